@@ -1,0 +1,32 @@
+"""The two ways in which input fails, and the wording of an unknown name."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """The input cannot be used. The message names the cause."""
+
+
+class Rejected(Exception):
+    """A well-formed certificate whose evidence does not establish its claim."""
+
+
+def quoted(text: object) -> str:
+    """Show a user's text on one short line, with control characters escaped."""
+    shown = repr(text)
+    return shown if len(shown) <= 60 else f"{shown[:45]}...{shown[-12:]}"
+
+
+def require_known(kind: str, name: str, known: Collection[str]) -> None:
+    """Refuse a name outside `known`, suggesting the nearest one."""
+    if name not in known:
+        raise InputError(f"unknown {kind} {quoted(name)}{suggestion(name, known)}")
+
+
+def suggestion(name: str, known: Collection[str]) -> str:
+    folded = {option.casefold(): option for option in known}
+    nearest = get_close_matches(str(name)[:100].casefold(), folded, n=1, cutoff=0.55)
+    guess = f"; did you mean {quoted(folded[nearest[0]])}?" if nearest else "."
+    options = [option if option.isprintable() else quoted(option) for option in known]
+    return f"{guess} Choose from: {', '.join(options[:30])}{', ...' if len(options) > 30 else ''}"

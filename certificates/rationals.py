@@ -1,0 +1,58 @@
+"""Exact numbers as text, and rounding towards a chosen side."""
+
+import re
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from fractions import Fraction
+
+from ratecert.certificates.errors import InputError, quoted
+
+MAX_DIGITS = 2000
+DOWN, UP, NEAREST = ROUND_FLOOR, ROUND_CEILING, ROUND_HALF_EVEN
+
+_NUMBER = re.compile(r"[-+]?(?:\d+/\d+|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE](?P<exponent>[-+]?\d+))?)", re.ASCII)
+
+
+def is_number(text: str) -> bool:
+    return _NUMBER.fullmatch(text) is not None
+
+
+def parse_rational(text: str, what: str) -> Fraction:
+    """Read `0.1`, `1e-4` or `1/34` exactly."""
+    if len(text) > MAX_DIGITS:
+        raise InputError(f"{what} is longer than the limit of {MAX_DIGITS} characters")
+    match = _NUMBER.fullmatch(text)
+    if match is None:
+        raise InputError(f"{what} must be a finite number such as 0.1, 1e-4 or 1/34, not {quoted(text)}")
+    if abs(int(match["exponent"] or 0)) + len(text) > MAX_DIGITS:
+        raise InputError(f"the exponent of {what} is too large: {quoted(text)} has over {MAX_DIGITS} digits")
+    try:
+        return Fraction(text)
+    except ZeroDivisionError:
+        raise InputError(f"{what} divides by zero") from None
+
+
+def _decimal(value: Fraction, digits: int, side: str) -> Decimal:
+    context = Context(prec=digits, rounding=side)
+    return context.normalize(context.divide(Decimal(value.numerator), Decimal(value.denominator)))
+
+
+def rounded(value: Fraction, digits: int, side: str = NEAREST) -> Fraction:
+    """Keep that many significant digits."""
+    return Fraction(_decimal(value, digits, side))
+
+
+def decimal_text(value: Fraction, side: str = NEAREST, digits: int = 4) -> str:
+    number = _decimal(value, digits, side)
+    return format(number, "f" if -4 <= number.adjusted() < 7 else "e").replace("e+", "e")
+
+
+def exact_text(value: Fraction) -> str:
+    """The shorter exact spelling: a decimal where there is one, or a quotient."""
+    quotient = f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
+    decimal = decimal_text(value, digits=len(quotient) + 3)
+    return decimal if Fraction(Decimal(decimal)) == value and len(decimal) <= len(quotient) + 2 else quotient
+
+
+def rate_text(rate: Fraction) -> str:
+    """An exact rate, through its gap where that is the more readable."""
+    return f"1 - {exact_text(1 - rate)}" if Fraction(9, 10) < rate < 1 else exact_text(rate)

@@ -1,0 +1,33 @@
+"""How fast a linearly recurrent sequence decays, decided exactly. Polynomials list the leading coefficient first."""
+
+from fractions import Fraction
+
+Polynomial = list[Fraction]
+
+
+def minimal_polynomial(terms: list[Fraction]) -> Polynomial:
+    """Berlekamp-Massey. The first 2n terms determine the least recurrence of a sequence that has one of order n."""
+    current, previous = [Fraction(1)], [Fraction(1)]
+    order, shift, previous_miss = 0, 1, Fraction(1)
+    for index in range(len(terms)):
+        miss = sum((current[lag] * terms[index - lag] for lag in range(min(order + 1, len(current)))), Fraction(0))
+        if miss:
+            mended = current + [Fraction(0)] * (len(previous) + shift - len(current))
+            for lag, coefficient in enumerate(previous, shift):
+                mended[lag] -= miss / previous_miss * coefficient
+            if 2 * order <= index:
+                order, previous, previous_miss, shift = index + 1 - order, current, miss, 0
+            current = mended
+        shift += 1
+    return (current + [Fraction(0)] * order)[: order + 1]
+
+
+def has_root_outside(polynomial: Polynomial, radius: Fraction) -> bool:
+    """Whether some root has modulus >= radius > 0, by the Schur-Cohn recursion."""
+    scaled = [coefficient / radius**lag for lag, coefficient in enumerate(polynomial)]
+    while len(scaled) > 1:
+        reflection = scaled[-1] / scaled[0]
+        if abs(reflection) >= 1:
+            return True
+        scaled = [a - reflection * b for a, b in zip(scaled, reversed(scaled), strict=True)][:-1]
+    return False

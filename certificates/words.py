@@ -1,0 +1,64 @@
+"""A checked claim in words, printed from the same objects that were checked."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from ratecert.certificates.claims import Certificate
+from ratecert.certificates.rationals import DOWN, UP, decimal_text, exact_text, rate_text
+from ratecert.certificates.recurrence import Recurrence
+
+
+def sum_text(weights: Mapping[str, Fraction]) -> str:
+    parts = [
+        f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else exact_text(abs(weight)) + ' '}{name}"
+        for name, weight in weights.items()
+    ]
+    return " ".join(parts).removeprefix("+ ") or "0"
+
+
+def _recurrence_lines(recurrence: Recurrence) -> list[str]:
+    names = {call.result: f"d{index}" for index, call in enumerate(recurrence.calls, 1)}
+
+    def text(weights: Mapping[str, Fraction]) -> str:
+        return sum_text({names.get(name, name): weight for name, weight in weights.items()})
+
+    calls = [
+        f"{names[call.result]} = {call.oracle} f({', '.join(text(point.coefficients) for point in call.points)})"
+        for call in recurrence.calls
+    ]
+    return [*calls, ", ".join(f"{name}' = {text(new.coefficients)}" for name, new in recurrence.successor.items())]
+
+
+def witness_text(certificate: Certificate) -> str:
+    claim, witness = certificate.claim, certificate.witness
+    members = claim.setting.function_class
+    start = ", ".join(f"{name} = {' '.join(map(exact_text, point))}" for name, point in witness.start.items())
+    opening = f"On {members.member(witness.coefficients).in_words()}, started at {start},"
+    metric = members.metric_words[claim.metric]
+    if claim.limit >= 1:
+        growth = f": it grows by a factor of at least {exact_text(claim.limit)} a step" if claim.limit > 1 else ""
+        return f"{opening} the iterates do not converge to the solution. {metric} does not tend to 0{growth}."
+    if claim.limit == 0:
+        return f"{opening} no limit on the rate is claimed."
+    text = f"{opening} {metric} falls no faster than ({rate_text(claim.limit)})^k, so no smaller rate holds."
+    if claim.contraction:
+        room = decimal_text((1 - claim.limit) / (1 - claim.contraction.rate), UP)
+        text += f" The gap could grow by a factor of at most {room}."
+    return text
+
+
+def claim_text(certificate: Certificate) -> str:
+    claim, setting, contraction = certificate.claim, certificate.claim.setting, certificate.claim.contraction
+    members = setting.function_class
+    steps = ", ".join(f"{name} = {exact_text(value)}" for name, value in setting.steps.items())
+    lines = [f"Method: {setting.method} with {steps}", *(f"  {line}" for line in _recurrence_lines(setting.recurrence))]
+    lines.append(f"Class: {setting.class_name}, that is, every {members.in_words()}.")
+    if contraction:
+        floor = f" + {exact_text(contraction.floor)}" if contraction.floor else ""
+        lines += [
+            f"Bound: on every member and from every start, {members.metric_words[claim.metric]} <= V_k <= "
+            f"rate^k V_0{floor} after k steps.",
+            f"  rate = {rate_text(contraction.rate)} (gap {decimal_text(1 - contraction.rate, DOWN)})",
+            f"  V = {sum_text(contraction.lyapunov)}, where {members.term_words()}",
+        ]
+    return "\n".join([*lines, f"{'Witness' if contraction else 'Counterexample'}: {witness_text(certificate)}"])
