@@ -1,0 +1,39 @@
+"""Conversions between Python's fractions and python-flint's exact and ball matrices."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+from flint import arb, arb_mat, fmpq, fmpq_mat
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+def rational_matrix(rows: Sequence[Sequence[Fraction | int]]) -> fmpq_mat:
+    return fmpq_mat([[fmpq(entry.numerator, entry.denominator) if entry else 0 for entry in row] for row in rows])
+
+
+def to_fraction(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+def midpoint(ball: arb) -> Fraction:
+    mantissa, exponent = ball.mid().man_exp()
+    return int(mantissa) * Fraction(2) ** int(exponent)
+
+
+def to_floats(matrix: arb_mat) -> Floats:
+    return np.array(list(map(float, matrix.entries()))).reshape(matrix.nrows(), matrix.ncols())
+
+
+def reduced(matrix: fmpq_mat) -> tuple[list[list[fmpq]], list[int]]:
+    """The nonzero rows of the reduced row echelon form, and the pivot column of each."""
+    echelon, rank = matrix.rref()
+    rows = echelon.tolist()[:rank]
+    return rows, [next(column for column, entry in enumerate(row) if entry) for row in rows]
+
+
+def binary_size(value: Fraction) -> int:
+    """log2 |value|, to within 1, for numbers past the range of floats too."""
+    return value.numerator.bit_length() - value.denominator.bit_length()

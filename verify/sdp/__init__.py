@@ -1,0 +1,1 @@
+"""The search for V and the multipliers by semidefinite programming, made exact."""

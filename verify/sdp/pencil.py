@@ -1,0 +1,164 @@
+"""Obligations as one homogeneous matrix inequality, (A0 + gap A1) z > 0, in exact arithmetic.
+
+The unknowns are the multipliers, V's weights and a scale on the metric. Function values must cancel, which fixes
+some unknowns in terms of the others; z holds those that stay free, the scale last.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations_with_replacement
+
+from flint import fmpq, fmpq_mat
+
+from ratecert.certificates.algebra import ZERO, Form
+from ratecert.certificates.claims import Contraction, Weights
+from ratecert.certificates.obligations import Obligation
+from ratecert.solvers.exact import binary_size, rational_matrix, reduced, to_fraction
+
+Proof = tuple[Contraction, dict[str, Weights]]
+# One unknown's part in each obligation's remainder.
+Column = Mapping[str, Form]
+
+
+@dataclass(frozen=True)
+class Block:
+    """A diagonal block: its upper triangle by columns, and the binary size expected of each basis vector."""
+
+    constant: fmpq_mat
+    slope: fmpq_mat
+    sizes: list[int]
+
+
+def triangle(size: int) -> list[tuple[int, int]]:
+    return sorted(combinations_with_replacement(range(size), 2), key=lambda pair: pair[::-1])
+
+
+def _useful_facts(obligation: Obligation) -> dict[str, Form]:
+    """A goal of function values alone needs only signs; leaving out the metric's own gives it weight 1 in V."""
+    goals = [*obligation.fixed.values(), *obligation.with_rate.values(), obligation.least]
+    signs_suffice = obligation.least != ZERO and not any(goal.products for goal in goals)
+    return {
+        name: fact
+        for name, fact in obligation.facts.items()
+        if fact != ZERO and not (signs_suffice and (fact.products or fact == obligation.least))
+    }
+
+
+def _kernel(system: fmpq_mat) -> tuple[fmpq_mat, list[int]]:
+    """A basis of the solutions with one vector for each free unknown, and those unknowns."""
+    (echelon, pivots), width = reduced(system), system.ncols()
+    free = [column for column in range(width) if column not in pivots]
+    basis = fmpq_mat(width, len(free))
+    for index, column in enumerate(free):
+        basis[column, index] = 1
+        for row, pivot in zip(echelon, pivots, strict=False):
+            basis[pivot, index] = -row[column]
+    return basis, free
+
+
+class Pencil:
+    def __init__(self, owed: Mapping[str, Obligation], curvatures: Mapping[str, Fraction]) -> None:
+        """`curvatures` gives each space's unit: gradients are near its root, and points near the inverse of that."""
+        self.owed, self._curvatures = owed, curvatures
+        facts = [(name, *fact) for name, obligation in owed.items() for fact in _useful_facts(obligation).items()]
+        # Pivots come first. With coefficients of 1 there, short decimals in z give short decimals throughout.
+        facts.sort(key=lambda fact: (any(abs(value) != 1 for value in fact[2].values.values()), not fact[2].products))
+        self._facts = [(name, fact) for name, fact, _ in facts]
+        self._terms = list(next(iter(owed.values())).fixed)
+        fixed: list[Column] = [{name: -form} for name, _, form in facts]
+        fixed += [{name: o.fixed[term] + o.with_rate[term] for name, o in owed.items()} for term in self._terms]
+        fixed += [{name: -o.least for name, o in owed.items()}]
+        moving: list[Column] = [{} for _ in facts]
+        moving += [{name: -o.with_rate[term] for name, o in owed.items()} for term in self._terms]
+        moving += [{}]
+        self._unknowns, free = self._cancel_values(fixed, moving)
+        self.sizes = [self._size(fixed[column], moving[column]) for column in free]
+        units = [binary_size(curvature) for curvature in curvatures.values()]
+        self.spread = max(units) - min(units)
+        signed = [*range(len(facts)), len(fixed) - 1]
+        constant, slope = (fmpq_mat([rows[row] for row in signed]) for rows in (m.tolist() for m in self._unknowns))
+        self.signs = Block(constant, slope, [self._size(fixed[row]) for row in signed])
+        self.blocks = [
+            block for name in owed for space in curvatures if (block := self._block(name, space, fixed, moving))
+        ]
+
+    def _vector_size(self, obligation: str, space: str, vector: str) -> int:
+        half = binary_size(self._curvatures[space]) // 2
+        return half if vector in self.owed[obligation].model.evaluations else -half
+
+    def _size(self, *columns: Column) -> int:
+        """The binary size of the largest coefficient, in units where function values are near 1."""
+        sizes: list[int] = []
+        for name, form in (part for column in columns for part in column.items()):
+            sizes += map(binary_size, form.values.values())
+            for (space, *pair), value in form.products.items():
+                sizes.append(binary_size(value) + sum(self._vector_size(name, space, vector) for vector in pair))
+        return max(sizes)
+
+    def _cancel_values(self, fixed: list[Column], moving: list[Column]) -> tuple[list[fmpq_mat], list[int]]:
+        """P0 and P1 such that the unknowns (P0 + gap P1) z leave no function value over, and which unknowns z holds."""
+        count, weights = len(self._facts), len(fixed) - len(self._facts)
+        columns = [*fixed, *moving[count:]]
+        values = sorted({(name, value) for column in columns for name, form in column.items() for value in form.values})
+        echelon, pivots = reduced(
+            rational_matrix([[c.get(name, ZERO).values.get(value, 0) for c in columns] for name, value in values])
+        )
+        pivots = [pivot for pivot in pivots if pivot < count]
+        # A row that no multiplier can balance binds the weights, and is made to hold at every gap.
+        binding = [row[start : start + weights] for row in echelon[len(pivots) :] for start in (count, count + weights)]
+        balanced = [row[: len(fixed)] for row in echelon[: len(pivots)]]
+        constant, free = _kernel(fmpq_mat(balanced + [[0] * count + row for row in binding] or [[0] * len(fixed)]))
+        drift = fmpq_mat(len(fixed), len(fixed))
+        for row, pivot in zip(echelon, pivots, strict=False):
+            for weight in range(weights):
+                drift[pivot, count + weight] = -row[len(fixed) + weight]
+        return [constant, drift * constant], free
+
+    def _block(self, name: str, space: str, fixed: list[Column], moving: list[Column]) -> Block | None:
+        basis = _independent((column.get(name, ZERO) for column in [*fixed, *moving]), space)
+        if not basis:
+            return None
+
+        def entries(columns: list[Column]) -> fmpq_mat:
+            rows = {(space, basis[i], basis[j]): row for row, (i, j) in enumerate(triangle(len(basis)))}
+            matrix = fmpq_mat(len(rows), len(columns))
+            for index, column in enumerate(columns):
+                for key, value in column.get(name, ZERO).products.items():
+                    if key in rows:
+                        matrix[rows[key], index] = fmpq(value.numerator, value.denominator << (key[1] != key[2]))
+            return matrix
+
+        still, (constant, slope) = entries(fixed), self._unknowns
+        sizes = [self._vector_size(name, space, vector) for vector in basis]
+        return Block(still * constant, still * slope + entries(moving) * constant, sizes)
+
+    def proof(self, z: Sequence[Fraction], gap: Fraction) -> Proof:
+        """The V and the multipliers that z stands for, with the scale on the metric divided out."""
+        constant, slope = self._unknowns
+        unknowns = (constant + slope * fmpq(gap.numerator, gap.denominator)) * rational_matrix([[x] for x in z])
+        *values, scale = map(to_fraction, unknowns.entries())
+        found = dict(zip(self._facts, values, strict=False))
+        multipliers: dict[str, Weights] = {
+            name: {fact: found[name, fact] / scale for fact in obligation.facts if found.get((name, fact))}
+            for name, obligation in self.owed.items()
+        }
+        weights = zip(self._terms, values[len(self._facts) :], strict=True)
+        return Contraction({term: weight / scale for term, weight in weights if weight}, 1 - gap), multipliers
+
+
+def _independent(forms: Iterable[Form], space: str) -> list[str]:
+    """Basis vectors, less one for each direction that no form sees: such a direction rules out an interior point."""
+    rows: list[dict[str, Fraction]] = []
+    for form in forms:
+        by_vector: dict[str, dict[str, Fraction]] = {}
+        for (where, left, right), value in form.products.items():
+            if where == space:
+                by_vector.setdefault(left, {})[right] = value
+                by_vector.setdefault(right, {})[left] = value * (2 if left == right else 1)
+        rows += by_vector.values()
+    names = sorted({name for row in rows for name in row})
+    if not names:
+        return []
+    stacked = rational_matrix([[row.get(name, 0) for name in names] for row in rows])
+    return [names[pivot] for pivot in reduced(stacked.transpose() * stacked)[1]]

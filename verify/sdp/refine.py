@@ -1,0 +1,112 @@
+"""Finds an interior point of a pencil, however thin its feasible set is, with a solver that works in doubles.
+
+Each round solves for the greatest margin. While that is too close to 0 for its sign to be trusted, the matrix is
+shifted a little and whitened, the variables are made orthonormal, and the problem is rebuilt in these coordinates from
+the exact data in high precision. Each round widens the thin directions by about five digits. The fixed trace bounds
+the correction.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from flint import arb, arb_mat, ctx, fmpq
+
+from ratecert.solvers.exact import Floats, binary_size, midpoint, to_floats
+from ratecert.verify.sdp.backends import Solver, SolverFailure
+from ratecert.verify.sdp.cone import Cone, Whitening
+from ratecert.verify.sdp.pencil import Pencil, triangle
+
+CLEAR_MARGIN = 1e-4
+SHIFT = 1e-5
+
+
+def _ball(value: Fraction) -> arb:
+    return arb(fmpq(value.numerator, value.denominator))
+
+
+def _diagonal(exponents: list[int]) -> arb_mat:
+    matrix = arb_mat(len(exponents), len(exponents))
+    for index, exponent in enumerate(exponents):
+        matrix[index, index] = arb(2) ** exponent
+    return matrix
+
+
+@dataclass(frozen=True)
+class Local:
+    """The pencil in doubles around an interior point: `(data + shift * slope) @ y` at the gap `gap + shift * unit`.
+
+    `size @ y` is the matrix's trace in the original units.
+    """
+
+    cone: Cone
+    gap: Fraction
+    unit: Fraction
+    data: Floats
+    slope: Floats
+    size: Floats
+    y: Floats
+    variables: arb_mat
+    precision: int
+
+    def exact(self, y: Floats) -> list[Fraction]:
+        with ctx.workprec(self.precision):
+            return [midpoint(entry) for entry in (self.variables * arb_mat(y[:, None].tolist())).entries()]
+
+
+class _Frame:
+    """The pencil at one gap, with the change of coordinates so far, in high precision."""
+
+    def __init__(self, pencil: Pencil, gap: Fraction) -> None:
+        self.cone = Cone(len(pencil.signs.sizes), [len(block.sizes) for block in pencil.blocks])
+        blocks = [pencil.signs, *pencil.blocks]
+        self.slopes = [arb_mat(block.slope) for block in blocks]
+        self.constants = [
+            arb_mat(block.constant) + slope * _ball(gap) for block, slope in zip(blocks, self.slopes, strict=True)
+        ]
+        self._signs = np.array(pencil.signs.sizes)
+        self._maps = [_diagonal([b.sizes[i] + b.sizes[j] for i, j in triangle(len(b.sizes))]) for b in pencil.blocks]
+        self.variables = _diagonal([-size for size in pencil.sizes])
+        self.trace = arb_mat([[arb(2) ** size for size in pencil.signs.sizes]]) * self.constants[0]
+        for rows, scale, part in zip(self.cone.rows[1:], self._maps, self.constants[1:], strict=True):
+            self.trace += arb_mat([self.cone.identity[rows].tolist()]) * scale * part
+
+    def floats(self, parts: list[arb_mat]) -> Floats:
+        signs, *blocks = (part * self.variables for part in parts)
+        with np.errstate(over="ignore"):
+            scaled = np.ldexp(to_floats(signs), self._signs[:, None])
+        data = np.vstack([scaled, *(to_floats(m * block) for m, block in zip(self._maps, blocks, strict=True))])
+        if not (np.isfinite(data).all() and data.any()):
+            raise SolverFailure("the problem's scales lie beyond the range of floating point")
+        return data
+
+    def whiten(self, whitening: Whitening) -> None:
+        self._signs = self._signs + np.round(np.log2(whitening.signs)).astype(int)
+        self._maps = [(arb_mat(new.tolist()) * old).mid() for new, old in zip(whitening.blocks, self._maps, strict=True)]
+
+    def orthonormalise(self, data: Floats) -> Floats:
+        self.variables = (self.variables * arb_mat(self.cone.orthonormaliser(data).tolist())).mid()
+        return self.floats(self.constants)
+
+
+def find_interior(pencil: Pencil, gap: Fraction, unit: Fraction, solver: Solver) -> Local | None:
+    """`unit` is the size of the gaps in question, which tells how thin the feasible set may be."""
+    bits = max(0, -binary_size(unit)) + pencil.spread
+    rounds, precision = 5 + bits // 10, 192 + 4 * bits
+    with ctx.workprec(precision):
+        frame = _Frame(pencil, gap)
+        cone = frame.cone
+        data = frame.orthonormalise(frame.floats(frame.constants))
+        for _ in range(rounds):
+            y, accuracy = solver.centre(cone, data)
+            margin = cone.eigenvalues(data @ y).min()
+            if margin > CLEAR_MARGIN:
+                slope = frame.floats([part * _ball(unit) for part in frame.slopes])
+                size = to_floats(frame.trace * frame.variables)[0]
+                return Local(cone, gap, unit, data, slope, size, y, frame.variables, precision)
+            if margin < -100 * accuracy:
+                return None
+            whitening = cone.whitening(data @ y + max(SHIFT, -3 * margin) * cone.identity, exact=True)
+            frame.whiten(whitening)
+            data = frame.orthonormalise(cone.whiten(whitening, data))
+    return None

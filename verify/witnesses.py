@@ -1,0 +1,95 @@
+"""The quadratic on which a method is slowest, found in exact arithmetic so that gaps of 1e-40 are no harder."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from ratecert.certificates.claims import Certificate, Claim, Setting, Witness, require_modest
+from ratecert.certificates.errors import InputError
+from ratecert.certificates.rationals import DOWN, UP, rounded
+from ratecert.certificates.replay import modes
+from ratecert.certificates.sequences import Polynomial, has_root_outside
+from ratecert.verify.hints import HINTS
+
+DIGITS = 6
+EXPONENTS = 900
+
+
+@dataclass(frozen=True)
+class Slowest:
+    """`limit` is a short rational at or just below the metric's rate on the witness."""
+
+    witness: Witness
+    metric: str
+    limit: Fraction
+
+    def counterexample(self, setting: Setting) -> Certificate:
+        return Certificate(Claim(setting, self.metric, self.limit, None), self.witness, {})
+
+
+def _spectral_radius(polynomial: Polynomial, digits: int) -> Fraction:
+    """A lower bound on the largest modulus of a root, with that many digits in its distance from 1."""
+    sign = 1 if has_root_outside(polynomial, Fraction(1)) else -1
+
+    def beyond(distance: Fraction) -> bool:
+        """Whether the radius lies further from 1 than this."""
+        radius = 1 + sign * distance
+        return radius > 0 and has_root_outside(polynomial, radius) == (sign > 0)
+
+    low, high = -EXPONENTS, EXPONENTS
+    if not beyond(Fraction(10) ** low):
+        return Fraction(1) if sign > 0 else 1 - Fraction(10) ** low
+    while high - low > 1:
+        # Walk out from 10^0 first: the usual answer is near it, and long powers are slow.
+        middle = max(low + 1, min(high - 1, 2 * high - 1 if high <= 0 else 2 * low + 1 if low >= 0 else 0))
+        middle = middle if EXPONENTS in (-low, high) else (low + high) // 2
+        low, high = (middle, high) if beyond(Fraction(10) ** middle) else (low, middle)
+    unit = Fraction(10) ** (high - digits)
+    low, high = 10 ** (digits - 1), 10**digits
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if beyond(middle * unit) else (low, middle)
+    return 1 + low * unit if sign > 0 else 1 - high * unit
+
+
+def _candidates(setting: Setting) -> list[Witness]:
+    """Each quadratic from a start that excites every mode, unless by a coincidence."""
+    witnesses = []
+    for coefficients in HINTS[setting.class_name](setting.parameters).quadratics:
+        try:
+            for value in coefficients.values():
+                require_modest("a coefficient", value)
+        except InputError:
+            continue
+        sizes = setting.function_class.member(coefficients).dimensions
+        spaces = {name: vector.space for name, vector in setting.recurrence.successor.items()}
+        for first in (1, 0):
+            start = {
+                name: [Fraction(first if index == 0 else 1)] * sizes[space]
+                for index, (name, space) in enumerate(spaces.items())
+            }
+            witnesses.append(Witness(coefficients, start))
+    return witnesses
+
+
+def slowest(setting: Setting, metric: str, digits: int = DIGITS) -> Slowest:
+    candidates = _candidates(setting)
+    best = Slowest(candidates[0], metric, Fraction(0))
+    for witness in candidates:
+        polynomial = modes(setting, witness, metric)
+        if len(polynomial) > 1 and (best.limit == 0 or has_root_outside(polynomial, best.limit)):
+            limit = _spectral_radius(polynomial, digits)
+            if limit > best.limit:
+                best = Slowest(witness, metric, limit)
+    return best
+
+
+def slower_than(setting: Setting, metric: str, rate: Fraction) -> Slowest | None:
+    """A witness against this rate, with as many digits as it takes to tell them apart."""
+    spelt = len(str(rate.numerator)) + len(str(rate.denominator))
+    for digits in (DIGITS, min(2 * spelt + 20, 100)):
+        found = slowest(setting, metric, digits)
+        if found.limit > rate:
+            return found
+        if rounded(1 - found.limit, DIGITS - 1, DOWN) > rounded(1 - rate, DIGITS - 1, UP):
+            break
+    return None
