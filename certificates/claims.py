@@ -21,6 +21,23 @@ def require_modest(name: str, value: Fraction) -> None:
         raise InputError(f"{name} is past the limit of {MAX_PARAMETER_DIGITS} digits in a numerator or denominator")
 
 
+def parameter_names(method: str, class_name: str) -> tuple[str, ...]:
+    require_known("method", method, METHODS)
+    require_known("class", class_name, METHODS[method].classes)
+    return (*CLASSES[class_name].constant_names, *METHODS[method].steps)
+
+
+def require_given(method: str, class_name: str, parameters: Weights) -> None:
+    """Refuse unknown names and values out of range. Steps may be left out."""
+    known = parameter_names(method, class_name)
+    for name, value in parameters.items():
+        require_known("parameter", name, known)
+        require_modest(name, value)
+        if name in METHODS[method].steps and value <= 0:
+            raise InputError(f"{name} must be positive, not {exact_text(value)}")
+    CLASSES[class_name](parameters)
+
+
 @dataclass(frozen=True)
 class Setting:
     """A method at given steps on a class with given constants."""
@@ -33,19 +50,12 @@ class Setting:
     @classmethod
     def traced(cls, method: str, class_name: str, parameters: Weights) -> Self:
         """Validate the names and parameters, and obtain the recurrence from the method's step."""
-        require_known("method", method, METHODS)
-        require_known("class", class_name, METHODS[method].classes)
-        steps, kind = METHODS[method].steps, CLASSES[class_name]
-        for name, value in parameters.items():
-            require_known("parameter", name, (*kind.constant_names, *steps))
-            require_modest(name, value)
-        kind(parameters)
+        require_given(method, class_name, parameters)
+        steps = METHODS[method].steps
         for name in steps:
             if name not in parameters:
                 raise InputError(f"the step {name} is missing")
-            if parameters[name] <= 0:
-                raise InputError(f"{name} must be positive, not {exact_text(parameters[name])}")
-        recurrence = trace(METHODS[method], kind.oracles, {name: parameters[name] for name in steps})
+        recurrence = trace(METHODS[method], CLASSES[class_name].oracles, {name: parameters[name] for name in steps})
         return cls(method, class_name, dict(parameters), recurrence)
 
     @property
@@ -64,6 +74,10 @@ class Contraction:
     lyapunov: Weights
     rate: Fraction
     floor: Fraction = Fraction(0)
+
+
+# A contraction, with the weight of each named inequality in each obligation.
+Proof = tuple[Contraction, Mapping[str, Weights]]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ratecert.certificates.claims import Certificate, Claim, Setting, Witness, require_modest
+from ratecert.certificates.claims import Setting, Witness, require_modest
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.rationals import DOWN, UP, rounded
 from ratecert.certificates.replay import modes
@@ -21,9 +21,6 @@ class Slowest:
     witness: Witness
     metric: str
     limit: Fraction
-
-    def counterexample(self, setting: Setting) -> Certificate:
-        return Certificate(Claim(setting, self.metric, self.limit, None), self.witness, {})
 
 
 def _spectral_radius(polynomial: Polynomial, digits: int) -> Fraction:

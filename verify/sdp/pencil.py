@@ -12,11 +12,10 @@ from itertools import combinations_with_replacement
 from flint import fmpq, fmpq_mat
 
 from ratecert.certificates.algebra import ZERO, Form
-from ratecert.certificates.claims import Contraction, Weights
+from ratecert.certificates.claims import Contraction, Proof, Weights
 from ratecert.certificates.obligations import Obligation
 from ratecert.solvers.exact import binary_size, rational_matrix, reduced, to_fraction
 
-Proof = tuple[Contraction, dict[str, Weights]]
 # One unknown's part in each obligation's remainder.
 Column = Mapping[str, Form]
 

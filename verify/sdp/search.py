@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from ratecert.certificates.checker import verify_contraction
-from ratecert.certificates.claims import Setting
+from ratecert.certificates.claims import Proof, Setting
 from ratecert.certificates.errors import Rejected
 from ratecert.certificates.obligations import Obligation, obligations
 from ratecert.certificates.rationals import DOWN, rounded
 from ratecert.verify.hints import HINTS
 from ratecert.verify.sdp.backends import Solver
 from ratecert.verify.sdp.centres import Path
-from ratecert.verify.sdp.pencil import Pencil, Proof
+from ratecert.verify.sdp.pencil import Pencil
 from ratecert.verify.sdp.refine import find_interior
 
 TOLERANCE = 1e-4
