@@ -8,6 +8,8 @@ from ratecert.certificates.errors import InputError, quoted
 
 MAX_DIGITS = 2000
 DOWN, UP, NEAREST = ROUND_FLOOR, ROUND_CEILING, ROUND_HALF_EVEN
+# A number or a formula from a caller. A float stands for the decimal that it prints as.
+Value = Fraction | Decimal | int | float | str
 
 _NUMBER = re.compile(r"[-+]?(?:\d+/\d+|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE](?P<exponent>[-+]?\d+))?)", re.ASCII)
 

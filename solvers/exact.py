@@ -37,3 +37,10 @@ def reduced(matrix: fmpq_mat) -> tuple[list[list[fmpq]], list[int]]:
 def binary_size(value: Fraction) -> int:
     """log2 |value|, to within 1, for numbers past the range of floats too."""
     return value.numerator.bit_length() - value.denominator.bit_length()
+
+
+def diagonal(entries: Sequence[fmpq]) -> fmpq_mat:
+    matrix = fmpq_mat(len(entries), len(entries))
+    for index, entry in enumerate(entries):
+        matrix[index, index] = entry
+    return matrix

@@ -1,0 +1,49 @@
+"""Where arrays live. All solver code goes through a `Backend`, and uses only the Python array API."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ratecert.certificates.errors import InputError, require_known
+from ratecert.solvers.exact import Floats
+
+# Of shape (dimension, runs), on the back end's device.
+Array = Any
+
+
+@dataclass(frozen=True)
+class Backend:
+    xp: Any
+    to_device: Callable[[Floats], Array]
+    to_host: Callable[[Array], Floats]
+
+    def dots(self, left: Array, right: Array) -> Floats:
+        """The inner product of each run's two vectors, on the host."""
+        return self.to_host(self.xp.sum(left * right, axis=0))
+
+    def squares(self, vectors: Array) -> Floats:
+        return self.dots(vectors, vectors)
+
+
+def _cuda() -> Backend:
+    advice = "or leave out --backend cuda to run on NumPy"
+    try:
+        import cupy
+
+        cupy.zeros(1).sum().item()
+    except ModuleNotFoundError:
+        raise InputError(f"the cuda back end needs CuPy: install ratecert with its extra [cuda], {advice}") from None
+    except Exception as error:  # A missing driver, device or library each raise a type of their own.
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"the cuda back end found no usable GPU ({cause}): mend that, {advice}") from None
+    return Backend(cupy, cupy.asarray, cupy.asnumpy)
+
+
+BACKENDS: dict[str, Callable[[], Backend]] = {"numpy": lambda: Backend(np, np.asarray, np.asarray), "cuda": _cuda}
+
+
+def load_backend(name: str) -> Backend:
+    require_known("back end", name, BACKENDS)
+    return BACKENDS[name]()

@@ -1,0 +1,48 @@
+"""Numbers as spreadsheets write them: with a decimal point or a decimal comma, and perhaps with digits in groups."""
+
+import re
+from decimal import Decimal
+
+MARKS = {"point": ".", "comma": ","}
+MAX_LENGTH = 100
+LARGEST, FINEST = 50, -400
+
+
+class Notation:
+    def __init__(self, mark: str) -> None:
+        self.mark = mark
+        point, separators = re.escape(mark), ",." .replace(mark, "") + " '\u2019\u00a0\u202f"
+        grouped = rf"[1-9]\d{{0,2}}(?:[{separators}]\d{{3}})+(?:{point}\d*)?"
+        plain = rf"(?:\d+(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d{{1,{MAX_LENGTH}}})?"
+        self._number = re.compile(rf"[-+\u2212]?(?:{plain}|{grouped})", re.ASCII)
+        # Nothing that this matches can pass a limit, so a whole column of them needs no further look.
+        usual = rf" *[-+]?\d{{1,20}}(?:{point}\d{{1,40}})?(?:[eE](?:-\d\d?|\+?[012]?\d))? *"
+        self._usual_column = re.compile(rf"(?:{usual}\0)*+", re.ASCII)
+        self._plain = str.maketrans({mark: ".", "\u2212": "-"} | dict.fromkeys(separators))
+
+    def reads(self, cell: str) -> bool:
+        return len(cell) <= MAX_LENGTH and self._number.fullmatch(cell) is not None
+
+    def number(self, cell: str) -> Decimal:
+        """Raises ValueError with what is wrong, as a phrase that follows the cell."""
+        if not self.reads(cell):
+            raise ValueError("is not a number" if len(cell) <= MAX_LENGTH else f"is over {MAX_LENGTH} characters long")
+        digits, _, exponent = cell.translate(self._plain).lower().partition("e")
+        size = Decimal(digits).adjusted() + int(exponent or 0)
+        if not FINEST <= size < LARGEST:
+            raise ValueError(f"is outside the limits of 1e{FINEST} to 1e{LARGEST} in size")
+        return Decimal(f"{digits}e{exponent or 0}")
+
+    def usual_numbers(self, cells: tuple[str, ...]) -> list[Decimal] | None:
+        """The fast way through a column; None if some cell must be looked at singly."""
+        text = "\0".join(cells) + "\0"
+        if text.count("\0") != len(cells) or not self._usual_column.fullmatch(text):
+            return None
+        return list(map(Decimal, text.replace(self.mark, ".").split("\0")[:-1]))
+
+
+NOTATIONS = {name: Notation(mark) for name, mark in MARKS.items()}
+
+
+def is_numeric(cell: str) -> bool:
+    return any(notation.reads(cell) for notation in NOTATIONS.values())

@@ -1,0 +1,49 @@
+"""What a run needs from a min-max problem."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from ratecert.certificates.classes.blocks import Blocks
+from ratecert.solvers.backends import Array, Backend
+from ratecert.solvers.exact import Floats
+
+
+class Enclosure(NamedTuple):
+    """For each run, a quantity lies between these two, up to rounding."""
+
+    low: Floats
+    high: Floats
+
+    @staticmethod
+    def exactly(values: Floats) -> "Enclosure":
+        return Enclosure(values, values)
+
+
+class SaddleProblem(ABC):
+    """Points and gradients are arrays of shape (dimension, runs) on the back end."""
+
+    backend: Backend
+    # Valid by blocks, for two-sided PL; and for strong convexity too if there is a `solution`, the one saddle point.
+    constants: Mapping[str, Fraction]
+    solution: tuple[Array, Array] | None = None
+    # The size of the constant terms in the gradients, as a value of f: they are rounded even at a small state.
+    magnitude: float = 0.0
+    warnings: tuple[str, ...] = ()
+
+    @abstractmethod
+    def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
+        """The x and y, as vectors on the host, from which that run of the ensemble starts."""
+
+    @abstractmethod
+    def grad_x(self, x: Array, y: Array) -> Array: ...
+
+    @abstractmethod
+    def grad_y(self, x: Array, y: Array) -> Array: ...
+
+    @abstractmethod
+    def gaps(self, x: Array, y: Array, claimed: Blocks) -> tuple[Enclosure, Enclosure]:
+        """a = g(x) - g* and b = g(x) - f(x, y)."""

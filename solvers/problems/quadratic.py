@@ -1,0 +1,44 @@
+"""f = x' P x/2 + x' C y - y' Q y/2, with P and Q diagonal, their entries spread over [1/kappa, 1], and |C| <= 1."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from ratecert.certificates.classes.blocks import Blocks
+from ratecert.certificates.errors import InputError
+from ratecert.certificates.rationals import exact_text
+from ratecert.solvers.backends import Array, Backend
+from ratecert.solvers.exact import Floats
+from ratecert.solvers.problems.base import Enclosure, SaddleProblem
+
+MAX_DIMENSION = 2000
+
+
+class Quadratic(SaddleProblem):
+    def __init__(self, backend: Backend, *, d: Fraction, kappa: Fraction) -> None:
+        if d.denominator != 1 or not 1 <= d <= MAX_DIMENSION:
+            raise InputError(f"the dimension d must be a whole number from 1 to {MAX_DIMENSION}, not {exact_text(d)}")
+        if kappa < 1:
+            raise InputError(f"kappa must be at least 1, not {exact_text(kappa)}")
+        self.backend, self._d = backend, int(d)
+        self.constants = dict.fromkeys(["mu_x", "mu_y"], 1 / kappa) | dict.fromkeys(["L_xx", "L_xy", "L_yy"], Fraction(1))
+        curvatures = np.geomspace(float(1 / kappa), 1, self._d)[:, None]
+        # Rank d/2 leaves directions that the coupling cannot speed up, so that the run stays near its bound.
+        coupled = np.linalg.qr(np.random.default_rng(0).standard_normal((2, self._d, (self._d + 1) // 2)))[0]
+        self._curvatures = backend.to_device(curvatures)
+        self._coupling = backend.to_device((1 - 1e-9) * coupled[0] @ coupled[1].T)
+        self.solution = (backend.to_device(np.zeros((self._d, 1))),) * 2
+
+    def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
+        return random.standard_normal(self._d), random.standard_normal(self._d)
+
+    def grad_x(self, x: Array, y: Array) -> Array:
+        return self._curvatures * x + self._coupling @ y
+
+    def grad_y(self, x: Array, y: Array) -> Array:
+        return self._coupling.T @ x - self._curvatures * y
+
+    def gaps(self, x: Array, y: Array, claimed: Blocks) -> tuple[Enclosure, Enclosure]:
+        dots, pull, slope = self.backend.dots, self._coupling.T @ x, self.grad_y(x, y)
+        a = dots(x, self._curvatures * x) + dots(pull, pull / self._curvatures)
+        return Enclosure.exactly(a / 2), Enclosure.exactly(dots(slope, slope / self._curvatures) / 2)

@@ -1,0 +1,64 @@
+"""f = |A x - y|^2 - w |y - t|^2: least squares against an adversary who pays w to move the target t."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from ratecert.certificates.classes.blocks import Blocks
+from ratecert.certificates.errors import InputError
+from ratecert.certificates.rationals import DOWN, UP, decimal_text, exact_text, rounded
+from ratecert.solvers.backends import Array, Backend
+from ratecert.solvers.data.design import Design
+from ratecert.solvers.data.spectrum import Spectrum
+from ratecert.solvers.exact import Floats
+from ratecert.solvers.problems.base import Enclosure, SaddleProblem
+
+DIGITS = 4
+ILL_CONDITIONED = 10**12
+
+
+class RobustLeastSquares(SaddleProblem):
+    def __init__(self, backend: Backend, design: Design, spectrum: Spectrum, *, w: Fraction) -> None:
+        if not 1 < w <= 10**50:
+            raise InputError(f"w must be above 1 and at most 1e50, not {exact_text(w)}")
+        self.backend, self._shape = backend, design.features.shape
+        self.constants = {
+            "mu_x": rounded(2 * spectrum.least, DIGITS, DOWN),
+            "mu_y": 2 * (w - 1),
+            "L_xx": rounded(2 * spectrum.greatest, DIGITS, UP),
+            "L_xy": rounded(2 * spectrum.norm, DIGITS, UP),
+            "L_yy": 2 * (w - 1),
+        }
+        self._w, self._excess = float(w), float(w - 1)
+        self._spread = float(np.sqrt(np.mean(design.target**2))) or 1.0
+        self._reach = self._spread * np.sqrt(self._shape[0] / self._shape[1]) / max(float(spectrum.norm), 1e-100)
+        self.magnitude = float(design.target @ design.target) * self._w**2 / self._excess
+        self._A, self._pull = backend.to_device(design.features), backend.to_device(self._w * design.target[:, None])
+        self._factor, self._projected = backend.to_device(spectrum.factor), backend.to_device(spectrum.projected)
+        self._gram = self._factor.T @ self._factor
+        if spectrum.minimiser is not None:
+            x = backend.to_device(spectrum.minimiser)
+            self.solution = x, (self._pull - self._A @ x) / self._excess
+        if (ratio := spectrum.greatest / spectrum.least) > ILL_CONDITIONED:
+            self.warnings = (
+                f"the nonzero eigenvalues of A'A span a factor of {decimal_text(ratio, digits=2)}, which makes the "
+                "rate slow: the columns differ in scale (try --standardize), or one is nearly a combination of others",
+            )
+
+    def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
+        """The first run starts at zero, and the others at random points of the data's scale."""
+        rows, columns = self._shape
+        if run == 0 and self.magnitude:
+            return np.zeros(columns), np.zeros(rows)
+        return self._reach * random.standard_normal(columns), self._spread * random.standard_normal(rows)
+
+    def grad_x(self, x: Array, y: Array) -> Array:
+        return 2 * (self._gram @ x - self._A.T @ y)
+
+    def grad_y(self, x: Array, y: Array) -> Array:
+        return 2 * (self._pull - self._A @ x - self._excess * y)
+
+    def gaps(self, x: Array, y: Array, claimed: Blocks) -> tuple[Enclosure, Enclosure]:
+        """g = w |A x - t|^2/(w - 1). Both gaps are taken as squares, since differences of f would cancel."""
+        a = self._w / self._excess * self.backend.squares(self._factor @ x - self._projected)
+        return Enclosure.exactly(a), Enclosure.exactly(self.backend.squares(self.grad_y(x, y)) / (4 * self._excess))
