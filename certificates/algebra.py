@@ -123,9 +123,7 @@ class Form:
         """The symmetric matrix of the inner products in one space."""
         entries = {(left, right): value for (where, left, right), value in self.products.items() if where == space}
         names = sorted({name for pair in entries for name in pair})
-        return [
-            [entries.get((min(i, j), max(i, j)), Fraction(0)) / (1 if i == j else 2) for j in names] for i in names
-        ]
+        return [[entries.get((min(i, j), max(i, j)), Fraction(0)) / (1 if i == j else 2) for j in names] for i in names]
 
 
 ZERO = Form({}, {})

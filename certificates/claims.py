@@ -21,6 +21,11 @@ def require_modest(name: str, value: Fraction) -> None:
         raise InputError(f"{name} is past the limit of {MAX_PARAMETER_DIGITS} digits in a numerator or denominator")
 
 
+def default_class(method: str) -> str:
+    require_known("method", method, METHODS)
+    return METHODS[method].classes[0]
+
+
 def parameter_names(method: str, class_name: str) -> tuple[str, ...]:
     require_known("method", method, METHODS)
     require_known("class", class_name, METHODS[method].classes)

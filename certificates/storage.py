@@ -136,7 +136,9 @@ def _parse(text: str) -> _Node:
 def _recurrence(node: _Node) -> Recurrence:
     calls = [call.only("result", "oracle", "at") for call in node.only("calls", "next")["calls"].elements()]
     return Recurrence(
-        tuple(Call(c["result"].text(), c["oracle"].text(), tuple(p.vector() for p in c["at"].elements())) for c in calls),
+        tuple(
+            Call(c["result"].text(), c["oracle"].text(), tuple(p.vector() for p in c["at"].elements())) for c in calls
+        ),
         _without_repeats([(entry["name"].text(), entry.vector("name")) for entry in node["next"].elements()]),
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
-from ratecert.certificates.claims import Certificate
+from ratecert.certificates.claims import Certificate, Claim, Setting, Witness
 from ratecert.certificates.rationals import DOWN, UP, decimal_text, exact_text, rate_text
 from ratecert.certificates.recurrence import Recurrence
 
@@ -29,8 +29,7 @@ def _recurrence_lines(recurrence: Recurrence) -> list[str]:
     return [*calls, ", ".join(f"{name}' = {text(new.coefficients)}" for name, new in recurrence.successor.items())]
 
 
-def witness_text(certificate: Certificate) -> str:
-    claim, witness = certificate.claim, certificate.witness
+def witness_text(claim: Claim, witness: Witness) -> str:
     members = claim.setting.function_class
     start = ", ".join(f"{name} = {' '.join(map(exact_text, point))}" for name, point in witness.start.items())
     opening = f"On {members.member(witness.coefficients).in_words()}, started at {start},"
@@ -47,12 +46,15 @@ def witness_text(certificate: Certificate) -> str:
     return text
 
 
-def claim_text(certificate: Certificate) -> str:
-    claim, setting, contraction = certificate.claim, certificate.claim.setting, certificate.claim.contraction
-    members = setting.function_class
+def setting_text(setting: Setting) -> str:
     steps = ", ".join(f"{name} = {exact_text(value)}" for name, value in setting.steps.items())
     lines = [f"Method: {setting.method} with {steps}", *(f"  {line}" for line in _recurrence_lines(setting.recurrence))]
-    lines.append(f"Class: {setting.class_name}, that is, every {members.in_words()}.")
+    return "\n".join([*lines, f"Class: {setting.class_name}, that is, every {setting.function_class.in_words()}."])
+
+
+def claim_text(certificate: Certificate) -> str:
+    claim, contraction = certificate.claim, certificate.claim.contraction
+    members, lines = claim.setting.function_class, [setting_text(claim.setting)]
     if contraction:
         floor = f" + {exact_text(contraction.floor)}" if contraction.floor else ""
         lines += [
@@ -61,4 +63,5 @@ def claim_text(certificate: Certificate) -> str:
             f"  rate = {rate_text(contraction.rate)} (gap {decimal_text(1 - contraction.rate, DOWN)})",
             f"  V = {sum_text(contraction.lyapunov)}, where {members.term_words()}",
         ]
-    return "\n".join([*lines, f"{'Witness' if contraction else 'Counterexample'}: {witness_text(certificate)}"])
+    role = "Witness" if contraction else "Counterexample"
+    return "\n".join([*lines, f"{role}: {witness_text(claim, certificate.witness)}"])

@@ -20,7 +20,7 @@ BATCH_STEPS, BATCH_NUMBERS = 256, 500_000
 METRICS = {"gap": ("a",), "distance": ("|x - x*|^2", "|y - y*|^2")}
 
 
-def _starts(problem: SaddleProblem, runs: int, seed: int) -> list[Floats]:
+def starts(problem: SaddleProblem, runs: int, seed: int) -> list[Floats]:
     """Each run has a generator of its own, so it is the same in an ensemble of any size."""
     first = problem.start(np.random.default_rng([seed, 0]), 0)
     if (size := runs * sum(map(len, first))) > MAX_STATE:
@@ -33,10 +33,8 @@ def advance(
     problem: SaddleProblem,
     setting: Setting,
     contraction: Contraction | None,
-    *,
+    first: list[Floats],
     iterations: int,
-    runs: int,
-    seed: int,
     progress: Progress,
 ) -> tuple[Judge, dict[str, Floats]]:
     """The judgement and the last state. Without a contraction, the class's metric is traced in the place of V."""
@@ -44,7 +42,7 @@ def advance(
     steps = {name: float(value) for name, value in setting.steps.items()}
     metric = dict.fromkeys(METRICS[setting.function_class.metric_name], Fraction(1))
     gauge = Gauge(problem, setting, contraction.lyapunov if contraction else metric)
-    state = tuple(map(backend.to_device, _starts(problem, runs, seed)))
+    state, runs = tuple(map(backend.to_device, first)), first[0].shape[1]
     batch = max(1, min(BATCH_STEPS, BATCH_NUMBERS // sum(variable.size for variable in state)))
 
     def side_by_side(history: tuple[Array, ...]) -> Array:

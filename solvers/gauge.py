@@ -47,7 +47,10 @@ class Gauge:
         problem, dots = self._problem, self._problem.backend.dots
         terms = dict(zip("ab", problem.gaps(x, y, self._blocks), strict=True))
         if self._solution:
-            offsets, gradients = (x - self._solution[0], y - self._solution[1]), (problem.grad_x(x, y), problem.grad_y(x, y))
+            offsets, gradients = (
+                (x - self._solution[0], y - self._solution[1]),
+                (problem.grad_x(x, y), problem.grad_y(x, y)),
+            )
             for space, offset, gradient in zip("xy", offsets, gradients, strict=True):
                 values = dots(offset, offset), dots(offset, gradient), dots(gradient, gradient)
                 terms |= zip(_quadratic_terms(space), map(Enclosure.exactly, values), strict=True)

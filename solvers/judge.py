@@ -36,7 +36,7 @@ class Judge:
     """
 
     def __init__(self, start: Reading, rate: Fraction | None, iterations: int) -> None:
-        self._log_rate = None if rate is None else log_rate(rate)
+        self._bounded, self.log_rate = rate is not None, 0.0 if rate is None else log_rate(rate)
         self._initial, self._previous = np.maximum(start.high, np.finfo(float).tiny), start
         self._ceiling, self._allowance = np.sqrt(start.high), start.allowance
         self._stride, self._iterations = math.ceil(iterations / TRACE_POINTS), iterations
@@ -57,8 +57,8 @@ class Judge:
         steps = self.steps + 1 + np.arange(len(reading.low))
         # A run that has come from far away keeps errors of that size.
         allowance = np.maximum(np.maximum.accumulate(reading.allowance), self._allowance)
-        if self._log_rate is not None and self.violation is None:
-            self._hold(reading, allowance, math.exp(self._log_rate / 2))
+        if self._bounded and self.violation is None:
+            self._hold(reading, allowance, math.exp(self.log_rate / 2))
         self._record(steps.tolist(), reading, allowance)
         self._previous = Reading(*(part[-1] for part in reading))
         self.steps, self._allowance = int(steps[-1]), allowance[-1]

@@ -5,57 +5,15 @@ from fractions import Fraction
 from typing import Literal
 
 from ratecert.certificates.checker import verify
-from ratecert.certificates.claims import Certificate, Claim, Proof, Setting, Weights, require_given
-from ratecert.certificates.errors import InputError, Rejected, require_known
-from ratecert.certificates.methods import METHODS
-from ratecert.certificates.rationals import exact_text, rate_text
+from ratecert.certificates.claims import Certificate, Claim, Contraction, Proof, Setting
+from ratecert.certificates.errors import InputError, Rejected
+from ratecert.certificates.rationals import rate_text
 from ratecert.certificates.storage import dumps, loads
 from ratecert.solvers.progress import Progress
 from ratecert.verify.lemmas import agda
 from ratecert.verify.lemmas.concrete import failed_hypotheses, lemma_parameters, propose
+from ratecert.verify.questions import Question
 from ratecert.verify.witnesses import Slowest, slower_than, slowest
-
-ENGINES = ("sdp", "lemma")
-
-
-@dataclass(frozen=True)
-class Question:
-    """`given` holds the constants and any of the steps. Without a `rate`, the best one is sought."""
-
-    method: str
-    class_name: str
-    given: Weights
-    engine: str | None = None
-    lemma: str | None = None
-    rate: Fraction | None = None
-    solver: str = "clarabel"
-
-    def __post_init__(self) -> None:
-        require_given(self.method, self.class_name, self.given)
-        if self.engine is not None:
-            require_known("engine", self.engine, ENGINES)
-        if self.lemma is not None:
-            require_known("lemma", self.lemma, agda.LEMMAS)
-            if self.engine == "sdp":
-                raise InputError(f"the lemma {self.lemma} cannot be used with the engine sdp")
-        if not (self.by_sdp or self.lemmas):
-            raise InputError(f"the lemmas are about {agda.METHOD} on {agda.CLASS}, not {self.method} on {self.class_name}")
-        if self.rate is not None and not 0 <= self.rate < 1:
-            raise InputError(f"the rate must be at least 0 and below 1, not {exact_text(self.rate)}")
-
-    @property
-    def by_sdp(self) -> bool:
-        return self.engine != "lemma" and self.lemma is None
-
-    @property
-    def lemmas(self) -> list[str]:
-        if self.engine == "sdp" or (self.method, self.class_name) != (agda.METHOD, agda.CLASS):
-            return []
-        return [self.lemma] if self.lemma else list(agda.LEMMAS)
-
-    @property
-    def left_out(self) -> list[str]:
-        return [name for name in METHODS[self.method].steps if name not in self.given]
 
 
 @dataclass(frozen=True)
@@ -75,6 +33,9 @@ class Finding:
         contraction = self.certificate and self.certificate.claim.contraction
         return 1 - contraction.rate if contraction else Fraction(0)
 
+    def claim(self, contraction: Contraction | None = None) -> Claim:
+        return Claim(self.setting, self.slowest.metric, self.slowest.limit, contraction)
+
 
 def _unknown(setting: Setting, engine: str, lemma: str | None = None) -> Finding:
     return Finding("unknown", setting, slowest(setting, setting.function_class.metric_name), engine, lemma)
@@ -83,9 +44,8 @@ def _unknown(setting: Setting, engine: str, lemma: str | None = None) -> Finding
 def _checked(finding: Finding, proof: Proof | None) -> Finding:
     """The only way to `proved`, with a proof, and to `refuted`, without."""
     contraction, multipliers = proof or (None, {})
-    claim = Claim(finding.setting, finding.slowest.metric, finding.slowest.limit, contraction)
     try:
-        certificate = loads(dumps(Certificate(claim, finding.slowest.witness, multipliers)))
+        certificate = loads(dumps(Certificate(finding.claim(contraction), finding.slowest.witness, multipliers)))
         verify(certificate)
     except (Rejected, InputError) as error:
         return replace(finding, reason=f"the checker turned down what the search proposed: {error}")

@@ -23,7 +23,9 @@ def maximise(objective: Objective, start: Floats, radius: float, tolerance: floa
             break
         centre = np.mean([corner for _, corner in simplex[:-1]], axis=0)
 
-        def probe(reach: float, to_beat: float, centre: Floats = centre, bottom: Floats = bottom) -> tuple[float, Floats]:
+        def probe(
+            reach: float, to_beat: float, centre: Floats = centre, bottom: Floats = bottom
+        ) -> tuple[float, Floats]:
             point = centre + reach * (centre - bottom)
             return objective(point, to_beat), point
 
@@ -32,7 +34,9 @@ def maximise(objective: Objective, start: Floats, radius: float, tolerance: floa
             simplex[-1] = max(mirrored, probe(2, mirrored[0]), key=lambda vertex: vertex[0])
         elif mirrored[0] > runner_up:
             simplex[-1] = mirrored
-        elif (closer := probe(0.5 if mirrored[0] > worst else -0.5, max(worst, mirrored[0])))[0] > max(worst, mirrored[0]):
+        elif (closer := probe(0.5 if mirrored[0] > worst else -0.5, max(worst, mirrored[0])))[0] > max(
+            worst, mirrored[0]
+        ):
             simplex[-1] = closer
         else:
             simplex[1:] = [(objective((top + corner) / 2, -math.inf), (top + corner) / 2) for _, corner in simplex[1:]]

@@ -43,7 +43,9 @@ class _Landscape:
         return tuple(rounded(step * f, STEP_DIGITS) for step, f in zip(self.cautious.values(), factors, strict=True))
 
     def setting(self, point: Floats) -> Setting:
-        return Setting.traced(*self._names, {**self._given, **dict(zip(self.cautious, self._steps(point), strict=True))})
+        return Setting.traced(
+            *self._names, {**self._given, **dict(zip(self.cautious, self._steps(point), strict=True))}
+        )
 
     def on_quadratics(self, point: Floats, _to_beat: float = -math.inf) -> float:
         steps = self._steps(point)

@@ -17,7 +17,9 @@ class SaddleQuadratic:
             raise Rejected("the witness must have the coefficients p, c and q")
         for name, (lo, hi) in ranges.items():
             if not lo <= coefficients[name] <= hi:
-                raise Rejected(f"the witness is not in the class: {name} is outside [{exact_text(lo)}, {exact_text(hi)}]")
+                raise Rejected(
+                    f"the witness is not in the class: {name} is outside [{exact_text(lo)}, {exact_text(hi)}]"
+                )
         self.p, self.c, self.q = coefficients["p"], coefficients["c"], coefficients["q"]
         self.dimensions: Mapping[str, int] = {"x": 1, "y": 1}
 

@@ -11,7 +11,7 @@ LARGEST, FINEST = 50, -400
 class Notation:
     def __init__(self, mark: str) -> None:
         self.mark = mark
-        point, separators = re.escape(mark), ",." .replace(mark, "") + " '\u2019\u00a0\u202f"
+        point, separators = re.escape(mark), ",.".replace(mark, "") + " '\u2019\u00a0\u202f"
         grouped = rf"[1-9]\d{{0,2}}(?:[{separators}]\d{{3}})+(?:{point}\d*)?"
         plain = rf"(?:\d+(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d{{1,{MAX_LENGTH}}})?"
         self._number = re.compile(rf"[-+\u2212]?(?:{plain}|{grouped})", re.ASCII)

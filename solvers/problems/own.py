@@ -37,7 +37,9 @@ class OwnProblem(SaddleProblem):
         if len({part is None for part in (stated.f, stated.g, stated.g_min)}) > 1:
             raise InputError("give all of f, g and g_min, or none of them")
         if stated.g_min is None:
-            self.warnings = ("without f, g and g_min, V is only enclosed from the gradients: a small violation can pass",)
+            self.warnings = (
+                "without f, g and g_min, V is only enclosed from the gradients: a small violation can pass",
+            )
         else:
             _vector("g_min", stated.g_min, 1)
         if stated.solution is not None:
@@ -89,7 +91,9 @@ class OwnProblem(SaddleProblem):
         a, b = g - stated.g_min, g - f
         for gap, fault in (a, "g is below g_min"), (b, "f is above g"):
             if (gap < -error).any():
-                raise InputError(f"{fault} at a point of the run: g must be the maximum of f over y, and g_min its least")
+                raise InputError(
+                    f"{fault} at a point of the run: g must be the maximum of f over y, and g_min its least"
+                )
         return Enclosure(a - error, a + error), Enclosure(b - error, b + error)
 
     def _gaps_from_gradients(self, x: Array, y: Array, c: Blocks) -> tuple[Enclosure, Enclosure]:

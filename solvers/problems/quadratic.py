@@ -21,7 +21,9 @@ class Quadratic(SaddleProblem):
         if kappa < 1:
             raise InputError(f"kappa must be at least 1, not {exact_text(kappa)}")
         self.backend, self._d = backend, int(d)
-        self.constants = dict.fromkeys(["mu_x", "mu_y"], 1 / kappa) | dict.fromkeys(["L_xx", "L_xy", "L_yy"], Fraction(1))
+        self.constants = dict.fromkeys(["mu_x", "mu_y"], 1 / kappa) | dict.fromkeys(
+            ["L_xx", "L_xy", "L_yy"], Fraction(1)
+        )
         curvatures = np.geomspace(float(1 / kappa), 1, self._d)[:, None]
         # Rank d/2 leaves directions that the coupling cannot speed up, so that the run stays near its bound.
         coupled = np.linalg.qr(np.random.default_rng(0).standard_normal((2, self._d, (self._d + 1) // 2)))[0]

@@ -84,7 +84,10 @@ class Lemma:
 
     def hypotheses(self, p: Parameters) -> list[Hypothesis]:
         coupling = p.mu**2 * p.tau2 / (self.C * p.L**2)
-        return [Hypothesis("tau2", "1/L", 1 / p.L), Hypothesis("tau1", f"mu^2 tau2/({exact_text(self.C)} L^2)", coupling)]
+        return [
+            Hypothesis("tau2", "1/L", 1 / p.L),
+            Hypothesis("tau1", f"mu^2 tau2/({exact_text(self.C)} L^2)", coupling),
+        ]
 
     def gap(self, p: Parameters) -> Number:
         return self.share * p.mu * p.tau1

@@ -18,7 +18,9 @@ class Sign(NamedTuple):
     given: list[Number]
 
 
-def _one_step(name: str, p: Parameters, m: Multipliers, weight: Number, bound: tuple[Number, ...]) -> Iterator[tuple[str, Number]]:
+def _one_step(
+    name: str, p: Parameters, m: Multipliers, weight: Number, bound: tuple[Number, ...]
+) -> Iterator[tuple[str, Number]]:
     """What must be nonnegative for E[a' + weight b'] <= bound . (a, b, s2) to follow from the six facts.
 
     hh, hu and uu are the inner products of h and u, `between` is b at (x', y), and vv is |grad_y f|^2 there.

@@ -38,7 +38,9 @@ def _clarabel(cone: Cone, data: Floats) -> Floats:
     right = np.append(cone.identity.sum(), np.zeros(len(body)))
     objective = -np.eye(width)[-1]
     quadratic = sparse.csc_matrix((width, width))
-    solution = clarabel.DefaultSolver(quadratic, objective, sparse.csc_matrix(constraints), right, cones, settings).solve()
+    solution = clarabel.DefaultSolver(
+        quadratic, objective, sparse.csc_matrix(constraints), right, cones, settings
+    ).solve()
     if str(solution.status) not in ("Solved", "AlmostSolved", "InsufficientProgress", "MaxIterations"):
         raise SolverFailure(str(solution.status))
     return np.array(solution.x[:-1])

@@ -60,7 +60,9 @@ class Path:
                 break
             y = better
         slope = cone.whiten(whitening, local.slope)
-        return Centre(shift, y, _solve_with_root(root, cone.identity @ slope - (cone.isometry**2 * (slope @ y)) @ white))
+        return Centre(
+            shift, y, _solve_with_root(root, cone.identity @ slope - (cone.isometry**2 * (slope @ y)) @ white)
+        )
 
     def _stride(self, start: Centre, furthest: float) -> Centre | None:
         """Go along the tangent to `furthest`, or most of the way to the boundary if that comes first."""

@@ -82,7 +82,9 @@ class _Frame:
 
     def whiten(self, whitening: Whitening) -> None:
         self._signs = self._signs + np.round(np.log2(whitening.signs)).astype(int)
-        self._maps = [(arb_mat(new.tolist()) * old).mid() for new, old in zip(whitening.blocks, self._maps, strict=True)]
+        self._maps = [
+            (arb_mat(new.tolist()) * old).mid() for new, old in zip(whitening.blocks, self._maps, strict=True)
+        ]
 
     def orthonormalise(self, data: Floats) -> Floats:
         self.variables = (self.variables * arb_mat(self.cone.orthonormaliser(data).tolist())).mid()

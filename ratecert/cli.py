@@ -1,0 +1,199 @@
+"""The command line. Each command hands its options to the function of the same name, and prints the result."""
+
+import json
+import sys
+from collections.abc import Iterable
+from typing import Annotated, Any, NoReturn, Protocol
+
+import typer
+from typer import Argument, Option
+
+import ratecert
+from ratecert.display import progress_display
+from ratecert.lemmas import DEFAULT_TIMEOUT
+from ratecert.parameters import assignments
+from ratecert.running import ITERATIONS, SEEDS
+
+STATUS = {"proved": 0, "held": 0, "refuted": 1, "violated": 1, "rejected": 1, "unknown": 3, "inconclusive": 3}
+BAD_INPUT = 2
+
+app = typer.Typer(
+    help="Exact convergence-rate certificates, and solver runs held to them.\n\n"
+    "Exit status: 0 proved or held, 1 refuted, violated or rejected, 2 bad input, 3 unknown or inconclusive.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Method = Annotated[str, Argument(help="agda or gda.")]
+Assignments = Annotated[
+    list[str] | None,
+    Argument(metavar="[NAME=VALUE]...", help="Constants and steps: numbers, or formulas in one another."),
+]
+Class = Annotated[str | None, Option("--class", help="The function class; by default the method's first.")]
+Engine = Annotated[str | None, Option(help="sdp or lemma; by default the better answer of the two.")]
+Lemma = Annotated[str | None, Option(metavar="NAME", help="Use this lemma alone.")]
+Solver = Annotated[str, Option(metavar="NAME", help="The SDP solver; any but clarabel is reached through CVXPY.")]
+Out = Annotated[str | None, Option(metavar="FILE", help="Save the certificate or the counterexample.")]
+Timeout = Annotated[float | None, Option(metavar="SECONDS", help="A hard limit, which ends in unknown.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+
+
+class _Result(Protocol):
+    def to_json(self) -> dict[str, Any]: ...
+
+
+def _warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+
+
+def _finish(document: dict[str, Any], words: object, as_json: bool) -> NoReturn:
+    print(json.dumps(document, indent=2) if as_json else words)
+    raise typer.Exit(STATUS[document["verdict"]])
+
+
+def _report(result: _Result, out: str | None, as_json: bool) -> NoReturn:
+    document = result.to_json()
+    if out is not None and not document.get("evidence"):
+        _warn([f"there is no certificate, so {out} was not written"])
+    _finish(document, result, as_json)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"ratecert {version('ratecert')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, Option("--version", callback=_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def certify(
+    method: Method,
+    parameters: Assignments = None,
+    class_: Class = None,
+    engine: Engine = None,
+    lemma: Lemma = None,
+    rate: Annotated[str | None, Option(metavar="R", help="Ask whether this rate holds.")] = None,
+    solver: Solver = "clarabel",
+    out: Out = None,
+    timeout: Timeout = None,
+    as_json: Json = False,
+) -> None:
+    """Certify a rate at given steps, or choose the steps that are left out."""
+    with progress_display() as progress:
+        result = ratecert.certify(
+            method,
+            assignments(parameters or ()),
+            class_=class_,
+            engine=engine,
+            lemma=lemma,
+            rate=rate,
+            solver=solver,
+            out=out,
+            timeout=timeout,
+            progress=progress,
+        )
+    _report(result, out, as_json)
+
+
+@app.command()
+def check(
+    files: Annotated[list[str], Argument(metavar="FILE...", help="Certificates or counterexamples.")],
+    timeout: Annotated[float | None, Option(metavar="SECONDS", help="A hard limit for each file.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Replay certificates in exact arithmetic, and print each claim in words."""
+    results = [ratecert.check(file, timeout=timeout) for file in files]
+    verdict = min((result.verdict for result in results), key=["rejected", "unknown", "proved"].index)
+    _finish({"verdict": verdict, "files": [r.to_json() for r in results]}, "\n\n".join(map(str, results)), as_json)
+
+
+@app.command()
+def run(
+    method: Method,
+    problem: Annotated[str, Option(metavar="NAME", help="sine, quadratic or robust-least-squares.")],
+    parameters: Assignments = None,
+    data: Annotated[str | None, Option(metavar="FILE", help="A CSV file; by default the diabetes data.")] = None,
+    target: Annotated[str | None, Option(metavar="COLUMN", help="The column to predict.")] = None,
+    standardize: Annotated[bool, Option("--standardize", help="Centre each feature, and scale it to norm 1.")] = False,
+    decimal: Annotated[str | None, Option(help="point or comma, for a file that reads both ways.")] = None,
+    class_: Class = None,
+    engine: Engine = None,
+    lemma: Lemma = None,
+    solver: Solver = "clarabel",
+    certificate: Annotated[str | None, Option(metavar="FILE", help="Take the steps and bound from this file.")] = None,
+    iterations: Annotated[int, Option(metavar="K", help="Steps in each run.")] = ITERATIONS,
+    seeds: Annotated[int, Option(metavar="S", help="The number of runs, each from a start of its own.")] = SEEDS,
+    seed: Annotated[int, Option(help="Selects the random starts.")] = 0,
+    backend: Annotated[str, Option(help="numpy or cuda.")] = "numpy",
+    plot: Annotated[str | None, Option(metavar="FILE", help="Draw V and its bounds, as .png, .svg or .pdf.")] = None,
+    out: Out = None,
+    timeout: Timeout = None,
+    as_json: Json = False,
+) -> None:
+    """Certify steps for a problem, run them, and hold every step to the bound."""
+    with progress_display() as progress:
+        result = ratecert.run(
+            method,
+            assignments(parameters or ()),
+            problem=problem,
+            data=data,
+            target=target,
+            standardize=standardize,
+            decimal=decimal,
+            class_=class_,
+            engine=engine,
+            lemma=lemma,
+            solver=solver,
+            certificate=certificate,
+            iterations=iterations,
+            seeds=seeds,
+            seed=seed,
+            backend=backend,
+            plot=plot,
+            out=out,
+            timeout=timeout,
+            progress=progress,
+        )
+    _warn(result.warnings)
+    _report(result, out, as_json)
+
+
+@app.command()
+def lemma(
+    name: Annotated[str, Argument(help="agda-34, agda-sharp or agda-3.")],
+    timeout: Annotated[float, Option(metavar="SECONDS", help="A hard limit.")] = DEFAULT_TIMEOUT,
+    as_json: Json = False,
+) -> None:
+    """Prove a lemma for all parameter values, with z3."""
+    with progress_display() as progress:
+        result = ratecert.lemma(name, timeout=timeout, progress=progress)
+    _report(result, None, as_json)
+
+
+@app.command("list")
+def list_(as_json: Json = False) -> None:
+    """Show the methods, classes, problems and lemmas."""
+    listing = ratecert.list_()
+    groups = (
+        f"{kind}\n" + "\n".join(f"  {name}: {line}" for name, line in part.items()) for kind, part in listing.items()
+    )
+    print(json.dumps({"verdict": None, **listing}, indent=2) if as_json else "\n\n".join(groups))
+
+
+def main() -> None:
+    try:
+        app(prog_name="ratecert")
+    except ratecert.InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,48 @@
+"""Guards that every command shares: the time limit, and files that are about to be written."""
+
+import math
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from ratecert.certificates.errors import InputError, quoted
+from ratecert.certificates.files import Location
+from ratecert.solvers.progress import Progress, silent
+
+Answer = TypeVar("Answer")
+
+
+def limited(
+    work: Callable[[Progress], Answer],
+    unfinished: Callable[[str], Answer],
+    timeout: float | None,
+    progress: Progress | None,
+) -> Answer:
+    """The work's answer, or the one that `unfinished` makes of the reason why there is none."""
+    if timeout is None:
+        return work(progress or silent)
+    if not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
+        raise InputError(f"the timeout must be a positive number of seconds, not {quoted(timeout)}")
+    from ratecert.verify.worker import Unfinished, within
+
+    try:
+        return within(timeout, work, progress or silent)
+    except Unfinished as reason:
+        return unfinished(str(reason))
+
+
+def require_writable(outputs: Mapping[str, Location | None], inputs: Mapping[str, Location | None]) -> None:
+    """Before long work, refuse an output that cannot be written or that would replace another file in use."""
+    taken = {Path(path).resolve(): option for option, path in inputs.items() if path is not None}
+    for option, path in outputs.items():
+        if path is None:
+            continue
+        target = Path(path).resolve()
+        if target in taken:
+            raise InputError(f"--{option} and --{taken[target]} name the same file, {path}")
+        if os.path.exists(target) and not target.is_file():  # noqa: PTH110 - Path.exists raises on a long name
+            raise InputError(f"cannot write {path}: it is a folder or a device, not a file")
+        if not os.access(target.parent, os.W_OK) or not target.parent.is_dir():
+            raise InputError(f"cannot write {path}: its folder is missing or read-only")
+        taken[target] = option

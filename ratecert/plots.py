@@ -1,0 +1,68 @@
+"""The observed V beside its bounds, on a log scale."""
+
+from fractions import Fraction
+from io import BytesIO
+from pathlib import Path
+
+from ratecert.certificates.errors import InputError
+from ratecert.certificates.files import Location
+from ratecert.certificates.methods import METHODS
+from ratecert.certificates.rationals import DOWN, decimal_text
+from ratecert.certifying import Certification
+from ratecert.outcome import Run
+from ratecert.verify.lemmas import agda
+from ratecert.verify.lemmas.concrete import failed_hypotheses, lemma_parameters
+
+FORMATS = ("png", "svg", "pdf")
+COMPARED_LEMMA = "agda-34"
+
+
+def picture_format(path: Location) -> str:
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if suffix not in FORMATS:
+        raise InputError(f"the plot's name must end in {', '.join(f'.{name}' for name in FORMATS)}, unlike {path}")
+    return suffix
+
+
+def bounds(certified: Certification) -> dict[str, Fraction]:
+    """Each curve's label and gap. Where the lemma does not cover the run's steps, it is shown at its own largest."""
+    found = {}
+    if certified.gap is not None:
+        found[f"{certified.lemma or ('SDP' if certified.engine else 'certified')} bound"] = certified.gap
+    if certified.method == agda.METHOD and certified.lemma != COMPARED_LEMMA:
+        lemma, label = agda.LEMMAS[COMPARED_LEMMA], f"lemma {COMPARED_LEMMA}"
+        p = lemma_parameters(lemma, certified.parameters)
+        if failed_hypotheses(lemma, p):
+            steps = METHODS[agda.METHOD].steps
+            p = lemma_parameters(lemma, {name: x for name, x in certified.parameters.items() if name not in steps})
+            label += " at its own, smaller steps"
+        found[label] = lemma.gap(p)
+    return found
+
+
+def draw(result: Run, certified: Certification, file_format: str) -> bytes:
+    import numpy as np
+    from matplotlib.figure import Figure
+
+    from ratecert.solvers.judge import log_rate
+
+    steps, observed = np.array(result.trace).T
+    # A log axis overflows near the ends of the doubles, and nothing below 1e-40 of V_0 is more than rounding.
+    shown = np.clip(observed, 1e-40, 1e100)
+    figure = Figure(figsize=(7, 4.2), layout="constrained")
+    axes = figure.subplots()
+    quantity = "V" if certified.rate is not None else "metric"
+    axes.semilogy(steps, shown, color="#1f5fa8", label=f"observed {quantity}, worst of {result.seeds} runs")
+    colours = iter(("#d1600a", "#555555") if certified.gap else ("#555555",))
+    for (label, gap), dashes in zip(bounds(certified).items(), ("--", ":"), strict=False):
+        curve = np.maximum(np.exp(steps * log_rate(1 - gap)), 1e-40)
+        axes.semilogy(steps, curve, dashes, color=next(colours), label=f"{label}, gap {decimal_text(gap, DOWN, 2)}")
+    if result.violation is not None:
+        axes.axvline(result.violation, color="#b00020", linewidth=1, label=f"first violation, step {result.violation}")
+    axes.set(xlabel="step k", ylabel=f"{quantity} at step k, relative to the start")
+    axes.set_title(f"{certified.method} on {result.problem}: {result.verdict}")
+    axes.grid(alpha=0.25)
+    axes.legend()
+    picture = BytesIO()
+    figure.savefig(picture, format=file_format, dpi=130)
+    return picture.getvalue()
