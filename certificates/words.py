@@ -35,7 +35,11 @@ def witness_text(claim: Claim, witness: Witness) -> str:
     opening = f"On {members.member(witness.coefficients).in_words()}, started at {start},"
     metric = members.metric_words[claim.metric]
     if claim.limit >= 1:
-        growth = f": it grows by a factor of at least {exact_text(claim.limit)} a step" if claim.limit > 1 else ""
+        growth = (
+            f": in the long run it grows by a factor of at least {exact_text(claim.limit)} a step"
+            if claim.limit > 1
+            else ""
+        )
         return f"{opening} the iterates do not converge to the solution. {metric} does not tend to 0{growth}."
     if claim.limit == 0:
         return f"{opening} no limit on the rate is claimed."

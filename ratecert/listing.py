@@ -10,7 +10,7 @@ def list_() -> dict[str, dict[str, str]]:
     """The methods, classes, problems and lemmas, each with a line about it."""
     return {
         "methods": {
-            name: f"{(method.step.__doc__ or '').strip()} Steps: {' '.join(method.steps)}. Classes: {' '.join(method.classes)}"
+            name: f"{method.step.__doc__} Steps: {' '.join(method.steps)}. Classes: {' '.join(method.classes)}"
             for name, method in METHODS.items()
         },
         "classes": {

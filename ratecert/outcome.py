@@ -80,7 +80,7 @@ def judged(judge: Judge, certification: Certification, warnings: Sequence[str], 
         return Run(
             verdict="inconclusive", reason=reason + f"; {overflow}" * bool(judge.overflow), warnings=warnings, **facts
         )
-    advice = "so the problem is not in the class with these constants"
+    advice = "most likely because the constants do not hold for this problem"
     if broken := judge.violation:
         reason = (
             f"step {broken.step} of run {broken.run} was the first to break the bound: "

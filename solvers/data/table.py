@@ -103,7 +103,7 @@ class Table:
         return (row for row in _rows(_lines(self._stream), self._header.delimiter) if row[0] > self._header.line)
 
     def _notation_in_use(self) -> Notation:
-        """The first cell that reads only one way decides. 1,234 reads both ways, and so does 1.234 beside semicolons."""
+        """The first cell that reads only one way decides. 1,234 reads both ways, as does 1.234 beside tabs."""
         ambiguous = None
         for line, cells in self._body():
             for cell in (cell.strip() for cell in cells if "." in cell or "," in cell):

@@ -97,7 +97,7 @@ class OwnProblem(SaddleProblem):
         return Enclosure(a - error, a + error), Enclosure(b - error, b + error)
 
     def _gaps_from_gradients(self, x: Array, y: Array, c: Blocks) -> tuple[Enclosure, Enclosure]:
-        """2 mu gap <= |gradient|^2 <= 2 L gap for g and for -f(x, .), and |grad g - grad_x f| <= L_xy |grad_y f|/mu_y."""
+        """2 mu gap <= |gradient|^2 <= 2 L gap for g and -f(x, .); |grad g - grad_x f| <= L_xy |grad_y f|/mu_y."""
         u, v = (np.sqrt(self.backend.squares(gradient)) for gradient in (self.grad_x(x, y), self.grad_y(x, y)))
         lag = float(c.L_xy / c.mu_y) * v
         a = Enclosure(np.maximum(u - lag, 0) ** 2 / float(2 * c.L_g), (u + lag) ** 2 / float(2 * c.mu_x))

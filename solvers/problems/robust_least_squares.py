@@ -31,7 +31,7 @@ class RobustLeastSquares(SaddleProblem):
         }
         self._w, self._excess = float(w), float(w - 1)
         self._spread = float(np.sqrt(np.mean(design.target**2))) or 1.0
-        self._reach = self._spread * np.sqrt(self._shape[0] / self._shape[1]) / max(float(spectrum.norm), 1e-100)
+        self._reach = self._spread * float(np.sqrt(self._shape[0] / self._shape[1])) / max(float(spectrum.norm), 1e-100)
         self.magnitude = float(design.target @ design.target) * self._w**2 / self._excess
         self._A, self._pull = backend.to_device(design.features), backend.to_device(self._w * design.target[:, None])
         self._factor, self._projected = backend.to_device(spectrum.factor), backend.to_device(spectrum.projected)
@@ -50,7 +50,7 @@ class RobustLeastSquares(SaddleProblem):
         rows, columns = self._shape
         if run == 0 and self.magnitude:
             return np.zeros(columns), np.zeros(rows)
-        return self._reach * random.standard_normal(columns), self._spread * random.standard_normal(rows)
+        return random.normal(0, self._reach, columns), random.normal(0, self._spread, rows)
 
     def grad_x(self, x: Array, y: Array) -> Array:
         return 2 * (self._gram @ x - self._A.T @ y)

@@ -47,7 +47,7 @@ class Path:
             whitening = cone.whitening(self._matrix(shift, y))
             white = cone.whiten(whitening, data)
             # Through QR, since the Hessian squares a condition number that reaches 1e10.
-            root = np.linalg.qr(white * cone.isometry[:, None], mode="r")
+            root = np.asarray(np.linalg.qr(white * cone.isometry[:, None], mode="r"))
             descent = cone.identity @ white - size
             step = _solve_with_root(root, descent)
             if descent @ step < 0.05:

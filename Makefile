@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: demo test lint benchmark constraints
+
+demo: $(READY)
+	mkdir -p demo
+	$(BIN)/ratecert run agda --problem robust-least-squares --standardize --iterations 5000 \
+		--plot demo/diabetes.png --out demo/diabetes.json
+	$(BIN)/ratecert check demo/diabetes.json > demo/diabetes.txt
+	@echo "Wrote the plot demo/diabetes.png and the certificate demo/diabetes.json"
+
+test: lint
+	$(BIN)/python -m pytest -n 2
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/python scripts/typecheck.py
+
+benchmark: $(READY)
+	$(BIN)/python benchmarks/speed.py
+
+# Pins what is installed now.
+constraints:
+	$(BIN)/python -m pip freeze --all --exclude-editable --exclude pip > constraints.txt
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
