@@ -15,9 +15,10 @@ def verify(certificate: Certificate) -> None:
     claim, setting = certificate.claim, certificate.claim.setting
     if setting.recurrence != Setting.traced(setting.method, setting.class_name, setting.parameters).recurrence:
         raise Rejected(f"the recurrence is not that of {setting.method} at these steps")
+    # Any metric can show that the iterates do not converge, but only the class's own speaks of rates.
+    if claim.metric != setting.function_class.metric_name and (claim.contraction or claim.limit < 1):
+        raise Rejected(f"a rate on {setting.class_name} is stated for the {setting.function_class.metric_name}")
     if claim.contraction is not None:
-        if claim.metric != setting.function_class.metric_name:
-            raise Rejected(f"a rate on {setting.class_name} is stated for the {setting.function_class.metric_name}")
         verify_contraction(claim.contraction, obligations(setting), certificate.multipliers)
     elif certificate.multipliers or claim.limit <= 0:
         raise Rejected("a counterexample has a positive limit and no multipliers")

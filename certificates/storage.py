@@ -18,6 +18,7 @@ from ratecert.certificates.recurrence import Call, Recurrence
 FORMAT = 1
 MAX_BYTES = 4_000_000
 MAX_DEPTH = 32
+MAX_ENTRIES = 20_000
 
 _COMMON = ("kind", "method", "class", "parameters", "metric", "limit", "recurrence")
 _CLAIM_FIELDS = {"rate": (*_COMMON, "lyapunov", "rate", "floor"), "counterexample": _COMMON}
@@ -122,8 +123,11 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _parse(text: str) -> _Node:
-    depth = 0
-    for token in re.finditer(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', text):
+    depth = entries = 0
+    for token in re.finditer(r'"(?:[^"\\]|\\.)*+"?|[\[\]{},]', text):
+        entries += token[0] in "[{,"
+        if entries > MAX_ENTRIES:
+            raise InputError(f"it has more than the limit of {MAX_ENTRIES:,} entries")
         depth += (token[0] in "[{") - (token[0] in "]}")
         if depth > MAX_DEPTH:
             raise InputError(f"it is nested past the limit of {MAX_DEPTH} levels")

@@ -35,15 +35,11 @@ def witness_text(claim: Claim, witness: Witness) -> str:
     opening = f"On {members.member(witness.coefficients).in_words()}, started at {start},"
     metric = members.metric_words[claim.metric]
     if claim.limit >= 1:
-        growth = (
-            f": in the long run it grows by a factor of at least {exact_text(claim.limit)} a step"
-            if claim.limit > 1
-            else ""
-        )
-        return f"{opening} the iterates do not converge to the solution. {metric} does not tend to 0{growth}."
+        growth = f", even when divided by {exact_text(claim.limit)}^k" if claim.limit > 1 else ""
+        return f"{opening} the iterates do not converge to the solution: {metric} does not tend to 0{growth}."
     if claim.limit == 0:
         return f"{opening} no limit on the rate is claimed."
-    text = f"{opening} {metric} falls no faster than ({rate_text(claim.limit)})^k, so no smaller rate holds."
+    text = f"{opening} {metric} divided by ({rate_text(claim.limit)})^k does not tend to 0, so no smaller rate holds."
     if claim.contraction:
         room = decimal_text((1 - claim.limit) / (1 - claim.contraction.rate), UP)
         text += f" The gap could grow by a factor of at most {room}."

@@ -41,7 +41,10 @@ def advance(
     method, backend, xp = METHODS[setting.method], problem.backend, problem.backend.xp
     steps = {name: float(value) for name, value in setting.steps.items()}
     metric = dict.fromkeys(METRICS[setting.function_class.metric_name], Fraction(1))
-    gauge = Gauge(problem, setting, contraction.lyapunov if contraction else metric)
+    try:
+        gauge = Gauge(problem, setting, contraction.lyapunov if contraction else metric)
+    except OverflowError:
+        raise InputError("the ratios of the constants lie outside the range of doubles: rescale the problem") from None
     state, runs = tuple(map(backend.to_device, first)), first[0].shape[1]
     batch = max(1, min(BATCH_STEPS, BATCH_NUMBERS // sum(variable.size for variable in state)))
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ratecert.certificates.claims import Setting, Weights
 from ratecert.certificates.classes.blocks import Blocks
+from ratecert.certificates.methods import METHODS
 from ratecert.solvers.backends import Array
 from ratecert.solvers.exact import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
@@ -29,13 +30,13 @@ class Gauge:
     def __init__(self, problem: SaddleProblem, setting: Setting, lyapunov: Weights) -> None:
         self._problem, self._blocks = problem, Blocks.read(setting.parameters)
         self._weights = {term: float(weight) for term, weight in lyapunov.items()}
-        c, steps = self._blocks, setting.steps
+        c, spaces = self._blocks, METHODS[setting.method].steps
         self._curvatures = {"x": float(c.L_g), "y": float(c.L_yy)}
         sizes = {"a": 1.0, "b": float(c.L_yy / c.mu_y)}
         for space, curvature in self._curvatures.items():
             sizes |= dict(zip(_quadratic_terms(space), (1 / curvature, 2, 2 * curvature), strict=True))
         self._per_energy = sum(abs(weight) * sizes[term] for term, weight in self._weights.items())
-        self._amplification = float(1 + steps["tau1"] * c.L_g + steps["tau2"] * c.L_yy)
+        self._amplification = 1 + sum(float(s) * self._curvatures[spaces[name]] for name, s in setting.steps.items())
         self._solution = None if set(lyapunov) <= {"a", "b"} else problem.solution
         self._magnitude = problem.magnitude + (self._energy(*self._solution)[0] if self._solution else 0)
 

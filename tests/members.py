@@ -9,7 +9,7 @@ from ratecert.certificates.algebra import Vector
 
 @dataclass
 class Piecewise:
-    """A function of one variable that is 0 and flat at 0, with one curvature to the left and (from, curvature) right."""
+    """A function that is 0 and flat at 0, with one curvature to the left and pairs (from, curvature) to the right."""
 
     left: F
     right: list

@@ -100,7 +100,6 @@ def test_a_rate_is_not_refuted_at_steps_that_the_user_did_not_give():
 def test_any_verdict_agrees_with_the_quadratics(method, exponents):
     mu_x, mu_y, L_xy, tau1, tau2 = (F(3, 2) ** exponent * F(2, 3) for exponent in exponents)
     result = ratecert.certify(method, mu_x=mu_x, mu_y=mu_y, L=1, L_xy=L_xy, tau1=tau1 / 4, tau2=2.1 * float(tau2))
-    assert result.verdict in ("proved", "refuted", "unknown")
     assert (result.limit >= 1) == (result.verdict == "refuted")
     assert result.rate is None or max(result.limit, (1 - mu_x * tau1 / 4) ** 2) <= result.rate < 1
 

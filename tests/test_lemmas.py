@@ -25,6 +25,7 @@ def test_z3_proves_each_lemma_for_all_parameter_values(name):
     [
         ("agda-sharp", {"C": F("15.499")}, "k2 <= rate"),
         ("agda-34", {"share": F(3, 4)}, "k1 <= rate"),
+        ("agda-34", {"weight": F(-1, 10), "share": F(1)}, "weight is positive"),
         ("agda-3", {"C": F(5, 2)}, "determinant"),
         ("agda-3", {"share": F("1.001")}, "left on a"),
     ],

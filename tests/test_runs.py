@@ -81,7 +81,13 @@ def test_weaker_constants_replace_the_problems_without_a_warning():
     result = ratecert.run("agda", problem="sine", L=30, mu_x=0.05, tau2="1/L", lemma="agda-3", iterations=10)
     constants = {name: value for name, value in result.certification.parameters.items() if name != "tau1"}
     assert constants == {"L": 30, "mu_x": F(1, 20), "mu_y": F(3, 4), "tau2": F(1, 30)}
-    assert [warning[:20] for warning in result.warnings] == ["the run is too short", "the bound is slack h"]
+    assert [warning[:20] for warning in result.warnings] == ["the run is too short"]
+
+
+def test_a_bound_far_above_the_run_is_warned_of():
+    result = ratecert.run("agda", problem=saddle(1, 0, 1, constants={"mu": 0.001, "L": 1}), lemma="agda-3")
+    assert result.verdict == "held"
+    assert "gains 2000 times the certified gap" in result.warnings[-1]
 
 
 @pytest.mark.parametrize(("p", "verdict"), [(0.1, "held"), (0.0999, "violated")])

@@ -63,6 +63,7 @@ def test_a_resaved_file_is_the_same_certificate(stored, tmp_path, resave):
         (lambda text: text[: len(text) // 2], "truncated"),
         (lambda text: "", "truncated"),
         (lambda text: text + " " * MAX_BYTES, "larger than the limit"),
+        (lambda text: "[" + '"1",' * 100_000 + '"1"]', "limit of 20,000 entries"),
         (lambda text: "[" * 100_000, "nested past the limit"),
         (lambda text: text.replace('"floor": "0"', '"floor": "1e999999999"'), "exponent of claim.floor"),
         (lambda text: text.replace('"floor": "0"', '"floor": "NaN"'), "finite number"),

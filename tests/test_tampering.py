@@ -162,6 +162,12 @@ def test_another_name_is_rejected(stored, name, field, options):
         assert not accepted(document | {"claim": document["claim"] | {field: option}})
 
 
+def test_a_rate_is_refuted_only_in_the_metric_of_its_class(stored):
+    document = read(stored, "agda-slower")
+    document["claim"]["metric"] = "distance"
+    assert not accepted(document)
+
+
 def test_a_strongly_convex_proof_does_not_pass_for_pl(stored):
     document = read(stored, "gda-strongly-convex-concave")
     document["claim"] |= {"class": "two-sided-pl", "metric": "gap", "limit": "0"}

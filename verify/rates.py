@@ -104,7 +104,7 @@ def _by_sdp(question: Question, progress: Progress) -> Finding:
     except SolverFailure as failure:
         return replace(finding, reason=f"the SDP solver failed ({failure})")
     if best is None:
-        reason = "the SDP finds no V that contracts, yet the iterates converge on every quadratic that was tried"
+        reason = "the SDP finds no V that contracts, yet no quadratic that was tried is a counterexample"
         return replace(finding, reason=f"{reason}; smaller steps may be certified")
     reason = f"the best rate that the SDP certifies at these steps is {rate_text(best[0].rate)}"
     return replace(finding, reason=reason + ("; give every step to have a rate refuted" if question.left_out else ""))

@@ -40,12 +40,12 @@ def _spectral_radius(polynomial: Polynomial, digits: int) -> Fraction:
         middle = max(low + 1, min(high - 1, 2 * high - 1 if high <= 0 else 2 * low + 1 if low >= 0 else 0))
         middle = middle if EXPONENTS in (-low, high) else (low + high) // 2
         low, high = (middle, high) if beyond(Fraction(10) ** middle) else (low, middle)
-    unit: Fraction = Fraction(10) ** (high - digits)
+    unit = Fraction(10) ** (high - digits)
     low, high = 10 ** (digits - 1), 10**digits
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if beyond(middle * unit) else (low, middle)
-    return 1 + low * unit if sign > 0 else 1 - high * unit
+    return Fraction(1 + low * unit if sign > 0 else 1 - high * unit)
 
 
 def _candidates(setting: Setting) -> list[Witness]:

@@ -18,8 +18,8 @@ class Quadratic(SaddleProblem):
     def __init__(self, backend: Backend, *, d: Fraction, kappa: Fraction) -> None:
         if d.denominator != 1 or not 1 <= d <= MAX_DIMENSION:
             raise InputError(f"the dimension d must be a whole number from 1 to {MAX_DIMENSION}, not {exact_text(d)}")
-        if kappa < 1:
-            raise InputError(f"kappa must be at least 1, not {exact_text(kappa)}")
+        if not 1 <= kappa <= 10**50:
+            raise InputError(f"kappa must be from 1 to 1e50, not {exact_text(kappa)}")
         self.backend, self._d = backend, int(d)
         self.constants = dict.fromkeys(["mu_x", "mu_y"], 1 / kappa) | dict.fromkeys(
             ["L_xx", "L_xy", "L_yy"], Fraction(1)

@@ -21,7 +21,8 @@ class RobustLeastSquares(SaddleProblem):
     def __init__(self, backend: Backend, design: Design, spectrum: Spectrum, *, w: Fraction) -> None:
         if not 1 < w <= 10**50:
             raise InputError(f"w must be above 1 and at most 1e50, not {exact_text(w)}")
-        self.backend, self._shape = backend, design.features.shape
+        self.backend = backend
+        self._shape: tuple[int, ...] = design.features.shape
         self.constants = {
             "mu_x": rounded(2 * spectrum.least, DIGITS, DOWN),
             "mu_y": 2 * (w - 1),

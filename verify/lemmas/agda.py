@@ -95,8 +95,8 @@ class Lemma:
     def in_words(self) -> str:
         hypotheses = self.hypotheses(Parameters(*[Fraction(1)] * 4))
         weight, share = (f"/{1 / value}".removesuffix("/1") for value in (self.weight, self.share))
-        conditions = " and ".join(f"{step} <= {formula}" for step, formula, _ in hypotheses)
-        return f"if {conditions}, then V = a + b{weight} has the rate 1 - mu tau1{share}"
+        conditions = " and ".join(f"0 < {step} <= {formula}" for step, formula, _ in hypotheses)
+        return f"for {METHOD} on {CLASS}, if {conditions}, then V = a + b{weight} has the rate 1 - mu tau1{share}"
 
 
 LEMMAS = {

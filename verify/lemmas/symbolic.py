@@ -62,6 +62,8 @@ def signs(lemma: Lemma) -> Iterator[Sign]:
     coupling = [p.L - p.mu, *(limit - getattr(p, step) for step, _, limit in lemma.hypotheses(p))]
     rate, weight = 1 - lemma.gap(p), lemma.weight
     yield Sign("the rate is not negative", rate, coupling)
+    # The reciprocal, since a weight of 0 must not pass either.
+    yield Sign("the weight is positive", 1 / weight, coupling)
     if lemma.multipliers is not by_young:
         bound = rate, rate * weight, noise(p, weight)
         for name, claim in _one_step("one step", p, lemma.multipliers(p, weight), weight, bound):
