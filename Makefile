@@ -8,7 +8,6 @@ demo: $(READY)
 	mkdir -p demo
 	$(BIN)/ratecert run agda --problem robust-least-squares --standardize --iterations 5000 \
 		--plot demo/diabetes.png --out demo/diabetes.json
-	$(BIN)/ratecert check demo/diabetes.json > demo/diabetes.txt
 	@echo "Wrote the plot demo/diabetes.png and the certificate demo/diabetes.json"
 
 test: lint

@@ -13,14 +13,16 @@ def sum_text(weights: Mapping[str, Fraction]) -> str:
         f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else exact_text(abs(weight)) + ' '}{name}"
         for name, weight in weights.items()
     ]
-    return " ".join(parts).removeprefix("+ ") or "0"
+    text = " ".join(parts) or "+ 0"
+    return text[0].strip("+") + text[2:]
 
 
 def _recurrence_lines(recurrence: Recurrence) -> list[str]:
     names = {call.result: f"d{index}" for index, call in enumerate(recurrence.calls, 1)}
 
     def text(weights: Mapping[str, Fraction]) -> str:
-        return sum_text({names.get(name, name): weight for name, weight in weights.items()})
+        order = sorted(weights, key=lambda name: names.get(name, ""))
+        return sum_text({names.get(name, name): weights[name] for name in order})
 
     calls = [
         f"{names[call.result]} = {call.oracle} f({', '.join(text(point.coefficients) for point in call.points)})"

@@ -30,9 +30,8 @@ def progress_display() -> Iterator[Progress]:
             return
         if not sys.stderr.isatty():
             due = time.monotonic() + LINE_SECONDS
-            print(
-                f"{stage}: {100 * done // total}%" if total else f"{stage}: {done} tried", file=sys.stderr, flush=True
-            )
+            share = f": {100 * done // total}%" if total else f": {done} tried" if done else ""
+            print(stage + share, file=sys.stderr, flush=True)
             return
         due, bar = time.monotonic() + BAR_SECONDS, bar or stack.enter_context(_bar())
         (task,) = bar.tasks

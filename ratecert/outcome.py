@@ -54,7 +54,7 @@ class Run:
         if self.slack is not None:
             lines.append(f"Slack: at step {self.slack_step} the bound is {self.slack:.3g} times the observed V.")
         if self.slowest_step is not None and self.slowest_step < 1:
-            lines.append(f"The slowest step took {1 - self.slowest_step:.3g} off V, as a share.")
+            lines.append(f"The slowest step multiplied V by 1 - {1 - self.slowest_step:.3g}.")
         return "\n".join([*lines, f"Certificate: {self.certification}"] if self.certification else lines)
 
 

@@ -22,7 +22,7 @@ class RobustLeastSquares(SaddleProblem):
         if not 1 < w <= 10**50:
             raise InputError(f"w must be above 1 and at most 1e50, not {exact_text(w)}")
         self.backend = backend
-        self._shape: tuple[int, ...] = design.features.shape
+        self._features = design.features
         self.constants = {
             "mu_x": rounded(2 * spectrum.least, DIGITS, DOWN),
             "mu_y": 2 * (w - 1),
@@ -32,7 +32,7 @@ class RobustLeastSquares(SaddleProblem):
         }
         self._w, self._excess = float(w), float(w - 1)
         self._spread = float(np.sqrt(np.mean(design.target**2))) or 1.0
-        self._reach = self._spread * float(np.sqrt(self._shape[0] / self._shape[1])) / max(float(spectrum.norm), 1e-100)
+        self._reach = 1 / max(float(spectrum.greatest), 1e-200)
         self.magnitude = float(design.target @ design.target) * self._w**2 / self._excess
         self._A, self._pull = backend.to_device(design.features), backend.to_device(self._w * design.target[:, None])
         self._factor, self._projected = backend.to_device(spectrum.factor), backend.to_device(spectrum.projected)
@@ -48,10 +48,10 @@ class RobustLeastSquares(SaddleProblem):
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
         """The first run starts at zero, and the others at random points of the data's scale."""
-        rows, columns = self._shape
-        if run == 0 and self.magnitude:
-            return np.zeros(columns), np.zeros(rows)
-        return random.normal(0, self._reach, columns), random.normal(0, self._spread, rows)
+        spread = self._spread if run or not self.magnitude else 0.0
+        pull, y = spread * random.standard_normal((2, len(self._features)))
+        # Through A', so that the order of the columns does not matter.
+        return self._reach * (pull @ self._features), y
 
     def grad_x(self, x: Array, y: Array) -> Array:
         return 2 * (self._gram @ x - self._A.T @ y)

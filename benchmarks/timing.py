@@ -1,0 +1,42 @@
+"""Whole-process times and peak memory."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+
+REPEATS = 7
+
+
+def ratecert(line, *more):
+    return [sys.executable, "-m", "ratecert", *line.split(), *map(str, more)]
+
+
+def importing(modules):
+    return [sys.executable, "-c", f"import {modules}"]
+
+
+def measure(command):
+    """Seconds and peak MiB. Exit status 1 is an answer too."""
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in (0, 1):
+        raise SystemExit(f"exit status {process.returncode} from {' '.join(command)}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def medians(commands):
+    """The commands take turns, so that a busy moment slows them all."""
+    rounds = [{name: measure(command)[0] for name, command in commands.items()} for _ in range(REPEATS)]
+    return {name: statistics.median(times[name] for times in rounds) for name in commands}
+
+
+def report(name, figure, unit, most=None):
+    """Prints a row, and returns whether it meets its target."""
+    met = most is None or figure <= most
+    target = "" if most is None else f"at most {most:.4g} {unit}: {'met' if met else 'MISSED'}"
+    print(f"{name:<52}{figure:>9.3g} {unit:<4}{target}", flush=True)
+    return met
