@@ -5,13 +5,33 @@ from collections.abc import Mapping
 from ratecert.certificates.algebra import is_semidefinite
 from ratecert.certificates.claims import Certificate, Contraction, Setting, Weights
 from ratecert.certificates.errors import Rejected, quoted
+from ratecert.certificates.formulas.derivations import Derivation, verify_derivation
+from ratecert.certificates.formulas.points import Refutation, verify_refutation
 from ratecert.certificates.obligations import Obligation, obligations
 from ratecert.certificates.replay import modes
 from ratecert.certificates.sequences import has_root_outside
+from ratecert.certificates.storage import Stored, dumps, loads
 
 
-def verify(certificate: Certificate) -> None:
+def verify(stored: Stored) -> None:
     """Return only if the evidence establishes the claim; otherwise raise `Rejected` with the reason."""
+    if isinstance(stored, Certificate):
+        _verify_rate(stored)
+    elif isinstance(stored, Derivation):
+        verify_derivation(stored)
+    elif isinstance(stored, Refutation):
+        verify_refutation(stored)
+    else:
+        for link in stored:
+            verify(link)
+
+
+def verify_as_stored(stored: Stored) -> None:
+    """What a user's `check` would do with the file, so that no answer rests on what a file cannot hold."""
+    verify(loads(dumps(stored)))
+
+
+def _verify_rate(certificate: Certificate) -> None:
     claim, setting = certificate.claim, certificate.claim.setting
     if setting.recurrence != Setting.traced(setting.method, setting.class_name, setting.parameters).recurrence:
         raise Rejected(f"the recurrence is not that of {setting.method} at these steps")

@@ -48,9 +48,14 @@ def decimal_text(value: Fraction, side: str = NEAREST, digits: int = 4) -> str:
     return format(number, "f" if -4 <= number.adjusted() < 7 else "e").replace("e+", "e")
 
 
+def ratio_text(value: Fraction) -> str:
+    """As `str` gives it, but for any number of digits."""
+    return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
+
+
 def exact_text(value: Fraction) -> str:
     """The shorter exact spelling: a decimal where there is one, or a quotient."""
-    quotient = f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
+    quotient = ratio_text(value)
     decimal = decimal_text(value, digits=len(quotient) + 3)
     return decimal if Fraction(Decimal(decimal)) == value and len(decimal) <= len(quotient) + 2 else quotient
 

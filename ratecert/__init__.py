@@ -7,25 +7,35 @@ _checkout = _Path(__file__).parent.parent
 if (_checkout / "pyproject.toml").is_file() and (_checkout / "verify").is_dir():
     __path__.append(str(_checkout))
 
+from ratecert.auditing import Audit, Step, audit
 from ratecert.certificates.errors import InputError
 from ratecert.certifying import Certification, certify
 from ratecert.checking import Check, check
 from ratecert.lemmas import LemmaProof, lemma
 from ratecert.listing import list_
 from ratecert.outcome import Run
+from ratecert.proving import Proof, prove
 from ratecert.running import run
 from ratecert.solvers.problems.stated import Problem
+from ratecert.tightening import Tightening, tighten
 
 __all__ = [
+    "Audit",
     "Certification",
     "Check",
     "InputError",
     "LemmaProof",
     "Problem",
+    "Proof",
     "Run",
+    "Step",
+    "Tightening",
+    "audit",
     "certify",
     "check",
     "lemma",
     "list_",
+    "prove",
     "run",
+    "tighten",
 ]

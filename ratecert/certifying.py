@@ -12,6 +12,7 @@ from ratecert.certificates import storage
 from ratecert.certificates.claims import Certificate, default_class, parameter_names
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.files import Location
+from ratecert.certificates.rate_storage import spelt, witness_document
 from ratecert.certificates.rationals import Value
 from ratecert.certificates.words import claim_text, setting_text, witness_text
 from ratecert.limits import limited, require_writable
@@ -43,7 +44,7 @@ class Certification:
     limit: Fraction | None = None
     witness: Mapping[str, Any] | None = None
     reason: str | None = None
-    _certificate: Certificate | None = field(default=None, repr=False)
+    _stored: Certificate | None = field(default=None, repr=False)
     _words: str = field(default="", repr=False)
 
     @property
@@ -58,9 +59,9 @@ class Certification:
 
     def save(self, path: Location) -> None:
         """Write the certificate, or the counterexample."""
-        if self._certificate is None:
+        if self._stored is None:
             raise InputError("the answer is unknown, so there is no certificate to save")
-        storage.save(self._certificate, path)
+        storage.save(self._stored, path)
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints. Exact numbers are strings."""
@@ -69,12 +70,12 @@ class Certification:
             "verdict": self.verdict,
             "method": self.method,
             "class": self.class_,
-            "parameters": storage.spelt(self.parameters),
+            "parameters": spelt(self.parameters),
             "engine": self.engine,
             "lemma": self.lemma,
             "evidence": self.evidence,
             **{name: None if value is None else str(value) for name, value in numbers.items()},
-            "lyapunov": None if self.lyapunov is None else storage.spelt(self.lyapunov),
+            "lyapunov": None if self.lyapunov is None else spelt(self.lyapunov),
             "witness": self.witness,
             "reason": self.reason,
         }
@@ -82,7 +83,7 @@ class Certification:
     def __str__(self) -> str:
         source = f" by {self.lemma or 'SDP'}" if self.verdict == "proved" and self.engine else ""
         checked = ", and replayed in exact arithmetic" if source else " in exact arithmetic"
-        headline = f"{self.verdict}{source}{checked if self._certificate else ''}"
+        headline = f"{self.verdict}{source}{checked if self._stored else ''}"
         return f"{headline}{f': {self.reason}' if self.reason else ''}\n{self._words}".strip()
 
 
@@ -96,8 +97,8 @@ def from_certificate(certificate: Certificate, **origin: Any) -> Certification:
         parameters=setting.parameters,
         evidence="certificate",
         limit=claim.limit,
-        witness=storage.witness_document(certificate.witness) | {"metric": claim.metric},
-        _certificate=certificate,
+        witness=witness_document(certificate.witness) | {"metric": claim.metric},
+        _stored=certificate,
         _words=claim_text(certificate),
         **(vars(contraction) if contraction else {}),
         **origin,
@@ -115,7 +116,7 @@ def from_finding(finding: Finding) -> Certification:
         class_=finding.setting.class_name,
         parameters=finding.setting.parameters,
         limit=slowest.limit,
-        witness=storage.witness_document(slowest.witness) | {"metric": slowest.metric},
+        witness=witness_document(slowest.witness) | {"metric": slowest.metric},
         _words=f"{setting_text(finding.setting)}\nWitness: {witness_text(finding.claim(), slowest.witness)}",
         **origin,
     )

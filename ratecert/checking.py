@@ -1,45 +1,51 @@
 """`check`: replays a stored certificate on the standard library alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
 from ratecert.certificates.checker import verify
+from ratecert.certificates.claims import Certificate
 from ratecert.certificates.errors import InputError, Rejected
 from ratecert.certificates.files import Location
 from ratecert.certificates.storage import load
 from ratecert.certifying import Certification, from_certificate
 from ratecert.limits import limited
+from ratecert.proving import Proof, from_stored
 from ratecert.solvers.progress import Progress
 
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
-    """`proved` means that the file's evidence establishes its `claim`, which is a rate or a counterexample to one."""
+    """`proved` means that the file's evidence establishes its `claims`, each a bound or a counterexample to one.
+
+    Only a file from `audit` has more than one.
+    """
 
     verdict: Literal["proved", "rejected", "unknown"]
     file: str
-    claim: Certification | None = None
+    claims: Sequence[Certification | Proof] = ()
     reason: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints for this file."""
-        claim = self.claim.to_json() if self.claim else None
-        return {"verdict": self.verdict, "file": self.file, "claim": claim, "reason": self.reason}
+        return vars(self) | {"claims": [claim.to_json() for claim in self.claims]}
 
     def __str__(self) -> str:
-        if self.claim is None:
-            return f"{self.file}: {self.verdict}: {self.reason}"
-        return f"{self.file}: {'a valid counterexample: ' if self.claim.verdict == 'refuted' else ''}{self.claim}"
+        parts = (f"{'a valid counterexample: ' * (claim.verdict == 'refuted')}{claim}" for claim in self.claims)
+        return "\n\n".join(f"{self.file}: {part}" for part in list(parts) or [f"{self.verdict}: {self.reason}"])
 
 
 def _replay(file: Location, progress: Progress) -> Check:
-    certificate = load(file)
+    stored = load(file)
     try:
-        verify(certificate)
+        verify(stored)
     except (Rejected, InputError) as fault:
         return Check(verdict="rejected", file=str(file), reason=str(fault))
-    return Check(verdict="proved", file=str(file), claim=from_certificate(certificate))
+    parts = stored if isinstance(stored, list) else [stored]
+    claims = [from_certificate(part) if isinstance(part, Certificate) else from_stored(part) for part in parts]
+    return Check(verdict="proved", file=str(file), claims=claims)
 
 
 def check(file: Location, /, *, timeout: float | None = None) -> Check:

@@ -40,7 +40,18 @@ Timeout = Annotated[float | None, Option(metavar="SECONDS", help="A hard limit, 
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 
+Claim = Annotated[str, Argument(help='Such as "2*dot(u, v) <= norm(u)^2 + norm(v)^2".')]
+Given = Annotated[list[str] | None, Option(metavar="HYPOTHESIS", help="May be repeated.")]
+Vectors = Annotated[list[str] | None, Option(metavar="NAME", help="Declare a vector.")]
+Randoms = Annotated[list[str] | None, Option(metavar="NAME", help="Declare a random vector.")]
+# A claim may begin with a minus.
+FORMULAS = {"ignore_unknown_options": True}
+
+
 class _Result(Protocol):
+    @property
+    def _stored(self) -> object: ...
+
     def to_json(self) -> dict[str, Any]: ...
 
 
@@ -55,10 +66,9 @@ def _finish(document: dict[str, Any], words: object, as_json: bool) -> NoReturn:
 
 
 def _report(result: _Result, out: str | None, as_json: bool) -> NoReturn:
-    document = result.to_json()
-    if out is not None and not document.get("evidence"):
+    if out is not None and not result._stored:
         _warn([f"there is no certificate, so {out} was not written"])
-    _finish(document, result, as_json)
+    _finish(result.to_json(), result, as_json)
 
 
 def _version(asked: bool) -> None:
@@ -169,6 +179,74 @@ def run(
     _report(result, out, as_json)
 
 
+@app.command(context_settings=FORMULAS)
+def prove(
+    claim: Claim,
+    given: Given = None,
+    vector: Vectors = None,
+    random: Randoms = None,
+    out: Out = None,
+    timeout: Timeout = None,
+    as_json: Json = False,
+) -> None:
+    """Prove or refute an inequality for all values of its names."""
+    with progress_display() as progress:
+        result = ratecert.prove(
+            claim,
+            given=given or (),
+            vector=vector or (),
+            random=random or (),
+            out=out,
+            timeout=timeout,
+            progress=progress,
+        )
+    _report(result, out, as_json)
+
+
+@app.command(context_settings=FORMULAS)
+def tighten(
+    claim: Claim,
+    minimize: Annotated[str | None, Option(metavar="NAME", help="Find the least value of this constant.")] = None,
+    maximize: Annotated[str | None, Option(metavar="NAME", help="Find the greatest.")] = None,
+    choose: Annotated[list[str] | None, Option(metavar="NAME", help="A constant that is picked to help.")] = None,
+    given: Given = None,
+    vector: Vectors = None,
+    random: Randoms = None,
+    out: Out = None,
+    timeout: Timeout = None,
+    as_json: Json = False,
+) -> None:
+    """Find the best constant for which a claim always holds."""
+    with progress_display() as progress:
+        result = ratecert.tighten(
+            claim,
+            minimize=minimize,
+            maximize=maximize,
+            choose=choose or (),
+            given=given or (),
+            vector=vector or (),
+            random=random or (),
+            out=out,
+            timeout=timeout,
+            progress=progress,
+        )
+    _report(result, out, as_json)
+
+
+@app.command()
+def audit(
+    file: Annotated[str, Argument(metavar="FILE|NAME", help="A proof file, or agda-note or agda-corrected.")],
+    out: Out = None,
+    timeout: Timeout = None,
+    as_json: Json = False,
+) -> None:
+    """Judge each link of a written proof, and look for repairs."""
+    with progress_display() as progress:
+        result = ratecert.audit(file, out=out, timeout=timeout, progress=progress)
+    _warn(result.warnings)
+    _report(result, out, as_json)
+
+
 @app.command()
 def lemma(
     name: Annotated[str, Argument(help="agda-34, agda-sharp or agda-3.")],
@@ -178,12 +256,12 @@ def lemma(
     """Prove a lemma for all parameter values, with z3."""
     with progress_display() as progress:
         result = ratecert.lemma(name, timeout=timeout, progress=progress)
-    _report(result, None, as_json)
+    _finish(result.to_json(), result, as_json)
 
 
 @app.command("list")
 def list_(as_json: Json = False) -> None:
-    """Show the methods, classes, problems and lemmas."""
+    """Show the methods, classes, problems, lemmas and bundled audits."""
     listing = ratecert.list_()
     groups = (
         f"{kind}\n" + "\n".join(f"  {name}: {line}" for name, line in part.items()) for kind, part in listing.items()

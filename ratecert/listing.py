@@ -3,11 +3,12 @@
 from ratecert.certificates.classes import CLASSES
 from ratecert.certificates.methods import METHODS
 from ratecert.solvers.problems import PROBLEMS
+from ratecert.verify.audits import BUNDLED
 from ratecert.verify.lemmas.agda import LEMMAS
 
 
 def list_() -> dict[str, dict[str, str]]:
-    """The methods, classes, problems and lemmas, each with a line about it."""
+    """The methods, classes, problems, lemmas and bundled audits, each with a line about it."""
     return {
         "methods": {
             name: f"{method.step.__doc__} Steps: {' '.join(method.steps)}. Classes: {' '.join(method.classes)}"
@@ -22,4 +23,5 @@ def list_() -> dict[str, dict[str, str]]:
             for name, problem in PROBLEMS.items()
         },
         "lemmas": {name: lemma.in_words() for name, lemma in LEMMAS.items()},
+        "audits": {name: path.read_text("utf-8").splitlines()[0].strip("# ") for name, path in BUNDLED.items()},
     }

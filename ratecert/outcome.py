@@ -41,6 +41,10 @@ class Run:
     trace: Sequence[tuple[int, float]] = field(default=(), repr=False)
     final: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
+    @property
+    def _stored(self) -> object:
+        return self.certification and self.certification._stored
+
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints: the certificate's fields, with its verdict as `certified`, and the run's."""
         own = {name: value for name, value in vars(self).items() if name not in ("certification", "trace", "final")}

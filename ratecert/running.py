@@ -40,11 +40,12 @@ def _count(name: str, value: object, least: int, most: int) -> int:
 
 def _stored(file: Location, method: str, class_: str | None) -> Certification:
     checked = check(file)
-    if checked.claim is None or checked.claim.rate is None:
-        raise InputError(f"{file} gives no bound to hold a run to: {checked.reason or 'it is a counterexample'}")
-    if checked.claim.method != method or class_ not in (None, checked.claim.class_):
-        raise InputError(f"{file} is a certificate for {checked.claim.method} on {checked.claim.class_}")
-    return checked.claim
+    claim = checked.claims[0] if checked.claims else None
+    if not isinstance(claim, Certification) or claim.rate is None:
+        raise InputError(f"{file} gives no bound to hold a run to: {checked.reason or 'it certifies no rate'}")
+    if claim.method != method or class_ not in (None, claim.class_):
+        raise InputError(f"{file} is a certificate for {claim.method} on {claim.class_}")
+    return claim
 
 
 @dataclass(frozen=True, kw_only=True)

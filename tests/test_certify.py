@@ -68,7 +68,7 @@ def test_strong_convexity_certifies_steps_that_pl_cannot(method):
 def test_divergent_steps_are_refuted_by_a_counterexample_that_replays(tmp_path, class_, parameters):
     result = ratecert.certify("agda", parameters, mu=0.1, L=1, class_=class_, out=tmp_path / "c.json")
     assert (result.verdict, result.rate) == ("refuted", None)
-    assert ratecert.check(tmp_path / "c.json").claim.limit == result.limit >= 1
+    assert ratecert.check(tmp_path / "c.json").claims[0].limit == result.limit >= 1
 
 
 @pytest.mark.parametrize(

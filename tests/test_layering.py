@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 SOLVERS = {"ratecert.certificates", "ratecert.solvers", "numpy", "cupy", "flint"}
-VERIFY = SOLVERS - {"cupy"} | {"ratecert.verify", "scipy", "sympy", "z3", "clarabel", "cvxpy"}
+VERIFY = SOLVERS - {"cupy"} | {"ratecert.verify", "scipy", "sympy", "z3", "clarabel", "cvxpy", "lark"}
 ALLOWED = {"certificates": {"ratecert.certificates"}, "solvers": SOLVERS, "verify": VERIFY}
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import ratecert
 from ratecert.verify.lemmas.agda import LEMMAS, Parameters, k2
-from ratecert.verify.smt import why_unproved
+from ratecert.verify.lemmas.smt import why_unproved
 
 shares = st.just(F(1)) | st.fractions(F(1, 1000), 1, max_denominator=1000)
 

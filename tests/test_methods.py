@@ -42,6 +42,6 @@ def test_a_new_method_needs_no_edit_to_any_engine(monkeypatch, tmp_path):
     monkeypatch.setitem(METHODS, "twice", method)
     result = ratecert.certify("twice", mu=0.1, L=1, down=0.001, up=1, out=tmp_path / "c.json")
     assert F("1.98e-4") <= result.gap <= 1 - (1 - F("1e-4")) ** 2
-    assert ratecert.check(tmp_path / "c.json").claim.rate == result.rate
+    assert ratecert.check(tmp_path / "c.json").claims[0].rate == result.rate
     assert ratecert.certify("twice", mu=0.1, L=1, down=0.001, up=2.1).verdict == "refuted"
     assert ratecert.run("twice", problem="quadratic", certificate=tmp_path / "c.json").verdict == "held"

@@ -38,7 +38,7 @@ def test_files_of_format_1_open_whole(stored, name, verdict, gap):
     """These files are never regenerated: they stand for those that users have kept."""
     path = stored / f"{name}.json"
     checked = ratecert.check(path)
-    assert (checked.verdict, checked.claim.verdict, checked.claim.gap) == ("proved", verdict, gap)
+    assert (checked.verdict, checked.claims[0].verdict, checked.claims[0].gap) == ("proved", verdict, gap)
     assert json.loads(dumps(load(path))) == json.loads(path.read_text())
 
 
@@ -63,7 +63,7 @@ def test_a_resaved_file_is_the_same_certificate(stored, tmp_path, resave):
         (lambda text: text[: len(text) // 2], "truncated"),
         (lambda text: "", "truncated"),
         (lambda text: text + " " * MAX_BYTES, "larger than the limit"),
-        (lambda text: "[" + '"1",' * 100_000 + '"1"]', "limit of 20,000 entries"),
+        (lambda text: "[" + '"1",' * 100_000 + '"1"]', "limit of 50,000 entries"),
         (lambda text: "[" * 100_000, "nested past the limit"),
         (lambda text: text.replace('"floor": "0"', '"floor": "1e999999999"'), "exponent of claim.floor"),
         (lambda text: text.replace('"floor": "0"', '"floor": "NaN"'), "finite number"),

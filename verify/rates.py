@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-from ratecert.certificates.checker import verify
+from ratecert.certificates.checker import verify_as_stored
 from ratecert.certificates.claims import Certificate, Claim, Contraction, Proof, Setting
 from ratecert.certificates.errors import InputError, Rejected
 from ratecert.certificates.rationals import rate_text
-from ratecert.certificates.storage import dumps, loads
 from ratecert.solvers.progress import Progress
 from ratecert.verify.lemmas import agda
 from ratecert.verify.lemmas.concrete import failed_hypotheses, lemma_parameters, propose
@@ -44,9 +43,9 @@ def _unknown(setting: Setting, engine: str, lemma: str | None = None) -> Finding
 def _checked(finding: Finding, proof: Proof | None) -> Finding:
     """The only way to `proved`, with a proof, and to `refuted`, without."""
     contraction, multipliers = proof or (None, {})
+    certificate = Certificate(finding.claim(contraction), finding.slowest.witness, multipliers)
     try:
-        certificate = loads(dumps(Certificate(finding.claim(contraction), finding.slowest.witness, multipliers)))
-        verify(certificate)
+        verify_as_stored(certificate)
     except (Rejected, InputError) as error:
         return replace(finding, reason=f"the checker turned down what the search proposed: {error}")
     return replace(finding, verdict="proved" if proof else "refuted", certificate=certificate)

@@ -7,7 +7,7 @@ import sympy
 
 from ratecert.solvers.progress import Progress
 from ratecert.verify.lemmas.agda import Lemma, Multipliers, Number, Parameters, by_young, k1, k2, noise
-from ratecert.verify.smt import why_unproved
+from ratecert.verify.lemmas.smt import why_unproved
 
 
 class Sign(NamedTuple):

@@ -1,0 +1,140 @@
+"""`prove`: an inequality for all values of its names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
+
+from ratecert.certificates import storage
+from ratecert.certificates.errors import InputError
+from ratecert.certificates.files import Location
+from ratecert.certificates.formulas.points import Refutation
+from ratecert.certificates.formulas.spelling import plain
+from ratecert.certificates.formulas.storage import Verdict
+from ratecert.certificates.formulas.tree import RANDOM, VECTOR, Statement
+from ratecert.certificates.formulas.words import counterexample_document, counterexample_text, statement_text
+from ratecert.limits import limited, require_writable
+from ratecert.solvers.progress import Progress
+
+if TYPE_CHECKING:
+    from ratecert.verify.formulas.deciding import Ruling
+
+Texts = str | Iterable[str]
+GROUNDS = {"certificate": "by a certificate, replayed in exact arithmetic", "z3": "on z3's word, with no certificate"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proof:
+    """`evidence` is "certificate" or "z3". A `counterexample` has the `values`, and the `left` and `right` sides."""
+
+    verdict: Literal["proved", "refuted", "unknown"]
+    evidence: str | None = None
+    counterexample: Mapping[str, Any] | None = None
+    reason: str | None = None
+    _statement: Statement = field(repr=False)
+    _stored: Verdict | None = field(default=None, repr=False)
+
+    def save(self, path: Location) -> None:
+        """Write the certificate, or the counterexample."""
+        if self._stored is None:
+            raise InputError("this answer has no certificate to save")
+        storage.save(self._stored, path)
+
+    def to_sympy(self) -> tuple[list[Any], list[Any]]:
+        """The hypotheses and the claims, as SymPy relations."""
+        from ratecert.verify.formulas.to_sympy import to_sympy
+
+        return list(map(to_sympy, self._statement.hypotheses)), list(map(to_sympy, self._statement.claims))
+
+    def to_json(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {
+            "verdict": self.verdict,
+            "claims": list(map(plain, self._statement.claims)),
+            "given": list(map(plain, self._statement.hypotheses)),
+            "evidence": self.evidence,
+            "counterexample": self.counterexample,
+            "reason": self.reason,
+        }
+
+    def __str__(self) -> str:
+        detail = counterexample_text(self.counterexample) if self.counterexample else self.reason
+        headline = f"{self.verdict} {GROUNDS.get(self.evidence or '', '')}".strip()
+        return f"{headline}{f': {detail}' if detail else ''}\n{statement_text(self._statement)}"
+
+
+def from_stored(stored: Verdict, reason: str | None = None) -> Proof:
+    """It must have passed the checker."""
+    rest: dict[str, Any] = {"reason": reason, "_statement": stored.statement, "_stored": stored}
+    if isinstance(stored, Refutation):
+        return Proof(verdict="refuted", counterexample=counterexample_document(stored), **rest)
+    return Proof(verdict="proved", evidence="certificate", **rest)
+
+
+def from_ruling(statement: Statement, ruling: Ruling) -> Proof:
+    if ruling.stored:
+        return from_stored(ruling.stored, ruling.reason)
+    return Proof(verdict=ruling.verdict, evidence=ruling.evidence, reason=ruling.reason, _statement=statement)
+
+
+def listed(texts: Texts) -> list[str]:
+    found = [texts] if isinstance(texts, str) else list(texts)
+    if not all(isinstance(text, str) for text in found):
+        raise InputError("formulas and names are given as text")
+    return found
+
+
+def names(texts: Texts) -> list[str]:
+    """One text may hold several, with commas or spaces between them."""
+    return [name for text in listed(texts) for name in re.findall(r"(?:\{[^{}]*\}|[^\s,])+", text)]
+
+
+def read_statement(claim: str, given: Texts, vector: Texts, random: Texts) -> Statement:
+    from ratecert.verify.formulas.notation import NotationError, Scope, read_relations
+
+    scope, relations = Scope(), []
+    for kind, declared in (VECTOR, vector), (RANDOM, random):
+        for name in names(declared):
+            scope.declare(name, kind)
+    for place, text in enumerate([*listed([claim]), *listed(given)]):
+        try:
+            relations.append(read_relations(text, scope))
+        except NotationError as error:
+            raise InputError(f"in {f'hypothesis {place}' if place else 'the claim'}, {error}") from None
+    return Statement(tuple(relation for part in relations[1:] for relation in part), tuple(relations[0]))
+
+
+def _decide(statement: Statement, progress: Progress) -> Proof:
+    from ratecert.verify.formulas.deciding import FULL, Decider
+
+    return from_ruling(statement, Decider(progress).decide(statement, FULL))
+
+
+def prove(
+    claim: str,
+    /,
+    *,
+    given: Texts = (),
+    vector: Texts = (),
+    random: Texts = (),
+    out: Location | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Proof:
+    """Prove or refute the claim for all values that meet the hypotheses, as in `prove("x + 1/x >= 2", given="x > 0")`.
+
+    `vector` and `random` name the vectors and the random vectors. Other names are real scalars.
+    """
+    statement = read_statement(claim, given, vector, random)
+    require_writable({"out": out}, {})
+
+    def unfinished(reason: str) -> Proof:
+        return Proof(verdict="unknown", reason=reason, _statement=statement)
+
+    result = limited(partial(_decide, statement), unfinished, timeout, progress)
+    if out is not None and result._stored:
+        result.save(out)
+    return result

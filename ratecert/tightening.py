@@ -1,0 +1,132 @@
+"""`tighten`: the best constant for which a claim always holds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import partial
+from typing import Any, Literal
+
+from ratecert.certificates.errors import InputError, require_known
+from ratecert.certificates.files import Location
+from ratecert.certificates.formulas.storage import Verdict
+from ratecert.certificates.formulas.tree import Statement
+from ratecert.certificates.formulas.words import counterexample_text
+from ratecert.certificates.rate_storage import spelt
+from ratecert.certificates.rationals import DOWN, UP, decimal_text, exact_text
+from ratecert.limits import limited, require_writable
+from ratecert.proving import Proof, Texts, from_ruling, from_stored, names, read_statement
+from ratecert.solvers.progress import Progress
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tightening:
+    """The `proof` is at `value` if it is `attained`, and otherwise for all values just on its safe side.
+
+    The claim fails at `past`, as `beyond` shows. If the value is not `exact`, the best one lies between the two.
+    """
+
+    verdict: Literal["proved", "unknown"]
+    name: str
+    value: Fraction | None = None
+    attained: bool | None = None
+    exact: bool | None = None
+    choices: Mapping[str, Fraction] = field(default_factory=dict)
+    past: Fraction | None = None
+    proof: Proof | None = None
+    beyond: Proof | None = None
+    reason: str | None = None
+
+    @property
+    def enclosure(self) -> tuple[Fraction, Fraction] | None:
+        if self.value is None or self.past is None:
+            return None
+        other = self.value if self.exact else self.past
+        return min(self.value, other), max(self.value, other)
+
+    @property
+    def _stored(self) -> Verdict | None:
+        return self.proof._stored if self.proof else None
+
+    def to_json(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        numbers = {name: None if (x := getattr(self, name)) is None else str(x) for name in ("value", "past")}
+        return {
+            **{name: getattr(self, name) for name in ("verdict", "name", "attained", "exact")},
+            **numbers,
+            "enclosure": self.enclosure and list(map(str, self.enclosure)),
+            "choices": spelt(self.choices),
+            "evidence": self.proof and self.proof.evidence,
+            "counterexample": self.beyond and self.beyond.counterexample,
+            "reason": self.reason,
+        }
+
+    def __str__(self) -> str:
+        if self.value is None or self.past is None or self.enclosure is None:
+            return f"{self.verdict}: {self.reason}"
+        chosen = "".join(f", with {name} = {exact_text(value)}" for name, value in self.choices.items())
+        low, high = decimal_text(self.enclosure[0], DOWN, 14), decimal_text(self.enclosure[1], UP, 14)
+        best = "z3 finds no better value" if self.exact else f"the best value lies in [{low}, {high}]"
+        reached = "" if self.attained else " is approached but not attained"
+        lines = [f"proved: {self.name} = {exact_text(self.value)}{reached}{chosen}; {best}"]
+        if self.beyond and self.beyond.counterexample:
+            failure = counterexample_text(self.beyond.counterexample)
+            lines.append(f"With {self.name} = {exact_text(self.past)} it fails: {failure}")
+        return "\n".join([*lines, *([f"Note: {self.reason}"] if self.reason else []), f"The claim is {self.proof}"])
+
+
+def _search(statement: Statement, name: str, direction: int, choices: Sequence[str], progress: Progress) -> Tightening:
+    from ratecert.verify.formulas.cuts import inside_a_function
+    from ratecert.verify.formulas.tightening import Search
+
+    if inside_a_function(statement, [name, *choices]):
+        raise InputError("a constant that is sought or chosen stands in the argument of an unknown function")
+    best = Search(statement, name, direction, choices, progress).run()
+    if best.proved is None:
+        return Tightening(verdict="unknown", name=name, reason=best.proof.reason)
+    return Tightening(
+        verdict="proved",
+        name=name,
+        **{part: getattr(best, part) for part in ("value", "attained", "exact", "choices", "past")},
+        proof=from_ruling(best.proved, best.proof),
+        beyond=from_stored(best.counterexample) if best.counterexample else None,
+        reason="; ".join(best.remarks) or None,
+    )
+
+
+def tighten(
+    claim: str,
+    /,
+    *,
+    minimize: str | None = None,
+    maximize: str | None = None,
+    choose: Texts = (),
+    given: Texts = (),
+    vector: Texts = (),
+    random: Texts = (),
+    out: Location | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Tightening:
+    """Find the least or the greatest value of a constant for which the claim holds for all values of the other names.
+
+    `choose` names further constants, such as a Lyapunov weight, that are picked to make that value best.
+    """
+    from ratecert.verify.formulas.notation import spelt_name
+
+    sought = names([name for name in (minimize, maximize) if name is not None])
+    if len(sought) != 1:
+        raise InputError("name one constant, with either --minimize or --maximize")
+    statement = read_statement(claim, given, vector, random)
+    nodes = (node for relation in statement.relations for node in relation.walk())
+    scalars = sorted({node.name for node in nodes if node.op == "name" and not node.vector})
+    name, *choices = constants = list(map(spelt_name, [*sought, *names(choose)]))
+    for constant in constants:
+        require_known("scalar", constant, scalars)
+        if constants.count(constant) > 1:
+            raise InputError(f"{constant} is named twice among the constants that are sought and chosen")
+    require_writable({"out": out}, {})
+    work = partial(_search, statement, name, 1 if maximize is None else -1, choices)
+    result = limited(work, lambda reason: Tightening(verdict="unknown", name=name, reason=reason), timeout, progress)
+    if out is not None and result.proof and result._stored:
+        result.proof.save(out)
+    return result

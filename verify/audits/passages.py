@@ -1,0 +1,111 @@
+"""The lines of a proof file, gathered into statements and the passages under them."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ratecert.certificates.errors import InputError, quoted, suggestion
+from ratecert.certificates.files import Location
+from ratecert.verify.formulas.notation import MINUS, RELATION, pointer
+
+MAX_BYTES = 1_000_000
+KEYWORDS = ("scalars", "vectors", "random", "assume", "let", "cite", "show", "given")
+_KEYWORD = re.compile(rf"({'|'.join(KEYWORDS)}|scalar|vector)(?:\s*:|\s|$)", re.IGNORECASE)
+_OPERATOR = rf"{RELATION}|[+*/^,\u00b7\u00d7\u22c5]"
+
+
+@dataclass
+class Passage:
+    """A formula that may run over several lines. Each piece is (its offset in `text`, its line, its first column)."""
+
+    keyword: str
+    indent: int
+    text: str = ""
+    pieces: list[tuple[int, int, int]] = field(default_factory=list)
+
+    def extend(self, text: str, line: int, column: int) -> None:
+        self.pieces.append((len(self.text), line, column))
+        self.text += text + " "
+
+    def place(self, offset: int = 0) -> tuple[int, int]:
+        start, line, column = next(piece for piece in reversed(self.pieces) if piece[0] <= offset)
+        return line, column + offset - start + 1
+
+    def is_continued_by(self, text: str, indent: int) -> bool:
+        """A line that opens with a minus starts afresh only if it is a whole relation, and is indented no further."""
+        unclosed = sum(map(self.text.count, "([")) > sum(map(self.text.count, ")]"))
+        if unclosed or re.search(rf"(?:{_OPERATOR}|[{MINUS}])\s*$", self.text[-20:]) or re.match(_OPERATOR, text):
+            return True
+        return text[0] in MINUS and (indent > self.indent or not re.search(RELATION, text))
+
+
+@dataclass
+class Block:
+    """A statement. Under `cite` and `show`, a passage without a keyword is a chain."""
+
+    head: Passage
+    name: str = ""
+    body: list[Passage] = field(default_factory=list)
+
+
+class Source:
+    def __init__(self, path: Location, name: str) -> None:
+        self.name = name
+        try:
+            with Path(path).open("rb") as stream:
+                content = stream.read(MAX_BYTES + 1)
+            if len(content) > MAX_BYTES:
+                raise InputError(f"{name} is larger than the limit of {MAX_BYTES:,} bytes")
+            self._lines = re.split(r"\r\n|\r|\n", content.decode("utf-8-sig"))
+        except OSError as error:
+            raise InputError(f"cannot read {name}: {error.strerror}") from None
+        except UnicodeDecodeError:
+            raise InputError(f"cannot read {name}: it is not UTF-8 text") from None
+
+    def fault(self, line: int, column: int, cause: str) -> InputError:
+        return InputError(f"{self.name}:{line}:{column}: {cause}\n{pointer(self._lines[line - 1], column - 1)}")
+
+    def _open_block(self, keyword: str, indent: int, rest: str, line: int, column: int) -> Block:
+        block = Block(Passage(keyword, indent))
+        block.head.extend(rest, line, column)
+        if keyword in ("cite", "show"):
+            name, colon, chain = rest.partition(":")
+            if not (colon and name.strip() and name.replace("\t", " ").isprintable()):
+                raise self.fault(line, column, f"a name and a colon must follow: {keyword} NAME:")
+            block.name = " ".join(name.split())
+            if chain.strip():
+                block.body.append(Passage("", indent))
+                block.body[0].extend(chain, line, column + len(name) + 1)
+        return block
+
+    def blocks(self) -> list[Block]:
+        found: list[Block] = []
+        for line, whole in enumerate(self._lines, 1):
+            text = whole.partition("#")[0].strip()
+            if not text:
+                continue
+            column = len(whole) - len(whole.lstrip())
+            indent, match = len(whole[:column].expandtabs()), _KEYWORD.match(text)
+            keyword = next(word for word in KEYWORDS if word.startswith(match[1].lower())) if match else ""
+            rest, start = (text[match.end() :], column + match.end()) if match else (text, column)
+            block = found[-1] if found else None
+            inside = block is not None and bool(block.name) and indent > block.head.indent
+            last = block and (block.body[-1] if block.body else None if block.name else block.head)
+            if keyword and keyword != "given" and not (inside and keyword in ("let", "assume")):
+                found.append(self._open_block(keyword, indent, rest, line, start))
+            elif keyword == "assume":
+                raise self.fault(line, column + 1, "under show, a hypothesis begins with given")
+            elif not keyword and last and last.is_continued_by(text, indent):
+                last.extend(text, line, column)
+            elif block and block.name and (keyword or inside or not re.match(r"\w+\s+\w", text)):
+                block.body.append(Passage(keyword, indent))
+                block.body[-1].extend(rest, line, start)
+            elif keyword:
+                raise self.fault(line, column + 1, "given belongs under show or cite; elsewhere, write assume")
+            else:
+                word = text.split()[0]
+                cause = (
+                    f"{quoted(word)} begins no statement, and a comment begins with #{suggestion(word, KEYWORDS[:-1])}"
+                )
+                raise self.fault(line, column + 1, cause)
+        return found

@@ -1,0 +1,193 @@
+"""Small changes that make a refuted link true. Points sift the candidates, and only a proved one is offered."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, islice, permutations
+
+from ratecert.certificates.errors import InputError
+from ratecert.certificates.formulas.points import Evaluation, Refutation
+from ratecert.certificates.formulas.surds import Undefined
+from ratecert.certificates.formulas.tree import Node, Statement, build, number
+from ratecert.verify.audits.context import Context
+from ratecert.verify.formulas.counterexamples import truth
+from ratecert.verify.formulas.deciding import GLANCE, Effort
+
+TRIES, MAX_NAMES, MAX_PLACES = 3, 8, 40
+LAST_TRY = Effort(GLANCE.work, 1, False)
+FACTORS = [Fraction(text) for text in ["2", "1/2", "3", "1/3", "4", "1/4", "5", "1/5", "10", "1/10"]]
+# The link with another quantity in one place.
+Put = Callable[[Node], Node]
+
+
+@dataclass(frozen=True)
+class Repair:
+    """`relation` is the changed link or, for the kind "hypothesis", the one to add."""
+
+    kind: str
+    relation: Node
+    keeps_next: bool
+    evidence: str | None
+
+
+def _places(node: Node, put: Put, parent: str) -> Iterator[tuple[Node, Put, str]]:
+    """Each part outside the arguments of unknown functions, with the operation above it."""
+    yield node, put, parent
+    for index, argument in enumerate(() if node.op == "call" else node.args):
+
+        def deeper(new: Node, index: int = index) -> Node:
+            return put(node.rebuilt([*node.args[:index], new, *node.args[index + 1 :]]))
+
+        term = parent == "+" and node.op == "-"
+        yield from _places(
+            argument, deeper, "exponent" if (node.op, index) == ("^", 1) else "term" if term else node.op
+        )
+
+
+def _slack(at: Evaluation, relation: Node) -> Fraction | None:
+    with suppress(Undefined):
+        left, right = (at.value(side)[0] for side in relation.args)
+        return difference if isinstance(difference := right - left, Fraction) else None
+    return None
+
+
+def _threshold(at: Evaluation, with_value: Callable[[Fraction], Node]) -> Fraction | None:
+    """Where the two sides meet, if their difference is (a c + b)/(d c + e) in the constant c, as it mostly is."""
+    f1, f2, f3 = (_slack(at, with_value(Fraction(c))) for c in (1, 2, 3))
+    if f1 is None or f2 is None or f3 is None:
+        return None
+    first, third = f1 * (f2 - f3), f3 * (f2 - f1)
+    return (3 * first + third) / (first + third) if first + third else None
+
+
+def _inverted(term: Node) -> Node:
+    factors = term.args if term.op == "*" else (term,)
+    above, below = [f.args[0] for f in factors if f.op == "/"], [build("/", f) for f in factors if f.op != "/"]
+    return build("*", *(above or [number(1)]), *below)
+
+
+class Repairer:
+    def __init__(self, context: Context, refutation: Refutation, following: Node | None, first: bool) -> None:
+        """The left side is changed only in the `first` link: in a later one it has been accepted already."""
+        self._context, (self._link,), self._following = context, refutation.statement.claims, following
+        self._points = [Evaluation(refutation.point), *context.decider.pool(context.hypotheses).points]
+        self._failing = [at for at in self._points if truth(at, [self._link]) is False]
+        link, (left, right) = self._link, self._link.args
+        places = [*_places(right, lambda new: build(link.op, left, new), "+")]
+        places += _places(left, lambda new: build(link.op, new, right), "+") if first else ()
+        self._places = places[:MAX_PLACES]
+
+    def _relations(self) -> Iterator[Node]:
+        weaker = {"=": ("<=", ">="), "<": ("<=",), ">": (">=",)}.get(self._link.op, ())
+        return (build(sign, *self._link.args) for sign in weaker if not self._link.vector)
+
+    def _signs(self) -> Iterator[Node]:
+        terms = ((node, put) for node, put, parent in self._places if parent == "+" and node.op != "+")
+        return (put(node.args[0] if node.op == "-" else build("-", node)) for node, put in terms)
+
+    def _values(self, old: Fraction, with_value: Callable[[Fraction], Node]) -> list[Fraction]:
+        """Where the link becomes tight at a counterexample, and for an inequality the round numbers around."""
+        found = [c for at in self._failing[:3] if (c := _threshold(at, with_value)) and c.denominator <= 1000]
+        if self._link.op != "=":
+            rounded = [Fraction(whole) for c in found for whole in (c // 1, c // 1 + 1)]
+            found = [*(c for c in found if c.denominator <= 4), *rounded, old + 1, old - 1, *(old * f for f in FACTORS)]
+        return sorted(
+            {c for c in found if 0 < c < 10**9 and c != old}, key=lambda c: max(c / old, old / c) if old else c
+        )
+
+    def _constants(self) -> Iterator[Node]:
+        for node, put, parent in self._places:
+            term = parent in ("+", "term") and node.op not in ("+", "-")
+            if parent == "exponent":
+                yield from (put(number(node.value + change)) for change in (-1, 1))
+            elif node.op == "number" or (term and not any(part.op == "number" for part in node.args[:1])):
+
+                def with_value(c: Fraction, node: Node = node, put: Put = put) -> Node:
+                    factors = node.args if node.op == "*" else (node,)
+                    return put(number(c) if node.op == "number" else build("*", number(c), *factors))
+
+                changed = map(with_value, self._values(node.value if node.op == "number" else Fraction(1), with_value))
+                yield from islice(filter(self._holds, changed), 2)
+            if term and node.symbols and not node.vector:
+                yield put(_inverted(node))
+
+    def _hypotheses(self) -> Iterator[Node]:
+        nodes = [node for relation in (self._link, *self._context.hypotheses) for node in relation.walk()]
+        names = list(dict.fromkeys(node for node in nodes if node.op == "name" and not node.vector))[:MAX_NAMES]
+        literals = (node for node in self._link.walk() if node.op == "number")
+        bounds = list(dict.fromkeys([*map(number, (0, 1, 2)), *literals]))[:7]
+        pairs = [(name, bound) for name in names for bound in bounds] + list(combinations(names, 2))
+        pairs += [(a, build("*", number(1), build("/", b))) for a, b in permutations(names, 2) if self._positive(b)]
+        pairs += [(build("*", a, b), number(1)) for a, b in combinations(names, 2)]
+        pairs += [(a, build("*", b, c)) for a in names for b, c in combinations(names, 2) if a not in (b, c)]
+        sums = (node for node, _, parent in self._places if node.op == "+" and parent == "*" and not node.vector)
+        pairs += [(node, number(0)) for node in sums if not node.random]
+        for pair in pairs:
+            for weak in ">=", "<=":
+                if not any(truth(at, [build(weak[0], *pair)]) for at in self._failing):
+                    yield from (build(sign, *pair) for sign in (weak, weak[0]))
+
+    def _positive(self, name: Node) -> bool:
+        return all(at.value(name)[0] > 0 for at in self._points)
+
+    def _holds(self, relation: Node) -> bool:
+        return all(truth(at, [relation]) for at in (*self._failing, *self._points))
+
+    def _keeps_next(self, changed: Node) -> bool:
+        following = self._following
+        return following is None or self._holds(build(following.op, changed.args[1], following.args[1]))
+
+    def _looseness(self, changed: Node) -> float:
+        def relative(at: Evaluation) -> float:
+            with suppress(OverflowError):
+                left, right = (float(at.value(side)[0]) for side in changed.args)
+                return abs(right - left) / (abs(right) + abs(left) or 1)
+            return 1
+
+        return sum(map(relative, self._points))
+
+    def _first_proved(self, kind: str, candidates: Iterable[Node], plausible: Callable[[Node], bool]) -> Repair | None:
+        decider, hypotheses = self._context.decider, self._context.hypotheses
+        for tried, relation in enumerate(islice(filter(plausible, candidates), TRIES + (kind == "hypothesis"))):
+            statement = Statement(hypotheses, (relation,))
+            if kind == "hypothesis":
+                statement = Statement((*hypotheses, relation), (self._link,))
+                decider.narrow(hypotheses, relation)
+            ruling = decider.decide(statement, GLANCE if tried else LAST_TRY)
+            if ruling.verdict == "proved":
+                return Repair(kind, relation, kind == "hypothesis" or self._keeps_next(relation), ruling.evidence)
+            if isinstance(ruling.stored, Refutation):
+                at = Evaluation(ruling.stored.point)
+                self._points.append(at)
+                self._failing += [at] * (truth(at, [self._link]) is False)
+        return None
+
+    def _changed(self, kind: str, candidates: Iterable[Node]) -> Repair | None:
+        ranked = sorted(filter(self._holds, candidates), key=lambda r: (not self._keeps_next(r), self._looseness(r)))
+        return self._first_proved(kind, ranked, self._holds)
+
+    def _with_hypothesis(self) -> Repair | None:
+        """The weakest first. One that holds only on its boundary would merely pin a name to a value."""
+
+        def excludes_failures(relation: Node) -> bool:
+            return all(truth(at, [relation]) is False for at in self._failing)
+
+        def kept(relation: Node) -> int:
+            return sum(bool(truth(at, [relation])) for at in self._points)
+
+        sound = [r for r in filter(excludes_failures, self._hypotheses()) if kept(build(r.op[0], *r.args))]
+        ranked = sorted((r for r in sound if r != self._link), key=lambda r: (-kept(r) // 4, r.depth))
+        return self._first_proved("hypothesis", ranked, excludes_failures)
+
+    def repairs(self) -> Sequence[Repair]:
+        """At most one of each kind, the tightest first. One that breaks the next link is a last resort."""
+        found: list[Repair | None] = []
+        with suppress(InputError):  # A changed formula may pass a limit.
+            for kind, candidates in ("sign", self._signs), ("constant", self._constants), ("relation", self._relations):
+                found.append(self._changed(kind, candidates()))
+            found.append(self._with_hypothesis() if self._link.op != "=" else None)
+        proved = sorted(
+            filter(None, found), key=lambda r: 1e-9 if r.kind == "hypothesis" else self._looseness(r.relation)
+        )
+        return [repair for repair in proved if repair.keeps_next] or proved

@@ -1,0 +1,1 @@
+"""Reads formulas, and searches for their proofs and counterexamples."""

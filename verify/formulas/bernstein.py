@@ -1,0 +1,87 @@
+"""A polynomial in terms of the distances to a variable's bounds. If the coefficients are nonnegative, so is it.
+
+Taking the variables in turn gives the Bernstein coefficients on the box that their bounds map onto.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ratecert.certificates.formulas.polynomials import ONE, Polynomial, total
+from ratecert.certificates.formulas.rules import Line, Rules
+from ratecert.certificates.formulas.theory import NONNEGATIVE, POSITIVE
+from ratecert.verify.formulas.algebra import by_power
+
+Row = Sequence[Polynomial]
+
+
+class Bound(NamedTuple):
+    """The line says t = direction * slope * x + offset >= 0, with the slope positive."""
+
+    line: Line
+    slope: Line
+    direction: int
+    offset: Polynomial
+
+    @property
+    def strict(self) -> bool:
+        return self.line.sign == POSITIVE
+
+
+def _convolved(left: Row, right: Row) -> list[Polynomial]:
+    places = range(len(left) + len(right) - 1)
+    return [total(a * right[k - i] for i, a in enumerate(left) if 0 <= k - i < len(right)) for k in places]
+
+
+def _substituted(p: Polynomial, variable: str, numerator: Row, denominator: Row) -> list[Polynomial]:
+    """The coefficients of denominator^n p(numerator/denominator), by Horner's rule."""
+    *lower, top = by_power(p, variable)
+    result, scale = [top], [ONE]
+    for coefficient in reversed(lower):
+        scale = _convolved(scale, denominator)
+        result = [a + coefficient * b for a, b in zip(_convolved(result, numerator), scale, strict=True)]
+    return result
+
+
+def from_bound(p: Polynomial, variable: str, t: Bound) -> list[Polynomial]:
+    """slope^n p = sum of c_k t^k."""
+    return _substituted(p, variable, [t.offset * -t.direction, ONE * t.direction], [t.slope.polynomial, Polynomial()])
+
+
+def between_bounds(p: Polynomial, variable: str, t: Bound, s: Bound) -> list[Polynomial]:
+    """width^n p = sum of b_k t^k s^(n - k), where width = (the slope of s) t + (the slope of t) s is free of x."""
+    position = [t.offset * -t.direction, s.offset * t.direction]
+    return _substituted(p, variable, position, [t.slope.polynomial, s.slope.polynomial])
+
+
+def _divided(rules: Rules, line: Line, positive: Line, times: int, p: Polynomial) -> Line:
+    return line if positive.polynomial == ONE else rules.divide(line, rules.multiply(*[positive] * times), p)
+
+
+def proof_from_bound(rules: Rules, p: Polynomial, t: Bound, coefficients: Sequence[Line]) -> Line:
+    terms = [rules.multiply(c, *[t.line] * k) if k else c for k, c in enumerate(coefficients) if c.polynomial]
+    return _divided(rules, rules.add(*terms), t.slope, len(coefficients) - 1, p)
+
+
+def proof_between(rules: Rules, p: Polynomial, variable: str, t: Bound, s: Bound, coefficients: Sequence[Line]) -> Line:
+    """Where t may be 0 the width may be too, so that case is taken apart."""
+    n, distance = len(coefficients) - 1, t.line.polynomial
+    inside = t.line if t.strict else rules.assume(distance, POSITIVE)
+    terms = [rules.multiply(b, *[inside] * k, *[s.line] * (n - k)) for k, b in enumerate(coefficients) if b.polynomial]
+    width = rules.add(rules.multiply(s.slope, inside), rules.multiply(t.slope, s.line))
+    line = _divided(rules, rules.add(*terms), width, n, p)
+    if t.strict:
+        return line
+    at_bound = rules.both(t.line, rules.assume(-distance, NONNEGATIVE))
+    rest = total(c * distance**k for k, c in enumerate(from_bound(p, variable, t)[1:]))
+    return rules.split(
+        distance, line, _divided(rules, rules.add(coefficients[0], rules.scale(at_bound, rest)), t.slope, n, p)
+    )
+
+
+def halves(rules: Rules, t: Bound, s: Bound) -> tuple[Polynomial, tuple[Bound, Bound], tuple[Bound, Bound]]:
+    """A polynomial that changes sign at the middle, and the bounds on each side, where it is positive first."""
+    cut = s.slope.polynomial * t.line.polynomial - t.slope.polynomial * s.line.polynomial
+    slope = rules.multiply(rules.constant(ONE * 2), t.slope, s.slope)
+    offset = s.slope.polynomial * t.offset - t.slope.polynomial * s.offset
+    past = Bound(rules.assume(cut, POSITIVE), slope, t.direction, offset)
+    return cut, (past, s), (t, Bound(rules.assume(-cut, NONNEGATIVE), slope, s.direction, -offset))

@@ -1,0 +1,100 @@
+"""A statement in a given dimension and on finitely many outcomes, where only scalars are left to solve for."""
+
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from random import Random
+from typing import NamedTuple
+
+from ratecert.certificates.formulas.points import Evaluation, Point, Value
+from ratecert.certificates.formulas.surds import Real, as_node
+from ratecert.certificates.formulas.theory import Condition, Theory
+from ratecert.certificates.formulas.tree import RANDOM, SCALAR, Node, build, joined, named, number
+
+SIMPLE = [Fraction(text) for text in str.split("1 0 -1 2 1/2 -2 3 -1/2 1/4 4 3/2 -3 10 1/10 -10 100 1/100")]
+
+
+class Shape(NamedTuple):
+    dimension: int
+    probabilities: tuple[Fraction, ...]
+
+
+def shape(dimension: int, *odds: int) -> Shape:
+    return Shape(dimension, tuple(Fraction(part, sum(odds)) for part in odds))
+
+
+class Expansion:
+    """Each quantity as its entries at an outcome. `known` may give the value of a part, which then stands for it."""
+
+    def __init__(self, shape: Shape, known: Callable[[Node, int], Value | None] = lambda node, outcome: None) -> None:
+        self.shape, self._known = shape, known
+        self._entries: dict[tuple[Node, int], list[Node]] = {}
+
+    def entries(self, node: Node, outcome: int) -> list[Node]:
+        key = node, outcome if node.random else 0
+        if key not in self._entries:
+            value = self._known(*key)
+            self._entries[key] = self._expand(*key) if value is None else list(map(as_node, value))
+        return self._entries[key]
+
+    def _dot(self, left: list[Node], right: list[Node]) -> Node:
+        return joined("+", (build("*", a, b) for a, b in zip(left, right, strict=True)))
+
+    def _expand(self, node: Node, outcome: int) -> list[Node]:
+        size = self.shape.dimension if node.vector else 1
+        if node.op == "number" or (node.op == "name" and not node.vector):
+            return [node]
+        if node.op == "E":
+            weights = list(map(number, self.shape.probabilities))
+            samples = [self.entries(node.args[0], each) for each in range(len(weights))]
+            return [self._dot(weights, list(entries)) for entries in zip(*samples, strict=True)]
+        parts = [self.entries(argument, outcome) for argument in node.args]
+        if node.name:
+            stem, flat = (
+                f"{node.name}@{outcome if node.kind == RANDOM else ''}",
+                [entry for part in parts for entry in part],
+            )
+            return [named(f"{stem}@{index}", SCALAR, *flat) for index in range(size)]
+        if node.op == "dot":
+            return [self._dot(*parts)]
+        if node.op == "norm":
+            return [build("sqrt", self._dot(parts[0], parts[0]))]
+        return [build(node.op, *(part[index % len(part)] for part in parts)) for index in range(size)]
+
+    def relations(self, relations: Iterable[Node]) -> list[Node]:
+        """Scalar relations that together say the same."""
+        outcomes = range(len(self.shape.probabilities))
+        return list(dict.fromkeys(part for r in relations for each in outcomes for part in self._expand(r, each)))
+
+
+class Completed(Evaluation):
+    """A point that asks for each value when it is first needed, and keeps it."""
+
+    def __init__(self, shape: Shape, supply: Callable[[Node, int], Value]) -> None:
+        super().__init__(Point(*shape))
+        self._supply = supply
+
+    def missing(self, node: Node, outcome: int) -> Value:
+        return self._supply(node, outcome)
+
+
+class System:
+    """The hypotheses and the claims as conditions on polynomials in scalars."""
+
+    def __init__(self, hypotheses: Iterable[Node], claims: Iterable[Node], shape: Shape) -> None:
+        self._expansion, self.theory = Expansion(shape), Theory()
+        self.hypotheses: list[Condition] = list(map(self.theory.condition, self._expansion.relations(hypotheses)))
+        self.claims: list[Condition] = list(map(self.theory.condition, self._expansion.relations(claims)))
+        self._labels = {atom.node: label for label, atom in self.theory.atoms.items()}
+
+    def point(self, values: Mapping[str, Real], seed: int) -> Completed:
+        """What the system leaves open gets a simple value, from a wider choice as the seed grows."""
+
+        def entry(node: Node) -> Real:
+            label = self._labels.get(node, "")
+            return (
+                values[label] if label in values else Random(f"{seed}{node.spelling}").choice(SIMPLE[: 3 + seed // 2])
+            )
+
+        return Completed(
+            self._expansion.shape, lambda node, each: tuple(map(entry, self._expansion.entries(node, each)))
+        )

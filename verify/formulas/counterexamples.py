@@ -1,0 +1,135 @@
+"""Finds points: first simple ones at which the hypotheses hold, then ones that aim at breaking a claim."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from ratecert.certificates.errors import InputError, Rejected
+from ratecert.certificates.formulas.points import Evaluation, Refutation, verify_refutation
+from ratecert.certificates.formulas.polynomials import Polynomial
+from ratecert.certificates.formulas.surds import Undefined, as_node
+from ratecert.certificates.formulas.theory import ZERO, Condition, whole
+from ratecert.certificates.formulas.tree import Node, Statement
+from ratecert.verify.formulas.concrete import Completed, Shape, System, shape
+from ratecert.verify.formulas.sampling import Sampler, negated
+
+# How many points of each shape are kept for a set of hypotheses.
+POOL = {shape(1, 1, 1): 20, shape(2, 1, 1): 8, shape(3, 1, 1, 2): 2}
+SHAPES = (shape(1, 1, 1), shape(2, 1, 1), shape(1, 1, 9), shape(3, 1, 1, 1, 1), shape(4, 1, 1))
+AIMED_DRAWS = 60
+
+
+def truth(at: Evaluation, relations: Iterable[Node]) -> bool | None:
+    """None where something is undefined."""
+    try:
+        return not any(at.failing_outcomes(relation) for relation in relations)
+    except (Undefined, InputError):
+        return None
+
+
+def _systems(hypotheses: Sequence[Node], claims: Sequence[Node]) -> Iterator[System]:
+    """In each shape that makes a difference to these relations."""
+    nodes = [node for relation in (*hypotheses, *claims) for node in relation.walk()]
+    vectors, random = any(node.vector for node in nodes), any(node.random for node in nodes)
+    for each in dict.fromkeys(Shape(d if vectors else 1, odds if random else shape(1, 1)[1]) for d, odds in SHAPES):
+        with suppress(InputError):  # Written out in coordinates, it may be past a limit.
+            yield System(hypotheses, claims, each)
+
+
+def pool_of(hypotheses: Sequence[Node]) -> list[Evaluation]:
+    """Points at which the hypotheses hold. Each can give a value to any other name too."""
+    pool: list[Evaluation] = []
+    for each, size in POOL.items():
+        with suppress(InputError):
+            system = System(hypotheses, (), each)
+            draws = Sampler(system.theory, system.hypotheses).draws(8 * size, stride=40 // size if size > 2 else 4)
+            pool += islice((system.point(values, seed) for values, seed in draws), size)
+    return pool
+
+
+def restricted(statement: Statement, at: Evaluation) -> Refutation | None:
+    """The part of the point that the statement uses, if it replays as a counterexample."""
+    random = any(node.random for relation in statement.relations for node in relation.walk())
+    own = Completed(Shape(at.point.dimension, at.point.probabilities if random else shape(1, 1)[1]), at.value)
+    try:
+        for relation in statement.relations:
+            own.failing_outcomes(relation)
+        refutation = Refutation(statement, own.point)
+        verify_refutation(refutation)
+        _length(refutation)
+    except (Rejected, Undefined, InputError):
+        return None
+    return refutation
+
+
+def _lengths(refutation: Refutation) -> list[int]:
+    values = (real for entries in refutation.point.entries.values() for entry in entries for real in entry.value)
+    return [len(as_node(real).spelling) + (real != 0) for real in values]
+
+
+def _length(refutation: Refutation) -> int:
+    return sum(_lengths(refutation))
+
+
+def simplest_among(statement: Statement, points: Iterable[Evaluation]) -> Refutation | None:
+    failing = (restricted(statement, at) for at in points if truth(at, statement.claims) is False)
+    return min(islice(filter(None, failing), 4), key=_length, default=None)
+
+
+def by_aiming(statement: Statement) -> Refutation | None:
+    """With the claim's negation as one more bound."""
+    for system in islice(_systems(statement.hypotheses, statement.claims), 2):
+        for claim in system.claims[:4]:
+            draws = Sampler(system.theory, [*system.hypotheses, negated(claim)]).draws(AIMED_DRAWS, stride=2)
+            if found := simplest_among(statement, (system.point(*draw) for draw in draws)):
+                return found
+    return None
+
+
+def _pinned(system: System, hypotheses: Sequence[Node], at: Evaluation) -> list[Condition]:
+    """The constants of a proof, which only hypotheses without vectors or functions bound, at their values there."""
+    plain = [h for h in hypotheses if not any(node.vector or node.op == "call" for node in h.walk())]
+    names = {node for h in plain for node in h.walk() if node.op == "name"}
+    return [
+        Condition(whole(Polynomial.monomial(node.name) - value.value), ZERO)
+        for node in sorted(names, key=lambda node: node.name)
+        if (value := as_node(at.value(node)[0])).op == "number"
+    ]
+
+
+def by_z3(statement: Statement, pool: Sequence[Evaluation], seconds: float, *, polish: bool) -> Refutation | None:
+    from ratecert.verify.formulas.queries import counterexample_exists
+    from ratecert.verify.formulas.smt import solve
+
+    patience = 2
+    for system in _systems(statement.hypotheses, statement.claims):
+        formulas = counterexample_exists(system)
+        answer = solve(formulas, seconds / 2, polish=polish)
+        if answer.status == "unknown":
+            pins = (_pinned(system, statement.hypotheses, at) for at in pool[:20:4])
+            answers = (solve([*formulas, *pin], seconds / 10, polish=polish) for pin in pins if pin)
+            answer = next((other for other in answers if other.status == "sat"), answer)
+            patience -= 1
+        if answer.status == "sat" and (found := restricted(statement, system.point(answer.values, 0))):
+            return found
+        if not patience:
+            break
+    return None
+
+
+def shortened(refutation: Refutation) -> Refutation:
+    """z3 is asked for another if the numbers are long."""
+    if max(_lengths(refutation), default=0) <= 9:
+        return refutation
+    return min(refutation, by_z3(refutation.statement, [], 0.4, polish=True) or refutation, key=_length)
+
+
+def point_by_z3(hypotheses: Sequence[Node], seconds: float) -> list[Evaluation]:
+    from ratecert.verify.formulas.queries import hypotheses_hold
+    from ratecert.verify.formulas.smt import solve
+
+    for system in islice(_systems(hypotheses, ()), 2):
+        answer = solve(hypotheses_hold(system), seconds / 2)
+        if answer.status == "sat" and truth(at := system.point(answer.values, 0), hypotheses):
+            return [at]
+    return []

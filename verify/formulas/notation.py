@@ -1,0 +1,271 @@
+"""The plain notation. Text is parsed into the typed tree, and never evaluated as code."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cache
+from itertools import pairwise
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+
+from ratecert.certificates.errors import InputError, quoted
+from ratecert.certificates.formulas import spelling
+from ratecert.certificates.formulas.points import Evaluation, Point
+from ratecert.certificates.formulas.surds import Undefined
+from ratecert.certificates.formulas.tree import ARITY, SCALAR, Node, build, joined, named, number, require_same_use
+from ratecert.certificates.rationals import parse_rational
+
+MAX_LENGTH, MAX_NESTING = 10_000, 30
+RELATION_SIGNS = {"==": "=", "\u2264": "<=", "\u2a7d": "<=", "\u2265": ">=", "\u2a7e": ">="}
+RELATION = "<=|>=|==|[<>=\u2264\u2265\u2a7d\u2a7e]"
+MINUS = "-\u2212"
+GREEK = "\u00b5\u0391-\u03a1\u03a3-\u03a9\u03b1-\u03c9\u03d5\u03f5"
+NAME = rf"[A-Za-z\u2207{GREEK}](?:_\{{[^{{}}\n]*\}}|[A-Za-z0-9_'\u2032\u2080-\u2089{GREEK}])*"
+GRAMMAR = rf"""
+chains: chain ("," chain)*
+chain: sum (RELATION sum)*
+?sum: product (ADD product)*
+?product: signed (MULTIPLY signed)*
+?signed: power | ADD signed
+?power: atom | atom POWER signed | atom SUPERSCRIPT
+?atom: NUMBER | NAME | call | "(" sum ")" | "[" sum "]"
+call: NAME "(" sum ("," sum)* ")" | NAME "[" sum "]" -> indexed
+
+RELATION: /{RELATION}/
+ADD: /[{MINUS}+]/
+POWER.2: "^" | "**"
+MULTIPLY: /[*\/\u00b7\u00d7\u22c5]/
+SUPERSCRIPT: /\u207b?[\u2070\u00b9\u00b2\u00b3\u2074-\u2079]+/
+NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
+NAME: /{NAME}/
+%ignore /\s+/
+"""
+HINTS = {
+    "|": "write abs(x) or norm(u)",
+    "\u2016": "write norm(u)",
+    "!": "write abs(x - y) > 0",
+    "\\": "this is no LaTeX",
+}
+
+
+class NotationError(InputError):
+    """A fault at an offset in the text."""
+
+    def __init__(self, cause: str, text: str, offset: int) -> None:
+        super().__init__(cause, text, offset)
+        self.cause, self.text, self.offset = cause, text, offset
+
+    def __str__(self) -> str:
+        return f"column {self.offset + 1}: {self.cause}\n{pointer(self.text, self.offset)}"
+
+
+def pointer(text: str, offset: int) -> str:
+    start = max(0, offset - 60)
+    shown = "".join(character if character.isprintable() else " " for character in text[start : offset + 40])
+    return f"  {shown}\n  {' ' * (offset - start)}^"
+
+
+def spelt_name(written: str) -> str:
+    """The one spelling of a name: Greek letters by their names, and x_{k} as x_k."""
+    if re.search(rf"[{GREEK}][A-Za-z{GREEK}]|[A-Za-z][{GREEK}]", written):
+        raise InputError(f"{quoted(written)} could be a product or one name: write * between factors")
+
+    def letter(match: re.Match[str]) -> str:
+        word = unicodedata.name(match[0]).split()[-1].lower().replace("lamda", "lambda")
+        return word.capitalize() if match[0].isupper() else word
+
+    name = unicodedata.normalize("NFKC", written).replace("\u2032", "'").replace("\u2212", "-")
+    name = re.sub(f"[{GREEK}]", letter, "".join(name.replace("\u2207", "grad_").replace("grad__", "grad_").split()))
+    name = re.sub(r"_\{(\w+)\}", r"_\1", name)
+    if not re.fullmatch(spelling.NAME, name) or not re.fullmatch(NAME, written):
+        raise InputError(f"{quoted(written)} is not a name")
+    return name
+
+
+@dataclass
+class Scope:
+    """What names mean. Any other name is a real scalar, or a scalar function where it is called."""
+
+    kinds: dict[str, str] = field(default_factory=dict)
+    definitions: dict[str, Node] = field(default_factory=dict)
+    uses: dict[str, Node] = field(default_factory=dict)
+
+    def _new_name(self, written: str) -> str:
+        name = spelt_name(written.strip())
+        if name in ARITY and name != "E":
+            raise InputError(f"{name} is a built-in function, not a name")
+        return name
+
+    def declare(self, written: str, kind: str) -> None:
+        name = self._new_name(written)
+        before = self.uses[name].kind if name in self.uses else self.kinds.get(name, kind)
+        if before != kind or name in self.definitions:
+            raise InputError(f"{name} is declared {kind}, but already has another meaning")
+        self.kinds[name] = kind
+
+    def define(self, written: str, value: Node) -> None:
+        name = self._new_name(written)
+        if name in self.uses or name in value.symbols:
+            raise InputError(f"{name} is already in use as a name of its own: state the equation with assume")
+        kind = self.kinds.get(name)
+        if kind and (value.vector != (kind != SCALAR) or (value.random and kind != "random")):
+            raise InputError(f"{name} is declared {kind}, but this {'random ' * value.random}quantity is not")
+        self.definitions[name] = value
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(GRAMMAR, parser="lalr", lexer="basic", start="chains", propagate_positions=True)
+
+
+def _syntax_tree(text: str) -> Tree[Token]:
+    if len(text) > MAX_LENGTH:
+        raise NotationError(f"the formula is longer than the limit of {MAX_LENGTH:,} characters", text, MAX_LENGTH)
+    depth = 0
+    for bracket in re.finditer(r"[][()]", text):
+        depth += 1 if bracket[0] in "([" else -1
+        if depth > MAX_NESTING:
+            raise NotationError(f"brackets are nested past the limit of {MAX_NESTING}", text, bracket.start())
+    try:
+        return _parser().parse(text)
+    except UnexpectedCharacters as error:
+        offset = error.pos_in_stream or 0
+        word = re.compile(r"\w+|.", re.DOTALL).match(text, offset)
+        hint = f": {HINTS[error.char]}" if error.char in HINTS else ""
+        raise NotationError(f"{quoted(word and word[0])} is no part of the notation{hint}", text, offset) from None
+    except UnexpectedToken as error:
+        token = error.token
+        if token.type == "$END":
+            fault = "a bracket is not closed" if depth > 0 else "the formula ends too soon"
+            raise NotationError(fault, text, len(text.rstrip())) from None
+        hint = ": write * between factors" if token.type in ("NAME", "NUMBER", "LPAR", "LSQB") else ""
+        raise NotationError(f"{quoted(token.value)} is not expected here{hint}", text, token.start_pos) from None
+
+
+Syntax = Tree[Token] | Token
+
+
+def _offset(syntax: Syntax) -> int:
+    return (syntax.start_pos if isinstance(syntax, Token) else syntax.meta.start_pos) or 0
+
+
+def raised(base: Node, exponent: Node) -> Node:
+    try:
+        value = None if exponent.symbols else Evaluation(Point()).value(exponent)[0]
+    except Undefined:
+        value = None
+    if not isinstance(value, Fraction) or value.denominator > 2:
+        raise InputError("an exponent must be a whole number, or half of one")
+    if value.denominator == 1:
+        return build("^", base, number(value))
+    return build("sqrt", base) if value.numerator == 1 else build("^", build("sqrt", base), number(value.numerator))
+
+
+class _Reader:
+    def __init__(self, text: str, scope: Scope) -> None:
+        self._text, self._scope, self._depth = text, scope, 0
+        self.uses: dict[str, Node] = {}
+
+    @contextmanager
+    def _at(self, syntax: Syntax) -> Iterator[None]:
+        try:
+            yield
+        except NotationError:
+            raise
+        except InputError as error:
+            raise NotationError(str(error), self._text, _offset(syntax)) from None
+
+    def _named(self, written: str, args: list[Node]) -> Node:
+        name = spelt_name(written)
+        if name in ARITY and (args or name != "E"):
+            return build(name, *args)
+        if name in self._scope.definitions:
+            if args:
+                raise InputError(f"{name} is no function: for a product, write {name}*(...)")
+            return self._scope.definitions[name]
+        node = named(name, self._scope.kinds.get(name, SCALAR), *args)
+        require_same_use(self._scope.uses.get(name) or self.uses.setdefault(name, node), node)
+        return node
+
+    def _series(self, op: str, children: list[Syntax]) -> Node:
+        operands = [self.quantity(children[0])]
+        for sign, child in zip(children[1::2], children[2::2], strict=True):
+            with self._at(sign):
+                operand = self.quantity(child)
+                inverse = "/" if sign == "/" else "-" if str(sign) in MINUS else None
+                operands.append(build(inverse, operand) if inverse else operand)
+                # Types are tried pairwise, so that a fault points at its own operator.
+                build(op, max(operands[:-1], key=lambda earlier: earlier.vector), operands[-1])
+        if op == "*" and operands[0].op == "-":
+            return build("-", build(op, operands[0].args[0], *operands[1:]))
+        return joined(op, operands)
+
+    def _composite(self, rule: str, children: list[Syntax]) -> Node:
+        if rule in ("sum", "product"):
+            return self._series("+" if rule == "sum" else "*", children)
+        if rule == "signed":
+            return self.quantity(children[1]) if children[0] == "+" else build("-", self.quantity(children[1]))
+        if rule == "power":
+            with self._at(children[1]):
+                return raised(self.quantity(children[0]), self.quantity(children[-1]))
+        if rule == "indexed" and children[0] != "E":
+            raise InputError("only E takes square brackets: write x_k for an index, or * for a product")
+        return self._named(str(children[0]), [self.quantity(child) for child in children[1:]])
+
+    def quantity(self, syntax: Syntax) -> Node:
+        with self._at(syntax):
+            if isinstance(syntax, Token) and syntax.type == "NAME":
+                return self._named(syntax, [])
+            if isinstance(syntax, Token):
+                return number(parse_rational(unicodedata.normalize("NFKC", syntax).replace("\u2212", "-"), "a number"))
+            self._depth += 1
+            if self._depth > 3 * MAX_NESTING:
+                raise InputError(f"the formula is nested past the limit of {3 * MAX_NESTING} levels")
+            node = self._composite(syntax.data, syntax.children)
+            self._depth -= 1
+            return node
+
+    def relations(self, chains: list[Tree[Token]]) -> list[Node]:
+        """`mu, L > 0` says it of both."""
+        found: list[Node] = []
+        bare: list[Syntax] = []
+        for chain in chains:
+            first, *rest = chain.children
+            bare.append(first)
+            if len(bare) > 1 and len(rest) > 2:
+                break
+            for subject in bare if rest else ():
+                sides = map(self.quantity, [subject, *rest[1::2]])
+                for sign, pair in zip(rest[::2], pairwise(sides), strict=True):
+                    with self._at(sign):
+                        found.append(build(RELATION_SIGNS.get(str(sign), str(sign)), *pair))
+            bare = [] if rest else bare
+        if bare:
+            raise NotationError(
+                "this is a quantity, where a relation such as <= is needed", self._text, _offset(bare[0])
+            )
+        return found
+
+
+def _chains(text: str) -> list[Tree[Token]]:
+    return [chain for chain in _syntax_tree(text).children if isinstance(chain, Tree)]
+
+
+def read_relations(text: str, scope: Scope) -> list[Node]:
+    """Chains of relations, with commas between them."""
+    reader = _Reader(text, scope)
+    relations = reader.relations(_chains(text))
+    scope.uses |= reader.uses
+    return relations
+
+
+def read_quantity(text: str, scope: Scope) -> Node:
+    reader, (chain, *others) = _Reader(text, scope), _chains(text)
+    if others or len(chain.children) > 1:
+        raise NotationError("one quantity is expected here", text, _offset([*chain.children[1:], *others][0]))
+    quantity = reader.quantity(chain.children[0])
+    scope.uses |= reader.uses
+    return quantity
