@@ -6,7 +6,7 @@ from typing import Any
 from ratecert.certificates.formulas.points import Evaluation, Refutation, Value, verify_refutation
 from ratecert.certificates.formulas.spelling import plain
 from ratecert.certificates.formulas.surds import Real, Surd, as_node
-from ratecert.certificates.formulas.tree import RANDOM, VECTOR, Statement
+from ratecert.certificates.formulas.tree import RANDOM, VECTOR, Node, Statement
 from ratecert.certificates.rationals import ratio_text
 
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, product
 
 from ratecert.certificates.formulas.tree import Node, Statement, build, number
 from ratecert.verify.audits.script import Premise
-from ratecert.verify.formulas.deciding import CONTRADICTORY, GLANCE, LINK, SEARCHING, Decider, Effort, Ruling
+from ratecert.verify.formulas.counterexamples import truth
+from ratecert.verify.formulas.deciding import CONTRADICTORY, LINK, SEARCHING, Decider, Ruling
+from ratecert.verify.formulas.pool import Pool
 
 MAX_LEMMAS, MAX_RESTRICTIONS = 8, 8
 _OPPOSITES = {"<": ">=", "<=": ">", ">=": "<", ">": "<="}
@@ -34,6 +37,13 @@ class Lemma:
 
 def _symbols(premise: Premise) -> frozenset[str]:
     return premise.relation.symbols.union(*(condition.symbols for condition in premise.conditions))
+
+
+@lru_cache(maxsize=50_000)
+def _objects(node: Node) -> frozenset[Node]:
+    if node.op == "call" or (node.op == "name" and node.vector):
+        return frozenset([node])
+    return frozenset[Node]().union(*map(_objects, node.args))
 
 
 def groups(premises: Sequence[Premise], symbols: frozenset[str]) -> list[list[Premise]]:
@@ -77,13 +87,13 @@ class Context:
         self._conditions: dict[Node, Support | None] = {}
         ways = []
         for premise in (premise for premise in premises if premise.conditions):
-            if support := self._follow(premise.conditions, SEARCHING):
+            if support := self._follow(premise.conditions, insist=True):
                 self._supports.setdefault(premise.relation, support | Support(frozenset([premise])))
                 self.hypotheses = tuple(dict.fromkeys([*self.hypotheses, premise.relation]))
             else:
                 ways.append([*(denial for c in premise.conditions for denial in _denials(c)), premise.relation])
         options = [tuple(dict.fromkeys(option)) for option in islice(product(*ways), MAX_RESTRICTIONS)]
-        self.restrictions = next((o for o in options if decider.pool(self.hypotheses + o).points), options[0])
+        self.restrictions = next((o for o in options if decider.inhabited(self.hypotheses + o)), options[0])
 
     @property
     def symbols(self) -> frozenset[str]:
@@ -91,7 +101,7 @@ class Context:
 
     @property
     def inhabited(self) -> bool:
-        return bool(self.decider.pool(self.hypotheses + self.restrictions).points)
+        return self.decider.inhabited(self.hypotheses + self.restrictions)
 
     def _support(self, ruling: Ruling, lemmas: dict[Node, Support]) -> Support:
         support = Support(by_z3=ruling.evidence == "z3")
@@ -99,12 +109,30 @@ class Context:
             support |= self._supports.get(relation) or lemmas[relation]
         return support
 
-    def _follow(self, conditions: Iterable[Node], effort: Effort) -> Support | None:
+    def near(self, *relations: Node) -> tuple[Node, ...]:
+        """The hypotheses that bring in no vector and no function value of their own: most links need no others."""
+        mentioned = frozenset[Node]().union(*map(_objects, relations))
+        return tuple(hypothesis for hypothesis in self.hypotheses if _objects(hypothesis) <= mentioned)
+
+    def at_once(self, claim: Node, lemmas: Sequence[Node] = (), further: tuple[Node, ...] = ()) -> Ruling | None:
+        """A short proof, from the near hypotheses if it can be. With `further` ones, the same points are reused."""
+        for hypotheses in dict.fromkeys([self.near(claim), self.hypotheses]):
+            pool = self.decider.pool(hypotheses)
+            pool = Pool([at for at in pool.points if truth(at, further)]) if further else pool
+            if ruling := self.decider.at_once(Statement(hypotheses + further, (claim,)), lemmas, pool):
+                return ruling
+        return None
+
+    def _follow(self, conditions: Iterable[Node], *, insist: bool) -> Support | None:
         support = Support()
         for condition in conditions:
             if condition not in self._supports and condition not in self._conditions:
-                ruling = self.decider.decide(Statement(self.hypotheses, (condition,)), effort)
-                self._conditions[condition] = self._support(ruling, {}) if ruling.verdict == "proved" else None
+                ruling = self.at_once(condition)
+                if insist and not ruling:
+                    ruling = self.decider.decide(Statement(self.hypotheses, (condition,)), SEARCHING)
+                self._conditions[condition] = (
+                    self._support(ruling, {}) if ruling and ruling.verdict == "proved" else None
+                )
             if (found := self._supports.get(condition) or self._conditions[condition]) is None:
                 return None
             support |= found
@@ -117,22 +145,24 @@ class Context:
         near.sort(key=lambda lemma: len(lemma.conclusion.symbols ^ claim.symbols))
         found: dict[Node, Support] = {}
         for lemma in near[: 2 * MAX_LEMMAS]:
-            if len(found) < MAX_LEMMAS and (support := self._follow(lemma.conditions, GLANCE)):
+            if len(found) < MAX_LEMMAS and (support := self._follow(lemma.conditions, insist=False)):
                 found.setdefault(lemma.conclusion, support | lemma.support)
         return dict(reversed(found.items()))
 
     def judge(self, claim: Node, lemmas: Sequence[Lemma], others: Sequence["Context"]) -> tuple[Ruling, Support]:
         """`others` share no name with the claim, but must be able to hold too."""
-        if any(self.decider.contradictory(other.hypotheses) for other in others):
+        decider, statement, helping = self.decider, Statement(self.hypotheses, (claim,)), dict[Node, Support]()
+        if any(decider.contradictory(context.hypotheses) for context in (self, *others)):
             return Ruling("unknown", reason=CONTRADICTORY), Support()
-        statement, helping = Statement(self.hypotheses, (claim,)), dict[Node, Support]()
-        ruling = self.decider.decide(statement, FIRST_LOOK, restrictions=self.restrictions)
-        if ruling.verdict == "unknown":
+        near = Statement(self.near(claim), (claim,))
+        ruling = (self.inhabited and decider.at_once(near)) or decider.by_points(statement, self.restrictions)
+        if not ruling:
             helping = self.applicable(lemmas, claim)
-            ruling = self.decider.decide(statement, LINK, list(helping), self.restrictions)
+            ruling = self.inhabited and (self.at_once(claim, list(helping)) or (helping and decider.at_once(statement)))
+        if not ruling and self.inhabited and near != statement and not decider.by_points(near, ()):
+            ruling = decider.decide(near, LINK)
+            ruling = ruling.verdict == "proved" and ruling
+        ruling = ruling or decider.decide(statement, LINK, list(helping), self.restrictions)
         if ruling.verdict == "refuted" and not all(other.inhabited for other in others):
             ruling = Ruling("unknown", reason="it fails at a point, but no point was found for the other hypotheses")
         return ruling, self._support(ruling, helping)
-
-
-FIRST_LOOK = Effort(GLANCE.work, 0, True)

@@ -69,7 +69,8 @@ class Auditor:
         following: list[Node | None] = [*relations[1:], None]
         for index, (link, (ruling, support)) in enumerate(zip(chain.links, rulings, strict=True)):
             if isinstance(ruling.stored, Refutation):
-                repairs = Repairer(context, ruling.stored, following[index], first=index == 0).repairs()
+                lemmas = list(context.applicable(self._lemmas, ruling.stored.statement.claims[0]))
+                repairs = Repairer(context, ruling.stored, following[index], index == 0, lemmas).repairs()
                 yield Judged(chain, link, ruling, False, survives, repairs)
             else:
                 yield Judged(chain, link, ruling, support.by_z3)

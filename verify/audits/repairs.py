@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, islice, permutations
 
+import numpy as np
+
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.formulas.points import Evaluation, Refutation
 from ratecert.certificates.formulas.surds import Undefined
 from ratecert.certificates.formulas.tree import Node, Statement, build, number
 from ratecert.verify.audits.context import Context
-from ratecert.verify.formulas.counterexamples import truth
-from ratecert.verify.formulas.deciding import GLANCE, Effort
+from ratecert.verify.formulas.counterexamples import by_aiming, truth
+from ratecert.verify.formulas.deciding import Effort, Ruling
+from ratecert.verify.formulas.pool import TOLERANCE, Pool
 
-TRIES, MAX_NAMES, MAX_PLACES = 3, 8, 40
-LAST_TRY = Effort(GLANCE.work, 1, False)
+TRIES, HYPOTHESIS_TRIES, MAX_NAMES, MAX_PLACES = 2, 4, 8, 60
+BRIEF = Effort(0, 0.5, False)
 FACTORS = [Fraction(text) for text in ["2", "1/2", "3", "1/3", "4", "1/4", "5", "1/5", "10", "1/10"]]
 # The link with another quantity in one place.
 Put = Callable[[Node], Node]
@@ -68,27 +71,42 @@ def _inverted(term: Node) -> Node:
 
 
 class Repairer:
-    def __init__(self, context: Context, refutation: Refutation, following: Node | None, first: bool) -> None:
+    def __init__(
+        self, context: Context, refutation: Refutation, following: Node | None, first: bool, lemmas: Sequence[Node]
+    ) -> None:
         """The left side is changed only in the `first` link: in a later one it has been accepted already."""
-        self._context, (self._link,), self._following = context, refutation.statement.claims, following
-        self._points = [Evaluation(refutation.point), *context.decider.pool(context.hypotheses).points]
-        self._failing = [at for at in self._points if truth(at, [self._link]) is False]
+        self._context, (self._link,), self._following, self._lemmas = (
+            context,
+            refutation.statement.claims,
+            following,
+            lemmas,
+        )
+        self._use_points([Evaluation(refutation.point), *context.decider.pool(context.hypotheses).points])
         link, (left, right) = self._link, self._link.args
         places = [*_places(right, lambda new: build(link.op, left, new), "+")]
         places += _places(left, lambda new: build(link.op, new, right), "+") if first else ()
         self._places = places[:MAX_PLACES]
+
+    def _use_points(self, points: Sequence[Evaluation]) -> None:
+        self._pool = Pool(points)
+        suspects = dict.fromkeys([points[0], *self._pool.suspects([self._link])])
+        self._failing = Pool([at for at in suspects if truth(at, [self._link]) is False])
 
     def _relations(self) -> Iterator[Node]:
         weaker = {"=": ("<=", ">="), "<": ("<=",), ">": (">=",)}.get(self._link.op, ())
         return (build(sign, *self._link.args) for sign in weaker if not self._link.vector)
 
     def _signs(self) -> Iterator[Node]:
-        terms = ((node, put) for node, put, parent in self._places if parent == "+" and node.op != "+")
+        """A whole side is turned round only in an equation."""
+        sides = self._link.args if self._link.op != "=" else ()
+        terms = (
+            (node, put) for node, put, above in self._places if above == "+" and node.op != "+" and node not in sides
+        )
         return (put(node.args[0] if node.op == "-" else build("-", node)) for node, put in terms)
 
     def _values(self, old: Fraction, with_value: Callable[[Fraction], Node]) -> list[Fraction]:
         """Where the link becomes tight at a counterexample, and for an inequality the round numbers around."""
-        found = [c for at in self._failing[:3] if (c := _threshold(at, with_value)) and c.denominator <= 1000]
+        found = [c for at in self._failing.points[:2] if (c := _threshold(at, with_value)) and c.denominator <= 1000]
         if self._link.op != "=":
             rounded = [Fraction(whole) for c in found for whole in (c // 1, c // 1 + 1)]
             found = [*(c for c in found if c.denominator <= 4), *rounded, old + 1, old - 1, *(old * f for f in FACTORS)]
@@ -125,60 +143,61 @@ class Repairer:
         pairs += [(node, number(0)) for node in sums if not node.random]
         for pair in pairs:
             for weak in ">=", "<=":
-                if not any(truth(at, [build(weak[0], *pair)]) for at in self._failing):
+                if not (self._failing.slack(build(weak, *pair)) > TOLERANCE).any():
                     yield from (build(sign, *pair) for sign in (weak, weak[0]))
 
     def _positive(self, name: Node) -> bool:
-        return all(at.value(name)[0] > 0 for at in self._points)
+        return bool((self._pool.estimate(name)[0] > 0).all())
 
     def _holds(self, relation: Node) -> bool:
-        return all(truth(at, [relation]) for at in (*self._failing, *self._points))
+        return not (self._pool.slack(relation) < -TOLERANCE).any()
 
     def _keeps_next(self, changed: Node) -> bool:
         following = self._following
         return following is None or self._holds(build(following.op, changed.args[1], following.args[1]))
 
     def _looseness(self, changed: Node) -> float:
-        def relative(at: Evaluation) -> float:
-            with suppress(OverflowError):
-                left, right = (float(at.value(side)[0]) for side in changed.args)
-                return abs(right - left) / (abs(right) + abs(left) or 1)
-            return 1
+        return round(float(np.nansum(np.abs(self._pool.slack(changed)))), 6)
 
-        return sum(map(relative, self._points))
-
-    def _first_proved(self, kind: str, candidates: Iterable[Node], plausible: Callable[[Node], bool]) -> Repair | None:
-        decider, hypotheses = self._context.decider, self._context.hypotheses
-        for tried, relation in enumerate(islice(filter(plausible, candidates), TRIES + (kind == "hypothesis"))):
-            statement = Statement(hypotheses, (relation,))
-            if kind == "hypothesis":
-                statement = Statement((*hypotheses, relation), (self._link,))
-                decider.narrow(hypotheses, relation)
-            ruling = decider.decide(statement, GLANCE if tried else LAST_TRY)
-            if ruling.verdict == "proved":
-                return Repair(kind, relation, kind == "hypothesis" or self._keeps_next(relation), ruling.evidence)
-            if isinstance(ruling.stored, Refutation):
-                at = Evaluation(ruling.stored.point)
-                self._points.append(at)
-                self._failing += [at] * (truth(at, [self._link]) is False)
-        return None
+    def _proof(self, claim: Node, further: tuple[Node, ...]) -> Ruling | None:
+        """z3 is asked only about scalars, where it is quick; its counterexample then sifts the other candidates."""
+        context = self._context
+        if ruling := context.at_once(claim, self._lemmas, further):
+            return ruling
+        statement = Statement((*context.near(claim), *further), (claim,))
+        if any(node.vector for relation in statement.relations for node in relation.walk()):
+            return None
+        ruling = context.decider.decide(statement, BRIEF)
+        return ruling if ruling.verdict == "proved" else None
 
     def _changed(self, kind: str, candidates: Iterable[Node]) -> Repair | None:
         ranked = sorted(filter(self._holds, candidates), key=lambda r: (not self._keeps_next(r), self._looseness(r)))
-        return self._first_proved(kind, ranked, self._holds)
+        for relation in islice((r for r in ranked if truth(self._failing.points[0], [r])), TRIES):
+            if ruling := self._proof(relation, ()):
+                return Repair(kind, relation, self._keeps_next(relation), ruling.evidence)
+        return None
 
     def _with_hypothesis(self) -> Repair | None:
-        """The weakest first. One that holds only on its boundary would merely pin a name to a value."""
+        """The weakest first. One that holds only on its boundary pins a name, and one may merely restate the link."""
+        holding = self._pool.slack(self._link) >= -TOLERANCE
 
-        def excludes_failures(relation: Node) -> bool:
-            return all(truth(at, [relation]) is False for at in self._failing)
+        def worth(relation: Node) -> int:
+            slack = self._pool.slack(relation)
+            restates = relation.symbols >= self._link.symbols and ((slack >= -TOLERANCE) == holding).all()
+            return 0 if restates else int((slack > TOLERANCE).sum())
 
-        def kept(relation: Node) -> int:
-            return sum(bool(truth(at, [relation])) for at in self._points)
-
-        sound = [r for r in filter(excludes_failures, self._hypotheses()) if kept(build(r.op[0], *r.args))]
-        ranked = sorted((r for r in sound if r != self._link), key=lambda r: (-kept(r) // 4, r.depth))
-        return self._first_proved("hypothesis", ranked, excludes_failures)
+        ranked = sorted(filter(worth, self._hypotheses()), key=lambda r: (-worth(r) // 3, r.depth))
+        for _ in range(HYPOTHESIS_TRIES):
+            sound = (r for r in ranked if all(truth(at, [r]) is False for at in self._failing.points))
+            if (relation := next(sound, None)) is None:
+                break
+            ranked.remove(relation)
+            statement = Statement((*self._context.hypotheses, relation), (self._link,))
+            if refutation := by_aiming(statement, shapes=1):
+                self._use_points([Evaluation(refutation.point), *self._pool.points])
+            elif ruling := self._proof(self._link, (relation,)):
+                return Repair("hypothesis", relation, True, ruling.evidence)
+        return None
 
     def repairs(self) -> Sequence[Repair]:
         """At most one of each kind, the tightest first. One that breaks the next link is a last resort."""

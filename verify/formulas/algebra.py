@@ -10,7 +10,6 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly_ctx
 
 from ratecert.certificates.formulas.polynomials import Polynomial
-from ratecert.certificates.formulas.surds import Real
 from ratecert.solvers.exact import to_fraction
 
 
@@ -26,13 +25,6 @@ def by_power(p: Polynomial, variable: str) -> tuple[Polynomial, ...]:
 
 def degree_in(p: Polynomial, variable: str) -> int:
     return len(by_power(p, variable)) - 1
-
-
-def value_of(p: Polynomial, values: Mapping[str, Real]) -> Real:
-    result: Real = Fraction(0)
-    for monomial, coefficient in p.terms.items():
-        result += math.prod([values[variable] for variable in monomial], start=coefficient)
-    return result
 
 
 def height(p: Polynomial) -> Fraction:
@@ -83,15 +75,13 @@ def simplest(low: Fraction, high: Fraction) -> Fraction:
         return Fraction(0)
     if high <= 0:
         return -simplest(-high, -low)
-    wholes: list[int] = []
-    upper: Fraction | None = high
-    while upper is not None and math.floor(low) + 1 >= upper:
-        wholes.append(whole := math.floor(low))
-        low, upper = 1 / (upper - whole), 1 / (low - whole) if low > whole else None
-    result = Fraction(math.floor(low) + 1)
-    for whole in reversed(wholes):
-        result = whole + 1 / result
-    return result
+    # The continued fractions of a/b and c/d, as far as they agree. p/q and r/s are the last two convergents.
+    a, b, c, d = map(int, (low.numerator, low.denominator, high.numerator, high.denominator))
+    p, q, r, s = 1, 0, 0, 1
+    while ((whole := a // b) + 1) * d >= c:
+        a, b, c, d = d, c - whole * d, b, a - whole * b
+        p, q, r, s = whole * p + r, whole * q + s, p, q
+    return Fraction((whole + 1) * p + r, (whole + 1) * q + s)
 
 
 def triangular_order(

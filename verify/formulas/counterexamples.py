@@ -36,15 +36,13 @@ def _systems(hypotheses: Sequence[Node], claims: Sequence[Node]) -> Iterator[Sys
             yield System(hypotheses, claims, each)
 
 
-def pool_of(hypotheses: Sequence[Node]) -> list[Evaluation]:
+def points_of(hypotheses: Sequence[Node]) -> Iterator[Evaluation]:
     """Points at which the hypotheses hold. Each can give a value to any other name too."""
-    pool: list[Evaluation] = []
     for each, size in POOL.items():
         with suppress(InputError):
             system = System(hypotheses, (), each)
-            draws = Sampler(system.theory, system.hypotheses).draws(8 * size, stride=40 // size if size > 2 else 4)
-            pool += islice((system.point(values, seed) for values, seed in draws), size)
-    return pool
+            draws = Sampler(system.theory, system.hypotheses).draws(6 * size, 200 if size > 2 else 40)
+            yield from islice((system.point(values, seed) for values, seed in draws), size)
 
 
 def restricted(statement: Statement, at: Evaluation) -> Refutation | None:
@@ -73,14 +71,14 @@ def _length(refutation: Refutation) -> int:
 
 def simplest_among(statement: Statement, points: Iterable[Evaluation]) -> Refutation | None:
     failing = (restricted(statement, at) for at in points if truth(at, statement.claims) is False)
-    return min(islice(filter(None, failing), 4), key=_length, default=None)
+    return min(islice(filter(None, failing), 2), key=_length, default=None)
 
 
-def by_aiming(statement: Statement) -> Refutation | None:
+def by_aiming(statement: Statement, shapes: int = 2) -> Refutation | None:
     """With the claim's negation as one more bound."""
-    for system in islice(_systems(statement.hypotheses, statement.claims), 2):
+    for system in islice(_systems(statement.hypotheses, statement.claims), shapes):
         for claim in system.claims[:4]:
-            draws = Sampler(system.theory, [*system.hypotheses, negated(claim)]).draws(AIMED_DRAWS, stride=2)
+            draws = Sampler(system.theory, [*system.hypotheses, negated(claim)]).draws(AIMED_DRAWS, 120)
             if found := simplest_among(statement, (system.point(*draw) for draw in draws)):
                 return found
     return None

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Literal
 
 from ratecert.certificates.checker import verify_as_stored
 from ratecert.certificates.errors import InputError, Rejected
 from ratecert.certificates.formulas.derivations import Derivation
-from ratecert.certificates.formulas.points import Refutation
+from ratecert.certificates.formulas.points import Evaluation, Refutation
 from ratecert.certificates.formulas.tree import Node, Statement
 from ratecert.solvers.progress import Progress, silent
 from ratecert.verify.formulas import counterexamples
+from ratecert.verify.formulas.pool import Pool
 from ratecert.verify.formulas.proving import Attempt, Way
-from ratecert.verify.formulas.samples import Pool
 
 # A reader means the real function by these names, so values chosen freely for them would refute nothing.
 STANDARD = re.compile(
@@ -26,7 +28,7 @@ CONTRADICTORY = "the hypotheses are contradictory, so anything would follow from
 
 @dataclass(frozen=True)
 class Effort:
-    """`work` bounds the elimination, in terms visited, and `seconds` each question to z3. 0 leaves z3 out.
+    """`work` bounds the elimination, in terms visited, and `seconds` each question to z3.
 
     A `thorough` search goes on looking for a certificate after z3's word, and for the simplest counterexample.
     """
@@ -36,12 +38,8 @@ class Effort:
     thorough: bool
 
 
-FULL, LINK, SEARCHING, GLANCE = (
-    Effort(60_000, 10, True),
-    Effort(25_000, 3, True),
-    Effort(2500, 4, False),
-    Effort(2500, 0, False),
-)
+SHORT_WORK = 5000
+FULL, LINK, SEARCHING = Effort(60_000, 10, True), Effort(25_000, 3, True), Effort(SHORT_WORK, 4, False)
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,9 @@ def _standard_functions(statement: Statement) -> list[str]:
     return sorted(name for name in calls if STANDARD.fullmatch(name))
 
 
-def _proved(attempt: Attempt) -> Ruling:
+def _trying(attempt: Attempt, *ways: Way) -> Ruling | None:
+    if not (attempt.define(ways) and attempt.conclude(ways)):
+        return None
     derivation = attempt.derivation()
     if derivation:
         verify_as_stored(derivation)
@@ -85,27 +85,30 @@ class Decider:
 
     def __init__(self, progress: Progress = silent) -> None:
         self._progress = progress
+        self._draws: dict[tuple[Node, ...], tuple[list[Evaluation], Iterator[Evaluation]]] = {}
         self._pools: dict[tuple[Node, ...], Pool] = {}
         self._contradictory: dict[tuple[Node, ...], bool] = {}
 
+    def inhabited(self, hypotheses: tuple[Node, ...]) -> bool:
+        """Whether a point is found at which they hold."""
+        if hypotheses not in self._draws:
+            later = counterexamples.points_of(hypotheses)
+            first = list(islice(later, 1)) or counterexamples.point_by_z3(hypotheses, LINK.seconds)
+            self._draws[hypotheses] = first, later
+        return bool(self._draws[hypotheses][0])
+
     def pool(self, hypotheses: tuple[Node, ...]) -> Pool:
         if hypotheses not in self._pools:
-            found = counterexamples.pool_of(hypotheses) or counterexamples.point_by_z3(hypotheses, LINK.seconds)
-            self._pools[hypotheses] = Pool(found)
+            self._pools[hypotheses] = Pool(list(chain(*self._draws[hypotheses])) if self.inhabited(hypotheses) else [])
         return self._pools[hypotheses]
-
-    def narrow(self, hypotheses: tuple[Node, ...], further: Node) -> None:
-        """Spares the sampler: the points for one more hypothesis are those already found that meet it."""
-        points = [at for at in self.pool(hypotheses).points if counterexamples.truth(at, [further])]
-        self._pools.setdefault((*hypotheses, further), Pool(points))
 
     def contradictory(self, hypotheses: tuple[Node, ...]) -> bool:
         """Whether z3 shows that they cannot hold. That is asked only if no point is found."""
         if hypotheses not in self._contradictory:
             self._contradictory[hypotheses] = False
-            if not self.pool(hypotheses).points:
+            if not self.inhabited(hypotheses):
                 attempt = Attempt(Statement(hypotheses, hypotheses[:1]), Pool([]))
-                attempt.define([attempt.eliminating(GLANCE.work), attempt.asking_z3(LINK.seconds, trim=False)])
+                attempt.define([attempt.eliminating(SHORT_WORK), attempt.asking_z3(LINK.seconds, trim=False)])
                 self._contradictory[hypotheses] = attempt.contradictory(LINK.seconds)
         return self._contradictory[hypotheses]
 
@@ -114,31 +117,26 @@ class Decider:
     ) -> Iterator[Ruling | None]:
         pool, refutable = self.pool(target.hypotheses), not _standard_functions(target)
         if refutable:
-            yield _refuted(counterexamples.simplest_among(target, pool.points), effort.thorough)
+            yield _refuted(counterexamples.simplest_among(target, pool.suspects(target.claims)), effort.thorough)
         if self.contradictory(statement.hypotheses):
             yield Ruling("unknown", reason=CONTRADICTORY, ill_posed=True)
         helped = Statement((*statement.hypotheses, *lemmas), statement.claims)
 
-        def trying(attempt: Attempt, *ways: Way) -> Ruling | None:
-            return _proved(attempt) if attempt.define(ways) and attempt.conclude(ways) else None
-
         attempt = Attempt(helped, pool)
-        yield trying(attempt, attempt.eliminating(min(effort.work, GLANCE.work)))
+        yield _trying(attempt, attempt.eliminating(SHORT_WORK))
         if refutable:
             yield _refuted(counterexamples.by_aiming(target), effort.thorough)
-        if not effort.seconds:
-            yield Ruling("unknown", reason="no short proof was found")
         if effort.thorough:
-            yield trying(attempt, attempt.eliminating(effort.work), attempt.by_products)
+            yield _trying(attempt, attempt.eliminating(effort.work), attempt.by_products)
             if lemmas:
                 alone = Attempt(statement, pool)
-                yield trying(alone, alone.eliminating(effort.work))
+                yield _trying(alone, alone.eliminating(effort.work))
         vouched = Attempt(helped, pool)
-        by_z3 = trying(vouched, vouched.eliminating(GLANCE.work), vouched.asking_z3(effort.seconds, effort.thorough))
+        by_z3 = _trying(vouched, vouched.eliminating(SHORT_WORK), vouched.asking_z3(effort.seconds, effort.thorough))
         if refutable and not by_z3:
             yield _refuted(counterexamples.by_z3(target, pool.points, effort.seconds, polish=effort.thorough))
         if effort.thorough or not by_z3:
-            yield trying(attempt, attempt.eliminating(GLANCE.work), attempt.by_squares)
+            yield _trying(attempt, attempt.eliminating(SHORT_WORK), attempt.by_squares)
         yield by_z3
         standard = ", ".join(_standard_functions(target))
         unknown_functions = f"nothing is known of {standard} here: state what is needed of it as a hypothesis"
@@ -147,6 +145,24 @@ class Decider:
         yield Ruling(
             "unknown", reason=undefined or (unknown_functions if standard else neither), ill_posed=bool(undefined)
         )
+
+    def at_once(self, statement: Statement, lemmas: Sequence[Node] = (), pool: Pool | None = None) -> Ruling | None:
+        """A proof, if a short search finds one. It is for the caller to know that the hypotheses can hold."""
+        pool = pool or self.pool(statement.hypotheses)
+        if any(counterexamples.truth(at, statement.claims) is False for at in pool.suspects(statement.claims)):
+            return None
+        with suppress(InputError, Rejected):
+            attempt = Attempt(Statement((*statement.hypotheses, *lemmas), statement.claims), pool)
+            return _trying(attempt, attempt.eliminating(SHORT_WORK))
+        return None
+
+    def by_points(self, statement: Statement, restrictions: Sequence[Node]) -> Ruling | None:
+        """A counterexample among the points that are at hand."""
+        target = Statement((*statement.hypotheses, *restrictions), statement.claims)
+        suspects = [] if _standard_functions(target) else self.pool(target.hypotheses).suspects(target.claims)
+        with suppress(InputError, Rejected):
+            return _refuted(counterexamples.simplest_among(target, suspects))
+        return None
 
     def decide(
         self, statement: Statement, effort: Effort, lemmas: Sequence[Node] = (), restrictions: Sequence[Node] = ()
@@ -159,7 +175,7 @@ class Decider:
                 self._progress("searching for a proof or a counterexample", tried := tried + 1, None)
         except (InputError, Rejected) as fault:
             return Ruling("unknown", reason=f"the search was stopped: {fault}")
-        if ruling.verdict == "proved" and not self.pool(target.hypotheses).points:
+        if ruling.verdict == "proved" and not self.inhabited(target.hypotheses):
             caveat = "no point was found at which the hypotheses hold, nor were they shown to be contradictory"
             return Ruling("proved", ruling.stored, caveat, ruling.used)
         return ruling

@@ -98,13 +98,13 @@ class Elimination:
         if key in self._active or budget.depth > MAX_DEPTH:
             budget.circles += 1
             return None
-        budget.work -= 5 + len(goal.p.terms)
+        budget.work -= 10 + len(goal.p.terms)
         if budget.work < 0:
             raise Exhausted
         circles, budget.depth = budget.circles, budget.depth + 1
         self._active.add(key)
         try:
-            attempts = () if self.samples.rule_out(*key) else (way(goal) for way in self._ways())
+            attempts = () if self.samples.rule_out(*key) else (way(goal) for way in self._ways(goal))
             line = next((line for line in attempts if line and (line.sign == POSITIVE or not goal.strict)), None)
         finally:
             self._active.remove(key)
@@ -115,11 +115,13 @@ class Elimination:
             self._failed[key] = goal.detours
         return line
 
-    def _ways(self) -> list[Callable[[Goal], Line | None]]:
-        return [
-            *(self._as_known, self._by_factors, self._termwise, self._by_parts, self._by_vector_squares),
-            *(self._by_bounds, self._by_roots, self._by_extremes, self._by_scalar_squares, self._pointwise),
-        ]
+    def _ways(self, goal: Goal) -> list[Callable[[Goal], Line | None]]:
+        """Squares of vectors are completed early only once nothing else is left that a fact could remove."""
+        ways = [self._by_bounds, self._by_vector_squares]
+        if all(any(paired(self._atoms, v) for v in monomial) for monomial in goal.p.terms):
+            ways.reverse()
+        first = [self._as_known, self._by_factors, self._termwise, self._by_parts, self._by_cancelling]
+        return [*first, *ways, self._by_roots, self._by_extremes, self._by_scalar_squares, self._pointwise]
 
     def _signed(self, goal: Goal) -> Line | None:
         return self._prove(goal) or self._prove(goal.of(-goal.p, goal.strict))
@@ -217,9 +219,13 @@ class Elimination:
         for detour, line in sorted(
             marked, key=lambda pair: (pair[0], len(by_power(pair[1].polynomial, variable)[1].variables))
         ):
-            offset, slope = by_power(line.polynomial, variable)
-            if detour <= detours and (sign := self._strictly_signed(slope)):
-                yield Bound(line, sign, 1 if sign.polynomial == slope else -1, offset), detour
+            if detour <= detours and (bound := self._bound(line, variable)):
+                yield bound, detour
+
+    def _bound(self, line: Line, variable: str) -> Bound | None:
+        offset, slope = by_power(line.polynomial, variable)
+        sign = self._strictly_signed(slope)
+        return sign and Bound(line, sign, 1 if sign.polynomial == slope else -1, offset)
 
     def _from_bound(self, goal: Goal, variable: str, t: Bound) -> Line | None:
         if self.samples.rule_out(by_power(goal.p, variable)[-1] * t.direction ** degree_in(goal.p, variable), False):
@@ -240,6 +246,25 @@ class Elimination:
         first = self._between(goal, variable, sides[0], halvings - 1)
         second = first and self._between(goal, variable, sides[1], halvings - 1)
         return self.rules.split(cut, first, second) if first and second else None
+
+    def _by_cancelling(self, goal: Goal) -> Line | None:
+        """A fact that takes several variables with it, as the previous line of a proof does, whatever the order."""
+        p, options = goal.p, []
+        for line in (line for line in self.facts if len(line.polynomial.variables & p.variables) > 2):
+            shared = (
+                v
+                for v in line.polynomial.variables & p.variables
+                if degree_in(p, v) == degree_in(line.polynomial, v) == 1
+            )
+            if variable := min(shared, key=lambda v: (self._atoms[v].kind == "name", -self._rank[v]), default=None):
+                (offset, slope), (free, rate) = by_power(line.polynomial, variable), by_power(p, variable)
+                left = (free * slope - rate * offset).variables
+                if len(left) < len(p.variables) - 1:
+                    options.append((len(left), variable, line))
+        for _, variable, line in sorted(options, key=lambda option: option[0])[:3]:
+            if (bound := self._bound(line, variable)) and (proof := self._from_bound(goal, variable, bound)):
+                return proof
+        return None
 
     def _by_bounds(self, goal: Goal) -> Line | None:
         for variable in sorted(goal.p.variables & self._rank.keys(), key=self._rank.__getitem__, reverse=True):

@@ -56,9 +56,10 @@ def conjugate(rules: Rules, line: Line) -> Polynomial | None:
     return Polynomial((monomial, max(coefficient, -coefficient)) for monomial, coefficient in p.terms.items())
 
 
-def solved_vectors(rules: Rules, statement: Statement) -> set[str]:
-    """For each equation between vectors, the one that is to be eliminated: a random one if it can be."""
-    theory, chosen = rules.theory, set[str]()
+def solved_for(rules: Rules, statement: Statement) -> set[str]:
+    """What each equation should eliminate: the scalar that it defines, or a vector, a random one if it can be."""
+    defined = (h.args[0] for h in statement.hypotheses if h.op == "=" and not h.vector)
+    theory, chosen = rules.theory, {side.name for side in defined if side.op == "name"}
     for hypothesis in (h for h in statement.hypotheses if h.vector):
         p = theory.condition(hypothesis).ratio.numerator
         vectors = [label for label in sorted(p.variables) if theory.atoms[label].vector and label not in chosen]

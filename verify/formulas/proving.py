@@ -11,9 +11,10 @@ from ratecert.certificates.formulas.theory import NONNEGATIVE, POSITIVE, ZERO, C
 from ratecert.certificates.formulas.tree import Statement
 from ratecert.verify.formulas.completion import pivots
 from ratecert.verify.formulas.elimination import Budget, Elimination, Exhausted
-from ratecert.verify.formulas.knowledge import known_lines, solved_vectors
+from ratecert.verify.formulas.knowledge import known_lines, solved_for
+from ratecert.verify.formulas.pool import Pool
 from ratecert.verify.formulas.products import by_products
-from ratecert.verify.formulas.samples import Pool, Samples
+from ratecert.verify.formulas.samples import Samples
 
 # A way to a line that says p >= 0, or p > 0 if asked.
 Way = Callable[[Polynomial, bool], Line | None]
@@ -34,7 +35,7 @@ class Attempt:
         if self._cached is None or self._cached[0] != usable:
             lines, self._budget.work = known_lines(rules, self.statement), max(self._budget.work, SETUP_WORK)
             try:
-                search = Elimination(rules, lines, solved_vectors(rules, self.statement), self._samples, self._budget)
+                search = Elimination(rules, lines, solved_for(rules, self.statement), self._samples, self._budget)
             except Exhausted:
                 search = Elimination(rules, [], set(), self._samples, self._budget)
             self._cached = usable, lines, search

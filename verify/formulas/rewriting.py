@@ -44,6 +44,8 @@ class Rewriter:
     def forward(self, line: Line) -> Line:
         rules = self._rules
         for rewrite in self.rewrites:
+            if rewrite.variable not in line.polynomial.variables:
+                continue
             leads, quotient, _ = rewrite.divide(line.polynomial)
             if quotient:
                 line = rules.add(
@@ -55,6 +57,8 @@ class Rewriter:
         """The normal form of p, and the way from a line about that to one about p."""
         rules, undo = self._rules, []
         for rewrite in self.rewrites:
+            if rewrite.variable not in p.variables:
+                continue
             leads, quotient, remainder = rewrite.divide(p)
             if quotient:
                 undo.append((rewrite, leads, quotient, p))

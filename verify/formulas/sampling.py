@@ -1,20 +1,31 @@
 """Exact points at which a system's conditions hold, drawn one variable at a time, often on a bound."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from operator import eq, ge, gt, ne
 from random import Random
+from typing import Any
 
-from ratecert.certificates.formulas.polynomials import Polynomial, product
-from ratecert.certificates.formulas.surds import Real, Surd, Undefined, reciprocal, sign, square_root
+from flint import fmpq
+
+from ratecert.certificates.formulas.polynomials import Monomial, Polynomial, product
+from ratecert.certificates.formulas.surds import Real, Surd, Undefined, reciprocal, square_root
 from ratecert.certificates.formulas.theory import NONNEGATIVE, POSITIVE, ZERO, Condition, Ratio, Theory
-from ratecert.verify.formulas.algebra import by_power, simplest, triangular_order, value_of
+from ratecert.solvers.exact import to_fraction
+from ratecert.verify.formulas.algebra import by_power, simplest, triangular_order
 from ratecert.verify.formulas.concrete import SIMPLE
 
 NONZERO = "!="
-_ALLOWED = {POSITIVE: (1,), NONNEGATIVE: (0, 1), ZERO: (0,), NONZERO: (-1, 1)}
-CANDIDATES = 10
+COMPARISONS = {POSITIVE: gt, NONNEGATIVE: ge, ZERO: eq, NONZERO: ne}
+CANDIDATES = 8
+
+# One of flint's rationals, which are several times faster; or a Real, in a system with roots.
+Number = Any
+Terms = list[tuple[Number, Monomial]]
+# The coefficients of a polynomial in one variable, and the sign that it must have.
+Row = tuple[list[Number], str]
 
 
 def negated(condition: Condition) -> Condition:
@@ -30,103 +41,123 @@ def _variables(ratio: Ratio) -> frozenset[str]:
     return ratio.numerator.variables.union(*(divisor.variables for divisor in ratio.divisors))
 
 
-def _quotient(ratio: Ratio, values: dict[str, Real]) -> Real:
-    value = value_of(ratio.numerator, values)
-    return value * reciprocal(value_of(product(ratio.divisors.elements()), values)) if ratio.divisors else value
+def _over(numerator: Number, denominator: Number) -> Number:
+    return numerator * reciprocal(denominator) if isinstance(denominator, Surd | Fraction) else numerator / denominator
 
 
-def _rational(value: Real | None) -> Fraction | None:
-    return Fraction(float(value)) if isinstance(value, Surd) else value
+def _fits(x: Number, rows: Sequence[Row]) -> bool:
+    for coefficients, sign in rows:
+        value = coefficients[-1]
+        for coefficient in coefficients[-2::-1]:
+            value = value * x + coefficient
+        if not COMPARISONS[sign](value, 0):
+            return False
+    return True
 
 
-def _inside(low: Fraction | None, high: Fraction | None, random: Random, boldness: int) -> Fraction:
-    simple = [x for x in SIMPLE[: 4 + boldness // 2] if (low is None or low < x) and (high is None or x < high)]
-    extreme = random.random() < min(boldness / 80, 0.35)
-    if simple and not extreme:
-        return random.choice(simple)
-    share = (
-        Fraction(1, 10 ** random.randint(1, 2 + min(boldness // 10, 7)))
-        if extreme
-        else Fraction(1, random.randint(2, 4))
-    )
-    if low is None or high is None or low >= high:
-        end = low if low is not None else high if high is not None else Fraction(0)
-        direction = 1 if low is not None else -1 if high is not None else random.choice((-1, 1))
-        reach = direction * (abs(end) or 1) * share ** random.choice((-1, 1))
-    else:
-        end, reach = random.choice(((low, (high - low) * share), (high, (low - high) * share)))
-    return simplest(*sorted((end + reach / 2, end + reach * 3 / 2)))
+class _Chooser:
+    """The bolder it is, the more often it goes to an extreme. `tightness` is how often it stays on a bound."""
 
+    def __init__(self, number: Callable[[int, int], Number]) -> None:
+        self._number, self._random = number, Random(0)
+        self._simple = [number(value.numerator, value.denominator) for value in SIMPLE]
+        self.boldness, self.tightness = 0, 0.0
 
-def _choose(rows: list[tuple[list[Real], str]], random: Random, boldness: int) -> Real:
-    """A value at which each polynomial, given by its coefficients, has its sign."""
-    lows: list[Real] = []
-    highs: list[Real] = []
-    for row, wanted in rows:
-        if wanted != NONZERO and len(row) > 1 and sign(row[1]) and not any(map(sign, row[2:])):
-            end = -row[0] * reciprocal(row[1])
-            lows += [end] * (wanted == ZERO or sign(row[1]) > 0)
-            highs += [end] * (wanted == ZERO or sign(row[1]) < 0)
-    low, high = max(lows, default=None), min(highs, default=None)
-    ends = [end for end in (low, high) if end is not None]
-    if len(ends) == 2 and ends[0] > ends[1]:
-        raise Undefined("the bounds cross")
-    for _ in range(CANDIDATES):
-        if ends and (random.random() < 0.45 or low == high):
-            x = random.choice(ends)
+    def _inside(self, low: Number, high: Number) -> Number:
+        random, low, high = self._random, *(Fraction(float(x)) if isinstance(x, Surd) else x for x in (low, high))
+        extreme = random.random() < min(self.boldness / 100, 0.35)
+        simple = self._simple[: 4 + self.boldness // 2]
+        if low is not None or high is not None:
+            simple = [x for x in simple if (low is None or low < x) and (high is None or x < high)]
+        if simple and not extreme:
+            return random.choice(simple)
+        share = self._number(
+            1, 10 ** random.randint(1, 2 + min(self.boldness // 10, 7)) if extreme else random.randint(2, 4)
+        )
+        if low is None or high is None or low >= high:
+            end = low if low is not None else high if high is not None else 0
+            direction = 1 if low is not None else -1 if high is not None else random.choice((-1, 1))
+            reach = direction * (abs(end) or 1) * share ** random.choice((-1, 1))
         else:
-            x = _inside(_rational(low), _rational(high), random, boldness)
-        values = (sum((math.prod([x] * k, start=c) for k, c in enumerate(row)), Fraction(0)) for row, _ in rows)
-        if all(sign(value) in _ALLOWED[wanted] for value, (_, wanted) in zip(values, rows, strict=True)):
-            return x
-    raise Undefined("no value fits")
+            end, reach = random.choice(((low, (high - low) * share), (high, (low - high) * share)))
+        value = simplest(*sorted((end + reach / 2, end + reach * 3 / 2)))
+        return self._number(value.numerator, value.denominator)
+
+    def choose(self, rows: Sequence[Row]) -> Number:
+        lows, highs = [], []
+        for row, sign in rows:
+            if sign != NONZERO and len(row) > 1 and row[1] != 0 and all(higher == 0 for higher in row[2:]):
+                end = _over(-row[0], row[1])
+                lows += [end] * (sign == ZERO or row[1] > 0)
+                highs += [end] * (sign == ZERO or row[1] < 0)
+        low, high = max(lows, default=None), min(highs, default=None)
+        ends = [end for end in (low, high) if end is not None]
+        pinned = len(ends) == 2 and low >= high
+        for attempt in range(1 if pinned else CANDIDATES):
+            on_bound = pinned or (ends and attempt < 2 and self._random.random() < self.tightness)
+            if _fits(x := self._random.choice(ends) if on_bound else self._inside(low, high), rows):
+                return x
+        raise Undefined("no value fits")
 
 
 class Sampler:
     def __init__(self, theory: Theory, conditions: Sequence[Condition]) -> None:
-        self._theory = theory
+        self._atoms = theory.atoms
+        self._number = Fraction if any(atom.kind == "root" for atom in theory.atoms.values()) else fmpq
         cleared = [
             (c.ratio.numerator if c.sign == NONZERO else c.cleared({d: d for d in c.ratio.divisors}), c.sign)
             for c in (*conditions, *definedness(theory))
         ]
-        self._impossible = any(not p.variables and sign(Fraction(p.constant)) not in _ALLOWED[s] for p, s in cleared)
+        self._impossible = any(not p.variables and not COMPARISONS[sign](p.constant, 0) for p, sign in cleared)
         needs = {label: frozenset[str]().union(*map(_variables, parts)) for label, parts in theory.arguments.items()}
         computed = {label for label in needs if theory.atoms[label].kind != "call"}
-        binding = [(p, s == ZERO) for p, s in cleared if s != NONZERO]
+        binding = [(p, sign == ZERO) for p, sign in cleared if sign != NONZERO]
         order = triangular_order(binding, lambda variable: 10 * (variable in computed), needs)
         order = sorted({variable for p, _ in cleared for variable in p.variables} - set(order)) + order
-        self._plan: dict[str, list[tuple[Polynomial, str]]] = {variable: [] for variable in order}
-        for p, wanted in cleared:
-            if p.variables:
-                self._plan[max(p.variables, key=order.index)].append((p, wanted))
+        self._plan: dict[str, list[tuple[list[Terms], str]]] = {variable: [] for variable in order}
+        for p, sign in cleared:
+            if last := max(p.variables, key=order.index, default=None):
+                self._plan[last].append((list(map(self._terms, by_power(p, last))), sign))
+        self._arguments = {
+            label: [(self._terms(part.numerator), self._terms(product(part.divisors.elements()))) for part in parts]
+            for label, parts in theory.arguments.items()
+        }
 
-    def _draw(self, random: Random, boldness: int) -> dict[str, Real]:
-        values: dict[str, Real] = {}
-        calls: list[tuple[str, list[Real], str]] = []
+    def _terms(self, p: Polynomial) -> Terms:
+        return [(self._number(c.numerator, c.denominator), monomial) for monomial, c in p.terms.items()]
+
+    def _draw(self, chooser: _Chooser) -> dict[str, Real]:
+        values: dict[str, Number] = {}
+        calls: list[tuple[str, list[Number], str]] = []
+        zero, look_up = self._number(0, 1), values.__getitem__
+
+        def value(terms: Terms) -> Number:
+            return sum([math.prod(map(look_up, monomial), start=c) for c, monomial in terms], zero)
+
         for variable, conditions in self._plan.items():
-            node, parts = self._theory.atoms[variable].node, self._theory.arguments.get(variable, ())
-            arguments = [_quotient(ratio, values) for ratio in parts]
-            if node is None or not arguments:
-                forced = None
-            elif node.op == "call":
+            node, forced = self._atoms[variable].node, None
+            arguments = [_over(value(above), value(below)) for above, below in self._arguments.get(variable, ())]
+            if node and node.op == "call":
                 forced = next(
                     (values[other] for name, at, other in calls if name == node.name and at == arguments), None
                 )
                 calls.append((node.name, arguments, variable))
-            else:
-                forced = square_root(arguments[0]) if len(parts) == 1 else (min if node.op == "min" else max)(arguments)
-            if forced is None:
-                rows = [([value_of(c, values) for c in by_power(p, variable)], wanted) for p, wanted in conditions]
-                values[variable] = _choose(rows, random, boldness)
-                continue
-            values[variable] = forced
-            if any(sign(value_of(p, values)) not in _ALLOWED[wanted] for p, wanted in conditions):
+            elif node and arguments:
+                forced = (min if node.op == "min" else max)(arguments) if arguments[1:] else square_root(arguments[0])
+            rows = [(list(map(value, coefficients)), sign) for coefficients, sign in conditions]
+            if forced is not None and not _fits(forced, rows):
                 raise Undefined("a value that follows from the others does not fit")
-        return values
+            values[variable] = chooser.choose(rows) if forced is None else forced
+        return {name: to_fraction(x) if isinstance(x, fmpq) else x for name, x in values.items()}
 
-    def draws(self, attempts: int, stride: int = 1) -> Iterator[tuple[dict[str, Real], int]]:
-        """Each with its boldness: the first are the simplest, and later ones reach for extremes."""
-        random = Random(0)
+    def draws(self, attempts: int, boldest: int) -> Iterator[tuple[dict[str, Real], int]]:
+        """Each with its boldness. The first are the simplest, and every third stays on nearly every bound."""
+        chooser, drawn = _Chooser(self._number), 0
         for attempt in range(0 if self._impossible else attempts):
-            with suppress(Undefined, OverflowError):
-                yield self._draw(random, attempt * stride), attempt * stride
+            chooser.boldness, chooser.tightness = (
+                boldest * attempt // attempts,
+                0.9 if drawn % 3 == 1 and attempt % 2 else 0.35,
+            )
+            with suppress(Undefined, OverflowError, ZeroDivisionError):
+                yield self._draw(chooser), chooser.boldness
+                drawn += 1

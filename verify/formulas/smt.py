@@ -5,21 +5,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial, reduce
-from operator import eq, ge, gt, ne
 from typing import Any, NamedTuple
 
 import z3
 
 from ratecert.certificates.formulas.polynomials import Polynomial
 from ratecert.certificates.formulas.surds import Real, square_root
-from ratecert.certificates.formulas.theory import NONNEGATIVE, POSITIVE, ZERO, Condition
+from ratecert.certificates.formulas.theory import ZERO, Condition
 from ratecert.certificates.rationals import ratio_text
 from ratecert.solvers.progress import Progress, silent
 from ratecert.verify.formulas.concrete import SIMPLE
-from ratecert.verify.formulas.sampling import NONZERO
+from ratecert.verify.formulas.sampling import COMPARISONS, NONZERO
 from ratecert.verify.worker import Unfinished, within
 
-_COMPARISONS = {POSITIVE: gt, NONNEGATIVE: ge, ZERO: eq, NONZERO: ne}
 POLISH_SECONDS, GRACE_SECONDS = 0.6, 1.0
 
 
@@ -70,7 +68,7 @@ class _Problem:
                 return z3.ForAll(list(map(self._variable, formula.bound)), *parts) if formula.bound else parts[0]
             return {"and": z3.And, "or": z3.Or, "not": z3.Not}[formula.op](*parts)
         # z3 never sees a division: each negative divisor turns the inequality round.
-        numerator, compare = self._polynomial(formula.ratio.numerator), _COMPARISONS[formula.sign]
+        numerator, compare = self._polynomial(formula.ratio.numerator), COMPARISONS[formula.sign]
         flips = [self._polynomial(divisor) < 0 for divisor, power in formula.ratio.divisors.items() if power % 2]
         if not flips or formula.sign in (ZERO, NONZERO):
             return compare(numerator, 0)
