@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from fractions import Fraction
+from itertools import cycle, islice
 
 from ratecert.certificates.errors import InputError, Rejected
 from ratecert.certificates.formulas.points import Evaluation, Refutation, verify_refutation
 from ratecert.certificates.formulas.polynomials import Polynomial
-from ratecert.certificates.formulas.surds import Undefined, as_node
+from ratecert.certificates.formulas.surds import Real, Undefined, as_node
 from ratecert.certificates.formulas.theory import ZERO, Condition, whole
 from ratecert.certificates.formulas.tree import Node, Statement
 from ratecert.verify.formulas.concrete import Completed, Shape, System, shape
@@ -15,8 +16,10 @@ from ratecert.verify.formulas.sampling import Sampler, negated
 
 # How many points of each shape are kept for a set of hypotheses.
 POOL = {shape(1, 1, 1): 20, shape(2, 1, 1): 8, shape(3, 1, 1, 2): 2}
+# Where the hypotheses allow no noise, chance seldom makes two outcomes agree.
+NOISELESS = {shape(1, 1): 20, shape(2, 1): 8}
 SHAPES = (shape(1, 1, 1), shape(2, 1, 1), shape(1, 1, 9), shape(3, 1, 1, 1, 1), shape(4, 1, 1))
-AIMED_DRAWS = 60
+AIMED_DRAWS, ENOUGH, DESCENTS = 60, 15, 4
 
 
 def truth(at: Evaluation, relations: Iterable[Node]) -> bool | None:
@@ -38,11 +41,16 @@ def _systems(hypotheses: Sequence[Node], claims: Sequence[Node]) -> Iterator[Sys
 
 def points_of(hypotheses: Sequence[Node]) -> Iterator[Evaluation]:
     """Points at which the hypotheses hold. Each can give a value to any other name too."""
-    for each, size in POOL.items():
+    count = 0
+    for each, size in (*POOL.items(), *NOISELESS.items()):
+        if count >= ENOUGH and each in NOISELESS:
+            return
         with suppress(InputError):
             system = System(hypotheses, (), each)
-            draws = Sampler(system.theory, system.hypotheses).draws(6 * size, 200 if size > 2 else 40)
-            yield from islice((system.point(values, seed) for values, seed in draws), size)
+            draws = Sampler(system.theory, system.hypotheses).draws(4 * size, 160 if size > 2 else 40)
+            for values, seed in islice(draws, size):
+                count += 1
+                yield system.point(values, seed)
 
 
 def restricted(statement: Statement, at: Evaluation) -> Refutation | None:
@@ -82,6 +90,30 @@ def by_aiming(statement: Statement, shapes: int = 2) -> Refutation | None:
             if found := simplest_among(statement, (system.point(*draw) for draw in draws)):
                 return found
     return None
+
+
+def _descents(system: System) -> Iterator[dict[str, Real]]:
+    from ratecert.verify.formulas.descent import Descent
+
+    theory = system.theory
+    sampler, conditions = Sampler(theory, system.hypotheses), [*system.hypotheses, *theory.facts.values()]
+    inputs = {label for label, atom in theory.atoms.items() if atom.kind == "name"}
+    for (start, _), claim in zip(islice(sampler.draws(40, 20), DESCENTS), cycle(system.claims)):
+        with suppress(OverflowError):
+            floats = dict.fromkeys(theory.atoms, 1.0) | {name: float(value) for name, value in start.items()}
+            if target := Descent(conditions, claim, floats).lowest(inputs):
+                yield from (
+                    {name: Fraction(round(4 * x), 4) for name, x in target.items()} | v for v in sampler.near(target)
+                )
+
+
+def by_descent(statement: Statement) -> Refutation | None:
+    points = (
+        s.point(values, 0)
+        for s in islice(_systems(statement.hypotheses, statement.claims), 1)
+        for values in _descents(s)
+    )
+    return next(filter(None, (restricted(statement, at) for at in points)), None)
 
 
 def _pinned(system: System, hypotheses: Sequence[Node], at: Evaluation) -> list[Condition]:

@@ -1,6 +1,5 @@
 """Polynomials in floating point at points where the hypotheses hold, to drop a false subgoal before any work on it."""
 
-
 import numpy as np
 
 from ratecert.certificates.formulas.atoms import Atoms

@@ -1,7 +1,7 @@
 """Exact points at which a system's conditions hold, drawn one variable at a time, often on a bound."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from operator import eq, ge, gt, ne
@@ -83,7 +83,7 @@ class _Chooser:
         value = simplest(*sorted((end + reach / 2, end + reach * 3 / 2)))
         return self._number(value.numerator, value.denominator)
 
-    def choose(self, rows: Sequence[Row]) -> Number:
+    def choose(self, rows: Sequence[Row], hint: Fraction | None) -> Number:
         lows, highs = [], []
         for row, sign in rows:
             if sign != NONZERO and len(row) > 1 and row[1] != 0 and all(higher == 0 for higher in row[2:]):
@@ -92,10 +92,21 @@ class _Chooser:
                 highs += [end] * (sign == ZERO or row[1] < 0)
         low, high = max(lows, default=None), min(highs, default=None)
         ends = [end for end in (low, high) if end is not None]
+        if hint is not None:
+            wanted = self._number(hint.numerator, hint.denominator)
+            nearest = (
+                low if low is not None and wanted < low else high if high is not None and wanted > high else wanted
+            )
+            if _fits(nearest, rows):
+                return nearest
         pinned = len(ends) == 2 and low >= high
         for attempt in range(1 if pinned else CANDIDATES):
             on_bound = pinned or (ends and attempt < 2 and self._random.random() < self.tightness)
             if _fits(x := self._random.choice(ends) if on_bound else self._inside(low, high), rows):
+                return x
+        # A square that must not be positive is zero.
+        for row in (row for row, _ in rows if len(row) == 3 and row[2] != 0):
+            if _fits(x := _over(-row[1], 2 * row[2]), rows):
                 return x
         raise Undefined("no value fits")
 
@@ -126,7 +137,7 @@ class Sampler:
     def _terms(self, p: Polynomial) -> Terms:
         return [(self._number(c.numerator, c.denominator), monomial) for monomial, c in p.terms.items()]
 
-    def _draw(self, chooser: _Chooser) -> dict[str, Real]:
+    def _draw(self, chooser: _Chooser, hints: Mapping[str, Fraction]) -> dict[str, Real]:
         values: dict[str, Number] = {}
         calls: list[tuple[str, list[Number], str]] = []
         zero, look_up = self._number(0, 1), values.__getitem__
@@ -147,7 +158,7 @@ class Sampler:
             rows = [(list(map(value, coefficients)), sign) for coefficients, sign in conditions]
             if forced is not None and not _fits(forced, rows):
                 raise Undefined("a value that follows from the others does not fit")
-            values[variable] = chooser.choose(rows) if forced is None else forced
+            values[variable] = chooser.choose(rows, hints.get(variable)) if forced is None else forced
         return {name: to_fraction(x) if isinstance(x, fmpq) else x for name, x in values.items()}
 
     def draws(self, attempts: int, boldest: int) -> Iterator[tuple[dict[str, Real], int]]:
@@ -159,5 +170,12 @@ class Sampler:
                 0.9 if drawn % 3 == 1 and attempt % 2 else 0.35,
             )
             with suppress(Undefined, OverflowError, ZeroDivisionError):
-                yield self._draw(chooser), chooser.boldness
+                yield self._draw(chooser, {}), chooser.boldness
                 drawn += 1
+
+    def near(self, target: Mapping[str, float]) -> Iterator[dict[str, Real]]:
+        """Ever closer to the target, with ever longer numbers."""
+        for most in 1, 2, 4, 10, 100, 10_000:
+            hints = {name: Fraction(value).limit_denominator(most) for name, value in target.items()}
+            with suppress(Undefined, OverflowError, ZeroDivisionError):
+                yield self._draw(_Chooser(self._number), hints)
