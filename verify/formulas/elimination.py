@@ -69,6 +69,8 @@ class Elimination:
         order = triangular_order(constraints, lambda label: 3 * (self._atoms[label].kind == "dot"), {})
         self._rank = {variable: place for place, variable in enumerate(order)}
         self._failed: dict[tuple[Polynomial, bool], int] = {}
+        self._slopes: dict[Polynomial, Line | None] = {}
+        self._open_slopes = 0
 
     def search(self, p: Polynomial, strict: bool) -> Line | None:
         """Raises Exhausted when the budget is spent."""
@@ -111,7 +113,7 @@ class Elimination:
             budget.depth -= 1
         if line:
             self._proved[key] = self._proved[goal.p, line.sign == POSITIVE] = line
-        elif circles == budget.circles or not goal.detours:
+        elif circles == budget.circles or not (goal.detours or self._open_slopes):
             self._failed[key] = goal.detours
         return line
 
@@ -127,7 +129,21 @@ class Elimination:
         return self._prove(goal) or self._prove(goal.of(-goal.p, goal.strict))
 
     def _strictly_signed(self, p: Polynomial) -> Line | None:
-        return self._signed(Goal(p, True, 1))
+        """Of a slope. Slopes need one another, so one that is being worked on counts as unknown."""
+        if not p.variables:
+            return self._constant(max(p.constant, -p.constant)) if p else None
+        if p in self._slopes or self._open_slopes >= 2:
+            self._budget.circles += bool(self._open_slopes and not self._slopes.get(p))
+            return self._slopes.get(p)
+        self._slopes[p], self._open_slopes = None, self._open_slopes + 1
+        try:
+            line = self._signed(Goal(p, True, 0)) or self._signed(Goal(p, True, 1))
+        finally:
+            self._open_slopes -= 1
+            del self._slopes[p]
+        if line or not self._open_slopes:
+            self._slopes[p] = line
+        return line
 
     def _all(self, goal: Goal, parts: Sequence[Polynomial], one_of: Sequence[Sequence[int]] = ()) -> list[Line] | None:
         """Lines for all the parts. For a strict goal, a part in each group of `one_of` is positive."""
@@ -305,17 +321,16 @@ class Elimination:
             return None
         cases = []
         for zero in self.rules.alternatives(label):
-            lines, samples = [*self._lines, self.rules.assume(zero, ZERO)], self.samples.where_zero(zero)
-            self._budget.work -= 10 * len(lines)
-            case = Elimination(self.rules, lines, self._favourites | {label}, samples, self._budget)
-            if (line := case._prove(goal) or case._contradiction(goal)) is None:
+            if (line := self._in_case(goal, label, zero)) is None:
                 return None
             cases.append(line)
         return self.rules.choose(label, *cases)
 
-    def _contradiction(self, goal: Goal) -> Line | None:
-        """The goal from a fact whose opposite can be proved, in a case that cannot arise."""
-        for fact in self.facts:
-            if opposite := self._prove(Goal(-fact.polynomial, fact.sign != POSITIVE, 1)):
-                return self.rules.absurd(self.rules.add(fact, opposite), goal.p, POSITIVE)
-        return None
+    def _in_case(self, goal: Goal, label: str, zero: Polynomial) -> Line | None:
+        """The goal where the extreme equals one of its arguments, unless it never does."""
+        rules, case = self.rules, self.rules.assume(zero, ZERO)
+        if never := self._prove(Goal(zero, True, 1)):
+            return rules.absurd(rules.add(never, rules.scale(case, -ONE)), goal.p, POSITIVE)
+        self._budget.work -= 10 * len(self._lines)
+        favourites, samples = self._favourites | {label}, self.samples.where_zero(zero)
+        return Elimination(rules, [*self._lines, case], favourites, samples, self._budget)._prove(goal)
