@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 
 from ratecert.certificates.errors import InputError, Rejected
 from ratecert.certificates.formulas.points import Evaluation, Refutation, verify_refutation
@@ -20,6 +20,7 @@ POOL = {shape(1, 1, 1): 20, shape(2, 1, 1): 8, shape(3, 1, 1, 2): 2}
 NOISELESS = {shape(1, 1): 20, shape(2, 1): 8}
 SHAPES = (shape(1, 1, 1), shape(2, 1, 1), shape(1, 1, 9), shape(3, 1, 1, 1, 1), shape(4, 1, 1))
 AIMED_DRAWS, ENOUGH, DESCENTS = 60, 15, 4
+MAX_CORNER_VARIABLES, CORNER_DIGITS = 5, 20
 
 
 def truth(at: Evaluation, relations: Iterable[Node]) -> bool | None:
@@ -89,6 +90,23 @@ def by_aiming(statement: Statement, shapes: int = 2) -> Refutation | None:
             draws = Sampler(system.theory, [*system.hypotheses, negated(claim)]).draws(AIMED_DRAWS, 120)
             if found := simplest_among(statement, (system.point(*draw) for draw in draws)):
                 return found
+    return None
+
+
+def at_corners(statement: Statement) -> Refutation | None:
+    """A constant that is just past the sharp one often fails only near a corner of the region, or far out."""
+    for system in islice(_systems(statement.hypotheses, statement.claims), 1):
+        sampler = Sampler(system.theory, system.hypotheses)
+
+        def failing(sides: Sequence[int], digits: int, s: Sampler = sampler, of: System = system) -> Evaluation | None:
+            at = None if (values := s.corner(sides, digits)) is None else of.point(values, 0)
+            return at if at and truth(at, statement.claims) is False else None
+
+        corners = product(range(3), repeat=sampler.freedom) if sampler.freedom <= MAX_CORNER_VARIABLES else ()
+        for sides in sorted(corners, key=sum):
+            if failing(sides, CORNER_DIGITS):
+                points = filter(None, (failing(sides, digits) for digits in range(1, CORNER_DIGITS + 1)))
+                return restricted(statement, next(points))
     return None
 
 

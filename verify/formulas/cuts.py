@@ -51,6 +51,13 @@ class Cuts:
         self.limits: list[Formula] = [*map(self._theory.condition, self._limits), *definedness(self._theory)]
         self._escapes: list[Formula] = []
 
+    def require_consistency(self) -> None:
+        """Rules out the values at which the hypotheses on scalars contradict one another. It slows z3 down."""
+        scalar = (h for h in self._general.hypotheses if not any(n.vector or n.op == "call" for n in h.walk()))
+        conditions = list(map(self._theory.condition, scalar))
+        guards = frozenset[int]().union(*(condition.ratio.guards for condition in conditions))
+        self.limits += [*conditions, *(definedness(self._theory)[index] for index in sorted(guards))]
+
     def add(self, point: Point) -> None:
         at, theory = Evaluation(point), self._theory
 

@@ -125,6 +125,7 @@ class Decider:
         attempt = Attempt(helped, pool)
         yield _trying(attempt, attempt.eliminating(SHORT_WORK))
         if refutable:
+            yield _refuted(counterexamples.at_corners(target))
             yield _refuted(counterexamples.by_aiming(target) or counterexamples.by_descent(target), effort.thorough)
         if effort.thorough:
             yield _trying(attempt, attempt.eliminating(effort.work), attempt.by_products)

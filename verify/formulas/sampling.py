@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import chain, repeat
 from operator import eq, ge, gt, ne
 from random import Random
 from typing import Any
@@ -26,6 +27,8 @@ Number = Any
 Terms = list[tuple[Number, Monomial]]
 # The coefficients of a polynomial in one variable, and the sign that it must have.
 Row = tuple[list[Number], str]
+# A value that fits the rows, near the hint if there is one.
+Choose = Callable[[Sequence[Row], Fraction | None], Number]
 
 
 def negated(condition: Condition) -> Condition:
@@ -53,6 +56,37 @@ def _fits(x: Number, rows: Sequence[Row]) -> bool:
         if not COMPARISONS[sign](value, 0):
             return False
     return True
+
+
+def _bounds(rows: Sequence[Row]) -> tuple[Number, Number]:
+    """Those that the linear rows set, or None."""
+    lows, highs = [], []
+    for row, sign in rows:
+        if sign != NONZERO and len(row) > 1 and row[1] != 0 and all(higher == 0 for higher in row[2:]):
+            end = _over(-row[0], row[1])
+            lows += [end] * (sign == ZERO or row[1] > 0)
+            highs += [end] * (sign == ZERO or row[1] < 0)
+    return max(lows, default=None), min(highs, default=None)
+
+
+def _cornering(sides: Iterator[int], gap: Number) -> Choose:
+    """Each variable goes to the end of its range that its side names, or to within `gap` of an open one."""
+
+    def choose(rows: Sequence[Row], _: Fraction | None) -> Number:
+        (low, high), side, one = _bounds(rows), next(sides), gap / gap
+        if low is not None and high is not None:
+            places = [[high, high - (high - low) * gap], [low, low + (high - low) * gap], []]
+        elif low is not None or high is not None:
+            end, way = (low, one) if high is None else (high, -one)
+            places = [[way, end + way], [end, end + way * gap], [end + way / gap]]
+        else:
+            places = [[one], [-one], [0 * one]]
+        for x in places[side]:
+            if _fits(x, rows):
+                return x
+        raise Undefined("no value fits")
+
+    return choose
 
 
 class _Chooser:
@@ -84,13 +118,7 @@ class _Chooser:
         return self._number(value.numerator, value.denominator)
 
     def choose(self, rows: Sequence[Row], hint: Fraction | None) -> Number:
-        lows, highs = [], []
-        for row, sign in rows:
-            if sign != NONZERO and len(row) > 1 and row[1] != 0 and all(higher == 0 for higher in row[2:]):
-                end = _over(-row[0], row[1])
-                lows += [end] * (sign == ZERO or row[1] > 0)
-                highs += [end] * (sign == ZERO or row[1] < 0)
-        low, high = max(lows, default=None), min(highs, default=None)
+        low, high = _bounds(rows)
         ends = [end for end in (low, high) if end is not None]
         if hint is not None:
             wanted = self._number(hint.numerator, hint.denominator)
@@ -137,7 +165,7 @@ class Sampler:
     def _terms(self, p: Polynomial) -> Terms:
         return [(self._number(c.numerator, c.denominator), monomial) for monomial, c in p.terms.items()]
 
-    def _draw(self, chooser: _Chooser, hints: Mapping[str, Fraction]) -> dict[str, Real]:
+    def _draw(self, choose: Choose, hints: Mapping[str, Fraction]) -> dict[str, Real]:
         values: dict[str, Number] = {}
         calls: list[tuple[str, list[Number], str]] = []
         zero, look_up = self._number(0, 1), values.__getitem__
@@ -158,7 +186,7 @@ class Sampler:
             rows = [(list(map(value, coefficients)), sign) for coefficients, sign in conditions]
             if forced is not None and not _fits(forced, rows):
                 raise Undefined("a value that follows from the others does not fit")
-            values[variable] = chooser.choose(rows, hints.get(variable)) if forced is None else forced
+            values[variable] = choose(rows, hints.get(variable)) if forced is None else forced
         return {name: to_fraction(x) if isinstance(x, fmpq) else x for name, x in values.items()}
 
     def draws(self, attempts: int, boldest: int) -> Iterator[tuple[dict[str, Real], int]]:
@@ -170,7 +198,7 @@ class Sampler:
                 0.9 if drawn % 3 == 1 and attempt % 2 else 0.35,
             )
             with suppress(Undefined, OverflowError, ZeroDivisionError):
-                yield self._draw(chooser, {}), chooser.boldness
+                yield self._draw(chooser.choose, {}), chooser.boldness
                 drawn += 1
 
     def near(self, target: Mapping[str, float]) -> Iterator[dict[str, Real]]:
@@ -178,4 +206,16 @@ class Sampler:
         for most in 1, 2, 4, 10, 100, 10_000:
             hints = {name: Fraction(value).limit_denominator(most) for name, value in target.items()}
             with suppress(Undefined, OverflowError, ZeroDivisionError):
-                yield self._draw(_Chooser(self._number), hints)
+                yield self._draw(_Chooser(self._number).choose, hints)
+
+    @property
+    def freedom(self) -> int:
+        """How many variables are chosen, at most."""
+        return sum(self._atoms[variable].kind in ("name", "call") for variable in self._plan)
+
+    def corner(self, sides: Sequence[int], digits: int) -> dict[str, Real] | None:
+        """`sides` has 0, 1 or 2 for each variable in turn. Open ends are approached to that many digits."""
+        with suppress(Undefined, OverflowError, ZeroDivisionError):
+            choose = _cornering(chain(sides, repeat(0)), self._number(1, 10**digits))
+            return None if self._impossible else self._draw(choose, {})
+        return None

@@ -4,7 +4,7 @@ All is in terms of t, which is the constant or its negative, and is minimised.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -23,6 +23,8 @@ from ratecert.verify.formulas.queries import counterexample_exists
 from ratecert.verify.formulas.smt import Formula, Logic, solve
 
 PRECISION, PRECISION_WITH_CHOICES, TINY = Fraction(1, 10**12), Fraction(1, 10**8), Fraction(1, 10**30)
+# How far past an exact value the counterexample is taken.
+READABLE = Fraction(1, 10**4)
 STRIDES = (1, 10, 100, 10**4, 10**8, 10**16, 10**32)
 MAX_TRIES, SECONDS = 400, 3
 # After this many bisections in which one end has not moved, it is tried as the answer.
@@ -61,6 +63,8 @@ class Search:
         self._tries, self._remarks = 0, list[str]()
         # Whether every t up to `low` is known to fail, rather than only those that were tried.
         self._covered = True
+        # Whether a value was met at which the statement is ill posed.
+        self._wary = False
         self._low: Fraction | None = None
         self._best: Values = {}
 
@@ -87,18 +91,22 @@ class Search:
         exact = [value if isinstance(value, Fraction) else Fraction(float(value)) for value in found]
         return dict(zip(self._free, exact, strict=True)) if answer.status == "sat" else None
 
+    def _inhabited(self, values: Values) -> bool:
+        return not self._wary or self._decider.inhabited(self._instance(values).hypotheses)
+
     def _candidate(self, target: Fraction) -> Values | None:
         """At the target if it can be, since that is usually the easiest place."""
         values: Values | None = {self._name: self._direction * target}
         if self._choices:
             values = self._solution(self._t(target, ZERO))
-        if not (values and self._cuts.allow(values)):
+        if not (values and self._cuts.allow(values) and self._inhabited(values)):
             above = [] if self._low is None else [self._t(self._low, POSITIVE)]
             if (values := self._solution(self._t(target, POSITIVE, -1), *above)) is None:
                 return None
             moved = self._cuts.settled(values, self._name, central=self._tries % 2 == 1)
             t = self._direction * moved[self._name]
-            values = moved if t <= target and (self._low is None or self._low < t) else values
+            if t <= target and (self._low is None or self._low < t) and self._inhabited(moved):
+                values = moved
         for name in self._choices:
             values = self._cuts.settled(values, name, central=self._tries % 3 > 0)
         return values
@@ -112,6 +120,7 @@ class Search:
             if self._tries > MAX_TRIES:
                 raise _Stuck(f"the limit of {MAX_TRIES} tries was reached")
             ruling = self._decider.decide(self._instance(values), SEARCHING)
+            place = f"at {self._name} = {exact_text(values[self._name])}, {ruling.reason}"
             if ruling.verdict == "proved":
                 self._best = values
                 return True
@@ -119,23 +128,32 @@ class Search:
                 self._cuts.add(ruling.stored.point)
                 astray += self._direction * values[self._name] != target
             elif not ruling.ill_posed:
-                raise _Stuck(f"at {self._name} = {exact_text(values[self._name])}, {ruling.reason}")
-            if ruling.ill_posed or astray > 10 + 40 * len(self._choices):
+                raise _Stuck(place)
+            elif not self._wary:
+                self._wary = True
+                self._cuts.require_consistency()
+            else:
+                self._covered, self._remarks = False, [place]
+                break
+            if astray > 10 + 40 * len(self._choices):
                 self._covered = False
-                self._remarks = (
-                    [f"at {self._name} = {values[self._name]}, {ruling.reason}"] if ruling.ill_posed else self._remarks
-                )
                 break
         self._low = target
         return False
 
+    def _targets(self) -> Iterator[Fraction]:
+        """Ever further to the safe side. A step's constant may have to be tiny, so zero is approached slowly."""
+        if self._direction < 0:
+            yield from (-1 / Fraction(stride) for stride in STRIDES)
+        yield from map(Fraction, STRIDES)
+
     def _bracket(self) -> Fraction:
-        if not any(self._reaches(Fraction(stride)) for stride in STRIDES):
+        if not any(map(self._reaches, self._targets())):
             if self._covered and self._solution() is None:
                 raise _Stuck(f"no value of {self._name} works: z3 finds that each fails at one of the counterexamples")
             raise _Stuck("; ".join([f"no value of {self._name} that was tried works", *self._remarks]))
         for stride in STRIDES:
-            if self._low is not None or not self._reaches(Fraction(math.ceil(self._high) - stride)):
+            if self._low is not None or not self._reaches(Fraction((math.ceil(self._high) - 1) // stride * stride)):
                 break
         if self._low is None:
             value, self._best = exact_text(self._best[self._name]), {}
@@ -149,21 +167,23 @@ class Search:
         choices = {name: self._best[name] for name in self._choices}
         return self._instance(choices, build(signs[0], ends[0], constant), build(signs[1], constant, ends[1]))
 
-    def _resolution(self) -> Fraction:
+    def _resolution(self, precision: Fraction | None = None) -> Fraction:
         size = Fraction(10) ** math.floor(math.log10(max(abs(self._high), TINY) if self._high else 1))
-        return size * (PRECISION_WITH_CHOICES if self._choices else PRECISION)
+        return size * (precision or (PRECISION_WITH_CHOICES if self._choices else PRECISION))
 
     def _narrow(self) -> bool:
         """Whether the best value is the upper end, rather than an open lower end."""
-        low, streak, turn = self._bracket(), 0, 0
+        low, streak, turn, tried = self._bracket(), 0, 0, set[Fraction]()
         while self._high - (low := self._low if self._low is not None else low) > self._resolution():
             high, turn = self._high, turn + 1
-            if streak == PATIENCE and self._decider.decide(self._open_end(low), SEARCHING).verdict == "proved":
-                return False
-            if streak == -PATIENCE and high.denominator**2 * (high - low) < 1:
-                target = high - self._resolution()
-            else:
-                target = simplest(low, high) if turn % 2 else simplest((2 * low + high) / 3, (low + 2 * high) / 3)
+            target = simplest(low, high) if turn % 2 else simplest((2 * low + high) / 3, (low + 2 * high) / 3)
+            resting = low if streak > 0 else high
+            if abs(streak) >= PATIENCE and resting not in tried and resting.denominator**2 * (high - low) <= 1:
+                tried.add(resting)
+                if streak < 0:
+                    target = high - self._resolution()
+                elif self._decider.decide(self._open_end(low), SEARCHING).verdict == "proved":
+                    return False
             streak = max(streak, 0) + 1 if self._reaches(target) else min(streak, 0) - 1
         return True
 
@@ -201,6 +221,8 @@ class Search:
         if proof.verdict != "proved":
             return Best(Ruling("unknown", reason=proof.reason))
         exact = self._covered and not stopped and (not attained or self._nothing_better(low))
+        if exact and attained:
+            low = self._high - self._resolution(READABLE)
         counterexample = self._failure_at(low)
         doubt = [] if self._covered else ["values further past it were sampled, not all ruled out"]
         value, choices = self._direction * (self._high if attained else low), {n: self._best[n] for n in self._choices}
