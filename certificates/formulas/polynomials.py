@@ -61,7 +61,7 @@ class Polynomial:
 
     def __mul__(self, other: Polynomial | Rational) -> Polynomial:
         if not isinstance(other, Polynomial):
-            return Polynomial((monomial, coefficient * other) for monomial, coefficient in self.terms.items())
+            return self if other == 1 else Polynomial((monomial, c * other) for monomial, c in self.terms.items())
         if len(self.terms) * len(other.terms) > MAX_PAIRS:
             raise InputError(f"a product expands past the limit of {MAX_PAIRS:,} terms")
         pairs = other.terms.items()

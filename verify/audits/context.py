@@ -8,7 +8,7 @@ from itertools import islice, product
 from ratecert.certificates.formulas.tree import Node, Statement, build, number
 from ratecert.verify.audits.script import Premise
 from ratecert.verify.formulas.counterexamples import truth
-from ratecert.verify.formulas.deciding import CONTRADICTORY, LINK, SEARCHING, Decider, Ruling
+from ratecert.verify.formulas.deciding import CONTRADICTORY, LINK, SEARCHING, SHORT_WORK, Decider, Ruling
 from ratecert.verify.formulas.pool import Pool
 
 MAX_LEMMAS, MAX_RESTRICTIONS = 8, 8
@@ -114,12 +114,14 @@ class Context:
         mentioned = frozenset[Node]().union(*map(_objects, relations))
         return tuple(hypothesis for hypothesis in self.hypotheses if _objects(hypothesis) <= mentioned)
 
-    def at_once(self, claim: Node, lemmas: Sequence[Node] = (), further: tuple[Node, ...] = ()) -> Ruling | None:
+    def at_once(
+        self, claim: Node, lemmas: Sequence[Node] = (), further: tuple[Node, ...] = (), work: int = SHORT_WORK
+    ) -> Ruling | None:
         """A short proof, from the near hypotheses if it can be. With `further` ones, the same points are reused."""
         for hypotheses in dict.fromkeys([self.near(claim), self.hypotheses]):
             pool = self.decider.pool(hypotheses)
             pool = Pool([at for at in pool.points if truth(at, further)]) if further else pool
-            if ruling := self.decider.at_once(Statement(hypotheses + further, (claim,)), lemmas, pool):
+            if ruling := self.decider.at_once(Statement(hypotheses + further, (claim,)), lemmas, pool, work):
                 return ruling
         return None
 
@@ -155,13 +157,13 @@ class Context:
         if any(decider.contradictory(context.hypotheses) for context in (self, *others)):
             return Ruling("unknown", reason=CONTRADICTORY), Support()
         near = Statement(self.near(claim), (claim,))
-        ruling = (self.inhabited and decider.at_once(near)) or decider.by_points(statement, self.restrictions)
+        ruling = (decider.at_once(near) if self.inhabited else None) or decider.by_points(statement, self.restrictions)
         if not ruling:
             helping = self.applicable(lemmas, claim)
-            ruling = self.inhabited and (self.at_once(claim, list(helping)) or (helping and decider.at_once(statement)))
+        if not ruling and self.inhabited:
+            ruling = self.at_once(claim, list(helping)) or (decider.at_once(statement) if helping else None)
         if not ruling and self.inhabited and near != statement and not decider.by_points(near, ()):
-            ruling = decider.decide(near, LINK)
-            ruling = ruling.verdict == "proved" and ruling
+            ruling = nearer if (nearer := decider.decide(near, LINK)).verdict == "proved" else None
         ruling = ruling or decider.decide(statement, LINK, list(helping), self.restrictions)
         if ruling.verdict == "refuted" and not all(other.inhabited for other in others):
             ruling = Ruling("unknown", reason="it fails at a point, but no point was found for the other hypotheses")

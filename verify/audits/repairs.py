@@ -8,20 +8,26 @@ from itertools import combinations, islice, permutations
 
 import numpy as np
 
-from ratecert.certificates.errors import InputError
+from ratecert.certificates.errors import InputError, Rejected
 from ratecert.certificates.formulas.points import Evaluation, Refutation
 from ratecert.certificates.formulas.surds import Undefined
+from ratecert.certificates.formulas.theory import Theory
 from ratecert.certificates.formulas.tree import Node, Statement, build, number
 from ratecert.verify.audits.context import Context
+from ratecert.verify.formulas.algebra import exact_quotient
 from ratecert.verify.formulas.counterexamples import by_aiming, truth
 from ratecert.verify.formulas.deciding import Effort, Ruling
 from ratecert.verify.formulas.pool import TOLERANCE, Pool
 
-TRIES, HYPOTHESIS_TRIES, MAX_NAMES, MAX_PLACES = 2, 4, 8, 60
-BRIEF = Effort(0, 0.5, False)
+# How many candidates of a kind are aimed at, and how many of those that stand may fail to be proved.
+TRIES, FAILURES = 4, 2
+MAX_NAMES, MAX_PLACES, WORK = 8, 60, 1500
+BRIEF = Effort(100, 0.5, False)
 FACTORS = [Fraction(text) for text in ["2", "1/2", "3", "1/3", "4", "1/4", "5", "1/5", "10", "1/10"]]
 # The link with another quantity in one place.
 Put = Callable[[Node], Node]
+# The link as it would then be, and any further hypothesis.
+Change = tuple[Node, tuple[Node, ...]]
 
 
 @dataclass(frozen=True)
@@ -81,16 +87,15 @@ class Repairer:
             following,
             lemmas,
         )
-        self._use_points([Evaluation(refutation.point), *context.decider.pool(context.hypotheses).points])
+        self._pool = Pool([Evaluation(refutation.point), *context.decider.pool(context.hypotheses).points])
+        suspects = dict.fromkeys([self._pool.points[0], *self._pool.suspects([self._link])])
+        self._failing = Pool([at for at in suspects if truth(at, [self._link]) is False])
+        # Points at which a candidate is checked exactly.
+        self._struck = list(self._failing.points[:1])
         link, (left, right) = self._link, self._link.args
         places = [*_places(right, lambda new: build(link.op, left, new), "+")]
         places += _places(left, lambda new: build(link.op, new, right), "+") if first else ()
         self._places = places[:MAX_PLACES]
-
-    def _use_points(self, points: Sequence[Evaluation]) -> None:
-        self._pool = Pool(points)
-        suspects = dict.fromkeys([points[0], *self._pool.suspects([self._link])])
-        self._failing = Pool([at for at in suspects if truth(at, [self._link]) is False])
 
     def _relations(self) -> Iterator[Node]:
         weaker = {"=": ("<=", ">="), "<": ("<=",), ">": (">=",)}.get(self._link.op, ())
@@ -144,7 +149,7 @@ class Repairer:
         for pair in pairs:
             for weak in ">=", "<=":
                 if not (self._failing.slack(build(weak, *pair)) > TOLERANCE).any():
-                    yield from (build(sign, *pair) for sign in (weak, weak[0]))
+                    yield build(weak[0], *pair)
 
     def _positive(self, name: Node) -> bool:
         return bool((self._pool.estimate(name)[0] > 0).all())
@@ -160,9 +165,9 @@ class Repairer:
         return round(float(np.nansum(np.abs(self._pool.slack(changed)))), 6)
 
     def _proof(self, claim: Node, further: tuple[Node, ...]) -> Ruling | None:
-        """z3 is asked only about scalars, where it is quick; its counterexample then sifts the other candidates."""
+        """z3 is asked only about scalars, where it is quick."""
         context = self._context
-        if ruling := context.at_once(claim, self._lemmas, further):
+        if ruling := context.at_once(claim, self._lemmas, further, WORK):
             return ruling
         statement = Statement((*context.near(claim), *further), (claim,))
         if any(node.vector for relation in statement.relations for node in relation.walk()):
@@ -170,11 +175,28 @@ class Repairer:
         ruling = context.decider.decide(statement, BRIEF)
         return ruling if ruling.verdict == "proved" else None
 
+    def _first_proved(self, candidates: Iterable[Change]) -> tuple[Change, Ruling] | None:
+        """Aiming at a candidate costs less than failing to prove it, and its counterexample sifts the later ones."""
+        failures = 0
+        for change in islice(filter(self._stands, candidates), TRIES):
+            claim, further = change
+            if refutation := by_aiming(Statement((*self._context.hypotheses, *further), (claim,)), shapes=1):
+                self._struck.append(Evaluation(refutation.point))
+            elif ruling := self._proof(claim, further):
+                return change, ruling
+            elif (failures := failures + 1) == FAILURES:
+                break
+        return None
+
+    def _stands(self, change: Change) -> bool:
+        claim, further = change
+        return not any(truth(at, further) is not False and not truth(at, [claim]) for at in self._struck)
+
     def _changed(self, kind: str, candidates: Iterable[Node]) -> Repair | None:
         ranked = sorted(filter(self._holds, candidates), key=lambda r: (not self._keeps_next(r), self._looseness(r)))
-        for relation in islice((r for r in ranked if truth(self._failing.points[0], [r])), TRIES):
-            if ruling := self._proof(relation, ()):
-                return Repair(kind, relation, self._keeps_next(relation), ruling.evidence)
+        if found := self._first_proved((relation, ()) for relation in ranked):
+            (relation, _), ruling = found
+            return Repair(kind, relation, self._keeps_next(relation), ruling.evidence)
         return None
 
     def _with_hypothesis(self) -> Repair | None:
@@ -187,22 +209,26 @@ class Repairer:
             return 0 if restates else int((slack > TOLERANCE).sum())
 
         ranked = sorted(filter(worth, self._hypotheses()), key=lambda r: (-worth(r) // 3, r.depth))
-        for _ in range(HYPOTHESIS_TRIES):
-            sound = (r for r in ranked if all(truth(at, [r]) is False for at in self._failing.points))
-            if (relation := next(sound, None)) is None:
-                break
-            ranked.remove(relation)
-            statement = Statement((*self._context.hypotheses, relation), (self._link,))
-            if refutation := by_aiming(statement, shapes=1):
-                self._use_points([Evaluation(refutation.point), *self._pool.points])
-            elif ruling := self._proof(self._link, (relation,)):
-                return Repair("hypothesis", relation, True, ruling.evidence)
-        return None
+        if (found := self._first_proved((self._link, (relation,)) for relation in ranked)) is None:
+            return None
+        (_, (strict,)), ruling = found
+        weak = (build(f"{strict.op}=", *strict.args),)
+        quickly = self._stands((self._link, weak)) and not self._is_divisor(strict)
+        if quickly and (better := self._proof(self._link, weak)):
+            return Repair("hypothesis", weak[0], True, better.evidence)
+        return Repair("hypothesis", strict, True, ruling.evidence)
+
+    def _is_divisor(self, relation: Node) -> bool:
+        """Whether something is undefined where its two sides meet."""
+        theory = Theory.of(Statement(self._context.hypotheses, (self._link,)))
+        difference = theory.condition(relation).ratio.numerator
+        divisors = (guard.ratio.numerator for guard in theory.guards if guard.divides)
+        return any(exact_quotient(divisor, difference) for divisor in divisors)
 
     def repairs(self) -> Sequence[Repair]:
         """At most one of each kind, the tightest first. One that breaks the next link is a last resort."""
         found: list[Repair | None] = []
-        with suppress(InputError):  # A changed formula may pass a limit.
+        with suppress(InputError, Rejected):  # A changed formula may pass a limit.
             for kind, candidates in ("sign", self._signs), ("constant", self._constants), ("relation", self._relations):
                 found.append(self._changed(kind, candidates()))
             found.append(self._with_hypothesis() if self._link.op != "=" else None)

@@ -55,6 +55,7 @@ def _in_flint(*polynomials: Polynomial) -> tuple[list[Any], Callable[[Any], Poly
     return converted, back
 
 
+@lru_cache(maxsize=5000)
 def factors(p: Polynomial) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
     (converted,), back = _in_flint(p)
     constant, found = converted.factor()

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
 from ratecert.certificates.formulas.points import Evaluation, Point, Value
 from ratecert.certificates.formulas.surds import Real, as_node
 from ratecert.certificates.formulas.theory import Condition, Theory
-from ratecert.certificates.formulas.tree import RANDOM, SCALAR, Node, build, joined, named, number
+from ratecert.certificates.formulas.tree import RANDOM, RELATIONS, SCALAR, Node, build, joined, named, number
 
 SIMPLE = [Fraction(text) for text in str.split("1 0 -1 2 1/2 -2 3 -1/2 1/4 4 3/2 -3 10 1/10 -10 100 1/100")]
 
@@ -32,7 +33,7 @@ class Expansion:
     def entries(self, node: Node, outcome: int) -> list[Node]:
         key = node, outcome if node.random else 0
         if key not in self._entries:
-            value = self._known(*key)
+            value = None if node.op in RELATIONS else self._known(*key)
             self._entries[key] = self._expand(*key) if value is None else list(map(as_node, value))
         return self._entries[key]
 
@@ -63,7 +64,11 @@ class Expansion:
     def relations(self, relations: Iterable[Node]) -> list[Node]:
         """Scalar relations that together say the same."""
         outcomes = range(len(self.shape.probabilities))
-        return list(dict.fromkeys(part for r in relations for each in outcomes for part in self._expand(r, each)))
+        return list(dict.fromkeys(part for r in relations for each in outcomes for part in self.entries(r, each)))
+
+
+# The links of one proof have most of their hypotheses in common.
+_shared_expansion = lru_cache(maxsize=16)(Expansion)
 
 
 class Completed(Evaluation):
@@ -81,7 +86,7 @@ class System:
     """The hypotheses and the claims as conditions on polynomials in scalars."""
 
     def __init__(self, hypotheses: Iterable[Node], claims: Iterable[Node], shape: Shape) -> None:
-        self._expansion, self.theory = Expansion(shape), Theory()
+        self._expansion, self.theory = _shared_expansion(shape), Theory()
         self.hypotheses: list[Condition] = list(map(self.theory.condition, self._expansion.relations(hypotheses)))
         self.claims: list[Condition] = list(map(self.theory.condition, self._expansion.relations(claims)))
         self._labels = {atom.node: label for label, atom in self.theory.atoms.items()}

@@ -166,8 +166,8 @@ def by_z3(statement: Statement, pool: Sequence[Evaluation], seconds: float, *, p
 
 
 def shortened(refutation: Refutation) -> Refutation:
-    """z3 is asked for another if the numbers are long."""
-    if max(_lengths(refutation), default=0) <= 9:
+    """z3 is asked for another if the numbers are long, and few enough for it."""
+    if max(lengths := _lengths(refutation), default=0) <= 9 or len(lengths) > 20:
         return refutation
     return min(refutation, by_z3(refutation.statement, [], 0.4, polish=True) or refutation, key=_length)
 

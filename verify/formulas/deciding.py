@@ -88,6 +88,8 @@ class Decider:
         self._draws: dict[tuple[Node, ...], tuple[list[Evaluation], Iterator[Evaluation]]] = {}
         self._pools: dict[tuple[Node, ...], Pool] = {}
         self._contradictory: dict[tuple[Node, ...], bool] = {}
+        # What a short elimination has failed to prove.
+        self._resisting: set[Statement] = set()
 
     def inhabited(self, hypotheses: tuple[Node, ...]) -> bool:
         """Whether a point is found at which they hold."""
@@ -120,10 +122,10 @@ class Decider:
             yield _refuted(counterexamples.simplest_among(target, pool.suspects(target.claims)), effort.thorough)
         if self.contradictory(statement.hypotheses):
             yield Ruling("unknown", reason=CONTRADICTORY, ill_posed=True)
-        helped = Statement((*statement.hypotheses, *lemmas), statement.claims)
-
+        helped, short = Statement((*statement.hypotheses, *lemmas), statement.claims), min(effort.work, SHORT_WORK)
         attempt = Attempt(helped, pool)
-        yield _trying(attempt, attempt.eliminating(SHORT_WORK))
+        if helped not in self._resisting:
+            yield _trying(attempt, attempt.eliminating(short))
         if refutable:
             yield _refuted(counterexamples.at_corners(target))
             yield _refuted(counterexamples.by_aiming(target) or counterexamples.by_descent(target), effort.thorough)
@@ -133,11 +135,11 @@ class Decider:
                 alone = Attempt(statement, pool)
                 yield _trying(alone, alone.eliminating(effort.work))
         vouched = Attempt(helped, pool)
-        by_z3 = _trying(vouched, vouched.eliminating(SHORT_WORK), vouched.asking_z3(effort.seconds, effort.thorough))
+        by_z3 = _trying(vouched, vouched.eliminating(short), vouched.asking_z3(effort.seconds, effort.thorough))
         if refutable and not by_z3:
             yield _refuted(counterexamples.by_z3(target, pool.points, effort.seconds, polish=effort.thorough))
         if effort.thorough or not by_z3:
-            yield _trying(attempt, attempt.eliminating(SHORT_WORK), attempt.by_squares)
+            yield _trying(attempt, attempt.eliminating(short), attempt.by_squares)
         yield by_z3
         standard = ", ".join(_standard_functions(target))
         unknown_functions = f"nothing is known of {standard} here: state what is needed of it as a hypothesis"
@@ -147,14 +149,20 @@ class Decider:
             "unknown", reason=undefined or (unknown_functions if standard else neither), ill_posed=bool(undefined)
         )
 
-    def at_once(self, statement: Statement, lemmas: Sequence[Node] = (), pool: Pool | None = None) -> Ruling | None:
+    def at_once(
+        self, statement: Statement, lemmas: Sequence[Node] = (), pool: Pool | None = None, work: int = SHORT_WORK
+    ) -> Ruling | None:
         """A proof, if a short search finds one. It is for the caller to know that the hypotheses can hold."""
         pool = pool or self.pool(statement.hypotheses)
         if any(counterexamples.truth(at, statement.claims) is False for at in pool.suspects(statement.claims)):
             return None
         with suppress(InputError, Rejected):
             attempt = Attempt(Statement((*statement.hypotheses, *lemmas), statement.claims), pool)
-            return _trying(attempt, attempt.eliminating(SHORT_WORK))
+            if attempt.statement in self._resisting:
+                return None
+            if ruling := _trying(attempt, attempt.eliminating(work)):
+                return ruling
+            self._resisting |= {attempt.statement} if work >= SHORT_WORK else set()
         return None
 
     def by_points(self, statement: Statement, restrictions: Sequence[Node]) -> Ruling | None:

@@ -41,7 +41,7 @@ class Descent:
         self._names = sorted(start.keys() | claim.ratio.numerator.variables)
         self._start = np.array([start.get(name, 1.0) for name in self._names])
         divisors = [d for d in {d: None for c in (*conditions, claim) for d in c.ratio.divisors} if d]
-        signs = np.sign(_Polynomials(divisors, self._names).values(self._start)) if divisors else []
+        signs = np.sign(_Polynomials(divisors, self._names).values(self._start)) if divisors else np.zeros(0)
         turns = {d: Polynomial.of(int(sign) or 1) for d, sign in zip(divisors, signs, strict=True)}
         rows = [(c.cleared(turns), c.sign) for c in conditions] + [(d * turn, POSITIVE) for d, turn in turns.items()]
         self._rows = [(p, sign) for p, sign in dict.fromkeys(rows) if p.variables]

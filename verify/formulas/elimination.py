@@ -241,7 +241,7 @@ class Elimination:
     def _bound(self, line: Line, variable: str) -> Bound | None:
         offset, slope = by_power(line.polynomial, variable)
         sign = self._strictly_signed(slope)
-        return sign and Bound(line, sign, 1 if sign.polynomial == slope else -1, offset)
+        return Bound(line, sign, 1 if sign.polynomial == slope else -1, offset) if sign else None
 
     def _from_bound(self, goal: Goal, variable: str, t: Bound) -> Line | None:
         if self.samples.rule_out(by_power(goal.p, variable)[-1] * t.direction ** degree_in(goal.p, variable), False):

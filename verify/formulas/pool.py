@@ -48,11 +48,11 @@ class Pool:
         value, size = self.estimate(base)
         if exponent < 0:
             value, size = np.where(np.abs(value) > 1e-14 * size, 1 / value, np.nan), size / value**2
-        return np.stack([value, size]) ** abs(exponent)
+        return np.asarray(np.stack([value, size]) ** abs(exponent))
 
     def _estimate(self, node: Node) -> Floats:
         if node.op == "number" and node.bits < 1000:
-            return self.ones * np.reshape([float(node.value), float(abs(node.value))], (2, 1, 1, 1))
+            return np.asarray(self.ones * np.reshape([float(node.value), float(abs(node.value))], (2, 1, 1, 1)))
         if node.op in ("/", "^"):
             return self._power(node.args[0], -1 if node.op == "/" else int(node.args[1].value))
         if node.op not in ("+", "*", "-", "dot", "E"):

@@ -9,11 +9,16 @@ from ratecert.verify.formulas.algebra import height
 from ratecert.verify.formulas.pool import TOLERANCE, Pool
 
 
+def _is_huge(p: Polynomial) -> bool:
+    return any(c.numerator.bit_length() + c.denominator.bit_length() > 300 for c in p.terms.values())
+
+
 class Samples:
     def __init__(self, pool: Pool, atoms: Atoms) -> None:
         self._pool, self._atoms = pool, atoms
         self._products: dict[Monomial, Floats] = {(): pool.ones}
         self._kept = np.ones(pool.probabilities.size, dtype=bool)
+        self._verdicts: dict[Polynomial, tuple[bool, bool]] = {}
 
     def _atom(self, label: str) -> Floats:
         atom = self._atoms[label]
@@ -35,8 +40,8 @@ class Samples:
     def _relative(self, p: Polynomial) -> tuple[Floats, Floats]:
         """The value, and the least term that is not zero, each over the sum of the terms' sizes."""
         with np.errstate(all="ignore"):
-            p = p * (1 / height(p)) if not 1e-100 < height(p) < 1e100 else p
-            terms = np.array([float(c) * self._product(m).reshape(2, -1) for m, c in p.terms.items()])
+            weights = np.array([c / height(p) for c in p.terms.values()] if _is_huge(p) else [*p.terms.values()], float)
+            terms = np.array([self._product(m) for m in p.terms]).reshape(len(weights), 2, -1) * weights[:, None, None]
             sizes = np.abs(terms[:, 1])
             scale = sizes.sum(axis=0) + 1e-200
             return terms[:, 0].sum(axis=0) / scale, np.where(sizes > 0, sizes, np.inf).min(axis=0) / scale
@@ -45,8 +50,11 @@ class Samples:
         """A sum that rounds to zero is taken as zero only if no term of it is small enough to have been lost."""
         if not p.variables:
             return p.constant < 0 or (strict and not p)
-        values, least = self._relative(p)
-        return bool(((values < -TOLERANCE) | (strict & (values == 0) & (least > 1e-5)))[self._kept].any())
+        if p not in self._verdicts:
+            values, least = (part[self._kept] for part in self._relative(p))
+            negative = bool((values < -TOLERANCE).any())
+            self._verdicts[p] = negative, negative or bool(((values == 0) & (least > 1e-5)).any())
+        return self._verdicts[p][strict]
 
     def where_zero(self, p: Polynomial) -> "Samples":
         fewer = Samples(self._pool, self._atoms)

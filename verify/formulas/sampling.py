@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import chain, repeat
 from operator import eq, ge, gt, ne
 from random import Random
@@ -20,15 +21,15 @@ from ratecert.verify.formulas.concrete import SIMPLE
 
 NONZERO = "!="
 COMPARISONS = {POSITIVE: gt, NONNEGATIVE: ge, ZERO: eq, NONZERO: ne}
-CANDIDATES = 8
+CANDIDATES, FINEST = 8, 10**7
 
 # One of flint's rationals, which are several times faster; or a Real, in a system with roots.
 Number = Any
 Terms = list[tuple[Number, Monomial]]
 # The coefficients of a polynomial in one variable, and the sign that it must have.
 Row = tuple[list[Number], str]
-# A value that fits the rows, near the hint if there is one.
-Choose = Callable[[Sequence[Row], Fraction | None], Number]
+# A value of the variable that fits the rows.
+Choose = Callable[[Sequence[Row], str], Number]
 
 
 def negated(condition: Condition) -> Condition:
@@ -72,7 +73,7 @@ def _bounds(rows: Sequence[Row]) -> tuple[Number, Number]:
 def _cornering(sides: Iterator[int], gap: Number) -> Choose:
     """Each variable goes to the end of its range that its side names, or to within `gap` of an open one."""
 
-    def choose(rows: Sequence[Row], _: Fraction | None) -> Number:
+    def choose(rows: Sequence[Row], _: str) -> Number:
         (low, high), side, one = _bounds(rows), next(sides), gap / gap
         if low is not None and high is not None:
             places = [[high, high - (high - low) * gap], [low, low + (high - low) * gap], []]
@@ -117,16 +118,9 @@ class _Chooser:
         value = simplest(*sorted((end + reach / 2, end + reach * 3 / 2)))
         return self._number(value.numerator, value.denominator)
 
-    def choose(self, rows: Sequence[Row], hint: Fraction | None) -> Number:
+    def choose(self, rows: Sequence[Row], _: str) -> Number:
         low, high = _bounds(rows)
         ends = [end for end in (low, high) if end is not None]
-        if hint is not None:
-            wanted = self._number(hint.numerator, hint.denominator)
-            nearest = (
-                low if low is not None and wanted < low else high if high is not None and wanted > high else wanted
-            )
-            if _fits(nearest, rows):
-                return nearest
         pinned = len(ends) == 2 and low >= high
         for attempt in range(1 if pinned else CANDIDATES):
             on_bound = pinned or (ends and attempt < 2 and self._random.random() < self.tightness)
@@ -165,7 +159,7 @@ class Sampler:
     def _terms(self, p: Polynomial) -> Terms:
         return [(self._number(c.numerator, c.denominator), monomial) for monomial, c in p.terms.items()]
 
-    def _draw(self, choose: Choose, hints: Mapping[str, Fraction]) -> dict[str, Real]:
+    def _draw(self, choose: Choose) -> dict[str, Real]:
         values: dict[str, Number] = {}
         calls: list[tuple[str, list[Number], str]] = []
         zero, look_up = self._number(0, 1), values.__getitem__
@@ -186,7 +180,7 @@ class Sampler:
             rows = [(list(map(value, coefficients)), sign) for coefficients, sign in conditions]
             if forced is not None and not _fits(forced, rows):
                 raise Undefined("a value that follows from the others does not fit")
-            values[variable] = choose(rows, hints.get(variable)) if forced is None else forced
+            values[variable] = choose(rows, variable) if forced is None else forced
         return {name: to_fraction(x) if isinstance(x, fmpq) else x for name, x in values.items()}
 
     def draws(self, attempts: int, boldest: int) -> Iterator[tuple[dict[str, Real], int]]:
@@ -198,15 +192,28 @@ class Sampler:
                 0.9 if drawn % 3 == 1 and attempt % 2 else 0.35,
             )
             with suppress(Undefined, OverflowError, ZeroDivisionError):
-                yield self._draw(chooser.choose, {}), chooser.boldness
+                yield self._draw(chooser.choose), chooser.boldness
                 drawn += 1
 
     def near(self, target: Mapping[str, float]) -> Iterator[dict[str, Real]]:
-        """Ever closer to the target, with ever longer numbers."""
-        for most in 1, 2, 4, 10, 100, 10_000:
-            hints = {name: Fraction(value).limit_denominator(most) for name, value in target.items()}
+        """Ever closer to the target, with ever longer numbers. A variable that lies on a bound there stays on it."""
+        sides: dict[str, int] = {}
+
+        def choose(most: int, rows: Sequence[Row], variable: str) -> Number:
+            ends, hint = _bounds(rows), Fraction(target.get(variable, 1)).limit_denominator(most)
+            wanted = self._number(hint.numerator, hint.denominator)
+            for side, end in enumerate(ends):
+                if most == FINEST and end is not None and abs(float(end - wanted)) < 1e-4:
+                    sides[variable] = side
+            for x in ends[sides[variable]] if variable in sides else None, wanted, *ends:
+                if x is not None and _fits(x, rows):
+                    return x
+            return _Chooser(self._number).choose(rows, variable)
+
+        for most in FINEST, 1, 2, 4, 10, 100, 10_000:
             with suppress(Undefined, OverflowError, ZeroDivisionError):
-                yield self._draw(_Chooser(self._number).choose, hints)
+                values = self._draw(partial(choose, most))
+                yield from [values] * (most != FINEST)
 
     @property
     def freedom(self) -> int:
@@ -217,5 +224,5 @@ class Sampler:
         """`sides` has 0, 1 or 2 for each variable in turn. Open ends are approached to that many digits."""
         with suppress(Undefined, OverflowError, ZeroDivisionError):
             choose = _cornering(chain(sides, repeat(0)), self._number(1, 10**digits))
-            return None if self._impossible else self._draw(choose, {})
+            return None if self._impossible else self._draw(choose)
         return None
