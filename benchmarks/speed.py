@@ -1,11 +1,18 @@
-"""Times each command against its target, and exits 1 if one is missed."""
+"""Times each command against its target, and exits 1 if one is missed. Arguments name the parts to run."""
 
 import random
+import re
+import statistics
 import sys
 import tempfile
+import time
+from itertools import pairwise
 from pathlib import Path
 
 from timing import importing, measure, medians, ratecert, report
+
+from ratecert import audit
+from ratecert.verify.audits import BUNDLED
 
 NOTE = "L=1 tau2=1 tau1=mu^2/34"
 
@@ -44,7 +51,38 @@ def tables(folder):
         yield report("  its peak memory", memory, "MiB", 1024)
 
 
+def _copies(count):
+    """The note that many times over, each copy with names of its own, so that no answer can be reused."""
+    text = re.sub("#.*", "", BUNDLED["agda-note"].read_text())
+    name = re.compile(
+        r"(?<!\w)(?!(?:scalars|vectors|random|assume|let|cite|show|given|E|dot|norm|min|max)\b)[a-z]\w*", re.I
+    )
+    return "".join(name.sub(rf"\g<0>_{copy}", text) for copy in range(count))
+
+
+def link_times():
+    """Between the reports of progress, so with the search for a survivor, and while repairs are being sought."""
+    moments = []
+    audit("agda-note", progress=lambda *_: moments.append(time.perf_counter()))
+    return [later - earlier for earlier, later in pairwise(moments)]
+
+
+def audits(folder):
+    longer = folder / "longer.proof"
+    longer.write_text(_copies(10))
+    commands = {"imports": importing("sympy, z3"), **{name: ratecert(f"audit {name}") for name in BUNDLED}}
+    times = medians(commands)
+    yield report("import sympy, z3", times["imports"], "s")
+    yield report("audit agda-note, median link", statistics.median(link_times()), "s", times["imports"] / 10)
+    yield from (report(f"audit {name}", times[name], "s", 20 * times["imports"]) for name in BUNDLED)
+    yield report(
+        "audit, ten copies of the note, over one", measure(ratecert("audit", longer))[0] / times["agda-note"], "x", 11
+    )
+
+
+PARTS = {part.__name__: part for part in (certificates, tables, audits)}
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        results = [met for part in (certificates, tables) for met in part(Path(scratch))]
+        results = [met for name in sys.argv[1:] or PARTS for met in PARTS[name](Path(scratch))]
     sys.exit(not all(results))

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from ratecert.verify.audits.judging import Judged
     from ratecert.verify.audits.script import Premise
 
+# Of the values that only the hypotheses mention. A long proof has dozens.
+SHOWN_VALUES = 6
 SURVIVAL = {
     True: "The chain's conclusion survives.",
     False: "The chain's conclusion fails too.",
@@ -52,7 +54,10 @@ class Step:
             return headline
         details = [self.reason or ""]
         if self.counterexample:
-            details = [f"Counterexample: {counterexample_text(self.counterexample)}.", SURVIVAL[self.survives]]
+            details = [
+                f"Counterexample: {counterexample_text(self.counterexample, SHOWN_VALUES)}.",
+                SURVIVAL[self.survives],
+            ]
         for repair in self.repairs:
             action = "add the hypothesis" if repair["kind"] == "hypothesis" else f"change a {repair['kind']}:"
             caveat = "" if repair["keeps_next"] else " (the next link would then fail)"

@@ -1,5 +1,6 @@
 """The command line. Each command hands its options to the function of the same name, and prints the result."""
 
+import gc
 import json
 import sys
 from collections.abc import Iterable
@@ -270,6 +271,7 @@ def list_(as_json: Json = False) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Proof searches make millions of small objects, and few cycles.
     try:
         app(prog_name="ratecert")
     except ratecert.InputError as error:

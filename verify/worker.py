@@ -1,5 +1,6 @@
 """Work in a process of its own, since native solvers cannot be interrupted and have ignored their own time limits."""
 
+import math
 import multiprocessing
 import os
 import pickle
@@ -8,13 +9,16 @@ import sys
 import threading
 import time
 import traceback
+from collections import deque
 from collections.abc import Callable
+from contextlib import ExitStack
 from multiprocessing.connection import Connection
-from typing import TypeVar
+from typing import Generic, Self, TypeVar
 
-from ratecert.solvers.progress import Progress
+from ratecert.solvers.progress import Progress, silent
 
 Answer = TypeVar("Answer")
+FORKS, MAX_RUNNING = sys.platform == "linux", 6
 
 
 class Unfinished(Exception):
@@ -41,31 +45,70 @@ def _serve(work: Callable[[Progress], object], pipe: Connection) -> None:
             pipe.send(("error", RuntimeError(error.__notes__[-1])))
 
 
-def within(seconds: float, work: Callable[[Progress], Answer], progress: Progress) -> Answer:
-    """The work's answer, or its exception. The process is ended at the deadline, and on Ctrl-C."""
-    deadline = time.monotonic() + seconds
-    # Forking lets the work close over a user's lambdas.
-    context = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe(duplex=False)
-    process = context.Process(target=_serve, args=(work, theirs))
-    process.start()
-    try:
+class Worker(Generic[Answer]):
+    """Starts at once. Leaving its `with` block ends it, on Ctrl-C too."""
+
+    def __init__(self, work: Callable[[Progress], Answer]) -> None:
+        # Forking lets the work close over a user's lambdas.
+        context = multiprocessing.get_context("fork") if FORKS else multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe(duplex=False)
+        self._process = context.Process(target=_serve, args=(work, theirs))
+        self._process.start()
         theirs.close()
-        while (left := deadline - time.monotonic()) > 0:
-            if not ours.poll(min(left, 60)):
-                continue
-            kind, content = ours.recv()
-            if kind == "error":
-                raise content
-            if kind == "answer":
-                answer: Answer = content
-                return answer
-            progress(*content)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+        self._process.join()
+        self._pipe.close()
+
+    def answer(self, seconds: float, progress: Progress) -> Answer:
+        """Or the work's exception."""
+        deadline = time.monotonic() + seconds
+        try:
+            while (left := deadline - time.monotonic()) > 0:
+                if not self._pipe.poll(min(left, 60)):
+                    continue
+                kind, content = self._pipe.recv()
+                if kind == "error":
+                    raise content
+                if kind == "answer":
+                    answer: Answer = content
+                    return answer
+                progress(*content)
+        except EOFError:
+            self._process.join()
+            raise Unfinished(f"the worker process died with status {self._process.exitcode}") from None
         raise Unfinished(f"the time limit of {seconds:g} s was reached")
-    except EOFError:
-        process.join()
-        raise Unfinished(f"the worker process died with status {process.exitcode}") from None
-    finally:
-        process.kill()
-        process.join()
-        ours.close()
+
+
+def within(seconds: float, work: Callable[[Progress], Answer], progress: Progress) -> Answer:
+    with Worker(work) as worker:
+        return worker.answer(seconds, progress)
+
+
+class Background(Generic[Answer], ExitStack):
+    """Answers in the order of asking. Where a process cannot be forked, the work is done on the spot."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._running: deque[Worker[Answer]] = deque()
+        self._answers: list[Answer] = []
+
+    def _collect(self, leaving: int) -> None:
+        while len(self._running) > leaving:
+            with self._running.popleft() as worker:
+                self._answers.append(worker.answer(math.inf, silent))
+
+    def start(self, work: Callable[[Progress], Answer]) -> None:
+        self._collect(MAX_RUNNING - 1)
+        if FORKS:
+            self._running.append(self.enter_context(Worker(work)))
+        else:
+            self._answers.append(work(silent))
+
+    def answers(self) -> list[Answer]:
+        self._collect(0)
+        return self._answers

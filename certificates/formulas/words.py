@@ -1,5 +1,6 @@
 """A statement and its counterexample in words, printed from the same trees that were checked."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -59,7 +60,7 @@ def counterexample_document(refutation: Refutation) -> dict[str, Any]:
     return document | ({"outcome": outcome + 1} if claim.random else {})
 
 
-def counterexample_text(document: Mapping[str, Any]) -> str:
+def counterexample_text(document: Mapping[str, Any], most_others: float = math.inf) -> str:
     def value_text(shown: Any) -> str:
         by_outcome = isinstance(shown, list) and not isinstance(shown[0], str)
         return " or ".join(_bracketed(part or "any") for part in shown) if by_outcome else _bracketed(shown)
@@ -71,6 +72,9 @@ def counterexample_text(document: Mapping[str, Any]) -> str:
         f"{'at ' * bool(own)}{''.join(f'{value}, ' for value in own)}the left side is {left} and the right side {right}"
     )
     text += f" in outcome {document['outcome']}" if "outcome" in document else ""
-    text += f"; the other values are {', '.join(others)}" if others else ""
-    odds = document.get("probabilities")
+    if len(others) > most_others:
+        text += f"; --json lists {len(others)} other values"
+    elif others:
+        text += f"; the other values are {', '.join(others)}"
+    odds = document.get("probabilities") if " or " in text or "outcome" in document else None
     return text + (f"; the outcomes have the probabilities {', '.join(odds)}" if odds else "")

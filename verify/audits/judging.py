@@ -1,7 +1,8 @@
 """Judges each link of a script on its own, and keeps account of what the proofs rest on."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from ratecert.certificates.formulas.points import Refutation
 from ratecert.certificates.formulas.tree import Node
@@ -10,6 +11,7 @@ from ratecert.verify.audits.context import Context, Lemma, Support, groups
 from ratecert.verify.audits.repairs import Repair, Repairer
 from ratecert.verify.audits.script import Chain, Link, Premise
 from ratecert.verify.formulas.deciding import Decider, Ruling
+from ratecert.verify.worker import Background
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,12 @@ class Judged:
     repairs: Sequence[Repair] = ()
 
 
+def _repairs(
+    context: Context, refutation: Refutation, following: Node | None, first: bool, lemmas: list[Node], _: Progress
+) -> Sequence[Repair]:
+    return Repairer(context, refutation, following, first, lemmas).repairs()
+
+
 class Auditor:
     def __init__(self, script: Sequence[Premise | Chain], progress: Progress) -> None:
         self._script, self._progress, self._decider = script, progress, Decider()
@@ -31,6 +39,8 @@ class Auditor:
         self._premises: list[Premise] = []
         self._lemmas: list[Lemma] = []
         self._done, self._total = 0, sum(len(item.links) for item in script if isinstance(item, Chain))
+        # No later link waits for a repair, so they are sought on the other cores.
+        self._repairs = Background[Sequence[Repair]]()
         self.needed: set[Premise] = set()
 
     def _context(self, premises: Sequence[Premise]) -> Context:
@@ -70,16 +80,18 @@ class Auditor:
         for index, (link, (ruling, support)) in enumerate(zip(chain.links, rulings, strict=True)):
             if isinstance(ruling.stored, Refutation):
                 lemmas = list(context.applicable(self._lemmas, ruling.stored.statement.claims[0]))
-                repairs = Repairer(context, ruling.stored, following[index], index == 0, lemmas).repairs()
-                yield Judged(chain, link, ruling, False, survives, repairs)
+                self._repairs.start(partial(_repairs, context, ruling.stored, following[index], index == 0, lemmas))
+                yield Judged(chain, link, ruling, False, survives)
             else:
                 yield Judged(chain, link, ruling, support.by_z3)
 
     def judge(self) -> list[Judged]:
         found: list[Judged] = []
-        for item in self._script:
-            if isinstance(item, Chain):
-                found += self._chain(item)
-            else:
-                self._premises.append(item)
-        return found
+        with self._repairs:
+            for item in self._script:
+                if isinstance(item, Chain):
+                    found += self._chain(item)
+                else:
+                    self._premises.append(item)
+            repairs = iter(self._repairs.answers())
+        return [replace(link, repairs=next(repairs)) if link.ruling.verdict == "refuted" else link for link in found]
