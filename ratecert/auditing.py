@@ -16,7 +16,7 @@ from ratecert.certificates.formulas.points import Refutation
 from ratecert.certificates.formulas.spelling import plain
 from ratecert.certificates.formulas.storage import Verdict
 from ratecert.certificates.formulas.tree import SCALAR, VECTOR, Node, named
-from ratecert.certificates.formulas.words import counterexample_document, counterexample_text
+from ratecert.certificates.formulas.words import cautions, counterexample_document, counterexample_text
 from ratecert.limits import limited, require_writable
 from ratecert.solvers.progress import Progress
 from ratecert.verify.audits import BUNDLED
@@ -158,6 +158,7 @@ def _audit(path: Location, name: str, progress: Progress) -> Audit:
     judged = auditor.judge()
     premises = list(dict.fromkeys(p for item in script for p in (item.givens if isinstance(item, Chain) else [item])))
     verdicts, undeclared = {link.ruling.verdict for link in judged}, reader.undeclared()
+    relations = filter(None, [*(premise.relation for premise in premises), *(each.link.relation for each in judged)])
     return Audit(
         verdict="refuted" if "refuted" in verdicts else "unknown" if "unknown" in verdicts else "proved",
         file=name,
@@ -165,7 +166,8 @@ def _audit(path: Location, name: str, progress: Progress) -> Audit:
         cited=_entries([premise for premise in premises if premise.kind == "cite"]),
         assumed=_entries([premise for premise in premises if premise.kind != "cite"]),
         unused=_entries([premise for premise in premises if premise not in auditor.needed]),
-        warnings=[f"not declared, and read as scalars: {', '.join(undeclared)}"] if undeclared else [],
+        warnings=[f"not declared, and read as scalars: {', '.join(undeclared)}"] * bool(undeclared)
+        + cautions(relations),
         _stored=[link.ruling.stored for link in judged if link.ruling.stored],
     )
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,7 +14,7 @@ from ratecert.certificates.formulas.points import Refutation
 from ratecert.certificates.formulas.spelling import plain
 from ratecert.certificates.formulas.storage import Verdict
 from ratecert.certificates.formulas.tree import RANDOM, VECTOR, Statement
-from ratecert.certificates.formulas.words import counterexample_document, counterexample_text, statement_text
+from ratecert.certificates.formulas.words import cautions, counterexample_document, counterexample_text, statement_text
 from ratecert.limits import limited, require_writable
 from ratecert.solvers.progress import Progress
 
@@ -66,9 +65,17 @@ class Proof:
         return f"{headline}{f': {detail}' if detail else ''}\n{statement_text(self._statement)}"
 
 
+def _with_caution(reason: str | None, statement: Statement) -> str | None:
+    return "; ".join([*filter(None, [reason]), *cautions(statement.relations)]) or None
+
+
 def from_stored(stored: Verdict, reason: str | None = None) -> Proof:
     """It must have passed the checker."""
-    rest: dict[str, Any] = {"reason": reason, "_statement": stored.statement, "_stored": stored}
+    rest: dict[str, Any] = {
+        "reason": _with_caution(reason, stored.statement),
+        "_statement": stored.statement,
+        "_stored": stored,
+    }
     if isinstance(stored, Refutation):
         return Proof(verdict="refuted", counterexample=counterexample_document(stored), **rest)
     return Proof(verdict="proved", evidence="certificate", **rest)
@@ -77,7 +84,12 @@ def from_stored(stored: Verdict, reason: str | None = None) -> Proof:
 def from_ruling(statement: Statement, ruling: Ruling) -> Proof:
     if ruling.stored:
         return from_stored(ruling.stored, ruling.reason)
-    return Proof(verdict=ruling.verdict, evidence=ruling.evidence, reason=ruling.reason, _statement=statement)
+    return Proof(
+        verdict=ruling.verdict,
+        evidence=ruling.evidence,
+        reason=_with_caution(ruling.reason, statement),
+        _statement=statement,
+    )
 
 
 def listed(texts: Texts) -> list[str]:
@@ -89,17 +101,20 @@ def listed(texts: Texts) -> list[str]:
 
 def names(texts: Texts) -> list[str]:
     """One text may hold several, with commas or spaces between them."""
-    return [name for text in listed(texts) for name in re.findall(r"(?:\{[^{}]*\}|[^\s,])+", text)]
+    from ratecert.verify.formulas.notation import LISTED_NAME
+
+    return [name for text in listed(texts) for name in LISTED_NAME.findall(text)]
 
 
 def read_statement(claim: str, given: Texts, vector: Texts, random: Texts) -> Statement:
-    from ratecert.verify.formulas.notation import NotationError, Scope, read_relations
+    from ratecert.verify.formulas.notation import NotationError, Scope, read_relations, require_distinct_letters
 
     scope, relations = Scope(), []
     for kind, declared in (VECTOR, vector), (RANDOM, random):
         for name in names(declared):
             scope.declare(name, kind)
-    for place, text in enumerate([*listed([claim]), *listed(given)]):
+    require_distinct_letters("".join(texts := [*listed([claim]), *listed(given)]))
+    for place, text in enumerate(texts):
         try:
             relations.append(read_relations(text, scope))
         except NotationError as error:

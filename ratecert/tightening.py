@@ -22,7 +22,8 @@ from ratecert.solvers.progress import Progress
 class Tightening:
     """The `proof` is at `value` if it is `attained`, and otherwise for all values just on its safe side.
 
-    The claim fails at `past`, as `beyond` shows. If the value is not `exact`, the best one lies between the two.
+    The claim fails at `past`, as `beyond` shows. The best value lies in the `enclosure`, which is a
+    point if the value is `exact`, and None if some values beyond `past` could not be ruled out.
     """
 
     verdict: Literal["proved", "unknown"]
@@ -32,16 +33,10 @@ class Tightening:
     exact: bool | None = None
     choices: Mapping[str, Fraction] = field(default_factory=dict)
     past: Fraction | None = None
+    enclosure: tuple[Fraction, Fraction] | None = None
     proof: Proof | None = None
     beyond: Proof | None = None
     reason: str | None = None
-
-    @property
-    def enclosure(self) -> tuple[Fraction, Fraction] | None:
-        if self.value is None or self.past is None:
-            return None
-        other = self.value if self.exact else self.past
-        return min(self.value, other), max(self.value, other)
 
     @property
     def _stored(self) -> Verdict | None:
@@ -61,11 +56,13 @@ class Tightening:
         }
 
     def __str__(self) -> str:
-        if self.value is None or self.past is None or self.enclosure is None:
+        if self.value is None or self.past is None:
             return f"{self.verdict}: {self.reason}"
         chosen = "".join(f", with {name} = {exact_text(value)}" for name, value in self.choices.items())
-        low, high = decimal_text(self.enclosure[0], DOWN, 14), decimal_text(self.enclosure[1], UP, 14)
-        best = "z3 finds no better value" if self.exact else f"the best value lies in [{low}, {high}]"
+        best = "z3 finds no better value" if self.exact else "no better value was found, but not all are ruled out"
+        if self.enclosure and not self.exact:
+            low, high = decimal_text(self.enclosure[0], DOWN, 14), decimal_text(self.enclosure[1], UP, 14)
+            best = f"the best value lies in [{low}, {high}]"
         reached = "" if self.attained else " is approached but not attained"
         lines = [f"proved: {self.name} = {exact_text(self.value)}{reached}{chosen}; {best}"]
         if self.beyond and self.beyond.counterexample:
@@ -81,12 +78,14 @@ def _search(statement: Statement, name: str, direction: int, choices: Sequence[s
     if inside_a_function(statement, [name, *choices]):
         raise InputError("a constant that is sought or chosen stands in the argument of an unknown function")
     best = Search(statement, name, direction, choices, progress).run()
-    if best.proved is None:
+    if best.proved is None or best.value is None or best.past is None:
         return Tightening(verdict="unknown", name=name, reason=best.proof.reason)
+    ends = best.value, best.value if best.exact else best.past
     return Tightening(
         verdict="proved",
         name=name,
         **{part: getattr(best, part) for part in ("value", "attained", "exact", "choices", "past")},
+        enclosure=(min(ends), max(ends)) if best.covered else None,
         proof=from_ruling(best.proved, best.proof),
         beyond=from_stored(best.counterexample) if best.counterexample else None,
         reason="; ".join(best.remarks) or None,

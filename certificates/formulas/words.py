@@ -18,7 +18,16 @@ def statement_text(statement: Statement) -> str:
     for kind, title in (VECTOR, "Vectors"), (RANDOM, "Random vectors"):
         if names := [name + "(...)" * bool(node.args) for name, node in uses.items() if node.kind == kind]:
             lines.append(f"{title}: {', '.join(names)}")
+    if functions := [name for name, node in uses.items() if node.args]:
+        lines.append(f"Arbitrary functions: {', '.join(functions)}")
     return "\n".join(lines)
+
+
+def cautions(relations: Iterable[Node]) -> list[str]:
+    """A writer who takes the expectation of something fixed may have meant it to be random."""
+    means = (node for relation in relations for node in relation.walk() if node.op == "E" and node.symbols)
+    fixed = next((mean for mean in means if not mean.args[0].random), None)
+    return [f"nothing in {plain(fixed)} is declared random, so it is read as {plain(fixed.args[0])}"] if fixed else []
 
 
 def _real_text(value: Real) -> str:

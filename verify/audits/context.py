@@ -80,7 +80,7 @@ class Context:
     """Of one group of premises. A citation whose conditions are not proved here only restricts counterexamples."""
 
     def __init__(self, decider: Decider, premises: Sequence[Premise]) -> None:
-        self.decider = decider
+        self.decider, self._premises = decider, premises
         self._supports = {p.relation: Support(frozenset([p])) for p in reversed(premises) if not p.conditions}
         self.hypotheses = tuple(reversed(self._supports))
         self.restrictions: tuple[Node, ...] = ()
@@ -94,6 +94,16 @@ class Context:
                 ways.append([*(denial for c in premise.conditions for denial in _denials(c)), premise.relation])
         options = [tuple(dict.fromkeys(option)) for option in islice(product(*ways), MAX_RESTRICTIONS)]
         self.restrictions = next((o for o in options if decider.inhabited(self.hypotheses + o)), options[0])
+
+    def assuming(self, relations: Sequence[Node]) -> "Context":
+        """They may bring a citation into force."""
+        return Context(self.decider, [*self._premises, *(Premise("given", "", 0, r, {}) for r in relations)])
+
+    @property
+    def unmet(self) -> list[Node]:
+        """The conditions that keep a citation out of force."""
+        wanted = dict.fromkeys(condition for premise in self._premises for condition in premise.conditions)
+        return [condition for condition in wanted if not self._follow([condition], insist=False)]
 
     @property
     def symbols(self) -> frozenset[str]:

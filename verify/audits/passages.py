@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ratecert.certificates.errors import InputError, quoted, suggestion
 from ratecert.certificates.files import Location
-from ratecert.verify.formulas.notation import MINUS, RELATION, pointer
+from ratecert.verify.formulas.notation import MINUS, RELATION, pointer, require_distinct_letters
 
 MAX_BYTES = 1_000_000
 KEYWORDS = ("scalars", "vectors", "random", "assume", "let", "cite", "show", "given")
@@ -62,6 +62,8 @@ class Source:
         except UnicodeDecodeError:
             raise InputError(f"cannot read {name}: it is not UTF-8 text") from None
 
+        require_distinct_letters("".join(line.partition("#")[0] for line in self._lines))
+
     def fault(self, line: int, column: int, cause: str) -> InputError:
         return InputError(f"{self.name}:{line}:{column}: {cause}\n{pointer(self._lines[line - 1], column - 1)}")
 
@@ -74,7 +76,7 @@ class Source:
                 raise self.fault(line, column, f"a name and a colon must follow: {keyword} NAME:")
             block.name = " ".join(name.split())
             if chain.strip():
-                block.body.append(Passage("", indent))
+                block.body.append(Passage("", column + len(rest) - len(chain.lstrip())))
                 block.body[0].extend(chain, line, column + len(name) + 1)
         return block
 

@@ -89,7 +89,9 @@ class Repairer:
         )
         self._pool = Pool([Evaluation(refutation.point), *context.decider.pool(context.hypotheses).points])
         suspects = dict.fromkeys([self._pool.points[0], *self._pool.suspects([self._link])])
-        self._failing = Pool([at for at in suspects if truth(at, [self._link]) is False])
+        self._failing = Pool(
+            [at for at in suspects if truth(at, [self._link]) is False and truth(at, context.restrictions)]
+        )
         # Points at which a candidate is checked exactly.
         self._struck = list(self._failing.points[:1])
         link, (left, right) = self._link, self._link.args
@@ -167,6 +169,10 @@ class Repairer:
     def _proof(self, claim: Node, further: tuple[Node, ...]) -> Ruling | None:
         """z3 is asked only about scalars, where it is quick."""
         context = self._context
+        if further and context.restrictions:
+            context, further = context.assuming(further), ()
+        if not context.inhabited:
+            return None
         if ruling := context.at_once(claim, self._lemmas, further, WORK):
             return ruling
         statement = Statement((*context.near(claim), *further), (claim,))
@@ -177,10 +183,10 @@ class Repairer:
 
     def _first_proved(self, candidates: Iterable[Change]) -> tuple[Change, Ruling] | None:
         """Aiming at a candidate costs less than failing to prove it, and its counterexample sifts the later ones."""
-        failures = 0
+        failures, premises = 0, self._context.hypotheses + self._context.restrictions
         for change in islice(filter(self._stands, candidates), TRIES):
             claim, further = change
-            if refutation := by_aiming(Statement((*self._context.hypotheses, *further), (claim,)), shapes=1):
+            if refutation := by_aiming(Statement((*premises, *further), (claim,)), shapes=1):
                 self._struck.append(Evaluation(refutation.point))
             elif ruling := self._proof(claim, further):
                 return change, ruling
@@ -201,12 +207,12 @@ class Repairer:
 
     def _with_hypothesis(self) -> Repair | None:
         """The weakest first. One that holds only on its boundary pins a name, and one may merely restate the link."""
-        holding = self._pool.slack(self._link) >= -TOLERANCE
+        if found := self._first_proved((self._link, (condition,)) for condition in self._context.unmet):
+            (_, (condition,)), ruling = found
+            return Repair("hypothesis", condition, True, ruling.evidence)
 
         def worth(relation: Node) -> int:
-            slack = self._pool.slack(relation)
-            restates = relation.symbols >= self._link.symbols and ((slack >= -TOLERANCE) == holding).all()
-            return 0 if restates else int((slack > TOLERANCE).sum())
+            return 0 if self._restates(relation) else int((self._pool.slack(relation) > TOLERANCE).sum())
 
         ranked = sorted(filter(worth, self._hypotheses()), key=lambda r: (-worth(r) // 3, r.depth))
         if (found := self._first_proved((self._link, (relation,)) for relation in ranked)) is None:
@@ -217,6 +223,13 @@ class Repairer:
         if quickly and (better := self._proof(self._link, weak)):
             return Repair("hypothesis", weak[0], True, better.evidence)
         return Repair("hypothesis", strict, True, ruling.evidence)
+
+    def _restates(self, relation: Node) -> bool:
+        if relation.symbols != self._link.symbols:
+            return False
+        theory = Theory()
+        link, other = (theory.condition(r).ratio.numerator for r in (self._link, relation))
+        return bool(other and (quotient := exact_quotient(link, other)) and not quotient.variables)
 
     def _is_divisor(self, relation: Node) -> bool:
         """Whether something is undefined where its two sides meet."""
@@ -231,7 +244,7 @@ class Repairer:
         with suppress(InputError, Rejected):  # A changed formula may pass a limit.
             for kind, candidates in ("sign", self._signs), ("constant", self._constants), ("relation", self._relations):
                 found.append(self._changed(kind, candidates()))
-            found.append(self._with_hypothesis() if self._link.op != "=" else None)
+            found.append(self._with_hypothesis() if self._link.op != "=" or self._context.unmet else None)
         proved = sorted(
             filter(None, found), key=lambda r: 1e-9 if r.kind == "hypothesis" else self._looseness(r.relation)
         )

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import TypeVar
 
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.formulas.tree import RANDOM, SCALAR, VECTOR, Node, build
 from ratecert.verify.audits.passages import Block, Passage, Source
 from ratecert.verify.formulas.notation import (
+    LISTED_NAME,
     RELATION,
     RELATION_SIGNS,
     NotationError,
@@ -85,7 +86,7 @@ class Reader:
             raise self._source.fault(*passage.place(start + offset), cause) from None
 
     def _declare(self, passage: Passage) -> None:
-        for name in re.finditer(r"(?:\{[^{}]*\}|[^\s,])+", passage.text):
+        for name in LISTED_NAME.finditer(passage.text):
             self._read(passage, lambda text: self._scope.declare(text, KINDS[passage.keyword]), *name.span())
 
     def _let(self, passage: Passage, scope: Scope) -> None:
@@ -135,6 +136,9 @@ class Reader:
         givens, fault = list[Premise](), None
         if all(passage.keyword for passage in block.body):
             raise self._source.fault(*block.head.place(), f"{block.head.keyword} {block.name} states no relation")
+        for passage in takewhile(lambda passage: passage.keyword, reversed(block.body)):
+            if passage.keyword == "given":
+                raise self._source.fault(*passage.place(), "given must stand before the relations that depend on it")
         for passage in block.body:
             try:
                 if passage.keyword == "let":

@@ -19,8 +19,8 @@ from ratecert.verify.formulas.proving import Attempt, Way
 
 # A reader means the real function by these names, so values chosen freely for them would refute nothing.
 STANDARD = re.compile(
-    r"exp(m1|2)?|log\w*|ln|lg|(a|arc)?(sin|cos|tan|cot|sec|csc)h?|floor|ceil|round|si?gn|pow|cbrt|erf|sigmoid|relu"
-    r"|var|cov|tr(ace)?|det|sum|prod|factorial|binom|sqrt|abs|min|max|norm|dot|inner",
+    r"exp(m1|2)?|log\w*|ln|lg|(a|ar|arc)?(sin|cos|tan|cot|sec|csc)h?|floor|ceil|round|si?gn|pow|cbrt|erfc?"
+    r"|sigmoid|relu|softplus|softmax|var|cov|tr(ace)?|det|sum|prod|factorial|binom|sqrt|abs|min|max|norm|dot|inner",
     re.IGNORECASE,
 )
 CONTRADICTORY = "the hypotheses are contradictory, so anything would follow from them"

@@ -24,6 +24,8 @@ RELATION = "<=|>=|==|[<>=\u2264\u2265\u2a7d\u2a7e]"
 MINUS = "-\u2212"
 GREEK = "\u00b5\u0391-\u03a1\u03a3-\u03a9\u03b1-\u03c9\u03d5\u03f5"
 NAME = rf"[A-Za-z\u2207{GREEK}](?:_\{{[^{{}}\n]*\}}|[A-Za-z0-9_'\u2032\u2080-\u2089{GREEK}])*"
+# One of several, with commas or spaces between them.
+LISTED_NAME = re.compile(r"(?:\{[^{}]*\}|[^\s,])+")
 GRAMMAR = rf"""
 chains: chain ("," chain)*
 chain: sum (RELATION sum)*
@@ -85,6 +87,13 @@ def spelt_name(written: str) -> str:
     return name
 
 
+def require_distinct_letters(text: str) -> None:
+    """Two shapes of one letter get one name, and a writer who uses both means two."""
+    for first, second in "\u03c6\u03d5", "\u03b5\u03f5", "\u03c3\u03c2":
+        if first in text and second in text:
+            raise InputError(f"{first} and {second} would both be read as {spelt_name(first)}: rename one of them")
+
+
 @dataclass
 class Scope:
     """What names mean. Any other name is a real scalar, or a scalar function where it is called."""
@@ -129,6 +138,8 @@ def _syntax_tree(text: str) -> Tree[Token]:
         depth += 1 if bracket[0] in "([" else -1
         if depth > MAX_NESTING:
             raise NotationError(f"brackets are nested past the limit of {MAX_NESTING}", text, bracket.start())
+    if star := re.search(rf"(?<=[\w'])\*\s+[{MINUS}+]", text):
+        raise NotationError("this could be a starred name or a product: write x_star, or x*(-y)", text, star.start())
     try:
         return _parser().parse(text)
     except UnexpectedCharacters as error:
@@ -150,6 +161,10 @@ Syntax = Tree[Token] | Token
 
 def _offset(syntax: Syntax) -> int:
     return (syntax.start_pos if isinstance(syntax, Token) else syntax.meta.start_pos) or 0
+
+
+def _is_name(syntax: Syntax) -> bool:
+    return isinstance(syntax, Token) and syntax.type == "NAME"
 
 
 def raised(base: Node, exponent: Node) -> Node:
@@ -217,8 +232,8 @@ class _Reader:
 
     def quantity(self, syntax: Syntax) -> Node:
         with self._at(syntax):
-            if isinstance(syntax, Token) and syntax.type == "NAME":
-                return self._named(syntax, [])
+            if _is_name(syntax):
+                return self._named(str(syntax), [])
             if isinstance(syntax, Token):
                 return number(parse_rational(unicodedata.normalize("NFKC", syntax).replace("\u2212", "-"), "a number"))
             self._depth += 1
@@ -228,8 +243,22 @@ class _Reader:
             self._depth -= 1
             return node
 
+    def _require_plain_commas(self, chains: list[Tree[Token]]) -> None:
+        """In `0 <= x, y <= 1` and in `0,5 <= x`, the comma may not be meant to part two relations."""
+        for chain in chains[1:]:
+            if re.fullmatch(r"\d,\d", self._text[max(_offset(chain) - 2, 0) : _offset(chain) + 1]):
+                cause = "write a decimal with a point, or put a space after the comma"
+                raise NotationError(cause, self._text, _offset(chain) - 1)
+        for one, other in pairwise(chain.children for chain in chains if len(chain.children) > 1):
+            if len(one) == len(other) == 3 and _is_name(one[2]) and _is_name(other[0]) and one[2] != other[0]:
+                ways = {RELATION_SIGNS.get(str(sign), str(sign))[0] for sign in (one[1], other[1])}
+                if ways in ({"<"}, {">"}) and not self.quantity(one[0]).symbols:
+                    cause = f"it is unclear whether both bounds are on {one[2]} and {other[0]}: give each name its own"
+                    raise NotationError(f"{cause}, as in 0 <= x <= 1 or x >= 0", self._text, _offset(other[0]))
+
     def relations(self, chains: list[Tree[Token]]) -> list[Node]:
         """`mu, L > 0` says it of both."""
+        self._require_plain_commas(chains)
         found: list[Node] = []
         bare: list[Syntax] = []
         for chain in chains:

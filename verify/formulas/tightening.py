@@ -51,6 +51,8 @@ class Best:
     counterexample: Refutation | None = None
     remarks: Sequence[str] = ()
     proved: Statement | None = None
+    # Whether all values beyond `past` are ruled out.
+    covered: bool = False
 
 
 class Search:
@@ -119,6 +121,8 @@ class Search:
             self._progress("trying values", self._tries, None)
             if self._tries > MAX_TRIES:
                 raise _Stuck(f"the limit of {MAX_TRIES} tries was reached")
+            if not self._cuts.within_limits(values):
+                raise _Stuck("the hypotheses on the constants seem to ask for an irrational value")
             ruling = self._decider.decide(self._instance(values), SEARCHING)
             place = f"at {self._name} = {exact_text(values[self._name])}, {ruling.reason}"
             if ruling.verdict == "proved":
@@ -167,6 +171,13 @@ class Search:
         choices = {name: self._best[name] for name in self._choices}
         return self._instance(choices, build(signs[0], ends[0], constant), build(signs[1], constant, ends[1]))
 
+    def _holds_down_to(self, low: Fraction) -> bool:
+        """And not merely because the hypotheses cannot hold near that end."""
+        nearest = self._best | {self._name: self._direction * (low + TINY * self._resolution())}
+        if not (self._cuts.within_limits(nearest) and self._decider.inhabited(self._instance(nearest).hypotheses)):
+            return False
+        return self._decider.decide(self._open_end(low), SEARCHING).verdict == "proved"
+
     def _resolution(self, precision: Fraction | None = None) -> Fraction:
         size = Fraction(10) ** math.floor(math.log10(max(abs(self._high), TINY) if self._high else 1))
         return size * (precision or (PRECISION_WITH_CHOICES if self._choices else PRECISION))
@@ -182,7 +193,7 @@ class Search:
                 tried.add(resting)
                 if streak < 0:
                     target = high - self._resolution()
-                elif self._decider.decide(self._open_end(low), SEARCHING).verdict == "proved":
+                elif self._holds_down_to(low):
                     return False
             streak = max(streak, 0) + 1 if self._reaches(target) else min(streak, 0) - 1
         return True
@@ -224,7 +235,17 @@ class Search:
         if exact and attained:
             low = self._high - self._resolution(READABLE)
         counterexample = self._failure_at(low)
-        doubt = [] if self._covered else ["values further past it were sampled, not all ruled out"]
         value, choices = self._direction * (self._high if attained else low), {n: self._best[n] for n in self._choices}
-        remarks = [*stopped, *self._remarks, *doubt]
-        return Best(proof, value, attained, exact, choices, self._direction * low, counterexample, remarks, statement)
+        remarks = [*stopped, *self._remarks]
+        return Best(
+            proof,
+            value,
+            attained,
+            exact,
+            choices,
+            self._direction * low,
+            counterexample,
+            remarks,
+            statement,
+            self._covered,
+        )
