@@ -108,6 +108,10 @@ def test_what_is_ill_posed_is_unknown_with_the_reason(claim, given, reason):
     assert reason in proof.reason
 
 
+def test_a_call_in_the_claim_leaves_those_of_the_hypotheses_their_values():
+    assert prove("f(f(x)) = f(z)", "z = f(x)").verdict == "proved"
+
+
 def test_the_word_of_z3_is_labelled_and_saves_nothing(cli, tmp_path):
     done = cli("prove f(a)=f(b) --given a=b --out c.json --json")
     assert (done.status, done.json()["evidence"], list(tmp_path.iterdir())) == (0, "z3", [])

@@ -1,6 +1,7 @@
 """A tree as text: in the plain notation for people, and read back from the prefix form that files hold."""
 
 import re
+from functools import lru_cache
 
 from ratecert.certificates.errors import InputError, quoted
 from ratecert.certificates.formulas.tree import ARITY, RELATIONS, SCALAR, Node, build, named, number
@@ -18,6 +19,7 @@ def _named(token: str, args: list[Node]) -> Node:
     return named(match[2], match[1] or SCALAR, *args)
 
 
+@lru_cache(maxsize=256)  # The links of one proof repeat their hypotheses.
 def from_prefix(text: str) -> Node:
     """Reads a node's `spelling`, such as `(<= (dot vector:u random:G) (* 2 c))`."""
     open_lists: list[tuple[str, list[Node]]] = [("", [])]

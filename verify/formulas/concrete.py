@@ -1,6 +1,6 @@
 """A statement in a given dimension and on finitely many outcomes, where only scalars are left to solve for."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from random import Random
@@ -72,11 +72,22 @@ _shared_expansion = lru_cache(maxsize=16)(Expansion)
 
 
 class Completed(Evaluation):
-    """A point that asks for each value when it is first needed, and keeps it."""
+    """A point that asks for each value when it is first needed, and keeps it.
 
-    def __init__(self, shape: Shape, supply: Callable[[Node, int], Value]) -> None:
+    The `settled` calls go before any other, which might have the same arguments and would then fix their value.
+    """
+
+    def __init__(self, shape: Shape, supply: Callable[[Node, int], Value], settled: Collection[Node] = ()) -> None:
         super().__init__(Point(*shape))
-        self._supply = supply
+        self._supply, self._settled, self._tabulated = supply, settled, set[str]()
+
+    def _look_up(self, node: Node, outcome: int, arguments: tuple[Value, ...]) -> Value:
+        if arguments and node not in self._settled and node.name not in self._tabulated:
+            self._tabulated.add(node.name)
+            for call in (call for call in self._settled if call.name == node.name):
+                for each in self.outcomes(call):
+                    self.value(call, each)
+        return super()._look_up(node, outcome, arguments)
 
     def missing(self, node: Node, outcome: int) -> Value:
         return self._supply(node, outcome)
@@ -85,11 +96,12 @@ class Completed(Evaluation):
 class System:
     """The hypotheses and the claims as conditions on polynomials in scalars."""
 
-    def __init__(self, hypotheses: Iterable[Node], claims: Iterable[Node], shape: Shape) -> None:
+    def __init__(self, hypotheses: Sequence[Node], claims: Sequence[Node], shape: Shape) -> None:
         self._expansion, self.theory = _shared_expansion(shape), Theory()
         self.hypotheses: list[Condition] = list(map(self.theory.condition, self._expansion.relations(hypotheses)))
         self.claims: list[Condition] = list(map(self.theory.condition, self._expansion.relations(claims)))
         self._labels = {atom.node: label for label, atom in self.theory.atoms.items()}
+        self._calls = {node: None for r in (*hypotheses, *claims) for node in r.walk() if node.op == "call"}
 
     def point(self, values: Mapping[str, Real], seed: int) -> Completed:
         """What the system leaves open gets a simple value, from a wider choice as the seed grows."""
@@ -100,6 +112,7 @@ class System:
                 values[label] if label in values else Random(f"{seed}{node.spelling}").choice(SIMPLE[: 3 + seed // 2])
             )
 
+        expansion = self._expansion
         return Completed(
-            self._expansion.shape, lambda node, each: tuple(map(entry, self._expansion.entries(node, each)))
+            expansion.shape, lambda node, each: tuple(map(entry, expansion.entries(node, each))), self._calls
         )

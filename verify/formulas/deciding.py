@@ -143,7 +143,7 @@ class Decider:
         yield by_z3
         standard = ", ".join(_standard_functions(target))
         unknown_functions = f"nothing is known of {standard} here: state what is needed of it as a hypothesis"
-        neither = f"no certificate or counterexample was found, and z3 did not prove it in {effort.seconds:g} s"
+        neither = f"no certificate or counterexample was found, and z3 gave no proof within its {effort.seconds:g} s"
         undefined = vouched.undefined()
         yield Ruling(
             "unknown", reason=undefined or (unknown_functions if standard else neither), ill_posed=bool(undefined)
