@@ -75,6 +75,8 @@ def test_a_file_as_people_save_it_reads_as_a_clean_one(audit, resave):
     [
         ("show s: (x + y)^2 = x^2 + 3*x*y + y^2", "constant", "(x + y)^2 = x^2 + 2*x*y + y^2"),
         ("show s: (x - y)^2 = x^2 + 2*x*y + y^2", "sign", "(x - y)^2 = x^2 - 2*x*y + y^2"),
+        ("show s: (x + y + z)^2 <= 2*x^2 + 2*y^2 + 2*z^2", "constant", "(x + y + z)^2 <= 3*x^2 + 3*y^2 + 3*z^2"),
+        ("show s: x*(x + y) = x^2 + 2*x*y", "constant", "x*(x + y) = x^2 + x*y"),
         ("show s: 2*x*y = x^2 + y^2", "relation", "2*x*y <= x^2 + y^2"),
         ("assume T >= 1, a <= b\nshow s: (1 - 2/T)*a <= (1 - 2/T)*b", "hypothesis", "T >= 2"),
         ("assume t, L > 0\nshow s: L*t^2 <= t", "hypothesis", "L*t <= 1"),
@@ -114,6 +116,25 @@ def test_a_link_draws_only_on_what_is_established(audit, text, expected):
     assert verdicts(audit(text)) == expected
 
 
+@pytest.mark.parametrize(
+    ("body", "given", "links"),
+    [
+        ("  given a >= b\n  -a\n    <= -b", ["a >= b"], ["-a <= -b"]),
+        ("  given a >= b\n     -a\n     + 1\n  <= 1 - b", ["a >= b"], ["-a + 1 <= 1 - b"]),
+        ("  given a >= b\n     -a <= -b", ["a >= b"], ["-a <= -b"]),
+        ("  given a >= b\n     - 1\n  -a <= 1 - b", ["a >= b - 1"], ["-a <= 1 - b"]),
+        ("  let c = a\n     - b\n  -c\n   = b - a", [], ["-c = b - a"]),
+        ("  a <= a\n  -b\n    <= 1 - b", [], ["a <= a", "-b <= 1 - b"]),
+        ("  a - b <= a\n       -b\n    <= a - b", [], ["a - b <= a -b", "a -b <= a - b"]),
+        ("a\n- b\n<= a\n- b", [], ["a - b <= a - b"]),
+    ],
+)
+def test_a_leading_minus_never_turns_a_chain_into_a_hypothesis(audit, body, given, links):
+    result = audit(f"show s:\n{body}")
+    assert ([entry["text"] for entry in result.assumed], [step.text for step in result.steps]) == (given, links)
+    assert result.verdict == "proved"
+
+
 def test_a_hypothesis_that_contradicts_a_citation_is_no_repair(audit):
     (step,) = audit("assume y > 0\ncite c:\n given x >= 0\n y <= 0\nshow s: x*y >= 0").steps
     assert (step.verdict, step.repairs) == ("refuted", [])
@@ -138,13 +159,15 @@ def test_a_chain_whose_ends_fail_does_not_survive(audit):
         ("given x > 0", "write assume"),
         ("cite c: x^2 <= x\n  given 0 <= x <= 1\nshow a: x <= 1", "a.proof:2:9: given must stand before"),
         ("show a: \u03c6 = \u03d5", "rename one"),
+        ("show a:\n given x >= 1\n   - x <= 0\n x >= 0", "a.proof:3:4: this minus may continue the given"),
+        ("show a: 0 <= x" + "\n + x" * 20_000, "limit of 20,000 lines"),
         ("vectors x\nrandom x", "another meaning"),
         ("let a = a + 1", "already in use"),
         ("#" * 1_000_001, "limit of 1,000,000 bytes"),
         ("show a: 0" + " <= 0" * 5001, "limit of 5,000 links"),
         ("let a0 = x + y\n" + "".join(f"let a{i + 1} = a{i} + a{i}\n" for i in range(60)), "limit"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_faulty_file_is_refused_with_its_place(cli, tmp_path, text, cause):
     (tmp_path / "a.proof").write_text(text)

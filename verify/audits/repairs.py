@@ -1,5 +1,6 @@
 """Small changes that make a refuted link true. Points sift the candidates, and only a proved one is offered."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from ratecert.certificates.errors import InputError, Rejected
 from ratecert.certificates.formulas.points import Evaluation, Refutation
 from ratecert.certificates.formulas.surds import Undefined
 from ratecert.certificates.formulas.theory import Theory
-from ratecert.certificates.formulas.tree import Node, Statement, build, number
+from ratecert.certificates.formulas.tree import Node, Statement, build, joined, number
 from ratecert.verify.audits.context import Context
 from ratecert.verify.formulas.algebra import exact_quotient
 from ratecert.verify.formulas.counterexamples import by_aiming, truth
@@ -76,6 +77,23 @@ def _inverted(term: Node) -> Node:
     return build("*", *(above or [number(1)]), *below)
 
 
+def _with_all(node: Node, old: Node, new: Node) -> Node:
+    """Exponents and the arguments of unknown functions stay as they are."""
+    if node == old or not node.args or node.op == "call":
+        return new if node == old else node
+    kept = node.args[1:] if node.op == "^" else ()
+    return node.rebuilt([*(_with_all(part, old, new) for part in node.args[: len(node.args) - len(kept)]), *kept])
+
+
+def _without_ones(node: Node) -> Node:
+    if not node.args or node.op == "call":
+        return node
+    parts = list(map(_without_ones, node.args))
+    if node.op == "*" and parts[0] == number(1) and parts[1].op != "/":
+        return joined("*", parts[1:])
+    return node.rebuilt(parts)
+
+
 class Repairer:
     def __init__(
         self, context: Context, refutation: Refutation, following: Node | None, first: bool, lemmas: Sequence[Node]
@@ -132,10 +150,21 @@ class Repairer:
                     factors = node.args if node.op == "*" else (node,)
                     return put(number(c) if node.op == "number" else build("*", number(c), *factors))
 
-                changed = map(with_value, self._values(node.value if node.op == "number" else Fraction(1), with_value))
-                yield from islice(filter(self._holds, changed), 2)
+                yield from self._revalued(node.value if node.op == "number" else Fraction(1), with_value)
             if term and node.symbols and not node.vector:
                 yield put(_inverted(node))
+        # One wrong constant is often written in several terms.
+        left, right = self._link.args
+        counts = Counter(node for node, _, up in _places(right, lambda new: new, "+") if up in ("*", "/"))
+        for old in (node for node, count in counts.items() if node.op == "number" and count > 1):
+
+            def everywhere(c: Fraction, old: Node = old) -> Node:
+                return build(self._link.op, left, _with_all(right, old, number(c)))
+
+            yield from self._revalued(old.value, everywhere)
+
+    def _revalued(self, old: Fraction, with_value: Callable[[Fraction], Node]) -> Iterator[Node]:
+        return map(_without_ones, islice(filter(self._holds, map(with_value, self._values(old, with_value))), 2))
 
     def _hypotheses(self) -> Iterator[Node]:
         nodes = [node for relation in (self._link, *self._context.hypotheses) for node in relation.walk()]
