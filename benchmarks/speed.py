@@ -9,10 +9,12 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
-from timing import importing, measure, medians, ratecert, report
+from timing import REPEATS, importing, measure, medians, ratecert, report
 
 from ratecert import audit
+from ratecert.solvers.progress import silent
 from ratecert.verify.audits import BUNDLED
+from ratecert.verify.worker import within
 
 NOTE = "L=1 tau2=1 tau1=mu^2/34"
 
@@ -60,11 +62,11 @@ def _copies(count):
     return "".join(name.sub(rf"\g<0>_{copy}", text) for copy in range(count))
 
 
-def link_times():
+def _median_link(_):
     """Between the reports of progress, so with the search for a survivor, and while repairs are being sought."""
     moments = []
     audit("agda-note", progress=lambda *_: moments.append(time.perf_counter()))
-    return [later - earlier for earlier, later in pairwise(moments)]
+    return statistics.median(later - earlier for earlier, later in pairwise(moments))
 
 
 def audits(folder):
@@ -73,14 +75,31 @@ def audits(folder):
     commands = {"imports": importing("sympy, z3"), **{name: ratecert(f"audit {name}") for name in BUNDLED}}
     times = medians(commands)
     yield report("import sympy, z3", times["imports"], "s")
-    yield report("audit agda-note, median link", statistics.median(link_times()), "s", times["imports"] / 10)
+    # Each in a process of its own, so that nothing is cached.
+    link = statistics.median(within(600, _median_link, silent) for _ in range(REPEATS))
+    yield report("audit agda-note, median link", link, "s", times["imports"] / 10)
     yield from (report(f"audit {name}", times[name], "s", 20 * times["imports"]) for name in BUNDLED)
     yield report(
         "audit, ten copies of the note, over one", measure(ratecert("audit", longer))[0] / times["agda-note"], "x", 11
     )
 
 
-PARTS = {part.__name__: part for part in (certificates, tables, audits)}
+def constants(_):
+    k1 = "1 - mu*tau1*(1 - lambda*(1 - mu*tau2)*(3 + 2*tau1*L))"
+    k2 = "1 - mu*tau2 + L^2*tau1/mu*(1/lambda + (1 - mu*tau2)*(5 + 2*tau1*L))"
+    steps = "0 < mu <= L, 0 < tau2 <= 1/L, C > 0, 0 < tau1 <= mu^2*tau2/(C*L^2)"
+    rate, fixed, free = f"max({k1}, {k2}) <= 1 - mu*tau1/2", "--given lambda=1/10", "--given lambda>0 --choose lambda"
+    for name, claim, weight in (
+        ("k2", f"{k2} <= 1 - mu*tau2/2", fixed),
+        ("the rate", rate, fixed),
+        ("the rate, weight chosen", rate, free),
+        ("contraction, weight chosen", f"max({k1}, {k2}) < 1", free),
+    ):
+        seconds, _ = measure(ratecert(f"tighten --minimize C {weight} --given", steps, claim))
+        yield report(f"tighten, {name}", seconds, "s")
+
+
+PARTS = {part.__name__: part for part in (certificates, tables, audits, constants)}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:

@@ -16,6 +16,12 @@ def test_the_python_examples_run(tmp_path, code):
     assert (done.returncode, done.stderr) == (0, "")
 
 
+def test_the_manuals_proof_gives_the_lines_that_it_shows(cli, tmp_path):
+    proof, shown = re.findall(r"```(?:proof|text)\n(.*?)```", (ROOT / "docs/audit.md").read_text(), re.DOTALL)
+    (tmp_path / "sgd.proof").write_text(proof)
+    assert set(shown.splitlines()) <= set(cli("audit sgd.proof").out.splitlines())
+
+
 def test_links_lead_somewhere():
     links = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([^)#]+)", page.read_text())]
     assert [link for link in links if not link.exists()] == []

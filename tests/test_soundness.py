@@ -39,6 +39,7 @@ def test_no_verdict_is_contradicted_at_a_point(first):
 if __name__ == "__main__":
     count, first = int(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0
     tally = Counter()
+    ratecert.prove("f(a) = f(b)", given="a = b")  # Each worker would otherwise import the searches afresh.
     for seed in range(first, first + count):
         print(f"\rseed {seed}: {dict(tally)}", end="", file=sys.stderr)
         tally[checked_verdict(seed, timeout=30)] += 1
