@@ -28,10 +28,14 @@ if TYPE_CHECKING:
 # Of the values that only the hypotheses mention. A long proof has dozens.
 SHOWN_VALUES = 6
 SURVIVAL = {
-    True: "The chain's conclusion survives.",
-    False: "The chain's conclusion fails too.",
-    None: "Whether the chain's conclusion survives is unknown.",
+    True: "The chain's conclusion survives",
+    False: "The chain's conclusion fails too",
+    None: "Whether the chain's conclusion survives is unknown",
 }
+
+
+def _ground(evidence: str | None) -> str:
+    return " on the word of z3" * (evidence == "z3")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,22 +50,23 @@ class Step:
     reason: str | None = None
     counterexample: Mapping[str, Any] | None = None
     survives: bool | None = None
+    survival_evidence: str | None = None
     repairs: Sequence[Mapping[str, Any]] = ()
 
     def __str__(self) -> str:
-        headline = f"{self.verdict}{' on the word of z3' * (self.evidence == 'z3')} ({self.name})"
+        headline = f"{self.verdict}{_ground(self.evidence)} ({self.name})"
         if self.verdict == "proved" and not self.reason:
             return headline
         details = [self.reason or ""]
         if self.counterexample:
             details = [
                 f"Counterexample: {counterexample_text(self.counterexample, SHOWN_VALUES)}.",
-                SURVIVAL[self.survives],
+                f"{SURVIVAL[self.survives]}{_ground(self.survival_evidence)}.",
             ]
         for repair in self.repairs:
             action = "add the hypothesis" if repair["kind"] == "hypothesis" else f"change a {repair['kind']}:"
             caveat = "" if repair["keeps_next"] else " (the next link would then fail)"
-            details.append(f"Repair, proved: {action} {repair['text']}{caveat}")
+            details.append(f"Repair, proved{_ground(repair['evidence'])}: {action} {repair['text']}{caveat}")
         shown = self.text if self.text.isprintable() else repr(self.text)
         return "\n    ".join([f"{headline}: {shown}", *details])
 
@@ -96,6 +101,8 @@ class Audit:
             lines += [f"  line {e['line']}{f' ({name})' if (name := e['name']) else ''}: {e['text']}" for e in entries]
         counts = Counter(step.verdict for step in self.steps)
         tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in ("proved", "refuted", "unknown"))
+        if vouched := sum(step.evidence == "z3" for step in self.steps):
+            tally += f"; {vouched} proved{_ground('z3')}"
         return "\n".join([*lines, f"\n{self.verdict}: {self.reason or f'of {len(self.steps)} links, {tally}'}"]).strip()
 
 
@@ -131,10 +138,11 @@ def _step(judged: Judged) -> Step:
         line=judged.link.line,
         text=judged.link.text,
         verdict=ruling.verdict,
-        evidence="z3" if judged.by_z3 else ruling.evidence if ruling.verdict == "proved" else None,
+        evidence=judged.evidence,
         reason=ruling.reason,
         counterexample=counterexample_document(refutation) if isinstance(refutation, Refutation) else None,
         survives=judged.survives,
+        survival_evidence=judged.survival_evidence,
         repairs=[
             {
                 "kind": r.kind,

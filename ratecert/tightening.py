@@ -62,7 +62,7 @@ class Tightening:
         best = "z3 finds no better value" if self.exact else "no better value was found, but not all are ruled out"
         if self.enclosure and not self.exact:
             low, high = decimal_text(self.enclosure[0], DOWN, 14), decimal_text(self.enclosure[1], UP, 14)
-            best = f"the best value lies in [{low}, {high}]"
+            best = f"the best value lies in [{low}, {high}], on z3's word"
         reached = "" if self.attained else " is approached but not attained"
         lines = [f"proved: {self.name} = {exact_text(self.value)}{reached}{chosen}; {best}"]
         if self.beyond and self.beyond.counterexample:

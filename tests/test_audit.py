@@ -215,3 +215,27 @@ def test_the_corrected_proof_is_certified_link_by_link(tmp_path):
 def test_the_corrected_proof_fails_past_the_sharp_constant(audit):
     text = BUNDLED["agda-corrected"].read_text()
     assert audit(text.replace("34", "29")).verdict == "refuted"
+
+
+# That equal arguments give equal values has no certificate.
+CONGRUENCE = "scalars a, b\nassume a = b\nassume f(a) > 0\nshow same:\n  f(a) = f(b)\n"
+
+
+def test_the_summary_counts_the_links_that_rest_on_z3(audit):
+    result = audit(CONGRUENCE + "show later:\n  f(b) > 0\nshow plain:\n  a^2 >= 0\n")
+    assert [step.evidence for step in result.steps] == ["z3", "z3", "certificate"]
+    assert str(result).endswith("3 proved, 0 refuted, 0 unknown; 2 proved on the word of z3")
+    assert "z3" not in str(audit(DESCENT))
+
+
+def test_a_repair_that_uses_the_word_of_z3_says_so(audit):
+    step = audit(CONGRUENCE + "show slip:\n  3*f(a) = 2*f(b)\n").steps[-1]
+    assert {repair["evidence"] for repair in step.repairs} == {"z3"}
+    assert str(step).count("Repair, proved on the word of z3:") == len(step.repairs)
+
+
+def test_a_conclusion_that_survives_on_the_word_of_z3_says_so(audit):
+    step = audit(CONGRUENCE + "show slip:\n  f(a) <= f(a) - 1\n  <= f(b)\n").steps[1]
+    assert (step.survives, step.survival_evidence) == (True, "z3")
+    assert "The chain's conclusion survives on the word of z3." in str(step)
+    assert audit(DESCENT).steps[1].survival_evidence == "certificate"

@@ -61,6 +61,7 @@ def test_an_irrational_constant_is_enclosed_with_the_proof_on_the_safe_side(clai
     low, high = best.enclosure
     assert (best.exact, best.value, best.past) == (False, high, low)
     assert low**2 < 2 < high**2 < (low + F(1, 10**7)) ** 2
+    assert str(best).splitlines()[0].endswith("on z3's word")
 
 
 @pytest.mark.parametrize(("claim", "reason"), [("x <= C", "no value of C"), ("C <= x^2", "no best C")])

@@ -1,6 +1,6 @@
 """What a link may draw on: the premises in force, and the conclusions of earlier chains."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, product
@@ -24,6 +24,10 @@ class Support:
 
     def __or__(self, other: "Support") -> "Support":
         return Support(self.premises | other.premises, self.by_z3 or other.by_z3)
+
+    @property
+    def evidence(self) -> str:
+        return "z3" if self.by_z3 else "certificate"
 
 
 @dataclass(frozen=True)
@@ -113,7 +117,7 @@ class Context:
     def inhabited(self) -> bool:
         return self.decider.inhabited(self.hypotheses + self.restrictions)
 
-    def _support(self, ruling: Ruling, lemmas: dict[Node, Support]) -> Support:
+    def support(self, ruling: Ruling, lemmas: Mapping[Node, Support]) -> Support:
         support = Support(by_z3=ruling.evidence == "z3")
         for relation in ruling.used:
             support |= self._supports.get(relation) or lemmas[relation]
@@ -143,7 +147,7 @@ class Context:
                 if insist and not ruling:
                     ruling = self.decider.decide(Statement(self.hypotheses, (condition,)), SEARCHING)
                 self._conditions[condition] = (
-                    self._support(ruling, {}) if ruling and ruling.verdict == "proved" else None
+                    self.support(ruling, {}) if ruling and ruling.verdict == "proved" else None
                 )
             if (found := self._supports.get(condition) or self._conditions[condition]) is None:
                 return None
@@ -177,4 +181,4 @@ class Context:
         ruling = ruling or decider.decide(statement, LINK, list(helping), self.restrictions)
         if ruling.verdict == "refuted" and not all(other.inhabited for other in others):
             ruling = Ruling("unknown", reason="it fails at a point, but no point was found for the other hypotheses")
-        return ruling, self._support(ruling, helping)
+        return ruling, self.support(ruling, helping)

@@ -1,6 +1,6 @@
 """Judges each link of a script on its own, and keeps account of what the proofs rest on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -21,13 +21,19 @@ class Judged:
     chain: Chain
     link: Link
     ruling: Ruling
-    by_z3: bool
+    evidence: str | None
     survives: bool | None = None
+    survival_evidence: str | None = None
     repairs: Sequence[Repair] = ()
 
 
 def _repairs(
-    context: Context, refutation: Refutation, following: Node | None, first: bool, lemmas: list[Node], _: Progress
+    context: Context,
+    refutation: Refutation,
+    following: Node | None,
+    first: bool,
+    lemmas: Mapping[Node, Support],
+    _: Progress,
 ) -> Sequence[Repair]:
     return Repairer(context, refutation, following, first, lemmas).repairs()
 
@@ -67,6 +73,7 @@ class Auditor:
         if verdicts == {"proved"} and chain.conclusion:
             self._lemmas.append(Lemma(conditions, chain.conclusion, whole))
         survives: bool | None = False if len(relations) == 1 else None
+        survival_evidence = None
         if "refuted" in verdicts and chain.conclusion and len(relations) > 1:
             sound = [
                 Lemma((), r, s)
@@ -75,15 +82,16 @@ class Auditor:
             ]
             ruling, support = context.judge(chain.conclusion, [*self._lemmas, *sound], others)
             survives = {"proved": True, "refuted": False}.get(ruling.verdict)
+            survival_evidence = support.evidence if survives else None
             self.needed |= support.premises
         following: list[Node | None] = [*relations[1:], None]
         for index, (link, (ruling, support)) in enumerate(zip(chain.links, rulings, strict=True)):
             if isinstance(ruling.stored, Refutation):
-                lemmas = list(context.applicable(self._lemmas, ruling.stored.statement.claims[0]))
+                lemmas = context.applicable(self._lemmas, ruling.stored.statement.claims[0])
                 self._repairs.start(partial(_repairs, context, ruling.stored, following[index], index == 0, lemmas))
-                yield Judged(chain, link, ruling, False, survives)
+                yield Judged(chain, link, ruling, None, survives, survival_evidence)
             else:
-                yield Judged(chain, link, ruling, support.by_z3)
+                yield Judged(chain, link, ruling, support.evidence if ruling.verdict == "proved" else None)
 
     def judge(self) -> list[Judged]:
         found: list[Judged] = []

@@ -1,7 +1,7 @@
 """Small changes that make a refuted link true. Points sift the candidates, and only a proved one is offered."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,10 +14,10 @@ from ratecert.certificates.formulas.points import Evaluation, Refutation
 from ratecert.certificates.formulas.surds import Undefined
 from ratecert.certificates.formulas.theory import Theory
 from ratecert.certificates.formulas.tree import Node, Statement, build, joined, number
-from ratecert.verify.audits.context import Context
+from ratecert.verify.audits.context import Context, Support
 from ratecert.verify.formulas.algebra import exact_quotient
 from ratecert.verify.formulas.counterexamples import by_aiming, truth
-from ratecert.verify.formulas.deciding import Effort, Ruling
+from ratecert.verify.formulas.deciding import Effort
 from ratecert.verify.formulas.pool import TOLERANCE, Pool
 
 # How many candidates of a kind are aimed at, and how many of those that stand may fail to be proved.
@@ -38,7 +38,7 @@ class Repair:
     kind: str
     relation: Node
     keeps_next: bool
-    evidence: str | None
+    evidence: str
 
 
 def _places(node: Node, put: Put, parent: str) -> Iterator[tuple[Node, Put, str]]:
@@ -96,7 +96,12 @@ def _without_ones(node: Node) -> Node:
 
 class Repairer:
     def __init__(
-        self, context: Context, refutation: Refutation, following: Node | None, first: bool, lemmas: Sequence[Node]
+        self,
+        context: Context,
+        refutation: Refutation,
+        following: Node | None,
+        first: bool,
+        lemmas: Mapping[Node, Support],
     ) -> None:
         """The left side is changed only in the `first` link: in a later one it has been accepted already."""
         self._context, (self._link,), self._following, self._lemmas = (
@@ -195,30 +200,31 @@ class Repairer:
     def _looseness(self, changed: Node) -> float:
         return round(float(np.nansum(np.abs(self._pool.slack(changed)))), 6)
 
-    def _proof(self, claim: Node, further: tuple[Node, ...]) -> Ruling | None:
+    def _proof(self, claim: Node, further: tuple[Node, ...]) -> Support | None:
         """z3 is asked only about scalars, where it is quick."""
         context = self._context
         if further and context.restrictions:
             context, further = context.assuming(further), ()
         if not context.inhabited:
             return None
-        if ruling := context.at_once(claim, self._lemmas, further, WORK):
-            return ruling
+        granted = {**self._lemmas, **dict.fromkeys(further, Support())}
+        if ruling := context.at_once(claim, list(self._lemmas), further, WORK):
+            return context.support(ruling, granted)
         statement = Statement((*context.near(claim), *further), (claim,))
         if any(node.vector for relation in statement.relations for node in relation.walk()):
             return None
         ruling = context.decider.decide(statement, BRIEF)
-        return ruling if ruling.verdict == "proved" else None
+        return context.support(ruling, granted) if ruling.verdict == "proved" else None
 
-    def _first_proved(self, candidates: Iterable[Change]) -> tuple[Change, Ruling] | None:
+    def _first_proved(self, candidates: Iterable[Change]) -> tuple[Change, Support] | None:
         """Aiming at a candidate costs less than failing to prove it, and its counterexample sifts the later ones."""
         failures, premises = 0, self._context.hypotheses + self._context.restrictions
         for change in islice(filter(self._stands, candidates), TRIES):
             claim, further = change
             if refutation := by_aiming(Statement((*premises, *further), (claim,)), shapes=1):
                 self._struck.append(Evaluation(refutation.point))
-            elif ruling := self._proof(claim, further):
-                return change, ruling
+            elif support := self._proof(claim, further):
+                return change, support
             elif (failures := failures + 1) == FAILURES:
                 break
         return None
@@ -230,15 +236,15 @@ class Repairer:
     def _changed(self, kind: str, candidates: Iterable[Node]) -> Repair | None:
         ranked = sorted(filter(self._holds, candidates), key=lambda r: (not self._keeps_next(r), self._looseness(r)))
         if found := self._first_proved((relation, ()) for relation in ranked):
-            (relation, _), ruling = found
-            return Repair(kind, relation, self._keeps_next(relation), ruling.evidence)
+            (relation, _), support = found
+            return Repair(kind, relation, self._keeps_next(relation), support.evidence)
         return None
 
     def _with_hypothesis(self) -> Repair | None:
         """The weakest first. One that holds only on its boundary pins a name, and one may merely restate the link."""
         if found := self._first_proved((self._link, (condition,)) for condition in self._context.unmet):
-            (_, (condition,)), ruling = found
-            return Repair("hypothesis", condition, True, ruling.evidence)
+            (_, (condition,)), support = found
+            return Repair("hypothesis", condition, True, support.evidence)
 
         def worth(relation: Node) -> int:
             return 0 if self._restates(relation) else int((self._pool.slack(relation) > TOLERANCE).sum())
@@ -246,12 +252,12 @@ class Repairer:
         ranked = sorted(filter(worth, self._hypotheses()), key=lambda r: (-worth(r) // 3, r.depth))
         if (found := self._first_proved((self._link, (relation,)) for relation in ranked)) is None:
             return None
-        (_, (strict,)), ruling = found
+        (_, (strict,)), support = found
         weak = (build(f"{strict.op}=", *strict.args),)
         quickly = self._stands((self._link, weak)) and not self._is_divisor(strict)
         if quickly and (better := self._proof(self._link, weak)):
             return Repair("hypothesis", weak[0], True, better.evidence)
-        return Repair("hypothesis", strict, True, ruling.evidence)
+        return Repair("hypothesis", strict, True, support.evidence)
 
     def _restates(self, relation: Node) -> bool:
         if relation.symbols != self._link.symbols:
