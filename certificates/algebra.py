@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TypeVar
+from itertools import combinations_with_replacement
+from math import lcm
+from typing import Any, TypeVar
 
 from ratecert.certificates.errors import InputError
 
@@ -25,6 +27,14 @@ def _exact(factor: object) -> Fraction:
     if not isinstance(factor, Fraction | int):
         raise InputError(f"a traced quantity can be scaled only by an exact number, not by {type(factor).__name__}")
     return Fraction(factor)
+
+
+def _scaled(value: Coefficient, multiple: int) -> int:
+    return value.numerator * (multiple // value.denominator)
+
+
+def _added(line: list[int], factor: int, other: list[int]) -> list[int]:
+    return [entry + factor * addend for entry, addend in zip(line, other, strict=True)] if factor else line
 
 
 @dataclass(frozen=True)
@@ -84,8 +94,10 @@ class Vector:
     def squared(self) -> Form:
         return self.dot(self)
 
-    def substitute(self, vectors: Mapping[str, Vector]) -> Vector:
-        return sum((value * vectors[name] for name, value in self.coefficients.items()), Vector(self.space, {}))
+    def substitute(self, vectors: Mapping[str, Any]) -> Any:
+        """The same combination of other vectors, symbolic or not."""
+        parts = [value * vectors[name] for name, value in self.coefficients.items()]
+        return sum(parts[1:], parts[0]) if parts else 0 * next(v for v in vectors.values() if v.space == self.space)
 
 
 @dataclass(frozen=True)
@@ -119,6 +131,32 @@ class Form:
     def __truediv__(self, divisor: Coefficient) -> Form:
         return self * (1 / _exact(divisor))
 
+    def substitute(self, vectors: Mapping[str, Vector]) -> Form:
+        """With the named vectors written out. In integers, since fifty steps make long fractions."""
+        if not vectors:
+            return self
+        products: dict[tuple[str, str, str], Fraction] = {}
+        for space in self.spaces():
+            pairs = {(left, right): value for (where, left, right), value in self.products.items() if where == space}
+            used = {name: vectors.get(name, Vector.basis(space, name)).coefficients for pair in pairs for name in pair}
+            names = sorted({name for row in used.values() for name in row})
+            unit = lcm(*(value.denominator for row in used.values() for value in row.values()))
+            scale = lcm(*(value.denominator for value in pairs.values()))
+            rows = {key: [_scaled(row.get(name, 0), unit) for name in names] for key, row in used.items()}
+            partners = {left: [0] * len(names) for left, _ in pairs}
+            for (left, right), value in pairs.items():
+                partners[left] = _added(partners[left], _scaled(value, scale), rows[right])
+            total = [[0] * len(names) for _ in names]
+            for left, partner in partners.items():
+                total = [_added(line, factor, partner) for line, factor in zip(total, rows[left], strict=True)]
+            for i, j in combinations_with_replacement(range(len(names)), 2):
+                if entry := total[i][j] + total[j][i] * (i != j):
+                    products[space, names[i], names[j]] = Fraction(entry, scale * unit**2)
+        return Form(self.values, products)
+
+    def spaces(self) -> list[str]:
+        return sorted({space for space, _, _ in self.products})
+
     def matrix(self, space: str) -> Matrix:
         """The symmetric matrix of the inner products in one space."""
         entries = {(left, right): value for (where, left, right), value in self.products.items() if where == space}
@@ -127,18 +165,13 @@ class Form:
 
 
 ZERO = Form({}, {})
+ONE = Form({"1": Fraction(1)}, {})
 
 
-def is_semidefinite(symmetric: Matrix) -> bool:
-    """Whether z' M z >= 0 for all z, by elimination: a pivot is positive, or its whole row is zero."""
-    rest = symmetric
-    while rest:
-        pivot, *row = rest[0]
-        if pivot < 0 or (pivot == 0 and any(row)):
-            return False
-        factors = [entry / pivot if entry else entry for entry in row]
-        rest = [
-            [entry - factor * above for entry, above in zip(line[1:], row, strict=True)]
-            for line, factor in zip(rest[1:], factors, strict=True)
-        ]
-    return True
+def weighted(parts: Iterable[tuple[Fraction, Form]]) -> Form:
+    """The sum of weight * form, in one pass."""
+    listed = list(parts)
+    return Form(
+        _collect((name, weight * value) for weight, form in listed for name, value in form.values.items()),
+        _collect((pair, weight * value) for weight, form in listed for pair, value in form.products.items()),
+    )

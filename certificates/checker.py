@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 
-from ratecert.certificates.algebra import is_semidefinite
-from ratecert.certificates.claims import Certificate, Contraction, Setting, Weights
-from ratecert.certificates.errors import Rejected, quoted
+from ratecert.certificates.claims import MAX_LOOKAHEAD, Bound, Certificate, Contraction
+from ratecert.certificates.errors import Rejected
 from ratecert.certificates.formulas.derivations import Derivation, verify_derivation
 from ratecert.certificates.formulas.points import Refutation, verify_refutation
-from ratecert.certificates.obligations import Obligation, obligations
-from ratecert.certificates.replay import modes
-from ratecert.certificates.sequences import has_root_outside
+from ratecert.certificates.horizons import require_measure, unknown_run, verify_upper_bound
+from ratecert.certificates.obligations import Obligation, obligations, require_signs, require_squares
+from ratecert.certificates.recurrence import MAX_CALLS
+from ratecert.certificates.replay import attained, is_as_slow
+from ratecert.certificates.settings import Setting, Weights
 from ratecert.certificates.storage import Stored, dumps, loads
 
 
@@ -17,6 +18,8 @@ def verify(stored: Stored) -> None:
     """Return only if the evidence establishes the claim; otherwise raise `Rejected` with the reason."""
     if isinstance(stored, Certificate):
         _verify_rate(stored)
+    elif isinstance(stored, Bound):
+        _verify_bound(stored)
     elif isinstance(stored, Derivation):
         verify_derivation(stored)
     elif isinstance(stored, Refutation):
@@ -33,18 +36,29 @@ def verify_as_stored(stored: Stored) -> None:
 
 def _verify_rate(certificate: Certificate) -> None:
     claim, setting = certificate.claim, certificate.claim.setting
-    if setting.recurrence != Setting.traced(setting.method, setting.class_name, setting.parameters).recurrence:
-        raise Rejected(f"the recurrence is not that of {setting.method} at these steps")
-    # Any metric can show that the iterates do not converge, but only the class's own speaks of rates.
-    if claim.metric != setting.function_class.metric_name and (claim.contraction or claim.limit < 1):
+    setting.verify(None)
+    # The distance can show that the iterates do not converge, but only the class's own metric speaks of rates.
+    if claim.metric != setting.function_class.metric_name and (
+        claim.contraction or claim.limit < 1 or claim.metric != "distance"
+    ):
         raise Rejected(f"a rate on {setting.class_name} is stated for the {setting.function_class.metric_name}")
     if claim.contraction is not None:
-        verify_contraction(claim.contraction, obligations(setting), certificate.multipliers)
+        require_lookahead(setting, claim.contraction.lookahead)
+        verify_contraction(
+            claim.contraction, obligations(setting, claim.contraction.lookahead), certificate.multipliers
+        )
     elif certificate.multipliers or claim.limit <= 0:
         raise Rejected("a counterexample has a positive limit and no multipliers")
-    polynomial = modes(setting, certificate.witness, claim.metric)
-    if claim.limit < 0 or (claim.limit > 0 and not has_root_outside(polynomial, claim.limit)):
+    witness = certificate.witness
+    if claim.limit < 0 or not (
+        is_as_slow(setting, witness, claim.metric, claim.limit) if witness else claim.limit == 0
+    ):
         raise Rejected("on the witness the method is faster than the claimed limit")
+
+
+def require_lookahead(setting: Setting, lookahead: int) -> None:
+    if not (1 <= lookahead <= MAX_LOOKAHEAD and lookahead * len(setting.recurrence.calls) <= MAX_CALLS):
+        raise Rejected(f"V may look 1 to {MAX_LOOKAHEAD} steps ahead, and at {MAX_CALLS} oracle calls")
 
 
 def verify_contraction(
@@ -61,12 +75,15 @@ def verify_contraction(
     if set(multipliers) != set(owed):
         raise Rejected(f"the evidence must have multipliers for exactly: {', '.join(owed)}")
     for name, obligation in owed.items():
-        for fact, weight in multipliers[name].items():
-            if weight < 0:
-                raise Rejected(f"in {name}, the multiplier of {quoted(fact)} is negative")
-        remainder = obligation.remainder(contraction, multipliers[name])
-        if remainder.values:
-            raise Rejected(f"in {name}, the function value {min(remainder.values)} does not cancel")
-        for space in sorted({space for space, _, _ in remainder.products}):
-            if not is_semidefinite(remainder.matrix(space)):
-                raise Rejected(f"in {name}, what remains in the space of {space} is not a sum of squares")
+        require_signs(name, multipliers[name], obligation.equalities)
+        require_squares(name, obligation.remainder(contraction, multipliers[name]))
+
+
+def _verify_bound(bound: Bound) -> None:
+    setting, measure = bound.setting, bound.measure
+    setting.verify(measure.horizon)
+    require_measure(setting.function_class, measure)
+    unknown = unknown_run(setting, measure)
+    verify_upper_bound(bound, *unknown)
+    if not 0 <= bound.limit <= (attained(setting, measure, bound.witness, unknown) if bound.witness else 0):
+        raise Rejected("on the witness the method does better than the claimed limit")

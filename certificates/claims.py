@@ -1,84 +1,55 @@
 """What a certificate says, and what it offers in evidence."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Self
 
-from ratecert.certificates.classes import CLASSES
-from ratecert.certificates.classes.base import FunctionClass
-from ratecert.certificates.errors import InputError, require_known
-from ratecert.certificates.methods import METHODS
-from ratecert.certificates.rationals import exact_text
-from ratecert.certificates.recurrence import Recurrence, trace
+from ratecert.certificates.settings import SIZES, Setting, Weights
 
-MAX_PARAMETER_DIGITS = 200
-Weights = Mapping[str, Fraction]
-
-
-def require_modest(name: str, value: Fraction) -> None:
-    if max(abs(value.numerator), value.denominator) >= 10**MAX_PARAMETER_DIGITS:
-        raise InputError(f"{name} is past the limit of {MAX_PARAMETER_DIGITS} digits in a numerator or denominator")
-
-
-def default_class(method: str) -> str:
-    require_known("method", method, METHODS)
-    return METHODS[method].classes[0]
-
-
-def parameter_names(method: str, class_name: str) -> tuple[str, ...]:
-    require_known("method", method, METHODS)
-    require_known("class", class_name, METHODS[method].classes)
-    return (*CLASSES[class_name].constant_names, *METHODS[method].steps)
-
-
-def require_given(method: str, class_name: str, parameters: Weights) -> None:
-    """Refuse unknown names and values out of range. Steps may be left out."""
-    known = parameter_names(method, class_name)
-    for name, value in parameters.items():
-        require_known("parameter", name, known)
-        require_modest(name, value)
-        if name in METHODS[method].steps and value <= 0:
-            raise InputError(f"{name} must be positive, not {exact_text(value)}")
-    CLASSES[class_name](parameters)
+MAX_LOOKAHEAD, MAX_PERIOD = 4, 50
+Coordinates = Mapping[str, Sequence[Fraction]]
 
 
 @dataclass(frozen=True)
-class Setting:
-    """A method at given steps on a class with given constants."""
+class Quadratic:
+    """A witness: a quadratic or a linear operator, and the state from which the method is replayed on it."""
 
-    method: str
-    class_name: str
-    parameters: Weights
-    recurrence: Recurrence
+    coefficients: Weights
+    start: Coordinates
 
-    @classmethod
-    def traced(cls, method: str, class_name: str, parameters: Weights) -> Self:
-        """Validate the names and parameters, and obtain the recurrence from the method's step."""
-        require_given(method, class_name, parameters)
-        steps = METHODS[method].steps
-        for name in steps:
-            if name not in parameters:
-                raise InputError(f"the step {name} is missing")
-        recurrence = trace(METHODS[method], CLASSES[class_name].oracles, {name: parameters[name] for name in steps})
-        return cls(method, class_name, dict(parameters), recurrence)
 
-    @property
-    def function_class(self) -> FunctionClass:
-        return CLASSES[self.class_name](self.parameters)
+@dataclass(frozen=True)
+class Piecewise:
+    """A witness with two curvatures, and a cone of states that `period` steps take into itself."""
 
-    @property
-    def steps(self) -> dict[str, Fraction]:
-        return {name: self.parameters[name] for name in METHODS[self.method].steps}
+    coefficients: Weights
+    rays: Sequence[Weights]
+    period: int
+
+
+@dataclass(frozen=True)
+class Interpolated:
+    """A witness known by its samples: a vector or a value for each symbol of a run, which may be a cycle."""
+
+    vectors: Coordinates
+    values: Weights
+    period: int | None = None
+
+
+Witness = Quadratic | Piecewise | Interpolated
 
 
 @dataclass(frozen=True)
 class Contraction:
-    """V_k <= rate^k V_0 + floor and V >= the metric, where V is the weighted sum of the class's terms."""
+    """V_k <= rate^k V_0 + floor and V >= the metric, where V is the weighted sum of the class's terms.
+
+    The terms may use the oracle calls of the next `lookahead` steps.
+    """
 
     lyapunov: Weights
     rate: Fraction
     floor: Fraction = Fraction(0)
+    lookahead: int = 1
 
 
 # A contraction, with the weight of each named inequality in each obligation.
@@ -99,17 +70,45 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Witness:
-    """A quadratic, and the state from which the method is replayed on it."""
-
-    coefficients: Weights
-    start: Mapping[str, list[Fraction]]
-
-
-@dataclass(frozen=True)
 class Certificate:
     """`multipliers` holds the weight of each named inequality in each obligation."""
 
     claim: Claim
-    witness: Witness
+    witness: Witness | None
     multipliers: Mapping[str, Weights]
+
+
+@dataclass(frozen=True)
+class Measure:
+    """The `metric` after `horizon` steps, or its least or mean `over` the iterates, against an `initial` quantity."""
+
+    horizon: int
+    metric: str
+    initial: str
+    over: str
+
+    def size(self, setting: Setting) -> Fraction:
+        return setting.parameters.get(SIZES[self.initial], Fraction(1))
+
+
+@dataclass(frozen=True)
+class Bound:
+    """On every member, the measure <= bound x the initial quantity + floor. On one, it is at least limit x that.
+
+    Where the class is not homogeneous, that one starts within the size, and the limit multiplies the size.
+    `iterates` holds the weights of an average of the metric, which is never below its least.
+    """
+
+    setting: Setting
+    measure: Measure
+    bound: Fraction
+    floor: Fraction
+    limit: Fraction
+    witness: Witness | None
+    multipliers: Weights
+    iterates: Weights
+
+    @property
+    def at_size(self) -> Fraction:
+        """The bound and the floor as one factor on a start of the stated size."""
+        return self.bound + self.floor / self.measure.size(self.setting)

@@ -52,6 +52,14 @@ class Field:
     def number(self) -> Fraction:
         return parse_rational(self.text(), self.where)
 
+    def count(self) -> int:
+        if type(self.value) is not int:
+            raise InputError(f"{self.where} must be a whole number, without quotes")
+        return self.value
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.members()
+
     def weights(self) -> dict[str, Fraction]:
         return {name: node.number() for name, node in self.members().items()}
 

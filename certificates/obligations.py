@@ -1,22 +1,40 @@
 """What must be shown for a rate to hold, rebuilt from the recurrence and the class alone."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 
-from ratecert.certificates.algebra import ZERO, Form
-from ratecert.certificates.claims import Contraction, Setting, Weights
+from ratecert.certificates.algebra import ZERO, Form, weighted
+from ratecert.certificates.claims import Contraction
+from ratecert.certificates.classes.base import Unknown
 from ratecert.certificates.errors import Rejected, quoted
-from ratecert.certificates.model import Model
-from ratecert.certificates.recurrence import State
+from ratecert.certificates.matrices import is_semidefinite
+from ratecert.certificates.settings import Setting, Weights
+
+
+def require_names(names: Collection[str], known: Collection[str], kind: str) -> None:
+    for name in names:
+        if name not in known:
+            raise Rejected(f"the class has no {kind} named {quoted(name)} here")
 
 
 def weighted_sum(weights: Weights, forms: Mapping[str, Form], kind: str) -> Form:
-    for name in weights:
-        if name not in forms:
-            raise Rejected(f"the class has no {kind} named {quoted(name)} here")
-    return sum((weight * forms[name] for name, weight in weights.items()), ZERO)
+    require_names(weights, forms, kind)
+    return weighted((weight, forms[name]) for name, weight in weights.items())
+
+
+def require_signs(where: str, multipliers: Weights, equalities: Collection[str]) -> None:
+    for fact, weight in multipliers.items():
+        if weight < 0 and fact not in equalities:
+            raise Rejected(f"in {where}, the multiplier of {quoted(fact)} is negative")
+
+
+def require_squares(where: str, remainder: Form) -> None:
+    if remainder.values:
+        raise Rejected(f"in {where}, the function value {min(remainder.values)} does not cancel")
+    for space in remainder.spaces():
+        if not is_semidefinite(remainder.matrix(space)):
+            raise Rejected(f"in {where}, what remains in the space of {space} is not a sum of squares")
 
 
 @dataclass(frozen=True)
@@ -27,7 +45,8 @@ class Obligation:
     with_rate: Mapping[str, Form]
     least: Form
     facts: Mapping[str, Form]
-    model: Model
+    equalities: frozenset[str]
+    member: Unknown
 
     def goal(self, contraction: Contraction) -> Form:
         """The form that must be nonnegative."""
@@ -38,22 +57,32 @@ class Obligation:
         return self.goal(contraction) - weighted_sum(multipliers, self.facts, "inequality")
 
 
-def _any_state(setting: Setting) -> tuple[Model, State]:
-    model = Model()
-    return model, {name: model.free_point(vector.space) for name, vector in setting.recurrence.successor.items()}
+def _obligation(member: Unknown, fixed: Mapping[str, Form], with_rate: Mapping[str, Form], least: Form) -> Obligation:
+    def written_out(forms: Mapping[str, Form]) -> dict[str, Form]:
+        return {name: form.substitute(member.definitions) for name, form in forms.items()}
+
+    facts = member.facts()
+    return Obligation(
+        written_out(fixed),
+        written_out(with_rate),
+        least.substitute(member.definitions),
+        written_out({name: fact.build() for name, fact in facts.items()}),
+        frozenset(name for name, fact in facts.items() if fact.equality),
+        member,
+    )
 
 
-def obligations(setting: Setting) -> dict[str, Obligation]:
+def obligations(setting: Setting, lookahead: int = 1) -> dict[str, Obligation]:
     """`decrease` is rate V - V' >= 0 and `domination` is V >= metric, each from every state."""
-    members = setting.function_class
+    members, step = setting.function_class, setting.recurrence
 
-    model, state = _any_state(setting)
-    before = members.terms(model, state)
-    successor = setting.recurrence.advance(partial(members.call, model), state)
-    after = {name: -form for name, form in members.terms(model, successor).items()}
-    decrease = Obligation(after, before, ZERO, dict(members.inequalities(model)), model)
+    member = members.unknown()
+    state = member.any_state(step)
+    before = member.terms(step, state, lookahead)
+    after = member.terms(step, member.advance(step, state), lookahead)
+    decrease = _obligation(member, {name: -form for name, form in after.items()}, before, ZERO)
 
-    model, state = _any_state(setting)
-    terms, metric = members.terms(model, state), members.metric(model, state)
-    domination = Obligation(terms, dict.fromkeys(terms, ZERO), metric, dict(members.inequalities(model)), model)
-    return {"decrease": decrease, "domination": domination}
+    member = members.unknown()
+    state = member.any_state(step)
+    terms, metric = member.terms(step, state, lookahead), member.metric(members.metric_name, state)
+    return {"decrease": decrease, "domination": _obligation(member, terms, dict.fromkeys(terms, ZERO), metric)}

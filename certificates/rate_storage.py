@@ -1,105 +1,123 @@
-"""Rate certificates and their counterexamples as JSON."""
+"""Certificates of rates and of finite horizons, and counterexamples, as JSON."""
 
-from collections.abc import Callable, Iterable, Mapping
-from fractions import Fraction
-from math import lcm
+from collections.abc import Mapping
 from typing import Any
 
 from ratecert.certificates.algebra import Vector
-from ratecert.certificates.claims import Certificate, Claim, Contraction, Setting, Weights, Witness, require_modest
+from ratecert.certificates.claims import Bound, Certificate, Claim, Contraction, Measure
 from ratecert.certificates.documents import Field, without_repeats
-from ratecert.certificates.errors import InputError, require_known
-from ratecert.certificates.rationals import MAX_DIGITS, exact_text
+from ratecert.certificates.errors import InputError
+from ratecert.certificates.rationals import exact_text
 from ratecert.certificates.recurrence import Call, Recurrence
+from ratecert.certificates.settings import Setting, Weights
+from ratecert.certificates.witness_storage import read_witness, require_common_denominator, spelt, witness_document
 
-_COMMON = ("kind", "method", "class", "parameters", "metric", "limit", "recurrence")
-_CLAIM_FIELDS = {"rate": (*_COMMON, "lyapunov", "rate", "floor"), "counterexample": _COMMON}
+_COMMON = ("kind", "method", "class", "parameters", "metric", "limit")
+_CLAIM_FIELDS = {
+    "rate": (*_COMMON, "recurrence", "lyapunov", "lookahead", "rate", "floor"),
+    "counterexample": (*_COMMON, "recurrence"),
+    "horizon": (*_COMMON, "schedule", "horizon", "initial", "over", "bound", "floor"),
+}
 KINDS = tuple(_CLAIM_FIELDS)
-_EVIDENCE_FIELDS = {"rate": ("witness", "multipliers"), "counterexample": ("witness",)}
-
-
-def spelt(weights: Weights, spell: Callable[[Fraction], str] = str) -> dict[str, str]:
-    return {name: spell(value) for name, value in weights.items()}
-
-
-def witness_document(witness: Witness) -> dict[str, Any]:
-    start = {name: list(map(str, coordinates)) for name, coordinates in witness.start.items()}
-    return {"family": "quadratic", "coefficients": spelt(witness.coefficients), "start": start}
+_EVIDENCE_FIELDS = {
+    "rate": ("witness", "multipliers"),
+    "counterexample": ("witness",),
+    "horizon": ("witness", "multipliers", "iterates"),
+}
 
 
 def _vector_document(vector: Vector) -> dict[str, Any]:
     return {"space": vector.space, "sum": spelt(vector.coefficients)}
 
 
-def parts(certificate: Certificate) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The claim and the evidence."""
-    claim, setting, contraction = certificate.claim, certificate.claim.setting, certificate.claim.contraction
-    stated: dict[str, Any] = {
-        "kind": "rate" if contraction else "counterexample",
+def _call_document(call: Call) -> dict[str, Any]:
+    term, step = {"term": call.term + 1} if call.term else {}, {"step": str(call.step)} if call.step else {}
+    return {
+        "result": call.result,
+        "oracle": call.oracle,
+        **term,
+        **step,
+        "at": list(map(_vector_document, call.points)),
+    }
+
+
+def _recurrence_document(recurrence: Recurrence) -> dict[str, Any]:
+    return {
+        "calls": list(map(_call_document, recurrence.calls)),
+        "next": [{"name": name} | _vector_document(vector) for name, vector in recurrence.successor.items()],
+    }
+
+
+def _opening(kind: str, setting: Setting) -> dict[str, Any]:
+    return {
+        "kind": kind,
         "method": setting.method,
         "class": setting.class_name,
         "parameters": spelt(setting.parameters),
-        "metric": claim.metric,
     }
-    evidence = {"witness": witness_document(certificate.witness)}
+
+
+def parts(stored: Certificate | Bound) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The claim and the evidence."""
+    evidence = {"witness": witness_document(stored.witness)} if stored.witness else {}
+    if isinstance(stored, Bound):
+        stated = _opening("horizon", stored.setting) | vars(stored.measure)
+        stated |= spelt({"bound": stored.bound, "floor": stored.floor, "limit": stored.limit})
+        stated["schedule"] = list(map(_recurrence_document, stored.setting.schedule))
+        weights = {"multipliers": stored.multipliers, "iterates": stored.iterates}
+        return stated, {name: spelt(part, exact_text) for name, part in weights.items()} | evidence
+    claim, contraction = stored.claim, stored.claim.contraction
+    stated = _opening("rate" if contraction else "counterexample", claim.setting) | {"metric": claim.metric}
     if contraction:
         stated["lyapunov"] = spelt(contraction.lyapunov, exact_text)
+        stated |= {"lookahead": contraction.lookahead} if contraction.lookahead > 1 else {}
         stated |= spelt({"rate": contraction.rate, "floor": contraction.floor})
-        evidence["multipliers"] = {name: spelt(part, exact_text) for name, part in certificate.multipliers.items()}
-    stated["limit"] = str(claim.limit)
-    stated["recurrence"] = {
-        "calls": [
-            {"result": call.result, "oracle": call.oracle, "at": list(map(_vector_document, call.points))}
-            for call in setting.recurrence.calls
-        ],
-        "next": [{"name": name} | _vector_document(vector) for name, vector in setting.recurrence.successor.items()],
-    }
-    return stated, evidence
+        evidence["multipliers"] = {name: spelt(part, exact_text) for name, part in stored.multipliers.items()}
+    return stated | {"limit": str(claim.limit), "recurrence": _recurrence_document(claim.setting.recurrence)}, evidence
 
 
 def _vector(node: Field, *others: str) -> Vector:
-    return Vector(node.only("space", "sum", *others)["space"].text(), node["sum"].weights())
+    weights = node.only("space", "sum", *others)["sum"].weights()
+    return Vector(node["space"].text(), {name: weight for name, weight in weights.items() if weight})
+
+
+def _call(node: Field) -> Call:
+    node.only("result", "oracle", "term", "step", "at")
+    term, step = node["term"].count() - 1 if "term" in node else 0, node["step"].number() if "step" in node else None
+    return Call(node["result"].text(), node["oracle"].text(), tuple(map(_vector, node["at"].elements())), term, step)
 
 
 def _recurrence(node: Field) -> Recurrence:
-    calls = [call.only("result", "oracle", "at") for call in node.only("calls", "next")["calls"].elements()]
     return Recurrence(
-        tuple(
-            Call(c["result"].text(), c["oracle"].text(), tuple(_vector(p) for p in c["at"].elements())) for c in calls
-        ),
+        tuple(map(_call, node.only("calls", "next")["calls"].elements())),
         without_repeats([(entry["name"].text(), _vector(entry, "name")) for entry in node["next"].elements()]),
     )
 
 
-def _witness(node: Field) -> Witness:
-    require_known("witness family", node.only("family", "coefficients", "start")["family"].text(), ["quadratic"])
-    start = {name: [entry.number() for entry in part.elements()] for name, part in node["start"].members().items()}
-    witness = Witness(node["coefficients"].weights(), start)
-    for value in [*witness.coefficients.values(), *(entry for part in start.values() for entry in part)]:
-        require_modest("a number in the witness", value)
-    return witness
-
-
-def _require_common_denominator(parts: Iterable[Weights]) -> None:
-    """Many unrelated denominators would make an exact sum too long to work with."""
-    common, limit = 1, 10**MAX_DIGITS
-    for value in (value for part in parts for value in part.values()):
-        common = lcm(common, value.denominator)
-        if common >= limit:
-            raise InputError(f"the weights' common denominator is past the limit of {MAX_DIGITS} digits")
-
-
-def read(stated: Field, evidence: Field) -> Certificate:
+def read(stated: Field, evidence: Field) -> Certificate | Bound:
     kind = stated["kind"].choice(KINDS)
     stated.only(*_CLAIM_FIELDS[kind])
     evidence.only(*_EVIDENCE_FIELDS[kind])
-    names = stated["method"].text(), stated["class"].text()
-    setting = Setting(*names, stated["parameters"].weights(), _recurrence(stated["recurrence"]))
+    schedule = tuple(map(_recurrence, stated["schedule"].elements() if kind == "horizon" else [stated["recurrence"]]))
+    if not schedule:
+        raise InputError("claim.schedule is empty")
+    setting = Setting(stated["method"].text(), stated["class"].text(), stated["parameters"].weights(), schedule)
+    metric, limit = stated["metric"].text(), stated["limit"].number()
+    witness = read_witness(evidence["witness"]) if limit or "witness" in evidence else None
+    if kind == "horizon":
+        measure = Measure(stated["horizon"].count(), metric, stated["initial"].text(), stated["over"].text())
+        weights, iterates = evidence["multipliers"].weights(), evidence["iterates"].weights()
+        require_common_denominator([*weights.values(), *iterates.values()])
+        return Bound(
+            setting, measure, stated["bound"].number(), stated["floor"].number(), limit, witness, weights, iterates
+        )
     contraction = None
     multipliers: Mapping[str, Weights] = {}
     if kind == "rate":
-        contraction = Contraction(stated["lyapunov"].weights(), stated["rate"].number(), stated["floor"].number())
+        lookahead = stated["lookahead"].count() if "lookahead" in stated else 1
+        contraction = Contraction(
+            stated["lyapunov"].weights(), stated["rate"].number(), stated["floor"].number(), lookahead
+        )
         multipliers = {name: part.weights() for name, part in evidence["multipliers"].members().items()}
-        _require_common_denominator([contraction.lyapunov, *multipliers.values()])
-    claim = Claim(setting, stated["metric"].text(), stated["limit"].number(), contraction)
-    return Certificate(claim, _witness(evidence["witness"]), multipliers)
+        require_common_denominator(x for part in [contraction.lyapunov, *multipliers.values()] for x in part.values())
+    return Certificate(Claim(setting, metric, limit, contraction), witness, multipliers)

@@ -1,6 +1,7 @@
 """Exact numbers as text, and rounding towards a chosen side."""
 
 import re
+from collections.abc import Mapping
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 
@@ -63,3 +64,13 @@ def exact_text(value: Fraction) -> str:
 def rate_text(rate: Fraction) -> str:
     """An exact rate, through its gap where that is the more readable."""
     return f"1 - {exact_text(1 - rate)}" if Fraction(9, 10) < rate < 1 else exact_text(rate)
+
+
+def sum_text(weights: Mapping[str, Fraction]) -> str:
+    parts = [
+        f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else exact_text(abs(weight)) + ' '}{name}"
+        for name, weight in weights.items()
+        if weight
+    ]
+    text = " ".join(parts) or "+ 0"
+    return text[0].strip("+") + text[2:]

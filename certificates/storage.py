@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ratecert.certificates import rate_storage
-from ratecert.certificates.claims import Certificate
+from ratecert.certificates.claims import Bound, Certificate
 from ratecert.certificates.documents import parse
 from ratecert.certificates.errors import InputError, quoted
 from ratecert.certificates.files import Location, write_atomically
@@ -16,12 +16,12 @@ FORMAT = 1
 MAX_BYTES = 4_000_000
 
 # A list holds the links of an audit.
-Stored = Certificate | Verdict | list[Verdict]
+Stored = Certificate | Bound | Verdict | list[Verdict]
 
 
 def _parts(stored: Stored) -> tuple[dict[str, Any], dict[str, Any]]:
     if not isinstance(stored, list):
-        return rate_storage.parts(stored) if isinstance(stored, Certificate) else formula_storage.parts(stored)
+        return rate_storage.parts(stored) if isinstance(stored, Certificate | Bound) else formula_storage.parts(stored)
     links = list(map(formula_storage.parts, stored))
     return {"kind": "links", "links": [claim for claim, _ in links]}, {"links": [evidence for _, evidence in links]}
 

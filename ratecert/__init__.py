@@ -9,7 +9,8 @@ if (_checkout / "pyproject.toml").is_file() and (_checkout / "verify").is_dir():
 
 from ratecert.auditing import Audit, Step, audit
 from ratecert.certificates.errors import InputError
-from ratecert.certifying import Certification, certify
+from ratecert.certification import Certification
+from ratecert.certifying import certify
 from ratecert.checking import Check, check
 from ratecert.lemmas import LemmaProof, lemma
 from ratecert.listing import list_

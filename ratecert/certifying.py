@@ -1,135 +1,74 @@
-"""`certify`: the rate of a method at given or chosen steps."""
-
-from __future__ import annotations
+"""`certify`: the rate of a method, or its bound over a horizon, at given or chosen steps."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
 
-from ratecert.certificates import storage
-from ratecert.certificates.claims import Certificate, default_class, parameter_names
+from ratecert.certificates.claims import Bound
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.files import Location
-from ratecert.certificates.rate_storage import spelt, witness_document
+from ratecert.certificates.methods.base import Method
 from ratecert.certificates.rationals import Value
-from ratecert.certificates.words import claim_text, setting_text, witness_text
+from ratecert.certificates.settings import Weights, completed, parameter_names, require_given
+from ratecert.certification import Certification, from_certificate, from_finding, from_unbounded
 from ratecert.limits import limited, require_writable
+from ratecert.measures import Asked
+from ratecert.own_methods import MethodSpec, is_own, require_repeatable, resolve, source_file
 from ratecert.parameters import Parameters, exact, merged
 from ratecert.solvers.progress import Progress
 from ratecert.verify.questions import Question
 
-if TYPE_CHECKING:
-    from ratecert.verify.rates import Finding
 
+@dataclass(frozen=True)
+class Options:
+    """All that a question holds besides the method, the class and the parameters."""
 
-@dataclass(frozen=True, kw_only=True)
-class Certification:
-    """If proved, V_k <= rate^k V_0 + floor, where V is the sum of the `lyapunov` terms with their weights.
+    engine: str | None
+    lemma: str | None
+    solver: str
+    asked: Asked
 
-    On the `witness` no rate below `limit` holds. `reason` says why the answer is unknown. `str()` gives it in words.
-    """
-
-    verdict: Literal["proved", "refuted", "unknown"]
-    method: str
-    class_: str
-    parameters: Mapping[str, Fraction]
-    engine: str | None = None
-    lemma: str | None = None
-    evidence: str | None = None
-    rate: Fraction | None = None
-    floor: Fraction | None = None
-    lyapunov: Mapping[str, Fraction] | None = None
-    limit: Fraction | None = None
-    witness: Mapping[str, Any] | None = None
-    reason: str | None = None
-    _stored: Certificate | None = field(default=None, repr=False)
-    _words: str = field(default="", repr=False)
-
-    @property
-    def gap(self) -> Fraction | None:
-        """1 - rate."""
-        return None if self.rate is None else 1 - self.rate
-
-    @property
-    def room(self) -> Fraction | None:
-        """The greatest factor by which the gap could still grow at these steps."""
-        return None if self.rate is None or self.limit is None else (1 - self.limit) / (1 - self.rate)
-
-    def save(self, path: Location) -> None:
-        """Write the certificate, or the counterexample."""
-        if self._stored is None:
-            raise InputError("the answer is unknown, so there is no certificate to save")
-        storage.save(self._stored, path)
-
-    def to_json(self) -> dict[str, Any]:
-        """What `--json` prints. Exact numbers are strings."""
-        numbers = {"rate": self.rate, "floor": self.floor, "gap": self.gap, "limit": self.limit, "room": self.room}
-        return {
-            "verdict": self.verdict,
-            "method": self.method,
-            "class": self.class_,
-            "parameters": spelt(self.parameters),
-            "engine": self.engine,
-            "lemma": self.lemma,
-            "evidence": self.evidence,
-            **{name: None if value is None else str(value) for name, value in numbers.items()},
-            "lyapunov": None if self.lyapunov is None else spelt(self.lyapunov),
-            "witness": self.witness,
-            "reason": self.reason,
-        }
-
-    def __str__(self) -> str:
-        source = f" by {self.lemma or 'SDP'}" if self.verdict == "proved" and self.engine else ""
-        checked = ", and replayed in exact arithmetic" if source else " in exact arithmetic"
-        headline = f"{self.verdict}{source}{checked if self._stored else ''}"
-        return f"{headline}{f': {self.reason}' if self.reason else ''}\n{self._words}".strip()
-
-
-def from_certificate(certificate: Certificate, **origin: Any) -> Certification:
-    """The certificate must have passed the checker."""
-    claim, setting, contraction = certificate.claim, certificate.claim.setting, certificate.claim.contraction
-    return Certification(
-        verdict="proved" if contraction else "refuted",
-        method=setting.method,
-        class_=setting.class_name,
-        parameters=setting.parameters,
-        evidence="certificate",
-        limit=claim.limit,
-        witness=witness_document(certificate.witness) | {"metric": claim.metric},
-        _stored=certificate,
-        _words=claim_text(certificate),
-        **(vars(contraction) if contraction else {}),
-        **origin,
-    )
-
-
-def from_finding(finding: Finding) -> Certification:
-    origin: dict[str, Any] = {"engine": finding.engine, "lemma": finding.lemma, "reason": finding.reason or None}
-    if finding.certificate:
-        return from_certificate(finding.certificate, **origin)
-    slowest = finding.slowest
-    return Certification(
-        verdict="unknown",
-        method=finding.setting.method,
-        class_=finding.setting.class_name,
-        parameters=finding.setting.parameters,
-        limit=slowest.limit,
-        witness=witness_document(slowest.witness) | {"metric": slowest.metric},
-        _words=f"{setting_text(finding.setting)}\nWitness: {witness_text(finding.claim(), slowest.witness)}",
-        **origin,
-    )
+    def question(self, method: Method, class_name: str, given: Weights, rate: Fraction | None = None) -> Question:
+        given = {**method.defaults, **given}
+        measure = self.asked.measure(require_given(method, class_name, given))
+        question = Question(method, class_name, given, self.engine, self.lemma, rate, self.solver, measure)
+        if is_own(method.name):
+            require_repeatable(method, question.trial, question.horizon)
+        return question
 
 
 def answer_question(question: Question, progress: Progress) -> Certification:
-    from ratecert.verify.rates import answer
+    if question.measure is None:
+        from ratecert.verify import rates
 
-    return from_finding(answer(question, progress))
+        return from_finding(rates.answer(question, progress))
+    from ratecert.verify import bounds
+
+    found = bounds.answer(question, question.measure, progress)
+    if not isinstance(found, Bound):
+        return from_unbounded(found)
+    unused = f"{question.solver} was not used, since horizons have a solver of their own"
+    return replace(from_certificate(found, engine="sdp"), reason=None if question.solver == "clarabel" else unused)
+
+
+def _question(
+    spec: MethodSpec, class_: str | None, values: Mapping[str, Value], rate: Value | None, options: Options
+) -> Question:
+    method = resolve(spec, values)
+    class_name = completed(method, class_)
+    names = parameter_names(method, class_name)
+    for other in () if class_ else method.classes:
+        if set(names) < set(values) | set(names) <= set(parameter_names(method, completed(method, other))):
+            extra = " and ".join(sorted(set(values) - set(names)))
+            raise InputError(f"{class_name}, the default class of {method.name}, has no {extra}: give --class {other}")
+    given = Parameters(values, names, method.defaults)
+    asked = None if rate is None else exact("the rate", rate, given.look_up)
+    return options.question(method, class_name, given.values(names), asked)
 
 
 def certify(
-    method: str,
+    method: MethodSpec,
     parameters: Mapping[str, Value] | None = None,
     /,
     *,
@@ -137,28 +76,41 @@ def certify(
     engine: str | None = None,
     lemma: str | None = None,
     rate: Value | None = None,
+    horizon: int | None = None,
+    metric: str | None = None,
+    initial: str | None = None,
+    over: str | None = None,
     solver: str = "clarabel",
     out: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
     **named: Value,
 ) -> Certification:
-    """Certify a rate for `method` on a class, as in `certify("agda", mu=0.1, L=1, tau2="1/L")`.
+    """Certify a rate for `method` on a class, as in `certify("gd", mu=0.1, L=1, tau="1/L")`.
 
-    Constants and steps come as keywords or in a mapping. Steps left out are chosen to make the certified rate best.
-    With `rate`, the question is whether that rate holds. `progress(stage, done, total)` is called during long work.
+    The method is a built-in name, "FILE.py:NAME", or a step function. Constants and steps come as keywords or in a
+    mapping. Steps left out are chosen to make the answer best. With `rate`, the question is whether that rate holds.
+    With `horizon`, the answer bounds the `metric` after that many steps, or its best or mean `over` the iterates, by a
+    multiple of the `initial` quantity. `progress(stage, done, total)` is called during long work.
     """
-    class_name = class_ or default_class(method)
-    names = parameter_names(method, class_name)
-    given = Parameters(merged((parameters or {}).items(), named.items()), names, {})
-    values, asked = given.values(names), None if rate is None else exact("the rate", rate, given.look_up)
-    question = Question(method, class_name, values, engine, lemma, asked, solver)
-    require_writable({"out": out}, {})
+    values = merged((parameters or {}).items(), named.items())
+    ask = partial(
+        _question, method, class_, values, rate, Options(engine, lemma, solver, Asked(horizon, metric, initial, over))
+    )
+    # A user's code runs within the time limit.
+    question = None if is_own(method) else ask()
+    require_writable({"out": out}, {"method": source_file(method)})
 
     def unfinished(reason: str) -> Certification:
-        return Certification(verdict="unknown", method=method, class_=class_name, parameters=values, reason=reason)
+        name = method if isinstance(method, str) else f"python:{method.__name__}"
+        class_name, given = (question.class_name, question.given) if question else (class_ or "", {})
+        return Certification(verdict="unknown", method=name, class_=class_name, parameters=given, reason=reason)
 
-    result = limited(partial(answer_question, question), unfinished, timeout, progress)
+    result = limited(partial(_answer, question or ask), unfinished, timeout, progress)
     if out is not None and result.evidence:
         result.save(out)
     return result
+
+
+def _answer(question: Question | partial[Question], progress: Progress) -> Certification:
+    return answer_question(question if isinstance(question, Question) else question(), progress)

@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any, Literal
 
 from ratecert.certificates.checker import verify
-from ratecert.certificates.claims import Certificate
+from ratecert.certificates.claims import Bound, Certificate
 from ratecert.certificates.errors import InputError, Rejected
 from ratecert.certificates.files import Location
 from ratecert.certificates.storage import load
-from ratecert.certifying import Certification, from_certificate
+from ratecert.certification import Certification, from_certificate
 from ratecert.limits import limited
 from ratecert.proving import Proof, from_stored
 from ratecert.solvers.progress import Progress
@@ -44,7 +44,7 @@ def _replay(file: Location, progress: Progress) -> Check:
     except (Rejected, InputError) as fault:
         return Check(verdict="rejected", file=str(file), reason=str(fault))
     parts = stored if isinstance(stored, list) else [stored]
-    claims = [from_certificate(part) if isinstance(part, Certificate) else from_stored(part) for part in parts]
+    claims = [from_certificate(part) if isinstance(part, Certificate | Bound) else from_stored(part) for part in parts]
     return Check(verdict="proved", file=str(file), claims=claims)
 
 

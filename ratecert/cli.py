@@ -4,6 +4,7 @@ import gc
 import json
 import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, redirect_stdout
 from typing import Annotated, Any, NoReturn, Protocol
 
 import typer
@@ -27,12 +28,18 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Method = Annotated[str, Argument(help="agda or gda.")]
+Method = Annotated[str, Argument(help="A built-in name from `ratecert list`, or FILE.py:NAME.")]
 Assignments = Annotated[
     list[str] | None,
     Argument(metavar="[NAME=VALUE]...", help="Constants and steps: numbers, or formulas in one another."),
 ]
-Class = Annotated[str | None, Option("--class", help="The function class; by default the method's first.")]
+Class = Annotated[
+    str | None, Option("--class", help="Such as convex, pl&convex or smooth+indicator; by default the method's first.")
+]
+Horizon = Annotated[int | None, Option(metavar="N", help="Bound a metric after N steps, in place of a rate.")]
+Metric = Annotated[str | None, Option(help="With --horizon: distance, gap, gradient or residual.")]
+Initial = Annotated[str | None, Option(help="With --horizon, what the bound multiplies: distance or gap.")]
+Over = Annotated[str | None, Option(help="With --horizon: the last iterate (default), the best, or the mean.")]
 Engine = Annotated[str | None, Option(help="sdp or lemma; by default the better answer of the two.")]
 Lemma = Annotated[str | None, Option(metavar="NAME", help="Use this lemma alone.")]
 Solver = Annotated[str, Option(metavar="NAME", help="The SDP solver; any but clarabel is reached through CVXPY.")]
@@ -54,6 +61,11 @@ class _Result(Protocol):
     def _stored(self) -> object: ...
 
     def to_json(self) -> dict[str, Any]: ...
+
+
+def _users_output_aside() -> AbstractContextManager[object]:
+    """What a user's method prints must not mix with the answer."""
+    return redirect_stdout(sys.stderr)
 
 
 def _warn(warnings: Iterable[str]) -> None:
@@ -95,13 +107,17 @@ def certify(
     engine: Engine = None,
     lemma: Lemma = None,
     rate: Annotated[str | None, Option(metavar="R", help="Ask whether this rate holds.")] = None,
+    horizon: Horizon = None,
+    metric: Metric = None,
+    initial: Initial = None,
+    over: Over = None,
     solver: Solver = "clarabel",
     out: Out = None,
     timeout: Timeout = None,
     as_json: Json = False,
 ) -> None:
-    """Certify a rate at given steps, or choose the steps that are left out."""
-    with progress_display() as progress:
+    """Certify a rate, or a bound after N steps. Steps that are left out are chosen."""
+    with progress_display() as progress, _users_output_aside():
         result = ratecert.certify(
             method,
             assignments(parameters or ()),
@@ -109,6 +125,10 @@ def certify(
             engine=engine,
             lemma=lemma,
             rate=rate,
+            horizon=horizon,
+            metric=metric,
+            initial=initial,
+            over=over,
             solver=solver,
             out=out,
             timeout=timeout,
@@ -132,18 +152,24 @@ def check(
 @app.command()
 def run(
     method: Method,
-    problem: Annotated[str, Option(metavar="NAME", help="sine, quadratic or robust-least-squares.")],
+    problem: Annotated[str, Option(metavar="NAME", help="A problem from `ratecert list`.")],
     parameters: Assignments = None,
-    data: Annotated[str | None, Option(metavar="FILE", help="A CSV file; by default the diabetes data.")] = None,
+    data: Annotated[str | None, Option(metavar="FILE", help="A CSV file; by default a bundled table.")] = None,
     target: Annotated[str | None, Option(metavar="COLUMN", help="The column to predict.")] = None,
     standardize: Annotated[bool, Option("--standardize", help="Centre each feature, and scale it to norm 1.")] = False,
     decimal: Annotated[str | None, Option(help="point or comma, for a file that reads both ways.")] = None,
     class_: Class = None,
     engine: Engine = None,
     lemma: Lemma = None,
+    horizon: Horizon = None,
+    metric: Metric = None,
+    initial: Initial = None,
+    over: Over = None,
     solver: Solver = "clarabel",
     certificate: Annotated[str | None, Option(metavar="FILE", help="Take the steps and bound from this file.")] = None,
-    iterations: Annotated[int, Option(metavar="K", help="Steps in each run.")] = ITERATIONS,
+    iterations: Annotated[
+        int | None, Option(metavar="K", help=f"Steps in each run: {ITERATIONS}, or one horizon.")
+    ] = None,
     seeds: Annotated[int, Option(metavar="S", help="The number of runs, each from a start of its own.")] = SEEDS,
     seed: Annotated[int, Option(help="Selects the random starts.")] = 0,
     backend: Annotated[str, Option(help="numpy or cuda.")] = "numpy",
@@ -153,7 +179,7 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Certify steps for a problem, run them, and hold every step to the bound."""
-    with progress_display() as progress:
+    with progress_display() as progress, _users_output_aside():
         result = ratecert.run(
             method,
             assignments(parameters or ()),
@@ -165,6 +191,10 @@ def run(
             class_=class_,
             engine=engine,
             lemma=lemma,
+            horizon=horizon,
+            metric=metric,
+            initial=initial,
+            over=over,
             solver=solver,
             certificate=certificate,
             iterations=iterations,
@@ -250,7 +280,7 @@ def audit(
 
 @app.command()
 def lemma(
-    name: Annotated[str, Argument(help="agda-34, agda-sharp or agda-3.")],
+    name: Annotated[str, Argument(help="A lemma from `ratecert list`.")],
     timeout: Annotated[float, Option(metavar="SECONDS", help="A hard limit.")] = DEFAULT_TIMEOUT,
     as_json: Json = False,
 ) -> None:

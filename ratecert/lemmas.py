@@ -8,7 +8,7 @@ from typing import Any, Literal
 from ratecert.certificates.errors import require_known
 from ratecert.limits import limited
 from ratecert.solvers.progress import Progress
-from ratecert.verify.lemmas.agda import LEMMAS
+from ratecert.verify.lemmas.library import LEMMAS
 
 DEFAULT_TIMEOUT = 120.0
 

@@ -40,7 +40,8 @@ def require_writable(outputs: Mapping[str, Location | None], inputs: Mapping[str
             continue
         target = Path(path).resolve()
         if target in taken:
-            raise InputError(f"--{option} and --{taken[target]} name the same file, {path}")
+            other = "the method" if taken[target] == "method" else f"--{taken[target]}"
+            raise InputError(f"--{option} and {other} name the same file, {path}")
         if os.path.exists(target) and not target.is_file():  # noqa: PTH110 - Path.exists raises on a long name
             raise InputError(f"cannot write {path}: it is a folder or a device, not a file")
         if not os.access(target.parent, os.W_OK) or not target.parent.is_dir():

@@ -9,10 +9,11 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal
 
 from ratecert.certificates.rationals import UP, decimal_text
-from ratecert.certifying import Certification
+from ratecert.certification import Certification
 
 if TYPE_CHECKING:
     from ratecert.solvers.judge import Judge
+    from ratecert.solvers.stretches import Stretches
 
 # A run shows little if its bound has not halved, or if its slowest step gains this many times the certified gap.
 TOO_SLACK = 100
@@ -24,6 +25,7 @@ class Run:
 
     `slack` is the bound over that V at `slack_step`, the last step at which V stood clear of rounding.
     `slowest_step` is the largest V_k/V_(k-1) that was seen. `violation` is the first step that broke the bound.
+    Over a horizon the metric stands for V, and `attained` is the greatest ratio of the measure to the initial quantity.
     """
 
     verdict: Literal["held", "violated", "inconclusive", "unknown"]
@@ -36,6 +38,7 @@ class Run:
     slack: float | None = None
     slack_step: int | None = None
     slowest_step: float | None = None
+    attained: float | None = None
     reason: str | None = None
     warnings: Sequence[str] = ()
     trace: Sequence[tuple[int, float]] = field(default=(), repr=False)
@@ -54,9 +57,18 @@ class Run:
 
     def __str__(self) -> str:
         runs = f"{self.seeds} run{'s' * (self.seeds > 1)} of {self.iterations} steps on {self.problem}"
-        lines = [f"{self.verdict}: {self.reason or f'V contracted at the certified rate in every step of {runs}'}"]
+        horizon = self.certification and self.certification.horizon
+        held = f"V contracted at the certified rate in every step of {runs}"
+        if horizon:
+            held = f"the bound was kept in {runs}" + f", started again after each {horizon}" * (
+                self.iterations > horizon
+            )
+        lines = [f"{self.verdict}: {self.reason or held}"]
         if self.slack is not None:
-            lines.append(f"Slack: at step {self.slack_step} the bound is {self.slack:.3g} times the observed V.")
+            observed = (
+                f"{self.slack:.6g} times what was observed" if horizon else f"{self.slack:.3g} times the observed V"
+            )
+            lines.append(f"Slack: at step {self.slack_step} the bound is {observed}.")
         if self.slowest_step is not None and self.slowest_step < 1:
             lines.append(f"The slowest step multiplied V by 1 - {1 - self.slowest_step:.3g}.")
         return "\n".join([*lines, f"Certificate: {self.certification}"] if self.certification else lines)
@@ -75,28 +87,52 @@ def _weaknesses(judge: Judge, rate: Fraction) -> list[str]:
     return found
 
 
-def judged(judge: Judge, certification: Certification, warnings: Sequence[str], **facts: Any) -> Run:
-    facts |= {"certification": certification, "iterations": judge.steps, "trace": judge.trace}
+def _not_held(judge: Judge | Stretches, certification: Certification, quantity: str) -> dict[str, Any] | None:
     overflow = f"the run overflowed at step {judge.overflow}"
-    if certification.rate is None:
+    if certification.verdict != "proved":
         fault = "do not converge on some member of the class" if certification.evidence else "have no certificate"
         reason = f"these steps {fault}, so there is no bound to hold the run to"
-        return Run(
-            verdict="inconclusive", reason=reason + f"; {overflow}" * bool(judge.overflow), warnings=warnings, **facts
-        )
+        return {"verdict": "inconclusive", "reason": reason + f"; {overflow}" * bool(judge.overflow)}
     advice = "most likely because the constants do not hold for this problem"
     if broken := judge.violation:
         reason = (
             f"step {broken.step} of run {broken.run} was the first to break the bound: "
-            f"V = {broken.observed:.9g} where at most {broken.allowed:.9g} is allowed, {advice}"
+            f"{quantity} = {broken.observed:.9g} where at most {broken.allowed:.9g} is allowed, {advice}"
         )
-        return Run(verdict="violated", violation=broken.step, reason=reason, warnings=warnings, **facts)
-    if judge.overflow:
-        return Run(
-            verdict="violated", violation=judge.overflow, reason=f"{overflow}, {advice}", warnings=warnings, **facts
-        )
+        return {"verdict": "violated", "violation": broken.step, "reason": reason}
+    return (
+        {"verdict": "violated", "violation": judge.overflow, "reason": f"{overflow}, {advice}"}
+        if judge.overflow
+        else None
+    )
+
+
+def judged(judge: Judge, certification: Certification, warnings: Sequence[str], **facts: Any) -> Run:
+    facts |= {"certification": certification, "iterations": judge.steps, "trace": judge.trace}
+    if fault := _not_held(judge, certification, "V"):
+        return Run(warnings=warnings, **fault, **facts)
     if judge.resolved:
         step, observed = judge.resolved
         facts |= {"slack_step": step, "slack": math.exp(step * judge.log_rate) / observed}
-    warnings = [*warnings, *_weaknesses(judge, certification.rate)]
+    warnings = [*warnings, *_weaknesses(judge, certification.rate or Fraction(0))]
     return Run(verdict="held", slowest_step=judge.slowest_step, warnings=warnings, **facts)
+
+
+def judged_stretches(found: Stretches, certification: Certification, warnings: Sequence[str], **facts: Any) -> Run:
+    facts |= {
+        "certification": certification,
+        "iterations": found.steps,
+        "trace": found.trace,
+        "attained": found.attained,
+    }
+    if fault := _not_held(found, certification, certification.metric or ""):
+        return Run(warnings=warnings, **fault, **facts)
+    if found.closest is None:
+        return Run(
+            verdict="held",
+            warnings=[*warnings, "the measure never stood clear of rounding errors, so the run shows little"],
+            **facts,
+        )
+    slack, step = 1 / found.closest[0], found.closest[1]
+    weak = [f"the bound is slack here: it is at least {slack:.2g} times what was observed"] * (slack > TOO_SLACK)
+    return Run(verdict="held", slack=slack, slack_step=step, warnings=[*warnings, *weak], **facts)

@@ -6,12 +6,10 @@ from pathlib import Path
 
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.files import Location
-from ratecert.certificates.methods import METHODS
 from ratecert.certificates.rationals import DOWN, decimal_text
-from ratecert.certifying import Certification
+from ratecert.certification import Certification
 from ratecert.outcome import Run
-from ratecert.verify.lemmas import agda
-from ratecert.verify.lemmas.concrete import failed_hypotheses, lemma_parameters
+from ratecert.verify.lemmas.library import LEMMAS
 
 FORMATS = ("png", "svg", "pdf")
 COMPARED_LEMMA = "agda-34"
@@ -29,38 +27,44 @@ def bounds(certified: Certification) -> dict[str, Fraction]:
     found = {}
     if certified.gap is not None:
         found[f"{certified.lemma or ('SDP' if certified.engine else 'certified')} bound"] = certified.gap
-    if certified.method == agda.METHOD and certified.lemma != COMPARED_LEMMA:
-        lemma, label = agda.LEMMAS[COMPARED_LEMMA], f"lemma {COMPARED_LEMMA}"
-        p = lemma_parameters(lemma, certified.parameters)
-        if failed_hypotheses(lemma, p):
-            steps = METHODS[agda.METHOD].steps
-            p = lemma_parameters(lemma, {name: x for name, x in certified.parameters.items() if name not in steps})
+    lemma, label = LEMMAS[COMPARED_LEMMA], f"lemma {COMPARED_LEMMA}"
+    if certified.method == lemma.method and certified.lemma != COMPARED_LEMMA and certified.horizon is None:
+        parameters = certified.parameters
+        if lemma.failures(parameters):
+            parameters = lemma.completed({name: x for name, x in parameters.items() if not name.startswith("tau")})
             label += " at its own, smaller steps"
-        found[label] = lemma.gap(p)
+        found[label] = lemma.gap(parameters)
     return found
 
 
-def draw(result: Run, certified: Certification, file_format: str) -> bytes:
+def draw(result: Run, file_format: str) -> bytes:
     import numpy as np
     from matplotlib.figure import Figure
 
     from ratecert.solvers.judge import log_rate
 
-    steps, observed = np.array(result.trace).T
+    certified = result.certification
+    assert certified is not None
+    steps, observed = np.array(result.trace).reshape(-1, 2).T
     # A log axis overflows near the ends of the doubles, and nothing below 1e-40 of V_0 is more than rounding.
     shown = np.clip(observed, 1e-40, 1e100)
     figure = Figure(figsize=(7, 4.2), layout="constrained")
     axes = figure.subplots()
-    quantity = "V" if certified.rate is not None else "metric"
+    quantity = "V" if certified.rate is not None else certified.metric if certified.horizon else "metric"
     axes.semilogy(steps, shown, color="#1f5fa8", label=f"observed {quantity}, worst of {result.seeds} runs")
     colours = iter(("#d1600a", "#555555") if certified.gap else ("#555555",))
     for (label, gap), dashes in zip(bounds(certified).items(), ("--", ":"), strict=False):
         curve = np.maximum(np.exp(steps * log_rate(1 - gap)), 1e-40)
         axes.semilogy(steps, curve, dashes, color=next(colours), label=f"{label}, gap {decimal_text(gap, DOWN, 2)}")
+    if certified.bound is not None and certified.horizon:
+        label = f"bound on the {certified.over} iterate" + ", less its floor" * bool(certified.floor)
+        axes.semilogy(
+            [certified.horizon], [np.clip(float(certified.bound), 1e-40, 1e100)], "v", color="#d1600a", label=label
+        )
     if result.violation is not None:
         axes.axvline(result.violation, color="#b00020", linewidth=1, label=f"first violation, step {result.violation}")
     axes.set(xlabel="step k", ylabel=f"{quantity} at step k, relative to the start")
-    axes.set_title(f"{certified.method} on {result.problem}: {result.verdict}")
+    axes.set_title(f"{certified.method} on {result.problem}: {result.verdict}", parse_math=False)
     axes.grid(alpha=0.25)
     axes.legend()
     picture = BytesIO()

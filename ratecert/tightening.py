@@ -11,8 +11,8 @@ from ratecert.certificates.files import Location
 from ratecert.certificates.formulas.storage import Verdict
 from ratecert.certificates.formulas.tree import Statement
 from ratecert.certificates.formulas.words import counterexample_text
-from ratecert.certificates.rate_storage import spelt
 from ratecert.certificates.rationals import DOWN, UP, decimal_text, exact_text
+from ratecert.certificates.witness_storage import spelt
 from ratecert.limits import limited, require_writable
 from ratecert.proving import Proof, Texts, from_ruling, from_stored, names, read_statement
 from ratecert.solvers.progress import Progress

@@ -23,7 +23,7 @@ def midpoint(ball: arb) -> Fraction:
     return int(mantissa) * Fraction(2) ** int(exponent)
 
 
-def to_floats(matrix: arb_mat) -> Floats:
+def to_floats(matrix: arb_mat | fmpq_mat) -> Floats:
     return np.array(list(map(float, matrix.entries()))).reshape(matrix.nrows(), matrix.ncols())
 
 
@@ -32,6 +32,18 @@ def reduced(matrix: fmpq_mat) -> tuple[list[list[fmpq]], list[int]]:
     echelon, rank = matrix.rref()
     rows = echelon.tolist()[:rank]
     return rows, [next(column for column, entry in enumerate(row) if entry) for row in rows]
+
+
+def kernel(system: fmpq_mat) -> tuple[fmpq_mat, list[int]]:
+    """A basis of the solutions with one vector for each free unknown, and those unknowns."""
+    (echelon, pivots), width = reduced(system), system.ncols()
+    free = [column for column in range(width) if column not in pivots]
+    basis = fmpq_mat(width, len(free))
+    for index, column in enumerate(free):
+        basis[column, index] = 1
+        for row, pivot in zip(echelon, pivots, strict=False):
+            basis[pivot, index] = -row[column]
+    return basis, free
 
 
 def binary_size(value: Fraction) -> int:

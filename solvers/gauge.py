@@ -1,19 +1,22 @@
-"""Measures a certificate's V on the states of a min-max run, with the error that rounding may cause."""
+"""Measures a certificate's V on the states of a run, with the error that rounding may cause."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ratecert.certificates.claims import Setting, Weights
+from ratecert.certificates.claims import Contraction
+from ratecert.certificates.classes.base import memory, products
 from ratecert.certificates.classes.blocks import Blocks
-from ratecert.certificates.methods import METHODS
+from ratecert.certificates.recurrence import State, iterate
+from ratecert.certificates.settings import Setting
 from ratecert.solvers.backends import Array
 from ratecert.solvers.exact import Floats
+from ratecert.solvers.members import SumOnArrays
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
+from ratecert.solvers.problems.sums import SumProblem
+from ratecert.solvers.stepping import amplification, relative_error
 
-EPSILON = 2.0**-52
-# Roundings allowed in a step and in measuring V, for each unit of 8 + sqrt(dimension).
-ROUNDINGS = 8
+SADDLE_METRICS = {"gap": ("a",), "distance": ("|x - x*|^2", "|y - y*|^2")}
 
 
 class Reading(NamedTuple):
@@ -24,49 +27,79 @@ class Reading(NamedTuple):
     allowance: Floats
 
 
-class Gauge:
-    """Rounding is scaled by the energy L_g |x|^2 + L_yy |y|^2, which is a value of f in any units."""
+class SaddleGauge:
+    """Rounding is scaled by the energy L_g |x|^2 + L_yy |y|^2, which is a value of f in any units.
 
-    def __init__(self, problem: SaddleProblem, setting: Setting, lyapunov: Weights) -> None:
-        self._problem, self._blocks = problem, Blocks.read(setting.parameters)
+    Without a contraction, it reads the class's metric in the place of V.
+    """
+
+    def __init__(self, problem: SaddleProblem, setting: Setting, contraction: Contraction | None) -> None:
+        self._problem, self._blocks, self._step = problem, Blocks.read(setting.parameters), setting.recurrence
+        lyapunov = (
+            contraction.lyapunov
+            if contraction
+            else dict.fromkeys(SADDLE_METRICS[setting.function_class.metric_name], 1)
+        )
         self._weights = {term: float(weight) for term, weight in lyapunov.items()}
-        c, spaces = self._blocks, METHODS[setting.method].steps
-        self._curvatures = {"x": float(c.L_g), "y": float(c.L_yy)}
-        sizes = {"a": 1.0, "b": float(c.L_yy / c.mu_y)}
-        for space, curvature in self._curvatures.items():
-            sizes |= dict(zip(_quadratic_terms(space), (1 / curvature, 2, 2 * curvature), strict=True))
-        self._per_energy = sum(abs(weight) * sizes[term] for term, weight in self._weights.items())
-        self._amplification = 1 + sum(float(s) * self._curvatures[spaces[name]] for name, s in setting.steps.items())
-        self._solution = None if set(lyapunov) <= {"a", "b"} else problem.solution
+        self._curvatures = {"x": float(self._blocks.L_g), "y": float(self._blocks.L_yy)}
+        self._amplification = amplification(self._step, self._curvatures)
+        self._solution = problem.solution if any("*" in term for term in lyapunov) else None
         self._magnitude = problem.magnitude + (self._energy(*self._solution)[0] if self._solution else 0)
+        self._sizes = {"a": 1.0, "b": float(self._blocks.L_yy / self._blocks.mu_y)}
 
     def _energy(self, x: Array, y: Array) -> Floats:
         squares = self._problem.backend.squares
         return self._curvatures["x"] * squares(x) + self._curvatures["y"] * squares(y)
 
-    def _terms(self, x: Array, y: Array) -> dict[str, Enclosure]:
-        problem, dots = self._problem, self._problem.backend.dots
+    def _terms(self, state: State, x: Array, y: Array) -> dict[str, Enclosure]:
+        problem = self._problem
         terms = dict(zip("ab", problem.gaps(x, y, self._blocks), strict=True))
-        if self._solution:
-            offsets, gradients = (
-                (x - self._solution[0], y - self._solution[1]),
-                (problem.grad_x(x, y), problem.grad_y(x, y)),
-            )
-            for space, offset, gradient in zip("xy", offsets, gradients, strict=True):
-                values = dots(offset, offset), dots(offset, gradient), dots(gradient, gradient)
-                terms |= zip(_quadratic_terms(space), map(Enclosure.exactly, values), strict=True)
+        for index, (space, point) in enumerate(
+            zip("xy", (x, y), strict=True) if set(self._weights) - set(terms) else ()
+        ):
+            vectors = {f"{space} - {space}*": point - self._solution[index]} if self._solution else {}
+            vectors[f"grad_{space} f"] = problem.answer(f"grad_{space}", 0, (x, y), None)
+            vectors |= {name: vector.array for name, vector in memory(self._step, state, space).items()}
+            for name, values in products(vectors, problem.backend.dots).items():
+                gradients = 2 * (name == f"|grad_{space} f|^2") or f"grad_{space} f" in name
+                terms[name], self._sizes[name] = (
+                    Enclosure.exactly(values),
+                    2 * self._curvatures[space] ** (gradients - 1),
+                )
         return terms
 
-    def read(self, x: Array, y: Array) -> Reading:
-        terms, error = self._terms(x, y), EPSILON * ROUNDINGS * (8 + np.sqrt(x.shape[0] + y.shape[0]))
+    def read(self, state: State) -> Reading:
+        x, y = (iterate(state, space).array for space in "xy")
+        terms, error = self._terms(state, x, y), relative_error(x.shape[0] + y.shape[0])
         parts = np.array([weight * np.array(terms[term]) for term, weight in self._weights.items()])
         cancelled = error * np.abs(parts).max(axis=1).sum(axis=0)
         low, high = parts.min(axis=1).sum(axis=0) - cancelled, parts.max(axis=1).sum(axis=0) + cancelled
         # V is at least its metric, which is all that is known from below where wide enclosures meet negative weights.
         metric = terms["|x - x*|^2"].low + terms["|y - y*|^2"].low if self._solution else 0
-        allowance = error * self._amplification * np.sqrt(self._per_energy * (self._energy(x, y) + self._magnitude))
+        per_energy = sum(abs(weight) * self._sizes[term] for term, weight in self._weights.items())
+        allowance = error * self._amplification * np.sqrt(per_energy * (self._energy(x, y) + self._magnitude))
         return Reading(np.maximum(low, metric), np.maximum(high, 0), allowance)
 
 
-def _quadratic_terms(space: str) -> tuple[str, str, str]:
-    return f"|{space} - {space}*|^2", f"<{space} - {space}*, grad_{space} f>", f"|grad_{space} f|^2"
+class SumGauge:
+    """V is a quadratic form in offsets, or nearly so. Each offset is known to within the rounding of a step."""
+
+    def __init__(self, problem: SumProblem, setting: Setting, contraction: Contraction | None) -> None:
+        self._member, self._setting, self._contraction = SumOnArrays(problem, setting), setting, contraction
+
+    def _unit(self, term: str) -> float:
+        """The term's size where the offsets of the points are 1."""
+        return self._member.curvature ** (2 if term.startswith("|u[") else term.count("u[") + term.count("D["))
+
+    def read(self, state: State) -> Reading:
+        member, contraction = self._member, self._contraction
+        if contraction is None:
+            value = member.metric(self._setting.function_class.metric_name, state)
+            return Reading(value, value, 0 * value)
+        terms = member.terms(self._setting.recurrence, state, contraction.lookahead)
+        value = sum(float(weight) * terms[term] for term, weight in contraction.lyapunov.items())
+        size = sum(abs(float(weight)) * self._unit(term) for term, weight in contraction.lyapunov.items())
+        reach = np.sqrt(sum(square / self._unit(term) for term, square in terms.items() if term.startswith("|")))
+        shift = contraction.lookahead * member.rounding(state)
+        error = size * shift * (2 * reach + shift)
+        return Reading(np.maximum(value - error, 0), np.maximum(value + error, 0), np.sqrt(size) * shift)

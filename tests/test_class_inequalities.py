@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from members import FLAT, Member, bumpy, kinked
 
-from ratecert.certificates.claims import Setting
 from ratecert.certificates.classes.blocks import Blocks
+from ratecert.certificates.methods import METHODS
 from ratecert.certificates.obligations import obligations
+from ratecert.certificates.settings import Setting
 from ratecert.certificates.storage import load
 
 PL, SCSC = "two-sided-pl", "strongly-convex-concave"
@@ -48,10 +49,10 @@ def members(draw, class_name, c):
 @pytest.mark.parametrize("class_name", [PL, SCSC])
 @given(data=st.data(), given=constants(), tau1=positive, tau2=positive, x=points, y=points)
 def test_every_inequality_holds_on_members(method, class_name, data, given, tau1, tau2, x, y):
-    setting = Setting.traced(method, class_name, given | {"tau1": tau1, "tau2": tau2})
+    setting = Setting.traced(METHODS[method], class_name, given | {"tau1": tau1, "tau2": tau2})
     member = data.draw(members(class_name, Blocks.read(given)))
     for obligation in obligations(setting).values():
-        evaluate = member.evaluator(obligation.model, x, y)
+        evaluate = member.evaluator(obligation.member.model, x, y)
         assert [name for name, fact in obligation.facts.items() if evaluate(fact) < 0] == []
 
 
@@ -66,10 +67,10 @@ def test_every_kind_of_inequality_is_tight_on_some_member(class_name):
         "tau1": F(1, 7),
         "tau2": F(1, 9),
     }
-    decrease = obligations(Setting.traced("agda", class_name, given))["decrease"]
+    decrease = obligations(Setting.traced(METHODS["agda"], class_name, given))["decrease"]
     tight = set()
     for p, c, q, x, y in product([F(1, 3), 2], [0, 3], [F(1, 2), 5], [0, 1], [0, 2]):
-        evaluate = Member([kinked(p, p)], [[c]], [kinked(q, q)]).evaluator(decrease.model, [F(x)], [F(y)])
+        evaluate = Member([kinked(p, p)], [[c]], [kinked(q, q)]).evaluator(decrease.member.model, [F(x)], [F(y)])
         for name, fact in decrease.facts.items():
             # An equality counts only where its two sides are not both 0.
             products = type(fact)({}, dict(list(fact.products.items())[:1]))
@@ -80,8 +81,8 @@ def test_every_kind_of_inequality_is_tight_on_some_member(class_name):
 
 def test_the_least_curvature_under_pl_is_attained():
     given = {"mu": F(1, 7), "L": F(1), "tau1": F(1, 4), "tau2": F(1, 4)}
-    decrease = obligations(Setting.traced("agda", PL, given))["decrease"]
-    evaluate = Member([bumpy(1)], [[0]], [bumpy(1)]).evaluator(decrease.model, [F(3, 2)], [F(3, 2)])
+    decrease = obligations(Setting.traced(METHODS["agda"], PL, given))["decrease"]
+    evaluate = Member([bumpy(1)], [[0]], [bumpy(1)]).evaluator(decrease.member.model, [F(3, 2)], [F(3, 2)])
     for name in "curvature-g(x0,x1)", "curvature-x[y0](x0,x1)", "curvature-y[x1](y0,y1)", "pl-g(x0)", "pl-y(x0,y0)":
         assert evaluate(decrease.facts[name]) == 0
 
@@ -92,4 +93,4 @@ def test_a_certified_v_contracts_on_members(stored, name, data, x, y):
     claim = load(stored / f"{name}.json").claim
     member = data.draw(members(claim.setting.class_name, Blocks.read(claim.setting.parameters)))
     for obligation in obligations(claim.setting).values():
-        assert member.evaluator(obligation.model, x, y)(obligation.goal(claim.contraction)) >= 0
+        assert member.evaluator(obligation.member.model, x, y)(obligation.goal(claim.contraction)) >= 0

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import ratecert
 from ratecert.solvers.backends import load_backend
+from ratecert.solvers.data import REGRESSION
 from ratecert.solvers.problems import PROBLEMS, Source
 from ratecert.solvers.progress import silent
 
@@ -26,7 +27,7 @@ def write(tmp_path, rows):
 
 def build(path, standardize=False):
     source = Source(path, "t" if path else None, standardize)
-    return PROBLEMS["robust-least-squares"].build(load_backend("numpy"), source, silent, w=F(3))
+    return PROBLEMS["robust-least-squares"].saddle(load_backend("numpy"), *source.read(REGRESSION, silent), w=F(3))
 
 
 def assert_tight_enclosure(constants, rows, standardize):

@@ -4,7 +4,7 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ratecert.certificates.algebra import is_semidefinite
+from ratecert.certificates.matrices import is_semidefinite
 from ratecert.certificates.rationals import DOWN, UP, decimal_text, exact_text, parse_rational
 from ratecert.certificates.sequences import has_root_outside, minimal_polynomial
 

@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ratecert
+from ratecert.verify.lemmas import library
 from ratecert.verify.lemmas.agda import LEMMAS, Parameters, k2
+from ratecert.verify.lemmas.concrete import AgdaLemma
 from ratecert.verify.lemmas.smt import why_unproved
 
 shares = st.just(F(1)) | st.fractions(F(1, 1000), 1, max_denominator=1000)
@@ -31,7 +33,7 @@ def test_z3_proves_each_lemma_for_all_parameter_values(name):
     ],
 )
 def test_a_lemma_made_too_strong_is_not_proved(monkeypatch, name, change, sign):
-    monkeypatch.setitem(LEMMAS, name, replace(LEMMAS[name], **change))
+    monkeypatch.setitem(library.LEMMAS, name, AgdaLemma(replace(LEMMAS[name], **change)))
     proof = ratecert.lemma(name)
     assert proof.verdict == "unknown"
     assert sign in proof.reason

@@ -9,13 +9,13 @@ from members import Member, bumpy, kinked
 
 import ratecert
 from ratecert.certificates.algebra import Vector
-from ratecert.certificates.claims import Setting
 from ratecert.certificates.methods import METHODS, Method
+from ratecert.certificates.settings import Setting
 
 exact = st.fractions(F(1, 10), 3, max_denominator=10)
 
 
-@pytest.mark.parametrize("method", list(METHODS))
+@pytest.mark.parametrize("method", ["agda", "gda"])
 @given(x=exact, y=exact, tau1=exact, tau2=exact)
 def test_the_traced_recurrence_is_the_step_that_runs_on_arrays(method, x, y, tau1, tau2):
     member = Member([bumpy(2)], [[F(3)]], [kinked(1, 5)])
@@ -24,10 +24,10 @@ def test_the_traced_recurrence_is_the_step_that_runs_on_arrays(method, x, y, tau
     )
     on_arrays = METHODS[method].step(oracles, np.array([x]), np.array([y]), tau1=tau1, tau2=tau2)
 
-    def call(name, x, y):
-        return Vector.of(name[-1], getattr(member, name)([x.coordinate(0)], [y.coordinate(0)]))
+    def call(asked, x, y):
+        return Vector.of(asked.oracle[-1], getattr(member, asked.oracle)([x.coordinate(0)], [y.coordinate(0)]))
 
-    setting = Setting.traced(method, "two-sided-pl", {"mu": F(1), "L": F(5), "tau1": tau1, "tau2": tau2})
+    setting = Setting.traced(METHODS[method], "two-sided-pl", {"mu": F(1), "L": F(5), "tau1": tau1, "tau2": tau2})
     traced = setting.recurrence.advance(call, {"x": Vector.of("x", [x]), "y": Vector.of("y", [y])})
     assert [vector.coordinate(0) for vector in traced.values()] == [array[0] for array in on_arrays]
 
@@ -38,7 +38,7 @@ def test_a_new_method_needs_no_edit_to_any_engine(monkeypatch, tmp_path):
         y = y + up * f.grad_y(x, y)
         return x - down * f.grad_x(x, y), y
 
-    method = Method(ascend_twice, {"x": "x", "y": "y"}, {"down": "x", "up": "y"}, ("two-sided-pl",))
+    method = Method.of("twice", ascend_twice, "two-sided-pl")
     monkeypatch.setitem(METHODS, "twice", method)
     result = ratecert.certify("twice", mu=0.1, L=1, down=0.001, up=1, out=tmp_path / "c.json")
     assert F("1.98e-4") <= result.gap <= 1 - (1 - F("1e-4")) ** 2

@@ -55,9 +55,11 @@ def test_runs_obey_their_certificates_down_into_rounding(method, options):
     assert len(result.trace) <= 1002
 
 
-@pytest.mark.parametrize("name", list(PROBLEMS))
+@pytest.mark.parametrize("name", [name for name, entry in PROBLEMS.items() if entry.saddle])
 def test_a_problems_gaps_have_its_gradients_and_obey_its_constants(name):
-    problem = PROBLEMS[name].build(load_backend("numpy"), Source(), silent, **PROBLEMS[name].options)
+    entry = PROBLEMS[name]
+    table = Source().read(entry.table, silent) if entry.table else ()
+    problem = entry.saddle(load_backend("numpy"), *table, **entry.options)
     c, random = Blocks.read(problem.constants), np.random.default_rng(0)
     x, y = (np.column_stack(z) for z in zip(*(problem.start(random, run) for run in range(1, 300)), strict=True))
     a, b = (gap.low for gap in problem.gaps(x, y, c))

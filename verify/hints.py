@@ -1,26 +1,32 @@
 """What the searches need to know about each class beyond its inequalities. A poor hint costs time, never truth."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
+from math import inf
 
-from ratecert.certificates.claims import Weights
+from ratecert.certificates.classes.base import FunctionClass
 from ratecert.certificates.classes.blocks import Blocks
+from ratecert.certificates.classes.sums import Sum
+from ratecert.certificates.classes.two_sided_pl import TwoSidedPL
+from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.rationals import DOWN, rounded
+from ratecert.certificates.settings import SIZES, Setting, Weights
+
+MAX_CALLS_AHEAD = 6
 
 
 @dataclass(frozen=True)
 class Hints:
-    """By space, a typical curvature and a step that is likely to be certified; and the quadratics worth trying."""
+    """By space, a typical curvature and a step that is likely to be certified."""
 
     curvatures: Weights
     cautious_steps: Weights
-    quadratics: list[Weights]
-    near_tight_on_quadratics: bool = False
+    near_tight_on_quadratics: bool
 
 
-def _saddle_quadratics(c: Blocks) -> Iterator[Weights]:
+def saddle_quadratics(c: Blocks) -> Iterator[Weights]:
     """The corners of the box, where a one-step method is slowest.
 
     A faint coupling stands in for none at all where y is the slow variable, since g(x) sees y only through it.
@@ -30,15 +36,44 @@ def _saddle_quadratics(c: Blocks) -> Iterator[Weights]:
         yield {"p": p, "c": coupling, "q": q}
 
 
-def _min_max(constants: Weights, *, convex: bool = False) -> Hints:
-    c = Blocks.read(constants)
+def _min_max(members: TwoSidedPL) -> Hints:
+    c = members.blocks
     tau2 = 1 / c.L_yy
     tau1 = c.mu_y * tau2 / (2 * c.L_xx * c.mu_y * tau2 + 4 * c.L_xy**2 / c.mu_y)
-    curvatures = {"x": c.L_xx + c.L_xy**2 / c.L_yy, "y": c.L_yy}
-    return Hints(curvatures, {"x": tau1, "y": tau2}, list(_saddle_quadratics(c)), convex)
+    return Hints({"x": c.L_xx + c.L_xy**2 / c.L_yy, "y": c.L_yy}, {"x": tau1, "y": tau2}, members.unique)
 
 
-HINTS: dict[str, Callable[[Weights], Hints]] = {
-    "two-sided-pl": _min_max,
-    "strongly-convex-concave": lambda constants: _min_max(constants, convex=True),
-}
+def _sum(members: Sum, parameters: Weights, step: Fraction | None) -> Hints:
+    parts, (distance, gap) = members.parts, (parameters.get(name) for name in SIZES.values())
+    curvature = sum((Fraction(max(part.hi, -part.lo)) for part in parts if part.hi < inf), Fraction(0))
+    if slope := sum(part.M for part in parts):
+        curvature += slope**2 / gap if gap else rounded(slope / root(distance or Fraction(1)), 3)
+    curvature = curvature or (1 / step if step else sum(part.lo for part in parts) or Fraction(1))
+    return Hints({"x": curvature}, {"x": 1 / curvature}, True)
+
+
+def class_hints(members: FunctionClass, parameters: Weights, step: Fraction | None = None) -> Hints:
+    """Where the class has no scale, the step of a prox gives one."""
+    if isinstance(members, TwoSidedPL):
+        return _min_max(members)
+    assert isinstance(members, Sum)
+    return _sum(members, parameters, step)
+
+
+def hints(setting: Setting) -> Hints:
+    step = next((call.step for call in setting.recurrence.calls if call.step), None)
+    return class_hints(setting.function_class, setting.parameters, step)
+
+
+def has_linear_rates(members: FunctionClass) -> bool:
+    """Not where members can be as flat as one likes."""
+    return not isinstance(members, Sum) or sum(part.lo for part in members.parts) > 0
+
+
+def lookaheads(setting: Setting) -> range:
+    """How many steps of gradients V may need: one for each variable that the method remembers."""
+    step = setting.recurrence
+    if not isinstance(setting.function_class, Sum):
+        return range(1, 2)
+    remembered = len(step.read & set(step.successor))
+    return range(1, 1 + max(1, min(remembered, 3, MAX_CALLS_AHEAD // max(1, len(step.calls)))))

@@ -1,43 +1,65 @@
-"""A question about a rate, validated before any solver is loaded."""
+"""A question about a rate or a finite horizon, validated before any solver is loaded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
-from ratecert.certificates.claims import Weights, require_given
+from ratecert.certificates.claims import Measure
 from ratecert.certificates.errors import InputError, require_known
-from ratecert.certificates.methods import METHODS
+from ratecert.certificates.horizons import require_measure
+from ratecert.certificates.methods.base import Method
 from ratecert.certificates.rationals import exact_text
-from ratecert.verify.lemmas import agda
+from ratecert.certificates.settings import SIZES, Setting, Weights, require_given, step_names
+from ratecert.verify.lemmas.library import LEMMAS
 
 ENGINES = ("sdp", "lemma")
+# Stands in for each step that is left out, to see what the method calls.
+TRIAL_STEP = Fraction(3, 7)
 
 
 @dataclass(frozen=True)
 class Question:
-    """`given` holds the constants and any of the steps. Without a `rate`, the best one is sought."""
+    """`given` holds the constants and any of the steps. Without a `rate` or a `measure`, the best rate is sought."""
 
-    method: str
+    method: Method
     class_name: str
     given: Weights
     engine: str | None = None
     lemma: str | None = None
     rate: Fraction | None = None
     solver: str = "clarabel"
+    measure: Measure | None = None
+    trial: Setting = field(init=False)
 
     def __post_init__(self) -> None:
         require_given(self.method, self.class_name, self.given)
         if self.engine is not None:
             require_known("engine", self.engine, ENGINES)
         if self.lemma is not None:
-            require_known("lemma", self.lemma, agda.LEMMAS)
+            require_known("lemma", self.lemma, LEMMAS)
             if self.engine == "sdp":
                 raise InputError(f"the lemma {self.lemma} cannot be used with the engine sdp")
+        if self.measure and (self.rate is not None or not self.by_sdp):
+            raise InputError("--horizon cannot be used with --rate or a lemma, which are about linear rates")
         if not (self.by_sdp or self.lemmas):
-            raise InputError(
-                f"the lemmas are about {agda.METHOD} on {agda.CLASS}, not {self.method} on {self.class_name}"
-            )
+            lemmas = [LEMMAS[self.lemma]] if self.lemma else LEMMAS.values()
+            covered = " and ".join(dict.fromkeys(f"{lemma.method} on {lemma.class_name}" for lemma in lemmas))
+            subject = f"{self.lemma} is" if self.lemma else "the lemmas are"
+            raise InputError(f"{subject} about {covered}, not {self.method.name} on {self.class_name}")
         if self.rate is not None and not 0 <= self.rate < 1:
             raise InputError(f"the rate must be at least 0 and below 1, not {exact_text(self.rate)}")
+        for initial, size in SIZES.items():
+            if size in self.given and not (self.measure and self.measure.initial == initial):
+                raise InputError(f"{size} has no effect without --horizon and --initial {initial}")
+        object.__setattr__(self, "trial", self.setting(dict.fromkeys(self.left_out, TRIAL_STEP)))
+        if self.measure:
+            require_measure(self.trial.function_class, self.measure)
+
+    @property
+    def horizon(self) -> int | None:
+        return self.measure.horizon if self.measure else None
+
+    def setting(self, steps: Weights) -> Setting:
+        return Setting.traced(self.method, self.class_name, {**self.given, **steps}, self.horizon)
 
     @property
     def by_sdp(self) -> bool:
@@ -45,10 +67,10 @@ class Question:
 
     @property
     def lemmas(self) -> list[str]:
-        if self.engine == "sdp" or (self.method, self.class_name) != (agda.METHOD, agda.CLASS):
-            return []
-        return [self.lemma] if self.lemma else list(agda.LEMMAS)
+        subject = self.method.name, self.class_name
+        allowed = [] if self.engine == "sdp" else [self.lemma] if self.lemma else LEMMAS
+        return [name for name in allowed if (LEMMAS[name].method, LEMMAS[name].class_name) == subject]
 
     @property
     def left_out(self) -> list[str]:
-        return [name for name in METHODS[self.method].steps if name not in self.given]
+        return [name for name in step_names(self.method, self.class_name) if name not in self.given]

@@ -2,17 +2,25 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ratecert.certificates.checker import verify_as_stored
-from ratecert.certificates.claims import Certificate, Claim, Contraction, Proof, Setting
+from ratecert.certificates.claims import Certificate, Claim, Contraction, Proof
 from ratecert.certificates.errors import InputError, Rejected
 from ratecert.certificates.rationals import rate_text
+from ratecert.certificates.settings import Setting
 from ratecert.solvers.progress import Progress
-from ratecert.verify.lemmas import agda
-from ratecert.verify.lemmas.concrete import failed_hypotheses, lemma_parameters, propose
+from ratecert.verify.cones import slower_on_two_curvatures
+from ratecert.verify.hints import has_linear_rates, lookaheads
+from ratecert.verify.lemmas.library import LEMMAS
 from ratecert.verify.questions import Question
-from ratecert.verify.witnesses import Slowest, slower_than, slowest
+from ratecert.verify.witnesses import Slowest, disturbances, slower_than, slowest
+
+if TYPE_CHECKING:
+    from ratecert.verify.sdp.backends import Solver
+
+# A gap within this share of the witness's is not worth a larger V, or a better witness.
+NEAR = Fraction(1, 500)
 
 
 @dataclass(frozen=True)
@@ -54,7 +62,7 @@ def _checked(finding: Finding, proof: Proof | None) -> Finding:
 def _refutation(finding: Finding, question: Question) -> Finding | None:
     setting, witness = finding.setting, finding.slowest
     if witness.limit < 1 and question.rate is not None and not question.left_out:
-        slower = slower_than(setting, witness.metric, question.rate)
+        slower = witness if witness.limit > question.rate else slower_than(setting, witness.metric, question.rate)
         return _checked(replace(finding, slowest=slower), None) if slower else None
     # The class's metric can vanish while the iterates run away: without coupling, g(x) never sees y.
     if witness.limit < 1 and witness.metric != "distance" and question.rate is None:
@@ -68,53 +76,85 @@ def _refutation(finding: Finding, question: Question) -> Finding | None:
 
 
 def _by_lemma(name: str, question: Question) -> Finding:
-    lemma = agda.LEMMAS[name]
-    p = lemma_parameters(lemma, question.given)
-    setting = Setting.traced(question.method, question.class_name, {**question.given, "tau1": p.tau1, "tau2": p.tau2})
-    finding, rate = _unknown(setting, "lemma", name), 1 - lemma.gap(p)
-    if failures := failed_hypotheses(lemma, p):
+    lemma = LEMMAS[name]
+    setting = question.setting(lemma.completed(question.given))
+    finding, rate = _unknown(setting, "lemma", name), 1 - lemma.gap(setting.parameters)
+    if failures := lemma.failures(setting.parameters):
         finding = replace(finding, reason=f"outside {name}: {'; '.join(failures)}")
     elif question.rate is not None and question.rate < rate:
         finding = replace(finding, reason=f"{name} gives only the rate {rate_text(rate)}")
     else:
-        return _checked(finding, propose(lemma, setting, rate if question.rate is None else question.rate))
+        return _checked(finding, lemma.propose(setting, rate if question.rate is None else question.rate))
     return _refutation(finding, question) or finding
+
+
+def _proof(finding: Finding, rate: Fraction | None, solver: "Solver") -> Proof | None:
+    """Of that rate, or of the best. V looks further ahead only while there is something to gain."""
+    from ratecert.verify.sdp.search import RateSearch
+
+    best, gap, ceiling = None, Fraction(0), 1 - finding.slowest.limit
+    for lookahead in lookaheads(finding.setting):
+        search = RateSearch(finding.setting, ceiling, solver, lookahead)
+        proof = search.best() if rate is None else search.at(1 - rate) if 1 - rate <= ceiling else None
+        if proof and 1 - proof[0].rate > gap * (1 + NEAR):
+            best, gap = proof, 1 - proof[0].rate
+        if gap >= ceiling * (1 - NEAR) or (best and rate is not None):
+            break
+    return best
+
+
+def _with_better_witness(finding: Finding) -> Finding:
+    return replace(finding, slowest=slower_on_two_curvatures(finding.setting, finding.slowest))
+
+
+def _beyond_quadratics(finding: Finding, question: Question, solver: "Solver", progress: Progress) -> Finding:
+    """For steps that converge on every quadratic, yet have no certificate."""
+    from ratecert.verify.cycles import find_cycle
+
+    finding = _with_better_witness(finding)
+    if finding.slowest.limit < 1 and (cycle := find_cycle(finding.setting, solver, progress)):
+        finding = replace(finding, slowest=cycle)
+    return _refutation(replace(finding, reason=""), question) or finding
 
 
 def _by_sdp(question: Question, progress: Progress) -> Finding:
     from ratecert.verify.sdp.backends import Solver, SolverFailure
-    from ratecert.verify.sdp.search import RateSearch
     from ratecert.verify.steps import choose_steps
 
-    solver, names = Solver(question.solver), (question.method, question.class_name, question.given)
-    finding = _unknown(choose_steps(*names, solver, progress) if question.left_out else Setting.traced(*names), "sdp")
+    solver = Solver(question.solver)
+    finding = _unknown(choose_steps(question, solver, progress) if question.left_out else question.setting({}), "sdp")
     if refuted := _refutation(finding, question):
         return refuted
+    if disturbances(finding.setting):
+        return replace(finding, reason="the solution is not a fixed point of this method on every member")
+    if not has_linear_rates(finding.setting.function_class):
+        reason = "the class has members as flat as one likes, so no linear rate is sought: give --horizon"
+        return _beyond_quadratics(replace(finding, reason=reason), question, solver, progress)
     progress("solving the SDP", 0, None)
     try:
-        search = RateSearch(finding.setting, 1 - finding.slowest.limit, solver)
-        if question.rate is None:
-            proof = search.best()
-        else:
-            proof = search.at(1 - question.rate) if question.rate >= finding.slowest.limit else None
-        if proof:
-            return _checked(finding, proof)
-        best = None if question.rate is None else search.best()
+        if proof := _proof(finding, question.rate, solver):
+            near = 1 - proof[0].rate >= (1 - finding.slowest.limit) * (1 - NEAR)
+            return _checked(finding if near else _with_better_witness(finding), proof)
+        best = None if question.rate is None else _proof(finding, None, solver)
     except SolverFailure as failure:
         return replace(finding, reason=f"the SDP solver failed ({failure})")
     if best is None:
-        reason = "the SDP finds no V that contracts, yet no quadratic that was tried is a counterexample"
-        return replace(finding, reason=f"{reason}; smaller steps may be certified")
+        reason = "the SDP finds no V that contracts, yet no member that was tried is a counterexample"
+        return _beyond_quadratics(
+            replace(finding, reason=f"{reason}; smaller steps may be certified"), question, solver, progress
+        )
+    finding = _with_better_witness(finding)
     reason = f"the best rate that the SDP certifies at these steps is {rate_text(best[0].rate)}"
-    return replace(finding, reason=reason + ("; give every step to have a rate refuted" if question.left_out else ""))
+    reason += "; give every step to have a rate refuted" * bool(question.left_out)
+    return _refutation(finding, question) or replace(finding, reason=reason)
 
 
 def answer(question: Question, progress: Progress) -> Finding:
     """The best proved answer of the engines that the question allows; failing that, the first engine's answer."""
     found = [_by_sdp(question, progress)] if question.by_sdp else []
     for name in question.lemmas:
-        lemma = agda.LEMMAS[name]
-        p = lemma_parameters(lemma, question.given)
-        if not question.by_sdp or (lemma.gap(p) > found[0].gap and not failed_hypotheses(lemma, p)):
+        lemma = LEMMAS[name]
+        parameters = lemma.completed(question.given)
+        if not question.by_sdp or (lemma.gap(parameters) > found[0].gap and not lemma.failures(parameters)):
             found.append(_by_lemma(name, question))
     return max(found if question.by_sdp else reversed(found), key=lambda finding: finding.gap)

@@ -1,87 +1,158 @@
-"""Chooses the steps that were left out, to make the certified gap greatest."""
+"""Chooses the steps that were left out, to make the certified gap greatest or the bound least."""
 
 import math
 from fractions import Fraction
 
 import numpy as np
 
-from ratecert.certificates.claims import Setting, Weights
+from ratecert.certificates.classes import function_class
+from ratecert.certificates.classes.sums import Sum
 from ratecert.certificates.errors import InputError
-from ratecert.certificates.methods import METHODS
+from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.rationals import rounded
+from ratecert.certificates.settings import Setting, Weights
 from ratecert.solvers.exact import Floats
 from ratecert.solvers.progress import Progress
-from ratecert.verify.hints import HINTS
+from ratecert.verify.dimensions import dimensions
+from ratecert.verify.hints import class_hints, has_linear_rates, lookaheads
+from ratecert.verify.quadratics import slowest_rate, worst_measure
+from ratecert.verify.questions import Question
 from ratecert.verify.sdp.backends import Solver, SolverFailure
-from ratecert.verify.sdp.search import RateSearch
 from ratecert.verify.simplex import maximise
 from ratecert.verify.witnesses import slowest
 
-STEP_DIGITS = 4
+STEP_DIGITS, TUNING_DIGITS = 4, 16
 TOLERANCE = 2e-3
 # Factors on the cautious steps, as logarithms, tried in turn until one is certified.
 RETREATS = (0, -0.7, 0.35, -1.4, 0.6, -2.8, 1.4, -4.2, 2.8, -7, -10, -14, -20, -28, -40)
+# A prox may gain without end from a longer step, so the search stops at about 1e7 times the cautious one.
+LONGEST = 16
+# A pure number is 1 - NEAR_ONE sinh(t), since a good momentum is known by its distance from 1.
+NEAR_ONE, PURE_STARTS, PURE_SCAN = 1e-4, (0, 0.5, 1), (0, 0.5, 0.9, 0.99, 0.999, 1, 1.5)
 
 
-def _log(gap: Fraction) -> float:
-    return math.log(gap.numerator) - math.log(gap.denominator) if gap > 0 else -math.inf
+def _log(value: Fraction | float) -> float:
+    return -math.inf if value <= 0 else math.log(value) if value > 1e-300 else -700.0
+
+
+def _triple_momentum(members: Sum) -> Weights:
+    mu, L = sum(part.lo for part in members.parts), Fraction(sum(part.hi for part in members.parts))
+    rho = 1 - root(mu / L)
+    tuning = {"tau": (1 + rho) / L, "beta": rho**2 / (2 - rho), "gamma": rho**2 / ((1 + rho) * (2 - rho))}
+    return {name: x if x.denominator < 10**TUNING_DIGITS else rounded(x, TUNING_DIGITS) for name, x in tuning.items()}
 
 
 class _Landscape:
-    """The logarithm of the gap, over the logarithms of the free steps relative to their cautious values."""
+    """The logarithm of the gap or of 1/bound, over a coordinate for each free step, which is 0 at a cautious size."""
 
-    def __init__(self, method: str, class_name: str, given: Weights, solver: Solver, progress: Progress) -> None:
-        self._names, self._given, self._solver, self._progress = (method, class_name), given, solver, progress
-        self.hints = HINTS[class_name](given)
-        steps = METHODS[method].steps
-        self.cautious = {name: self.hints.cautious_steps[space] for name, space in steps.items() if name not in given}
-        self._ceilings: dict[tuple[Fraction, ...], Fraction] = {}
-        self._gaps: dict[tuple[Fraction, ...], Fraction] = {}
+    def __init__(self, question: Question, solver: Solver, progress: Progress) -> None:
+        self._question, self._solver, self._progress = question, solver, progress
+        self.members = function_class(question.class_name, question.given)
+        self.hints = class_hints(self.members, question.given)
+        found = dimensions(question, self.members)
+        self._cautious = {name: self.hints.cautious_steps[space] ** -power for name, (power, space) in found.items()}
+        self.pure = np.array([power == 0 for power, _ in found.values()])
+        self._ceilings: dict[tuple[Fraction, ...], float] = {}
+        self._values: dict[tuple[Fraction, ...], float] = {}
+
+    def point(self, retreat: float, pure: float) -> Floats:
+        return np.where(self.pure, math.asinh((1 - pure) / NEAR_ONE), retreat)
 
     def _steps(self, point: Floats) -> tuple[Fraction, ...]:
-        factors = map(Fraction, np.exp(np.clip(point, -200, 200)))
-        return tuple(rounded(step * f, STEP_DIGITS) for step, f in zip(self.cautious.values(), factors, strict=True))
+        return tuple(
+            1 - rounded(Fraction(NEAR_ONE * math.sinh(t)), STEP_DIGITS)
+            if pure
+            else rounded(cautious * Fraction(math.exp(t)), STEP_DIGITS)
+            if t
+            else cautious
+            for cautious, pure, t in zip(self._cautious.values(), self.pure, np.clip(point, -200, LONGEST), strict=True)
+        )
 
     def setting(self, point: Floats) -> Setting:
-        return Setting.traced(
-            *self._names, {**self._given, **dict(zip(self.cautious, self._steps(point), strict=True))}
-        )
+        return self._question.setting(dict(zip(self._cautious, self._steps(point), strict=True)))
+
+    def _ceiling(self, setting: Setting) -> float:
+        if measure := self._question.measure:
+            return -_log(worst_measure(setting, measure)) if isinstance(self.members, Sum) else math.inf
+        if isinstance(self.members, Sum) and abs(gap := 1 - slowest_rate(setting)) > 1e-7:
+            return _log(min(gap, 1))
+        return _log(1 - slowest(setting, self.members.metric_name).limit)
 
     def on_quadratics(self, point: Floats, _to_beat: float = -math.inf) -> float:
         steps = self._steps(point)
         if steps not in self._ceilings:
+            self._progress("choosing steps", len(self._ceilings), None)
             try:
-                setting = self.setting(point)
-            except InputError:  # The step has left the range of numbers that a certificate may hold.
-                return -math.inf
-            self._ceilings[steps] = 1 - slowest(setting, setting.function_class.metric_name).limit
-        return _log(self._ceilings[steps])
+                self._ceilings[steps] = self._ceiling(self.setting(point))
+            except (InputError, OverflowError):  # The step has left the range that the method or a certificate allows.
+                self._ceilings[steps] = -math.inf
+        return self._ceilings[steps]
+
+    def _value(self, setting: Setting, ceiling: float) -> float:
+        if self._question.measure:
+            from ratecert.verify.horizons.search import HorizonSearch
+
+            return -_log(HorizonSearch(setting, self._question.measure).estimate(TOLERANCE / 20))
+        from ratecert.verify.sdp.search import RateSearch
+
+        search = RateSearch(setting, Fraction(math.exp(ceiling)), self._solver, lookaheads(setting)[:2][-1])
+        return _log(search.estimate(TOLERANCE / 4))
 
     def certified(self, point: Floats, to_beat: float = -math.inf) -> float:
         steps = self._steps(point)
         if self.on_quadratics(point) <= to_beat:
             return -math.inf
-        if steps not in self._gaps:
-            self._progress("choosing steps", len(self._gaps), None)
+        if steps not in self._values:
+            self._progress("choosing steps", len(self._ceilings), None)
             try:
-                search = RateSearch(self.setting(point), self._ceilings[steps], self._solver)
-                self._gaps[steps] = search.estimate(TOLERANCE / 4)
-            except SolverFailure:
-                self._gaps[steps] = Fraction(0)
-        return _log(self._gaps[steps])
+                self._values[steps] = self._value(self.setting(point), self._ceilings[steps])
+            except (SolverFailure, InputError):
+                self._values[steps] = -math.inf
+        return self._values[steps]
+
+    def best_of(self, points: list[Floats]) -> Floats:
+        best = points[0]
+        for point in sorted(points, key=self.on_quadratics, reverse=True):
+            if self.certified(point, self.certified(best)) > self.certified(best):
+                best = point
+        return best
 
 
-def choose_steps(method: str, class_name: str, given: Weights, solver: Solver, progress: Progress) -> Setting:
+def _bolder(landscape: _Landscape, start: Floats) -> list[Floats]:
+    """What is best on quadratics, with all the steps free and with the pure numbers alone; and points on the way."""
+    scanned = max(
+        (np.where(landscape.pure, landscape.point(0, x), start) for x in PURE_SCAN), key=landscape.on_quadratics
+    )
+    if landscape.on_quadratics(scanned) == math.inf:
+        return []
+    bold = scanned
+    for _ in range(3):
+        bold = maximise(landscape.on_quadratics, bold, 0.5, TOLERANCE, 100)
+    if not landscape.pure.any():
+        return [bold, bold - 0.05]
+
+    def held(point: Floats) -> Floats:
+        return np.where(landscape.pure, point, start)
+
+    momentum = held(maximise(lambda point, _: landscape.on_quadratics(held(point)), scanned, 0.5, TOLERANCE, 100))
+    return [start + share * (far - start) for far in (bold, momentum) for share in (1, 0.97, 0.9, 0.7, 0.5, 0.25)]
+
+
+def choose_steps(question: Question, solver: Solver, progress: Progress) -> Setting:
     """The best steps found. If none is certified, those that do best on quadratics."""
-    landscape = _Landscape(method, class_name, given, solver, progress)
-    retreats = [np.full(len(landscape.cautious), float(retreat)) for retreat in RETREATS]
-    start = next((point for point in retreats if landscape.certified(point) > -math.inf), None)
+    landscape = _Landscape(question, solver, progress)
+    members, pure_starts = landscape.members, PURE_STARTS if landscape.pure.any() else (0,)
+    if question.method.name == "triple-momentum" and isinstance(members, Sum) and has_linear_rates(members):
+        return question.setting({name: _triple_momentum(members)[name] for name in question.left_out})
+    retreats = [landscape.point(retreat, pure) for retreat in RETREATS for pure in pure_starts]
+    if not (question.measure or has_linear_rates(members)):
+        return landscape.setting(next((p for p in retreats if landscape.on_quadratics(p) > -math.inf), retreats[0]))
+    hopeful = retreats[: 3 * len(pure_starts)] if question.measure else retreats
+    start = next((point for point in hopeful if landscape.certified(point) > -math.inf), None)
     if start is None:
-        return landscape.setting(max(retreats, key=landscape.on_quadratics))
-    if landscape.hints.near_tight_on_quadratics:
-        bold = start
-        for _ in range(3):
-            bold = maximise(landscape.on_quadratics, bold, 0.5, TOLERANCE, 100)
-        start = max(start, bold - 0.05, key=landscape.certified)
-    best = maximise(landscape.certified, start, 0.25, TOLERANCE, 60)
-    return landscape.setting(best)
+        return landscape.setting(max(hopeful, key=landscape.on_quadratics))
+    better = (
+        landscape.best_of([start, *_bolder(landscape, start)]) if landscape.hints.near_tight_on_quadratics else start
+    )
+    best = maximise(landscape.certified, better, 0.25, TOLERANCE, 60)
+    return landscape.setting(best if landscape.certified(best) > landscape.certified(start) + TOLERANCE / 10 else start)

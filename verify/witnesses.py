@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ratecert.certificates.claims import Setting, Witness, require_modest
-from ratecert.certificates.errors import InputError
+from ratecert.certificates.claims import Quadratic, Witness
+from ratecert.certificates.errors import InputError, Rejected
 from ratecert.certificates.rationals import DOWN, UP, rounded
+from ratecert.certificates.recurrence import at_rest, resting
 from ratecert.certificates.replay import modes
 from ratecert.certificates.sequences import Polynomial, has_root_outside
-from ratecert.verify.hints import HINTS
+from ratecert.certificates.settings import Setting, Weights, require_modest
+from ratecert.verify.quadratics import slow_members
 
 DIGITS = 6
 EXPONENTS = 900
@@ -18,7 +20,7 @@ EXPONENTS = 900
 class Slowest:
     """`limit` is a short rational at or just below the metric's rate on the witness."""
 
-    witness: Witness
+    witness: Witness | None
     metric: str
     limit: Fraction
 
@@ -48,29 +50,35 @@ def _spectral_radius(polynomial: Polynomial, digits: int) -> Fraction:
     return Fraction(1 + low * unit if sign > 0 else 1 - high * unit)
 
 
-def _candidates(setting: Setting) -> list[Witness]:
-    """Each quadratic from a start that excites every mode, unless by a coincidence."""
-    witnesses = []
-    for coefficients in HINTS[setting.class_name](setting.parameters).quadratics:
+def disturbances(setting: Setting) -> list[Weights]:
+    """Linear parts for a witness, at which the solution is no fixed point of the method."""
+    *names, last = setting.function_class.term_names
+    found: list[Weights] = [] if resting(setting.schedule, 1, {}) else [{"centre": Fraction(1)}]
+    for index, name in enumerate(names):
+        if not resting(setting.schedule, 0, {index: 1, len(names): -1}):
+            found.append({f"{name} slope": Fraction(1), f"{last} slope": Fraction(-1)})
+    return found
+
+
+def _candidates(setting: Setting) -> list[Quadratic]:
+    """Each quadratic from rest, and from a start that excites every other mode unless by a coincidence."""
+    witnesses, spaces, extras = [], setting.recurrence.spaces, [{}, *disturbances(setting)]
+    starts = [at_rest(setting.schedule), {name: Fraction(index > 0) for index, name in enumerate(spaces)}]
+    for coefficients in ({**member, **extra} for member in slow_members(setting) for extra in extras):
         try:
             for value in coefficients.values():
                 require_modest("a coefficient", value)
-        except InputError:
+            sizes = setting.function_class.member(coefficients).dimensions
+        except (InputError, Rejected):
             continue
-        sizes = setting.function_class.member(coefficients).dimensions
-        spaces = {name: vector.space for name, vector in setting.recurrence.successor.items()}
-        for first in (1, 0):
-            start = {
-                name: [Fraction(first if index == 0 else 1)] * sizes[space]
-                for index, (name, space) in enumerate(spaces.items())
-            }
-            witnesses.append(Witness(coefficients, start))
+        for start in starts:
+            witnesses.append(Quadratic(coefficients, {name: [x] * sizes[spaces[name]] for name, x in start.items()}))
     return witnesses
 
 
 def slowest(setting: Setting, metric: str, digits: int = DIGITS) -> Slowest:
     candidates = _candidates(setting)
-    best = Slowest(candidates[0], metric, Fraction(0))
+    best = Slowest(next(iter(candidates), None), metric, Fraction(0))
     for witness in candidates:
         polynomial = modes(setting, witness, metric)
         if len(polynomial) > 1 and (best.limit == 0 or has_root_outside(polynomial, best.limit)):

@@ -1,67 +1,155 @@
-"""What the checker needs from a function class."""
+"""What the checker needs from a class of problems, and from its members."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import ClassVar, Protocol
+from itertools import combinations_with_replacement
+from typing import Any, NamedTuple
 
 from ratecert.certificates.algebra import Form, Vector
-from ratecert.certificates.model import Model
-from ratecert.certificates.recurrence import Signature, State
+from ratecert.certificates.recurrence import Call, Recurrence, State, at_rest, fixed_point, iterates
 
 Facts = Iterator[tuple[str, Form]]
 
 
-class LinearMember(Protocol):
-    """A concrete member whose oracles are linear and whose metrics are quadratic forms.
+@dataclass(frozen=True)
+class Signature:
+    """The spaces of an oracle's arguments and of its result."""
 
-    Its vectors have the orthonormal basis "0", "1", ..., and its one solution is the origin.
-    """
+    arguments: tuple[str, ...]
+    result: str
+
+
+class Fact(NamedTuple):
+    """A form that is nonnegative, or zero, on every member. It is built on demand, since a proof cites few."""
+
+    build: Callable[[], Form]
+    equality: bool = False
+    # How many samples lie between those that it compares.
+    reach: int = 0
+
+
+class Member(ABC):
+    """Its vectors and numbers are symbols, exact, or arrays; so one definition of each quantity serves them all."""
+
+    term_names: Sequence[str] = ("f",)
+
+    @abstractmethod
+    def solution(self) -> Mapping[str, Any]:
+        """The vectors that `fixed_point` speaks of."""
+
+    @abstractmethod
+    def call(self, call: Call, *points: Any) -> Any: ...
+
+    @abstractmethod
+    def dot(self, left: Any, right: Any) -> Any: ...
+
+    @abstractmethod
+    def metric(self, name: str, state: State) -> Any:
+        """At the state that the latest step gave, or at the start."""
+
+    def initial_gap(self, state: State) -> Any:
+        return self.metric("gap", state)
+
+    def advance(self, step: Recurrence, state: State) -> State:
+        return step.advance(self.call, state)
+
+    def rest(self, schedule: Sequence[Recurrence]) -> State:
+        solution = self.solution()
+        return {name: place.substitute(solution) for name, place in fixed_point(schedule, self.term_names).items()}
+
+
+class Unknown(Member):
+    """Any member, seen only where it is evaluated. Its forms may use names that `definitions` write out."""
+
+    definitions: Mapping[str, Vector]
+
+    @abstractmethod
+    def any_state(self, step: Recurrence) -> State: ...
+
+    @abstractmethod
+    def is_point(self, symbol: str) -> bool:
+        """Otherwise the symbol is of the size of a gradient."""
+
+    @abstractmethod
+    def terms(self, step: Recurrence, state: State, lookahead: int) -> dict[str, Form]:
+        """The named functions of the state from which V may be built."""
+
+    @abstractmethod
+    def facts(self) -> dict[str, Fact]:
+        """At all the points seen so far."""
+
+    @property
+    def interpolable(self) -> bool:
+        """Whether any vectors and values that obey the facts are those of a member."""
+        return False
+
+
+class ExactMember(Member):
+    """A concrete member with one solution. Its vectors have the orthonormal basis "0", "1", ..."""
 
     dimensions: Mapping[str, int]
+    # Its oracles are affine, or else linear on each side of 0.
+    affine: bool = True
 
-    def call(self, oracle: str, *points: Vector) -> Vector: ...
+    def dot(self, left: Vector, right: Vector) -> Fraction:
+        return sum((value * right.coefficients.get(name, 0) for name, value in left.coefficients.items()), Fraction(0))
 
-    def metrics(self, state: State) -> Mapping[str, Fraction]: ...
-
+    @abstractmethod
     def in_words(self) -> str: ...
 
 
 class FunctionClass(ABC):
-    name: ClassVar[str]
-    constant_names: ClassVar[tuple[str, ...]]
-    oracles: ClassVar[Mapping[str, Signature]]
-    metric_name: ClassVar[str]
-    metric_words: ClassVar[Mapping[str, str]]
+    name: str
+    # The metric of its rates, and all that it has.
+    metric_name: str
+    metric_words: Mapping[str, str]
+    initial_gap_words: str
+    term_names: Sequence[str] = ("f",)
+    max_horizon: int
+    # The first iterate that a least or a mean takes in.
+    first_iterate: int = 0
+    # Whether each inequality still holds when all vectors are scaled alike.
+    homogeneous: bool = True
 
     @abstractmethod
-    def __init__(self, constants: Mapping[str, Fraction]) -> None:
-        """Refuse constants that are missing, unused or out of range."""
+    def signature(self, oracle: str, term: int) -> Signature:
+        """Refuses an oracle that the term lacks."""
+
+    def space_of(self, variable: str) -> str:
+        return "x"
+
+    def is_map(self, term: int) -> bool:
+        """Whether the term is I - T, and a step calls T."""
+        return False
 
     @abstractmethod
-    def call(self, model: Model, oracle: str, *points: Vector) -> Vector:
-        """Evaluate an oracle of the unknown member."""
+    def unknown(self) -> Unknown: ...
 
     @abstractmethod
-    def terms(self, model: Model, state: State) -> dict[str, Form]:
-        """The named functions of the state from which V may be built."""
-
-    @abstractmethod
-    def metric(self, model: Model, state: State) -> Form:
-        """The nonnegative quantity that V must bound."""
-
-    @abstractmethod
-    def inequalities(self, model: Model) -> Facts:
-        """Named forms that are nonnegative for every member, at all the points that the model has seen."""
-
-    @abstractmethod
-    def member(self, coefficients: Mapping[str, Fraction]) -> LinearMember:
+    def member(self, coefficients: Mapping[str, Fraction]) -> ExactMember:
         """The quadratic with these coefficients. Rejects one that lies outside the class."""
+
+    @abstractmethod
+    def call_words(self, call: Call, points: str) -> str: ...
 
     @abstractmethod
     def in_words(self) -> str:
         """The members, as a phrase that follows "every"."""
 
     @abstractmethod
-    def term_words(self) -> str:
+    def term_words(self, step: Recurrence, lookahead: int) -> str:
         """What the names in V mean."""
+
+
+def products(vectors: Mapping[str, Any], dot: Callable[[Any, Any], Any]) -> dict[str, Any]:
+    pairs = combinations_with_replacement(vectors, 2)
+    return {f"|{a}|^2" if a == b else f"<{a}, {b}>": dot(vectors[a], vectors[b]) for a, b in pairs}
+
+
+def memory(step: Recurrence, offsets: State, space: str) -> State:
+    """Each variable of the space but its iterate, less what it holds when the method is at rest at that iterate."""
+    first, start = iterates(step.spaces)[space], at_rest([step])
+    others = [name for name, where in step.spaces.items() if where == space and name != first]
+    return {name: offsets[name] - start[name] * offsets[first] for name in others}

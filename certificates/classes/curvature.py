@@ -15,18 +15,27 @@ class Sample(NamedTuple):
     value: Form
 
 
-def curvature(name: str, samples: list[Sample], lo: Fraction, hi: Fraction) -> Facts:
+def above_tangent(i: Sample, j: Sample, lo: Fraction) -> Form:
+    """f_i - f_j - <g_j, d> - (lo/2)|d|^2, with d = z_i - z_j."""
+    d = i.point - j.point
+    return i.value - j.value - d.dot(j.gradient + lo / 2 * d)
+
+
+def _bend(i: Sample, j: Sample, lo: Fraction) -> Form:
+    return (i.gradient - j.gradient - lo * (i.point - j.point)).squared()
+
+
+def interpolation(i: Sample, j: Sample, lo: Fraction, hi: Fraction) -> Form:
     """f_i - f_j >= <g_j, d> + (lo/2)|d|^2 + |g_i - g_j - lo d|^2/(2 (hi - lo)), with d = z_i - z_j.
 
     It is co-coercivity of the convex, (hi - lo)-smooth function f - (lo/2)|z|^2. If lo = hi the last vector is zero.
-    The fact `name(j,i)` implies the descent lemma from i to j.
     """
+    return above_tangent(i, j, lo) - _bend(i, j, lo) / (2 * (hi - lo)) if lo < hi else above_tangent(i, j, lo)
+
+
+def curvature(name: str, samples: list[Sample], lo: Fraction, hi: Fraction) -> Facts:
+    """The fact `name(j,i)` implies the descent lemma from i to j."""
     for j, i in permutations(samples, 2):
-        d = i.point - j.point
-        above_tangent = i.value - j.value - j.gradient.dot(d) - lo / 2 * d.squared()
-        bend = (i.gradient - j.gradient - lo * d).squared()
-        if lo < hi:
-            yield f"{name}({j.label},{i.label})", above_tangent - bend / (2 * (hi - lo))
-        else:
-            yield f"{name}({j.label},{i.label})", above_tangent
-            yield f"{name}-constant({j.label},{i.label})", -bend
+        yield f"{name}({j.label},{i.label})", interpolation(i, j, lo, hi)
+        if lo == hi:
+            yield f"{name}-constant({j.label},{i.label})", -_bend(i, j, lo)

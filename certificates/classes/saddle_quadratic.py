@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from ratecert.certificates.algebra import Vector
+from ratecert.certificates.classes.base import ExactMember
 from ratecert.certificates.classes.blocks import Blocks
 from ratecert.certificates.errors import Rejected
 from ratecert.certificates.rationals import exact_text
-from ratecert.certificates.recurrence import State, iterate
+from ratecert.certificates.recurrence import Call, State, iterate
 
 
-class SaddleQuadratic:
+class SaddleQuadratic(ExactMember):
     def __init__(self, coefficients: Mapping[str, Fraction], blocks: Blocks) -> None:
         ranges = self.ranges(blocks)
         if set(coefficients) != set(ranges):
@@ -21,21 +22,32 @@ class SaddleQuadratic:
                     f"the witness is not in the class: {name} is outside [{exact_text(lo)}, {exact_text(hi)}]"
                 )
         self.p, self.c, self.q = coefficients["p"], coefficients["c"], coefficients["q"]
-        self.dimensions: Mapping[str, int] = {"x": 1, "y": 1}
+        self.dimensions = {"x": 1, "y": 1}
 
     @staticmethod
     def ranges(blocks: Blocks) -> dict[str, tuple[Fraction, Fraction]]:
         return {"p": (blocks.mu_x, blocks.L_xx), "c": (-blocks.L_xy, blocks.L_xy), "q": (blocks.mu_y, blocks.L_yy)}
 
-    def call(self, oracle: str, *points: Vector) -> Vector:
+    def solution(self) -> dict[str, Vector]:
+        return {f"{space}*": Vector(space, {}) for space in "xy"}
+
+    def call(self, call: Call, *points: Vector) -> Vector:
         x, y = (point.coordinate(0) for point in points)
-        if oracle == "grad_x":
+        if call.oracle == "grad_x":
             return Vector.of("x", [self.p * x + self.c * y])
         return Vector.of("y", [self.c * x - self.q * y])
 
-    def metrics(self, state: State) -> Mapping[str, Fraction]:
+    def _quantities(self, state: State) -> dict[str, Fraction]:
         x, y = iterate(state, "x").coordinate(0), iterate(state, "y").coordinate(0)
-        return {"gap": (self.p + self.c**2 / self.q) * x**2 / 2, "distance": x**2 + y**2}
+        down, up = self.p * x + self.c * y, self.c * x - self.q * y
+        gap = (self.p + self.c**2 / self.q) * x**2 / 2
+        return {"gap": gap, "distance": x**2 + y**2, "gradient": down**2 + up**2, "both": gap + up**2 / (2 * self.q)}
+
+    def metric(self, name: str, state: State) -> Fraction:
+        return self._quantities(state)[name]
+
+    def initial_gap(self, state: State) -> Fraction:
+        return self._quantities(state)["both"]
 
     def in_words(self) -> str:
         p, c, q = map(exact_text, (self.p, self.c, self.q))

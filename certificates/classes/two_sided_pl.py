@@ -5,24 +5,27 @@ With g = max_y f, the function values are a = g(x) - g* and b = g(x) - f(x, y), 
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
-from typing import ClassVar
 
 from ratecert.certificates.algebra import ZERO, Form, Vector
-from ratecert.certificates.classes.base import Facts, FunctionClass
+from ratecert.certificates.classes.base import Fact, Facts, FunctionClass, Signature, Unknown, memory, products
 from ratecert.certificates.classes.blocks import BLOCKS, Blocks
 from ratecert.certificates.classes.curvature import Sample, curvature
 from ratecert.certificates.classes.saddle_quadratic import SaddleQuadratic
+from ratecert.certificates.errors import InputError, quoted
 from ratecert.certificates.model import Model
 from ratecert.certificates.rationals import exact_text
-from ratecert.certificates.recurrence import Signature, State, iterate
+from ratecert.certificates.recurrence import Call, Recurrence, State, iterate
+
+ORACLES = {"grad_x": Signature(("x", "y"), "x"), "grad_y": Signature(("x", "y"), "y")}
 
 
-class _Saddle:
+class _Saddle(Unknown):
     """The unknown f. Its gradients, a and b all vanish at a solution."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, members: "TwoSidedPL") -> None:
+        self._members, self.model, self.definitions = members, Model(), {}
 
     def gradient(self, function: str, space: str, *points: Vector) -> Vector:
         return Vector(space, {}) if self.model.at_solution(*points) else self.model.vector(function, space, *points)
@@ -42,34 +45,89 @@ class _Saddle:
     def value(self, x: Vector, y: Vector) -> Form:
         return self.gap("a", x) - self.gap("b", x, y)
 
+    def solution(self) -> dict[str, Vector]:
+        """Only a solution that is unique joins the points that the inequalities compare."""
+        place = self.model.solution if self._members.unique else lambda space: Vector.basis(space, f"{space}*")
+        return {f"{space}*": place(space) for space in "xy"}
+
+    def any_state(self, step: Recurrence) -> State:
+        return {name: self.model.free_point(space) for name, space in step.spaces.items()}
+
+    def is_point(self, symbol: str) -> bool:
+        return symbol not in self.model.evaluations
+
+    def call(self, call: Call, *points: Vector) -> Vector:
+        return self.gradient(call.oracle, ORACLES[call.oracle].result, *points)
+
+    def dot(self, left: Vector, right: Vector) -> Form:
+        return left.dot(right)
+
+    def metric(self, name: str, state: State) -> Form:
+        x, y = iterate(state, "x"), iterate(state, "y")
+        if name == "gap":
+            return self.gap("a", x)
+        if name == "gradient":
+            return self.grad_x(x, y).squared() + self.grad_y(x, y).squared()
+        solution = self.solution()
+        return (solution["x*"] - x).squared() + (solution["y*"] - y).squared()
+
+    def initial_gap(self, state: State) -> Form:
+        return self.metric("gap", state) + self.gap("b", iterate(state, "x"), iterate(state, "y"))
+
+    def terms(self, step: Recurrence, state: State, lookahead: int) -> dict[str, Form]:
+        x, y = iterate(state, "x"), iterate(state, "y")
+        terms = {"a": self.gap("a", x), "b": self.gap("b", x, y)}
+        for space, point in ("x", x), ("y", y):
+            offset = {f"{space} - {space}*": point - self.solution()[f"{space}*"]} if self._members.unique else {}
+            if offset or len(state) > 2:
+                gradient = self.gradient(f"grad_{space}", space, x, y)
+                terms |= products(offset | {f"grad_{space} f": gradient} | memory(step, state, space), self.dot)
+        return terms
+
+    def facts(self) -> dict[str, Fact]:
+        return {name: Fact(partial(ZERO.__add__, form)) for name, form in self._members.inequalities(self)}
+
 
 class TwoSidedPL(FunctionClass):
     name = "two-sided-pl"
     constant_names = (*BLOCKS, *BLOCKS["mu"], *BLOCKS["L"])
-    oracles: ClassVar = {"grad_x": Signature(("x", "y"), "x"), "grad_y": Signature(("x", "y"), "y")}
     metric_name = "gap"
-    metric_words: ClassVar = {"gap": "g(x) - g*", "distance": "|x - x*|^2 + |y - y*|^2"}
+    initial_gap_words = "2 g(x) - g* - f(x, y)"
+    # The inequalities grow as the cube of the horizon.
+    max_horizon = 6
+    # Whether there is only one saddle point.
+    unique = False
 
     def __init__(self, constants: Mapping[str, Fraction]) -> None:
         self.blocks = Blocks.read(constants)
+        self.metric_words = {
+            "gap": "g(x) - g*",
+            "distance": "|x - x*|^2 + |y - y*|^2",
+            "gradient": "|grad_x f|^2 + |grad_y f|^2",
+        }
 
-    def call(self, model: Model, oracle: str, *points: Vector) -> Vector:
-        return _Saddle(model).gradient(oracle, self.oracles[oracle].result, *points)
+    def signature(self, oracle: str, term: int) -> Signature:
+        if term or oracle not in ORACLES:
+            used = "a second term" if term else f"the oracle {quoted(oracle)}"
+            raise InputError(f"the class {self.name} lacks {used}, which the method uses; it offers grad_x and grad_y")
+        return ORACLES[oracle]
 
-    def terms(self, model: Model, state: State) -> dict[str, Form]:
-        f, x, y = _Saddle(model), iterate(state, "x"), iterate(state, "y")
-        return {"a": f.gap("a", x), "b": f.gap("b", x, y)}
+    def space_of(self, variable: str) -> str:
+        return "y" if variable.startswith("y") or variable.endswith("y") else "x"
 
-    def metric(self, model: Model, state: State) -> Form:
-        return self.terms(model, state)["a"]
+    def unknown(self) -> Unknown:
+        return _Saddle(self)
+
+    def call_words(self, call: Call, points: str) -> str:
+        return f"{call.oracle} f({points})"
 
     def least_curvatures(self) -> tuple[Fraction, Fraction]:
         """Those of f(., y) and of -f(x, .). The first passes to g, a maximum of such functions."""
         return -self.blocks.L_xx, -self.blocks.L_yy
 
-    def inequalities(self, model: Model) -> Facts:
+    def inequalities(self, f: _Saddle) -> Facts:
         """Every x is paired with every y, since each condition holds one variable fixed."""
-        f, c, xs, ys = _Saddle(model), self.blocks, model.points("x"), model.points("y")
+        c, xs, ys = self.blocks, f.model.points("x"), f.model.points("y")
         lo_x, lo_y = self.least_curvatures()
         for x, i in xs.items():
             yield from self._primal(f, x, i)
@@ -125,5 +183,6 @@ class TwoSidedPL(FunctionClass):
             f"constant {L_xx}, grad_y f in y with {L_yy}, and each in the other variable with {L_xy}"
         )
 
-    def term_words(self) -> str:
-        return "g = max_y f, a = g(x) - g* and b = g(x) - f(x, y)"
+    def term_words(self, step: Recurrence, lookahead: int) -> str:
+        others = "; any other variable stands for its offset from the method at rest" * (len(step.successor) > 2)
+        return f"g = max_y f, a = g(x) - g* and b = g(x) - f(x, y){others}"

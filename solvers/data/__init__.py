@@ -2,5 +2,6 @@
 
 from pathlib import Path
 
-BUNDLED = Path(__file__).with_name("diabetes.csv")
-BUNDLED_TARGET = "progression"
+# The bundled tables, each with its target.
+REGRESSION = Path(__file__).with_name("diabetes.csv"), "progression"
+CLASSIFICATION = Path(__file__).with_name("breast_cancer.csv"), "benign"

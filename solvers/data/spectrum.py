@@ -7,11 +7,13 @@ import numpy as np
 from flint import arb, arb_mat, ctx, fmpq_mat
 
 from ratecert.certificates.errors import InputError
+from ratecert.certificates.rationals import decimal_text
 from ratecert.solvers.data.design import Design
 from ratecert.solvers.exact import Floats, diagonal, midpoint, reduced, to_floats
 from ratecert.solvers.progress import Progress
 
 SQUARINGS = 20
+ILL_CONDITIONED = 10**12
 PRECISIONS = (256, 512, 1024, 2048, 4096, 8192, 16384)
 
 
@@ -29,6 +31,15 @@ class Spectrum:
     factor: Floats
     projected: Floats
     minimiser: Floats | None
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        if (ratio := self.greatest / self.least) <= ILL_CONDITIONED:
+            return ()
+        return (
+            f"the nonzero eigenvalues of A'A span a factor of {decimal_text(ratio, digits=2)}, which makes the "
+            "rate slow: the columns differ in scale (try --standardize), or one is nearly a combination of others",
+        )
 
 
 class _Imprecise(Exception):

@@ -5,21 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.files import Location
-from ratecert.solvers.data import BUNDLED, BUNDLED_TARGET
+from ratecert.solvers.data import CLASSIFICATION, REGRESSION
 from ratecert.solvers.progress import Progress
 
 if TYPE_CHECKING:
-    from ratecert.solvers.backends import Backend
+    from ratecert.solvers.data.design import Design
+    from ratecert.solvers.data.spectrum import Spectrum
     from ratecert.solvers.problems.base import SaddleProblem
+    from ratecert.solvers.problems.sums import SumProblem
 
 
 @dataclass(frozen=True)
 class Source:
-    """Where a problem's data comes from. Without a file, it is the bundled diabetes data."""
+    """Where a problem's data comes from. Without a file, it is a bundled table."""
 
     data: Location | None = None
     target: str | None = None
@@ -31,53 +35,67 @@ class Source:
             if value not in (None, False):
                 raise InputError(f"{problem} reads no data, so --{option} does not apply")
 
+    def read(self, bundled: tuple[Path, str], progress: Progress) -> tuple[Design, Spectrum]:
+        from ratecert.solvers.data.design import read_design
+        from ratecert.solvers.data.spectrum import spectrum
+        from ratecert.solvers.data.table import open_table
+
+        path, target = (bundled[0], self.target or bundled[1]) if self.data is None else (self.data, self.target)
+        with open_table(path, target, self.decimal) as table:
+            design = read_design(table, progress, standardize=self.standardize)
+            return design, spectrum(design, progress)
+
 
 @dataclass(frozen=True)
 class BuiltIn:
-    """`build(backend, source, progress, **options)`; `options` holds the problem's own parameters and defaults."""
+    """`saddle` builds it for a min-max class and `plain` for any other, from (backend, *table, **options).
+
+    `options` holds its own parameters, with their defaults unless the data decides.
+    """
 
     summary: str
-    build: Callable[..., SaddleProblem]
-    options: Mapping[str, Fraction] = field(default_factory=dict)
+    saddle: Callable[..., SaddleProblem] | None = None
+    plain: Callable[..., SumProblem] | None = None
+    table: tuple[Path, str] | None = None
+    options: Mapping[str, Fraction | None] = field(default_factory=dict)
 
 
-def _sine(backend: Backend, source: Source, progress: Progress) -> SaddleProblem:
-    from ratecert.solvers.problems.sine import Sine
-
-    source.require_unused("sine")
-    return Sine(backend)
+def _late(module: str, name: str) -> Callable[..., Any]:
+    return lambda *arguments, **options: getattr(import_module(f"{__name__}.{module}"), name)(*arguments, **options)
 
 
-def _quadratic(backend: Backend, source: Source, progress: Progress, **options: Fraction) -> SaddleProblem:
-    from ratecert.solvers.problems.quadratic import Quadratic
-
-    source.require_unused("quadratic")
-    return Quadratic(backend, **options)
+def _on_table(summary: str, name: str, *options: str, table: tuple[Path, str] = REGRESSION) -> BuiltIn:
+    return BuiltIn(summary, plain=_late("regression", name), table=table, options=dict.fromkeys(options))
 
 
-def _robust_least_squares(backend: Backend, source: Source, progress: Progress, *, w: Fraction) -> SaddleProblem:
-    from ratecert.solvers.data.design import read_design
-    from ratecert.solvers.data.spectrum import spectrum
-    from ratecert.solvers.data.table import open_table
-    from ratecert.solvers.problems.robust_least_squares import RobustLeastSquares
-
-    path, target = (BUNDLED, source.target or BUNDLED_TARGET) if source.data is None else (source.data, source.target)
-    with open_table(path, target, source.decimal) as table:
-        design = read_design(table, progress, standardize=source.standardize)
-        enclosed = spectrum(design, progress)
-    return RobustLeastSquares(backend, design, enclosed, w=w)
-
-
+WITNESS = "witness"
 PROBLEMS = {
-    "sine": BuiltIn("x^2 + 3 sin^2 x sin^2 y - 4 y^2 - 10 sin^2 y, neither convex in x nor concave in y", _sine),
+    "sine": BuiltIn(
+        "min-max: x^2 + 3 sin^2 x sin^2 y - 4 y^2 - 10 sin^2 y, neither convex in x nor concave in y",
+        _late("sine", "Sine"),
+    ),
     "quadratic": BuiltIn(
-        "a coupled quadratic in dimension d, with L = 1 and mu = 1/kappa",
-        _quadratic,
-        {"d": Fraction(10), "kappa": Fraction(10)},
+        "a quadratic in dimension d with L = 1 and mu = 1/kappa; for a min-max method, a coupled one",
+        _late("quadratic", "Quadratic"),
+        _late("synthetic", "bowl"),
+        options={"d": Fraction(10), "kappa": Fraction(10)},
     ),
     "robust-least-squares": BuiltIn(
-        "|A x - y|^2 - w |y - t|^2 for the features A and the target t of a table",
-        _robust_least_squares,
-        {"w": Fraction(3)},
+        "min-max: |A x - y|^2 - w |y - t|^2 for the features A and the target t of a table",
+        _late("robust_least_squares", "RobustLeastSquares"),
+        table=REGRESSION,
+        options={"w": Fraction(3)},
     ),
+    "least-squares": _on_table("|A x - t|^2/(2 n) for a table of n rows", "least_squares"),
+    "logistic": _on_table("the mean logistic loss plus (l2/2)|x|^2", "logistic", "l2", table=CLASSIFICATION),
+    "lasso": _on_table("least-squares plus l1 |x|_1, for methods with two terms", "lasso", "l1"),
+    "nonnegative-least-squares": _on_table("least-squares over x >= 0, for projections", "nonnegative_least_squares"),
+    "nonnegative-lasso": _on_table("the lasso over x >= 0, for methods with three terms", "nonnegative_lasso", "l1"),
+    "residual-norm": _on_table("|A x - t|, which is Lipschitz, for subgradients", "residual_norm"),
+    "bilinear": BuiltIn(
+        "the operator of the game x' C y + (l2/2)(|x|^2 - |y|^2), with each coordinate within box unless that is 0",
+        plain=_late("synthetic", "bilinear"),
+        options={"d": Fraction(10), "l2": Fraction(0), "box": Fraction(0)},
+    ),
+    WITNESS: BuiltIn("the worst member that certify finds for the given constants"),
 }

@@ -1,7 +1,7 @@
 """What a run needs from a min-max problem."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -33,6 +33,8 @@ class SaddleProblem(ABC):
     # The size of the constant terms in the gradients, as a value of f: they are rounded even at a small state.
     magnitude: float = 0.0
     warnings: tuple[str, ...] = ()
+    # How many numbers an oracle works on for each run, where that is more than the state holds.
+    rows: int = 0
 
     @abstractmethod
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
@@ -43,6 +45,9 @@ class SaddleProblem(ABC):
 
     @abstractmethod
     def grad_y(self, x: Array, y: Array) -> Array: ...
+
+    def answer(self, oracle: str, term: int, points: Sequence[Array], step: float | None) -> Array:
+        return self.grad_x(*points) if oracle == "grad_x" else self.grad_y(*points)
 
     @abstractmethod
     def gaps(self, x: Array, y: Array, claimed: Blocks) -> tuple[Enclosure, Enclosure]:

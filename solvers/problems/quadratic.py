@@ -14,17 +14,26 @@ from ratecert.solvers.problems.base import Enclosure, SaddleProblem
 MAX_DIMENSION = 2000
 
 
+def dimension(d: Fraction) -> int:
+    if d.denominator != 1 or not 1 <= d <= MAX_DIMENSION:
+        raise InputError(f"the dimension d must be a whole number from 1 to {MAX_DIMENSION}, not {exact_text(d)}")
+    return int(d)
+
+
+def spread_curvatures(d: Fraction, kappa: Fraction) -> Floats:
+    size = dimension(d)
+    if not 1 <= kappa <= 10**50:
+        raise InputError(f"kappa must be from 1 to 1e50, not {exact_text(kappa)}")
+    return np.geomspace(float(1 / kappa), 1, size)[:, None]
+
+
 class Quadratic(SaddleProblem):
     def __init__(self, backend: Backend, *, d: Fraction, kappa: Fraction) -> None:
-        if d.denominator != 1 or not 1 <= d <= MAX_DIMENSION:
-            raise InputError(f"the dimension d must be a whole number from 1 to {MAX_DIMENSION}, not {exact_text(d)}")
-        if not 1 <= kappa <= 10**50:
-            raise InputError(f"kappa must be from 1 to 1e50, not {exact_text(kappa)}")
-        self.backend, self._d = backend, int(d)
+        curvatures = spread_curvatures(d, kappa)
+        self.backend, self._d = backend, len(curvatures)
         self.constants = dict.fromkeys(["mu_x", "mu_y"], 1 / kappa) | dict.fromkeys(
             ["L_xx", "L_xy", "L_yy"], Fraction(1)
         )
-        curvatures = np.geomspace(float(1 / kappa), 1, self._d)[:, None]
         # Rank d/2 leaves directions that the coupling cannot speed up, so that the run stays near its bound.
         coupled = np.linalg.qr(np.random.default_rng(0).standard_normal((2, self._d, (self._d + 1) // 2)))[0]
         self._curvatures = backend.to_device(curvatures)

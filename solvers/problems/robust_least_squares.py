@@ -6,7 +6,7 @@ import numpy as np
 
 from ratecert.certificates.classes.blocks import Blocks
 from ratecert.certificates.errors import InputError
-from ratecert.certificates.rationals import DOWN, UP, decimal_text, exact_text, rounded
+from ratecert.certificates.rationals import DOWN, UP, exact_text, rounded
 from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.data.design import Design
 from ratecert.solvers.data.spectrum import Spectrum
@@ -14,7 +14,6 @@ from ratecert.solvers.exact import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
 
 DIGITS = 4
-ILL_CONDITIONED = 10**12
 
 
 class RobustLeastSquares(SaddleProblem):
@@ -40,11 +39,7 @@ class RobustLeastSquares(SaddleProblem):
         if spectrum.minimiser is not None:
             x = backend.to_device(spectrum.minimiser)
             self.solution = x, (self._pull - self._A @ x) / self._excess
-        if (ratio := spectrum.greatest / spectrum.least) > ILL_CONDITIONED:
-            self.warnings = (
-                f"the nonzero eigenvalues of A'A span a factor of {decimal_text(ratio, digits=2)}, which makes the "
-                "rate slow: the columns differ in scale (try --standardize), or one is nearly a combination of others",
-            )
+        self.warnings = spectrum.warnings
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
         """The first run starts at zero, and the others at random points of the data's scale."""

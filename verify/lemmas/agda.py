@@ -6,11 +6,11 @@ With h = grad g(x) and u = grad_x f(x, y), every proof adds up the same six fact
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ratecert.certificates.rationals import exact_text
+from ratecert.verify.lemmas.base import Hypothesis, Number
 
-Number = Any
 METHOD, CLASS = "agda", "two-sided-pl"
 
 
@@ -63,14 +63,6 @@ def by_young(p: Parameters, weight: Number) -> Multipliers:
 
 def without_young(p: Parameters, weight: Number) -> Multipliers:
     return _with_descent(p, weight, p.tau1 / 2, weight * p.mu**2 * (p.tau2 - p.tau1) / (2 * p.L**2))
-
-
-class Hypothesis(NamedTuple):
-    """step <= limit."""
-
-    step: str
-    formula: str
-    limit: Number
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,10 @@ from typing import NamedTuple
 import sympy
 
 from ratecert.solvers.progress import Progress
-from ratecert.verify.lemmas.agda import Lemma, Multipliers, Number, Parameters, by_young, k1, k2, noise
+from ratecert.verify.lemmas import gd
+from ratecert.verify.lemmas.agda import Lemma, Multipliers, Parameters, by_young, k1, k2, noise
+from ratecert.verify.lemmas.base import ConcreteLemma, Number
+from ratecert.verify.lemmas.concrete import AgdaLemma
 from ratecert.verify.lemmas.smt import why_unproved
 
 
@@ -79,9 +82,21 @@ def signs(lemma: Lemma) -> Iterator[Sign]:
     yield Sign("k2 <= rate", rate - k2(p, weight), coupling)
 
 
-def judge_signs(lemma: Lemma, progress: Progress) -> dict[str, str | None]:
+def _gd_signs() -> Iterator[Sign]:
+    """`gap` is f(x) - f*, and gg is |grad f(x)|^2."""
+    mu, L, tau, gap, gap_next, gg = sympy.symbols("mu L tau gap gap_next gg", positive=True)
+    given, rate, weight = [L - mu, 2 / L - tau], 1 - gd.gap(mu, L, tau), gd.pl_weight(L, tau)
+    descent, pl = gap - gap_next - tau * gg + L * tau**2 / 2 * gg, gg - 2 * mu * gap
+    remainder = rate * gap - gap_next - descent - weight * pl
+    yield Sign("the rate is not negative", rate, given)
+    yield Sign("the multiplier of pl", weight, given)
+    for quantity in gap, gap_next, gg:
+        yield Sign(f"what is left on {quantity}", remainder.diff(quantity), given)
+
+
+def judge_signs(lemma: ConcreteLemma, progress: Progress) -> dict[str, str | None]:
     """Each sign's name, with the reason if z3 did not prove it."""
-    owed, reasons = list(signs(lemma)), {}
+    owed, reasons = list(signs(lemma.lemma) if isinstance(lemma, AgdaLemma) else _gd_signs()), {}
     for done, sign in enumerate(owed):
         progress("proving signs", done, len(owed))
         reasons[sign.name] = why_unproved(sign.claim, sign.given)

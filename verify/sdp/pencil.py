@@ -12,9 +12,10 @@ from itertools import combinations_with_replacement
 from flint import fmpq, fmpq_mat
 
 from ratecert.certificates.algebra import ZERO, Form
-from ratecert.certificates.claims import Contraction, Proof, Weights
+from ratecert.certificates.claims import Contraction, Proof
 from ratecert.certificates.obligations import Obligation
-from ratecert.solvers.exact import binary_size, rational_matrix, reduced, to_fraction
+from ratecert.certificates.settings import Weights
+from ratecert.solvers.exact import binary_size, kernel, rational_matrix, reduced, to_fraction
 
 # One unknown's part in each obligation's remainder.
 Column = Mapping[str, Form]
@@ -44,18 +45,6 @@ def _useful_facts(obligation: Obligation) -> dict[str, Form]:
     }
 
 
-def _kernel(system: fmpq_mat) -> tuple[fmpq_mat, list[int]]:
-    """A basis of the solutions with one vector for each free unknown, and those unknowns."""
-    (echelon, pivots), width = reduced(system), system.ncols()
-    free = [column for column in range(width) if column not in pivots]
-    basis = fmpq_mat(width, len(free))
-    for index, column in enumerate(free):
-        basis[column, index] = 1
-        for row, pivot in zip(echelon, pivots, strict=False):
-            basis[pivot, index] = -row[column]
-    return basis, free
-
-
 class Pencil:
     def __init__(self, owed: Mapping[str, Obligation], curvatures: Mapping[str, Fraction]) -> None:
         """`curvatures` gives each space's unit: gradients are near its root, and points near the inverse of that."""
@@ -75,7 +64,8 @@ class Pencil:
         self.sizes = [self._size(fixed[column], moving[column]) for column in free]
         units = [binary_size(curvature) for curvature in curvatures.values()]
         self.spread = max(units) - min(units)
-        signed = [*range(len(facts)), len(fixed) - 1]
+        signed = [row for row, (name, fact) in enumerate(self._facts) if fact not in owed[name].equalities]
+        signed.append(len(fixed) - 1)
         constant, slope = (fmpq_mat([rows[row] for row in signed]) for rows in (m.tolist() for m in self._unknowns))
         self.signs = Block(constant, slope, [self._size(fixed[row]) for row in signed])
         self.blocks = [
@@ -84,7 +74,7 @@ class Pencil:
 
     def _vector_size(self, obligation: str, space: str, vector: str) -> int:
         half = binary_size(self._curvatures[space]) // 2
-        return half if vector in self.owed[obligation].model.evaluations else -half
+        return -half if self.owed[obligation].member.is_point(vector) else half
 
     def _size(self, *columns: Column) -> int:
         """The binary size of the largest coefficient, in units where function values are near 1."""
@@ -107,7 +97,7 @@ class Pencil:
         # A row that no multiplier can balance binds the weights, and is made to hold at every gap.
         binding = [row[start : start + weights] for row in echelon[len(pivots) :] for start in (count, count + weights)]
         balanced = [row[: len(fixed)] for row in echelon[: len(pivots)]]
-        constant, free = _kernel(fmpq_mat(balanced + [[0] * count + row for row in binding] or [[0] * len(fixed)]))
+        constant, free = kernel(fmpq_mat(balanced + [[0] * count + row for row in binding] or [[0] * len(fixed)]))
         drift = fmpq_mat(len(fixed), len(fixed))
         for row, pivot in zip(echelon, pivots, strict=False):
             for weight in range(weights):

@@ -1,17 +1,21 @@
 """Rates by SDP: build the pencil, find its interior, climb to the greatest gap, and round to short rationals."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 
 from ratecert.certificates.checker import verify_contraction
-from ratecert.certificates.claims import Proof, Setting
+from ratecert.certificates.claims import Proof
+from ratecert.certificates.classes.kinds.quadratic import ROOTS
 from ratecert.certificates.errors import Rejected
 from ratecert.certificates.obligations import Obligation, obligations
 from ratecert.certificates.rationals import DOWN, rounded
-from ratecert.verify.hints import HINTS
+from ratecert.certificates.settings import Setting
+from ratecert.verify.hints import hints
 from ratecert.verify.sdp.backends import Solver
 from ratecert.verify.sdp.centres import Path
 from ratecert.verify.sdp.pencil import Pencil
+from ratecert.verify.sdp.pruning import pruned
 from ratecert.verify.sdp.refine import find_interior
 
 TOLERANCE = 1e-4
@@ -27,10 +31,11 @@ def _holds(proof: Proof, owed: Mapping[str, Obligation]) -> bool:
 
 
 class RateSearch:
-    def __init__(self, setting: Setting, ceiling: Fraction, solver: Solver) -> None:
+    def __init__(self, setting: Setting, ceiling: Fraction, solver: Solver, lookahead: int = 1) -> None:
         """`ceiling` is a gap that no certificate can exceed."""
-        self._pencil = Pencil(obligations(setting), HINTS[setting.class_name](setting.parameters).curvatures)
-        self._ceiling, self._solver = ceiling, solver
+        curvatures, owed = hints(setting).curvatures, pruned(setting, obligations(setting, lookahead))
+        self._pencil = Pencil(owed, {**curvatures, ROOTS: curvatures["x"]})
+        self._ceiling, self._solver, self._lookahead = ceiling, solver, lookahead
 
     def _path(self, gap: Fraction) -> Path | None:
         local = find_interior(self._pencil, gap, self._ceiling, self._solver)
@@ -63,7 +68,8 @@ class RateSearch:
             return None
 
         def attempt(digits: int) -> Proof | None:
-            proof = self._pencil.proof([rounded(entry / point[-1], digits) for entry in point], gap)
+            contraction, weights = self._pencil.proof([rounded(entry / point[-1], digits) for entry in point], gap)
+            proof = replace(contraction, lookahead=self._lookahead), weights
             return proof if _holds(proof, self._pencil.owed) else None
 
         low, high = 1, 8

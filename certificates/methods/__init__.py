@@ -1,0 +1,38 @@
+"""The built-in methods. Each step is plain arithmetic: it is traced for the proof and executed on arrays."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ratecert.certificates.methods import gradient, min_max, operators, splitting
+from ratecert.certificates.methods.base import Method
+
+_MIN_MAX = ("two-sided-pl", "strongly-convex-concave")
+_STRONGLY_CONVEX, _CONVEX = ("strongly-convex", "convex"), ("convex", "strongly-convex")
+_STRONGLY_MONOTONE = ("strongly-monotone", "monotone")
+_CLASSES: dict[Callable[..., Any], tuple[str, ...]] = {
+    min_max.agda: _MIN_MAX,
+    min_max.gda: _MIN_MAX,
+    gradient.gd: ("pl", *_STRONGLY_CONVEX, "smooth", "rsi-eb", "quadratic"),
+    gradient.heavy_ball: (*_STRONGLY_CONVEX, "quadratic"),
+    gradient.nesterov: (*_STRONGLY_CONVEX, "quadratic"),
+    gradient.triple_momentum: ("strongly-convex",),
+    gradient.accelerated_gradient: _CONVEX,
+    gradient.ogm: _CONVEX,
+    gradient.silver: _CONVEX,
+    gradient.subgradient: ("lipschitz-convex",),
+    splitting.proximal_point: (*_CONVEX, *_STRONGLY_MONOTONE),
+    splitting.prox_gradient: _STRONGLY_CONVEX,
+    splitting.projected_gradient: ("strongly-convex+indicator", "convex+indicator"),
+    splitting.fista: _CONVEX,
+    splitting.douglas_rachford: (*_STRONGLY_CONVEX, *_STRONGLY_MONOTONE),
+    splitting.davis_yin: _CONVEX,
+    operators.forward: (*_STRONGLY_MONOTONE, "cocoercive"),
+    operators.extragradient: _STRONGLY_MONOTONE,
+    operators.ogda: _STRONGLY_MONOTONE,
+    operators.forward_reflected_backward: _STRONGLY_MONOTONE,
+    operators.fast_extragradient: ("monotone", "strongly-monotone"),
+    operators.halpern: ("nonexpansive",),
+    operators.krasnoselskii_mann: ("nonexpansive",),
+}
+_METHODS = [Method.of(step.__name__.replace("_", "-"), step, *classes) for step, classes in _CLASSES.items()]
+METHODS = {method.name: method for method in _METHODS}

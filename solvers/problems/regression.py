@@ -1,0 +1,109 @@
+"""Problems on a table, with features A, a target t and n rows."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from ratecert.certificates.errors import InputError
+from ratecert.certificates.rationals import DOWN, UP, exact_text, rounded
+from ratecert.solvers.active_set import least_weights
+from ratecert.solvers.backends import Backend
+from ratecert.solvers.data.design import Design
+from ratecert.solvers.data.spectrum import Spectrum
+from ratecert.solvers.exact import Floats
+from ratecert.solvers.problems.sums import SumProblem
+from ratecert.solvers.terms.base import Term
+from ratecert.solvers.terms.logistic import Logistic, minimiser
+from ratecert.solvers.terms.simple import Box, Linear, OneNorm, ResidualNorm
+
+DIGITS = 4
+
+
+def _weight(name: str, given: Fraction | None, usual: Fraction) -> Fraction:
+    if given is not None and not Fraction(1, 10**50) <= given <= 10**50:
+        raise InputError(f"{name} must be from 1e-50 to 1e50, not {exact_text(given)}")
+    return given or rounded(usual, 1) or Fraction(1)
+
+
+def _fit(spectrum: Spectrum) -> Floats:
+    if spectrum.minimiser is not None:
+        return spectrum.minimiser
+    return np.asarray(np.linalg.lstsq(spectrum.factor, spectrum.projected)[0], float)
+
+
+class _Squares:
+    """|A x - t|^2/(2 n) = x' hessian x/2 - pull' x + a constant."""
+
+    def __init__(self, backend: Backend, design: Design, spectrum: Spectrum) -> None:
+        self._backend, self._spectrum, self._rows = backend, spectrum, len(design.target)
+        self.hessian, self.pull = (
+            spectrum.factor.T @ part / self._rows for part in (spectrum.factor, spectrum.projected)
+        )
+
+    def problem(self, solution: Floats, *others: Term, nonnegative: bool = False) -> SumProblem:
+        slope = -sum((self._backend.to_host(term.slope) for term in others), 0 * solution)
+        term, spectrum = Linear(self._backend, self.hessian, solution, slope), self._spectrum
+        term.quadratic, term.L = True, rounded(spectrum.greatest / self._rows, DIGITS, UP)
+        term.pl = rounded(spectrum.least / self._rows, DIGITS, DOWN)
+        term.mu = term.pl * (spectrum.rank == len(solution))
+        allowed = np.abs if nonnegative else np.asarray
+        return SumProblem(self._backend, [term, *others], solution, allowed=allowed, warnings=spectrum.warnings)
+
+    def descent(self, x: Floats) -> Floats:
+        return self.pull - self.hessian @ x
+
+    def l1(self, given: Fraction | None) -> float:
+        """By default a tenth of the weight at which the solution becomes zero."""
+        return float(_weight("l1", given, Fraction(np.abs(self.pull).max() / 10)))
+
+
+def least_squares(backend: Backend, design: Design, spectrum: Spectrum) -> SumProblem:
+    return _Squares(backend, design, spectrum).problem(_fit(spectrum))
+
+
+def lasso(backend: Backend, design: Design, spectrum: Spectrum, l1: Fraction | None = None) -> SumProblem:
+    squares = _Squares(backend, design, spectrum)
+    weight, hessian, pull = squares.l1(l1), squares.hessian, squares.pull[:, 0]
+    parts = least_weights(np.block([[hessian, -hessian], [-hessian, hessian]]), np.append(pull, -pull) - weight)
+    x = np.subtract(*np.split(parts[:, None], 2))
+    slope = np.where(x, weight * np.sign(x), np.clip(squares.descent(x), -weight, weight))
+    return squares.problem(x, OneNorm(backend, weight, slope))
+
+
+def _nonnegative(backend: Backend, squares: _Squares, weight: float) -> SumProblem:
+    x = least_weights(squares.hessian, squares.pull[:, 0] - weight)[:, None]
+    orthant = Box(backend, x, np.where(x, 0, np.minimum(squares.descent(x) - weight, 0)), 0.0, None)
+    penalty = [OneNorm(backend, weight, np.full_like(x, weight))] if weight else []
+    return squares.problem(x, *penalty, orthant, nonnegative=True)
+
+
+def nonnegative_least_squares(backend: Backend, design: Design, spectrum: Spectrum) -> SumProblem:
+    return _nonnegative(backend, _Squares(backend, design, spectrum), 0.0)
+
+
+def nonnegative_lasso(backend: Backend, design: Design, spectrum: Spectrum, l1: Fraction | None = None) -> SumProblem:
+    squares = _Squares(backend, design, spectrum)
+    return _nonnegative(backend, squares, squares.l1(l1))
+
+
+def residual_norm(backend: Backend, design: Design, spectrum: Spectrum) -> SumProblem:
+    x = _fit(spectrum)
+    least = float(np.linalg.norm(design.features @ x[:, 0] - design.target))
+    return SumProblem(
+        backend, [ResidualNorm(backend, spectrum.factor, x, least, rounded(spectrum.norm, DIGITS, UP))], x
+    )
+
+
+def logistic(backend: Backend, design: Design, spectrum: Spectrum, l2: Fraction | None = None) -> SumProblem:
+    labels = np.unique(design.target)
+    if len(labels) != 2:
+        raise InputError(f"logistic needs a target with two values, and this one has {len(labels)}")
+    rows = design.features * np.where(design.target == labels[1], 1.0, -1.0)[:, None]
+    curvature = spectrum.greatest / (4 * len(rows))
+    l2 = _weight("l2", l2, curvature / 100)
+    x = minimiser(rows, float(l2))
+    term = Logistic(backend, rows, float(l2), x)
+    term.mu = term.pl = l2
+    term.L = rounded(curvature + l2, DIGITS, UP)
+    residual = float(np.linalg.norm(backend.to_host(term.gradient(backend.to_device(x)))))
+    return SumProblem(backend, [term], x, residual, rows=len(rows))

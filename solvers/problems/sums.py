@@ -1,0 +1,57 @@
+"""A problem that is a sum of terms, and the constants with which it lies in a class."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from ratecert.certificates.classes import terms_of
+from ratecert.certificates.classes.sums import constant_names
+from ratecert.certificates.errors import InputError
+from ratecert.solvers.backends import Array, Backend
+from ratecert.solvers.exact import Floats
+from ratecert.solvers.terms.base import Term
+from ratecert.solvers.terms.simple import Box, Displacement
+
+
+@dataclass(frozen=True)
+class SumProblem:
+    """The terms' slopes at the `solution`, a column, sum to zero but for `residual`. `allowed` moves a start inside."""
+
+    backend: Backend
+    terms: Sequence[Term]
+    solution: Floats
+    residual: float = 0.0
+    allowed: Callable[[Floats], Floats] = np.asarray
+    warnings: tuple[str, ...] = ()
+    rows: int = 0
+
+    def start(self, random: np.random.Generator, run: int) -> tuple[Floats]:
+        """The first run starts at zero unless that is the solution, and the others at random points of its scale."""
+        spread = np.abs(self.solution).max() * bool(run) if self.solution.any() else 1.0
+        return (self.allowed(spread * random.standard_normal(len(self.solution))),)
+
+    def answer(self, oracle: str, term: int, points: Sequence[Array], step: float | None) -> Array:
+        (point,) = points
+        return (
+            self.terms[term].prox(point, step or 1.0)
+            if oracle in ("prox", "project")
+            else self.terms[term].gradient(point)
+        )
+
+    def within(self, class_name: str) -> tuple["SumProblem", dict[str, Fraction]]:
+        """With the zero function for each term that it lacks; and the class's constants."""
+        kinds, terms = terms_of(class_name), list(self.terms)
+        if len(terms) > len(kinds):
+            raise InputError(f"it is a sum of {len(terms)} terms, and {class_name} has {len(kinds)}")
+        if kinds == [["nonexpansive"]] and terms[0].L:
+            terms = [Displacement(terms[0], terms[0].L)]
+        terms += [Box(self.backend, self.solution, 0 * self.solution, None, None)] * (len(kinds) - len(terms))
+        constants: dict[str, Fraction] = {}
+        for number, (term, names, spelt) in enumerate(zip(terms, kinds, constant_names(kinds), strict=True), 1):
+            for name in names:
+                if (known := term.constants(name)) is None:
+                    raise InputError(f"{f'its term {number}' if len(terms) > 1 else 'it'} is not known to be {name}")
+                constants |= {spelt[constant]: value for constant, value in known.items()}
+        return replace(self, terms=terms), constants

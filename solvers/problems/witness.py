@@ -1,0 +1,119 @@
+"""A certificate's witness as a problem that can be run, with the state that the method starts from."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from ratecert.certificates.algebra import Vector
+from ratecert.certificates.claims import Interpolated, Measure, Quadratic, Witness
+from ratecert.certificates.classes.linear import LinearSum, Piece
+from ratecert.certificates.classes.saddle_quadratic import SaddleQuadratic
+from ratecert.certificates.classes.unknown_sum import UnknownSum
+from ratecert.certificates.horizons import unknown_run, unknown_starts
+from ratecert.certificates.replay import Assignment, unknown_cycle
+from ratecert.certificates.settings import Setting
+from ratecert.solvers.backends import Backend
+from ratecert.solvers.exact import Floats
+from ratecert.solvers.problems.base import SaddleProblem
+from ratecert.solvers.problems.own import OwnProblem
+from ratecert.solvers.problems.stated import Problem
+from ratecert.solvers.problems.sums import SumProblem
+from ratecert.solvers.terms.base import Term
+from ratecert.solvers.terms.interpolants import Curved, Extended, TwoSided
+from ratecert.solvers.terms.simple import Box, Linear
+
+# By variable for a rate, and by space for a horizon.
+Start = dict[str, Floats]
+
+
+def _column(entries: object) -> Floats:
+    return np.array(entries, dtype=float).reshape(-1, 1)
+
+
+def _piece(backend: Backend, piece: Piece, solution: Floats) -> Term:
+    size = len(solution)
+    slope, turn = float(piece.slope) * np.eye(size, 1), np.array([[piece.a, -piece.spin], [piece.spin, piece.a]], float)
+    if piece.pinned:
+        return Box(backend, solution, slope, solution[0, 0], solution[0, 0])
+    if piece.left != piece.a:
+        return TwoSided(float(piece.a), float(piece.left))
+    return Linear(backend, turn[:size, :size], solution, slope)
+
+
+def _saddle(backend: Backend, member: SaddleQuadratic, setting: Setting) -> SaddleProblem:
+    p, c, q = map(float, (member.p, member.c, member.q))
+    stated = Problem(
+        lambda x, y: p * x + c * y,
+        lambda x, y: c * x - q * y,
+        x0=[1.0],
+        y0=[1.0],
+        constants={},
+        f=lambda x, y: (p * x * x / 2 + c * x * y - q * y * y / 2)[0],
+        g=lambda x: (p + c * c / q) * x[0] ** 2 / 2,
+        g_min=0,
+        solution=([0.0], [0.0]),
+        batched=True,
+    )
+    return OwnProblem(backend, stated, setting.parameters)
+
+
+def _interpolated(
+    backend: Backend, setting: Setting, measure: Measure | None, witness: Interpolated
+) -> tuple[SumProblem, Start]:
+    """The terms are written about the solution, so a witness that lies elsewhere is moved there and back."""
+    if measure:
+        member = unknown_run(setting, measure)[0]
+        starts = unknown_starts(member, setting)
+    else:
+        member, (starts, *_) = unknown_cycle(setting, witness.period or 0)
+    assert isinstance(member, UnknownSum)
+    value = Assignment(member, witness)
+
+    def place(vector: Vector) -> Floats:
+        names = {name: member.definitions.get(name, Vector.basis("x", name)) for name in vector.coefficients}
+        return _column(value.coordinates(vector.substitute(names) if names else vector))
+
+    solution, terms = place(member.solution()["x*"]), list[Term]()
+    for index, (part, samples) in enumerate(zip(member.parts, member.samples, strict=True)):
+        points, gradients = (np.hstack([place(getattr(s, field)) for s in samples]) for field in ("point", "gradient"))
+        lo, hi = float(part.lo), float("inf" if part.set_valued else part.hi)
+        if part.rigid is not None:
+            terms.append(Linear(backend, lo * np.eye(len(points)), 0 * solution, gradients[:, :1]))
+        elif part.operator:
+            steps = [call.step for step in setting.schedule for call in step.calls if call.term == index and call.step]
+            terms.append(Extended(points, gradients, lo, hi, float(steps[0] if steps else Fraction(1))))
+        else:
+            values = np.array([float(value(sample.value)) for sample in samples])
+            terms.append(Curved((points, gradients, values), lo, hi, indicator="project" in part.oracles))
+    moved = [_Moved(term, solution) for term in terms] if solution.any() else terms
+    return SumProblem(backend, moved, solution), {name: place(vector) for name, vector in starts.items()}
+
+
+class _Moved(Term):
+    def __init__(self, term: Term, origin: Floats) -> None:
+        self._term, self._origin, self.slope, self.steepness = term, origin, term.slope, term.steepness
+
+    def gradient(self, x: Floats) -> Floats:
+        return np.asarray(self._term.gradient(x - self._origin))
+
+    def prox(self, v: Floats, step: float) -> Floats:
+        return np.asarray(self._origin + self._term.prox(v - self._origin, step))
+
+    def excess(self, x: Floats) -> Floats:
+        return np.asarray(self._term.excess(x - self._origin))
+
+
+def witness_problem(
+    backend: Backend, setting: Setting, measure: Measure | None, witness: Witness
+) -> tuple[SumProblem | SaddleProblem, Start]:
+    if isinstance(witness, Interpolated):
+        return _interpolated(backend, setting, measure, witness)
+    member = setting.function_class.member(witness.coefficients)
+    start = {
+        name: _column(x) for name, x in (witness.start if isinstance(witness, Quadratic) else witness.rays[0]).items()
+    }
+    if isinstance(member, SaddleQuadratic):
+        return _saddle(backend, member, setting), start
+    assert isinstance(member, LinearSum)
+    solution = float(member.solution()["x*"].coordinate(0)) * np.eye(member.dimensions["x"], 1)
+    return SumProblem(backend, [_piece(backend, piece, solution) for piece in member.pieces], solution), start
