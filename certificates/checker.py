@@ -83,7 +83,6 @@ def _verify_bound(bound: Bound) -> None:
     setting, measure = bound.setting, bound.measure
     setting.verify(measure.horizon)
     require_measure(setting.function_class, measure)
-    unknown = unknown_run(setting, measure)
-    verify_upper_bound(bound, *unknown)
-    if not 0 <= bound.limit <= (attained(setting, measure, bound.witness, unknown) if bound.witness else 0):
+    verify_upper_bound(bound, *unknown_run(setting, measure))
+    if not 0 <= bound.limit <= (attained(setting, measure, bound.witness) if bound.witness else 0):
         raise Rejected("on the witness the method does better than the claimed limit")

@@ -10,7 +10,7 @@ from ratecert.certificates.claims import MAX_PERIOD, Coordinates, Interpolated, 
 from ratecert.certificates.classes.base import ExactMember, Unknown
 from ratecert.certificates.classes.linear import LinearSum
 from ratecert.certificates.errors import Rejected, quoted
-from ratecert.certificates.horizons import Measured, measured
+from ratecert.certificates.horizons import measured, unknown_run
 from ratecert.certificates.matrices import solve
 from ratecert.certificates.recurrence import State, iterate
 from ratecert.certificates.sequences import Polynomial, has_root_outside, minimal_polynomial
@@ -124,7 +124,7 @@ def unknown_cycle(setting: Setting, period: int) -> tuple[Unknown, list[State]]:
     """The states of a run of that many steps, from any state."""
     if not (0 < period <= MAX_PERIOD and period * len(setting.recurrence.calls) <= MAX_HORIZON_CALLS):
         raise Rejected(f"a cycle may have up to {MAX_PERIOD} steps and {MAX_HORIZON_CALLS} oracle calls")
-    member = setting.function_class.unknown()
+    member = setting.narrowed.function_class.unknown()
     states = [member.any_state(setting.recurrence)]
     for _ in range(period):
         states.append(member.advance(setting.recurrence, states[-1]))
@@ -149,15 +149,16 @@ def is_as_slow(setting: Setting, witness: Witness, metric: str, limit: Fraction)
     return metric == "distance" and limit <= 1 and _is_cycle(setting, witness)
 
 
-def attained(setting: Setting, measure: Measure, witness: Witness, unknown: tuple[Unknown, Measured]) -> Fraction:
+def attained(setting: Setting, measure: Measure, witness: Witness) -> Fraction:
     """The measure on the witness, for each unit of the initial quantity."""
     if isinstance(witness, Quadratic):
         member, spaces = setting.function_class.member(witness.coefficients), set(setting.recurrence.spaces.values())
         run = measured(member, setting, measure, _vectors(member, {space: space for space in spaces}, witness.start))
         initial, metrics = run.initial, list(run.metrics.values())
     elif isinstance(witness, Interpolated) and witness.period is None:
-        value = interpolating(unknown[0], witness)
-        initial, metrics = value(unknown[1].initial), list(map(value, unknown[1].metrics.values()))
+        unknown, run = unknown_run(setting.narrowed, measure)
+        value = interpolating(unknown, witness)
+        initial, metrics = value(run.initial), list(map(value, run.metrics.values()))
     else:
         raise Rejected("a witness of a finite horizon has no period")
     if not setting.function_class.homogeneous:

@@ -1,7 +1,7 @@
 """What a claim is about: a method at given steps, on a class with given constants."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import Self
@@ -32,6 +32,10 @@ def built_in(name: str) -> Method:
     return METHODS[name]
 
 
+def _spelt(terms: list[list[str]]) -> str:
+    return "+".join("&".join(term) for term in terms)
+
+
 def completed(method: Method, class_name: str | None) -> str:
     """The class, with a term for each that the method takes: as in its default class, or else convex or monotone."""
     terms = terms_of(class_name or method.classes[0])
@@ -41,7 +45,7 @@ def completed(method: Method, class_name: str | None) -> str:
             usual[index] if usual[index:] == [["indicator"]] else [filler]
             for index in range(len(terms), len(method.terms))
         ]
-    return "+".join("&".join(term) for term in terms)
+    return _spelt(terms)
 
 
 def step_names(method: Method, class_name: str) -> tuple[str, ...]:
@@ -140,6 +144,14 @@ class Setting:
     @cached_property
     def function_class(self) -> FunctionClass:
         return function_class(self.class_name, self.parameters)
+
+    @property
+    def narrowed(self) -> "Setting":
+        """On the subclass in which a witness may be given by its samples."""
+        if self.class_name in MIN_MAX:
+            return self
+        terms = terms_of(self.class_name)
+        return replace(self, class_name=_spelt([[KINDS[name].subclass or name for name in term] for term in terms]))
 
     @property
     def steps(self) -> dict[str, Fraction]:

@@ -39,7 +39,7 @@ class _Recorder:
         """Any step gives the same projection. That of the other terms gives the normal the size of their gradients."""
         others = [call.result for call in self.calls if call.term != term and call.step is None]
         step = sum((point.coefficients.get(name, 0) for name in others), Fraction(0))
-        return max(step, -step) or Fraction(1)
+        return Fraction(max(step, -step) or 1)
 
     def __call__(self, oracle: str, term: int, points: tuple[Any, ...], step: Any) -> Symbol:
         self._members.signature(oracle, term)

@@ -63,7 +63,8 @@ class _Saddle(Unknown):
         return left.dot(right)
 
     def metric(self, name: str, state: State) -> Form:
-        x, y = iterate(state, "x"), iterate(state, "y")
+        x: Vector = iterate(state, "x")
+        y: Vector = iterate(state, "y")
         if name == "gap":
             return self.gap("a", x)
         if name == "gradient":

@@ -62,7 +62,7 @@ def _interpolated(
 ) -> tuple[SumProblem, Start]:
     """The terms are written about the solution, so a witness that lies elsewhere is moved there and back."""
     if measure:
-        member = unknown_run(setting, measure)[0]
+        member = unknown_run(setting.narrowed, measure)[0]
         starts = unknown_starts(member, setting)
     else:
         member, (starts, *_) = unknown_cycle(setting, witness.period or 0)

@@ -42,7 +42,7 @@ class HorizonSearch:
 
     def _lower(self, witness: Witness) -> Lower:
         try:
-            limit = attained(self._setting, self._measure, witness, (self._member, self._run))
+            limit = attained(self._setting, self._measure, witness)
         except (Rejected, InputError):
             return Lower()
         return Lower(rounded(limit, LIMIT_DIGITS, DOWN), witness)
@@ -99,8 +99,12 @@ class HorizonSearch:
         return proposed
 
     def _worst_case(self, columns: Columns, found: Findings, progress: Progress) -> Lower:
-        """What the proof has no use for still binds a witness."""
-        if self._program != self._whole:
+        if (narrowed := self._setting.narrowed) != self._setting:
+            within = HorizonSearch(narrowed, self._measure).best(progress)
+            return Lower(within.limit, within.witness) if isinstance(within, Bound) else Lower()
+        if not self._member.interpolable:
+            return Lower()
+        if self._program != self._whole:  # What the proof has no use for still binds a witness.
             loose = self._sizes.keys() - self._program.symbols.keys()
             columns = Columns(
                 confined(self._whole, {name: FAR * self._sizes[name] for name in sorted(loose)}), self._sizes
@@ -126,6 +130,6 @@ class HorizonSearch:
                 else "the search found no weights that pass the exact test"
             )
         lower = self.on_quadratics
-        if self._member.interpolable and proved.at_size > lower.limit * Fraction(1 + 2 * TOLERANCE):
+        if proved.at_size > lower.limit * Fraction(1 + 2 * TOLERANCE):
             lower = max(lower, self._worst_case(columns, found, progress), key=lambda other: other.limit)
         return replace(proved, limit=lower.limit, witness=lower.witness)

@@ -37,6 +37,8 @@ class Kind:
     smooth: ClassVar[bool] = False
     # Any samples that obey the rules are those of some member.
     interpolable: ClassVar[bool] = True
+    # A kind with the same constants that is interpolable, and all of whose members are members.
+    subclass: ClassVar[str | None] = None
     own_minimum: ClassVar[bool] = False
     # A member plus a linear function is a member.
     tilts: ClassVar[bool] = True

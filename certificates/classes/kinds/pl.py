@@ -13,6 +13,7 @@ class PL(Smooth):
     words = "PL with constant {mu}, with a gradient that is Lipschitz with constant {L}"
     required = ("mu", "L")
     interpolable = confines = False
+    subclass = "smooth-strongly-convex"
     own_minimum = True
 
     def dominated(self, least: Sample, i: Sample) -> Form:

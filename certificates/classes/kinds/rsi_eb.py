@@ -16,6 +16,7 @@ class RestrictedSecant(Kind):
     required = ("mu", "L")
     oracles = GRADIENT
     interpolable = confines = False
+    subclass = "smooth-strongly-convex"
     own_minimum = True
 
     def secant(self, least: Sample, i: Sample) -> Form:
