@@ -19,20 +19,11 @@ class Model:
     def points(self, space: str) -> dict[Vector, str]:
         return dict(self._labels[space])
 
-    def _fresh_label(self, space: str) -> str:
-        return f"{space}{sum(not label.endswith('*') for label in self._labels[space].values())}"
-
     def label(self, point: Vector) -> str:
         labels = self._labels[point.space]
         if point not in labels:
-            labels[point] = self._fresh_label(point.space)
+            labels[point] = f"{point.space}{sum(not label.endswith('*') for label in labels.values())}"
         return labels[point]
-
-    def free_point(self, space: str) -> Vector:
-        """A new point about which nothing is known."""
-        point = Vector.basis(space, self._fresh_label(space))
-        self.label(point)
-        return point
 
     def solution(self, space: str) -> Vector:
         """The solution is a symbol too, not the origin: a recurrence need not commute with translations."""

@@ -27,7 +27,7 @@ class Oracles:
             raise AttributeError(name)
         if name not in GRADIENTS:
             known = [*GRADIENTS, "prox", "resolvent", "project"]
-            raise InputError(f"no class has the oracle {name!r}{suggestion(name, known)}")
+            raise InputError(f"no class has the oracle {name!r}{suggestion(name.removesuffix('ient'), known)}")
         return partial(self._ask, name)
 
     def __call__(self, x: Any) -> Any:

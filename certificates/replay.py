@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import reduce
 from math import lcm
 from operator import mul
 
@@ -12,8 +13,8 @@ from ratecert.certificates.classes.linear import LinearSum
 from ratecert.certificates.errors import Rejected, quoted
 from ratecert.certificates.horizons import measured, unknown_run
 from ratecert.certificates.matrices import solve
-from ratecert.certificates.recurrence import State, iterate
-from ratecert.certificates.sequences import Polynomial, has_root_outside, minimal_polynomial
+from ratecert.certificates.recurrence import State, iterate, iterates
+from ratecert.certificates.sequences import Polynomial, has_root_outside, minimal_polynomial, product, with_squared_roots
 from ratecert.certificates.settings import MAX_HORIZON_CALLS, Setting
 
 
@@ -25,21 +26,28 @@ def _vectors(member: ExactMember, spaces: Mapping[str, str], start: Coordinates)
 
 
 def modes(setting: Setting, witness: Quadratic, metric: str) -> Polynomial:
-    """The least linear recurrence of the metric along the run: metric_k is a sum of powers of its roots.
+    """A polynomial with a root of modulus r or more only if metric_k / r^k does not tend to 0.
 
-    The state, of n numbers with a constant among them where one is needed, moves linearly, and the metric is linear in
-    their n (n + 1)/2 products. Twice that many steps therefore determine the whole sequence.
+    The metric is a sum of squares, so it is at least a multiple of the square of its slope along any coordinate. That
+    slope is linear in the state, of n numbers and a constant, and 2 (n + 1) steps determine its least recurrence.
     """
-    member = setting.function_class.member(witness.coefficients)
+    member, step = setting.function_class.member(witness.coefficients), setting.recurrence
     if not member.affine:
         raise Rejected("a witness with two curvatures needs a cone of states")
-    state = _vectors(member, setting.recurrence.spaces, witness.start)
-    n = sum(map(len, witness.start.values())) + any(vector.coefficients for vector in member.solution().values())
-    terms = []
-    for _ in range(n * (n + 1)):
-        terms.append(member.metric(metric, state))
-        state = member.advance(setting.recurrence, state)
-    return minimal_polynomial(terms)
+    states = [_vectors(member, step.spaces, witness.start)]
+    for _ in range(2 * sum(map(len, witness.start.values())) + 1):
+        states.append(member.advance(step, states[-1]))
+
+    def slope(state: State, name: str, unit: Vector) -> Fraction:
+        ahead, behind = (member.metric(metric, state | {name: state[name] + side * unit}) for side in (1, -1))
+        return Fraction(ahead - behind)
+
+    recurrences = {
+        tuple(minimal_polynomial([slope(state, name, Vector.basis(space, str(index))) for state in states]))
+        for space, name in iterates(step.spaces).items()
+        for index in range(member.dimensions[space])
+    }
+    return with_squared_roots(reduce(product, recurrences, [Fraction(1)]))
 
 
 def growth(setting: Setting, witness: Piecewise) -> Fraction:

@@ -1,5 +1,6 @@
 """How fast a linearly recurrent sequence decays, decided exactly. Polynomials list the leading coefficient first."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 Polynomial = list[Fraction]
@@ -20,6 +21,19 @@ def minimal_polynomial(terms: list[Fraction]) -> Polynomial:
             current = mended
         shift += 1
     return (current + [Fraction(0)] * order)[: order + 1]
+
+
+def product(left: Sequence[Fraction], right: Sequence[Fraction]) -> Polynomial:
+    total = [Fraction(0)] * (len(left) + len(right) - 1)
+    for i, a in enumerate(left):
+        for j, b in enumerate(right):
+            total[i + j] += a * b
+    return total
+
+
+def with_squared_roots(polynomial: Polynomial) -> Polynomial:
+    """Graeffe's step: p(z) p(-z) is a polynomial in z^2."""
+    return product(polynomial, [(-1) ** lag * coefficient for lag, coefficient in enumerate(polynomial)])[::2]
 
 
 def has_root_outside(polynomial: Polynomial, radius: Fraction) -> bool:

@@ -13,7 +13,8 @@ from ratecert.certificates.settings import Setting, Weights, require_modest
 from ratecert.verify.quadratics import slow_members
 
 DIGITS = 6
-EXPONENTS = 900
+# How near 1 a rate is followed, as a power of ten: from below, and from above, where it refutes in any case.
+EXPONENTS, GROWTH_EXPONENTS = 900, 60
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,15 @@ def _spectral_radius(polynomial: Polynomial, digits: int) -> Fraction:
         radius = 1 + sign * distance
         return radius > 0 and has_root_outside(polynomial, radius) == (sign > 0)
 
-    low, high = -EXPONENTS, EXPONENTS
-    if not beyond(Fraction(10) ** low):
-        return Fraction(1) if sign > 0 else 1 - Fraction(10) ** low
+    least = -GROWTH_EXPONENTS if sign > 0 else -EXPONENTS
+    low, high = least, EXPONENTS
     while high - low > 1:
         # Walk out from 10^0 first: the usual answer is near it, and long powers are slow.
         middle = max(low + 1, min(high - 1, 2 * high - 1 if high <= 0 else 2 * low + 1 if low >= 0 else 0))
-        middle = middle if EXPONENTS in (-low, high) else (low + high) // 2
+        middle = middle if low == least or high == EXPONENTS else (low + high) // 2
         low, high = (middle, high) if beyond(Fraction(10) ** middle) else (low, middle)
+    if low == least:
+        return Fraction(1) if sign > 0 else 1 - Fraction(10) ** high
     unit = Fraction(10) ** (high - digits)
     low, high = 10 ** (digits - 1), 10**digits
     while high - low > 1:

@@ -68,6 +68,11 @@ class Sum(FunctionClass):
         if not 0 <= term < len(self.parts):
             raise InputError(f"{self.name} has only {len(self.parts)} of the terms that the method takes")
         part = self.parts[term]
+        if oracle == "apply" and not part.operator:
+            raise InputError(
+                f"the class {part.written} lacks the oracle 'call F(x)', which the method uses: its members are "
+                "functions, and a step may use their gradients and proxes but not their values"
+            )
         if oracle not in part.oracles:
             offered = ", ".join(sorted(ORACLE_WORDS.get(name, name) for name in part.oracles))
             smoothed = part.set_valued and "L" in part.spelt and oracle == ("apply" if part.operator else "grad")

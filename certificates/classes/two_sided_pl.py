@@ -16,7 +16,7 @@ from ratecert.certificates.classes.saddle_quadratic import SaddleQuadratic
 from ratecert.certificates.errors import InputError, quoted
 from ratecert.certificates.model import Model
 from ratecert.certificates.rationals import exact_text
-from ratecert.certificates.recurrence import Call, Recurrence, State, iterate
+from ratecert.certificates.recurrence import Call, Recurrence, State, at_rest, iterate, iterates
 
 ORACLES = {"grad_x": Signature(("x", "y"), "x"), "grad_y": Signature(("x", "y"), "y")}
 
@@ -51,7 +51,15 @@ class _Saddle(Unknown):
         return {f"{space}*": place(space) for space in "xy"}
 
     def any_state(self, step: Recurrence) -> State:
-        return {name: self.model.free_point(space) for name, space in step.spaces.items()}
+        """Each player's first symbol moves the method at rest, and each of the others moves one variable."""
+        start, firsts = at_rest([step]), iterates(step.spaces)
+        points = {space: Vector.basis(space, f"{space}*") + Vector.basis(space, f"{space} offset") for space in firsts}
+        for point in points.values():
+            self.model.label(point)
+        return {
+            name: points[space] if name == firsts[space] else start[name] * points[space] + Vector.basis(space, f"{name}'")
+            for name, space in step.spaces.items()
+        }
 
     def is_point(self, symbol: str) -> bool:
         return symbol not in self.model.evaluations

@@ -30,6 +30,8 @@ class Iterate:
     active: Indices
     y: Floats
     z: Floats
+    # By column, 1 over the square of the size within which the weight of an equation is drawn, or else 0.
+    leash: Floats
 
     @property
     def gap(self) -> float:
@@ -60,6 +62,9 @@ class Newton:
         self._unmatched = self._squares.combined(at.y) - self._diagonal
         self._unbalanced = columns.totals - self._equations @ at.y
         self._excess = columns.costs[at.active] - self._squares.at(self._diagonal) - at.values @ self._equations - at.z
+        # Equations can leave the worst case next to no room. A penalty on their weights lets them give a little.
+        self._give = at.mean_gap * at.leash[at.active]
+        self._excess += self._give * at.y
         self._root = np.sqrt(np.outer(at.spectrum, at.spectrum))
         self.cost = float(columns.costs[at.active] @ at.y)
         self.worst_case = float(columns.totals @ at.values)
@@ -83,7 +88,7 @@ class Newton:
 
     def _factorise(self) -> None:
         at = self._at
-        self._barrier = at.z / self._safe_y
+        self._barrier = at.z / self._safe_y + self._give
         self._scale = 1 / np.maximum(np.hypot(self._squares.norms, np.sqrt(self._barrier)), 1e-300)
         rows = self._equations * self._scale
         largest = np.abs(rows).max(axis=1)
@@ -121,7 +126,7 @@ class Newton:
         bold = self._direction(-diagonal, -at.y * at.z)
         primal, dual = self._lengths(bold)
         left = float(np.sum((diagonal + primal * bold.gram) * (diagonal + dual * bold.remainder)))
-        left += float((at.z + primal * bold.z) @ (at.y + dual * bold.y))
+        left += float((at.z + primal * bold.z * self._signed) @ (at.y + dual * bold.y))
         aim = at.mean_gap * min(1.0, max(self._caution, left / at.gap)) ** 2
         mixed = bold.gram @ bold.remainder
         target = (2 * aim * np.eye(len(diagonal)) - 2 * diagonal**2 - mixed - mixed.T) / np.add.outer(
@@ -135,6 +140,5 @@ class Newton:
         )
         _, spectrum, turn = np.linalg.svd(remainder.T @ gram)
         frame = self._columns.moved(at.frame, gram @ turn.T / np.sqrt(spectrum))
-        return Iterate(
-            frame, spectrum, at.values + primal * d.values, at.active, at.y + dual * d.y, at.z + primal * d.z
-        )
+        y, z = at.y + dual * d.y, at.z + primal * d.z * self._signed
+        return Iterate(frame, spectrum, at.values + primal * d.values, at.active, y, z, at.leash)

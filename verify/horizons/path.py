@@ -12,6 +12,8 @@ FEW_COLUMNS = 400
 STEPS, STALL = 1200, 12
 # The search resumes from where the duality gap was this many times the worst case.
 EARLY = 100
+# The weight of an equation is drawn to within this share of the size at which other weights start.
+LEASH = 1e-3
 # A worst case this many times its natural size, and its start's, is taken to be unbounded.
 UNBOUNDED = 1e14
 
@@ -46,7 +48,9 @@ def _start(columns: Columns, scales: Scales, active: Indices) -> Iterate:
     z = scales.margin * (z + columns.costs[active])
     z[z == 0] = scales.margin * scales.measure
     y, signed = scales.margin**2 * scales.measure / z, ~columns.free[active]
-    return Iterate(frame, np.full(size, scales.margin * root), np.zeros(len(counted)), active, y * signed, z * signed)
+    leash = np.bincount(active, ~signed / (LEASH * y) ** 2, len(columns.free))
+    spectrum = np.full(size, scales.margin * root)
+    return Iterate(frame, spectrum, np.zeros(len(counted)), active, y * signed, z * signed, leash)
 
 
 def _resumed(columns: Columns, history: list[Iterate], value: float) -> Iterate:

@@ -1,6 +1,7 @@
 """Answers a question about a finite horizon, with a bound from above and a witness from below."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -18,10 +19,12 @@ from ratecert.verify.horizons.path import Findings, Scales, follow
 from ratecert.verify.horizons.program import BOUND, FLOOR, ITERATE, confined, program, with_interior
 from ratecert.verify.horizons.rounding import BOUND_DIGITS, exact_samples, exact_weights
 from ratecert.verify.quadratics import worst_over_horizon
+from ratecert.verify.witnesses import disturbances
 
 TOLERANCE = 2e-5
 LIMIT_DIGITS = 8
-FAR = 10**4
+# How many times its natural size a witness's vector may be. Far out, rounding breaks its equations.
+REACHES = (30, 10**4)
 MARGINS = (1e3, 1e8)
 
 
@@ -98,23 +101,28 @@ class HorizonSearch:
             return None
         return proposed
 
-    def _worst_case(self, columns: Columns, found: Findings, progress: Progress) -> Lower:
+    def _worst_cases(self, columns: Columns, found: Findings, progress: Progress) -> Iterator[Lower]:
+        def sampled(columns: Columns, found: Findings) -> Lower:
+            return self._lower(exact_samples(columns, found.worst[1], self._member)) if found.worst else Lower()
+
+        yield self.on_quadratics
         if (narrowed := self._setting.narrowed) != self._setting:
-            within = HorizonSearch(narrowed, self._measure).best(progress)
-            return Lower(within.limit, within.witness) if isinstance(within, Bound) else Lower()
-        if not self._member.interpolable:
-            return Lower()
-        if self._program != self._whole:  # What the proof has no use for still binds a witness.
-            loose = self._sizes.keys() - self._program.symbols.keys()
-            columns = Columns(
-                confined(self._whole, {name: FAR * self._sizes[name] for name in sorted(loose)}), self._sizes
-            )
-            found = self._follow(columns, TOLERANCE, progress, found.cost)
-        return self._lower(exact_samples(columns, found.worst[1], self._member)) if found.worst else Lower()
+            if isinstance(within := HorizonSearch(narrowed, self._measure).best(progress), Bound):
+                yield Lower(within.limit, within.witness)
+        elif self._member.interpolable and self._program == self._whole:
+            yield sampled(columns, found)
+        elif self._member.interpolable:  # What the proof has no use for still binds a witness.
+            loose = sorted(self._sizes.keys() - self._program.symbols.keys())
+            for reach in REACHES:
+                radii = {name: reach * self._sizes[name] for name in loose}
+                columns = Columns(confined(self._whole, radii), self._sizes)
+                yield sampled(columns, self._follow(columns, TOLERANCE, progress, found.cost))
 
     def best(self, progress: Progress) -> Bound | str:
         """Or the reason why there is none."""
         unbounded = "the inequalities of the class leave this metric unbounded from this initial quantity"
+        if disturbances(self._setting):
+            unbounded += ", since the solution is not a fixed point of this method on every member"
         if self._program.is_hopeless:
             return unbounded
         if not self.on_quadratics.limit and (exact := self._proved({f"{ITERATE}{self._measure.horizon}": Fraction(1)})):
@@ -125,11 +133,13 @@ class HorizonSearch:
         proved = next(filter(None, map(self._proved, exact_weights(self._program, found.proofs))), None)
         if proved is None:
             return (
-                f"{unbounded}, as far as the search can tell"
+                f"as far as the search can tell, {unbounded}"
                 if found.unbounded
                 else "the search found no weights that pass the exact test"
             )
-        lower = self.on_quadratics
-        if proved.at_size > lower.limit * Fraction(1 + 2 * TOLERANCE):
-            lower = max(lower, self._worst_case(columns, found, progress), key=lambda other: other.limit)
+        lower = Lower()
+        for other in self._worst_cases(columns, found, progress):
+            lower = max(other, lower, key=lambda either: either.limit)
+            if proved.at_size <= lower.limit * Fraction(1 + 2 * TOLERANCE):
+                break
         return replace(proved, limit=lower.limit, witness=lower.witness)
