@@ -35,6 +35,10 @@ class Interpolated:
     values: Weights
     period: int | None = None
 
+    @property
+    def dimension(self) -> int:
+        return max(map(len, self.vectors.values()), default=0)
+
 
 Witness = Quadratic | Piecewise | Interpolated
 

@@ -34,6 +34,10 @@ def parse_rational(text: str, what: str) -> Fraction:
         raise InputError(f"{what} divides by zero") from None
 
 
+def bits(value: Fraction) -> int:
+    return max(value.numerator.bit_length(), value.denominator.bit_length())
+
+
 def _decimal(value: Fraction, digits: int, side: str) -> Decimal:
     context = Context(prec=digits, rounding=side)
     return context.normalize(context.divide(Decimal(value.numerator), Decimal(value.denominator)))

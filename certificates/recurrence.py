@@ -58,6 +58,9 @@ class Recurrence:
         for name in spaces:
             if not name.isidentifier() or len(name) > 40:
                 raise InputError(f"{quoted(name)} cannot be the name of a variable")
+        for space, name in iterates(spaces).items():
+            if space in spaces and name != space:
+                raise InputError(f"the variable {space} is the one that is measured, so it must come before {name}")
 
         def require_defined(*vectors: Vector) -> None:
             for vector in vectors:
@@ -80,7 +83,7 @@ def result_name(number: int, oracle: str) -> str:
 
 
 def iterates(spaces: Mapping[str, str]) -> dict[str, str]:
-    """By space, the variable at which a metric is taken: the first one."""
+    """By space, the variable at which a metric is taken: the first one, which is x or y if there is one."""
     return {space: name for name, space in reversed(list(spaces.items()))}
 
 

@@ -13,9 +13,19 @@ from ratecert.certificates.classes.linear import LinearSum
 from ratecert.certificates.errors import Rejected, quoted
 from ratecert.certificates.horizons import measured, unknown_run
 from ratecert.certificates.matrices import solve
+from ratecert.certificates.rationals import bits
 from ratecert.certificates.recurrence import State, iterate, iterates
-from ratecert.certificates.sequences import Polynomial, has_root_outside, minimal_polynomial, product, with_squared_roots
-from ratecert.certificates.settings import MAX_HORIZON_CALLS, Setting
+from ratecert.certificates.sequences import (
+    Polynomial,
+    has_root_outside,
+    minimal_polynomial,
+    product,
+    with_squared_roots,
+)
+from ratecert.certificates.settings import Setting
+
+# The bits in a number of a replay, times the square of the count of numbers in the state.
+MAX_EFFORT = 1_500_000
 
 
 def _vectors(member: ExactMember, spaces: Mapping[str, str], start: Coordinates) -> State:
@@ -35,8 +45,11 @@ def modes(setting: Setting, witness: Quadratic, metric: str) -> Polynomial:
     if not member.affine:
         raise Rejected("a witness with two curvatures needs a cone of states")
     states = [_vectors(member, step.spaces, witness.start)]
-    for _ in range(2 * sum(map(len, witness.start.values())) + 1):
+    n = sum(map(len, witness.start.values()))
+    for _ in range(2 * n + 1):
         states.append(member.advance(step, states[-1]))
+        if any(n**2 * bits(x) > MAX_EFFORT for vector in states[-1].values() for x in vector.coefficients.values()):
+            raise Rejected("the witness's run has numbers too long to replay: round the coefficients")
 
     def slope(state: State, name: str, unit: Vector) -> Fraction:
         ahead, behind = (member.metric(metric, state | {name: state[name] + side * unit}) for side in (1, -1))
@@ -85,7 +98,7 @@ class Assignment:
     def __init__(self, member: Unknown, witness: Interpolated) -> None:
         if not member.interpolable:
             raise Rejected("the inequalities of this class do not suffice to show that samples have a member")
-        size = max(map(len, witness.vectors.values()), default=0)
+        size = witness.dimension
         self._unit = lcm(*(entry.denominator for vector in witness.vectors.values() for entry in vector))
         self._rows = {
             name: [entry.numerator * (self._unit // entry.denominator) for entry in vector] + [0] * (size - len(vector))
@@ -130,8 +143,9 @@ def interpolating(member: Unknown, witness: Interpolated) -> Assignment:
 
 def unknown_cycle(setting: Setting, period: int) -> tuple[Unknown, list[State]]:
     """The states of a run of that many steps, from any state."""
-    if not (0 < period <= MAX_PERIOD and period * len(setting.recurrence.calls) <= MAX_HORIZON_CALLS):
-        raise Rejected(f"a cycle may have up to {MAX_PERIOD} steps and {MAX_HORIZON_CALLS} oracle calls")
+    most = setting.function_class.max_calls
+    if not (0 < period <= MAX_PERIOD and period * len(setting.recurrence.calls) <= most):
+        raise Rejected(f"a cycle may have up to {MAX_PERIOD} steps and {most} oracle calls")
     member = setting.narrowed.function_class.unknown()
     states = [member.any_state(setting.recurrence)]
     for _ in range(period):

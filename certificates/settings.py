@@ -16,7 +16,7 @@ from ratecert.certificates.rationals import exact_text
 from ratecert.certificates.recurrence import Recurrence
 from ratecert.certificates.tracing import result_space, trace
 
-MAX_PARAMETER_DIGITS, MAX_HORIZON_CALLS = 200, 150
+MAX_PARAMETER_DIGITS = 200
 # The size of the start at which a bound with a floor is made least.
 SIZES = {"distance": "dist0", "gap": "gap0"}
 Weights = Mapping[str, Fraction]
@@ -110,8 +110,8 @@ class Setting:
 
     def _require_size(self, horizon: int | None) -> None:
         calls = sum(len(step.calls) for step in self.steps_up_to(horizon or 1))
-        if calls > MAX_HORIZON_CALLS:
-            raise InputError(f"this horizon takes {calls} oracle calls, past the limit of {MAX_HORIZON_CALLS}")
+        if calls > (most := self.function_class.max_calls):
+            raise InputError(f"this horizon takes {calls} oracle calls, past the limit of {most}")
         if set(self.recurrence.spaces.values()) != set("xy" if self.class_name in MIN_MAX else "x"):
             raise InputError("a min-max method needs variables of both players; those of y begin or end with y")
 

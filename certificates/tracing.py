@@ -88,8 +88,7 @@ def trace(
         raise located(error, method.step.__code__.co_filename) from None
     if [new.vector.space if isinstance(new, Symbol) else None for new in successor] != list(spaces.values()):
         raise InputError(f"{method.name} must return the new {', '.join(spaces)}, in that order")
-    recurrence = Recurrence(
-        tuple(recorder.calls), {name: new.vector for name, new in zip(spaces, successor, strict=True)}
-    )
+    measured_first = sorted(zip(spaces, successor, strict=True), key=lambda pair: pair[0] != spaces[pair[0]])
+    recurrence = Recurrence(tuple(recorder.calls), {name: new.vector for name, new in measured_first})
     recurrence.require_well_formed(lambda call: result_space(members, call))
     return recurrence

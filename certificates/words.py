@@ -7,7 +7,7 @@ from ratecert.certificates.claims import Bound, Certificate, Claim, Interpolated
 from ratecert.certificates.classes.base import FunctionClass
 from ratecert.certificates.horizons import counted
 from ratecert.certificates.rationals import DOWN, UP, decimal_text, exact_text, rate_text, sum_text
-from ratecert.certificates.recurrence import Recurrence, anchors, at_rest, fixed_point
+from ratecert.certificates.recurrence import Recurrence, anchors, at_rest, fixed_point, iterates
 from ratecert.certificates.settings import Setting
 
 SHOWN_STEPS = 3
@@ -40,12 +40,19 @@ def setting_text(setting: Setting) -> str:
         shown = setting.schedule if own else setting.schedule[:SHOWN_STEPS]
         lines += [f"  k = {k}: {'; '.join(_recurrence_lines(members, step))}" for k, step in enumerate(shown)]
         lines += [f"  and so on, up to k = {len(setting.schedule) - 1}"] * (len(shown) < len(setting.schedule))
+    lines += [
+        f"  In what follows, {space} is the variable {name}."
+        for space, name in iterates(setting.recurrence.spaces).items()
+        if name != space
+    ]
+    if any(call.oracle == "subgradient" for step in setting.schedule for call in step.calls):
+        lines += ["  A call may get any subgradient, but a call that is repeated gets the same one."]
     return "\n".join([*lines, f"Class: {setting.class_name}, that is, every {members.in_words()}."])
 
 
 def _member_text(setting: Setting, witness: Witness) -> str:
     if isinstance(witness, Interpolated):
-        size = max(map(len, witness.vectors.values()))
+        size = witness.dimension
         path = (
             f"that interpolates a cycle of {witness.period} steps"
             if witness.period

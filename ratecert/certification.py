@@ -103,7 +103,7 @@ def _about(setting: Setting, metric: str, limit: Fraction, witness: Witness | No
     shown = witness_document(witness) | {"metric": metric} if witness else None
     if shown and isinstance(witness, Interpolated):  # Its samples can fill a megabyte, and are in the file.
         del shown["vectors"], shown["values"]
-        shown["dimension"] = max(map(len, witness.vectors.values()))
+        shown["dimension"] = witness.dimension
     return Certification(
         method=setting.method,
         class_=setting.class_name,

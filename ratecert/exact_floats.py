@@ -14,7 +14,7 @@ from numbers import Real
 from types import CodeType, FunctionType
 from typing import Any, Self
 
-from ratecert.certificates.rationals import is_number, parse_rational
+from ratecert.certificates.rationals import bits, is_number, parse_rational
 from ratecert.certificates.symbols import number
 from ratecert.solvers.batches import as_plain
 
@@ -30,8 +30,7 @@ class Exact(float):
 
     def __new__(cls, value: Fraction) -> Self:
         self = super().__new__(cls, value)
-        modest = max(abs(value.numerator), value.denominator).bit_length() <= MAX_BITS
-        self.exact = value if modest else Fraction(float.__repr__(self))
+        self.exact = value if bits(value) <= MAX_BITS else Fraction(float.__repr__(self))
         return self
 
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from ratecert.certificates.errors import InputError, quoted, require_known, suggestion
-from ratecert.certificates.rationals import MAX_DIGITS, Value, is_number, parse_rational
+from ratecert.certificates.rationals import MAX_DIGITS, Value, bits, is_number, parse_rational
 
 MAX_FORMULA = 300
 MAX_BITS = 4 * MAX_DIGITS
@@ -39,10 +39,6 @@ def assignments(arguments: Iterable[str]) -> dict[str, Value]:
     return merged((name.strip(), value) for name, _, value in parts)
 
 
-def _bits(value: Fraction) -> int:
-    return max(value.numerator.bit_length(), value.denominator.bit_length())
-
-
 def _formula(name: str, text: str, look_up: Callable[[str], Fraction]) -> Fraction:
     if len(text) > MAX_FORMULA:
         raise InputError(f"the formula for {name} is longer than the limit of {MAX_FORMULA} characters")
@@ -55,7 +51,7 @@ def _formula(name: str, text: str, look_up: Callable[[str], Fraction]) -> Fracti
     def power(base: Fraction, exponent: Fraction) -> Fraction:
         if exponent.denominator != 1:
             raise InputError(f"the formula for {name} has a power that is not whole, so its value is not exact")
-        if _bits(base) * abs(exponent) > MAX_BITS:
+        if bits(base) * abs(exponent) > MAX_BITS:
             raise too_long
         return base**exponent.numerator
 
@@ -69,7 +65,7 @@ def _formula(name: str, text: str, look_up: Callable[[str], Fraction]) -> Fracti
                 return -value(operand) if isinstance(sign, ast.USub) else value(operand)
             case ast.BinOp(left, operation, right) if type(operation) in (*_ARITHMETIC, ast.Pow):
                 result = _ARITHMETIC.get(type(operation), power)(value(left), value(right))
-                if _bits(result) > MAX_BITS:
+                if bits(result) > MAX_BITS:
                     raise too_long
                 return result
         raise unreadable

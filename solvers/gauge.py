@@ -1,5 +1,6 @@
 """Measures a certificate's V on the states of a run, with the error that rounding may cause."""
 
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
@@ -87,19 +88,19 @@ class SumGauge:
     def __init__(self, problem: SumProblem, setting: Setting, contraction: Contraction | None) -> None:
         self._member, self._setting, self._contraction = SumOnArrays(problem, setting), setting, contraction
 
-    def _unit(self, term: str) -> float:
-        """The term's size where the offsets of the points are 1."""
-        return self._member.curvature ** (2 if term.startswith("|u[") else term.count("u[") + term.count("D["))
-
     def read(self, state: State) -> Reading:
         member, contraction = self._member, self._contraction
         if contraction is None:
             value = member.metric(self._setting.function_class.metric_name, state)
             return Reading(value, value, 0 * value)
-        terms = member.terms(self._setting.recurrence, state, contraction.lookahead)
+        vectors, values = member.ingredients(self._setting.recurrence, state, contraction.lookahead)
+        terms = values | products(vectors, member.dot)
+        # How large each is where the offsets of the points are 1.
+        lengths = {name: member.units.get(name, member.curvature) for name in vectors}
+        sizes = dict.fromkeys(values, member.curvature) | products(lengths, mul)
         value = sum(float(weight) * terms[term] for term, weight in contraction.lyapunov.items())
-        size = sum(abs(float(weight)) * self._unit(term) for term, weight in contraction.lyapunov.items())
-        reach = np.sqrt(sum(square / self._unit(term) for term, square in terms.items() if term.startswith("|")))
+        size = sum(abs(float(weight)) * sizes[term] for term, weight in contraction.lyapunov.items())
+        reach = np.sqrt(sum(square / sizes[term] for term, square in terms.items() if term.startswith("|")))
         shift = contraction.lookahead * member.rounding(state)
         error = size * shift * (2 * reach + shift)
         return Reading(np.maximum(value - error, 0), np.maximum(value + error, 0), np.sqrt(size) * shift)

@@ -16,7 +16,7 @@ from ratecert.solvers.batches import Batch
 from ratecert.solvers.exact import Floats
 from ratecert.solvers.problems.base import SaddleProblem
 from ratecert.solvers.problems.sums import SumProblem
-from ratecert.solvers.stepping import amplification, relative_error
+from ratecert.solvers.stepping import amplification, relative_error, units
 
 
 class SumOnArrays(SumMember):
@@ -36,6 +36,7 @@ class SumOnArrays(SumMember):
         # A gradient that is read off a prox is a difference of points over its step.
         self.curvature = sum(known) + float(1 / min(steps) if steps else 0) or self.steepness / (reach or 1)
         self._amplification = max(amplification(step, {"x": self.curvature}) for step in setting.schedule)
+        self.units = units(setting.recurrence, {"x": self.curvature})
         self._scale = reach + self.steepness / self.curvature
 
     def solution(self) -> dict[str, Batch]:
@@ -55,7 +56,7 @@ class SumOnArrays(SumMember):
 
     def rounding(self, state: State) -> Floats:
         """How far rounding, and an inexact solution, may move a point in one step."""
-        size = np.sqrt(sum(self.dot(vector, vector) for vector in state.values())) + self._scale
+        size = np.sqrt(sum(self.dot(v, v) / self.units[name] ** 2 for name, v in state.items())) + self._scale
         error = relative_error(len(self._problem.solution)) * size + self._problem.residual / self.curvature
         return np.asarray(self._amplification * error)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.oracles import Answer, oracles
-from ratecert.certificates.recurrence import Recurrence
+from ratecert.certificates.recurrence import Recurrence, at_rest
 from ratecert.certificates.settings import Setting
 from ratecert.certificates.tracing import as_state
 from ratecert.solvers.backends import Array
@@ -22,16 +22,26 @@ def relative_error(dimension: int) -> float:
     return float(EPSILON * ROUNDINGS * (8 + dimension**0.5))
 
 
+def units(step: Recurrence, curvatures: Mapping[str, float]) -> dict[str, float]:
+    """The size of each variable and result where points have size 1. A velocity has the size of what feeds it."""
+    sizes = dict.fromkeys([*step.successor, *(call.result for call in step.calls)], 1.0)
+    sizes |= {call.result: max(curvatures.values()) for call in step.calls if call.step is None}
+    sizes |= {call.result: curvatures[call.oracle[-1]] for call in step.calls if call.oracle in ("grad_x", "grad_y")}
+    for name in (name for name, share in at_rest([step]).items() if not share):
+        feeds = step.successor[name].coefficients
+        sizes[name] = sum(abs(float(feeds[other])) * sizes[other] for other in feeds if other != name) or 1.0
+    return sizes
+
+
 def amplification(step: Recurrence, curvatures: Mapping[str, float]) -> float:
     """How large the terms are that a step adds up, for a state of size 1."""
-    gradients = {call.result for call in step.calls if call.step is None}
-    vectors = [*(call.points[0] for call in step.calls if call.step), *step.successor.values()]
-    sizes = (
-        abs(float(weight)) * (curvatures[vector.space] if name in gradients else 1)
-        for vector in vectors
+    sizes = units(step, curvatures)
+    sums = [*((call.result, call.points[0]) for call in step.calls if call.step), *step.successor.items()]
+    return 1 + sum(
+        abs(float(weight)) * sizes[name] / sizes[target]
+        for target, vector in sums
         for name, weight in vector.coefficients.items()
     )
-    return 1 + sum(sizes)
 
 
 def on_batches(answer: Callable[[str, int, Sequence[Array], float | None], Array]) -> Answer:
@@ -46,9 +56,9 @@ def stepper(method: Method, setting: Setting, horizon: int | None, answer: Answe
     numbers: dict[str, Any] = {name: as_plain(value) for name, value in setting.parameters.items()}
 
     def step(k: int, state: Mapping[str, Batch]) -> dict[str, Batch]:
-        new = as_state(
-            method.step(*terms, *(Batch(v.array) for v in state.values()), **method.arguments(numbers, k, horizon))
-        )
-        return {name: Batch(vector.array, space) for (name, space), vector in zip(spaces.items(), new, strict=True)}
+        vectors = (Batch(state[name].array) for name in method.state)
+        returned = as_state(method.step(*terms, *vectors, **method.arguments(numbers, k, horizon)))
+        new = dict(zip(method.state, returned, strict=True))
+        return {name: Batch(new[name].array, space) for name, space in spaces.items()}
 
     return step

@@ -75,7 +75,7 @@ def find_cycle(setting: Setting, solver: Solver, progress: Progress) -> Slowest 
         progress("looking for a cycle", period, longest)
         try:
             cycles = _cycles(setting, period, solver)
-        except (SolverFailure, InputError):
+        except (SolverFailure, InputError, Rejected):
             continue
         for cycle in cycles:
             try:

@@ -19,11 +19,15 @@ MAX_CALLS_AHEAD = 6
 
 @dataclass(frozen=True)
 class Hints:
-    """By space, a typical curvature and a step that is likely to be certified."""
+    """By space, a typical curvature and a step that is likely to be certified.
+
+    A prox may gain without end from a longer step, so a search stops at `boldest` times that step.
+    """
 
     curvatures: Weights
     cautious_steps: Weights
     near_tight_on_quadratics: bool
+    boldest: Fraction = Fraction(10**7)
 
 
 def saddle_quadratics(c: Blocks) -> Iterator[Weights]:
@@ -49,7 +53,10 @@ def _sum(members: Sum, parameters: Weights, step: Fraction | None) -> Hints:
     if slope := sum(part.M for part in parts):
         curvature += slope**2 / gap if gap else rounded(slope / root(distance or Fraction(1)), 3)
     curvature = curvature or (1 / step if step else sum(part.lo for part in parts) or Fraction(1))
-    return Hints({"x": curvature}, {"x": 1 / curvature}, True)
+    least = sum(part.lo for part in parts)
+    return Hints(
+        {"x": curvature}, {"x": 1 / curvature}, True, 1000 * root(curvature / least if least > 0 else Fraction(1))
+    )
 
 
 def class_hints(members: FunctionClass, parameters: Weights, step: Fraction | None = None) -> Hints:

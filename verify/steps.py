@@ -25,8 +25,6 @@ STEP_DIGITS, TUNING_DIGITS = 4, 16
 TOLERANCE = 2e-3
 # Factors on the cautious steps, as logarithms, tried in turn until one is certified.
 RETREATS = (0, -0.7, 0.35, -1.4, 0.6, -2.8, 1.4, -4.2, 2.8, -7, -10, -14, -20, -28, -40)
-# A prox may gain without end from a longer step, so the search stops at about 1e7 times the cautious one.
-LONGEST = 16
 # A pure number is 1 - NEAR_ONE sinh(t), since a good momentum is known by its distance from 1.
 NEAR_ONE, PURE_STARTS, PURE_SCAN = 1e-4, (0, 0.5, 1), (0, 0.5, 0.9, 0.99, 0.999, 1, 1.5)
 
@@ -59,13 +57,14 @@ class _Landscape:
         return np.where(self.pure, math.asinh((1 - pure) / NEAR_ONE), retreat)
 
     def _steps(self, point: Floats) -> tuple[Fraction, ...]:
+        point = np.clip(point, -200, np.where(self.pure, 16, _log(self.hints.boldest)))
         return tuple(
             1 - rounded(Fraction(NEAR_ONE * math.sinh(t)), STEP_DIGITS)
             if pure
             else rounded(cautious * Fraction(math.exp(t)), STEP_DIGITS)
             if t
             else cautious
-            for cautious, pure, t in zip(self._cautious.values(), self.pure, np.clip(point, -200, LONGEST), strict=True)
+            for cautious, pure, t in zip(self._cautious.values(), self.pure, point, strict=True)
         )
 
     def setting(self, point: Floats) -> Setting:

@@ -79,10 +79,13 @@ def _candidates(setting: Setting) -> list[Quadratic]:
 
 
 def slowest(setting: Setting, metric: str, digits: int = DIGITS) -> Slowest:
-    candidates = _candidates(setting)
-    best = Slowest(next(iter(candidates), None), metric, Fraction(0))
-    for witness in candidates:
-        polynomial = modes(setting, witness, metric)
+    best = Slowest(None, metric, Fraction(0))
+    for witness in _candidates(setting):
+        try:
+            polynomial = modes(setting, witness, metric)
+        except Rejected:
+            continue
+        best = best if best.witness else Slowest(witness, metric, Fraction(0))
         if len(polynomial) > 1 and (best.limit == 0 or has_root_outside(polynomial, best.limit)):
             limit = _spectral_radius(polynomial, digits)
             if limit > best.limit:

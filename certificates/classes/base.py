@@ -107,7 +107,9 @@ class FunctionClass(ABC):
     metric_words: Mapping[str, str]
     initial_gap_words: str
     term_names: Sequence[str] = ("f",)
+    # The most steps, and oracle calls, in a horizon.
     max_horizon: int
+    max_calls: int
     # The first iterate that a least or a mean takes in.
     first_iterate: int = 0
     # Whether each inequality still holds when all vectors are scaled alike.

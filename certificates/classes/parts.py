@@ -69,8 +69,8 @@ class Part:
         self.M = max(kind.M for kind in self.kinds)
         lows, highs = zip(*(kind.curvatures() for kind in self.kinds), strict=True)
         self.lo, self.hi = Fraction(max(lows)), min(highs)
-        if self.lo > self.hi:
-            raise InputError(f"{self.written} has no member with these constants, so any bound would be empty")
+        if not (self.admits(self.lo) or self.admits(self.hi)):
+            raise InputError(f"{self.written} has no members to speak of with these constants; write a sum with +")
         # The curvature that all members share, if they do: then the term is known but for a linear part.
         self.rigid = self.lo if self.lo == self.hi and all(kind.confines for kind in self.kinds) else None
 

@@ -76,7 +76,11 @@ class SumMember(Member):
         return self.dot(vector, vector)
 
     def terms(self, step: Recurrence, state: State, lookahead: int) -> dict[str, Any]:
-        """Products of the offsets of the state and of the gradients in the next steps, and the values there."""
+        vectors, values = self.ingredients(step, state, lookahead)
+        return values | products(vectors, self.dot)
+
+    def ingredients(self, step: Recurrence, state: State, lookahead: int) -> tuple[State, dict[str, Any]]:
+        """The offsets of the state and of the gradients in the next steps, and the values there."""
         solution, rest = self.solution(), self.rest([step])
         offsets = {name: state[name] - rest[name] for name in state}
         (first, x), *_ = state.items()
@@ -94,4 +98,4 @@ class SumMember(Member):
             vectors[f"u[{label}]"] = gradient - solution[f"{self.parts[term].name}*"]
             if not self.parts[term].operator:
                 values[f"D[{label}]"] = self.excess(term, point)
-        return values | products(vectors, self.dot)
+        return vectors, values

@@ -11,7 +11,7 @@ from ratecert.certificates.errors import InputError, quoted
 from ratecert.certificates.rationals import exact_text, sum_text
 from ratecert.certificates.recurrence import Call, Recurrence, at_rest, fixed_point
 
-MAX_TERMS, MAX_HORIZON = 4, 50
+MAX_TERMS = 4
 ORACLE_WORDS = {"apply": "call F(x)", "prox": "prox or resolvent"}
 
 
@@ -37,7 +37,7 @@ def constant_names(terms: Sequence[Sequence[str]]) -> list[dict[str, str]]:
 class Sum(FunctionClass):
     """A solution x* is a point where gradients of the terms sum to zero. For functions it is also a minimiser."""
 
-    max_horizon = MAX_HORIZON
+    max_horizon, max_calls = 50, 150
 
     def __init__(self, name: str, constants: Mapping[str, Fraction]) -> None:
         terms = split(name)
@@ -56,11 +56,13 @@ class Sum(FunctionClass):
         self._total = total = " + ".join(self.term_names)
         whole = total if len(self.parts) == 1 else f"({total})"
         slope = f"grad {whole}" if self.of_functions else whole
+        chosen = " (from a term with many, the one that its prox found if x came from there, or else any)"
+        chosen *= any(part.set_valued for part in self.parts)
         self.initial_gap_words = f"{whole}(x) - {whole}(x*)"
         self.metric_words = {
             "distance": "|x - x*|^2",
             **({"gap": self.initial_gap_words} if self.of_functions else {}),
-            "gradient": f"|{slope}(x)|^2",
+            "gradient": f"|{slope}(x)|^2{chosen}",
             "residual": "the squared sum of the last gradient that the step took from each term",
         }
 

@@ -57,7 +57,9 @@ class _Saddle(Unknown):
         for point in points.values():
             self.model.label(point)
         return {
-            name: points[space] if name == firsts[space] else start[name] * points[space] + Vector.basis(space, f"{name}'")
+            name: points[space]
+            if name == firsts[space]
+            else start[name] * points[space] + Vector.basis(space, f"{name}'")
             for name, space in step.spaces.items()
         }
 
@@ -103,7 +105,7 @@ class TwoSidedPL(FunctionClass):
     metric_name = "gap"
     initial_gap_words = "2 g(x) - g* - f(x, y)"
     # The inequalities grow as the cube of the horizon.
-    max_horizon = 6
+    max_horizon, max_calls = 6, 12
     # Whether there is only one saddle point.
     unique = False
 

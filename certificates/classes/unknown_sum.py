@@ -11,6 +11,7 @@ from ratecert.certificates.classes.curvature import Sample
 from ratecert.certificates.classes.parts import Part
 from ratecert.certificates.classes.sampled import SumMember
 from ratecert.certificates.errors import InputError
+from ratecert.certificates.rationals import bits
 from ratecert.certificates.recurrence import Recurrence, State, at_rest
 
 MAX_DIGITS = 3000
@@ -44,7 +45,7 @@ class UnknownSum(SumMember, Unknown):
         part = self.parts[term]
         if len(self.parts) > 1 and any(kind.own_minimum for kind in part.kinds):
             least = Form({f"least {part.name}": Fraction(1)}, {})
-            self.samples[term].append(Sample("least", self._free_point(), ORIGIN, least))
+            self.samples[term].append(Sample(f"least-{part.name}", self._free_point(), ORIGIN, least))
         return self.samples[term][-1]
 
     def solution(self) -> dict[str, Vector]:
@@ -72,10 +73,7 @@ class UnknownSum(SumMember, Unknown):
         if not vector.coefficients:
             return vector
         if vector not in self._names:
-            if any(
-                max(abs(c.numerator), c.denominator).bit_length() > MAX_DIGITS * 10 // 3
-                for c in vector.coefficients.values()
-            ):
+            if max(map(bits, vector.coefficients.values())) > MAX_DIGITS * 10 // 3:
                 raise InputError(f"the iterates' coefficients pass the limit of {MAX_DIGITS} digits: round the steps")
             self._names[vector] = Vector.basis("x", name := f"p{len(self._names)}")
             self.definitions[name] = vector

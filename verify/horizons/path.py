@@ -48,7 +48,8 @@ def _start(columns: Columns, scales: Scales, active: Indices) -> Iterate:
     z = scales.margin * (z + columns.costs[active])
     z[z == 0] = scales.margin * scales.measure
     y, signed = scales.margin**2 * scales.measure / z, ~columns.free[active]
-    leash = np.bincount(active, ~signed / (LEASH * y) ** 2, len(columns.free))
+    leash = np.zeros(len(columns.free))
+    leash[active] = ~signed / (LEASH * y) ** 2
     spectrum = np.full(size, scales.margin * root)
     return Iterate(frame, spectrum, np.zeros(len(counted)), active, y * signed, z * signed, leash)
 
