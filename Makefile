@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test lint benchmark constraints
+.PHONY: demo test lint benchmark comparison constraints
 
 demo: $(READY)
 	mkdir -p demo
@@ -20,6 +20,10 @@ lint: $(READY)
 
 benchmark: $(READY)
 	$(BIN)/python benchmarks/speed.py
+
+comparison: $(READY)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[benchmark]"
+	$(BIN)/python benchmarks/comparison.py
 
 # Pins what is installed now.
 constraints:

@@ -41,6 +41,15 @@ def certificates(folder):
         )
 
 
+def horizons(folder):
+    saved = folder / "horizon.json"
+    for method in "gd --class convex", "nesterov --class convex beta=0.5", "fista":
+        for steps in 10, 20, 50:
+            line = f"certify {method} L=1 tau=1 --horizon {steps} --out"
+            yield report(f"certify {method.split()[0]}, {steps} steps", measure(ratecert(line, saved))[0], "s")
+            yield report("  check", measure(ratecert("check", saved))[0], "s")
+
+
 def tables(folder):
     draw, table = random.Random(0).gauss, folder / "table.csv"
     for rows in 10_000, 100_000:
@@ -99,7 +108,7 @@ def constants(_):
         yield report(f"tighten, {name}", seconds, "s")
 
 
-PARTS = {part.__name__: part for part in (certificates, tables, audits, constants)}
+PARTS = {part.__name__: part for part in (certificates, horizons, tables, audits, constants)}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:

@@ -24,6 +24,8 @@ from ratecert.exact_floats import exact_twin
 from ratecert.solvers.batches import as_plain
 
 MAX_BYTES = 1_000_000
+# The class that an oracle suggests for a term whose gradient is not called.
+ROUGH = {"project": "indicator", "subgradient": "lipschitz-convex"}
 MethodSpec = str | Callable[..., Any]
 
 
@@ -32,13 +34,9 @@ def is_own(spec: MethodSpec) -> bool:
 
 
 def source_file(spec: MethodSpec) -> str | None:
-    return (
-        None
-        if not (isinstance(spec, str) and is_own(spec))
-        else spec
-        if spec.lower().endswith(".py")
-        else spec.rpartition(":")[0]
-    )
+    if not (isinstance(spec, str) and is_own(spec)):
+        return None
+    return spec if spec.lower().endswith(".py") else spec.rpartition(":")[0]
 
 
 def _load(path: Path) -> dict[str, Any]:
@@ -101,14 +99,10 @@ def _usual_class(method: Method, strong: bool) -> str:
             return "two-sided-pl"
         if not term.heard.isdisjoint({"apply", "resolvent"}) and name != "f":
             kinds.append("nonexpansive" if name == "T" else f"{strongly}monotone")
+        elif "grad" not in term.heard and (rough := [kind for call, kind in ROUGH.items() if call in term.heard]):
+            kinds.append(rough[0])
         else:
-            kinds.append(
-                "indicator"
-                if "project" in term.heard
-                else "lipschitz-convex"
-                if "subgradient" in term.heard
-                else f"{strongly}convex"
-            )
+            kinds.append(f"{strongly}convex")
     return "+".join(kinds)
 
 

@@ -77,7 +77,8 @@ class Member:
     def evaluator(self, model, x, y):
         """Gives any form of the model its value on this member, from the state (x, y)."""
         sizes = {"x": len(x), "y": len(y)}
-        vectors = {"x0": Vector.of("x", x), "y0": Vector.of("y", y), "x*": Vector("x", {}), "y*": Vector("y", {})}
+        vectors = {"x offset": Vector.of("x", x), "y offset": Vector.of("y", y)}
+        vectors |= {"x*": Vector("x", {}), "y*": Vector("y", {})}
         values = {}
         for symbol, (function, points) in model.evaluations.items():
             at = [[point.substitute(vectors).coordinate(i) for i in range(sizes[point.space])] for point in points]

@@ -37,6 +37,25 @@ def test_another_device_gives_numpys_run(monkeypatch, backend, method, case):
         np.testing.assert_allclose(on_device.final[name], on_host.final[name], rtol=1e-9, atol=1e-12)
 
 
+@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=NO_CUPY)])
+@pytest.mark.parametrize(
+    ("method", "case"),
+    [
+        ("nesterov", {"problem": "logistic", "standardize": True, "tau": "1/L", "beta": 0.5}),
+        ("fista", {"problem": "lasso", "standardize": True, "tau": "1/L", "horizon": 4}),
+        ("davis-yin", {"problem": "nonnegative-lasso", "standardize": True, "tau": "1/L", "horizon": 2}),
+        ("subgradient", {"problem": "residual-norm", "standardize": True, "tau": 10, "horizon": 4}),
+        ("forward-reflected-backward", {"problem": "bilinear", "box": 1, "l2": 0.1, "tau": 0.3}),
+        ("halpern", {"problem": "bilinear", "horizon": 4}),
+    ],
+)
+def test_another_device_gives_numpys_run_on_a_sum(monkeypatch, backend, method, case):
+    monkeypatch.setitem(BACKENDS, "strict", lambda: STRICT)
+    on_host, on_device = (ratecert.run(method, backend=name, iterations=8, **case) for name in ("numpy", backend))
+    assert on_device.verdict == on_host.verdict == "held"
+    np.testing.assert_allclose(on_device.final["x"], on_host.final["x"], rtol=1e-9, atol=1e-12)
+
+
 def no_driver(size):
     raise RuntimeError("cudaErrorInsufficientDriver:\nCUDA driver version is insufficient")
 

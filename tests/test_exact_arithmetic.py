@@ -1,12 +1,12 @@
 from fractions import Fraction as F
 
 import sympy
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ratecert.certificates.matrices import is_semidefinite
 from ratecert.certificates.rationals import DOWN, UP, decimal_text, exact_text, parse_rational
-from ratecert.certificates.sequences import has_root_outside, minimal_polynomial
+from ratecert.certificates.sequences import has_root_outside, minimal_polynomial, with_squared_roots
 
 small = st.fractions(-2, 2, max_denominator=4)
 
@@ -21,6 +21,28 @@ def test_semidefiniteness_agrees_with_the_principal_minors(rows, dent):
     matrix = sympy.Matrix(rows).T * sympy.Matrix(rows) - sympy.diag(0, sympy.Rational(dent, 10**30), 0)
     minors = (matrix.extract(list(kept), list(kept)).det() for kept in sympy.subsets(range(3)) if kept)
     assert is_semidefinite([[F(c.p, c.q) for c in row] for row in matrix.tolist()]) == all(m >= 0 for m in minors)
+
+
+@settings(max_examples=15)
+@given(st.randoms(use_true_random=False), st.integers(-60, -1), st.sampled_from([-1, 1]))
+def test_a_large_matrix_is_judged_by_the_sign_of_a_tiny_eigenvalue(random, exponent, sign):
+    size = 20
+    rows = [[random.randint(-9, 9) * (j < i) + (j == i) for j in range(size)] for i in range(size)]
+    pivots, scales = [1] * (size - 1) + [sign * F(10) ** exponent], [F(10) ** random.randint(-40, 40) for _ in rows]
+    matrix = [
+        [
+            s * t * sum(p * x * y for p, x, y in zip(pivots, a, b, strict=True))
+            for b, t in zip(rows, scales, strict=True)
+        ]
+        for a, s in zip(rows, scales, strict=True)
+    ]
+    assert is_semidefinite(matrix) == (sign > 0)
+
+
+@given(st.lists(small, max_size=4))
+def test_graeffes_step_squares_the_roots(roots):
+    squared = with_squared_roots(from_factors([[1, -root] for root in roots]))
+    assert squared == from_factors([[1, -(root**2)] for root in roots])
 
 
 @given(st.lists(small, max_size=2), st.lists(st.tuples(small, small), max_size=2), small.filter(lambda r: r > 0))

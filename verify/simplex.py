@@ -19,7 +19,7 @@ def maximise(objective: Objective, start: Floats, radius: float, tolerance: floa
         simplex.sort(key=lambda vertex: -vertex[0])
         (best, top), (runner_up, _), (worst, bottom) = simplex[0], simplex[-2], simplex[-1]
         width = max(np.abs(corner - top).max() for _, corner in simplex)
-        if (best - worst < tolerance and width < 50 * tolerance) or width < tolerance / 2:
+        if width < tolerance / 2:
             break
         centre = np.mean([corner for _, corner in simplex[:-1]], axis=0)
 
@@ -29,6 +29,12 @@ def maximise(objective: Objective, start: Floats, radius: float, tolerance: floa
             point = centre + reach * (centre - bottom)
             return objective(point, to_beat), point
 
+        if best - worst < tolerance and width < 50 * tolerance:
+            # Equal values may stand on the two sides of a peak.
+            if (between := probe(-0.5, best + tolerance))[0] <= best + tolerance:
+                break
+            simplex[-1] = between
+            continue
         mirrored = probe(1, worst)
         if mirrored[0] > best:
             simplex[-1] = max(mirrored, probe(2, mirrored[0]), key=lambda vertex: vertex[0])
