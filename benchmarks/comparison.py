@@ -109,9 +109,8 @@ def main():
         )
         print(f"{len(rows)}/{len(grid)} {name} kappa={root**2} L={float(L):g} {metric}:", *ratios, file=sys.stderr)
     table = {tool: summary([row[tool] for row in rows]) for tool in rows[0]}
-    print(
-        f"| of {len(grid)} | below the witness | by over 0.1% | by over 10% | over 0.1% above it | unknown | median time |"
-    )
+    headings = "below the witness | by over 0.1% | by over 10% | over 0.1% above it | unknown | median time"
+    print(f"| of {len(grid)} | {headings} |")
     print("|---" * 7 + "|")
     for tool, counts in table.items():
         print("|", " | ".join(map(str, [tool, *counts])), "|")

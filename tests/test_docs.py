@@ -23,6 +23,7 @@ def test_the_manuals_proof_gives_the_lines_that_it_shows(cli, tmp_path):
 
 
 def test_links_lead_somewhere():
-    links = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([^)#]+)", page.read_text())]
+    prose = {page: re.sub("`[^`]*`", "", page.read_text()) for page in PAGES}
+    links = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([^)#]+)", prose[page])]
     assert [link for link in links if not link.exists()] == []
     assert set(PAGES[1:]) <= set(links)
