@@ -3,15 +3,18 @@
 from collections.abc import Mapping
 
 from ratecert.certificates.claims import MAX_LOOKAHEAD, Bound, Certificate, Contraction
+from ratecert.certificates.decays import Decay, verify_decay
 from ratecert.certificates.errors import Rejected
+from ratecert.certificates.forecasts import contraction_outlook, verify_forecast
 from ratecert.certificates.formulas.derivations import Derivation, verify_derivation
 from ratecert.certificates.formulas.points import Refutation, verify_refutation
 from ratecert.certificates.horizons import require_measure, unknown_run, verify_upper_bound
-from ratecert.certificates.obligations import Obligation, obligations, require_signs, require_squares
+from ratecert.certificates.obligations import Obligation, obligations
 from ratecert.certificates.recurrence import MAX_CALLS
 from ratecert.certificates.replay import attained, is_as_slow
 from ratecert.certificates.settings import Setting, Weights
 from ratecert.certificates.storage import Stored, dumps, loads
+from ratecert.certificates.theorems import Citation, verify_citation
 
 
 def verify(stored: Stored) -> None:
@@ -20,6 +23,10 @@ def verify(stored: Stored) -> None:
         _verify_rate(stored)
     elif isinstance(stored, Bound):
         _verify_bound(stored)
+    elif isinstance(stored, Decay):
+        verify_decay(stored)
+    elif isinstance(stored, Citation):
+        verify_citation(stored)
     elif isinstance(stored, Derivation):
         verify_derivation(stored)
     elif isinstance(stored, Refutation):
@@ -42,12 +49,13 @@ def _verify_rate(certificate: Certificate) -> None:
         claim.contraction or claim.limit < 1 or claim.metric != "distance"
     ):
         raise Rejected(f"a rate on {setting.class_name} is stated for the {setting.function_class.metric_name}")
-    if claim.contraction is not None:
-        require_lookahead(setting, claim.contraction.lookahead)
-        verify_contraction(
-            claim.contraction, obligations(setting, claim.contraction.lookahead), certificate.multipliers
-        )
-    elif certificate.multipliers or claim.limit <= 0:
+    if contraction := claim.contraction:
+        require_lookahead(setting, contraction.lookahead)
+        owed = obligations(setting, contraction.lookahead, start=contraction.start is not None)
+        verify_contraction(contraction, owed, certificate.multipliers)
+        if claim.forecast:
+            verify_forecast(claim.forecast, contraction_outlook(setting, contraction))
+    elif certificate.multipliers or claim.forecast or claim.limit <= 0:
         raise Rejected("a counterexample has a positive limit and no multipliers")
     witness = certificate.witness
     if claim.limit < 0 or not (
@@ -64,19 +72,15 @@ def require_lookahead(setting: Setting, lookahead: int) -> None:
 def verify_contraction(
     contraction: Contraction, owed: Mapping[str, Obligation], multipliers: Mapping[str, Weights]
 ) -> None:
-    """Each goal must be a nonnegative combination of facts plus a sum of squares.
-
-    Then V' <= rate V and V >= metric at every state, and V_k <= rate^k V_0 follows because rate >= 0.
-    """
+    """With E V' <= rate V + (1 - rate) floor at every state, E V_k <= rate^k V_0 + floor follows, as rate >= 0."""
     if not 0 <= contraction.rate < 1:
         raise Rejected("the rate must be at least 0 and below 1")
-    if contraction.floor < 0:
-        raise Rejected("the floor is negative")
+    if contraction.floor < 0 or (contraction.start or 0) < 0:
+        raise Rejected("the floor or the start is negative")
     if set(multipliers) != set(owed):
         raise Rejected(f"the evidence must have multipliers for exactly: {', '.join(owed)}")
     for name, obligation in owed.items():
-        require_signs(name, multipliers[name], obligation.equalities)
-        require_squares(name, obligation.remainder(contraction, multipliers[name]))
+        obligation.verify(name, contraction, multipliers[name])
 
 
 def _verify_bound(bound: Bound) -> None:

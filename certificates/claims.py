@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ratecert.certificates.settings import SIZES, Setting, Weights
+from ratecert.certificates.settings import Setting, Weights, size_of
 
 MAX_LOOKAHEAD, MAX_PERIOD = 4, 50
 Coordinates = Mapping[str, Sequence[Fraction]]
@@ -45,15 +45,25 @@ Witness = Quadratic | Piecewise | Interpolated
 
 @dataclass(frozen=True)
 class Contraction:
-    """V_k <= rate^k V_0 + floor and V >= the metric, where V is the weighted sum of the class's terms.
+    """E V_k <= rate^k V_0 + floor and V >= the metric, where V is the weighted sum of the class's terms.
 
-    The terms may use the oracle calls of the next `lookahead` steps.
+    The terms may use the exact oracle calls of the next `lookahead` steps.
+    At rest, V_0 <= `start` x the initial quantity of the metric's kind, if there is a `start`.
     """
 
     lyapunov: Weights
     rate: Fraction
     floor: Fraction = Fraction(0)
     lookahead: int = 1
+    start: Fraction | None = None
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """From rest at a start within the stated size, the expected metric is at most `accuracy` after `iterations`."""
+
+    iterations: int
+    accuracy: Fraction
 
 
 # A contraction, with the weight of each named inequality in each obligation.
@@ -71,6 +81,7 @@ class Claim:
     metric: str
     limit: Fraction
     contraction: Contraction | None
+    forecast: Forecast | None = None
 
 
 @dataclass(frozen=True)
@@ -92,7 +103,7 @@ class Measure:
     over: str
 
     def size(self, setting: Setting) -> Fraction:
-        return setting.parameters.get(SIZES[self.initial], Fraction(1))
+        return size_of(self.initial, setting.parameters)
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,16 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
-from operator import add
 from typing import Any
 
-from ratecert.certificates.algebra import ONE, Form, Vector, weighted
+from ratecert.certificates.algebra import ONE, Form, weighted
 from ratecert.certificates.claims import Bound, Measure
 from ratecert.certificates.classes.base import FunctionClass, Member, Unknown
 from ratecert.certificates.errors import InputError, Rejected, require_known
 from ratecert.certificates.obligations import require_names, require_signs, require_squares, weighted_sum
-from ratecert.certificates.recurrence import Recurrence, State, anchors, at_rest
+from ratecert.certificates.recurrence import Recurrence, State
 from ratecert.certificates.settings import SIZES, Setting
+from ratecert.certificates.starts import from_rest, unknown_starts
 
 OVER = ("last", "best", "mean")
 
@@ -34,12 +33,6 @@ def counted(setting: Setting, measure: Measure) -> range:
     return range(measure.horizon if measure.over == "last" else first, measure.horizon + 1)
 
 
-def centres(member: Member, setting: Setting) -> dict[str, Any]:
-    """By space, the point from which the initial distance is measured. It is the solution, but in a splitting."""
-    rest = member.rest(setting.schedule)
-    return {space: rest[name] for space, name in anchors(setting.schedule).items()}
-
-
 @dataclass(frozen=True)
 class Measured:
     initial: Any
@@ -55,10 +48,7 @@ def measured(
     advance: Callable[[int, Recurrence, State], State] | None = None,
 ) -> Measured:
     """From a starting point in each space. `advance(k, step, state)` may stand in for the recurrence."""
-    spaces = setting.recurrence.spaces
-    state = {name: share * starts[spaces[name]] for name, share in at_rest(setting.schedule).items()}
-    offsets = [starts[space] - centre for space, centre in centres(member, setting).items()]
-    initial = member.initial_gap(state) if measure.initial == "gap" else reduce(add, map(member.dot, offsets, offsets))
+    state, initial = from_rest(member, setting, measure.initial, starts)
     wanted = counted(setting, measure)
     metrics = {"0": member.metric(measure.metric, state)} if 0 in wanted else {}
     for k, step in enumerate(setting.steps_up_to(measure.horizon)):
@@ -68,14 +58,8 @@ def measured(
     return Measured(initial, metrics, state)
 
 
-def unknown_starts(member: Unknown, setting: Setting) -> dict[str, Vector]:
-    return {
-        space: centre + Vector.basis(space, f"{space} offset") for space, centre in centres(member, setting).items()
-    }
-
-
 def unknown_run(setting: Setting, measure: Measure) -> tuple[Unknown, Measured]:
-    member = setting.function_class.unknown()
+    member = setting.unknown()
     return member, measured(member, setting, measure, unknown_starts(member, setting))
 
 
@@ -100,5 +84,4 @@ def verify_upper_bound(bound: Bound, member: Unknown, run: Measured) -> None:
     require_signs("the bound", bound.multipliers, {name for name in bound.multipliers if facts[name].equality})
     cited = weighted((weight, facts[name].build()) for name, weight in bound.multipliers.items())
     remainder = bound.bound * run.initial + bound.floor * ONE - metric - cited
-    remainder -= max(remainder.values.get("1", 0), 0) * ONE
     require_squares("the bound", remainder.substitute(member.definitions))

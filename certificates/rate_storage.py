@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ratecert.certificates.algebra import Vector
-from ratecert.certificates.claims import Bound, Certificate, Claim, Contraction, Measure
+from ratecert.certificates.claims import Bound, Certificate, Claim, Contraction, Forecast, Measure
 from ratecert.certificates.documents import Field, without_repeats
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.rationals import exact_text
@@ -14,7 +14,7 @@ from ratecert.certificates.witness_storage import read_witness, require_common_d
 
 _COMMON = ("kind", "method", "class", "parameters", "metric", "limit")
 _CLAIM_FIELDS = {
-    "rate": (*_COMMON, "recurrence", "lyapunov", "lookahead", "rate", "floor"),
+    "rate": (*_COMMON, "recurrence", "lyapunov", "lookahead", "rate", "floor", "start", "forecast"),
     "counterexample": (*_COMMON, "recurrence"),
     "horizon": (*_COMMON, "schedule", "horizon", "initial", "over", "bound", "floor"),
 }
@@ -48,6 +48,23 @@ def _recurrence_document(recurrence: Recurrence) -> dict[str, Any]:
     }
 
 
+def forecast_document(forecast: Forecast | None) -> dict[str, Any]:
+    return (
+        {"forecast": {"iterations": str(forecast.iterations), "accuracy": exact_text(forecast.accuracy)}}
+        if forecast
+        else {}
+    )
+
+
+def read_forecast(stated: Field) -> Forecast | None:
+    if "forecast" not in stated:
+        return None
+    node = stated["forecast"].only("iterations", "accuracy")
+    if (iterations := node["iterations"].number()).denominator != 1:
+        raise InputError(f"{node['iterations'].where} must be a whole number")
+    return Forecast(int(iterations), node["accuracy"].number())
+
+
 def _opening(kind: str, setting: Setting) -> dict[str, Any]:
     return {
         "kind": kind,
@@ -72,6 +89,9 @@ def parts(stored: Certificate | Bound) -> tuple[dict[str, Any], dict[str, Any]]:
         stated["lyapunov"] = spelt(contraction.lyapunov, exact_text)
         stated |= {"lookahead": contraction.lookahead} if contraction.lookahead > 1 else {}
         stated |= spelt({"rate": contraction.rate, "floor": contraction.floor})
+        stated |= ({} if contraction.start is None else {"start": str(contraction.start)}) | forecast_document(
+            claim.forecast
+        )
         evidence["multipliers"] = {name: spelt(part, exact_text) for name, part in stored.multipliers.items()}
     return stated | {"limit": str(claim.limit), "recurrence": _recurrence_document(claim.setting.recurrence)}, evidence
 
@@ -115,9 +135,10 @@ def read(stated: Field, evidence: Field) -> Certificate | Bound:
     multipliers: Mapping[str, Weights] = {}
     if kind == "rate":
         lookahead = stated["lookahead"].count() if "lookahead" in stated else 1
+        start = stated["start"].number() if "start" in stated else None
         contraction = Contraction(
-            stated["lyapunov"].weights(), stated["rate"].number(), stated["floor"].number(), lookahead
+            stated["lyapunov"].weights(), stated["rate"].number(), stated["floor"].number(), lookahead, start
         )
         multipliers = {name: part.weights() for name, part in evidence["multipliers"].members().items()}
         require_common_denominator(x for part in [contraction.lyapunov, *multipliers.values()] for x in part.values())
-    return Certificate(Claim(setting, metric, limit, contraction), witness, multipliers)
+    return Certificate(Claim(setting, metric, limit, contraction, read_forecast(stated)), witness, multipliers)

@@ -48,6 +48,16 @@ def rounded(value: Fraction, digits: int, side: str = NEAREST) -> Fraction:
     return Fraction(_decimal(value, digits, side))
 
 
+def power_above(base: Fraction, exponent: int) -> Fraction:
+    """At least base^exponent, for a base from 0 to 1. Each product is rounded up, and none falls far below 1e-900."""
+    context = Context(prec=30 + exponent.bit_length() // 3, rounding=UP, Emin=-900)
+    square, result = context.divide(Decimal(base.numerator), Decimal(base.denominator)), Decimal(1)
+    while exponent > 0:
+        result = context.multiply(result, square) if exponent % 2 else result
+        square, exponent = context.multiply(square, square), exponent // 2
+    return Fraction(result)
+
+
 def decimal_text(value: Fraction, side: str = NEAREST, digits: int = 4) -> str:
     number = _decimal(value, digits, side)
     return format(number, "f" if -4 <= number.adjusted() < 7 else "e").replace("e+", "e")

@@ -7,19 +7,24 @@ from functools import cached_property, partial
 from typing import Self
 
 from ratecert.certificates.classes import MIN_MAX, constant_names, function_class, terms_of
-from ratecert.certificates.classes.base import FunctionClass
+from ratecert.certificates.classes.base import FunctionClass, Unknown
 from ratecert.certificates.classes.kinds import KINDS
 from ratecert.certificates.errors import InputError, Rejected, quoted, require_known
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import COUNTERS, Method
+from ratecert.certificates.noise import Noise, Noisy, noise_names, read_noise
 from ratecert.certificates.rationals import exact_text
 from ratecert.certificates.recurrence import Recurrence
 from ratecert.certificates.tracing import result_space, trace
 
 MAX_PARAMETER_DIGITS = 200
-# The size of the start at which a bound with a floor is made least.
+# The size of the start, for a forecast or for a bound with a floor.
 SIZES = {"distance": "dist0", "gap": "gap0"}
 Weights = Mapping[str, Fraction]
+
+
+def size_of(initial: str, parameters: Weights) -> Fraction:
+    return parameters.get(SIZES[initial], Fraction(1))
 
 
 def require_modest(name: str, value: Fraction) -> None:
@@ -49,12 +54,12 @@ def completed(method: Method, class_name: str | None) -> str:
 
 
 def step_names(method: Method, class_name: str) -> tuple[str, ...]:
-    return tuple(name for name in method.numbers if name not in (*COUNTERS, *constant_names(class_name)))
+    others = (*COUNTERS, *constant_names(class_name), *noise_names(class_name))
+    return tuple(name for name in method.numbers if name not in others)
 
 
 def _class_parameters(class_name: str) -> tuple[str, ...]:
-    constants = constant_names(class_name)
-    return (*constants, *(SIZES.values() if any(name.startswith("M") for name in constants) else ()))
+    return (*constant_names(class_name), *noise_names(class_name), *SIZES.values())
 
 
 def parameter_names(method: Method, class_name: str) -> tuple[str, ...]:
@@ -69,7 +74,9 @@ def require_given(method: Method, class_name: str, parameters: Weights) -> Funct
         require_modest(name, value)
         if value <= 0 and (name in SIZES.values() or (method.name in METHODS and name.startswith("tau"))):
             raise InputError(f"{name} must be positive, not {exact_text(value)}")
-    return function_class(class_name, parameters)
+    members = function_class(class_name, parameters)
+    read_noise(members, parameters)
+    return members
 
 
 def require_horizon(members: FunctionClass, horizon: int) -> None:
@@ -145,13 +152,34 @@ class Setting:
     def function_class(self) -> FunctionClass:
         return function_class(self.class_name, self.parameters)
 
+    @cached_property
+    def noise(self) -> Noise:
+        return read_noise(self.function_class, self.parameters)
+
+    @property
+    def has_floor(self) -> bool:
+        """Whether the noise is there even at the solution."""
+        return any(variance.constant for variance in self.noise.values())
+
+    @property
+    def least_variance(self) -> Fraction:
+        """The noise that every gradient may have at every point."""
+        spaces = set(self.recurrence.spaces.values())
+        return min(self.noise[space].constant if space in self.noise else Fraction(0) for space in spaces)
+
+    def unknown(self) -> Unknown:
+        member = self.function_class.unknown()
+        return Noisy(member, self.noise) if self.noise else member
+
     @property
     def narrowed(self) -> "Setting":
-        """On the subclass in which a witness may be given by its samples."""
+        """Without noise, and on the subclass in which a witness may be given by its samples."""
+        names = noise_names(self.class_name)
+        exact = replace(self, parameters={name: x for name, x in self.parameters.items() if name not in names})
         if self.class_name in MIN_MAX:
-            return self
+            return exact
         terms = terms_of(self.class_name)
-        return replace(self, class_name=_spelt([[KINDS[name].subclass or name for name in term] for term in terms]))
+        return replace(exact, class_name=_spelt([[KINDS[name].subclass or name for name in term] for term in terms]))
 
     @property
     def steps(self) -> dict[str, Fraction]:

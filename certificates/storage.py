@@ -4,22 +4,27 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ratecert.certificates import rate_storage
+from ratecert.certificates import rate_storage, rule_storage
 from ratecert.certificates.claims import Bound, Certificate
+from ratecert.certificates.decays import Decay
 from ratecert.certificates.documents import parse
 from ratecert.certificates.errors import InputError, quoted
 from ratecert.certificates.files import Location, write_atomically
 from ratecert.certificates.formulas import storage as formula_storage
 from ratecert.certificates.formulas.storage import Verdict
+from ratecert.certificates.theorems import Citation
 
 FORMAT = 1
 MAX_BYTES = 4_000_000
 
+AboutMethod = Certificate | Bound | Decay | Citation
 # A list holds the links of an audit.
-Stored = Certificate | Bound | Verdict | list[Verdict]
+Stored = AboutMethod | Verdict | list[Verdict]
 
 
 def _parts(stored: Stored) -> tuple[dict[str, Any], dict[str, Any]]:
+    if isinstance(stored, Decay | Citation):
+        return rule_storage.parts(stored)
     if not isinstance(stored, list):
         return rate_storage.parts(stored) if isinstance(stored, Certificate | Bound) else formula_storage.parts(stored)
     links = list(map(formula_storage.parts, stored))
@@ -39,9 +44,11 @@ def loads(text: str) -> Stored:
     if type(version) is not int or version != FORMAT:
         raise InputError(f"its format is {quoted(version)}, and this version of ratecert reads format {FORMAT}")
     claim, evidence = root.only("format", "claim", "evidence")["claim"], root["evidence"]
-    kind = claim["kind"].choice([*rate_storage.KINDS, *formula_storage.KINDS, "links"])
+    kind = claim["kind"].choice([*rate_storage.KINDS, *rule_storage.KINDS, *formula_storage.KINDS, "links"])
     if kind in rate_storage.KINDS:
         return rate_storage.read(claim, evidence)
+    if kind in rule_storage.KINDS:
+        return rule_storage.read(claim, evidence)
     if kind in formula_storage.KINDS:
         return formula_storage.read(claim, evidence)
     claims, proofs = claim.only("kind", "links")["links"].elements(), evidence.only("links")["links"].elements()

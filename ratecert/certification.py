@@ -2,18 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal
 
 from ratecert.certificates import storage
-from ratecert.certificates.claims import Bound, Certificate, Interpolated, Measure, Witness
+from ratecert.certificates.claims import Bound, Interpolated, Measure, Witness
+from ratecert.certificates.decays import Decay, Schedule
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.files import Location
 from ratecert.certificates.settings import SIZES, Setting
+from ratecert.certificates.storage import AboutMethod
+from ratecert.certificates.theorems import Citation
+from ratecert.certificates.theorems.base import FiniteSum
 from ratecert.certificates.witness_storage import spelt, witness_document
-from ratecert.certificates.words import bound_text, claim_text, limit_text, setting_text, witness_text
+from ratecert.certificates.words import (
+    bound_text,
+    citation_text,
+    claim_text,
+    decay_text,
+    limit_text,
+    setting_text,
+    theorem_text,
+    trusted,
+    witness_text,
+)
 
 if TYPE_CHECKING:
     from ratecert.verify.bounds import Unbounded
@@ -22,9 +36,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Certification:
-    """If proved, V_k <= rate^k V_0 + floor, where V is the sum of the `lyapunov` terms with their weights.
+    """If proved, E V_k <= rate^k V_0 + floor, where V is the sum of the `lyapunov` terms with their weights.
 
-    With a `horizon`, instead, the `metric` is at most bound x the `initial` quantity + floor.
+    k counts what `per` names. For decaying steps, instead, E V_k <= max(gamma V_0, nu)/(k + gamma).
+    At rest V_0 <= start x the initial quantity, and the expected `metric` is at most `accuracy` after `iterations`,
+    which take `cost` component gradients. With a `horizon`, it is at most bound x the `initial` quantity + floor.
     On the `witness` no rate or bound below `limit` holds. `reason` says why the answer is unknown.
     `str()` gives it in words.
     """
@@ -39,6 +55,13 @@ class Certification:
     rate: Fraction | None = None
     floor: Fraction | None = None
     lyapunov: Mapping[str, Fraction] | None = None
+    per: str | None = None
+    nu: Fraction | None = None
+    start: Fraction | None = None
+    iterations: int | None = None
+    accuracy: Fraction | None = None
+    cost: int | None = None
+    trusted: Sequence[str] = ()
     bound: Fraction | None = None
     horizon: int | None = None
     metric: str | None = None
@@ -47,9 +70,10 @@ class Certification:
     limit: Fraction | None = None
     witness: Mapping[str, Any] | None = None
     reason: str | None = None
-    _stored: Certificate | Bound | None = field(default=None, repr=False)
+    _stored: AboutMethod | None = field(default=None, repr=False)
     _setting: Setting | None = field(default=None, repr=False)
     _witness: Witness | None = field(default=None, repr=False)
+    _rule: Schedule | FiniteSum | None = field(default=None, repr=False)
     _words: str = field(default="", repr=False)
 
     @property
@@ -76,7 +100,10 @@ class Certification:
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints. Exact numbers are strings."""
-        numbers = {name: getattr(self, name) for name in ("rate", "floor", "gap", "bound", "limit", "room")}
+        numbers = {
+            name: getattr(self, name)
+            for name in ("rate", "floor", "gap", "bound", "limit", "room", "nu", "start", "accuracy")
+        }
         return {
             "verdict": self.verdict,
             "method": self.method,
@@ -84,17 +111,31 @@ class Certification:
             "parameters": spelt(self.parameters),
             **{
                 name: getattr(self, name)
-                for name in ("engine", "lemma", "evidence", "horizon", "metric", "initial", "over")
+                for name in (
+                    "engine",
+                    "lemma",
+                    "evidence",
+                    "horizon",
+                    "metric",
+                    "initial",
+                    "over",
+                    "per",
+                    "iterations",
+                    "cost",
+                )
             },
             **{name: None if value is None else str(value) for name, value in numbers.items()},
             "lyapunov": None if self.lyapunov is None else spelt(self.lyapunov),
             "witness": self.witness,
+            "trusted": list(self.trusted),
             "reason": self.reason,
         }
 
     def __str__(self) -> str:
         source = f" by {self.lemma or 'SDP'}" if self.verdict == "proved" and self.engine else ""
         checked = ", and replayed in exact arithmetic" if source else " in exact arithmetic"
+        if self.evidence == "theorem":
+            source, checked = " by a theorem that is taken on trust", "; its hypotheses were checked exactly"
         headline = f"{self.verdict}{source}{checked if self._stored else ''}"
         return f"{headline}{f': {self.reason}' if self.reason else ''}\n{self._words}".strip()
 
@@ -117,8 +158,37 @@ def _about(setting: Setting, metric: str, limit: Fraction, witness: Witness | No
     )
 
 
-def from_certificate(stored: Certificate | Bound, **origin: Any) -> Certification:
+def _about_rule(rule: Schedule | FiniteSum, **rest: Any) -> Certification:
+    method, setting = (rule.method, rule.first) if isinstance(rule, Schedule) else (rule.name, None)
+    about: dict[str, Any] = {
+        "method": method,
+        "class_": rule.class_name,
+        "parameters": rule.parameters,
+        "metric": "gap",
+    }
+    return Certification(_rule=rule, _setting=setting, **about, **rest)
+
+
+def unproved(rule: Schedule | FiniteSum, reason: str, **origin: Any) -> Certification:
+    words = theorem_text(rule) if isinstance(rule, FiniteSum) else ""
+    return _about_rule(rule, verdict="unknown", reason=reason, _words=words, **origin)
+
+
+def _from_rule(stored: Decay | Citation, **origin: Any) -> Certification:
+    origin |= {"verdict": "proved", "_stored": stored, **(vars(stored.forecast) if stored.forecast else {})}
+    if isinstance(stored, Decay):
+        origin |= {"lyapunov": stored.lyapunov, "nu": stored.nu, "start": stored.start, "per": "step"}
+        return _about_rule(stored.schedule, evidence="certificate", _words=decay_text(stored), **origin)
+    theorem = stored.theorem
+    origin |= {"rate": stored.rate, "floor": Fraction(0), "per": theorem.round, "start": theorem.start}
+    origin |= {"cost": theorem.cost(stored.forecast.iterations)} if stored.forecast else {}
+    return _about_rule(theorem, evidence="theorem", trusted=[trusted(theorem)], _words=citation_text(stored), **origin)
+
+
+def from_certificate(stored: AboutMethod, **origin: Any) -> Certification:
     """The certificate must have passed the checker."""
+    if isinstance(stored, Decay | Citation):
+        return _from_rule(stored, **origin)
     origin |= {"evidence": "certificate", "_stored": stored, "witness": stored.witness}
     if isinstance(stored, Bound):
         origin |= vars(stored.measure) | {"bound": stored.bound, "floor": stored.floor, "limit": stored.limit}
@@ -126,6 +196,7 @@ def from_certificate(stored: Certificate | Bound, **origin: Any) -> Certificatio
     claim, contraction = stored.claim, stored.claim.contraction
     if contraction:
         origin |= {"rate": contraction.rate, "floor": contraction.floor, "lyapunov": contraction.lyapunov}
+        origin |= {"per": "step", "start": contraction.start, **(vars(claim.forecast) if claim.forecast else {})}
     verdict = "proved" if contraction else "refuted"
     return _about(claim.setting, claim.metric, claim.limit, verdict=verdict, _words=claim_text(stored), **origin)
 

@@ -1,70 +1,43 @@
 """`certify`: the rate of a method, or its bound over a horizon, at given or chosen steps."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
-from ratecert.certificates.claims import Bound
+from ratecert.asking import Options, Pending
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.files import Location
-from ratecert.certificates.methods.base import Method
+from ratecert.certificates.forecasts import MAX_ITERATIONS
 from ratecert.certificates.rationals import Value
-from ratecert.certificates.settings import Weights, completed, parameter_names, require_given
-from ratecert.certification import Certification, from_certificate, from_finding, from_unbounded
-from ratecert.limits import limited, require_writable
+from ratecert.certificates.settings import completed, parameter_names
+from ratecert.certificates.theorems import THEOREMS
+from ratecert.certification import Certification
+from ratecert.limits import count, limited, positive, require_writable
 from ratecert.measures import Asked
-from ratecert.own_methods import MethodSpec, is_own, require_repeatable, resolve, source_file
-from ratecert.parameters import Parameters, exact, merged
+from ratecert.own_methods import MethodSpec, is_own, resolve, source_file
+from ratecert.parameters import Parameters, exact, merged, with_mu
 from ratecert.solvers.progress import Progress
-from ratecert.verify.questions import Question
-
-
-@dataclass(frozen=True)
-class Options:
-    """All that a question holds besides the method, the class and the parameters."""
-
-    engine: str | None
-    lemma: str | None
-    solver: str
-    asked: Asked
-
-    def question(self, method: Method, class_name: str, given: Weights, rate: Fraction | None = None) -> Question:
-        given = {**method.defaults, **given}
-        measure = self.asked.measure(require_given(method, class_name, given))
-        question = Question(method, class_name, given, self.engine, self.lemma, rate, self.solver, measure)
-        if is_own(method.name):
-            require_repeatable(method, question.trial, question.horizon)
-        return question
-
-
-def answer_question(question: Question, progress: Progress) -> Certification:
-    if question.measure is None:
-        from ratecert.verify import rates
-
-        return from_finding(rates.answer(question, progress))
-    from ratecert.verify import bounds
-
-    found = bounds.answer(question, question.measure, progress)
-    if not isinstance(found, Bound):
-        return from_unbounded(found)
-    unused = f"{question.solver} was not used, since horizons have a solver of their own"
-    return replace(from_certificate(found, engine="sdp"), reason=None if question.solver == "clarabel" else unused)
 
 
 def _question(
     spec: MethodSpec, class_: str | None, values: Mapping[str, Value], rate: Value | None, options: Options
-) -> Question:
+) -> Pending:
+    def asked(given: Parameters) -> Fraction | None:
+        return None if rate is None else exact("the rate", rate, given.look_up)
+
+    if isinstance(spec, str) and spec in THEOREMS:
+        names = THEOREMS[spec].names()
+        given = Parameters(with_mu(spec, values), names, {})
+        return options.citation(THEOREMS[spec], class_, given.values(names), asked(given))
     method = resolve(spec, values)
     class_name = completed(method, class_)
-    names = parameter_names(method, class_name)
+    names = options.names(method, class_name, values)
     for other in () if class_ else method.classes:
         if set(names) < set(values) | set(names) <= set(parameter_names(method, completed(method, other))):
             extra = " and ".join(sorted(set(values) - set(names)))
             raise InputError(f"{class_name}, the default class of {method.name}, has no {extra}: give --class {other}")
     given = Parameters(values, names, method.defaults)
-    asked = None if rate is None else exact("the rate", rate, given.look_up)
-    return options.question(method, class_name, given.values(names), asked)
+    return options.question(method, class_name, given.values(names), asked(given))
 
 
 def certify(
@@ -80,6 +53,9 @@ def certify(
     metric: str | None = None,
     initial: str | None = None,
     over: str | None = None,
+    schedule: str | None = None,
+    iterations: int | None = None,
+    accuracy: Value | None = None,
     solver: str = "clarabel",
     out: Location | None = None,
     timeout: float | None = None,
@@ -91,12 +67,13 @@ def certify(
     The method is a built-in name, "FILE.py:NAME", or a step function. Constants and steps come as keywords or in a
     mapping. Steps left out are chosen to make the answer best. With `rate`, the question is whether that rate holds.
     With `horizon`, the answer bounds the `metric` after that many steps, or its best or mean `over` the iterates, by a
-    multiple of the `initial` quantity. `progress(stage, done, total)` is called during long work.
+    multiple of the `initial` quantity. With `iterations` or `accuracy`, the answer is best for that and states the
+    other. `schedule` is "constant" or "decaying". `progress(stage, done, total)` is called during long work.
     """
     values = merged((parameters or {}).items(), named.items())
-    ask = partial(
-        _question, method, class_, values, rate, Options(engine, lemma, solver, Asked(horizon, metric, initial, over))
-    )
+    aims = count("iterations", iterations, 1, MAX_ITERATIONS), positive("the accuracy", accuracy)
+    options = Options(engine, lemma, solver, Asked(horizon, metric, initial, over), schedule, *aims)
+    ask = partial(_question, method, class_, values, rate, options)
     # A user's code runs within the time limit.
     question = None if is_own(method) else ask()
     require_writable({"out": out}, {"method": source_file(method)})
@@ -112,5 +89,5 @@ def certify(
     return result
 
 
-def _answer(question: Question | partial[Question], progress: Progress) -> Certification:
-    return answer_question(question if isinstance(question, Question) else question(), progress)
+def _answer(question: Pending | partial[Pending], progress: Progress) -> Certification:
+    return (question if isinstance(question, Pending) else question()).answer(progress)

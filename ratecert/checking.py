@@ -6,10 +6,9 @@ from functools import partial
 from typing import Any, Literal
 
 from ratecert.certificates.checker import verify
-from ratecert.certificates.claims import Bound, Certificate
 from ratecert.certificates.errors import InputError, Rejected
 from ratecert.certificates.files import Location
-from ratecert.certificates.storage import load
+from ratecert.certificates.storage import AboutMethod, load
 from ratecert.certification import Certification, from_certificate
 from ratecert.limits import limited
 from ratecert.proving import Proof, from_stored
@@ -44,7 +43,7 @@ def _replay(file: Location, progress: Progress) -> Check:
     except (Rejected, InputError) as fault:
         return Check(verdict="rejected", file=str(file), reason=str(fault))
     parts = stored if isinstance(stored, list) else [stored]
-    claims = [from_certificate(part) if isinstance(part, Certificate | Bound) else from_stored(part) for part in parts]
+    claims = [from_certificate(part) if isinstance(part, AboutMethod) else from_stored(part) for part in parts]
     return Check(verdict="proved", file=str(file), claims=claims)
 
 
@@ -53,3 +52,11 @@ def check(file: Location, /, *, timeout: float | None = None) -> Check:
     return limited(
         partial(_replay, file), lambda reason: Check(verdict="unknown", file=str(file), reason=reason), timeout, None
     )
+
+
+def stored_bound(file: Location, *, or_counterexample: bool = False) -> Certification:
+    checked = check(file)
+    claim = checked.claims[0] if checked.claims else None
+    if not isinstance(claim, Certification) or not (claim.verdict == "proved" or or_counterexample):
+        raise InputError(f"{file} gives no bound to hold a run to: {checked.reason or 'it certifies no rate'}")
+    return claim

@@ -11,10 +11,9 @@ import typer
 from typer import Argument, Option
 
 import ratecert
+from ratecert.defaults import COMPARED_SEEDS, FALSE_ALARM, ITERATIONS, LEMMA_TIMEOUT, PASSES, RANDOM_SEEDS, SEEDS
 from ratecert.display import progress_display
-from ratecert.lemmas import DEFAULT_TIMEOUT
 from ratecert.parameters import assignments
-from ratecert.running import ITERATIONS, SEEDS
 
 STATUS = {"proved": 0, "held": 0, "refuted": 1, "violated": 1, "rejected": 1, "unknown": 3, "inconclusive": 3}
 BAD_INPUT = 2
@@ -45,8 +44,17 @@ Lemma = Annotated[str | None, Option(metavar="NAME", help="Use this lemma alone.
 Solver = Annotated[str, Option(metavar="NAME", help="The SDP solver; any but clarabel is reached through CVXPY.")]
 Out = Annotated[str | None, Option(metavar="FILE", help="Save the certificate or the counterexample.")]
 Timeout = Annotated[float | None, Option(metavar="SECONDS", help="A hard limit, which ends in unknown.")]
+Schedule = Annotated[str | None, Option(help="constant, or decaying as 1/(k + gamma), which beta or gamma implies.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
+ProblemName = Annotated[str, Option(metavar="NAME", help="A problem from `ratecert list`.")]
+Data = Annotated[str | None, Option(metavar="FILE", help="A CSV file; by default a bundled table.")]
+Target = Annotated[str | None, Option(metavar="COLUMN", help="The column to predict.")]
+Standardize = Annotated[bool, Option("--standardize", help="Centre each feature, and scale it to norm 1.")]
+DecimalMark = Annotated[str | None, Option(help="point or comma, for a file that reads both ways.")]
+Seed = Annotated[int, Option(help="Selects the random starts, noise and batches.")]
+FalseAlarm = Annotated[float, Option(metavar="P", help="The most that chance alone may give `violated`.")]
+Backend = Annotated[str, Option(help="numpy or cuda.")]
 
 Claim = Annotated[str, Argument(help='Such as "2*dot(u, v) <= norm(u)^2 + norm(v)^2".')]
 Given = Annotated[list[str] | None, Option(metavar="HYPOTHESIS", help="May be repeated.")]
@@ -111,6 +119,9 @@ def certify(
     metric: Metric = None,
     initial: Initial = None,
     over: Over = None,
+    schedule: Schedule = None,
+    iterations: Annotated[int | None, Option(metavar="K", help="Make the bound after K iterations least.")] = None,
+    accuracy: Annotated[str | None, Option(metavar="EPS", help="Reach this in the fewest iterations.")] = None,
     solver: Solver = "clarabel",
     out: Out = None,
     timeout: Timeout = None,
@@ -129,6 +140,9 @@ def certify(
             metric=metric,
             initial=initial,
             over=over,
+            schedule=schedule,
+            iterations=iterations,
+            accuracy=accuracy,
             solver=solver,
             out=out,
             timeout=timeout,
@@ -152,12 +166,12 @@ def check(
 @app.command()
 def run(
     method: Method,
-    problem: Annotated[str, Option(metavar="NAME", help="A problem from `ratecert list`.")],
+    problem: ProblemName,
     parameters: Assignments = None,
-    data: Annotated[str | None, Option(metavar="FILE", help="A CSV file; by default a bundled table.")] = None,
-    target: Annotated[str | None, Option(metavar="COLUMN", help="The column to predict.")] = None,
-    standardize: Annotated[bool, Option("--standardize", help="Centre each feature, and scale it to norm 1.")] = False,
-    decimal: Annotated[str | None, Option(help="point or comma, for a file that reads both ways.")] = None,
+    data: Data = None,
+    target: Target = None,
+    standardize: Standardize = False,
+    decimal: DecimalMark = None,
     class_: Class = None,
     engine: Engine = None,
     lemma: Lemma = None,
@@ -165,14 +179,19 @@ def run(
     metric: Metric = None,
     initial: Initial = None,
     over: Over = None,
+    schedule: Schedule = None,
+    accuracy: Annotated[str | None, Option(metavar="EPS", help="Choose the steps and iterations for this.")] = None,
     solver: Solver = "clarabel",
     certificate: Annotated[str | None, Option(metavar="FILE", help="Take the steps and bound from this file.")] = None,
     iterations: Annotated[
         int | None, Option(metavar="K", help=f"Steps in each run: {ITERATIONS}, or one horizon.")
     ] = None,
-    seeds: Annotated[int, Option(metavar="S", help="The number of runs, each from a start of its own.")] = SEEDS,
-    seed: Annotated[int, Option(help="Selects the random starts.")] = 0,
-    backend: Annotated[str, Option(help="numpy or cuda.")] = "numpy",
+    seeds: Annotated[int | None, Option(metavar="S", help=f"The runs: {SEEDS}, or {RANDOM_SEEDS} if random.")] = None,
+    seed: Seed = 0,
+    noise: Annotated[str | None, Option(metavar="VARIANCE", help="Add Gaussian noise to each gradient.")] = None,
+    batch: Annotated[int | None, Option(metavar="M", help="Take each gradient from M random components.")] = None,
+    false_alarm: FalseAlarm = FALSE_ALARM,
+    backend: Backend = "numpy",
     plot: Annotated[str | None, Option(metavar="FILE", help="Draw V and its bounds, as .png, .svg or .pdf.")] = None,
     out: Out = None,
     timeout: Timeout = None,
@@ -195,11 +214,16 @@ def run(
             metric=metric,
             initial=initial,
             over=over,
+            schedule=schedule,
+            accuracy=accuracy,
             solver=solver,
             certificate=certificate,
             iterations=iterations,
             seeds=seeds,
             seed=seed,
+            noise=noise,
+            batch=batch,
+            false_alarm=false_alarm,
             backend=backend,
             plot=plot,
             out=out,
@@ -208,6 +232,53 @@ def run(
         )
     _warn(result.warnings)
     _report(result, out, as_json)
+
+
+@app.command()
+def compare(
+    methods: Annotated[
+        list[str],
+        Argument(
+            metavar="METHOD[@BATCH]... [NAME=VALUE]...", help="With the problem's options, or such as gd.tau=1/L."
+        ),
+    ],
+    problem: ProblemName,
+    data: Data = None,
+    target: Target = None,
+    standardize: Standardize = False,
+    decimal: DecimalMark = None,
+    passes: Annotated[int, Option(metavar="P", help="Each method gets P gradients of every component.")] = PASSES,
+    batch: Annotated[int, Option(metavar="M", help="The batch of sgd.")] = 1,
+    seeds: Annotated[int, Option(metavar="S", help="The runs of each method.")] = COMPARED_SEEDS,
+    seed: Seed = 0,
+    false_alarm: FalseAlarm = FALSE_ALARM,
+    backend: Backend = "numpy",
+    plot: Annotated[str | None, Option(metavar="FILE", help="Draw each method's gap against its cost.")] = None,
+    timeout: Timeout = None,
+    as_json: Json = False,
+) -> None:
+    """Certify and run several methods on one problem, at the same cost in component gradients."""
+    with progress_display() as progress, _users_output_aside():
+        result = ratecert.compare(
+            [word for word in methods if "=" not in word],
+            assignments(word for word in methods if "=" in word),
+            problem=problem,
+            data=data,
+            target=target,
+            standardize=standardize,
+            decimal=decimal,
+            passes=passes,
+            batch=batch,
+            seeds=seeds,
+            seed=seed,
+            false_alarm=false_alarm,
+            backend=backend,
+            plot=plot,
+            timeout=timeout,
+            progress=progress,
+        )
+    _warn(result.warnings)
+    _finish(result.to_json(), result, as_json)
 
 
 @app.command(context_settings=FORMULAS)
@@ -266,7 +337,7 @@ def tighten(
 
 @app.command()
 def audit(
-    file: Annotated[str, Argument(metavar="FILE|NAME", help="A proof file, or agda-note or agda-corrected.")],
+    file: Annotated[str, Argument(metavar="FILE|NAME", help="A proof file, or a bundled audit from `ratecert list`.")],
     out: Out = None,
     timeout: Timeout = None,
     as_json: Json = False,
@@ -281,7 +352,7 @@ def audit(
 @app.command()
 def lemma(
     name: Annotated[str, Argument(help="A lemma from `ratecert list`.")],
-    timeout: Annotated[float, Option(metavar="SECONDS", help="A hard limit.")] = DEFAULT_TIMEOUT,
+    timeout: Annotated[float, Option(metavar="SECONDS", help="A hard limit.")] = LEMMA_TIMEOUT,
     as_json: Json = False,
 ) -> None:
     """Prove a lemma for all parameter values, with z3."""

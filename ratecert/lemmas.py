@@ -6,11 +6,10 @@ from functools import partial
 from typing import Any, Literal
 
 from ratecert.certificates.errors import require_known
+from ratecert.defaults import LEMMA_TIMEOUT
 from ratecert.limits import limited
 from ratecert.solvers.progress import Progress
 from ratecert.verify.lemmas.library import LEMMAS
-
-DEFAULT_TIMEOUT = 120.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +40,7 @@ def _prove(name: str, progress: Progress) -> LemmaProof:
     return LemmaProof(verdict="unknown" if failed else "proved", name=name, signs=signs, reason=failed or None)
 
 
-def lemma(name: str, /, *, timeout: float = DEFAULT_TIMEOUT, progress: Progress | None = None) -> LemmaProof:
+def lemma(name: str, /, *, timeout: float = LEMMA_TIMEOUT, progress: Progress | None = None) -> LemmaProof:
     """Prove the lemma of that name with z3. For a certificate at concrete steps, use `certify(..., lemma=name)`."""
     require_known("lemma", name, LEMMAS)
     return limited(

@@ -1,13 +1,18 @@
-"""Guards that every command shares: the time limit, and files that are about to be written."""
+"""Guards that every command shares: the time limit, counts, and files that are about to be written."""
 
 import math
 import os
 from collections.abc import Callable, Mapping
+from fractions import Fraction
+from numbers import Integral, Real
 from pathlib import Path
 from typing import TypeVar
 
 from ratecert.certificates.errors import InputError, quoted
 from ratecert.certificates.files import Location
+from ratecert.certificates.rationals import Value, exact_text
+from ratecert.certificates.settings import require_modest
+from ratecert.parameters import Parameters
 from ratecert.solvers.progress import Progress, silent
 
 Answer = TypeVar("Answer")
@@ -30,6 +35,31 @@ def limited(
         return within(timeout, work, progress or silent)
     except Unfinished as reason:
         return unfinished(str(reason))
+
+
+def count(name: str, value: object, least: int, most: int) -> int | None:
+    if value is None:
+        return None
+    if not isinstance(value, Integral) or isinstance(value, bool) or not least <= int(value) <= most:
+        limit = f"{most:,}" if most < 10**30 else f"{most:.0e}".replace("+", "")
+        raise InputError(f"{name} must be a whole number from {least} to {limit}, not {quoted(value)}")
+    return int(value)
+
+
+def positive(name: str, value: Value | None, *, or_zero: bool = False) -> Fraction | None:
+    if value is None:
+        return None
+    number = Parameters({name: value}, [name], {}).look_up(name)
+    require_modest(name, number)
+    if number < 0 or not (number or or_zero):
+        raise InputError(f"{name} must be {'at least 0' if or_zero else 'positive'}, not {exact_text(number)}")
+    return number
+
+
+def probability(value: object) -> float:
+    if not (isinstance(value, Real) and 1e-300 <= float(value) < 1):
+        raise InputError(f"the false-alarm probability must be above 0 and below 1, not {quoted(value)}")
+    return float(value)
 
 
 def require_writable(outputs: Mapping[str, Location | None], inputs: Mapping[str, Location | None]) -> None:

@@ -6,6 +6,7 @@ from ratecert.certificates.classes.parts import CONSTANTS, NARROWED_BY_L
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.settings import completed, step_names
+from ratecert.certificates.theorems import THEOREMS
 from ratecert.solvers.problems import PROBLEMS
 from ratecert.verify.audits import BUNDLED
 from ratecert.verify.lemmas.library import LEMMAS
@@ -31,7 +32,11 @@ def list_() -> dict[str, dict[str, str]]:
     """The methods, classes, problems, lemmas and bundled audits, each with a line about it."""
     min_max = {name: f"A min-max problem. Constants: {' '.join(kind.constant_names)}" for name, kind in MIN_MAX.items()}
     return {
-        "methods": {name: _method(method) for name, method in METHODS.items()},
+        "methods": {name: _method(method) for name, method in METHODS.items()}
+        | {
+            name: f"{rule.summary} Steps: {' '.join(rule.steps)}. Constants: {' '.join(rule.constants)}. By a theorem"
+            for name, rule in THEOREMS.items()
+        },
         "classes": {name: _kind(name) for name in KINDS} | min_max,
         "problems": {
             name: problem.summary

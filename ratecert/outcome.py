@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -12,7 +12,9 @@ from ratecert.certificates.rationals import UP, decimal_text
 from ratecert.certification import Certification
 
 if TYPE_CHECKING:
-    from ratecert.solvers.judge import Judge
+    from ratecert.jobs import Job
+    from ratecert.solvers.expectations import Expectations
+    from ratecert.solvers.judge import Judge, Violation
     from ratecert.solvers.stretches import Stretches
 
 # A run shows little if its bound has not halved, or if its slowest step gains this many times the certified gap.
@@ -26,13 +28,24 @@ class Run:
     `slack` is the bound over that V at `slack_step`, the last step at which V stood clear of rounding.
     `slowest_step` is the largest V_k/V_(k-1) that was seen. `violation` is the first step that broke the bound.
     Over a horizon the metric stands for V, and `attained` is the greatest ratio of the measure to the initial quantity.
+
+    A bound on an expectation is judged at the level `false_alarm`, and is violated if `p_value` falls to that. Then
+    `trace` and `slack` are of the mean V, and `ceiling` traces its bound. `suspect` shows a constant that is broken.
+    `cost` counts each run's component gradients.
     """
 
     verdict: Literal["held", "violated", "inconclusive", "unknown"]
     problem: str
     backend: str
     seeds: int
+    seed: int = 0
+    noise: Fraction | None = None
+    batch: int | None = None
     iterations: int = 0
+    cost: int | None = None
+    false_alarm: float | None = None
+    p_value: float | None = None
+    suspect: str | None = None
     certification: Certification | None = None
     violation: int | None = None
     slack: float | None = None
@@ -42,7 +55,10 @@ class Run:
     reason: str | None = None
     warnings: Sequence[str] = ()
     trace: Sequence[tuple[int, float]] = field(default=(), repr=False)
+    ceiling: Sequence[tuple[int, float]] = field(default=(), repr=False)
+    curve: Sequence[tuple[int, float]] = field(default=(), repr=False)
     final: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    _job: Job | None = field(default=None, repr=False, compare=False)
 
     @property
     def _stored(self) -> object:
@@ -50,7 +66,10 @@ class Run:
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints: the certificate's fields, with its verdict as `certified`, and the run's."""
-        own = {name: value for name, value in vars(self).items() if name not in ("certification", "trace", "final")}
+        own = {
+            item.name: getattr(self, item.name) for item in fields(self) if item.repr and item.name != "certification"
+        }
+        own["noise"] = None if self.noise is None else str(self.noise)
         if self.certification is None:
             return own
         return self.certification.to_json() | {"certified": self.certification.verdict} | own
@@ -59,11 +78,22 @@ class Run:
         runs = f"{self.seeds} run{'s' * (self.seeds > 1)} of {self.iterations} steps on {self.problem}"
         horizon = self.certification and self.certification.horizon
         held = f"V contracted at the certified rate in every step of {runs}"
+        if self.ceiling:
+            held = f"the bound on {'E V' if self.false_alarm else 'V'} was kept in {runs}"
         if horizon:
             held = f"the bound was kept in {runs}" + f", started again after each {horizon}" * (
                 self.iterations > horizon
             )
         lines = [f"{self.verdict}: {self.reason or held}"]
+        if self.suspect:
+            lines.append(f"Most likely broken is {self.suspect}.")
+        if self.false_alarm and self.p_value is not None:
+            lines.append(
+                f"Test: p = {self.p_value:.2g} with the seed {self.seed}. A true bound is called violated with a "
+                f"probability of at most {self.false_alarm:g}, over all checkpoints together."
+            )
+        if self.cost and (self.batch or (self.certification and self.certification.evidence == "theorem")):
+            lines.append(f"Cost: {self.cost:,} component gradients in each run.")
         if self.slack is not None:
             observed = (
                 f"{self.slack:.6g} times what was observed" if horizon else f"{self.slack:.3g} times the observed V"
@@ -87,7 +117,17 @@ def _weaknesses(judge: Judge, rate: Fraction) -> list[str]:
     return found
 
 
-def _not_held(judge: Judge | Stretches, certification: Certification, quantity: str) -> dict[str, Any] | None:
+def violation_text(broken: Violation, quantity: str) -> str:
+    since = f", given V at step {broken.since}" if broken.since is not None else ""
+    values = f"{broken.observed:.9g} where at most {broken.allowed:.9g} is allowed{since}"
+    if broken.run is None:
+        return f"by step {broken.step} the runs had broken the bound beyond chance: the mean {quantity} = {values}"
+    return f"step {broken.step} of run {broken.run} was the first to break the bound: {quantity} = {values}"
+
+
+def _not_held(
+    judge: Judge | Stretches | Expectations, certification: Certification, quantity: str
+) -> dict[str, Any] | None:
     overflow = f"the run overflowed at step {judge.overflow}"
     if certification.verdict != "proved":
         fault = "do not converge on some member of the class" if certification.evidence else "have no certificate"
@@ -95,10 +135,7 @@ def _not_held(judge: Judge | Stretches, certification: Certification, quantity: 
         return {"verdict": "inconclusive", "reason": reason + f"; {overflow}" * bool(judge.overflow)}
     advice = "most likely because the constants do not hold for this problem"
     if broken := judge.violation:
-        reason = (
-            f"step {broken.step} of run {broken.run} was the first to break the bound: "
-            f"{quantity} = {broken.observed:.9g} where at most {broken.allowed:.9g} is allowed, {advice}"
-        )
+        reason = f"{violation_text(broken, quantity)}, {advice}"
         return {"verdict": "violated", "violation": broken.step, "reason": reason}
     return (
         {"verdict": "violated", "violation": judge.overflow, "reason": f"{overflow}, {advice}"}
@@ -118,12 +155,37 @@ def judged(judge: Judge, certification: Certification, warnings: Sequence[str], 
     return Run(verdict="held", slowest_step=judge.slowest_step, warnings=warnings, **facts)
 
 
+def _chances(judge: Expectations | Stretches, certification: Certification) -> dict[str, float | None]:
+    tested = judge.false_alarm and certification.verdict == "proved"
+    return {"false_alarm": judge.false_alarm, "p_value": judge.chance if tested else None}
+
+
+def judged_in_expectation(
+    judge: Expectations, certification: Certification, warnings: Sequence[str], **facts: Any
+) -> Run:
+    facts |= {"certification": certification, "iterations": judge.steps, "trace": judge.trace, "ceiling": judge.ceiling}
+    facts |= _chances(judge, certification)
+    if fault := _not_held(judge, certification, "V"):
+        return Run(warnings=warnings, **fault, **facts)
+    weak = ["the run is too short to show much: the bound has not yet halved V's start"] * (judge.remaining > 0.5)
+    if judge.slack is None:
+        return Run(
+            verdict="held",
+            warnings=[*warnings, "V never stood clear of rounding errors, so the run shows little"],
+            **facts,
+        )
+    step, slack = judge.slack
+    weak += [f"the bound is slack here: at step {step} it is {slack:.2g} times the mean V"] * (slack > TOO_SLACK)
+    return Run(verdict="held", slack=slack, slack_step=step, warnings=[*warnings, *weak], **facts)
+
+
 def judged_stretches(found: Stretches, certification: Certification, warnings: Sequence[str], **facts: Any) -> Run:
     facts |= {
         "certification": certification,
         "iterations": found.steps,
         "trace": found.trace,
         "attained": found.attained,
+        **_chances(found, certification),
     }
     if fault := _not_held(found, certification, certification.metric or ""):
         return Run(warnings=warnings, **fault, **facts)

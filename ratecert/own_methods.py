@@ -15,10 +15,12 @@ from typing import Any
 
 from ratecert.certificates.algebra import Vector
 from ratecert.certificates.errors import InputError, quoted, require_known
+from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import COUNTERS, Method
 from ratecert.certificates.recurrence import Recurrence
 from ratecert.certificates.settings import Setting, built_in
 from ratecert.certificates.symbols import Symbol, number
+from ratecert.certificates.theorems import THEOREMS
 from ratecert.certificates.tracing import located, trace
 from ratecert.exact_floats import exact_twin
 from ratecert.solvers.batches import as_plain
@@ -109,6 +111,7 @@ def _usual_class(method: Method, strong: bool) -> str:
 def resolve(spec: MethodSpec, given: Collection[str], *, mu_is_known: bool = False) -> Method:
     """`given` names the parameters. With mu, a user's method has a strongly convex or monotone class by default."""
     if isinstance(spec, str) and not is_own(spec):
+        require_known("method", spec, [*METHODS, *THEOREMS])
         return built_in(spec)
     name, function = _from_file(spec) if isinstance(spec, str) else (f"python:{getattr(spec, '__name__', '')}", spec)
     if not isinstance(function, FunctionType):

@@ -3,6 +3,7 @@
 import ast
 import numbers
 import operator
+import re
 import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping
 from decimal import Decimal
@@ -28,6 +29,16 @@ def merged(*parts: Iterable[tuple[str, Value]]) -> dict[str, Value]:
             raise InputError(f"{quoted(name)} is given twice")
         values[name] = value
     return values
+
+
+def with_mu(method: str, values: Mapping[str, Value]) -> Mapping[str, Value]:
+    """Katyusha's paper writes sigma for mu."""
+    if method != "katyusha":
+        return values
+    return merged(
+        (("mu" if name == "sigma" else name), (re.sub(r"\bsigma\b", "mu", x) if isinstance(x, str) else x))
+        for name, x in values.items()
+    )
 
 
 def assignments(arguments: Iterable[str]) -> dict[str, Value]:

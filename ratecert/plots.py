@@ -1,8 +1,10 @@
 """The observed V beside its bounds, on a log scale."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.files import Location
@@ -37,9 +39,23 @@ def bounds(certified: Certification) -> dict[str, Fraction]:
     return found
 
 
+def _axes() -> Any:
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(7, 4.2), layout="constrained").subplots()
+
+
+def _finished(axes: Any, title: str, file_format: str) -> bytes:
+    axes.set_title(title, parse_math=False)
+    axes.grid(alpha=0.25)
+    axes.legend()
+    picture = BytesIO()
+    axes.figure.savefig(picture, format=file_format, dpi=130)
+    return picture.getvalue()
+
+
 def draw(result: Run, file_format: str) -> bytes:
     import numpy as np
-    from matplotlib.figure import Figure
 
     from ratecert.solvers.judge import log_rate
 
@@ -48,12 +64,16 @@ def draw(result: Run, file_format: str) -> bytes:
     steps, observed = np.array(result.trace).reshape(-1, 2).T
     # A log axis overflows near the ends of the doubles, and nothing below 1e-40 of V_0 is more than rounding.
     shown = np.clip(observed, 1e-40, 1e100)
-    figure = Figure(figsize=(7, 4.2), layout="constrained")
-    axes = figure.subplots()
-    quantity = "V" if certified.rate is not None else certified.metric if certified.horizon else "metric"
-    axes.semilogy(steps, shown, color="#1f5fa8", label=f"observed {quantity}, worst of {result.seeds} runs")
+    axes = _axes()
+    quantity = certified.metric if certified.horizon else "V" if certified.verdict == "proved" else "metric"
+    summary = "mean" if result.ceiling or result.false_alarm else "worst"
+    axes.semilogy(steps, shown, color="#1f5fa8", label=f"observed {quantity}, {summary} of {result.seeds} runs")
+    if len(result.ceiling) > 1:
+        at, ceiling = np.array(result.ceiling).T
+        shape = "steps-post" if certified.per == "restart" else "default"
+        axes.semilogy(at, np.clip(ceiling, 1e-40, 1e100), "--", color="#d1600a", drawstyle=shape, label="bound on E V")
     colours = iter(("#d1600a", "#555555") if certified.gap else ("#555555",))
-    for (label, gap), dashes in zip(bounds(certified).items(), ("--", ":"), strict=False):
+    for (label, gap), dashes in zip(() if result.ceiling else bounds(certified).items(), ("--", ":"), strict=False):
         curve = np.maximum(np.exp(steps * log_rate(1 - gap)), 1e-40)
         axes.semilogy(steps, curve, dashes, color=next(colours), label=f"{label}, gap {decimal_text(gap, DOWN, 2)}")
     if certified.bound is not None and certified.horizon:
@@ -64,9 +84,17 @@ def draw(result: Run, file_format: str) -> bytes:
     if result.violation is not None:
         axes.axvline(result.violation, color="#b00020", linewidth=1, label=f"first violation, step {result.violation}")
     axes.set(xlabel="step k", ylabel=f"{quantity} at step k, relative to the start")
-    axes.set_title(f"{certified.method} on {result.problem}: {result.verdict}", parse_math=False)
-    axes.grid(alpha=0.25)
-    axes.legend()
-    picture = BytesIO()
-    figure.savefig(picture, format=file_format, dpi=130)
-    return picture.getvalue()
+    return _finished(axes, f"{certified.method} on {result.problem}: {result.verdict}", file_format)
+
+
+def draw_costs(runs: Mapping[str, Run], file_format: str) -> bytes:
+    import numpy as np
+
+    axes = _axes()
+    for name, result in runs.items():
+        costs, gaps = np.array(result.curve, dtype=float).T
+        axes.semilogy(
+            costs, np.clip(gaps, 1e-40 * gaps[0], 1e100), label=f"{name}: {result.verdict}".replace("$", r"\$")
+        )
+    axes.set(xlabel="component gradients", ylabel=f"gap, mean of {result.seeds} runs")
+    return _finished(axes, f"Cost on {result.problem}", file_format)

@@ -9,19 +9,22 @@ from typing import TYPE_CHECKING
 
 from ratecert.certificates.classes import MIN_MAX
 from ratecert.certificates.classes.strongly_convex_concave import StronglyConvexConcave
-from ratecert.certificates.errors import InputError
+from ratecert.certificates.errors import InputError, require_known
+from ratecert.certificates.noise import NOISE_BLOCKS
 from ratecert.certificates.rationals import Value
 from ratecert.certificates.settings import Weights
 from ratecert.parameters import Parameters
 from ratecert.solvers.problems import PROBLEMS, Source
-from ratecert.solvers.problems.stated import Problem
+from ratecert.solvers.problems.stated import Objective, Problem
 from ratecert.solvers.progress import Progress
 
 if TYPE_CHECKING:
     from ratecert.solvers.backends import Backend
-    from ratecert.solvers.ensemble import AnyProblem
     from ratecert.solvers.problems.base import SaddleProblem
     from ratecert.solvers.problems.sums import SumProblem
+    from ratecert.solvers.sampling import AnyProblem
+
+ProblemSpec = str | Problem | Objective
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,12 @@ class Posed:
 
 @dataclass(frozen=True)
 class Poser:
-    problem: str | Problem
+    problem: ProblemSpec
     source: Source
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.problem, Problem | Objective):
+            require_known("problem", str(self.problem), PROBLEMS)
 
     @property
     def name(self) -> str:
@@ -49,11 +56,11 @@ class Poser:
         return {name: value for name, value in self.options.items() if value is not None}
 
     def _built(self, backend: Backend, min_max: bool, given: Mapping[str, Value], progress: Progress) -> AnyProblem:
-        from ratecert.solvers.problems.own import OwnProblem
+        from ratecert.solvers.problems.own import OwnProblem, own_objective
 
         entry = PROBLEMS[self.problem] if isinstance(self.problem, str) else None
         build = None if entry is None else entry.saddle if min_max else entry.plain
-        if not (build if entry else min_max):
+        if not (build if entry else min_max == isinstance(self.problem, Problem)):
             fitting = ", ".join(name for name, other in PROBLEMS.items() if (other.saddle if min_max else other.plain))
             kinds = "is not a min-max problem, unlike" if min_max else "is a min-max problem, unlike"
             raise InputError(f"{self.name} {kinds} those of the method's class. Choose from: {fitting}")
@@ -62,6 +69,9 @@ class Poser:
         if isinstance(self.problem, Problem):
             names = StronglyConvexConcave.constant_names
             return OwnProblem(backend, self.problem, Parameters(self.problem.constants, names, {}).values(names))
+        if isinstance(self.problem, Objective):
+            stated = Parameters(self.problem.constants, known := ("mu", "L", *NOISE_BLOCKS), {})
+            return own_objective(backend, self.problem, stated.values(known))
         entry = PROBLEMS[self.problem]
         assert build is not None
         options = self.defaults | Parameters(given, given, self.defaults).values(self.options)

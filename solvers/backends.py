@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ratecert.certificates.errors import InputError, require_known
 from ratecert.solvers.exact import Floats
 
+EPSILON = 2.0**-52
 # Of shape (dimension, runs), on the back end's device.
 Array = Any
 
@@ -16,8 +18,10 @@ Array = Any
 @dataclass(frozen=True)
 class Backend:
     xp: Any
-    to_device: Callable[[Floats], Array]
+    to_device: Callable[[NDArray[Any]], Array]
     to_host: Callable[[Array], Floats]
+    # The relative error of one operation in a step.
+    epsilon: float = EPSILON
 
     def dots(self, left: Array, right: Array) -> Floats:
         """The inner product of each run's two vectors, on the host."""

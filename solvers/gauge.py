@@ -71,7 +71,7 @@ class SaddleGauge:
 
     def read(self, state: State) -> Reading:
         x, y = (iterate(state, space).array for space in "xy")
-        terms, error = self._terms(state, x, y), relative_error(x.shape[0] + y.shape[0])
+        terms, error = self._terms(state, x, y), relative_error(self._problem.backend, x.shape[0] + y.shape[0])
         parts = np.array([weight * np.array(terms[term]) for term, weight in self._weights.items()])
         cancelled = error * np.abs(parts).max(axis=1).sum(axis=0)
         low, high = parts.min(axis=1).sum(axis=0) - cancelled, parts.max(axis=1).sum(axis=0) + cancelled

@@ -16,12 +16,16 @@ RESOLVED = 1e4
 
 @dataclass(frozen=True)
 class Violation:
-    """At this step of this run (both counted from 1), V was `observed` where the bound allowed `allowed`."""
+    """At this step of this run (both counted from 1), V was `observed` where the bound allowed `allowed`.
+
+    With no run, these are means over the runs. `since` is the step from whose V the bound was reckoned, if only one.
+    """
 
     step: int
-    run: int
+    run: int | None
     observed: float
     allowed: float
+    since: int | None = None
 
 
 def log_rate(rate: Fraction) -> float:

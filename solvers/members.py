@@ -57,7 +57,10 @@ class SumOnArrays(SumMember):
     def rounding(self, state: State) -> Floats:
         """How far rounding, and an inexact solution, may move a point in one step."""
         size = np.sqrt(sum(self.dot(v, v) / self.units[name] ** 2 for name, v in state.items())) + self._scale
-        error = relative_error(len(self._problem.solution)) * size + self._problem.residual / self.curvature
+        error = (
+            relative_error(self._problem.backend, len(self._problem.solution)) * size
+            + self._problem.residual / self.curvature
+        )
         return np.asarray(self._amplification * error)
 
 
@@ -101,5 +104,7 @@ class SaddleOnArrays(Member):
             self._blocks.mu
         )
         return np.asarray(
-            self._amplification * relative_error(sum(v.array.shape[0] for v in state.values())) * np.sqrt(squares)
+            self._amplification
+            * relative_error(self._problem.backend, sum(v.array.shape[0] for v in state.values()))
+            * np.sqrt(squares)
         )

@@ -4,22 +4,22 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+from ratecert.certificates.decays import Schedule
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.oracles import Answer, oracles
 from ratecert.certificates.recurrence import Recurrence, at_rest
 from ratecert.certificates.settings import Setting
 from ratecert.certificates.tracing import as_state
-from ratecert.solvers.backends import Array
+from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.batches import Batch, as_plain
 
-EPSILON = 2.0**-52
 # Roundings allowed in a step and in measuring it, for each unit of 8 + sqrt(dimension).
 ROUNDINGS = 8
 Step = Callable[[int, Mapping[str, Batch]], dict[str, Batch]]
 
 
-def relative_error(dimension: int) -> float:
-    return float(EPSILON * ROUNDINGS * (8 + dimension**0.5))
+def relative_error(backend: Backend, dimension: int) -> float:
+    return float(backend.epsilon * ROUNDINGS * (8 + dimension**0.5))
 
 
 def units(step: Recurrence, curvatures: Mapping[str, float]) -> dict[str, float]:
@@ -51,11 +51,16 @@ def on_batches(answer: Callable[[str, int, Sequence[Array], float | None], Array
     return wrapped
 
 
-def stepper(method: Method, setting: Setting, horizon: int | None, answer: Answer) -> Step:
+def stepper(
+    method: Method, setting: Setting, horizon: int | None, answer: Answer, schedule: Schedule | None = None
+) -> Step:
     terms, spaces = oracles(setting.function_class, len(method.terms), answer), setting.recurrence.spaces
     numbers: dict[str, Any] = {name: as_plain(value) for name, value in setting.parameters.items()}
+    decaying = {name: float(x) for name, x in schedule.steps_times_T.items()} if schedule else {}
+    gamma = float(schedule.gamma) if schedule else 0.0
 
     def step(k: int, state: Mapping[str, Batch]) -> dict[str, Batch]:
+        numbers.update({name: x / (k + gamma) for name, x in decaying.items()})
         vectors = (Batch(state[name].array) for name in method.state)
         returned = as_state(method.step(*terms, *vectors, **method.arguments(numbers, k, horizon)))
         new = dict(zip(method.state, returned, strict=True))

@@ -1,7 +1,7 @@
 """Runs one horizon after another, each from rest where the last one ended, and holds each to the bound."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -10,20 +10,23 @@ import numpy as np
 
 from ratecert.certificates.claims import Measure
 from ratecert.certificates.horizons import measured
-from ratecert.certificates.methods.base import Method
+from ratecert.certificates.oracles import Answer
 from ratecert.certificates.recurrence import Call, Recurrence, State, anchors
 from ratecert.certificates.settings import Setting
 from ratecert.solvers.batches import Batch
-from ratecert.solvers.ensemble import AnyProblem
+from ratecert.solvers.bets import Bet
 from ratecert.solvers.exact import Floats
 from ratecert.solvers.judge import RESOLVED, TRACE_POINTS, Violation
 from ratecert.solvers.members import SaddleOnArrays, SumOnArrays
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.progress import Progress
-from ratecert.solvers.stepping import stepper
+from ratecert.solvers.sampling import AnyProblem
+from ratecert.solvers.stepping import Step
 
 # The power of a curvature that turns a squared distance into each quantity.
 POWERS = {"distance": 0, "gap": 1, "gradient": 2, "residual": 2}
+# The step, from the exact oracle. It must make each of the recurrence's calls to that.
+Stepping = Callable[[Answer], Step]
 
 
 @dataclass
@@ -38,18 +41,22 @@ class Stretches:
     closest: tuple[float, int] | None = None
     violation: Violation | None = None
     overflow: int | None = None
+    false_alarm: float | None = None
+    chance: float = 1.0
     trace: list[tuple[int, float]] = field(default_factory=list)
 
 
 class _Runner:
-    def __init__(self, problem: AnyProblem, method: Method, setting: Setting, measure: Measure, starts: State) -> None:
+    def __init__(
+        self, problem: AnyProblem, stepping: Stepping, setting: Setting, measure: Measure, starts: State
+    ) -> None:
         self._setting, self._measure, self._starts = setting, measure, starts
         self._member = (
             SumOnArrays(problem, setting)
             if isinstance(problem, SumProblem)
             else SaddleOnArrays(problem, setting, starts, "distance" in (measure.metric, measure.initial))
         )
-        self._step = stepper(method, setting, measure.horizon, self._answer)
+        self._step = stepping(self._answer)
         self._calls: Iterator[Call] = iter(())
         self._metrics: list[Floats] = []
         self._shift: Any = 0.0
@@ -92,17 +99,22 @@ class _Runner:
 
 def run_stretches(
     problem: AnyProblem,
-    method: Method,
+    stepping: Stepping,
     setting: Setting,
     measure: Measure,
     promise: tuple[Fraction, Fraction] | None,
-    first: dict[str, Floats],
+    first: Mapping[str, Floats],
     iterations: int,
     progress: Progress,
-) -> tuple[Stretches, dict[str, Floats]]:
-    """`promise` is the bound and the floor. The iterations are rounded up to whole stretches."""
-    backend, found, N = problem.backend, Stretches(), measure.horizon
-    runner = _Runner(problem, method, setting, measure, {s: Batch(backend.to_device(x), s) for s, x in first.items()})
+    false_alarm: float | None = None,
+) -> tuple[Stretches, State]:
+    """`promise` is the bound and the floor. The iterations are rounded up to whole stretches.
+
+    With a `false_alarm`, the promise is of an expected value.
+    """
+    backend, found, N = problem.backend, Stretches(false_alarm=false_alarm), measure.horizon
+    bet = Bet(math.ceil(iterations / N), chained=True)
+    runner = _Runner(problem, stepping, setting, measure, {s: Batch(backend.to_device(x), s) for s, x in first.items()})
     bound, floor = map(float, promise or (0, 0))
     stride, origin = math.ceil(iterations / TRACE_POINTS), None
     with np.errstate(all="ignore"):
@@ -110,18 +122,25 @@ def run_stretches(
             initial, observed, allowed, noise, metrics = runner.stretch(bound, floor)
             origin = np.maximum(initial, np.finfo(float).tiny) if origin is None else origin
             steps = enumerate(metrics, found.steps + 1)
+            if false_alarm:  # From here on, the means stand for the runs.
+                bet.play(np.nan_to_num(observed / allowed) if promise else 0 * origin)
+                initial, observed, allowed, noise = (x.mean(keepdims=True) for x in (initial, observed, allowed, noise))
+                found.chance = bet.chance
             found.trace += [
-                (k, float((x / origin).max())) for k, x in steps if k % stride == 0 and np.isfinite(x).all()
+                (k, float(x.mean() / origin.mean() if false_alarm else (x / origin).max()))
+                for k, x in steps
+                if k % stride == 0 and np.isfinite(x).all()
             ]
             found.steps += N
             if not np.isfinite(observed).all():
                 found.overflow = found.steps
-            elif promise and (observed > allowed).any():
+            elif promise and (found.chance <= false_alarm if false_alarm else (observed > allowed).any()):
                 run = int((observed > allowed).argmax())
-                found.violation = Violation(found.steps, run + 1, float(observed[run]), float(allowed[run]))
+                values = float(observed[run]), float(allowed[run])
+                found.violation = Violation(found.steps, None if false_alarm else run + 1, *values)
             elif (clear := (observed > RESOLVED * noise) & (initial > 0)).any():
                 found.attained = max(found.attained or 0, float((observed / initial)[clear].max()))
                 share = float((observed / (bound * initial + floor))[clear].max()), found.steps
                 found.closest = max(found.closest or share, share) if promise else None
             progress("running", min(found.steps, iterations), iterations)
-    return found, {name: backend.to_host(vector.array) for name, vector in runner.state.items()}
+    return found, runner.state

@@ -10,10 +10,17 @@ from ratecert.certificates.methods.base import Method
 from ratecert.certificates.rationals import exact_text
 from ratecert.certificates.settings import SIZES, Setting, Weights, require_given, step_names
 from ratecert.verify.lemmas.library import LEMMAS
+from ratecert.verify.targets import Target
 
 ENGINES = ("sdp", "lemma")
 # Stands in for each step that is left out, to see what the method calls.
 TRIAL_STEP = Fraction(3, 7)
+
+
+def require_rate(rate: Fraction | None) -> Fraction | None:
+    if rate is not None and not 0 <= rate < 1:
+        raise InputError(f"the rate must be at least 0 and below 1, not {exact_text(rate)}")
+    return rate
 
 
 @dataclass(frozen=True)
@@ -28,28 +35,34 @@ class Question:
     rate: Fraction | None = None
     solver: str = "clarabel"
     measure: Measure | None = None
+    target: Target | None = None
     trial: Setting = field(init=False)
 
     def __post_init__(self) -> None:
-        require_given(self.method, self.class_name, self.given)
-        if self.engine is not None:
-            require_known("engine", self.engine, ENGINES)
+        members = require_given(self.method, self.class_name, self.given)
         if self.lemma is not None:
             require_known("lemma", self.lemma, LEMMAS)
             if self.engine == "sdp":
                 raise InputError(f"the lemma {self.lemma} cannot be used with the engine sdp")
         if self.measure and (self.rate is not None or not self.by_sdp):
             raise InputError("--horizon cannot be used with --rate or a lemma, which are about linear rates")
+        if self.measure and self.target:
+            raise InputError("--horizon cannot be used with --iterations or --accuracy, which are about linear rates")
         if not (self.by_sdp or self.lemmas):
             lemmas = [LEMMAS[self.lemma]] if self.lemma else LEMMAS.values()
             covered = " and ".join(dict.fromkeys(f"{lemma.method} on {lemma.class_name}" for lemma in lemmas))
             subject = f"{self.lemma} is" if self.lemma else "the lemmas are"
             raise InputError(f"{subject} about {covered}, not {self.method.name} on {self.class_name}")
-        if self.rate is not None and not 0 <= self.rate < 1:
-            raise InputError(f"the rate must be at least 0 and below 1, not {exact_text(self.rate)}")
+        require_rate(self.rate)
         for initial, size in SIZES.items():
-            if size in self.given and not (self.measure and self.measure.initial == initial):
-                raise InputError(f"{size} has no effect without --horizon and --initial {initial}")
+            used = self.measure.initial if self.measure else members.metric_name if self.target else None
+            if size in self.given and used != initial and size not in self.method.numbers:
+                advice = (
+                    f"here the size of the start is {SIZES[used]}"
+                    if used in SIZES
+                    else "it is the size of the start, for --iterations, --accuracy or --horizon"
+                )
+                raise InputError(f"{size} has no effect: {advice}")
         object.__setattr__(self, "trial", self.setting(dict.fromkeys(self.left_out, TRIAL_STEP)))
         if self.measure:
             require_measure(self.trial.function_class, self.measure)

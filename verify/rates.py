@@ -1,19 +1,22 @@
 """Answers a question about a rate: refute it on a witness, or prove it by SDP or by a lemma, or say why neither."""
 
+import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Literal
 
 from ratecert.certificates.checker import verify_as_stored
-from ratecert.certificates.claims import Certificate, Claim, Contraction, Proof
+from ratecert.certificates.claims import Certificate, Claim, Contraction, Forecast, Proof
 from ratecert.certificates.errors import InputError, Rejected
-from ratecert.certificates.rationals import rate_text
-from ratecert.certificates.settings import Setting
+from ratecert.certificates.forecasts import contraction_outlook
+from ratecert.certificates.rationals import UP, decimal_text, rate_text
+from ratecert.certificates.settings import Setting, Weights
 from ratecert.solvers.progress import Progress
 from ratecert.verify.cones import slower_on_two_curvatures
 from ratecert.verify.hints import has_linear_rates, lookaheads
 from ratecert.verify.lemmas.library import LEMMAS
 from ratecert.verify.questions import Question
+from ratecert.verify.targets import UNBOUNDED_START, Target, best_share
 from ratecert.verify.witnesses import Slowest, disturbances, slower_than, slowest
 
 if TYPE_CHECKING:
@@ -36,22 +39,33 @@ class Finding:
     reason: str = ""
 
     @property
-    def gap(self) -> Fraction:
-        contraction = self.certificate and self.certificate.claim.contraction
-        return 1 - contraction.rate if contraction else Fraction(0)
+    def contraction(self) -> Contraction | None:
+        return self.certificate.claim.contraction if self.certificate else None
 
-    def claim(self, contraction: Contraction | None = None) -> Claim:
-        return Claim(self.setting, self.slowest.metric, self.slowest.limit, contraction)
+    def claim(self, contraction: Contraction | None = None, forecast: Forecast | None = None) -> Claim:
+        return Claim(self.setting, self.slowest.metric, self.slowest.limit, contraction, forecast)
+
+
+def _merit(contraction: Contraction | None, target: Target | None) -> tuple[Fraction | float, ...]:
+    if contraction is None:
+        return (-math.inf,)
+    return (target.merit_of(contraction),) if target else (1 - contraction.rate, -contraction.floor)
 
 
 def _unknown(setting: Setting, engine: str, lemma: str | None = None) -> Finding:
     return Finding("unknown", setting, slowest(setting, setting.function_class.metric_name), engine, lemma)
 
 
-def _checked(finding: Finding, proof: Proof | None) -> Finding:
+def _checked(finding: Finding, proof: Proof | None, target: Target | None = None) -> Finding:
     """The only way to `proved`, with a proof, and to `refuted`, without."""
     contraction, multipliers = proof or (None, {})
-    certificate = Certificate(finding.claim(contraction), finding.slowest.witness, multipliers)
+    forecast = None
+    if contraction and target:
+        forecast = target.forecast(contraction_outlook(finding.setting, contraction))
+        if forecast is None:
+            reason = f"the least floor found, {decimal_text(contraction.floor, UP)}, leaves no room for the accuracy"
+            return replace(finding, reason=f"{reason}: smaller steps lower it")
+    certificate = Certificate(finding.claim(contraction, forecast), finding.slowest.witness, multipliers)
     try:
         verify_as_stored(certificate)
     except (Rejected, InputError) as error:
@@ -75,32 +89,81 @@ def _refutation(finding: Finding, question: Question) -> Finding | None:
     return _checked(replace(finding, slowest=witness, reason="; ".join(reasons)), None)
 
 
+def _lemma_steps(name: str, question: Question) -> Weights:
+    lemma, target = LEMMAS[name], question.target
+    if not (target and question.left_out and question.trial.has_floor):
+        return lemma.completed(question.given)
+
+    def merit(share: Fraction) -> float:
+        parameters = lemma.completed(question.given, share)
+        return -math.inf if lemma.failures(parameters) else target.merit_of(lemma.contraction(parameters))
+
+    return lemma.completed(question.given, best_share(merit))
+
+
 def _by_lemma(name: str, question: Question) -> Finding:
     lemma = LEMMAS[name]
-    setting = question.setting(lemma.completed(question.given))
+    setting = question.setting(_lemma_steps(name, question))
     finding, rate = _unknown(setting, "lemma", name), 1 - lemma.gap(setting.parameters)
     if failures := lemma.failures(setting.parameters):
         finding = replace(finding, reason=f"outside {name}: {'; '.join(failures)}")
     elif question.rate is not None and question.rate < rate:
         finding = replace(finding, reason=f"{name} gives only the rate {rate_text(rate)}")
     else:
-        return _checked(finding, lemma.propose(setting, rate if question.rate is None else question.rate))
+        return _checked(finding, lemma.propose(setting, question.rate, start=bool(question.target)), question.target)
     return _refutation(finding, question) or finding
 
 
-def _proof(finding: Finding, rate: Fraction | None, solver: "Solver") -> Proof | None:
+def _rivals(setting: Setting, rate: Fraction | None) -> dict[str, Contraction]:
+    """What the lemmas give at the same steps."""
+    subject, parameters = (setting.method, setting.class_name), setting.parameters
+    return {
+        name: lemma.contraction(parameters, rate)
+        for name, lemma in LEMMAS.items()
+        if (lemma.method, lemma.class_name) == subject and not lemma.failures(parameters)
+        if rate is None or 1 - rate <= lemma.gap(parameters)
+    }
+
+
+def _no_worse(contraction: Contraction, rival: Contraction, target: Target | None) -> bool:
+    if target:
+        return target.merit_of(contraction) >= target.merit_of(rival)
+    return contraction.rate <= rival.rate and contraction.floor <= rival.floor
+
+
+def _proof(finding: Finding, rate: Fraction | None, target: Target | None, solver: "Solver") -> Proof | None:
     """Of that rate, or of the best. V looks further ahead only while there is something to gain."""
+    from ratecert.verify.sdp import tradeoffs
     from ratecert.verify.sdp.search import RateSearch
 
-    best, gap, ceiling = None, Fraction(0), 1 - finding.slowest.limit
-    for lookahead in lookaheads(finding.setting):
-        search = RateSearch(finding.setting, ceiling, solver, lookahead)
-        proof = search.best() if rate is None else search.at(1 - rate) if 1 - rate <= ceiling else None
-        if proof and 1 - proof[0].rate > gap * (1 + NEAR):
-            best, gap = proof, 1 - proof[0].rate
-        if gap >= ceiling * (1 - NEAR) or (best and rate is not None):
+    setting, ceiling = finding.setting, 1 - finding.slowest.limit
+    rivals = [] if target else list(_rivals(setting, rate).values())
+    best, score = None, -math.inf
+    for lookahead in lookaheads(setting) if rate is None or 1 - rate <= ceiling else ():
+        search = RateSearch(setting, ceiling, solver, lookahead, start=bool(target))
+        if target or setting.has_floor:
+            proof = tradeoffs.best(search, target, rate, rivals)
+        else:
+            proof = search.best() if rate is None else search.at(1 - rate)
+        if proof and (merit := tradeoffs.merit(target, proof[0])) > score + NEAR:
+            best, score = proof, merit
+        if (
+            best
+            and not (target or setting.has_floor)
+            and (rate is not None or 1 - best[0].rate >= ceiling * (1 - NEAR))
+        ):
             break
     return best
+
+
+def _at_least_the_lemmas(finding: Finding, proof: Proof | None, question: Question) -> tuple[Finding, Proof | None]:
+    """A lemma's weights are a point of the SDP too. They can be its optimum, which a search only comes near."""
+    setting, target = finding.setting, question.target
+    rivals = _rivals(setting, question.rate) if setting.noise else {}
+    name = max(rivals, key=lambda name: _merit(rivals[name], target), default=None)
+    if name is None or (proof and _no_worse(proof[0], rivals[name], target)):
+        return finding, proof
+    return replace(finding, lemma=name), LEMMAS[name].propose(setting, question.rate, start=bool(target))
 
 
 def _with_better_witness(finding: Finding) -> Finding:
@@ -132,10 +195,15 @@ def _by_sdp(question: Question, progress: Progress) -> Finding:
         return _beyond_quadratics(replace(finding, reason=reason), question, solver, progress)
     progress("solving the SDP", 0, None)
     try:
-        if proof := _proof(finding, question.rate, solver):
+        finding, proof = _at_least_the_lemmas(
+            finding, _proof(finding, question.rate, question.target, solver), question
+        )
+        if proof:
             near = 1 - proof[0].rate >= (1 - finding.slowest.limit) * (1 - NEAR)
-            return _checked(finding if near else _with_better_witness(finding), proof)
-        best = None if question.rate is None else _proof(finding, None, solver)
+            return _checked(finding if near else _with_better_witness(finding), proof, question.target)
+        if question.target and _proof(finding, question.rate, None, solver):
+            return replace(finding, reason=UNBOUNDED_START)
+        best = None if question.rate is None else _proof(finding, None, None, solver)
     except SolverFailure as failure:
         return replace(finding, reason=f"the SDP solver failed ({failure})")
     if best is None:
@@ -151,10 +219,12 @@ def _by_sdp(question: Question, progress: Progress) -> Finding:
 
 def answer(question: Question, progress: Progress) -> Finding:
     """The best proved answer of the engines that the question allows; failing that, the first engine's answer."""
-    found = [_by_sdp(question, progress)] if question.by_sdp else []
+    found, target = [_by_sdp(question, progress)] if question.by_sdp else [], question.target
     for name in question.lemmas:
-        lemma = LEMMAS[name]
-        parameters = lemma.completed(question.given)
-        if not question.by_sdp or (lemma.gap(parameters) > found[0].gap and not lemma.failures(parameters)):
+        lemma, parameters = LEMMAS[name], _lemma_steps(name, question)
+        if not question.by_sdp or (
+            not lemma.failures(parameters)
+            and _merit(lemma.contraction(parameters), target) > _merit(found[0].contraction, target)
+        ):
             found.append(_by_lemma(name, question))
-    return max(found if question.by_sdp else reversed(found), key=lambda finding: finding.gap)
+    return max(found if question.by_sdp else reversed(found), key=lambda finding: _merit(finding.contraction, target))

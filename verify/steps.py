@@ -41,12 +41,17 @@ def _triple_momentum(members: Sum) -> Weights:
 
 
 class _Landscape:
-    """The logarithm of the gap or of 1/bound, over a coordinate for each free step, which is 0 at a cautious size."""
+    """The logarithm of the gap or of 1/bound, or a target's merit, over a coordinate for each free step.
+
+    That is 0 at a cautious size.
+    """
 
     def __init__(self, question: Question, solver: Solver, progress: Progress) -> None:
         self._question, self._solver, self._progress = question, solver, progress
         self.members = function_class(question.class_name, question.given)
         self.hints = class_hints(self.members, question.given)
+        # Without a floor, the best rate is about the best for any target.
+        self.target = question.target if question.trial.has_floor else None
         found = dimensions(question, self.members)
         self._cautious = {name: self.hints.cautious_steps[space] ** -power for name, (power, space) in found.items()}
         self.pure = np.array([power == 0 for power, _ in found.values()])
@@ -92,14 +97,16 @@ class _Landscape:
             from ratecert.verify.horizons.search import HorizonSearch
 
             return -_log(HorizonSearch(setting, self._question.measure).estimate(TOLERANCE / 20))
+        from ratecert.verify.sdp import tradeoffs
         from ratecert.verify.sdp.search import RateSearch
 
-        search = RateSearch(setting, Fraction(math.exp(ceiling)), self._solver, lookaheads(setting)[:2][-1])
-        return _log(search.estimate(TOLERANCE / 4))
+        lookahead, target = lookaheads(setting)[:2][-1], self.target
+        search = RateSearch(setting, Fraction(math.exp(ceiling)), self._solver, lookahead, start=bool(target))
+        return tradeoffs.estimate(search, target, TOLERANCE) if target else _log(search.estimate(TOLERANCE / 4))
 
     def certified(self, point: Floats, to_beat: float = -math.inf) -> float:
         steps = self._steps(point)
-        if self.on_quadratics(point) <= to_beat:
+        if self.on_quadratics(point) <= (-math.inf if self.target else to_beat):
             return -math.inf
         if steps not in self._values:
             self._progress("choosing steps", len(self._ceilings), None)
@@ -137,6 +144,15 @@ def _bolder(landscape: _Landscape, start: Floats) -> list[Floats]:
     return [start + share * (far - start) for far in (bold, momentum) for share in (1, 0.97, 0.9, 0.7, 0.5, 0.25)]
 
 
+def _calmer(landscape: _Landscape, start: Floats) -> Floats:
+    """Noise asks for shorter steps, perhaps by many orders of magnitude."""
+    for stride in 2.8, 1.4:
+        for side in -stride, stride:
+            while landscape.certified(further := start + side * ~landscape.pure) > landscape.certified(start) + 1e-9:
+                start = further
+    return start
+
+
 def choose_steps(question: Question, solver: Solver, progress: Progress) -> Setting:
     """The best steps found. If none is certified, those that do best on quadratics."""
     landscape = _Landscape(question, solver, progress)
@@ -150,6 +166,8 @@ def choose_steps(question: Question, solver: Solver, progress: Progress) -> Sett
     start = next((point for point in hopeful if landscape.certified(point) > -math.inf), None)
     if start is None:
         return landscape.setting(max(hopeful, key=landscape.on_quadratics))
+    if landscape.target or (question.measure and question.trial.has_floor):
+        return landscape.setting(maximise(landscape.certified, _calmer(landscape, start), 0.5, 5 * TOLERANCE, 40))
     better = (
         landscape.best_of([start, *_bolder(landscape, start)]) if landscape.hints.near_tight_on_quadratics else start
     )

@@ -11,6 +11,8 @@ from ratecert.certificates.algebra import Form, Vector
 from ratecert.certificates.recurrence import Call, Recurrence, State, at_rest, fixed_point, iterates
 
 Facts = Iterator[tuple[str, Form]]
+# How the symbol of an error in a gradient begins.
+NOISE = "noise#"
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,11 @@ class Member(ABC):
     def initial_gap(self, state: State) -> Any:
         return self.metric("gap", state)
 
+    def begin(self, step: Recurrence) -> None:  # noqa: B027 - most members keep no record
+        """The calls that follow are those of this step."""
+
     def advance(self, step: Recurrence, state: State) -> State:
+        self.begin(step)
         return step.advance(self.call, state)
 
     def rest(self, schedule: Sequence[Recurrence]) -> State:
@@ -79,6 +85,18 @@ class Unknown(Member):
     @abstractmethod
     def facts(self) -> dict[str, Fact]:
         """At all the points seen so far."""
+
+    @abstractmethod
+    def descents(self) -> dict[str, Form]:
+        """The descent lemma between those points. The facts imply it, so no search needs it."""
+
+    @abstractmethod
+    def evaluations(self) -> Iterator[tuple[str, str, tuple[Vector, ...]]]:
+        """In order of use, each symbol that is a function of some points alone, with its space and those points."""
+
+    @abstractmethod
+    def gaps_at(self, call: Call, *points: Vector) -> dict[str, Form]:
+        """What the variance of this call may grow with."""
 
     @property
     def interpolable(self) -> bool:

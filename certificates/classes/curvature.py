@@ -33,6 +33,13 @@ def interpolation(i: Sample, j: Sample, lo: Fraction, hi: Fraction) -> Form:
     return above_tangent(i, j, lo) - _bend(i, j, lo) / (2 * (hi - lo)) if lo < hi else above_tangent(i, j, lo)
 
 
+def descents(name: str, samples: list[Sample], lo: Fraction, hi: Fraction) -> Facts:
+    """What `name(j,i)` implies: f_j is `under` a parabola that touches at i, and f_i is `over` one at j."""
+    for j, i in permutations(samples, 2):
+        yield f"under-{name}({j.label},{i.label})", -above_tangent(j, i, hi)
+        yield f"over-{name}({j.label},{i.label})", above_tangent(i, j, lo)
+
+
 def curvature(name: str, samples: list[Sample], lo: Fraction, hi: Fraction) -> Facts:
     """The fact `name(j,i)` implies the descent lemma from i to j."""
     for j, i in permutations(samples, 2):

@@ -48,10 +48,6 @@ class SumMember(Member):
     def begin(self, step: Recurrence) -> None:
         self._step, self._seen = step, []
 
-    def advance(self, step: Recurrence, state: State) -> State:
-        self.begin(step)
-        return super().advance(step, state)
-
     def _gradient_at_iterate(self, term: int, x: Any) -> Any:
         """Where the iterate is the output of the term's prox, that prox says which subgradient is meant."""
         made_of = next(iter(self._step.successor.values())).coefficients if self._step else {}

@@ -3,7 +3,7 @@
 With g = max_y f, the function values are a = g(x) - g* and b = g(x) - f(x, y), so that f - g* = a - b.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import partial
 from itertools import combinations
@@ -11,7 +11,7 @@ from itertools import combinations
 from ratecert.certificates.algebra import ZERO, Form, Vector
 from ratecert.certificates.classes.base import Fact, Facts, FunctionClass, Signature, Unknown, memory, products
 from ratecert.certificates.classes.blocks import BLOCKS, Blocks
-from ratecert.certificates.classes.curvature import Sample, curvature
+from ratecert.certificates.classes.curvature import Sample, curvature, descents
 from ratecert.certificates.classes.saddle_quadratic import SaddleQuadratic
 from ratecert.certificates.errors import InputError, quoted
 from ratecert.certificates.model import Model
@@ -98,6 +98,17 @@ class _Saddle(Unknown):
     def facts(self) -> dict[str, Fact]:
         return {name: Fact(partial(ZERO.__add__, form)) for name, form in self._members.inequalities(self)}
 
+    def descents(self) -> dict[str, Form]:
+        return dict(self._members.inequalities(self, descents))
+
+    def evaluations(self) -> Iterator[tuple[str, str, tuple[Vector, ...]]]:
+        for symbol, (function, points) in self.model.evaluations.items():
+            if function.startswith("grad"):
+                yield symbol, "y" if function == "grad_y" else "x", points
+
+    def gaps_at(self, call: Call, *points: Vector) -> dict[str, Form]:
+        return {"a": self.gap("a", points[0]), "b": self.gap("b", *points)}
+
 
 class TwoSidedPL(FunctionClass):
     name = "two-sided-pl"
@@ -136,7 +147,7 @@ class TwoSidedPL(FunctionClass):
         """Those of f(., y) and of -f(x, .). The first passes to g, a maximum of such functions."""
         return -self.blocks.L_xx, -self.blocks.L_yy
 
-    def inequalities(self, f: _Saddle) -> Facts:
+    def inequalities(self, f: _Saddle, between: Callable[..., Facts] = curvature) -> Facts:
         """Every x is paired with every y, since each condition holds one variable fixed."""
         c, xs, ys = self.blocks, f.model.points("x"), f.model.points("y")
         lo_x, lo_y = self.least_curvatures()
@@ -145,14 +156,14 @@ class TwoSidedPL(FunctionClass):
             for y, j in ys.items():
                 yield from self._pointwise(f, x, y, f"{i},{j}")
         primal = [Sample(i, x, f.grad_g(x), f.gap("a", x)) for x, i in xs.items()]
-        yield from curvature("curvature-g", primal, lo_x, c.L_g)
+        yield from between("curvature-g", primal, lo_x, c.L_g)
         for y, j in ys.items():
             section = [Sample(i, x, f.grad_x(x, y), f.value(x, y)) for x, i in xs.items()]
-            yield from curvature(f"curvature-x[{j}]", section, lo_x, c.L_xx)
+            yield from between(f"curvature-x[{j}]", section, lo_x, c.L_xx)
             yield from self._cross(f"cross-y[{j}]", [(i, x, f.grad_y(x, y)) for x, i in xs.items()])
         for x, i in xs.items():
             section = [Sample(j, y, -f.grad_y(x, y), -f.value(x, y)) for y, j in ys.items()]
-            yield from curvature(f"curvature-y[{i}]", section, lo_y, c.L_yy)
+            yield from between(f"curvature-y[{i}]", section, lo_y, c.L_yy)
             yield from self._cross(f"cross-x[{i}]", [(j, y, f.grad_x(x, y)) for y, j in ys.items()])
 
     def _primal(self, f: _Saddle, x: Vector, label: str) -> Facts:

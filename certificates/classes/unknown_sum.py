@@ -7,12 +7,12 @@ from itertools import combinations, permutations
 
 from ratecert.certificates.algebra import ZERO, Form, Vector
 from ratecert.certificates.classes.base import Fact, Unknown
-from ratecert.certificates.classes.curvature import Sample
+from ratecert.certificates.classes.curvature import Sample, descents
 from ratecert.certificates.classes.parts import Part
 from ratecert.certificates.classes.sampled import SumMember
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.rationals import bits
-from ratecert.certificates.recurrence import Recurrence, State, at_rest
+from ratecert.certificates.recurrence import Call, Recurrence, State, at_rest
 
 MAX_DIGITS = 3000
 ORIGIN = Vector("x", {})
@@ -140,6 +140,23 @@ class UnknownSum(SumMember, Unknown):
         if any("prox" not in part.oracles for part in self.parts):  # Convexity would imply these.
             found |= {f"minimal({index})": Fact(partial(ZERO.__add__, gap)) for index, gap in enumerate(self._gaps)}
         return found
+
+    def descents(self) -> dict[str, Form]:
+        return {
+            name: form
+            for part, samples in zip(self.parts, self.samples, strict=True)
+            for kind in part.kinds
+            if kind.smooth
+            for name, form in descents(f"smooth[{part.name}]", samples, -kind.L, kind.L)
+        }
+
+    def evaluations(self) -> Iterator[tuple[str, str, tuple[Vector, ...]]]:
+        for (term, offset, step), sample in self._answers.items():
+            if step or not self.parts[term].set_valued:
+                yield f"g{sample.label}", "x", (offset,)
+
+    def gaps_at(self, call: Call, *points: Vector) -> dict[str, Form]:
+        return {"gap": self.excess(call.term, *points)}
 
     @property
     def interpolable(self) -> bool:

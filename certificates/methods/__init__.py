@@ -13,6 +13,7 @@ _CLASSES: dict[Callable[..., Any], tuple[str, ...]] = {
     min_max.agda: _MIN_MAX,
     min_max.gda: _MIN_MAX,
     gradient.gd: ("pl", *_STRONGLY_CONVEX, "smooth", "rsi-eb", "quadratic"),
+    gradient.sgd: ("pl", *_STRONGLY_CONVEX, "smooth", "rsi-eb", "quadratic"),
     gradient.heavy_ball: (*_STRONGLY_CONVEX, "quadratic"),
     gradient.nesterov: (*_STRONGLY_CONVEX, "quadratic"),
     gradient.triple_momentum: ("strongly-convex",),

@@ -34,9 +34,9 @@ class Method:
     defaults: Mapping[str, Fraction] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, name: str, step: Callable[..., Any], *classes: str) -> Self:
+    def of(cls, name: str, step: Callable[..., Any], *classes: str, signature: inspect.Signature | None = None) -> Self:
         """The terms come first: one of any name, and then those named f, g, h or with a capital."""
-        parameters = inspect.signature(step).parameters.values()
+        parameters = (signature or inspect.signature(step)).parameters.values()
         if any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in parameters):
             raise InputError(f"{name} must name each of its arguments, with no *args or **kwargs")
         numbers = tuple(p.name for p in parameters if p.kind == p.KEYWORD_ONLY or p.default is not p.empty)

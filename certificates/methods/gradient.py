@@ -11,6 +11,11 @@ def gd(f: Any, x: Any, *, tau: Any) -> Any:
     return x - tau * f.grad(x)
 
 
+def sgd(f: Any, x: Any, *, tau: Any) -> Any:
+    """Stochastic gradient descent: the step of gd, on gradients of variance sigma2."""
+    return x - tau * f.grad(x)
+
+
 def heavy_ball(f: Any, x: Any, x_prev: Any, *, tau: Any, beta: Any) -> Any:
     """Polyak's momentum."""
     return x + beta * (x - x_prev) - tau * f.grad(x), x

@@ -23,14 +23,14 @@ class Notation:
     def reads(self, cell: str) -> bool:
         return len(cell) <= MAX_LENGTH and self._number.fullmatch(cell) is not None
 
-    def number(self, cell: str) -> Decimal:
+    def number(self, cell: str, largest: int = LARGEST) -> Decimal:
         """Raises ValueError with what is wrong, as a phrase that follows the cell."""
         if not self.reads(cell):
             raise ValueError("is not a number" if len(cell) <= MAX_LENGTH else f"is over {MAX_LENGTH} characters long")
         digits, _, exponent = cell.translate(self._plain).lower().partition("e")
         size = Decimal(digits).adjusted() + int(exponent or 0)
-        if not FINEST <= size < LARGEST:
-            raise ValueError(f"is outside the limits of 1e{FINEST} to 1e{LARGEST} in size")
+        if not FINEST <= size < largest:
+            raise ValueError(f"is outside the limits of 1e{FINEST} to 1e{largest} in size")
         return Decimal(f"{digits}e{exponent or 0}")
 
     def usual_numbers(self, cells: tuple[str, ...]) -> list[Decimal] | None:

@@ -26,7 +26,7 @@ DELIMITERS = ((",", ";", "\t", "|"), (" ",))
 Row = tuple[int, list[str]]
 
 
-def _lines(stream: TextIO) -> Iterator[str]:
+def lines_of(stream: TextIO) -> Iterator[str]:
     stream.seek(0)
     while line := stream.readline(MAX_LINE + 1):
         if len(line) > MAX_LINE:
@@ -34,7 +34,7 @@ def _lines(stream: TextIO) -> Iterator[str]:
         yield line
 
 
-def _rows(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
+def rows_of(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
     """The rows that hold anything, with their line numbers, less any blank cells at the end."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     for cells in reader:
@@ -59,7 +59,7 @@ class _Header:
 
 def _candidates(stream: TextIO, delimiters: tuple[str, ...]) -> Iterator[_Header]:
     for delimiter in delimiters:
-        for line, cells in islice(_rows(islice(_lines(stream), 10 * HEADER_WITHIN), delimiter), HEADER_WITHIN):
+        for line, cells in islice(rows_of(islice(lines_of(stream), 10 * HEADER_WITHIN), delimiter), HEADER_WITHIN):
             # NumPy writes its header as a comment.
             names = [" ".join(cell.split()) for cell in [cells[0].removeprefix("# "), *cells[1:]]]
             names = names[1:] if delimiter == " " and names[0] == "#" else names
@@ -100,7 +100,7 @@ class Table:
         self._notation = self._notation_in_use() if decimal is None else NOTATIONS[decimal]
 
     def _body(self) -> Iterator[Row]:
-        return (row for row in _rows(_lines(self._stream), self._header.delimiter) if row[0] > self._header.line)
+        return (row for row in rows_of(lines_of(self._stream), self._header.delimiter) if row[0] > self._header.line)
 
     def _notation_in_use(self) -> Notation:
         """The first cell that reads only one way decides. 1,234 reads both ways, as does 1.234 beside tabs."""
@@ -161,15 +161,20 @@ class Table:
 
 @contextmanager
 def open_table(path: Location, target: str | None, decimal: str | None) -> Iterator[Table]:
-    """Any fault in the data, while the table is open, is reported with the file's name."""
     if decimal is not None:
         require_known("decimal mark", decimal, NOTATIONS)
+    with opened(path) as stream:
+        yield Table(stream, Path(path).stat().st_size, target, decimal)
+
+
+@contextmanager
+def opened(path: Location) -> Iterator[TextIO]:
+    """Any fault in the data, while the file is open, is reported with its name."""
     try:
-        size = Path(path).stat().st_size
-        if size > MAX_BYTES:
+        if Path(path).stat().st_size > MAX_BYTES:
             raise InputError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
         with Path(path).open(encoding="utf-8-sig", newline="") as stream:
-            yield Table(stream, size, target, decimal)
+            yield stream
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except UnicodeDecodeError:

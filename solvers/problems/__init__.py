@@ -76,9 +76,9 @@ PROBLEMS = {
     ),
     "quadratic": BuiltIn(
         "a quadratic in dimension d with L = 1 and mu = 1/kappa; for a min-max method, a coupled one",
-        _late("quadratic", "Quadratic"),
+        _late("quadratic", "coupled"),
         _late("synthetic", "bowl"),
-        options={"d": Fraction(10), "kappa": Fraction(10)},
+        options={"d": Fraction(10), "kappa": Fraction(10), "components": Fraction(100)},
     ),
     "robust-least-squares": BuiltIn(
         "min-max: |A x - y|^2 - w |y - t|^2 for the features A and the target t of a table",
@@ -86,7 +86,12 @@ PROBLEMS = {
         table=REGRESSION,
         options={"w": Fraction(3)},
     ),
-    "least-squares": _on_table("|A x - t|^2/(2 n) for a table of n rows", "least_squares"),
+    "least-squares": BuiltIn(
+        "|A x - t|^2/(2 n) + (l2/2)|x|^2 for a table of n rows",
+        plain=_late("regression", "least_squares"),
+        table=REGRESSION,
+        options={"l2": Fraction(0)},
+    ),
     "logistic": _on_table("the mean logistic loss plus (l2/2)|x|^2", "logistic", "l2", table=CLASSIFICATION),
     "lasso": _on_table("least-squares plus l1 |x|_1, for methods with two terms", "lasso", "l1"),
     "nonnegative-least-squares": _on_table("least-squares over x >= 0, for projections", "nonnegative_least_squares"),

@@ -1,7 +1,7 @@
 """What a run needs from a min-max problem."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from ratecert.certificates.classes.blocks import Blocks
 from ratecert.solvers.backends import Array, Backend
+from ratecert.solvers.components.base import Components
 from ratecert.solvers.exact import Floats
 
 
@@ -35,6 +36,8 @@ class SaddleProblem(ABC):
     warnings: tuple[str, ...] = ()
     # How many numbers an oracle works on for each run, where that is more than the state holds.
     rows: int = 0
+    # Builds it as a mean of components, if it is one.
+    split: Callable[[], Components] | None = None
 
     @abstractmethod
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:

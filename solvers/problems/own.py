@@ -1,8 +1,9 @@
 """Runs a user's own gradients, and holds what their functions return to the shapes that they stated."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,9 @@ from ratecert.certificates.errors import InputError
 from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.exact import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
-from ratecert.solvers.problems.stated import Problem
+from ratecert.solvers.problems.stated import Objective, Problem
+from ratecert.solvers.problems.sums import SumProblem
+from ratecert.solvers.terms.base import Term
 
 # The relative error allowed in each value of f and g, which their differences inherit.
 VALUE_ERROR = 2.0**-42
@@ -28,6 +31,67 @@ def _vector(name: str, entries: Any, size: int | None = None) -> Floats:
     if size not in (None, vector.size):
         raise InputError(f"{name} has {vector.size} entries, but the start has {size}")
     return vector
+
+
+def _result(backend: Backend, name: str, value: Any, shape: tuple[int, ...]) -> Array:
+    xp = backend.xp
+    array = xp.asarray(value)
+    if array.shape != shape and not (set(shape) <= {1} and array.size == 1):
+        raise InputError(f"{name} returned the shape {array.shape}, where {shape} was expected")
+    if array.dtype != xp.float64 and not xp.isdtype(array.dtype, "integral"):
+        raise InputError(f"{name} returned {array.dtype}, but a run is judged in float64")
+    return xp.reshape(array, shape)
+
+
+def _run_by_run(
+    backend: Backend, name: str, function: Callable[..., Any], shape: tuple[int, ...], points: Sequence[Array]
+) -> Array:
+    """On copies, in case the function writes to its arguments."""
+    results = (function(*(1.0 * point[:, run] for point in points)) for run in range(points[0].shape[1]))
+    return backend.xp.stack([1.0 * _result(backend, name, result, shape) for result in results], axis=-1)
+
+
+def _around(start: Floats, random: np.random.Generator, run: int) -> Floats:
+    """Later runs start at random points around the first, about as far from it as it is from 0, or 1."""
+    return np.asarray(start + (run > 0) * (np.abs(start).max() or 1) * random.standard_normal(start.size))
+
+
+class _OwnTerm(Term):
+    def __init__(self, backend: Backend, stated: Objective, solution: Floats) -> None:
+        self._backend, self._stated, self._solution = backend, stated, backend.to_device(solution)
+        self.slope, self._tilt = 0.0 * self._solution, self.gradient(self._solution)
+        self.least = _run_by_run(backend, "f", stated.f, (), [self._solution])
+
+    def gradient(self, x: Array) -> Array:
+        return _run_by_run(self._backend, "grad", self._stated.grad, x.shape[:1], [x])
+
+    def excess(self, x: Array) -> Array:
+        tangent = self.least + self._backend.xp.sum(self._tilt * (x - self._solution), axis=0)
+        return _run_by_run(self._backend, "f", self._stated.f, (), [x]) - tangent
+
+    def sample(self, x: Array, generators: Sequence[np.random.Generator]) -> Array:
+        draw, each = self._stated.sample, iter(generators)
+        assert draw is not None
+        return _run_by_run(self._backend, "sample", lambda point: draw(point, next(each)), x.shape[:1], [x])
+
+
+def own_objective(backend: Backend, stated: Objective, constants: Mapping[str, Fraction]) -> SumProblem:
+    if "L" not in constants or (stated.sample is not None and "sigma2" not in constants):
+        raise InputError("the constants of an Objective must give L, and sigma2 too if it has a sample")
+    first = _vector("x0", stated.x0)
+    solution = _vector("solution", stated.solution, first.size)[:, None]
+    term = _OwnTerm(backend, stated, solution)
+    term.L, term.mu, term.pl = constants["L"], *[constants.get("mu", Fraction(0))] * 2
+    # An error in the values of f is allowed for as the gradient that a gap of that size would have.
+    blur = np.sqrt(VALUE_ERROR * abs(float(constants["L"])) * abs(backend.to_host(term.least)[0]))
+    residual = float(np.linalg.norm(backend.to_host(term.gradient(backend.to_device(solution)))) + blur)
+    if not np.isfinite(residual):
+        raise InputError("f or grad is not finite at the solution")
+    noise = {name: x for name, x in constants.items() if name.startswith("sigma2")}
+    sample = None if stated.sample is None else term.sample
+    return SumProblem(
+        backend, [term], solution, residual, sample=sample, variances=noise, begin=partial(_around, first)
+    )
 
 
 class OwnProblem(SaddleProblem):
@@ -52,26 +116,14 @@ class OwnProblem(SaddleProblem):
             self.solution = x, y
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
-        """Later runs start at random points around the first, about as far from it as it is from 0, or 1."""
-        x, y = (z + (run > 0) * (np.abs(z).max() or 1) * random.standard_normal(z.size) for z in self._start)
+        x, y = (_around(z, random, run) for z in self._start)
         return x, y
 
-    def _result(self, name: str, value: Any, shape: tuple[int, ...]) -> Array:
-        xp = self.backend.xp
-        array = xp.asarray(value)
-        if array.shape != shape and not (set(shape) <= {1} and array.size == 1):
-            raise InputError(f"{name} returned the shape {array.shape}, where {shape} was expected")
-        if array.dtype != xp.float64 and not xp.isdtype(array.dtype, "integral"):
-            raise InputError(f"{name} returned {array.dtype}, but a run is judged in float64")
-        return xp.reshape(array, shape)
-
     def _call(self, name: str, function: Callable[..., Any], shape: tuple[int, ...], *points: Array) -> Array:
-        """On copies, in case the function writes to its arguments."""
-        runs = points[0].shape[1]
         if self._stated.batched:
-            return self._result(name, function(*(1.0 * point for point in points)), (*shape, runs))
-        results = (function(*(1.0 * point[:, run] for point in points)) for run in range(runs))
-        return self.backend.xp.stack([1.0 * self._result(name, result, shape) for result in results], axis=-1)
+            copies = (1.0 * point for point in points)
+            return _result(self.backend, name, function(*copies), (*shape, points[0].shape[1]))
+        return _run_by_run(self.backend, name, function, shape, points)
 
     def grad_x(self, x: Array, y: Array) -> Array:
         return self._call("grad_x", self._stated.grad_x, x.shape[:1], x, y)

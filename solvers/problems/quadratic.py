@@ -1,6 +1,8 @@
-"""f = x' P x/2 + x' C y - y' Q y/2, with P and Q diagonal, their entries spread over [1/kappa, 1], and |C| <= 1."""
+"""f = x' P x/2 + x' C y - y' Q y/2, with P and Q diagonal, their entries spread from mu to L, and |C| <= L_xy."""
 
+from dataclasses import asdict
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from ratecert.certificates.classes.blocks import Blocks
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.rationals import exact_text
 from ratecert.solvers.backends import Array, Backend
+from ratecert.solvers.components.scattered import Scattered
 from ratecert.solvers.exact import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
 
@@ -28,28 +31,31 @@ def spread_curvatures(d: Fraction, kappa: Fraction) -> Floats:
 
 
 class Quadratic(SaddleProblem):
-    def __init__(self, backend: Backend, *, d: Fraction, kappa: Fraction) -> None:
-        curvatures = spread_curvatures(d, kappa)
-        self.backend, self._d = backend, len(curvatures)
-        self.constants = dict.fromkeys(["mu_x", "mu_y"], 1 / kappa) | dict.fromkeys(
-            ["L_xx", "L_xy", "L_yy"], Fraction(1)
-        )
+    def __init__(self, backend: Backend, d: int, blocks: Blocks, components: Fraction) -> None:
+        self.backend, self._d, self.constants = backend, d, asdict(blocks)
+        ends = (blocks.mu_x, blocks.L_xx), (blocks.mu_y, blocks.L_yy)
+        self._P, self._Q = (backend.to_device(np.geomspace(float(mu), float(L), d)[:, None]) for mu, L in ends)
         # Rank d/2 leaves directions that the coupling cannot speed up, so that the run stays near its bound.
-        coupled = np.linalg.qr(np.random.default_rng(0).standard_normal((2, self._d, (self._d + 1) // 2)))[0]
-        self._curvatures = backend.to_device(curvatures)
-        self._coupling = backend.to_device((1 - 1e-9) * coupled[0] @ coupled[1].T)
-        self.solution = (backend.to_device(np.zeros((self._d, 1))),) * 2
+        coupled = np.linalg.qr(np.random.default_rng(0).standard_normal((2, d, (d + 1) // 2)))[0]
+        self._coupling = backend.to_device((1 - 1e-9) * float(blocks.L_xy) * coupled[0] @ coupled[1].T)
+        self.solution = (backend.to_device(np.zeros((d, 1))),) * 2
+        self.split = partial(Scattered, backend, self.answer, dict.fromkeys("xy", d), self.constants, components)
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
         return random.standard_normal(self._d), random.standard_normal(self._d)
 
     def grad_x(self, x: Array, y: Array) -> Array:
-        return self._curvatures * x + self._coupling @ y
+        return self._P * x + self._coupling @ y
 
     def grad_y(self, x: Array, y: Array) -> Array:
-        return self._coupling.T @ x - self._curvatures * y
+        return self._coupling.T @ x - self._Q * y
 
     def gaps(self, x: Array, y: Array, claimed: Blocks) -> tuple[Enclosure, Enclosure]:
         dots, pull, slope = self.backend.dots, self._coupling.T @ x, self.grad_y(x, y)
-        a = dots(x, self._curvatures * x) + dots(pull, pull / self._curvatures)
-        return Enclosure.exactly(a / 2), Enclosure.exactly(dots(slope, slope / self._curvatures) / 2)
+        a = dots(x, self._P * x) + dots(pull, pull / self._Q)
+        return Enclosure.exactly(a / 2), Enclosure.exactly(dots(slope, slope / self._Q) / 2)
+
+
+def coupled(backend: Backend, *, d: Fraction, kappa: Fraction, components: Fraction) -> Quadratic:
+    size = len(spread_curvatures(d, kappa))
+    return Quadratic(backend, size, Blocks.read({"mu": 1 / kappa, "L": Fraction(1)}), components)

@@ -1,6 +1,8 @@
 """Problems on a table, with features A, a target t and n rows."""
 
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -8,12 +10,13 @@ from ratecert.certificates.errors import InputError
 from ratecert.certificates.rationals import DOWN, UP, exact_text, rounded
 from ratecert.solvers.active_set import least_weights
 from ratecert.solvers.backends import Backend
+from ratecert.solvers.components.linear_model import LinearModel
 from ratecert.solvers.data.design import Design
 from ratecert.solvers.data.spectrum import Spectrum
 from ratecert.solvers.exact import Floats
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.terms.base import Term
-from ratecert.solvers.terms.logistic import Logistic, minimiser
+from ratecert.solvers.terms.logistic import Logistic, loss_slope, minimiser
 from ratecert.solvers.terms.simple import Box, Linear, OneNorm, ResidualNorm
 
 DIGITS = 4
@@ -57,8 +60,26 @@ class _Squares:
         return float(_weight("l1", given, Fraction(np.abs(self.pull).max() / 10)))
 
 
-def least_squares(backend: Backend, design: Design, spectrum: Spectrum) -> SumProblem:
-    return _Squares(backend, design, spectrum).problem(_fit(spectrum))
+def by_rows(
+    backend: Backend, design: Design, spectrum: Spectrum, l2: Fraction = Fraction(0), x: Floats | None = None
+) -> LinearModel:
+    """Least squares as a mean, with its solution near x."""
+    least = spectrum.least / len(design.target)
+    pl = least + l2 if spectrum.minimiser is not None or not l2 else l2
+    table, solution = (design.features, design.target), _fit(spectrum) if x is None else x
+    return LinearModel(backend, table, lambda _, fit, t: fit - t, bend=Fraction(1), ridge=l2, pl=pl, solution=solution)
+
+
+def least_squares(backend: Backend, design: Design, spectrum: Spectrum, l2: Fraction = Fraction(0)) -> SumProblem:
+    squares = _Squares(backend, design, spectrum)
+    if not l2:
+        return replace(squares.problem(_fit(spectrum)), split=partial(by_rows, backend, design, spectrum))
+    squares.hessian = squares.hessian + float(_weight("l2", l2, l2)) * np.eye(len(squares.hessian))
+    problem = squares.problem(np.asarray(np.linalg.lstsq(squares.hessian, squares.pull, rcond=0)[0], float))
+    (term,), model = problem.terms, by_rows(backend, design, spectrum, l2, problem.solution)
+    term.mu = term.pl = rounded(term.mu + l2, DIGITS, DOWN)
+    term.L = rounded((term.L or 0) + l2, DIGITS, UP)
+    return replace(problem, residual=model.residual, split=lambda: model, warnings=())
 
 
 def lasso(backend: Backend, design: Design, spectrum: Spectrum, l1: Fraction | None = None) -> SumProblem:
@@ -105,5 +126,6 @@ def logistic(backend: Backend, design: Design, spectrum: Spectrum, l2: Fraction 
     term = Logistic(backend, rows, float(l2), x)
     term.mu = term.pl = l2
     term.L = rounded(curvature + l2, DIGITS, UP)
-    residual = float(np.linalg.norm(backend.to_host(term.gradient(backend.to_device(x)))))
-    return SumProblem(backend, [term], x, residual, rows=len(rows))
+    table = rows, np.zeros(len(rows))
+    model = LinearModel(backend, table, loss_slope, bend=Fraction(1, 4), ridge=l2, pl=l2, solution=x)
+    return SumProblem(backend, [term], x, model.residual, rows=len(rows), split=lambda: model)

@@ -8,10 +8,12 @@ from ratecert.certificates.classes.blocks import Blocks
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.rationals import DOWN, UP, exact_text, rounded
 from ratecert.solvers.backends import Array, Backend
+from ratecert.solvers.components.robust_rows import RobustRows
 from ratecert.solvers.data.design import Design
 from ratecert.solvers.data.spectrum import Spectrum
 from ratecert.solvers.exact import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
+from ratecert.solvers.problems.regression import by_rows
 
 DIGITS = 4
 
@@ -40,6 +42,9 @@ class RobustLeastSquares(SaddleProblem):
             x = backend.to_device(spectrum.minimiser)
             self.solution = x, (self._pull - self._A @ x) / self._excess
         self.warnings = spectrum.warnings
+        self.split = lambda: RobustRows(
+            backend, (design.features, design.target), w, by_rows(backend, design, spectrum)
+        )
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
         """The first run starts at zero, and the others at random points of the data's scale."""

@@ -1,11 +1,13 @@
 """f = x^2 + 3 sin^2 x sin^2 y - 4 y^2 - 10 sin^2 y: neither convex in x nor concave in y, yet two-sided PL."""
 
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 from ratecert.certificates.classes.blocks import Blocks
 from ratecert.solvers.backends import Array, Backend
+from ratecert.solvers.components.scattered import Scattered
 from ratecert.solvers.exact import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
 
@@ -15,6 +17,7 @@ class Sine(SaddleProblem):
         self.backend, self._sin = backend, backend.xp.sin
         smoothness = {"L_xx": Fraction(8), "L_xy": Fraction(3), "L_yy": Fraction(28)}
         self.constants = {"mu_x": Fraction(1, 11), "mu_y": Fraction(3, 4), **smoothness}
+        self.split = partial(Scattered, backend, self.answer, {"x": 1, "y": 1}, self.constants)
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
         return random.uniform(-5, 5, 1), random.uniform(-5, 5, 1)

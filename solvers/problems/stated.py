@@ -27,3 +27,20 @@ class Problem:
     g_min: float | None = None
     solution: tuple[Any, Any] | None = None
     batched: bool = False
+
+
+@dataclass(frozen=True)
+class Objective:
+    """min over x of `f(x)`, with the gradient `grad(x)`, the stated `constants` mu and L, and a `solution`.
+
+    The functions take vectors. The first run starts at x0. The solution may be numerical: its gradient is allowed for.
+    `sample(x, random)` may give a stochastic gradient from a NumPy generator; then `constants` states its sigma2.
+    """
+
+    f: Callable[[Any], Any]
+    grad: Callable[[Any], Any]
+    _: KW_ONLY
+    x0: Any
+    solution: Any
+    constants: Mapping[str, Value]
+    sample: Callable[[Any, Any], Any] | None = None

@@ -1,7 +1,7 @@
 """A problem that is a sum of terms, and the constants with which it lies in a class."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 import numpy as np
@@ -10,6 +10,7 @@ from ratecert.certificates.classes import terms_of
 from ratecert.certificates.classes.sums import constant_names
 from ratecert.certificates.errors import InputError
 from ratecert.solvers.backends import Array, Backend
+from ratecert.solvers.components.base import Components
 from ratecert.solvers.exact import Floats
 from ratecert.solvers.terms.base import Term
 from ratecert.solvers.terms.simple import Box, Displacement
@@ -26,9 +27,17 @@ class SumProblem:
     allowed: Callable[[Floats], Floats] = np.asarray
     warnings: tuple[str, ...] = ()
     rows: int = 0
+    # Builds the first term as a mean of components, if it is one.
+    split: Callable[[], Components] | None = None
+    # A user's own stochastic gradient of it with the bounds on its variance, and their own starts.
+    sample: Callable[[Array, Sequence[np.random.Generator]], Array] | None = None
+    variances: Mapping[str, Fraction] = field(default_factory=dict)
+    begin: Callable[[np.random.Generator, int], Floats] | None = None
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats]:
         """The first run starts at zero unless that is the solution, and the others at random points of its scale."""
+        if self.begin:
+            return (self.begin(random, run),)
         spread = np.abs(self.solution).max() * bool(run) if self.solution.any() else 1.0
         return (self.allowed(spread * random.standard_normal(len(self.solution))),)
 
@@ -46,7 +55,7 @@ class SumProblem:
         if len(terms) > len(kinds):
             raise InputError(f"it is a sum of {len(terms)} terms, and {class_name} has {len(kinds)}")
         if kinds == [["nonexpansive"]] and terms[0].L:
-            terms = [Displacement(terms[0], terms[0].L)]
+            return replace(self, terms=[Displacement(terms[0], terms[0].L)], split=None, sample=None), {}
         terms += [Box(self.backend, self.solution, 0 * self.solution, None, None)] * (len(kinds) - len(terms))
         constants: dict[str, Fraction] = {}
         for number, (term, names, spelt) in enumerate(zip(terms, kinds, constant_names(kinds), strict=True), 1):

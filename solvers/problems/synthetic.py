@@ -1,5 +1,6 @@
 """A quadratic and a bilinear game of any size, each with its solution at the origin."""
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -9,16 +10,20 @@ from ratecert.certificates.errors import InputError
 from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.rationals import UP, exact_text, rounded
 from ratecert.solvers.backends import Backend
+from ratecert.solvers.components.scattered import Scattered
 from ratecert.solvers.problems.quadratic import dimension, spread_curvatures
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.terms.simple import Box, Linear
 
 
-def bowl(backend: Backend, *, d: Fraction, kappa: Fraction) -> SumProblem:
+def bowl(backend: Backend, *, d: Fraction, kappa: Fraction, components: Fraction) -> SumProblem:
     curvatures = spread_curvatures(d, kappa)
     term = Linear(backend, np.diag(curvatures[:, 0]), 0 * curvatures, 0 * curvatures)
     term.quadratic, term.mu, term.pl, term.L = True, 1 / kappa, 1 / kappa, Fraction(1)
-    return SumProblem(backend, [term], 0 * curvatures)
+    whole, constants = SumProblem(backend, [term], 0 * curvatures), {"mu": term.mu, "L": term.L}
+    return replace(
+        whole, split=partial(Scattered, backend, whole.answer, {"x": len(curvatures)}, constants, components)
+    )
 
 
 def bilinear(backend: Backend, *, d: Fraction, l2: Fraction, box: Fraction) -> SumProblem:

@@ -9,9 +9,10 @@ from ratecert.certificates.claims import Interpolated, Measure, Quadratic, Witne
 from ratecert.certificates.classes.linear import LinearSum, Piece
 from ratecert.certificates.classes.saddle_quadratic import SaddleQuadratic
 from ratecert.certificates.classes.unknown_sum import UnknownSum
-from ratecert.certificates.horizons import unknown_run, unknown_starts
+from ratecert.certificates.horizons import unknown_run
 from ratecert.certificates.replay import Assignment, unknown_cycle
 from ratecert.certificates.settings import Setting
+from ratecert.certificates.starts import unknown_starts
 from ratecert.solvers.backends import Backend
 from ratecert.solvers.exact import Floats
 from ratecert.solvers.problems.base import SaddleProblem
@@ -20,7 +21,7 @@ from ratecert.solvers.problems.stated import Problem
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.terms.base import Term
 from ratecert.solvers.terms.interpolants import Curved, Extended, TwoSided
-from ratecert.solvers.terms.simple import Box, Linear
+from ratecert.solvers.terms.simple import Box, Linear, Moved
 
 # By variable for a rate, and by space for a horizon.
 Start = dict[str, Floats]
@@ -85,22 +86,8 @@ def _interpolated(
         else:
             values = np.array([float(value(sample.value)) for sample in samples])
             terms.append(Curved((points, gradients, values), lo, hi, indicator="project" in part.oracles))
-    moved = [_Moved(term, solution) for term in terms] if solution.any() else terms
+    moved = [Moved(term, solution) for term in terms] if solution.any() else terms
     return SumProblem(backend, moved, solution), {name: place(vector) for name, vector in starts.items()}
-
-
-class _Moved(Term):
-    def __init__(self, term: Term, origin: Floats) -> None:
-        self._term, self._origin, self.slope, self.steepness = term, origin, term.slope, term.steepness
-
-    def gradient(self, x: Floats) -> Floats:
-        return np.asarray(self._term.gradient(x - self._origin))
-
-    def prox(self, v: Floats, step: float) -> Floats:
-        return np.asarray(self._origin + self._term.prox(v - self._origin, step))
-
-    def excess(self, x: Floats) -> Floats:
-        return np.asarray(self._term.excess(x - self._origin))
 
 
 def witness_problem(

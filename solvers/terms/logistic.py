@@ -20,6 +20,10 @@ def _doubts(xp: Any, margins: Array) -> Array:
     return xp.exp(-_softplus(xp, margins))
 
 
+def loss_slope(xp: Any, margins: Array, _: Array) -> Array:
+    return -_doubts(xp, margins)
+
+
 def minimiser(rows: Floats, l2: float) -> Floats:
     """By Newton's method, with each step halved until the gradient shrinks."""
 

@@ -99,3 +99,19 @@ class Displacement(Term):
 
     def constants(self, kind: str) -> Weights | None:
         return {} if kind == "nonexpansive" else None
+
+
+class Moved(Term):
+    """A term on the host whose solution is 0, with that moved to `origin`."""
+
+    def __init__(self, term: Term, origin: Floats) -> None:
+        self._term, self._origin, self.slope, self.steepness = term, origin, term.slope, term.steepness
+
+    def gradient(self, x: Floats) -> Floats:
+        return np.asarray(self._term.gradient(x - self._origin))
+
+    def prox(self, v: Floats, step: float) -> Floats:
+        return np.asarray(self._origin + self._term.prox(v - self._origin, step))
+
+    def excess(self, x: Floats) -> Floats:
+        return np.asarray(self._term.excess(x - self._origin))

@@ -49,7 +49,9 @@ class Program:
 
 def program(setting: Setting, measure: Measure, member: Unknown, run: Measured) -> Program:
     columns = [Column(BOUND, run.initial, cost=measure.size(setting))]
-    columns += [] if setting.function_class.homogeneous else [Column(FLOOR, ONE, cost=Fraction(1))]
+    columns += (
+        [] if setting.function_class.homogeneous and not setting.has_floor else [Column(FLOOR, ONE, cost=Fraction(1))]
+    )
     totals = {}
     for k, metric in run.metrics.items():
         row, share = ("weights", 1) if measure.over == "best" else (f"weight {k}", len(run.metrics))

@@ -47,8 +47,12 @@ def k2(p: Parameters, weight: Number) -> Number:
     return p.q + p.L**2 * p.tau1 / p.mu * (1 / weight + p.q * (5 + 2 * p.tau1 * p.L))
 
 
+def noise_by_player(p: Parameters, weight: Number) -> tuple[Number, Number]:
+    return (p.L_g + weight * p.q * (p.L + p.L_g)) * p.tau1**2 / 2, weight * p.L * p.tau2**2 / 2
+
+
 def noise(p: Parameters, weight: Number) -> Number:
-    return (weight * p.L * p.tau2**2 + p.L_g * p.tau1**2 + weight * p.q * (p.L + p.L_g) * p.tau1**2) / 2
+    return sum(noise_by_player(p, weight))
 
 
 def _with_descent(p: Parameters, weight: Number, pl_g: Number, tracking: Number) -> Multipliers:

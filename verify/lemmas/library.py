@@ -6,4 +6,4 @@ from ratecert.verify.lemmas.concrete import AgdaLemma
 from ratecert.verify.lemmas.gd import GdLemma
 
 LEMMAS: dict[str, ConcreteLemma] = {name: AgdaLemma(lemma) for name, lemma in agda.LEMMAS.items()}
-LEMMAS["gd-pl"] = GdLemma()
+LEMMAS |= {f"{method}-pl": GdLemma(method) for method in ("gd", "sgd")}

@@ -84,13 +84,13 @@ def signs(lemma: Lemma) -> Iterator[Sign]:
 
 def _gd_signs() -> Iterator[Sign]:
     """`gap` is f(x) - f*, and gg is |grad f(x)|^2."""
-    mu, L, tau, gap, gap_next, gg = sympy.symbols("mu L tau gap gap_next gg", positive=True)
-    given, rate, weight = [L - mu, 2 / L - tau], 1 - gd.gap(mu, L, tau), gd.pl_weight(L, tau)
-    descent, pl = gap - gap_next - tau * gg + L * tau**2 / 2 * gg, gg - 2 * mu * gap
-    remainder = rate * gap - gap_next - descent - weight * pl
+    mu, L, tau, growth, s2, gap, gap_next, gg = sympy.symbols("mu L tau growth s2 gap gap_next gg", positive=True)
+    given, rate, weight = [L - mu, 2 / L - tau], 1 - gd.gap(mu, L, tau, growth), gd.pl_weight(L, tau)
+    descent, pl = gap - gap_next - tau * gg + L * tau**2 / 2 * (gg + s2 + growth * gap), gg - 2 * mu * gap
+    remainder = rate * gap + gd.noise_weight(L, tau) * s2 - gap_next - descent - weight * pl
     yield Sign("the rate is not negative", rate, given)
     yield Sign("the multiplier of pl", weight, given)
-    for quantity in gap, gap_next, gg:
+    for quantity in gap, gap_next, gg, s2:
         yield Sign(f"what is left on {quantity}", remainder.diff(quantity), given)
 
 

@@ -49,7 +49,7 @@ class Path:
             # Through QR, since the Hessian squares a condition number that reaches 1e10.
             root = np.asarray(np.linalg.qr(white * cone.isometry[:, None], mode="r"))
             descent = cone.identity @ white - size
-            step = _solve_with_root(root, descent)
+            step = solve_with_root(root, descent)
             if descent @ step < 0.05:
                 break
             change = cone.eigenvalues(white @ step)
@@ -60,9 +60,7 @@ class Path:
                 break
             y = better
         slope = cone.whiten(whitening, local.slope)
-        return Centre(
-            shift, y, _solve_with_root(root, cone.identity @ slope - (cone.isometry**2 * (slope @ y)) @ white)
-        )
+        return Centre(shift, y, solve_with_root(root, cone.identity @ slope - (cone.isometry**2 * (slope @ y)) @ white))
 
     def _stride(self, start: Centre, furthest: float) -> Centre | None:
         """Go along the tangent to `furthest`, or most of the way to the boundary if that comes first."""
@@ -99,17 +97,17 @@ class Path:
             previous = gain
         return self._gap(self._centres[-1])
 
-    def point_at(self, gap: Fraction) -> list[Fraction] | None:
-        """The centre at a gap that the path has passed."""
+    def centre_at(self, gap: Fraction) -> Centre | None:
+        """None if the gap is beyond the path's reach."""
         shift = float((gap - self.local.gap) / self.local.unit)
         centre: Centre | None = [centre for centre in self._centres if centre.shift <= shift][-1]
         for _ in range(STRIDES):
             if centre is None or centre.shift == shift:
                 break
             centre = self._stride(centre, shift)
-        return self.local.exact(centre.y) if centre and centre.shift == shift else None
+        return centre if centre and centre.shift == shift else None
 
 
-def _solve_with_root(root: Floats, right: Floats) -> Floats:
+def solve_with_root(root: Floats, right: Floats) -> Floats:
     solution: Floats = solve_triangular(root, solve_triangular(root, right, trans="T"))
     return solution

@@ -19,6 +19,8 @@ from ratecert.solvers.exact import binary_size, kernel, rational_matrix, reduced
 
 # One unknown's part in each obligation's remainder.
 Column = Mapping[str, Form]
+# The factor on the initial quantity is found as if it were the multiplier of a fact of this name.
+START = "start"
 
 
 @dataclass(frozen=True)
@@ -36,19 +38,22 @@ def triangle(size: int) -> list[tuple[int, int]]:
 
 def _useful_facts(obligation: Obligation) -> dict[str, Form]:
     """A goal of function values alone needs only signs; leaving out the metric's own gives it weight 1 in V."""
-    goals = [*obligation.fixed.values(), *obligation.with_rate.values(), obligation.least]
-    signs_suffice = obligation.least != ZERO and not any(goal.products for goal in goals)
+    goals = [*obligation.fixed.values(), *obligation.with_rate.values(), obligation.least, obligation.per_start]
+    signs_suffice = obligation.per_floor == ZERO and not any(goal.products for goal in goals)
     return {
         name: fact
-        for name, fact in obligation.facts.items()
+        for name, fact in {**obligation.facts, START: -obligation.per_start}.items()
         if fact != ZERO and not (signs_suffice and (fact.products or fact == obligation.least))
     }
 
 
 class Pencil:
-    def __init__(self, owed: Mapping[str, Obligation], curvatures: Mapping[str, Fraction]) -> None:
-        """`curvatures` gives each space's unit: gradients are near its root, and points near the inverse of that."""
-        self.owed, self._curvatures = owed, curvatures
+    def __init__(self, owed: Mapping[str, Obligation], curvatures: Weights, reaches: Weights) -> None:
+        """`curvatures` gives each space's unit: gradients are near its root, and points near the inverse of that.
+
+        `reaches` gives the factor by which each error moves a point, which makes its unit.
+        """
+        self.owed, self._curvatures, self._reaches = owed, curvatures, reaches
         facts = [(name, *fact) for name, obligation in owed.items() for fact in _useful_facts(obligation).items()]
         # Pivots come first. With coefficients of 1 there, short decimals in z give short decimals throughout.
         facts.sort(key=lambda fact: (any(abs(value) != 1 for value in fact[2].values.values()), not fact[2].products))
@@ -74,6 +79,8 @@ class Pencil:
 
     def _vector_size(self, obligation: str, space: str, vector: str) -> int:
         half = binary_size(self._curvatures[space]) // 2
+        if vector in self._reaches:
+            return -half - binary_size(self._reaches[vector])
         return -half if self.owed[obligation].member.is_point(vector) else half
 
     def _size(self, *columns: Column) -> int:
@@ -122,6 +129,12 @@ class Pencil:
         sizes = [self._vector_size(name, space, vector) for vector in basis]
         return Block(still * constant, still * slope + entries(moving) * constant, sizes)
 
+    def cost(self, prices: Mapping[tuple[str, str], Fraction], gap: Fraction) -> fmpq_mat:
+        """The row that gives, from z, the sum of price * multiplier over these obligations and facts."""
+        constant, slope = self._unknowns
+        row = [prices.get(fact, 0) for fact in self._facts] + [0] * (len(self._terms) + 1)
+        return rational_matrix([row]) * (constant + slope * fmpq(gap.numerator, gap.denominator))
+
     def proof(self, z: Sequence[Fraction], gap: Fraction) -> Proof:
         """The V and the multipliers that z stands for, with the scale on the metric divided out."""
         constant, slope = self._unknowns
@@ -133,7 +146,9 @@ class Pencil:
             for name, obligation in self.owed.items()
         }
         weights = zip(self._terms, values[len(self._facts) :], strict=True)
-        return Contraction({term: weight / scale for term, weight in weights if weight}, 1 - gap), multipliers
+        lyapunov = {term: weight / scale for term, weight in weights if weight}
+        start = found[START, START] / scale if START in self.owed else None
+        return Contraction(lyapunov, 1 - gap, start=start), multipliers
 
 
 def _independent(forms: Iterable[Form], space: str) -> list[str]:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ratecert.certificates.algebra import Form
+from ratecert.certificates.algebra import ONE, Form
+from ratecert.certificates.classes.base import NOISE
 from ratecert.certificates.classes.sums import Sum
 from ratecert.certificates.obligations import Obligation
 from ratecert.certificates.settings import Setting
@@ -20,20 +21,33 @@ def _independent(forms: Mapping[str, Form]) -> set[str]:
     return {names[pivot] for pivot in reduced(rational_matrix([[c.get(key, 0) for c in columns] for key in keys]))[1]}
 
 
+def _symbols(form: Form) -> set[str]:
+    return {*form.values, *(symbol for _, *pair in form.products for symbol in pair)}
+
+
+def _homogeneous(obligation: Obligation) -> Obligation:
+    """The variances' constants are paid for by the floor. And no error need be orthogonal to what nothing else sees."""
+    others = [fact for name, fact in obligation.facts.items() if not name.startswith("unbiased")]
+    seen = set().union(*map(_symbols, [*others, *obligation.fixed.values(), *obligation.with_rate.values()]))
+    facts = {
+        name: fact - fact.values.get("1", 0) * ONE if name.startswith(f"variance({NOISE}") else fact
+        for name, fact in obligation.facts.items()
+        if _symbols(fact) <= seen
+    }
+    return replace(obligation, facts=facts)
+
+
 def pruned(setting: Setting, owed: Mapping[str, Obligation]) -> Mapping[str, Obligation]:
     members = setting.function_class
+    owed = {**owed, "decrease": _homogeneous(owed["decrease"])} if setting.noise else owed
     if not isinstance(members, Sum):
         return owed
     # Nothing in V bounds the gradients at the solution or a constant; and the gap does not bound the distance.
     loose = {"1", *(f"{name}*" for name in members.term_names), *(f"least {name}" for name in members.term_names)}
-    loose |= {"x0"} if members.metric_name == "gap" else set()
+    loose |= {"x0", "x offset"} if members.metric_name == "gap" else set()
 
     def usable(forms: Mapping[str, Form]) -> dict[str, Form]:
-        return {
-            name: form
-            for name, form in forms.items()
-            if loose.isdisjoint([*form.values, *(symbol for _, *pair in form.products for symbol in pair)])
-        }
+        return {name: form for name, form in forms.items() if loose.isdisjoint(_symbols(form))}
 
     def equations(obligation: Obligation) -> dict[str, Form]:
         return {name: fact for name, fact in usable(obligation.facts).items() if name in obligation.equalities}

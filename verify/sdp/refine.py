@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from ratecert.solvers.exact import Floats, binary_size, midpoint, to_floats
 from ratecert.verify.sdp.backends import Solver, SolverFailure
@@ -48,6 +48,13 @@ class Local:
     y: Floats
     variables: arb_mat
     precision: int
+
+    def row(self, exact: fmpq_mat) -> tuple[Floats, Fraction]:
+        """A linear function of z as one of y, with its largest entry near 1; and the factor that was divided out."""
+        with ctx.workprec(self.precision):
+            row = arb_mat(exact) * self.variables
+            unit = max(abs(midpoint(entry)) for entry in row.entries()) or Fraction(1)
+            return to_floats(row / _ball(unit))[0], unit
 
     def exact(self, y: Floats) -> list[Fraction]:
         with ctx.workprec(self.precision):

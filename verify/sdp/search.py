@@ -6,20 +6,23 @@ from fractions import Fraction
 
 from ratecert.certificates.checker import verify_contraction
 from ratecert.certificates.claims import Proof
+from ratecert.certificates.classes.base import NOISE
 from ratecert.certificates.classes.kinds.quadratic import ROOTS
 from ratecert.certificates.errors import Rejected
 from ratecert.certificates.obligations import Obligation, obligations
-from ratecert.certificates.rationals import DOWN, rounded
-from ratecert.certificates.settings import Setting
+from ratecert.certificates.rationals import DOWN, UP, rounded
+from ratecert.certificates.settings import Setting, Weights
+from ratecert.certificates.tracing import result_space
+from ratecert.solvers.exact import Floats
 from ratecert.verify.hints import hints
 from ratecert.verify.sdp.backends import Solver
 from ratecert.verify.sdp.centres import Path
 from ratecert.verify.sdp.pencil import Pencil
 from ratecert.verify.sdp.pruning import pruned
-from ratecert.verify.sdp.refine import find_interior
+from ratecert.verify.sdp.refine import Local, find_interior
 
 TOLERANCE = 1e-4
-GAP_DIGITS = 4
+GAP_DIGITS, FLOOR_DIGITS = 4, 6
 
 
 def _holds(proof: Proof, owed: Mapping[str, Obligation]) -> bool:
@@ -30,51 +33,75 @@ def _holds(proof: Proof, owed: Mapping[str, Obligation]) -> bool:
     return True
 
 
-class RateSearch:
-    def __init__(self, setting: Setting, ceiling: Fraction, solver: Solver, lookahead: int = 1) -> None:
-        """`ceiling` is a gap that no certificate can exceed."""
-        curvatures, owed = hints(setting).curvatures, pruned(setting, obligations(setting, lookahead))
-        self._pencil = Pencil(owed, {**curvatures, ROOTS: curvatures["x"]})
-        self._ceiling, self._solver, self._lookahead = ceiling, solver, lookahead
+def _reaches(setting: Setting) -> Weights:
+    step = setting.recurrence
+    vectors = [*(point for call in step.calls for point in call.points), *step.successor.values()]
+    drawn = [c for c in step.calls if not c.step and result_space(setting.function_class, c) in setting.noise]
+    return {
+        f"{NOISE}{number}": max(abs(vector.coefficients.get(call.result, Fraction(0))) for vector in vectors)
+        or Fraction(1)
+        for number, call in enumerate(drawn, 1)
+    }
 
-    def _path(self, gap: Fraction) -> Path | None:
-        local = find_interior(self._pencil, gap, self._ceiling, self._solver)
+
+class RateSearch:
+    def __init__(
+        self, setting: Setting, ceiling: Fraction, solver: Solver, lookahead: int = 1, *, start: bool = False
+    ) -> None:
+        """`ceiling` is a gap that no certificate can exceed. With `start`, V at rest is bounded too."""
+        curvatures, self._owed = hints(setting).curvatures, obligations(setting, lookahead, start=start)
+        self.pencil = Pencil(pruned(setting, self._owed), {**curvatures, ROOTS: curvatures["x"]}, _reaches(setting))
+        self._ceiling, self._solver, self._lookahead = ceiling, solver, lookahead
+        # What each unit of a fact's multiplier adds to E V in a step.
+        facts = self._owed["decrease"].facts
+        self.variances = {name: fact.values["1"] for name, fact in facts.items() if "1" in fact.values}
+
+    def path(self, gap: Fraction = Fraction(0)) -> Path | None:
+        local = find_interior(self.pencil, gap, self._ceiling, self._solver)
         return Path(local) if local else None
 
     def estimate(self, tolerance: float) -> Fraction:
         """The greatest gap by floating point, or 0. Good for comparing steps, and proves nothing."""
-        path = self._path(Fraction(0))
+        path = self.path()
         return path.climb(tolerance) if path else Fraction(0)
 
     def best(self) -> Proof | None:
-        path = self._path(Fraction(0))
+        path = self.path()
         if path is None:
             return None
         greatest = path.climb(TOLERANCE)
         # Rounding errors grow near the boundary; where they win, give up a little of the gap.
         for share in ("1", "0.999", "0.99", "0.9", "0.5"):
-            if proof := self._shortened(path, rounded(greatest * Fraction(share), GAP_DIGITS, DOWN)):
+            if proof := self._at_centre(path, rounded(greatest * Fraction(share), GAP_DIGITS, DOWN)):
                 return proof
         return None
 
     def at(self, gap: Fraction) -> Proof | None:
-        path = self._path(gap)
-        return self._shortened(path, gap) if path else None
+        path = self.path(gap)
+        return self._at_centre(path, gap) if path else None
 
-    def _shortened(self, path: Path, gap: Fraction) -> Proof | None:
-        """The centre at this gap, with about the fewest significant digits that pass the exact test."""
-        point = path.point_at(gap)
-        if point is None:
-            return None
+    def _at_centre(self, path: Path, gap: Fraction) -> Proof | None:
+        centre = path.centre_at(gap)
+        return self.shortened(path.local, centre.y, gap) if centre else None
+
+    def _proof(self, point: list[Fraction], gap: Fraction) -> Proof:
+        contraction, weights = self.pencil.proof(point, gap)
+        added = sum((x * weights["decrease"].get(name, 0) for name, x in self.variances.items()), Fraction(0))
+        return replace(contraction, lookahead=self._lookahead, floor=rounded(added / gap, FLOOR_DIGITS, UP)), weights
+
+    def shortened(self, local: Local, y: Floats, gap: Fraction) -> Proof | None:
+        """With about the fewest significant digits that pass the exact test, and keep the floor and the start."""
+        point = local.exact(y)
+        precise, loss = self._proof(point, gap)[0], 1 + Fraction(TOLERANCE) / 4
 
         def attempt(digits: int) -> Proof | None:
-            contraction, weights = self._pencil.proof([rounded(entry / point[-1], digits) for entry in point], gap)
-            proof = replace(contraction, lookahead=self._lookahead), weights
-            return proof if _holds(proof, self._pencil.owed) else None
+            found, _ = proof = self._proof([rounded(entry / point[-1], digits) for entry in point], gap)
+            kept = found.floor <= loss * precise.floor and (found.start or 0) <= loss * (precise.start or 0)
+            return proof if kept and _holds(proof, self._owed) else None
 
         low, high = 1, 8
         while (shortest := attempt(high)) is None:
-            if high > path.local.precision // 3:
+            if high > local.precision // 3:
                 return None
             low, high = high, 2 * high
         while high - low > 1:

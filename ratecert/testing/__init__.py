@@ -1,0 +1,1 @@
+"""Holds anyone's optimiser to a certificate."""

@@ -1,0 +1,227 @@
+"""`assert_obeys`: holds anyone's optimiser, or a record of its iterates, to a certificate."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ratecert import constants
+from ratecert.certificates.classes import constant_names
+from ratecert.certificates.errors import InputError, require_known
+from ratecert.certificates.files import Location
+from ratecert.certificates.rationals import Value
+from ratecert.certification import Certification
+from ratecert.checking import stored_bound
+from ratecert.defaults import FALSE_ALARM
+from ratecert.jobs import MAX_ITERATIONS
+from ratecert.limits import count, positive, probability
+from ratecert.outcome import TOO_SLACK, Run
+from ratecert.posing import Poser, ProblemSpec
+from ratecert.running import MAX_BATCH, MAX_SEED, MAX_SEEDS
+from ratecert.solvers.backends import EPSILON, Backend, load_backend
+from ratecert.solvers.epochs import constants_for
+from ratecert.solvers.optimisers import Copies, Optimiser
+from ratecert.solvers.problems import WITNESS, Source
+from ratecert.solvers.progress import silent
+from ratecert.solvers.sampling import Sampling
+from ratecert.solvers.trajectories import read_trajectory
+from ratecert.testing import recurrences
+from ratecert.testing.obedience import Disobeyed, Finding, Obedience
+from ratecert.testing.records import judge_record
+from ratecert.testing.subjects import Epochs, Steps, subject_of
+from ratecert.testing.trial_plans import Planner
+from ratecert.testing.trials import Trial, attempt
+
+CHECKS = ("problems", "witness", "worst-case", "recurrence")
+PRECISIONS = {"float64": EPSILON, "float32": 2.0**-23}
+
+
+@dataclass(frozen=True)
+class _Place:
+    """The problem that the user names, with its options and its sampling."""
+
+    poser: Poser
+    options: Mapping[str, Value]
+    noise: Fraction | None
+    batch: int | None
+
+    def sampling(self, subject: Steps | Epochs, backend: Backend) -> tuple[Sampling, list[str]]:
+        """With a warning if the certificate is not known to cover it."""
+        for name in self.options:
+            require_known(f"option of {self.poser.name}", name, self.poser.options)
+        posed, parameters = (
+            self.poser.pose(backend, [subject.class_name], self.options, silent),
+            subject.certified.parameters,
+        )
+        if isinstance(subject, Epochs):
+            known = constants_for(type(subject.theorem), sampling := Sampling(posed.problem))
+            if known["n"] != parameters["n"]:
+                raise InputError(
+                    f"the certificate has n = {parameters['n']}, but {self.poser.name} has {known['n']} components"
+                )
+            return sampling, constants.overclaims(known, parameters, ("mu", "L"))
+        sampling = Sampling(posed.problem, self.noise or Fraction(0), self.batch)
+        if self.noise is None and not sampling.is_random:
+            sampling = Sampling(posed.problem, subject.variance)
+        known = {**posed.constants, **sampling.variances}
+        return sampling, constants.overclaims(known, parameters, constant_names(subject.class_name))
+
+
+def _certified(certificate: Certification | Run | Location) -> Certification:
+    found = certificate.certification if isinstance(certificate, Run) else certificate
+    found = found if found is None or isinstance(found, Certification) else stored_bound(found)
+    if found is None or found.verdict != "proved" or found._stored is None:
+        raise InputError(
+            f"the certificate gives no bound to obey: its verdict is {found.verdict if found else 'unknown'}"
+        )
+    return found
+
+
+def _probe(optimiser: Optimiser, trial: Trial, subject: Steps | Epochs) -> tuple[bool, bool]:
+    """Whether it repeats itself on exact gradients, and whether it shows its whole state."""
+    sampling = Sampling(trial.sampling.problem)
+    setup = (
+        subject.setup(sampling, trial.first, 0, alike=True)
+        if isinstance(subject, Epochs)
+        else subject.setup(sampling, trial.first, 0)
+    )
+    once, again = (Copies(optimiser, setup, 1)(0, trial.first) for _ in range(2))
+    alike = (
+        np.allclose(once[name].array, again[name].array, 100 * optimiser.epsilon, 0, equal_nan=True) for name in once
+    )
+    return all(alike), len(optimiser.takes) == len(subject.spaces)
+
+
+@dataclass(frozen=True)
+class _Examination:
+    subject: Steps | Epochs
+    place: _Place | None
+    checks: Collection[str]
+    planner: Planner
+    precision: float | None
+    false_alarm: float
+
+    def _own(self, planner: Planner) -> tuple[list[Trial], list[str]]:
+        """The trials on problems."""
+        if self.place is None:
+            return list(planner.on_fitted()), []
+        sampling, warnings = self.place.sampling(self.subject, planner.backend)
+        return [planner.trial("problems", self.place.poser.name, sampling)], warnings
+
+    def _suited(self, optimiser: Optimiser) -> tuple[Planner, bool]:
+        """To the optimiser's precision and noise. A coarser type than float32 is judged as float32."""
+        subject, planner = self.subject, self.planner
+        repeats, whole = _probe(optimiser, self._own(replace(planner, runs=1))[0][0], subject)
+        if not repeats and planner.noise >= subject.variance:
+            raise InputError(
+                f"{optimiser.name} does not take the same step each time. If it keeps state between calls, write it as "
+                "a generator. If it adds noise of its own, give a certificate with sigma2, and noise=0"
+            )
+        epsilon = self.precision or min(max(optimiser.epsilon, EPSILON), PRECISIONS["float32"])
+        return replace(planner, backend=replace(planner.backend, epsilon=epsilon), own_noise=not repeats), whole
+
+    def of_callable(self, function: Callable[..., Any]) -> tuple[list[Finding], list[str]]:
+        subject, optimiser = self.subject, Optimiser(function, self.subject.spaces, self.subject.numbers)
+        planner, whole = self._suited(optimiser)
+        own, warnings = self._own(planner)
+        trials = [*(own if "problems" in self.checks else ())]
+        trials += planner.on_witness(whole) if "witness" in self.checks else ()
+        trials += planner.near_the_worst(whole) if "worst-case" in self.checks else ()
+        level, seed = self.false_alarm / (2 * len(trials) or 1), planner.seed
+        findings = [finding for trial in trials for finding in attempt(subject, optimiser, trial, seed, level)]
+        if "recurrence" in self.checks and planner.own_noise:
+            warnings.append("the recurrence was not checked, since the optimiser adds noise of its own")
+        elif "recurrence" in self.checks:
+            short = replace(planner, runs=2).trial("recurrence", own[-1].problem, Sampling(own[-1].sampling.problem))
+            if isinstance(subject, Epochs):
+                findings.append(recurrences.of_epochs(subject, optimiser, short, seed))
+            else:
+                findings.append(recurrences.of_steps(subject, optimiser, short, seed))
+        return findings, warnings
+
+    def of_record(self, recorded: Any, decimal: str | None) -> tuple[list[Finding], list[str]]:
+        if self.place is None:
+            raise InputError("a trajectory needs the problem that it was recorded on: give problem=")
+        record = read_trajectory(recorded, decimal)
+        epsilon = max(
+            self.precision or 0, min(record.epsilon, PRECISIONS["float32"]) if record.is_binary else record.epsilon
+        )
+        sampling, warnings = self.place.sampling(self.subject, replace(self.planner.backend, epsilon=epsilon))
+        return list(
+            judge_record(self.subject, self.place.poser.name, sampling, record, self.checks, self.false_alarm)
+        ), warnings
+
+
+def _weaknesses(findings: list[Finding]) -> Iterator[str]:
+    slacks = [finding.slack or float("inf") for finding in findings if finding.check not in ("recurrence", "samples")]
+    if not any(finding.check == "recurrence" or finding.fault for finding in findings) and min(slacks) > TOO_SLACK:
+        yield "the bound is far above all that was observed, or V was lost in rounding, so these checks show little"
+
+
+def assert_obeys(
+    optimiser: Callable[..., Any] | Location | Any,
+    certificate: Certification | Run | Location,
+    /,
+    *,
+    problem: ProblemSpec | None = None,
+    data: Location | None = None,
+    target: str | None = None,
+    standardize: bool = False,
+    decimal: str | None = None,
+    noise: Value | None = None,
+    batch: int | None = None,
+    checks: Collection[str] = CHECKS,
+    iterations: int | None = None,
+    seeds: int | None = None,
+    seed: int = 0,
+    false_alarm: float = FALSE_ALARM,
+    precision: str | None = None,
+    **options: Value,
+) -> Obedience:
+    """Raise `Disobeyed` if the optimiser breaks the certificate. For a correct one, the chance is `false_alarm`.
+
+    The optimiser is a function such as `step(f, x)`, a generator that yields its iterates, or a trajectory: an array,
+    a .npy file or a CSV file. The certificate is a `Certification` or a file; a `Run` brings its problem too.
+    With no `problem`, built-in ones are fitted to the certificate's constants. `options` are the problem's.
+    """
+    __tracebackhide__ = True
+    subject, checks = subject_of(_certified(certificate)), [checks] if isinstance(checks, str) else checks
+    for kind, name, known in [
+        *(("check", check, CHECKS) for check in checks),
+        ("precision", precision or "float64", PRECISIONS),
+    ]:
+        require_known(kind, name, known)
+    variance, batch = positive("the variance of the noise", noise, or_zero=True), count("batch", batch, 1, MAX_BATCH)
+    source = Source(data, target, standardize, decimal if data else None)
+    place = None if problem is None else _Place(Poser(problem, source), options, variance, batch)
+    if place is None and isinstance(certificate, Run) and (job := certificate._job) and job.poser.problem != WITNESS:
+        given = {name: value for name, value in job.given.items() if name in job.poser.options}
+        place = _Place(job.poser, given | options, job.noise if variance is None else variance, batch or job.batch)
+    elif (place is None and (batch or options or source != Source())) or problem == WITNESS:
+        raise InputError(
+            "batch, data and options belong to a problem: give problem=, but not the witness, which is a check"
+        )
+    moves = count("iterations", iterations, 1, MAX_ITERATIONS)
+    if moves and isinstance(subject, Epochs):
+        moves = min(-(-moves // subject.stride), subject.most_moves or moves)
+    runs, seed = count("seeds", seeds, 1, MAX_SEEDS), count("seed", seed, 0, MAX_SEED) or 0
+    planner = Planner(
+        subject, load_backend("numpy"), subject.variance if variance is None else variance, False, moves, runs, seed
+    )
+    examination = _Examination(
+        subject, place, checks, planner, PRECISIONS.get(precision or ""), probability(false_alarm)
+    )
+    with np.errstate(all="ignore"):
+        findings, warnings = (
+            examination.of_callable(optimiser) if callable(optimiser) else examination.of_record(optimiser, decimal)
+        )
+    if not findings:
+        raise InputError(f"none of these checks applies here: {', '.join(checks) or 'none was named'}")
+    report = Obedience(
+        findings=findings, seed=seed, false_alarm=false_alarm, warnings=[*warnings, *_weaknesses(findings)]
+    )
+    if report.failures:
+        raise Disobeyed(report)
+    return report

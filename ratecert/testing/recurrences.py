@@ -1,0 +1,101 @@
+"""Checks that an optimiser takes the certified step, by taking that step beside it on the same samples."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ratecert.certificates.recurrence import State
+from ratecert.solvers.backends import Array
+from ratecert.solvers.batches import Batch
+from ratecert.solvers.draws import Indices
+from ratecert.solvers.epochs import SumOracles, plain_arguments
+from ratecert.solvers.optimisers import Copies, Optimiser
+from ratecert.solvers.sampling import Sampling
+from ratecert.solvers.stepping import amplification
+from ratecert.testing.obedience import Finding
+from ratecert.testing.subjects import Epochs, Steps
+from ratecert.testing.trials import Trial
+from ratecert.verify.hints import hints
+
+MOVES, EPOCHS = 12, 3
+# Roundings allowed in each step.
+ROUNDINGS = 16
+# The optimiser's state and the certified one, after each move.
+Pairs = Iterator[tuple[State, State]]
+
+
+def compared(trial: Trial, pairs: Pairs, stride: int, growth: float) -> Finding:
+    """`growth` is how large the terms are that a step adds up. Momentum adds up each step's error again."""
+    found, before, size = Finding(check="recurrence", problem=trial.problem), trial.first, 0.0
+    for move, (theirs, ours) in enumerate(pairs, 1):
+        size = max(size, *(float(np.abs(x.array).max()) for x in (*ours.values(), *before.values())))
+        allowed = ROUNDINGS * trial.sampling.problem.backend.epsilon * growth * size * (move * stride) ** 1.5
+        for name, variable in theirs.items():
+            if not (observed := float(np.abs(variable.array - ours[name].array).max())) <= allowed:
+                moved, meant = (state[name].array - before[name].array for state in (theirs, ours))
+                fault = (
+                    f"at step {move * stride}, {name} is {observed:.3g} from the certified recurrence's, where "
+                    f"rounding allows {allowed:.3g}"
+                )
+                if meant.any():
+                    fault += f"; it went {np.sum(moved * meant) / np.sum(meant**2):.4g} times as far along that step"
+                return replace(found, fault=fault, step=move * stride, observed=observed, allowed=allowed)
+        before = ours
+    return found
+
+
+def growth_of(subject: Steps) -> float:
+    curvatures = {space: float(x) for space, x in hints(subject.setting).curvatures.items()}
+    return max(amplification(step, curvatures) for step in subject.setting.schedule)
+
+
+def of_steps(subject: Steps, optimiser: Optimiser, trial: Trial, seed: int) -> Finding:
+    """Within a step, all calls of an oracle get one error. So it does not matter how often the optimiser asks."""
+    problem, random = trial.sampling.problem, np.random.default_rng(seed)
+    sizes, errors = subject.sizes(trial.first), dict[str, Array]()
+
+    def answer(oracle: str, term: int, points: Sequence[Array], step: float | None, _: object = None) -> Array:
+        exact = problem.answer(oracle, term, points, step)
+        return exact if oracle in ("prox", "project") else exact + errors["y" if oracle == "grad_y" else "x"]
+
+    def pairs() -> Pairs:
+        setup = replace(subject.setup(Sampling(problem), trial.first, seed), source=lambda *_: answer)
+        step, ours = Copies(optimiser, setup, trial.runs), trial.first
+        for k in range(min(MOVES, subject.moves())):
+            errors.update(
+                {s: random.standard_normal((d, 1)) * float(subject.variance / d) ** 0.5 for s, d in sizes.items()}
+            )
+            yield step(k, trial.first), (ours := subject.certified_step(answer, k, ours))
+
+    return compared(trial, pairs(), 1, growth_of(subject))
+
+
+def _epoch_pairs(
+    subject: Epochs, optimiser: Optimiser, trial: Trial, seed: int, *, alike: bool
+) -> list[tuple[State, State]] | None:
+    """None if the optimiser does not draw just the indices that an epoch needs."""
+    theorem, ours, pairs = subject.theorem, trial.first, []
+    step = Copies(optimiser, subject.setup(trial.sampling, trial.first, seed, alike=alike), trial.runs)
+    for k in range(min(EPOCHS, subject.moves())):
+        theirs, drawn = step(k, trial.first), [handles[0].drawn for handles in step.handles]
+        if not alike and {len(each) for each in drawn} != {subject.stride * len(subject.sizes(ours))}:
+            return None
+        queue: deque[Indices] = deque([] if alike else np.array(drawn).T[:, None, :])
+        f = SumOracles(theorem, trial.sampling) if alike else SumOracles(theorem, trial.sampling, queue.popleft)
+        (last,) = deque(theorem.epoch(f, *(x.array for x in ours.values()), **plain_arguments(theorem)), maxlen=1)
+        ours = {name: Batch(array, space) for (name, space), array in zip(subject.spaces.items(), last, strict=True)}
+        pairs.append((theirs, ours))
+    return pairs
+
+
+def of_epochs(subject: Epochs, optimiser: Optimiser, trial: Trial, seed: int) -> Finding:
+    """An optimiser that draws its own indices is compared on components that are all alike, which shows less."""
+    pairs = _epoch_pairs(subject, optimiser, trial, seed, alike=False)
+    if pairs is None:
+        trial = replace(
+            trial, problem=f"{trial.problem} with all components alike, since f.sample did not draw the indices"
+        )
+        pairs = _epoch_pairs(subject, optimiser, trial, seed, alike=True)
+    return compared(trial, iter(pairs or ()), subject.stride, 4)

@@ -1,0 +1,191 @@
+"""A certificate in the terms in which an optimiser is tried: its variables, its step, its V and its promise."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from ratecert.certificates.decays import Schedule
+from ratecert.certificates.recurrence import Call, Recurrence, State, iterates
+from ratecert.certificates.theorems.base import FiniteSum
+from ratecert.certification import Certification
+from ratecert.promised import contraction_of, promise_of, setting_of
+from ratecert.solvers.backends import Array, Backend
+from ratecert.solvers.batches import Batch, as_plain
+from ratecert.solvers.components.scattered import COMPONENTS
+from ratecert.solvers.draws import Draws, Indices
+from ratecert.solvers.ensemble import Gauge, at_rest_on, gauge_of
+from ratecert.solvers.epochs import SumOracles, TheoremGauge, at_rest_for, class_to_pose
+from ratecert.solvers.exact import Floats
+from ratecert.solvers.optimisers import Setup, Source
+from ratecert.solvers.problems import fitted
+from ratecert.solvers.promises import Geometric, Promise
+from ratecert.solvers.sampling import AnyProblem, OnArrays, Sampling
+from ratecert.verify.hints import hints
+
+# A run goes on until its bound has fallen by about this power of e, within these limits on its steps or its epochs.
+FALL, STEPS, EPOCHS = 8, (50, 400), (4, 12)
+
+
+class Subject(ABC):
+    """A `move` is one call of the optimiser: a step, or an epoch of `stride` steps."""
+
+    spaces: Mapping[str, str]
+    stride: int = 1
+    # The class to pose a problem in, and the noise that the certificate allows everywhere.
+    class_name: str
+    variance: Fraction = Fraction(0)
+    # Whether the bound is on an expectation.
+    is_random: bool
+
+    def __init__(self, certified: Certification) -> None:
+        self.certified = certified
+
+    @property
+    def promise(self) -> Promise:
+        promise = promise_of(self.certified)
+        assert promise is not None
+        return promise
+
+    def _moves(self, limits: tuple[int, int]) -> int:
+        gap = self.certified.gap
+        return limits[1] if gap is None else max(limits[0], min(limits[1], math.ceil(FALL / gap)))
+
+    @abstractmethod
+    def moves(self) -> int: ...
+
+    @abstractmethod
+    def numbers(self, k: int) -> Mapping[str, Any]: ...
+
+    @abstractmethod
+    def problems(self, backend: Backend) -> Iterator[tuple[str, AnyProblem]]: ...
+
+    @abstractmethod
+    def rest(self, problem: AnyProblem, start: Mapping[str, Floats]) -> State: ...
+
+    @abstractmethod
+    def gauge(self, sampling: Sampling, *, whole: bool = True) -> Gauge:
+        """Of V, or from the iterates alone, of the metric."""
+
+    @abstractmethod
+    def setup(self, sampling: Sampling, first: State, seed: int) -> Setup: ...
+
+    def sizes(self, state: State) -> dict[str, int]:
+        return {space: len(state[name].array) for space, name in sorted(iterates(self.spaces).items())}
+
+
+class Steps(Subject):
+    def __init__(self, certified: Certification) -> None:
+        super().__init__(certified)
+        self.setting = setting = setting_of(certified)
+        self._schedule = certified._rule if isinstance(certified._rule, Schedule) else None
+        self.spaces, self.class_name = setting.recurrence.spaces, setting.class_name
+        self.variance, self.is_random = setting.least_variance, bool(setting.noise)
+        self._numbers = {name: as_plain(value) for name, value in certified.parameters.items()}
+
+    def moves(self) -> int:
+        return self.certified.horizon or self._moves(STEPS)
+
+    def numbers(self, k: int) -> Mapping[str, Any]:
+        schedule, horizon = self._schedule, {"N": self.certified.horizon} if self.certified.horizon else {}
+        steps = (
+            {name: float(x / (k + schedule.gamma)) for name, x in schedule.steps_times_T.items()} if schedule else {}
+        )
+        return {**self._numbers, **steps, **horizon, "k": k}
+
+    def recurrence(self, k: int) -> Recurrence:
+        if self._schedule:
+            return self._schedule.at(k + self._schedule.gamma).recurrence
+        return self.setting.schedule[k % len(self.setting.schedule)]
+
+    def certified_step(self, answer: OnArrays, k: int, state: State) -> State:
+        def oracle(call: Call, *points: Batch) -> Batch:
+            step = None if call.step is None else float(call.step)
+            return Batch(answer(call.oracle, call.term, [point.array for point in points], step))
+
+        return {
+            name: Batch(new.array, self.spaces[name]) for name, new in self.recurrence(k).advance(oracle, state).items()
+        }
+
+    def problems(self, backend: Backend) -> Iterator[tuple[str, AnyProblem]]:
+        return fitted.in_class(backend, self.setting, hints(self.setting).curvatures["x"])
+
+    def rest(self, problem: AnyProblem, start: Mapping[str, Floats]) -> State:
+        return at_rest_on(problem, self.setting, start)
+
+    def gauge(self, sampling: Sampling, *, whole: bool = True) -> Gauge:
+        problem = sampling.problem
+        if whole:
+            return gauge_of(problem, self.setting, contraction_of(self.certified))
+        metric, firsts = gauge_of(problem, self.setting, None), iterates(self.spaces)
+        return lambda state: metric(self.rest(problem, {space: state[name].array for space, name in firsts.items()}))
+
+    def setup(self, sampling: Sampling, first: State, seed: int) -> Setup:
+        """Without a batch, every component is the whole problem."""
+
+        def source(run: int, draws: Draws) -> Source:
+            sampled = sampling.answer(seed, range(run, run + 1), draws)
+
+            def answer(
+                oracle: str, term: int, points: Sequence[Array], step: float | None, rows: Indices | str | None
+            ) -> Array:
+                if isinstance(rows, str):
+                    return sampling.problem.answer(oracle, term, points, step)
+                return sampled(oracle, term, points, step, rows)
+
+            return answer
+
+        members, n = self.setting.function_class, sampling.components.n if sampling.batch else int(COMPONENTS)
+        return Setup(source, self.sizes(first), len(members.term_names), n, seed, members.is_map(0))
+
+
+class Epochs(Subject):
+    is_random = True
+
+    def __init__(self, certified: Certification, theorem: FiniteSum) -> None:
+        super().__init__(certified)
+        self.theorem, self.spaces, self.stride = theorem, theorem.spaces, theorem.epoch_steps
+        self.class_name = class_to_pose(type(theorem))
+
+    @property
+    def promise(self) -> Promise:
+        """An optimiser is followed through its first restart only, up to the end of that restart's last epoch."""
+        restarts = self.theorem.round == "restart"
+        return Geometric(self.certified.rate or Fraction(0), period=self.theorem.period * (1 + restarts))
+
+    @property
+    def most_moves(self) -> int | None:
+        return self.theorem.period // self.stride if self.theorem.round == "restart" else None
+
+    def moves(self) -> int:
+        return min(self._moves(EPOCHS), self.most_moves or EPOCHS[1])
+
+    def numbers(self, k: int) -> Mapping[str, Any]:
+        return {name: as_plain(value) for name, value in self.certified.parameters.items()} | {"k": k}
+
+    def problems(self, backend: Backend) -> Iterator[tuple[str, AnyProblem]]:
+        yield "quadratic", fitted.for_theorem(backend, self.theorem)
+
+    def rest(self, problem: AnyProblem, start: Mapping[str, Floats]) -> State:
+        return at_rest_for(self.theorem, problem, start)
+
+    def gauge(self, sampling: Sampling, *, whole: bool = True) -> Gauge:
+        return TheoremGauge(self.theorem, sampling).read
+
+    def setup(self, sampling: Sampling, first: State, seed: int, *, alike: bool = False) -> Setup:
+        """If `alike`, every component is the whole problem."""
+        f = SumOracles(self.theorem, sampling)
+
+        def answer(
+            oracle: str, term: int, points: Sequence[Array], step: float | None, rows: Indices | str | None
+        ) -> Array:
+            if step is not None:
+                return f.prox(points[0], step)
+            return f.gradient(oracle, points, None if alike or isinstance(rows, str) else rows)
+
+        return Setup(lambda *_: answer, self.sizes(first), 1, self.theorem.n, seed)
+
+
+def subject_of(certified: Certification) -> Steps | Epochs:
+    return Epochs(certified, certified._rule) if isinstance(certified._rule, FiniteSum) else Steps(certified)

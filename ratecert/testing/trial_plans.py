@@ -1,0 +1,153 @@
+"""The problems and the states from which an optimiser is tried."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from ratecert.certificates.recurrence import State, iterates
+from ratecert.defaults import SEEDS
+from ratecert.solvers.backends import Backend
+from ratecert.solvers.batches import Batch
+from ratecert.solvers.ensemble import at_rest_on, starts
+from ratecert.solvers.exact import Floats
+from ratecert.solvers.problems.sums import SumProblem
+from ratecert.solvers.problems.witness import witness_problem
+from ratecert.solvers.sampling import AnyProblem, Sampling
+from ratecert.testing.subjects import Epochs, Steps, Subject
+from ratecert.testing.trials import Trial
+from ratecert.verify.witnesses import slowest
+
+RANDOM_RUNS, EPOCH_RUNS, HORIZONS = 32, 8, 8
+# Starts are scaled to have these multiples of the floor as V: where the rate is tested, and where the noise is.
+FAR, NEAR = 1e8, 10.0
+CANDIDATES, ROUNDS, WORST, REPEATS = 512, 6, 8, 64
+
+
+def _columns(state: State, which: Sequence[int] | np.typing.NDArray[np.intp]) -> State:
+    return {name: Batch(x.array[:, which], x.space) for name, x in state.items()}
+
+
+def _repeated(state: State, times: int) -> State:
+    return {name: Batch(x.array.repeat(times, axis=1), x.space) for name, x in state.items()}
+
+
+@dataclass(frozen=True)
+class Planner:
+    """`noise` is added to gradients where a trial has any. An optimiser with `own_noise` is never judged as exact."""
+
+    subject: Subject
+    backend: Backend
+    noise: Fraction
+    own_noise: bool
+    moves: int | None
+    runs: int | None
+    seed: int
+
+    def trial(self, check: str, name: str, sampling: Sampling, first: State | None = None) -> Trial:
+        """By default from the problem's own starts."""
+        subject, epochs = self.subject, isinstance(self.subject, Epochs)
+        by_chance = subject.is_random and (sampling.is_random or self.own_noise or epochs)
+        runs = self.runs or (EPOCH_RUNS if epochs else RANDOM_RUNS if by_chance else SEEDS)
+        first = first or subject.rest(sampling.problem, starts(sampling.problem, runs, self.seed))
+        moves = self.moves or subject.moves() * (HORIZONS if subject.certified.horizon and check == "problems" else 1)
+        return Trial(check, name, sampling, first, moves, by_chance)
+
+    def _centre(self, problem: AnyProblem, like: State) -> State:
+        """At rest at the solution. Every built-in min-max problem that is scaled has that at 0."""
+        sizes = self.subject.sizes(like)
+        solution = (
+            {"x": problem.solution}
+            if isinstance(problem, SumProblem)
+            else {s: np.zeros((d, 1)) for s, d in sizes.items()}
+        )
+        return self.subject.rest(problem, solution)
+
+    def _scaled(self, problem: AnyProblem, state: State, multiple: float) -> State:
+        certified = self.subject.certified
+        floor = certified.nu / certified.parameters["gamma"] if certified.nu else certified.floor
+        if not floor or certified.horizon:
+            return state
+        centre, values = self._centre(problem, state), self.subject.gauge(Sampling(problem))(state).high
+        factors = np.sqrt(multiple * float(floor) / np.maximum(values, 1e-300))
+        return {n: Batch(centre[n].array + factors * (x.array - centre[n].array), x.space) for n, x in state.items()}
+
+    def _with_and_without_noise(
+        self, check: str, name: str, problem: AnyProblem, first: State | None, repeats: int
+    ) -> Iterator[Trial]:
+        """No noise is noise that the certificate allows, and leaves nothing to chance."""
+        if not self.own_noise:
+            exact = self.trial(check, name, Sampling(problem), first)
+            yield replace(exact, first=self._scaled(problem, exact.first, FAR))
+        if self.noise or self.own_noise:
+            noisy = self.trial(check, name, Sampling(problem, self.noise), first and _repeated(first, repeats))
+            yield replace(noisy, first=self._scaled(problem, noisy.first, NEAR))
+
+    def on_fitted(self) -> Iterator[Trial]:
+        for name, problem in self.subject.problems(self.backend):
+            if isinstance(self.subject, Epochs):
+                yield self.trial("problems", name, Sampling(problem))
+            else:
+                yield from self._with_and_without_noise("problems", name, problem, None, 1)
+
+    def _witness(self) -> tuple[AnyProblem, State] | None:
+        subject, certified = self.subject, self.subject.certified
+        if not isinstance(subject, Steps):
+            return None
+        witness = certified._witness or (
+            None if certified.horizon else slowest(subject.setting, certified.metric or "").witness
+        )
+        if witness is None:
+            return None
+        problem, start = witness_problem(self.backend, subject.setting, certified._measure, witness)
+        return problem, at_rest_on(problem, subject.setting, start, by_variable=not certified.horizon)
+
+    def _from_rest(self, problem: AnyProblem, state: State) -> State:
+        return self.subject.rest(
+            problem, {space: state[name].array for space, name in iterates(self.subject.spaces).items()}
+        )
+
+    def on_witness(self, whole: bool) -> Iterator[Trial]:
+        """Unless the optimiser takes the `whole` state, it starts at rest."""
+        if found := self._witness():
+            problem, first = found
+            if not (whole or self.subject.certified.horizon):
+                first = self.subject.rest(problem, {s: np.ones((d, 1)) for s, d in self.subject.sizes(first).items()})
+            yield from self._with_and_without_noise("witness", "the witness", problem, first, self.runs or RANDOM_RUNS)
+
+    def _worst_states(self, subject: Steps, problem: AnyProblem, like: State, whole: bool) -> State:
+        """Those from which the certified step gains least, by a random search that closes in."""
+        random, gauge, centre = (
+            np.random.default_rng(self.seed),
+            subject.gauge(Sampling(problem)),
+            self._centre(problem, like),
+        )
+        best = _repeated(centre, WORST)
+        for spread in np.geomspace(1, 0.03, ROUNDS):
+            near = _repeated(best, CANDIDATES // WORST)
+            states = {
+                n: Batch(x.array + spread * random.standard_normal(x.array.shape), x.space) for n, x in near.items()
+            }
+            states = states if whole else self._from_rest(problem, states)
+            ratios: Floats = gauge(subject.certified_step(problem.answer, 0, states)).low / gauge(states).high
+            best = _columns(states, np.argsort(-np.nan_to_num(ratios))[:WORST])
+        return best
+
+    def near_the_worst(self, whole: bool) -> Iterator[Trial]:
+        subject = self.subject
+        if not isinstance(subject, Steps) or subject.certified.horizon:
+            return
+        name, problem = next(subject.problems(self.backend))
+        places = {name: (problem, subject.rest(problem, starts(problem, 1, 0))), "the witness": self._witness()}
+        for name, place in places.items():
+            if place:
+                states = self._worst_states(subject, *place, whole)
+                for trial in self._with_and_without_noise("worst-case", name, place[0], states, REPEATS):
+                    # One step shows its noise best where there is little else.
+                    first = (
+                        self._scaled(place[0], trial.first, float(subject.certified.gap or 1) / 10)
+                        if trial.by_chance
+                        else trial.first
+                    )
+                    yield replace(trial, moves=1, first=first)

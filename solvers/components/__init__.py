@@ -1,0 +1,1 @@
+"""Problems as means of n components, for mini-batches and variance reduction."""

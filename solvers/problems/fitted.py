@@ -1,0 +1,108 @@
+"""The built-in problems, made to fit the constants of a certificate. They are on the host."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache, partial
+from math import inf
+
+import numpy as np
+
+from ratecert.certificates.classes.blocks import Blocks
+from ratecert.certificates.classes.parts import Part
+from ratecert.certificates.classes.sums import Sum
+from ratecert.certificates.errors import InputError
+from ratecert.certificates.settings import Setting
+from ratecert.certificates.theorems.base import FiniteSum
+from ratecert.certificates.theorems.katyusha import Katyusha
+from ratecert.certificates.theorems.restarts import VrAgda
+from ratecert.solvers.backends import Backend
+from ratecert.solvers.components.scattered import COMPONENTS, Scattered
+from ratecert.solvers.data import CLASSIFICATION
+from ratecert.solvers.data.design import Design
+from ratecert.solvers.data.spectrum import Spectrum
+from ratecert.solvers.problems import Source
+from ratecert.solvers.problems.quadratic import Quadratic
+from ratecert.solvers.problems.regression import logistic
+from ratecert.solvers.problems.sine import Sine
+from ratecert.solvers.problems.sums import SumProblem
+from ratecert.solvers.progress import silent
+from ratecert.solvers.sampling import AnyProblem
+from ratecert.solvers.terms.base import Term
+from ratecert.solvers.terms.simple import Box, Linear, Moved, OneNorm
+
+DIMENSION = 6
+# The least curvature over the greatest, in a class that has no least.
+FLATTEST = Fraction(1, 1000)
+ORIGIN = np.zeros((DIMENSION, 1))
+# Away from 0, so that a stray weight decay shows.
+SOLUTION = np.linspace(-1, 1.5, DIMENSION)[:, None]
+
+
+def _bowl(backend: Backend, lo: Fraction, hi: Fraction) -> Term:
+    """With its axes turned, so that a step that treats coordinates apart shows."""
+    turn = np.linalg.qr(np.random.default_rng(0).standard_normal((DIMENSION, DIMENSION)))[0]
+    return Linear(backend, turn * np.geomspace(float(lo), float(hi), DIMENSION) @ turn.T, ORIGIN, ORIGIN)
+
+
+def _term(backend: Backend, part: Part, unit: Fraction) -> Term:
+    hi = Fraction(part.hi) if part.hi < inf else part.lo + unit
+    lo = part.lo if part.lo > 0 else hi * FLATTEST
+    if hi > 0 and part.admits(lo) and part.admits(hi):
+        return _bowl(backend, lo, hi)
+    if part.M:
+        return OneNorm(backend, float(part.M) / DIMENSION**0.5, ORIGIN)
+    return Box(backend, ORIGIN, ORIGIN, *((-0.5, 0.5) if part.admits(inf) else (None, None)))
+
+
+def _moved(backend: Backend, terms: list[Term]) -> SumProblem:
+    return SumProblem(backend, [Moved(term, SOLUTION) for term in terms], SOLUTION)
+
+
+@cache
+def _table() -> tuple[Design, Spectrum]:
+    return Source(standardize=True).read(CLASSIFICATION, silent)
+
+
+def _logistic(backend: Backend, lo: Fraction, hi: Fraction) -> SumProblem:
+    """The features are scaled so that the curvature lies in [lo, hi]."""
+    design, spectrum = _table()
+    square = (hi - lo) * 4 * len(design.target) / spectrum.greatest
+    scaled = replace(design, features=design.features * float(square * (1 - FLATTEST**3)) ** 0.5)
+    return logistic(backend, scaled, replace(spectrum, greatest=spectrum.greatest * square), lo)
+
+
+def in_class(backend: Backend, setting: Setting, unit: Fraction) -> Iterator[tuple[str, AnyProblem]]:
+    """`unit` is a typical curvature."""
+    members = setting.function_class
+    if not isinstance(members, Sum):
+        blocks, sine = Blocks.read(setting.parameters), Sine(backend)
+        yield "quadratic", Quadratic(backend, DIMENSION, blocks, COMPONENTS)
+        covered = (x <= sine.constants[n] if n[0] == "m" else x >= sine.constants[n] for n, x in vars(blocks).items())
+        if members.metric_name == "gap" and all(covered):
+            yield "sine", sine
+        return
+    yield "quadratic", _moved(backend, [_term(backend, part, unit) for part in members.parts])
+    part, *others = members.parts
+    if (
+        not others
+        and "grad" in part.oracles
+        and part.lo < part.hi
+        and not any(c.step for c in setting.recurrence.calls)
+    ):
+        with suppress(InputError):  # It is no quadratic, or its constants are out of range.
+            problem = _logistic(backend, part.lo if part.lo > 0 else Fraction(part.hi) * FLATTEST, Fraction(part.hi))
+            yield "logistic", problem.within(members.name)[0]
+
+
+def for_theorem(backend: Backend, theorem: FiniteSum) -> AnyProblem:
+    """A quadratic whose components have up to 3/2 of its curvature beyond the ridge, and at most the theorem's L."""
+    mu, n = theorem.mu, Fraction(theorem.n)
+    L = 2 * theorem.L / 3 + (0 if isinstance(theorem, VrAgda) else mu if isinstance(theorem, Katyusha) else mu / 3)
+    if mu > L:
+        raise InputError("no built-in problem has components whose L is this near mu: give a problem")
+    if isinstance(theorem, VrAgda):
+        return Quadratic(backend, DIMENSION, Blocks.read({"mu": mu, "L": L}), n)
+    whole = _moved(backend, [_bowl(backend, mu, L)])
+    return replace(whole, split=partial(Scattered, backend, whole.answer, {"x": DIMENSION}, {"mu": mu, "L": L}, n))

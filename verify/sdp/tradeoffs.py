@@ -1,0 +1,110 @@
+"""Chooses among certificates at fixed steps, where a greater gap costs a higher floor or a larger V at the start."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from ratecert.certificates.claims import Contraction, Proof
+from ratecert.certificates.rationals import DOWN, rounded
+from ratecert.solvers.exact import Floats, rational_matrix
+from ratecert.verify.sdp.centres import Centre, Path
+from ratecert.verify.sdp.pencil import START
+from ratecert.verify.sdp.ratios import least_ratio
+from ratecert.verify.sdp.search import GAP_DIGITS, TOLERANCE, RateSearch
+from ratecert.verify.targets import Target, logarithm
+
+# Of the greatest gap. They are tried in turn, until the merit falls.
+SHARES = ("1", "0.998", "0.99", "0.97", "0.94", "0.9", "0.85", "0.8", "0.7", "0.6", "0.5", "0.35", "0.2", "0.1")
+FEW_SHARES = ("0.98", "0.9", "0.75", "0.5", "0.2")
+
+
+@dataclass(frozen=True)
+class Option:
+    gap: Fraction
+    floor: Fraction
+    merit: float
+    y: Floats
+
+
+def _untargeted(gap: Fraction, floor: Fraction) -> float:
+    return logarithm(gap / floor if floor > 0 else gap)
+
+
+def merit(target: Target | None, contraction: Contraction) -> float:
+    """Without a target, it is that of the gap over the floor."""
+    return target.merit_of(contraction) if target else _untargeted(1 - contraction.rate, contraction.floor)
+
+
+class Tradeoff:
+    def __init__(self, search: RateSearch, path: Path, target: Target | None, tolerance: float) -> None:
+        self._search, self._path, self._target, self._tolerance = search, path, target, tolerance
+        width = len(search.pencil.sizes)
+        self._scale = path.local.row(rational_matrix([[0] * (width - 1) + [1]]))
+
+    def _least(self, centre: Centre, gap: Fraction, per_start: Fraction) -> tuple[Fraction, Fraction, Floats]:
+        """The floor and the start for which floor + per_start x start is least."""
+        local, (scale, unit) = self._path.local, self._scale
+        floors = {("decrease", name): x / gap for name, x in self._search.variances.items()}
+        rows = [
+            local.row(self._search.pencil.cost(prices, gap))
+            for prices in (floors | {(START, START): per_start}, floors, {(START, START): Fraction(1)})
+        ]
+        y = least_ratio(local, centre, rows[0][0], scale, self._tolerance)
+        floor, start = (Fraction(float(row @ y / (scale @ y))) * size / unit for row, size in rows[1:])
+        return floor, start, y
+
+    def at(self, gap: Fraction) -> Option | None:
+        centre, target = self._path.centre_at(gap), self._target
+        if centre is None or gap <= 0:
+            return None
+        if target is None:
+            floor, _, y = self._least(centre, gap, Fraction(0))
+            return Option(gap, floor, _untargeted(gap, floor), y)
+        if not self._search.variances:
+            floor, start, y = self._least(centre, gap, Fraction(1))
+        elif target.accuracy is None:
+            floor, start, y = self._least(centre, gap, target.per_start(gap))
+        else:  # Dinkelbach's step towards the least start/(accuracy - floor).
+            floor, start, y = self._least(centre, gap, Fraction(0))
+            for _ in range(2 * (floor < target.accuracy)):
+                floor, start, y = self._least(centre, gap, max(target.accuracy - floor, Fraction(0)) / start)
+        return Option(gap, floor, target.merit(gap, floor, start), y)
+
+    def options(self, shares: Sequence[str]) -> Iterator[Option]:
+        greatest, best = self._path.climb(self._tolerance), None
+        gaps = (rounded(greatest * Fraction(share), GAP_DIGITS, DOWN) for share in shares)
+        for option in filter(None, map(self.at, gaps)):
+            yield option
+            if best is not None and option.merit < best - 10 * self._tolerance:
+                return
+            best = option.merit if best is None else max(best, option.merit)
+
+
+def estimate(search: RateSearch, target: Target, tolerance: float) -> float:
+    """The best merit by floating point. Good for comparing steps, and proves nothing."""
+    path = search.path()
+    options = Tradeoff(search, path, target, tolerance).options(FEW_SHARES) if path else ()
+    return max((option.merit for option in options), default=float("-inf"))
+
+
+def best(
+    search: RateSearch, target: Target | None, rate: Fraction | None, rivals: Sequence[Contraction]
+) -> Proof | None:
+    """At the rate, if one is asked for. If it can be, it is no worse than any rival in either the gap or the floor."""
+    path = search.path(Fraction(0) if rate is None else 1 - rate)
+    if path is None:
+        return None
+    tradeoff = Tradeoff(search, path, target, TOLERANCE / 4)
+    if rate is not None:
+        options = list(filter(None, [tradeoff.at(1 - rate)]))
+    else:
+        options = list(tradeoff.options(SHARES))
+        for rival in rivals:
+            if not any(option.gap >= 1 - rival.rate and option.floor <= rival.floor for option in options):
+                options += [option for option in [tradeoff.at(1 - rival.rate)] if option]
+
+    def standing(option: Option) -> tuple[int, float]:
+        return sum(option.gap >= 1 - rival.rate and option.floor <= rival.floor for rival in rivals), option.merit
+
+    ranked = sorted(options, key=standing, reverse=True)
+    return next(filter(None, (search.shortened(path.local, option.y, option.gap) for option in ranked)), None)

@@ -1,0 +1,82 @@
+"""What the user wants of a run: the least bound after so many iterations, or an accuracy in the fewest."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+
+from ratecert.certificates.claims import Contraction, Forecast
+from ratecert.certificates.forecasts import MAX_ITERATIONS, Outlook
+from ratecert.certificates.rationals import UP, rounded
+
+ACCURACY_DIGITS = 5
+# The merit of an accuracy that is out of reach begins below that of any count of iterations.
+OUT_OF_REACH = -1000.0
+UNBOUNDED_START = "a rate holds, but the initial quantity does not bound its V: leave out --iterations and --accuracy"
+
+
+def logarithm(value: Fraction | float) -> float:
+    """Of numbers past the range of doubles too."""
+    top, bottom = value.as_integer_ratio() if value < math.inf else (1, 0)
+    return -math.inf if top <= 0 else math.log(top) - math.log(bottom) if bottom else math.inf
+
+
+def decrement(gap: Fraction) -> Fraction:
+    """About -log(1 - gap)."""
+    return gap if gap < 1e-9 else Fraction(-math.log1p(-min(float(gap), 1 - 1e-15)))
+
+
+def best_share(merit: Callable[[Fraction], float]) -> Fraction:
+    """A short decimal from 1e-60 to 1, on a grid of logarithms that closes in."""
+    best = Fraction(1)
+    for spacing, count in (0.5, 280), (0.05, 10), (0.005, 10):
+        shares = (rounded(best * Fraction(math.exp(spacing * j)), 3) for j in range(10, -count - 1, -1))
+        best = max((share for share in shares if share <= 1), key=merit)
+    return best
+
+
+@dataclass(frozen=True)
+class Target:
+    """One of `iterations` and `accuracy`, for a start of this `size`."""
+
+    iterations: int | None
+    accuracy: Fraction | None
+    size: Fraction
+
+    def _exponent(self, gap: Fraction, most: int) -> float:
+        return max(float(min((self.iterations or 0) * decrement(gap), Fraction(most))), 1e-300)
+
+    def per_start(self, gap: Fraction) -> Fraction:
+        """What a unit of start costs in the bound, in units of floor. It is capped, so that the floor still counts."""
+        return self.size * Fraction(min(1 / math.expm1(self._exponent(gap, 700)), 10))
+
+    def merit(self, gap: Fraction, floor: Fraction, start: Fraction) -> float:
+        """Minus the logarithm of the iterations, or of the bound; but of its fall, where it falls only a little."""
+        first = start * self.size
+        if floor >= (limit := first if self.accuracy is None else self.accuracy):
+            return OUT_OF_REACH - logarithm(floor / limit)
+        if self.accuracy is not None:
+            return logarithm(decrement(gap)) - math.log(max(logarithm((first - floor) / (limit - floor)), 1e-3))
+        exponent = self._exponent(gap, 700 if floor else 10**300)
+        fall = logarithm((first - floor) / first) + math.log(-math.expm1(-exponent))
+        return fall - (
+            logarithm(floor + Fraction(math.exp(-exponent)) * (first - floor)) if floor else logarithm(first) - exponent
+        )
+
+    def merit_of(self, contraction: Contraction) -> float:
+        return self.merit(1 - contraction.rate, contraction.floor, contraction.start or Fraction(1))
+
+    def forecast(self, outlook: Outlook, period: int = 1) -> Forecast | None:
+        """In whole periods. None if no number of iterations is enough."""
+        if self.accuracy is None:
+            iterations = (self.iterations or 0) // period * period
+            return Forecast(iterations, rounded(outlook(iterations), ACCURACY_DIGITS, UP))
+        too_few, enough = -1, 0
+        while outlook(enough * period) > self.accuracy:
+            too_few, enough = enough, 2 * enough + 1
+            if enough * period > MAX_ITERATIONS:
+                return None
+        while enough - too_few > 1:
+            middle = (too_few + enough) // 2
+            too_few, enough = (middle, enough) if outlook(middle * period) > self.accuracy else (too_few, middle)
+        return Forecast(enough * period, self.accuracy)
