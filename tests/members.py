@@ -74,11 +74,11 @@ class Member:
     def b(self, x, y):
         return self.a(x) - self.f(x, y)
 
-    def evaluator(self, model, x, y):
+    def evaluator(self, model, x, y, errors=()):
         """Gives any form of the model its value on this member, from the state (x, y)."""
         sizes = {"x": len(x), "y": len(y)}
         vectors = {"x offset": Vector.of("x", x), "y offset": Vector.of("y", y)}
-        vectors |= {"x*": Vector("x", {}), "y*": Vector("y", {})}
+        vectors |= {"x*": Vector("x", {}), "y*": Vector("y", {}), **dict(errors)}
         values = {}
         for symbol, (function, points) in model.evaluations.items():
             at = [[point.substitute(vectors).coordinate(i) for i in range(sizes[point.space])] for point in points]

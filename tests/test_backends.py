@@ -56,6 +56,27 @@ def test_another_device_gives_numpys_run_on_a_sum(monkeypatch, backend, method, 
     np.testing.assert_allclose(on_device.final["x"], on_host.final["x"], rtol=1e-9, atol=1e-12)
 
 
+@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=NO_CUPY)])
+@pytest.mark.parametrize(
+    ("method", "case"),
+    [
+        ("sgd", {"problem": "logistic", "standardize": True, "batch": 4, "noise": 1e-4, "tau": 1}),
+        ("agda", {"problem": "robust-least-squares", "standardize": True, "batch": 64, "tau1": 1e-5, "tau2": 0.01}),
+        ("svrg", {"problem": "quadratic", "kappa": 1, "components": 4}),
+        ("vr-agda", {"problem": "quadratic", "components": 10}),
+        ("katyusha", {"problem": "least-squares", "standardize": True, "l2": 0.01, "m": 10}),
+    ],
+)
+def test_another_device_gives_numpys_random_run(monkeypatch, backend, method, case):
+    monkeypatch.setitem(BACKENDS, "strict", lambda: STRICT)
+    on_host, on_device = (
+        ratecert.run(method, backend=name, iterations=40, seeds=3, **case) for name in ("numpy", backend)
+    )
+    assert on_device.verdict == on_host.verdict == "held"
+    for name, final in on_host.final.items():
+        np.testing.assert_allclose(on_device.final[name], final, rtol=1e-9, atol=1e-12)
+
+
 def no_driver(size):
     raise RuntimeError("cudaErrorInsufficientDriver:\nCUDA driver version is insufficient")
 

@@ -13,6 +13,7 @@ RUNS = {
     "agda": {"problem": "sine", "tau1": 0.001, "tau2": 0.03, "horizon": 2},
     "gda": {"problem": "quadratic", "tau1": 0.001, "tau2": 1},
     "gd": {"problem": "least-squares", **SMOOTH},
+    "sgd": {"problem": "logistic", **SMOOTH},
     "heavy-ball": {"problem": "logistic", "beta": 0.3, **SMOOTH},
     "nesterov": {"problem": "logistic", "beta": 0.8, **SMOOTH},
     "triple-momentum": {"problem": "least-squares"},
