@@ -53,6 +53,8 @@ def _verify_rate(certificate: Certificate) -> None:
         require_lookahead(setting, contraction.lookahead)
         owed = obligations(setting, contraction.lookahead, start=contraction.start is not None)
         verify_contraction(contraction, owed, certificate.multipliers)
+        if claim.limit > contraction.rate and not contraction.floor:
+            raise Rejected("the rate is below the limit that the same claim sets to it")
         if claim.forecast:
             verify_forecast(claim.forecast, contraction_outlook(setting, contraction))
     elif certificate.multipliers or claim.forecast or claim.limit <= 0:
@@ -88,5 +90,7 @@ def _verify_bound(bound: Bound) -> None:
     setting.verify(measure.horizon)
     require_measure(setting.function_class, measure)
     verify_upper_bound(bound, *unknown_run(setting, measure))
+    if bound.limit > bound.at_size:
+        raise Rejected("the bound is below the limit that the same claim sets to it")
     if not 0 <= bound.limit <= (attained(setting, measure, bound.witness) if bound.witness else 0):
         raise Rejected("on the witness the method does better than the claimed limit")

@@ -11,6 +11,7 @@ from functools import partial
 from ratecert.certificates.algebra import ONE, ZERO, Form, Vector
 from ratecert.certificates.classes import MIN_MAX
 from ratecert.certificates.classes.base import NOISE, Fact, FunctionClass, Unknown
+from ratecert.certificates.classes.sums import Sum
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.rationals import exact_text, sum_text
 from ratecert.certificates.recurrence import Call, Recurrence, State
@@ -51,6 +52,10 @@ def read_noise(members: FunctionClass, parameters: Mapping[str, Fraction]) -> No
     constant, slope = (given.get(name, Fraction(0)) for name in NOISE_BLOCKS)
     if slope and "gap" not in members.metric_words:
         raise InputError(f"the class {members.name} has an operator, which has no gap for sigma2_gap to multiply")
+    if slope and isinstance(members, Sum) and members.parts[1:] and any("prox" not in p.oracles for p in members.parts):
+        raise InputError(
+            f"a term of {members.name} need not be convex, so its gap may be negative and sigma2_gap cannot multiply it"
+        )
     noise, min_max = {}, members.name in MIN_MAX
     for space in "xy" if min_max else "x":
         growth = {gap: given.get(f"sigma2_{space}{gap}", slope) for gap in (("a", "b") if min_max else ("gap",))}

@@ -117,7 +117,10 @@ class Optimiser:
     ) -> None:
         self.name = getattr(getattr(function, "func", function), "__name__", type(function).__name__)
         self._function, self.spaces, self._numbers = function, spaces, numbers
-        signature = inspect.signature(function)
+        try:
+            signature = inspect.signature(function)
+        except ValueError:
+            raise InputError(f"{self.name} has no signature: wrap it in a function such as step(f, x)") from None
         parameters = {n: p for n, p in signature.parameters.items() if p.kind != p.VAR_KEYWORD}
         method = Method.of(self.name, function, signature=signature.replace(parameters=list(parameters.values())))
         self._asked = [n for n in method.numbers if n in COUNTERS or parameters[n].default is inspect.Parameter.empty]

@@ -178,3 +178,8 @@ def test_powers_are_rounded_up(base, exponent):
 def test_refusals_name_the_cause(cli, line, cause):
     done = cli(line)
     assert (done.status, cause in done.err) == (2, True)
+
+
+def test_a_gap_that_may_be_negative_cannot_scale_a_variance():
+    with pytest.raises(ratecert.InputError, match="may be negative"):
+        ratecert.certify("prox-gradient", class_="pl+strongly-convex", L=1, mu=0.1, mu_2=1.5, tau=0.5, sigma2_gap=0.01)

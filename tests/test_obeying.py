@@ -121,6 +121,70 @@ def test_an_optimiser_may_bring_its_own_noise():
         ratecert.assert_obeys(private, certificate("sgd"))
 
 
+def test_copies_that_seed_themselves_alike_count_as_one():
+    def private(f, x):
+        random = np.random.default_rng(3)
+        while True:
+            yield (x := x - 0.5 * (f.grad(x) + random.standard_normal(x.size) / x.size**0.5))
+
+    def own_rows(f, x):
+        random = np.random.default_rng(3)
+        while True:
+            yield (x := x - 10 * f.grad(x, random.integers(f.n, size=16)))
+
+    assert "one run" in ratecert.assert_obeys(private, certificate("sgd"), noise=0).warnings[0]
+    assert "one run" in ratecert.assert_obeys(own_rows, certificate("mini-batch")).warnings[0]
+
+
+def test_a_gradient_may_be_fetched_a_step_early():
+    def eager(f, x):
+        gradient = f.grad(x)
+        while True:
+            x = x - 0.5 * gradient
+            gradient = f.grad(x)
+            yield x
+
+    assert ratecert.assert_obeys(eager, certificate("sgd"), checks="recurrence").failures == []
+
+
+def test_the_players_may_draw_their_indices_one_after_the_other():
+    def vr_agda(f, x, y, *, n, tau1, tau2):
+        for_y, for_x, s = f.sample(n), f.sample(n), (x, y)
+        for i, j in zip(for_x, for_y, strict=True):
+            x = x - tau1 * (f.grad_x(x, y, i) - f.grad_x(*s, i) + f.full_grad_x(*s))
+            y = y + tau2 * (f.grad_y(x, y, j) - f.grad_y(*s, j) + f.full_grad_y(*s))
+        return x, y
+
+    report = ratecert.assert_obeys(vr_agda, ratecert.certify("vr-agda", mu=0.1, L=1, n=10), checks="recurrence")
+    assert "alike" not in report.findings[0].problem
+
+
+@pytest.mark.parametrize(("n", "epochs"), [(8, 2), (64, 1)])
+def test_svrg_may_restart_as_its_theorem_says(n, epochs):
+    def restarting(f, x, *, eta, Te):
+        while True:
+            visited = []
+            for epoch in range(Te):
+                for (after,) in finite_sums.svrg(f, x, n=n, eta=eta):
+                    visited, x = [*visited, x], after
+                yield (x := visited[int(f.sample()) * Te]) if epoch == Te - 1 else x
+
+    proved = ratecert.certify("svrg", mu=0.9, L=1, n=n, Te=epochs)
+    assert ratecert.assert_obeys(restarting, proved).failures == []
+
+
+def test_an_objective_may_cancel_large_terms_near_its_solution():
+    centre = np.array([3e3, -2e3, 1e3])
+    far = ratecert.Objective(
+        lambda x: x @ (CURVATURES * x) / 2 - x @ (CURVATURES * centre) + centre @ (CURVATURES * centre) / 2,
+        lambda x: CURVATURES * (x - centre),
+        x0=centre + 1,
+        solution=centre,
+        constants={"mu": 0.1, "L": 1},
+    )
+    assert ratecert.assert_obeys(planted.gd, certificate("gd"), problem=far, iterations=200).failures == []
+
+
 def test_a_failure_gives_the_step_the_values_the_seed_and_a_pair_that_breaks_l():
     steep = np.array([0.1, 0.5, 2.5])
     report = failure(planted.gd, certificate("gd"), problem=bowl(steep), seed=5)
@@ -187,7 +251,8 @@ def test_a_trajectory_is_read_as_people_save_it(tmp_path, form):
 
 def test_a_trajectory_is_read_from_npy_or_an_array(tmp_path):
     np.save(tmp_path / "run.npy", recorded().astype(np.float32))
-    for record in tmp_path / "run.npy", str(tmp_path / "run.npy"), recorded(), [recorded(), -recorded()]:
+    widened = recorded().astype(np.float32).astype(float)
+    for record in tmp_path / "run.npy", str(tmp_path / "run.npy"), recorded(), [recorded(), -recorded()], widened:
         assert [f.check for f in ratecert.assert_obeys(record, certificate("gd"), problem=bowl()).findings] == [
             "problems",
             "recurrence",
@@ -218,6 +283,7 @@ def test_one_noisy_trajectory_is_enough():
         ([[1, 2], [3]], {"problem": bowl()}, "cannot use the trajectory"),
         ("missing.npy", {"problem": bowl()}, "cannot read"),
         (recorded(), {}, "give problem="),
+        (max, {}, "no signature"),
         (lambda f, x: None, {}, "must have the shape"),
         (lambda f, x, v: (x, v), {}, "generator"),
         (lambda f, x, *, lr: x, {}, "needs lr"),
@@ -230,6 +296,17 @@ def test_one_noisy_trajectory_is_enough():
 def test_refusals_name_the_cause(optimiser, options, cause):
     with pytest.raises(ratecert.InputError, match=re.escape(cause)):
         ratecert.assert_obeys(optimiser, certificate("gd"), **options)
+
+
+def test_a_record_without_the_velocity_must_begin_at_rest(tmp_path):
+    (tmp_path / "late.csv").write_text("k,a,b,c\n" + as_text(numbered(recorded(), 5)))
+    with pytest.raises(ratecert.InputError, match="begin at rest"):
+        ratecert.assert_obeys(tmp_path / "late.csv", certificate("momentum"), problem=bowl())
+
+
+def test_swapped_arguments_are_named():
+    with pytest.raises(ratecert.InputError, match="optimiser comes first"):
+        ratecert.assert_obeys(certificate("gd"), planted.gd)
 
 
 def test_only_a_proved_certificate_can_be_obeyed():

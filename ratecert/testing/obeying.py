@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,7 @@ from ratecert.testing.trial_plans import Planner
 from ratecert.testing.trials import Trial, attempt
 
 CHECKS = ("problems", "witness", "worst-case", "recurrence")
+PROBED_MOVES = 8
 PRECISIONS = {"float64": EPSILON, "float32": 2.0**-23}
 
 
@@ -70,6 +72,10 @@ class _Place:
 
 
 def _certified(certificate: Certification | Run | Location) -> Certification:
+    if not isinstance(certificate, Certification | Run | str | PathLike):
+        raise InputError(
+            f"the optimiser comes first, and then a certificate or its file, not {type(certificate).__name__}"
+        )
     found = certificate.certification if isinstance(certificate, Run) else certificate
     found = found if found is None or isinstance(found, Certification) else stored_bound(found)
     if found is None or found.verdict != "proved" or found._stored is None:
@@ -94,6 +100,15 @@ def _probe(optimiser: Optimiser, trial: Trial, subject: Steps | Epochs) -> tuple
     return all(alike), len(optimiser.takes) == len(subject.spaces)
 
 
+def _uses_the_same_rows(optimiser: Optimiser, trial: Trial, subject: Steps | Epochs) -> bool:
+    """Whether two copies do, as when each seeds a generator of its own."""
+    pair, used = Copies(optimiser, subject.setup(trial.sampling, trial.first, 0), 2), list[list[list[int]]]()
+    for k in range(min(PROBED_MOVES, subject.moves())):
+        pair(k, trial.first)
+        used.append([handles[0].used for handles in pair.handles])
+    return any(one for one, _ in used) and all(one == other for one, other in used)
+
+
 @dataclass(frozen=True)
 class _Examination:
     subject: Steps | Epochs
@@ -114,13 +129,18 @@ class _Examination:
         """To the optimiser's precision and noise. A coarser type than float32 is judged as float32."""
         subject, planner = self.subject, self.planner
         repeats, whole = _probe(optimiser, self._own(replace(planner, runs=1))[0][0], subject)
-        if not repeats and planner.noise >= subject.variance:
+        own_noise = planner.noise < subject.variance and not (repeats and planner.noise)
+        if not (repeats or own_noise):
             raise InputError(
                 f"{optimiser.name} does not take the same step each time. If it keeps state between calls, write it as "
                 "a generator. If it adds noise of its own, give a certificate with sigma2, and noise=0"
             )
         epsilon = self.precision or min(max(optimiser.epsilon, EPSILON), PRECISIONS["float32"])
-        return replace(planner, backend=replace(planner.backend, epsilon=epsilon), own_noise=not repeats), whole
+        twins = (own_noise and repeats) or (
+            subject.is_random and _uses_the_same_rows(optimiser, self._own(replace(planner, runs=2))[0][-1], subject)
+        )
+        backend = replace(planner.backend, epsilon=epsilon)
+        return replace(planner, backend=backend, own_noise=own_noise, twins=twins), whole
 
     def of_callable(self, function: Callable[..., Any]) -> tuple[list[Finding], list[str]]:
         subject, optimiser = self.subject, Optimiser(function, self.subject.spaces, self.subject.numbers)
@@ -131,8 +151,15 @@ class _Examination:
         trials += planner.near_the_worst(whole) if "worst-case" in self.checks else ()
         level, seed = self.false_alarm / (2 * len(trials) or 1), planner.seed
         findings = [finding for trial in trials for finding in attempt(subject, optimiser, trial, seed, level)]
+        if planner.twins:
+            warnings.append(
+                "every copy of the optimiser makes the same draws, so each trial with chance in it has one run; "
+                "draw with f.sample, or share one generator among the copies"
+            )
         if "recurrence" in self.checks and planner.own_noise:
-            warnings.append("the recurrence was not checked, since the optimiser adds noise of its own")
+            warnings.append("the recurrence was not checked, since noise=0 leaves the noise to the optimiser")
+        elif "recurrence" in self.checks and isinstance(subject, Epochs) and subject.restarts_at_once:
+            warnings.append("the recurrence was not checked, since with Te = 1 every epoch ends at a random iterate")
         elif "recurrence" in self.checks:
             short = replace(planner, runs=2).trial("recurrence", own[-1].problem, Sampling(own[-1].sampling.problem))
             if isinstance(subject, Epochs):
@@ -145,9 +172,9 @@ class _Examination:
         if self.place is None:
             raise InputError("a trajectory needs the problem that it was recorded on: give problem=")
         record = read_trajectory(recorded, decimal)
-        epsilon = max(
-            self.precision or 0, min(record.epsilon, PRECISIONS["float32"]) if record.is_binary else record.epsilon
-        )
+        shown = min(record.epsilon, PRECISIONS["float32"]) if record.is_binary else record.epsilon
+        was_float32 = np.array_equal(record.points, record.points.astype(np.float32), equal_nan=True)
+        epsilon = max(self.precision or PRECISIONS["float32"] * was_float32, shown)
         sampling, warnings = self.place.sampling(self.subject, replace(self.planner.backend, epsilon=epsilon))
         return list(
             judge_record(self.subject, self.place.poser.name, sampling, record, self.checks, self.false_alarm)

@@ -38,9 +38,16 @@ def _states(subject: Steps | Epochs, name: str, sampling: Sampling, record: Traj
     ]
 
 
-def _steps(subject: Steps | Epochs, record: Trajectory) -> list[int]:
-    """Counted in moves from the first row."""
+def _steps(subject: Steps | Epochs, record: Trajectory, *, whole: bool) -> list[int]:
+    """Counted in moves from the first row. Numbers that are all whole epochs of inner steps are read as such."""
     certified, steps = subject.certified, record.steps or list(range(len(record.points)))
+    if not any(step % subject.stride for step in steps):
+        steps = [step // subject.stride for step in steps]
+    if steps[0] and not whole:
+        raise InputError(
+            f"the rows lack part of the state {', '.join(subject.spaces)}, so the trajectory must begin at rest, at "
+            f"step 0 and not {steps[0]}"
+        )
     if steps[0] and (certified.nu is not None or certified.horizon):
         raise InputError(f"these steps depend on k, so the trajectory must begin at step 0, not {steps[0]}")
     if certified.horizon and steps[: certified.horizon + 1] != list(range(certified.horizon + 1)):
@@ -52,7 +59,8 @@ def judge_record(
     subject: Steps | Epochs, name: str, sampling: Sampling, record: Trajectory, checks: Collection[str], level: float
 ) -> Iterator[Finding]:
     """The recurrence is checked only where nothing is random, and every step is there."""
-    (first, *later), (_, *steps) = _states(subject, name, sampling, record), _steps(subject, record)
+    first, *later = _states(subject, name, sampling, record)
+    _, *steps = _steps(subject, record, whole=len(first) == len(subject.spaces))
     if not np.isfinite(record.points[0]).all():
         yield Finding(
             check="problems",

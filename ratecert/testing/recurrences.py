@@ -39,7 +39,9 @@ def compared(trial: Trial, pairs: Pairs, stride: int, growth: float) -> Finding:
                     f"at step {move * stride}, {name} is {observed:.3g} from the certified recurrence's, where "
                     f"rounding allows {allowed:.3g}"
                 )
-                if meant.any():
+                if observed <= allowed * 2.0**-23 / trial.sampling.problem.backend.epsilon:
+                    fault += ', and precision="float32" would allow it'
+                elif meant.any():
                     fault += f"; it went {np.sum(moved * meant) / np.sum(meant**2):.4g} times as far along that step"
                 return replace(found, fault=fault, step=move * stride, observed=observed, allowed=allowed)
         before = ours
@@ -52,9 +54,10 @@ def growth_of(subject: Steps) -> float:
 
 
 def of_steps(subject: Steps, optimiser: Optimiser, trial: Trial, seed: int) -> Finding:
-    """Within a step, all calls of an oracle get one error. So it does not matter how often the optimiser asks."""
+    """All calls of an oracle get one error. So it does not matter how often the optimiser asks, or how early."""
     problem, random = trial.sampling.problem, np.random.default_rng(seed)
-    sizes, errors = subject.sizes(trial.first), dict[str, Array]()
+    sizes = subject.sizes(trial.first)
+    errors = {s: random.standard_normal((d, 1)) * float(subject.variance / d) ** 0.5 for s, d in sizes.items()}
 
     def answer(oracle: str, term: int, points: Sequence[Array], step: float | None, _: object = None) -> Array:
         exact = problem.answer(oracle, term, points, step)
@@ -64,38 +67,52 @@ def of_steps(subject: Steps, optimiser: Optimiser, trial: Trial, seed: int) -> F
         setup = replace(subject.setup(Sampling(problem), trial.first, seed), source=lambda *_: answer)
         step, ours = Copies(optimiser, setup, trial.runs), trial.first
         for k in range(min(MOVES, subject.moves())):
-            errors.update(
-                {s: random.standard_normal((d, 1)) * float(subject.variance / d) ** 0.5 for s, d in sizes.items()}
-            )
             yield step(k, trial.first), (ours := subject.certified_step(answer, k, ours))
 
     return compared(trial, pairs(), 1, growth_of(subject))
 
 
 def _epoch_pairs(
-    subject: Epochs, optimiser: Optimiser, trial: Trial, seed: int, *, alike: bool
+    subject: Epochs, optimiser: Optimiser, trial: Trial, seed: int, order: Sequence[int] | None
 ) -> list[tuple[State, State]] | None:
-    """None if the optimiser does not draw just the indices that an epoch needs."""
+    """`order` says which of its draws the certified epoch takes in turn; without one, all components are alike.
+
+    None if the optimiser does not draw just the indices that an epoch needs.
+    """
     theorem, ours, pairs = subject.theorem, trial.first, []
-    step = Copies(optimiser, subject.setup(trial.sampling, trial.first, seed, alike=alike), trial.runs)
+    step = Copies(optimiser, subject.setup(trial.sampling, trial.first, seed, alike=order is None), trial.runs)
     for k in range(min(EPOCHS, subject.moves())):
         theirs, drawn = step(k, trial.first), [handles[0].drawn for handles in step.handles]
-        if not alike and {len(each) for each in drawn} != {subject.stride * len(subject.sizes(ours))}:
-            return None
-        queue: deque[Indices] = deque([] if alike else np.array(drawn).T[:, None, :])
-        f = SumOracles(theorem, trial.sampling) if alike else SumOracles(theorem, trial.sampling, queue.popleft)
+        f = SumOracles(theorem, trial.sampling)
+        if order is not None:
+            if {len(each) for each in drawn} != {len(order)}:
+                return None
+            queue: deque[Indices] = deque(np.array(drawn).T[list(order), None, :])
+            f = SumOracles(theorem, trial.sampling, queue.popleft)
         (last,) = deque(theorem.epoch(f, *(x.array for x in ours.values()), **plain_arguments(theorem)), maxlen=1)
         ours = {name: Batch(array, space) for (name, space), array in zip(subject.spaces.items(), last, strict=True)}
         pairs.append((theirs, ours))
     return pairs
 
 
+def _orders(steps: int, players: int) -> list[list[int]]:
+    """Two players may draw step by step or one after the other, and either may go first."""
+    places = np.arange(steps * players)
+    tables = [places.reshape(steps, players), places.reshape(players, steps).T][:players]
+    return [table[:, ::way].ravel().tolist() for table in tables for way in (1, -1)[:players]]
+
+
 def of_epochs(subject: Epochs, optimiser: Optimiser, trial: Trial, seed: int) -> Finding:
     """An optimiser that draws its own indices is compared on components that are all alike, which shows less."""
-    pairs = _epoch_pairs(subject, optimiser, trial, seed, alike=False)
-    if pairs is None:
-        trial = replace(
-            trial, problem=f"{trial.problem} with all components alike, since f.sample did not draw the indices"
-        )
-        pairs = _epoch_pairs(subject, optimiser, trial, seed, alike=True)
-    return compared(trial, iter(pairs or ()), subject.stride, 4)
+    findings = []
+    for order in _orders(subject.stride, len(subject.sizes(trial.first))):
+        if pairs := _epoch_pairs(subject, optimiser, trial, seed, order):
+            findings.append(compared(trial, iter(pairs), subject.stride, 4))
+            if not findings[-1].fault:
+                return findings[-1]
+    if findings:
+        return findings[0]
+    trial = replace(
+        trial, problem=f"{trial.problem} with all components alike, since f.sample did not draw the indices"
+    )
+    return compared(trial, iter(_epoch_pairs(subject, optimiser, trial, seed, None) or ()), subject.stride, 4)

@@ -150,13 +150,18 @@ class Epochs(Subject):
 
     @property
     def promise(self) -> Promise:
-        """An optimiser is followed through its first restart only, up to the end of that restart's last epoch."""
+        """An optimiser is followed through its first restart only, and not into the epoch that ends it."""
         restarts = self.theorem.round == "restart"
         return Geometric(self.certified.rate or Fraction(0), period=self.theorem.period * (1 + restarts))
 
     @property
     def most_moves(self) -> int | None:
-        return self.theorem.period // self.stride if self.theorem.round == "restart" else None
+        """The last epoch of a restart may end by going back to an earlier iterate."""
+        return max(self.theorem.period // self.stride - 1, 1) if self.theorem.round == "restart" else None
+
+    @property
+    def restarts_at_once(self) -> bool:
+        return self.theorem.round == "restart" and self.theorem.period == self.stride
 
     def moves(self) -> int:
         return min(self._moves(EPOCHS), self.most_moves or EPOCHS[1])

@@ -35,7 +35,10 @@ def _repeated(state: State, times: int) -> State:
 
 @dataclass(frozen=True)
 class Planner:
-    """`noise` is added to gradients where a trial has any. An optimiser with `own_noise` is never judged as exact."""
+    """`noise` is added to gradients where a trial has any. An optimiser with `own_noise` is never judged as exact.
+
+    Where its copies are `twins`, which draw the same random numbers, only one of them counts as a sample.
+    """
 
     subject: Subject
     backend: Backend
@@ -44,6 +47,7 @@ class Planner:
     moves: int | None
     runs: int | None
     seed: int
+    twins: bool = False
 
     def trial(self, check: str, name: str, sampling: Sampling, first: State | None = None) -> Trial:
         """By default from the problem's own starts."""
@@ -52,6 +56,8 @@ class Planner:
         runs = self.runs or (EPOCH_RUNS if epochs else RANDOM_RUNS if by_chance else SEEDS)
         first = first or subject.rest(sampling.problem, starts(sampling.problem, runs, self.seed))
         moves = self.moves or subject.moves() * (HORIZONS if subject.certified.horizon and check == "problems" else 1)
+        if self.twins and by_chance:
+            first, moves = _columns(first, [0]), subject.certified.horizon or moves
         return Trial(check, name, sampling, first, moves, by_chance)
 
     def _centre(self, problem: AnyProblem, like: State) -> State:

@@ -83,7 +83,9 @@ def own_objective(backend: Backend, stated: Objective, constants: Mapping[str, F
     term = _OwnTerm(backend, stated, solution)
     term.L, term.mu, term.pl = constants["L"], *[constants.get("mu", Fraction(0))] * 2
     # An error in the values of f is allowed for as the gradient that a gap of that size would have.
-    blur = np.sqrt(VALUE_ERROR * abs(float(constants["L"])) * abs(backend.to_host(term.least)[0]))
+    # The user's formula may cancel terms of the solution's size, even where f itself is small.
+    L = abs(float(constants["L"]))
+    blur = np.sqrt(VALUE_ERROR * L * (abs(backend.to_host(term.least)[0]) + L * np.sum(solution**2)))
     residual = float(np.linalg.norm(backend.to_host(term.gradient(backend.to_device(solution)))) + blur)
     if not np.isfinite(residual):
         raise InputError("f or grad is not finite at the solution")
