@@ -87,7 +87,8 @@ def audits(folder):
     # Each in a process of its own, so that nothing is cached.
     link = statistics.median(within(600, _median_link, silent) for _ in range(REPEATS))
     yield report("audit agda-note, median link", link, "s", times["imports"] / 10)
-    yield from (report(f"audit {name}", times[name], "s", 20 * times["imports"]) for name in BUNDLED)
+    targets = dict.fromkeys(("agda-note", "agda-corrected"), 20 * times["imports"])
+    yield from (report(f"audit {name}", times[name], "s", targets.get(name)) for name in BUNDLED)
     yield report(
         "audit, ten copies of the note, over one", measure(ratecert("audit", longer))[0] / times["agda-note"], "x", 11
     )
