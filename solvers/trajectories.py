@@ -48,7 +48,9 @@ def _from_array(array: Any) -> Trajectory:
 
 
 def _is_data(cells: list[str]) -> bool:
-    return all(is_numeric(cell.strip()) or _NOT_FINITE.fullmatch(cell.strip()) for cell in cells)
+    """Mostly numbers, so that a bad cell in the first row is reported as such. A header may be ",0,1,2"."""
+    numeric = [bool(is_numeric(cell.strip()) or _NOT_FINITE.fullmatch(cell.strip())) for cell in cells]
+    return numeric[0] and 2 * sum(numeric) > len(cells)
 
 
 def _delimiter(stream: TextIO, decimal: str | None) -> str:
@@ -65,20 +67,23 @@ def _delimiter(stream: TextIO, decimal: str | None) -> str:
 
 
 def _header_and_body(rows: Iterator[Row]) -> tuple[list[str] | None, list[Row]]:
-    """The header is the row just above the numbers, if it is as wide. What stands above that is a title."""
+    """The header is the row just above the numbers, or one that names the steps. All else there is a title."""
     above, body, count = list[str](), list[Row](), 0
     for line, cells in rows:
         if not body and not _is_data(cells):
-            above = [" ".join(cell.split()).lstrip("# ").casefold() for cell in cells if cell.strip() != "#"]
+            if set(above).isdisjoint(STEP_NAMES) or len(above) != len(cells):
+                above = [" ".join(cell.split()).lstrip("# ").casefold() for cell in cells if cell.strip() != "#"]
             continue
         body.append((line, cells))
         if (count := count + len(cells)) > MAX_NUMBERS:
             raise InputError(f"it holds more than the limit of {MAX_NUMBERS:,} numbers")
     if not body:
-        raise InputError("it has no row of numbers alone")
+        raise InputError("it has no row of plain numbers")
     width = len(body[0][1])
     if len(above) == width and any(map(is_numeric, above[1:])) and not all(map(is_numeric, above[1:])):
         raise InputError(f"the row above row {body[0][0]} is neither a header nor all numbers")
+    if len(above) > width and not set(above[:1]).isdisjoint(STEP_NAMES + RUN_NAMES):
+        raise InputError(f"row {body[0][0]} has {width} cells, but the header has {len(above)}")
     return above if len(above) == width else None, body
 
 

@@ -232,6 +232,7 @@ SAVED = {
     "semicolons": lambda rows: "Step;a;b;c\n" + as_text(numbered(rows, 1), ";").replace(".", ","),
     "numpy": lambda rows: "# a b c\n" + as_text(rows, " ", "{:.18e}".format),
     "pandas": lambda rows: ",0,1,2\n" + as_text(numbered(rows)),
+    "units": lambda rows: "step,a,b,c\n-,m,m,m\n" + as_text(numbered(rows)),
     "six places": lambda rows: as_text(rows, "\t", "{:.6f}".format),
     "every third": lambda rows: "k,a,b,c\n" + as_text(numbered(rows)[::3]),
     "two runs": lambda rows: (
@@ -302,6 +303,16 @@ def test_a_record_without_the_velocity_must_begin_at_rest(tmp_path):
     (tmp_path / "late.csv").write_text("k,a,b,c\n" + as_text(numbered(recorded(), 5)))
     with pytest.raises(ratecert.InputError, match="begin at rest"):
         ratecert.assert_obeys(tmp_path / "late.csv", certificate("momentum"), problem=bowl())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("k,a,b,c\n0,1,n/a,3\n1,1,2,3\n", "row 2, column 3"), ("k,a,b,c\n0,1,2,\n1,1,2,\n", "the header has 4")],
+)
+def test_a_faulty_record_is_refused_at_its_cell(tmp_path, text, cause):
+    (tmp_path / "run.csv").write_text(text)
+    with pytest.raises(ratecert.InputError, match=cause):
+        ratecert.assert_obeys(tmp_path / "run.csv", certificate("gd"), problem=bowl())
 
 
 def test_swapped_arguments_are_named():
