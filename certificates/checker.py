@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from ratecert.certificates.alset.claims import Stationarity, verify_stationarity
+from ratecert.certificates.alset.divergence import Divergence, verify_divergence
 from ratecert.certificates.claims import MAX_LOOKAHEAD, Bound, Certificate, Contraction
 from ratecert.certificates.decays import Decay, verify_decay
 from ratecert.certificates.errors import Rejected
@@ -27,6 +29,10 @@ def verify(stored: Stored) -> None:
         verify_decay(stored)
     elif isinstance(stored, Citation):
         verify_citation(stored)
+    elif isinstance(stored, Stationarity):
+        verify_stationarity(stored)
+    elif isinstance(stored, Divergence):
+        verify_divergence(stored)
     elif isinstance(stored, Derivation):
         verify_derivation(stored)
     elif isinstance(stored, Refutation):

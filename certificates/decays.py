@@ -111,6 +111,7 @@ def from_values(degree: int) -> list[list[Fraction]]:
 def one_step(schedule: Schedule, T: Fraction) -> Obligation:
     """With the descent lemma too: the square that a sharper fact leaves over has coefficients of both signs."""
     owed = obligations(schedule.at(T))["decrease"]
+    assert owed.member is not None
     descents = {name: form.substitute(owed.member.definitions) for name, form in owed.member.descents().items()}
     return replace(owed, facts={**owed.facts, **descents})
 

@@ -53,7 +53,7 @@ class Obligation:
     least: Form
     facts: Mapping[str, Form]
     equalities: frozenset[str]
-    member: Unknown
+    member: Unknown | None = None
     per_floor: Form = ZERO
     per_start: Form = ZERO
 

@@ -1,13 +1,17 @@
 """Certificate files. Reading checks shape and size only; whether the claim is true is for the checker."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from ratecert.certificates import rate_storage, rule_storage
+from ratecert.certificates.alset import storage as alset_storage
+from ratecert.certificates.alset.claims import Stationarity
+from ratecert.certificates.alset.divergence import Divergence
 from ratecert.certificates.claims import Bound, Certificate
 from ratecert.certificates.decays import Decay
-from ratecert.certificates.documents import parse
+from ratecert.certificates.documents import Field, parse
 from ratecert.certificates.errors import InputError, quoted
 from ratecert.certificates.files import Location, write_atomically
 from ratecert.certificates.formulas import storage as formula_storage
@@ -17,14 +21,19 @@ from ratecert.certificates.theorems import Citation
 FORMAT = 1
 MAX_BYTES = 4_000_000
 
-AboutMethod = Certificate | Bound | Decay | Citation
+AboutMethod = Certificate | Bound | Decay | Citation | Stationarity | Divergence
 # A list holds the links of an audit.
 Stored = AboutMethod | Verdict | list[Verdict]
+_READERS: dict[str, Callable[[Field, Field], Stored]] = {
+    kind: part.read for part in (rate_storage, rule_storage, alset_storage, formula_storage) for kind in part.KINDS
+}
 
 
 def _parts(stored: Stored) -> tuple[dict[str, Any], dict[str, Any]]:
     if isinstance(stored, Decay | Citation):
         return rule_storage.parts(stored)
+    if isinstance(stored, Stationarity | Divergence):
+        return alset_storage.parts(stored)
     if not isinstance(stored, list):
         return rate_storage.parts(stored) if isinstance(stored, Certificate | Bound) else formula_storage.parts(stored)
     links = list(map(formula_storage.parts, stored))
@@ -44,13 +53,8 @@ def loads(text: str) -> Stored:
     if type(version) is not int or version != FORMAT:
         raise InputError(f"its format is {quoted(version)}, and this version of ratecert reads format {FORMAT}")
     claim, evidence = root.only("format", "claim", "evidence")["claim"], root["evidence"]
-    kind = claim["kind"].choice([*rate_storage.KINDS, *rule_storage.KINDS, *formula_storage.KINDS, "links"])
-    if kind in rate_storage.KINDS:
-        return rate_storage.read(claim, evidence)
-    if kind in rule_storage.KINDS:
-        return rule_storage.read(claim, evidence)
-    if kind in formula_storage.KINDS:
-        return formula_storage.read(claim, evidence)
+    if (kind := claim["kind"].choice([*_READERS, "links"])) in _READERS:
+        return _READERS[kind](claim, evidence)
     claims, proofs = claim.only("kind", "links")["links"].elements(), evidence.only("links")["links"].elements()
     if not 0 < len(claims) == len(proofs):
         raise InputError("it needs a link or more, and evidence for each")

@@ -69,6 +69,7 @@ class Options:
     schedule: str | None = None
     iterations: int | None = None
     accuracy: Fraction | None = None
+    estimator: str | None = None
 
     def __post_init__(self) -> None:
         for kind, name, known in ("engine", self.engine, ENGINES), ("schedule", self.schedule, STEP_RULES):
@@ -76,6 +77,10 @@ class Options:
                 require_known(kind, name, known)
         if self.iterations is not None and self.accuracy is not None:
             raise InputError("give --iterations or --accuracy, and the answer states the other")
+
+    def require_no_estimator(self) -> None:
+        if self.estimator is not None:
+            raise InputError("--estimator is for alset on the class bilevel")
 
     def _target(self, initial: str, given: Weights) -> Target | None:
         if self.iterations is None and self.accuracy is None:
@@ -105,6 +110,7 @@ class Options:
             raise InputError(f"{subject} not found by SDP: leave out --engine sdp, and --horizon with its options")
 
     def question(self, method: Method, class_name: str, given: Weights, rate: Fraction | None = None) -> Pending:
+        self.require_no_estimator()
         given = {**method.defaults, **given}
         if self.decays(method, given):
             return self._decaying(method, class_name, given, rate)
@@ -132,6 +138,7 @@ class Options:
         self, rule: type[FiniteSum], class_name: str | None, given: Weights, rate: Fraction | None = None
     ) -> Pending:
         self._require_plain(f"the theorem on {rule.name} is", class_name or rule.class_name, rule.class_name)
+        self.require_no_estimator()
         if self.lemma or self.schedule == "decaying":
             raise InputError(
                 f"{rule.name} has a theorem of its own, for constant steps: leave out --lemma and --schedule"

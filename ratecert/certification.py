@@ -8,10 +8,15 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal
 
 from ratecert.certificates import storage
+from ratecert.certificates.alset import words as alset_words
+from ratecert.certificates.alset.claims import Stationarity
+from ratecert.certificates.alset.divergence import Divergence
+from ratecert.certificates.alset.setting import ALSET, Nesting
 from ratecert.certificates.claims import Bound, Interpolated, Measure, Witness
 from ratecert.certificates.decays import Decay, Schedule
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.files import Location
+from ratecert.certificates.rationals import DOWN, UP, rounded
 from ratecert.certificates.settings import SIZES, Setting
 from ratecert.certificates.storage import AboutMethod
 from ratecert.certificates.theorems import Citation
@@ -42,6 +47,8 @@ class Certification:
     At rest V_0 <= start x the initial quantity, and the expected `metric` is at most `accuracy` after `iterations`,
     which take `cost` component gradients. With a `horizon`, it is at most bound x the `initial` quantity + floor.
     On the `witness` no rate or bound below `limit` holds. `reason` says why the answer is unknown.
+    For alset, `bound` is on the mean squared gradient over K steps, which draw at most so many `samples`. It is the sum
+    of its `terms`, and `limited_by` names the theorem's condition on each step.
     `str()` gives it in words.
     """
 
@@ -69,11 +76,17 @@ class Certification:
     over: str | None = None
     limit: Fraction | None = None
     witness: Mapping[str, Any] | None = None
+    estimator: str | None = None
+    samples: int | None = None
+    terms: Mapping[str, Fraction] | None = None
+    limited_by: Mapping[str, Mapping[str, Any]] | None = None
     reason: str | None = None
+    warnings: Sequence[str] = ()
     _stored: AboutMethod | None = field(default=None, repr=False)
     _setting: Setting | None = field(default=None, repr=False)
     _witness: Witness | None = field(default=None, repr=False)
     _rule: Schedule | FiniteSum | None = field(default=None, repr=False)
+    _nesting: Nesting | None = field(default=None, repr=False)
     _words: str = field(default="", repr=False)
 
     @property
@@ -122,13 +135,19 @@ class Certification:
                     "per",
                     "iterations",
                     "cost",
+                    "estimator",
+                    "samples",
                 )
             },
             **{name: None if value is None else str(value) for name, value in numbers.items()},
             "lyapunov": None if self.lyapunov is None else spelt(self.lyapunov),
             "witness": self.witness,
             "trusted": list(self.trusted),
+            "terms": None if self.terms is None else spelt(self.terms),
+            "limited_by": self.limited_by
+            and {step: {**limit, "largest": str(limit["largest"])} for step, limit in self.limited_by.items()},
             "reason": self.reason,
+            "warnings": list(self.warnings),
         }
 
     def __str__(self) -> str:
@@ -185,10 +204,40 @@ def _from_rule(stored: Decay | Citation, **origin: Any) -> Certification:
     return _about_rule(theorem, evidence="theorem", trusted=[trusted(theorem)], _words=citation_text(stored), **origin)
 
 
+def about_nesting(p: Nesting, **rest: Any) -> Certification:
+    about: dict[str, Any] = {"method": ALSET, "class_": p.class_name, "parameters": p.parameters, "_nesting": p}
+    return Certification(estimator=p.estimator, metric="gradient", over="mean", **about, **rest)
+
+
+def _from_alset(stored: Stationarity | Divergence, **origin: Any) -> Certification:
+    p, origin = stored.nesting, origin | {"_stored": stored, "evidence": "certificate"}
+    if isinstance(stored, Divergence):
+        witness = {"family": "quadratic", "coefficients": spelt(stored.member._asdict())}
+        return about_nesting(
+            p, verdict="refuted", witness=witness, _words=alset_words.divergence_text(stored), **origin
+        )
+    descent, K = stored.descent(), int(p["K"])
+    origin |= {"evidence": "theorem"} if stored.lyapunov is None else {}
+    origin |= {
+        "terms": _shortened(stored.terms(), DOWN),
+        "bound": stored.bound,
+        "floor": rounded(descent.floor, 12, UP),
+    }
+    origin |= {"lyapunov": stored.lyapunov or _shortened({"gap": descent.gap, "distance": descent.distance}, UP)}
+    origin |= {"iterations": K, "samples": K * p.samples, "trusted": alset_words.trusted(stored)}
+    return about_nesting(p, verdict="proved", _words=alset_words.stationarity_text(stored), **origin)
+
+
+def _shortened(values: Mapping[str, Fraction], side: str) -> dict[str, Fraction]:
+    return {name: x if x.denominator < 10**12 else rounded(x, 12, side) for name, x in values.items()}
+
+
 def from_certificate(stored: AboutMethod, **origin: Any) -> Certification:
     """The certificate must have passed the checker."""
     if isinstance(stored, Decay | Citation):
         return _from_rule(stored, **origin)
+    if isinstance(stored, Stationarity | Divergence):
+        return _from_alset(stored, **origin)
     origin |= {"evidence": "certificate", "_stored": stored, "witness": stored.witness}
     if isinstance(stored, Bound):
         origin |= vars(stored.measure) | {"bound": stored.bound, "floor": stored.floor, "limit": stored.limit}

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import partial
 
 from ratecert.asking import Options, Pending
+from ratecert.certificates.alset.setting import ALSET
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.files import Location
 from ratecert.certificates.forecasts import MAX_ITERATIONS
@@ -25,6 +26,13 @@ def _question(
     def asked(given: Parameters) -> Fraction | None:
         return None if rate is None else exact("the rate", rate, given.look_up)
 
+    if spec == ALSET:
+        from ratecert import alset_asking
+
+        if rate is not None:
+            raise InputError("alset has a bound on the mean squared gradient, and no linear rate: leave out --rate")
+        names = alset_asking.names_for(class_ or "bilevel", () if class_ else values)
+        return alset_asking.question(options, class_ or "bilevel", Parameters(values, names, {}).values(names))
     if isinstance(spec, str) and spec in THEOREMS:
         names = THEOREMS[spec].names()
         given = Parameters(with_mu(spec, values), names, {})
@@ -56,6 +64,7 @@ def certify(
     schedule: str | None = None,
     iterations: int | None = None,
     accuracy: Value | None = None,
+    estimator: str | None = None,
     solver: str = "clarabel",
     out: Location | None = None,
     timeout: float | None = None,
@@ -68,11 +77,12 @@ def certify(
     mapping. Steps left out are chosen to make the answer best. With `rate`, the question is whether that rate holds.
     With `horizon`, the answer bounds the `metric` after that many steps, or its best or mean `over` the iterates, by a
     multiple of the `initial` quantity. With `iterations` or `accuracy`, the answer is best for that and states the
-    other. `schedule` is "constant" or "decaying". `progress(stage, done, total)` is called during long work.
+    other. `schedule` is "constant" or "decaying". For alset on a bilevel problem, `estimator` is "neumann" or "exact".
+    `progress(stage, done, total)` is called during long work.
     """
     values = merged((parameters or {}).items(), named.items())
     aims = count("iterations", iterations, 1, MAX_ITERATIONS), positive("the accuracy", accuracy)
-    options = Options(engine, lemma, solver, Asked(horizon, metric, initial, over), schedule, *aims)
+    options = Options(engine, lemma, solver, Asked(horizon, metric, initial, over), schedule, *aims, estimator)
     ask = partial(_question, method, class_, values, rate, options)
     # A user's code runs within the time limit.
     question = None if is_own(method) else ask()

@@ -45,6 +45,7 @@ Solver = Annotated[str, Option(metavar="NAME", help="The SDP solver; any but cla
 Out = Annotated[str | None, Option(metavar="FILE", help="Save the certificate or the counterexample.")]
 Timeout = Annotated[float | None, Option(metavar="SECONDS", help="A hard limit, which ends in unknown.")]
 Schedule = Annotated[str | None, Option(help="constant, or decaying as 1/(k + gamma), which beta or gamma implies.")]
+Estimator = Annotated[str | None, Option(help="For alset on a bilevel problem: neumann (default) or exact.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 ProblemName = Annotated[str, Option(metavar="NAME", help="A problem from `ratecert list`.")]
@@ -122,6 +123,7 @@ def certify(
     schedule: Schedule = None,
     iterations: Annotated[int | None, Option(metavar="K", help="Make the bound after K iterations least.")] = None,
     accuracy: Annotated[str | None, Option(metavar="EPS", help="Reach this in the fewest iterations.")] = None,
+    estimator: Estimator = None,
     solver: Solver = "clarabel",
     out: Out = None,
     timeout: Timeout = None,
@@ -143,11 +145,13 @@ def certify(
             schedule=schedule,
             iterations=iterations,
             accuracy=accuracy,
+            estimator=estimator,
             solver=solver,
             out=out,
             timeout=timeout,
             progress=progress,
         )
+    _warn(result.warnings)
     _report(result, out, as_json)
 
 

@@ -14,6 +14,7 @@ from types import FunctionType
 from typing import Any
 
 from ratecert.certificates.algebra import Vector
+from ratecert.certificates.alset.setting import ALSET
 from ratecert.certificates.errors import InputError, quoted, require_known
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import COUNTERS, Method
@@ -111,7 +112,7 @@ def _usual_class(method: Method, strong: bool) -> str:
 def resolve(spec: MethodSpec, given: Collection[str], *, mu_is_known: bool = False) -> Method:
     """`given` names the parameters. With mu, a user's method has a strongly convex or monotone class by default."""
     if isinstance(spec, str) and not is_own(spec):
-        require_known("method", spec, [*METHODS, *THEOREMS])
+        require_known("method", spec, [*METHODS, *THEOREMS, ALSET])
         return built_in(spec)
     name, function = _from_file(spec) if isinstance(spec, str) else (f"python:{getattr(spec, '__name__', '')}", spec)
     if not isinstance(function, FunctionType):

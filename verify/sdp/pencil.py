@@ -81,7 +81,8 @@ class Pencil:
         half = binary_size(self._curvatures[space]) // 2
         if vector in self._reaches:
             return -half - binary_size(self._reaches[vector])
-        return -half if self.owed[obligation].member.is_point(vector) else half
+        member = self.owed[obligation].member
+        return -half if member is None or member.is_point(vector) else half
 
     def _size(self, *columns: Column) -> int:
         """The binary size of the largest coefficient, in units where function values are near 1."""

@@ -78,12 +78,12 @@ class _Frame:
         for rows, scale, part in zip(self.cone.rows[1:], self._maps, self.constants[1:], strict=True):
             self.trace += arb_mat([self.cone.identity[rows].tolist()]) * scale * part
 
-    def floats(self, parts: list[arb_mat]) -> Floats:
+    def floats(self, parts: list[arb_mat], *, may_vanish: bool = False) -> Floats:
         signs, *blocks = (part * self.variables for part in parts)
         with np.errstate(over="ignore"):
             scaled = np.ldexp(to_floats(signs), self._signs[:, None])
         data = np.vstack([scaled, *(to_floats(m * block) for m, block in zip(self._maps, blocks, strict=True))])
-        if not (np.isfinite(data).all() and data.any()):
+        if not (np.isfinite(data).all() and (may_vanish or data.any())):
             raise SolverFailure("the problem's scales lie beyond the range of floating point")
         return data
 
@@ -110,7 +110,7 @@ def find_interior(pencil: Pencil, gap: Fraction, unit: Fraction, solver: Solver)
             y, accuracy = solver.centre(cone, data)
             margin = cone.eigenvalues(data @ y).min()
             if margin > CLEAR_MARGIN:
-                slope = frame.floats([part * _ball(unit) for part in frame.slopes])
+                slope = frame.floats([part * _ball(unit) for part in frame.slopes], may_vanish=True)
                 size = to_floats(frame.trace * frame.variables)[0]
                 return Local(cone, gap, unit, data, slope, size, y, frame.variables, precision)
             if margin < -100 * accuracy:

@@ -1,0 +1,1 @@
+"""Searches for ALSET: its steps, the weights of a descent, and quadratics on which it diverges."""
