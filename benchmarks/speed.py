@@ -9,6 +9,7 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
+from nested import alset_growth, alset_rate, alset_slack
 from timing import REPEATS, importing, measure, medians, ratecert, report
 
 from ratecert import audit
@@ -109,7 +110,10 @@ def constants(_):
         yield report(f"tighten, {name}", seconds, "s")
 
 
-PARTS = {part.__name__: part for part in (certificates, horizons, tables, audits, constants)}
+PARTS = {
+    part.__name__: part
+    for part in (certificates, horizons, tables, audits, constants, alset_rate, alset_slack, alset_growth)
+}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:

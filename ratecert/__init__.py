@@ -26,11 +26,12 @@ _MODULES = {
     "outcome": ("Run",),
     "proving": ("Proof", "prove"),
     "running": ("run",),
-    "solvers.problems.stated": ("Objective", "Problem"),
+    "solvers.problems.stated": ("Bilevel", "Objective", "Problem"),
     "tightening": ("Tightening", "tighten"),
 }
 __all__ = [
     "Audit",
+    "Bilevel",
     "Certification",
     "Check",
     "Comparison",
@@ -68,7 +69,7 @@ if TYPE_CHECKING:
     from ratecert.outcome import Run
     from ratecert.proving import Proof, prove
     from ratecert.running import run
-    from ratecert.solvers.problems.stated import Objective, Problem
+    from ratecert.solvers.problems.stated import Bilevel, Objective, Problem
     from ratecert.testing.obedience import Disobeyed, Obedience
     from ratecert.testing.obeying import assert_obeys
     from ratecert.tightening import Tightening, tighten

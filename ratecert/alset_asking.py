@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 
 from ratecert.asking import Options, Pending
-from ratecert.certificates.alset.setting import ALSET, CLASSES, Nesting, parameter_names
+from ratecert.certificates.alset.setting import ALSET, CLASSES, WHOLE, Nesting, parameter_names
 from ratecert.certificates.alset.words import setting_text
 from ratecert.certificates.errors import InputError, require_known
 from ratecert.certificates.rationals import exact_text
@@ -32,7 +32,7 @@ def variance_names(class_name: str) -> tuple[str, str]:
     return "sigma2_f", "sigma2_m0" if class_name == "compositional" else "sigma2_g1"
 
 
-def _nesting(options: Options, class_name: str, given: Weights) -> tuple[Nesting, list[str]]:
+def nesting_of(options: Options, class_name: str, given: Weights) -> tuple[Nesting, list[str]]:
     values, warnings = dict(given), []
     if "sigma2" in values:
         values = dict.fromkeys(variance_names(class_name), values.pop("sigma2")) | values
@@ -63,13 +63,13 @@ def _answered(question: Question, warnings: list[str], progress: Progress) -> Ce
     return replace(result, limited_by=limited_by, _words=f"{result._words}\n{limits_text(p, limited_by)}")
 
 
-def question(options: Options, class_name: str, given: Weights) -> Pending:
+def question(options: Options, class_name: str, given: Weights, most_T: int = WHOLE["T"]) -> Pending:
     require_known("class of alset", class_name, CLASSES)
     if options.lemma not in (None, ALSET) or options.schedule == "decaying" or options.asked != Asked():
         raise InputError(
             "alset has one theorem, on the mean squared gradient over K constant steps: leave out --lemma, "
             "--schedule, and --horizon with its options"
         )
-    nesting, warnings = _nesting(options, class_name, given)
-    asked = Question(nesting, "lemma" if options.lemma else options.engine, options.solver, options.accuracy)
+    nesting, warnings = nesting_of(options, class_name, given)
+    asked = Question(nesting, "lemma" if options.lemma else options.engine, options.solver, options.accuracy, most_T)
     return Pending(class_name, nesting.parameters, partial(_answered, asked, warnings))

@@ -185,6 +185,7 @@ def run(
     over: Over = None,
     schedule: Schedule = None,
     accuracy: Annotated[str | None, Option(metavar="EPS", help="Choose the steps and iterations for this.")] = None,
+    estimator: Estimator = None,
     solver: Solver = "clarabel",
     certificate: Annotated[str | None, Option(metavar="FILE", help="Take the steps and bound from this file.")] = None,
     iterations: Annotated[
@@ -220,6 +221,7 @@ def run(
             over=over,
             schedule=schedule,
             accuracy=accuracy,
+            estimator=estimator,
             solver=solver,
             certificate=certificate,
             iterations=iterations,

@@ -21,6 +21,7 @@ from ratecert.posing import Poser
 if TYPE_CHECKING:
     from ratecert.certificates.recurrence import State
     from ratecert.solvers.exact import Floats
+    from ratecert.solvers.nested.base import NestedProblem
     from ratecert.solvers.sampling import AnyProblem
 
 MAX_ITERATIONS = 10**12
@@ -57,7 +58,7 @@ class Job:
                 raise InputError(f"{name} differs from the certificate, which fixes the constants and the steps")
         return given
 
-    def facts(self, problem: AnyProblem, final: State) -> dict[str, Any]:
+    def facts(self, problem: AnyProblem | NestedProblem, final: State) -> dict[str, Any]:
         """The fields of a `Run` that say what was run."""
         arrays = on_host(problem, final)
         return {
@@ -71,5 +72,5 @@ class Job:
         }
 
 
-def on_host(problem: AnyProblem, state: State) -> dict[str, Floats]:
+def on_host(problem: AnyProblem | NestedProblem, state: State) -> dict[str, Floats]:
     return {name: problem.backend.to_host(variable.array) for name, variable in state.items()}

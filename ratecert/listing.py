@@ -1,5 +1,6 @@
 """`list`: all that can be named."""
 
+from ratecert.certificates.alset.setting import ALSET, CLASSES, STEPS
 from ratecert.certificates.classes import MIN_MAX
 from ratecert.certificates.classes.kinds import KINDS
 from ratecert.certificates.classes.parts import CONSTANTS, NARROWED_BY_L
@@ -36,8 +37,11 @@ def list_() -> dict[str, dict[str, str]]:
         | {
             name: f"{rule.summary} Steps: {' '.join(rule.steps)}. Constants: {' '.join(rule.constants)}. By a theorem"
             for name, rule in THEOREMS.items()
-        },
-        "classes": {name: _kind(name) for name in KINDS} | min_max,
+        }
+        | {ALSET: f"Alternating steps for nested problems. Steps: {' '.join(STEPS)}. Classes: {' '.join(CLASSES)}"},
+        "classes": {name: _kind(name) for name in KINDS}
+        | min_max
+        | {name: f"For alset. Constants: {' '.join(names)} sigma2_f" for name, names in CLASSES.items()},
         "problems": {
             name: problem.summary
             + "".join(

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ratecert.jobs import Job
     from ratecert.solvers.expectations import Expectations
     from ratecert.solvers.judge import Judge, Violation
+    from ratecert.solvers.nested.judge import Judge as NestedJudge
     from ratecert.solvers.stretches import Stretches
 
 # A run shows little if its bound has not halved, or if its slowest step gains this many times the certified gap.
@@ -32,6 +33,9 @@ class Run:
     A bound on an expectation is judged at the level `false_alarm`, and is violated if `p_value` falls to that. Then
     `trace` and `slack` are of the mean V, and `ceiling` traces its bound. `suspect` shows a constant that is broken.
     `cost` counts each run's component gradients.
+
+    For alset, `observed` is the mean squared gradient, which `trace` follows. `descent` holds (k, the mean V, its
+    bound), and `attained` is the greatest share of its allowance that one step used.
     """
 
     verdict: Literal["held", "violated", "inconclusive", "unknown"]
@@ -52,11 +56,13 @@ class Run:
     slack_step: int | None = None
     slowest_step: float | None = None
     attained: float | None = None
+    observed: float | None = None
     reason: str | None = None
     warnings: Sequence[str] = ()
     trace: Sequence[tuple[int, float]] = field(default=(), repr=False)
     ceiling: Sequence[tuple[int, float]] = field(default=(), repr=False)
     curve: Sequence[tuple[int, float]] = field(default=(), repr=False)
+    descent: Sequence[tuple[int, float, float]] = field(default=(), repr=False)
     final: Mapping[str, Any] = field(default_factory=dict, repr=False)
     _job: Job | None = field(default=None, repr=False, compare=False)
 
@@ -80,6 +86,8 @@ class Run:
         held = f"V contracted at the certified rate in every step of {runs}"
         if self.ceiling:
             held = f"the bound on {'E V' if self.false_alarm else 'V'} was kept in {runs}"
+        if self.descent:
+            held = f"the mean squared gradient kept its bound, and V its descent at every step, in {runs}"
         if horizon:
             held = f"the bound was kept in {runs}" + f", started again after each {horizon}" * (
                 self.iterations > horizon
@@ -94,7 +102,10 @@ class Run:
             )
         if self.cost and (self.batch or (self.certification and self.certification.evidence == "theorem")):
             lines.append(f"Cost: {self.cost:,} component gradients in each run.")
-        if self.slack is not None:
+        if self.observed is not None:
+            times = f" The bound is {self.slack:.3g} times that." if self.slack else ""
+            lines.append(f"Observed: the mean squared gradient is {self.observed:.4g}.{times}")
+        elif self.slack is not None:
             observed = (
                 f"{self.slack:.6g} times what was observed" if horizon else f"{self.slack:.3g} times the observed V"
             )
@@ -125,8 +136,8 @@ def violation_text(broken: Violation, quantity: str) -> str:
     return f"step {broken.step} of run {broken.run} was the first to break the bound: {quantity} = {values}"
 
 
-def _not_held(
-    judge: Judge | Stretches | Expectations, certification: Certification, quantity: str
+def not_held(
+    judge: Judge | Stretches | Expectations | NestedJudge, certification: Certification, quantity: str
 ) -> dict[str, Any] | None:
     overflow = f"the run overflowed at step {judge.overflow}"
     if certification.verdict != "proved":
@@ -146,7 +157,7 @@ def _not_held(
 
 def judged(judge: Judge, certification: Certification, warnings: Sequence[str], **facts: Any) -> Run:
     facts |= {"certification": certification, "iterations": judge.steps, "trace": judge.trace}
-    if fault := _not_held(judge, certification, "V"):
+    if fault := not_held(judge, certification, "V"):
         return Run(warnings=warnings, **fault, **facts)
     if judge.resolved:
         step, observed = judge.resolved
@@ -155,7 +166,7 @@ def judged(judge: Judge, certification: Certification, warnings: Sequence[str], 
     return Run(verdict="held", slowest_step=judge.slowest_step, warnings=warnings, **facts)
 
 
-def _chances(judge: Expectations | Stretches, certification: Certification) -> dict[str, float | None]:
+def chances(judge: Expectations | Stretches | NestedJudge, certification: Certification) -> dict[str, float | None]:
     tested = judge.false_alarm and certification.verdict == "proved"
     return {"false_alarm": judge.false_alarm, "p_value": judge.chance if tested else None}
 
@@ -164,8 +175,8 @@ def judged_in_expectation(
     judge: Expectations, certification: Certification, warnings: Sequence[str], **facts: Any
 ) -> Run:
     facts |= {"certification": certification, "iterations": judge.steps, "trace": judge.trace, "ceiling": judge.ceiling}
-    facts |= _chances(judge, certification)
-    if fault := _not_held(judge, certification, "V"):
+    facts |= chances(judge, certification)
+    if fault := not_held(judge, certification, "V"):
         return Run(warnings=warnings, **fault, **facts)
     weak = ["the run is too short to show much: the bound has not yet halved V's start"] * (judge.remaining > 0.5)
     if judge.slack is None:
@@ -185,9 +196,9 @@ def judged_stretches(found: Stretches, certification: Certification, warnings: S
         "iterations": found.steps,
         "trace": found.trace,
         "attained": found.attained,
-        **_chances(found, certification),
+        **chances(found, certification),
     }
-    if fault := _not_held(found, certification, certification.metric or ""):
+    if fault := not_held(found, certification, certification.metric or ""):
         return Run(warnings=warnings, **fault, **facts)
     if found.closest is None:
         return Run(

@@ -39,10 +39,10 @@ def bounds(certified: Certification) -> dict[str, Fraction]:
     return found
 
 
-def _axes() -> Any:
+def _axes(panels: int = 1) -> Any:
     from matplotlib.figure import Figure
 
-    return Figure(figsize=(7, 4.2), layout="constrained").subplots()
+    return Figure(figsize=(7, 2 + 2.2 * panels), layout="constrained").subplots(panels, sharex=True)
 
 
 def _finished(axes: Any, title: str, file_format: str) -> bytes:
@@ -54,6 +54,25 @@ def _finished(axes: Any, title: str, file_format: str) -> bytes:
     return picture.getvalue()
 
 
+def _draw_descent(result: Run, file_format: str) -> bytes:
+    """The mean squared gradient so far, above V."""
+    import numpy as np
+
+    upper, lower = _axes(2)
+    steps, values, allowed = np.array(result.descent).T
+    curves: list[Any] = [(upper, np.array(result.trace).reshape(-1, 2).T, "-"), (lower, (steps, values), "-")]
+    curves += [(upper, np.array(result.ceiling).T, "--"), (lower, (steps, allowed), "--")] if result.ceiling else []
+    for axes, (at, curve), dashes in curves:
+        colour, label = ("#1f5fa8", f"mean of {result.seeds} runs") if dashes == "-" else ("#d1600a", "bound")
+        axes.semilogy(at, np.clip(curve, 1e-100, 1e100), dashes, color=colour, label=label)
+    if result.violation is not None:
+        upper.axvline(result.violation, color="#b00020", linewidth=1, label=f"first violation, step {result.violation}")
+    upper.set(ylabel="mean of |grad F|^2 so far")
+    lower.set(xlabel="outer step k", ylabel="V" if result.ceiling else "F - F_low")
+    lower.grid(alpha=0.25)
+    return _finished(upper, f"alset on {result.problem}: {result.verdict}", file_format)
+
+
 def draw(result: Run, file_format: str) -> bytes:
     import numpy as np
 
@@ -61,6 +80,8 @@ def draw(result: Run, file_format: str) -> bytes:
 
     certified = result.certification
     assert certified is not None
+    if result.descent:
+        return _draw_descent(result, file_format)
     steps, observed = np.array(result.trace).reshape(-1, 2).T
     # A log axis overflows near the ends of the doubles, and nothing below 1e-40 of V_0 is more than rounding.
     shown = np.clip(observed, 1e-40, 1e100)

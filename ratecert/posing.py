@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from ratecert.certificates.classes import MIN_MAX
 from ratecert.certificates.classes.strongly_convex_concave import StronglyConvexConcave
@@ -15,7 +15,7 @@ from ratecert.certificates.rationals import Value
 from ratecert.certificates.settings import Weights
 from ratecert.parameters import Parameters
 from ratecert.solvers.problems import PROBLEMS, Source
-from ratecert.solvers.problems.stated import Objective, Problem
+from ratecert.solvers.problems.stated import Bilevel, Objective, Problem
 from ratecert.solvers.progress import Progress
 
 if TYPE_CHECKING:
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from ratecert.solvers.problems.sums import SumProblem
     from ratecert.solvers.sampling import AnyProblem
 
-ProblemSpec = str | Problem | Objective
+ProblemSpec = str | Problem | Objective | Bilevel
+Built = TypeVar("Built")
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Poser:
     source: Source
 
     def __post_init__(self) -> None:
-        if not isinstance(self.problem, Problem | Objective):
+        if not isinstance(self.problem, Problem | Objective | Bilevel):
             require_known("problem", str(self.problem), PROBLEMS)
 
     @property
@@ -55,16 +56,22 @@ class Poser:
     def defaults(self) -> dict[str, Fraction]:
         return {name: value for name, value in self.options.items() if value is not None}
 
+    def require_not_nested(self) -> None:
+        entry = PROBLEMS[self.problem] if isinstance(self.problem, str) else None
+        if isinstance(self.problem, Bilevel) or (entry and entry.nested and not (entry.saddle or entry.plain)):
+            raise InputError(f"{self.name} is a nested problem, which only alset runs")
+
     def _built(self, backend: Backend, min_max: bool, given: Mapping[str, Value], progress: Progress) -> AnyProblem:
         from ratecert.solvers.problems.own import OwnProblem, own_objective
 
         entry = PROBLEMS[self.problem] if isinstance(self.problem, str) else None
         build = None if entry is None else entry.saddle if min_max else entry.plain
+        self.require_not_nested()
         if not (build if entry else min_max == isinstance(self.problem, Problem)):
             fitting = ", ".join(name for name, other in PROBLEMS.items() if (other.saddle if min_max else other.plain))
             kinds = "is not a min-max problem, unlike" if min_max else "is a min-max problem, unlike"
             raise InputError(f"{self.name} {kinds} those of the method's class. Choose from: {fitting}")
-        if not (entry and entry.table):
+        if not entry:
             self.source.require_unused(self.name)
         if isinstance(self.problem, Problem):
             names = StronglyConvexConcave.constant_names
@@ -72,10 +79,21 @@ class Poser:
         if isinstance(self.problem, Objective):
             stated = Parameters(self.problem.constants, known := ("mu", "L", *NOISE_BLOCKS), {})
             return own_objective(backend, self.problem, stated.values(known))
-        entry = PROBLEMS[self.problem]
         assert build is not None
+        built: Callable[..., AnyProblem] = build
+        return self.built_by(built, backend, given, progress)
+
+    def built_by(
+        self, build: Callable[..., Built], backend: Backend, given: Mapping[str, Value], progress: Progress
+    ) -> Built:
+        """A built-in problem, on its data."""
+        entry, source = PROBLEMS[self.name], self.source
         options = self.defaults | Parameters(given, given, self.defaults).values(self.options)
-        return build(backend, *(self.source.read(entry.table, progress) if entry.table else ()), **options)
+        if entry.of_returns:
+            return build(backend, source.returns(progress), **options)
+        if not entry.table:
+            source.require_unused(self.name)
+        return build(backend, *(source.read(entry.table, progress) if entry.table else ()), **options)
 
     def _saddle(self, problem: SaddleProblem, class_name: str) -> Posed:
         if class_name == StronglyConvexConcave.name and problem.solution is None:

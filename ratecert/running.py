@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from ratecert.asking import Options
+from ratecert.certificates.alset.setting import ALSET
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.files import Location, write_atomically
 from ratecert.certificates.rationals import Value
@@ -26,10 +27,15 @@ MAX_SEEDS, MAX_BATCH, MAX_SEED = 10**6, 10**6, 2**64
 
 
 def carry_out(job: Job, progress: Progress) -> Run:
+    from ratecert.alset_jobs import run_alset
     from ratecert.epoch_jobs import run_epochs
     from ratecert.step_jobs import StepJob
 
     try:
+        if job.spec == ALSET and not job.passes:
+            return run_alset(job, progress)
+        if job.spec == ALSET:
+            raise InputError("alset has no bound on a gap, so it cannot be compared: use run")
         if isinstance(job.spec, str) and job.spec in THEOREMS:
             return run_epochs(replace(job, given=with_mu(job.spec, job.given)), THEOREMS[job.spec], progress)
         return StepJob(job, resolve(job.spec, job.given, mu_is_known=job.poser.problem != WITNESS), progress).run()
@@ -39,7 +45,7 @@ def carry_out(job: Job, progress: Progress) -> Run:
 
 def _work(job: Job, picture: str | None, progress: Progress) -> tuple[Run, bytes | None]:
     result = carry_out(job, progress)
-    return result, draw(result, picture) if picture else None
+    return result, draw(result, picture) if picture and result.iterations else None
 
 
 def _unfinished(job: Job, reason: str) -> tuple[Run, None]:
@@ -66,6 +72,7 @@ def run(
     over: str | None = None,
     schedule: str | None = None,
     accuracy: Value | None = None,
+    estimator: str | None = None,
     solver: str = "clarabel",
     certificate: Location | None = None,
     iterations: int | None = None,
@@ -83,16 +90,17 @@ def run(
 ) -> Run:
     """Work out the problem's constants, certify steps for them, run those steps, and hold every step to the bound.
 
-    `problem` is a built-in name, an `Objective` or a `Problem`. Parameters, as in `certify`, replace its constants.
+    `problem` is a built-in name, an `Objective`, a `Problem` or a `Bilevel`. Parameters replace its constants.
     `certificate` is a stored file to take the steps and the bound from. `seeds` is the number of runs.
     A method with no linear rate is held to a bound over a `horizon`, and started again after each one.
     Each gradient may be the mean of a `batch` of components, and have Gaussian `noise` of that total variance.
     A true bound on an expectation is then called violated with a probability of at most `false_alarm`.
     """
     asked = Asked(horizon, metric, initial, over)
-    if certificate is not None and (engine or lemma or schedule or accuracy or asked != Asked()):
+    if certificate is not None and (engine or lemma or schedule or accuracy or estimator or asked != Asked()):
         raise InputError(
-            "a stored certificate needs no search: leave out --engine, --lemma, --schedule, --accuracy and --horizon"
+            "a stored certificate needs no search: leave out --engine, --lemma, --schedule, --accuracy, "
+            "--estimator and --horizon"
         )
     if iterations is not None and accuracy is not None:
         raise InputError("give --iterations or --accuracy, which sets the iterations")
@@ -102,7 +110,7 @@ def run(
         poser=Poser(problem, Source(data, target, standardize, decimal)),
         given=merged((parameters or {}).items(), named.items()),
         stored=None if certificate is None else stored_bound(certificate, or_counterexample=problem == WITNESS),
-        options=Options(engine, lemma, solver, asked, schedule, accuracy=positive("the accuracy", accuracy)),
+        options=Options(engine, lemma, solver, asked, schedule, None, positive("the accuracy", accuracy), estimator),
         backend=backend,
         iterations=count("iterations", iterations, 1, MAX_ITERATIONS),
         seeds=count("seeds", seeds, 1, MAX_SEEDS),

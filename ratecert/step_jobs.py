@@ -66,6 +66,7 @@ class StepJob:
     def _classes(self) -> list[str]:
         """Those that the problem may be taken in."""
         job, method, stored = self._job, self._method, self._job.stored
+        job.poser.require_not_nested()
         if stored is None:
             classes = [completed(method, name) for name in ([job.class_] if job.class_ else method.classes)]
             by_lemma = job.options.lemma or job.options.engine == "lemma" or job.options.decays(method, job.given)

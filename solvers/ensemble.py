@@ -14,6 +14,7 @@ from ratecert.solvers.exact import Floats
 from ratecert.solvers.expectations import Expectations
 from ratecert.solvers.gauge import Reading, SaddleGauge, SumGauge
 from ratecert.solvers.judge import Judge
+from ratecert.solvers.nested.base import NestedProblem
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.progress import Progress
 from ratecert.solvers.sampling import AnyProblem
@@ -27,7 +28,7 @@ Gauge = Callable[[State], Reading]
 Checkpoints = Iterator[tuple[int, State]]
 
 
-def starts(problem: AnyProblem, runs: int, seed: int) -> dict[str, Floats]:
+def starts(problem: AnyProblem | NestedProblem, runs: int, seed: int) -> dict[str, Floats]:
     """By space. Each run has a generator of its own, so it is the same in an ensemble of any size."""
     first = problem.start(np.random.default_rng([seed, 0]), 0)
     if (size := runs * sum(map(len, first))) > MAX_STATE:

@@ -87,3 +87,25 @@ def test_cuda_without_it_gives_one_message(cli, monkeypatch, cupy, cause):
     done = cli("run agda --problem sine --backend cuda")
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert cause in done.err
+
+
+@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=NO_CUPY)])
+@pytest.mark.parametrize(
+    "case",
+    [
+        {"problem": "ridge-prior", "standardize": True, "batch": 8, "noise": 0.1, "N": 4},
+        {"problem": "logistic-prior", "standardize": True, "N": 3},
+        {"problem": "ridge-weight", "standardize": True},
+        {"problem": "mean-variance", "batch": 8},
+        {"problem": "robust-least-squares", "standardize": True, "batch": 64},
+    ],
+)
+def test_another_device_gives_numpys_alset(monkeypatch, backend, case):
+    monkeypatch.setitem(BACKENDS, "strict", lambda: STRICT)
+    on_host, on_device = (
+        ratecert.run("alset", backend=name, iterations=10, seeds=3, T=2, engine="lemma", **case)
+        for name in ("numpy", backend)
+    )
+    assert on_device.verdict == on_host.verdict != "violated"
+    for name, final in on_host.final.items():
+        np.testing.assert_allclose(on_device.final[name], final, rtol=1e-9, atol=1e-12)

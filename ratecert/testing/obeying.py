@@ -82,6 +82,8 @@ def _certified(certificate: Certification | Run | Location) -> Certification:
         raise InputError(
             f"the certificate gives no bound to obey: its verdict is {found.verdict if found else 'unknown'}"
         )
+    if found._nesting:
+        raise InputError("alset's bound needs y* and the true gradient: test it with run, on a Bilevel of your oracles")
     return found
 
 

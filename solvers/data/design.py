@@ -22,7 +22,7 @@ class Design:
     divisors: list[fmpq]
 
 
-def _gram(columns: list[list[Decimal]]) -> fmpq_mat:
+def exact_gram(columns: list[list[Decimal]]) -> fmpq_mat:
     """Of the columns, and of a last column of ones."""
     # An exact sum has the exponent of its finest term.
     places = [-min(0, int(sum(column, Decimal(0)).as_tuple().exponent)) for column in columns]
@@ -42,7 +42,7 @@ def read_design(table: Table, progress: Progress, *, standardize: bool) -> Desig
                 # An exact shift keeps the digits that rounding would lose in a column such as a timestamp.
                 origin = origin or [column[0] for column in columns[:-1]]
                 columns[:-1] = ([cell - first for cell in cells] for cells, first in zip(columns, origin, strict=False))
-            gram += _gram(columns)
+            gram += exact_gram(columns)
             blocks.append(np.array([list(map(float, column)) for column in columns]).T)
     features, target = np.vstack([b[:, :-1] for b in blocks]), np.concatenate([b[:, -1] for b in blocks])
     change = fmpq_mat([[int(i == j) for j in range(width + 1)] for i in range(width + 2)])

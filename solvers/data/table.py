@@ -22,6 +22,7 @@ HEADER_WITHIN = 100
 CELLS_AT_ONCE = 100_000
 # A space separates only where nothing else does, since titles and names hold spaces.
 DELIMITERS = ((",", ";", "\t", "|"), (" ",))
+DATES = ("date", "datetime", "time", "timestamp", "period", "day", "week", "month", "quarter", "year")
 
 Row = tuple[int, list[str]]
 
@@ -67,7 +68,7 @@ def _candidates(stream: TextIO, delimiters: tuple[str, ...]) -> Iterator[_Header
                 yield _Header(delimiter, line, names)
 
 
-def _find_header(stream: TextIO, target: str | None) -> _Header:
+def _find_header(stream: TextIO, target: str | None, *, dated: bool) -> _Header:
     """The widest row that names the target, or the last of several such. What stands above it is a title."""
     for delimiters in DELIMITERS:
         rows = list(_candidates(stream, delimiters))
@@ -78,6 +79,8 @@ def _find_header(stream: TextIO, target: str | None) -> _Header:
     worded = [row for row in rows if 2 * sum(map(is_numeric, row.names)) < len(row.names)]
     if not worded:
         raise InputError("no header was found: the table needs a row that names a feature or more, and the target")
+    if dated and not target:
+        return max(worded, key=lambda row: (len(row.names), -row.line))
     names = [name for name in max(worded, key=lambda row: (len(row.names), row.line)).names if name]
     if not target:
         raise InputError(f"name the target column with --target{suggestion('', names)}")
@@ -85,17 +88,23 @@ def _find_header(stream: TextIO, target: str | None) -> _Header:
 
 
 class Table:
-    """`names` are the features' and then the target's, which is also the order of the columns in `chunks`."""
+    """`names` are the features' and then the target's, which is also the order of the columns in `chunks`.
 
-    def __init__(self, stream: TextIO, size: int, target: str | None, decimal: str | None) -> None:
-        self._stream, self._size = stream, size
-        self._header = header = _find_header(stream, target)
+    A `dated` table has only features. Its dates are skipped, in a first column without a name too, and so is `target`.
+    """
+
+    def __init__(self, stream: TextIO, size: int, target: str | None, decimal: str | None, *, dated: bool) -> None:
+        self._stream, self._size, self._dated = stream, size, dated
+        self._header = header = _find_header(stream, target, dated=dated)
         if len(header.names) > MAX_COLUMNS:
             raise InputError(f"it has {len(header.names)} columns, past the limit of {MAX_COLUMNS}")
-        found = header.matches(target or "")
+        found = header.matches(target) if target else []
         if len(found) > 1:
             raise InputError(f"columns {found[0] + 1} and {found[1] + 1} are both named {quoted(target)}")
-        self._order = [index for index, name in enumerate(header.names) if name and index != found[0]] + found
+        named = {index: name.casefold() for index, name in enumerate(header.names) if name and index not in found}
+        self._order = [index for index, name in named.items() if name not in DATES] if dated else [*named, *found]
+        if not self._order:
+            raise InputError("it has no column but its dates")
         self.names = [header.names[index] for index in self._order]
         self._notation = self._notation_in_use() if decimal is None else NOTATIONS[decimal]
 
@@ -106,7 +115,8 @@ class Table:
         """The first cell that reads only one way decides. 1,234 reads both ways, as does 1.234 beside tabs."""
         ambiguous = None
         for line, cells in self._body():
-            for cell in (cell.strip() for cell in cells if "." in cell or "," in cell):
+            kept = (cells[index] for index in sorted(self._order) if index < len(cells))
+            for cell in (cell.strip() for cell in kept if "." in cell or "," in cell):
                 able = [notation for notation in NOTATIONS.values() if notation.reads(cell)]
                 if len(able) == 1 or (able and "." in cell and self._header.delimiter in ", "):
                     return able[0]
@@ -127,7 +137,7 @@ class Table:
 
     def _columns(self, rows: list[Row]) -> list[list[Decimal]]:
         names = self._header.names
-        unnamed = [index for index, name in enumerate(names) if not name]
+        unnamed = [index for index, name in enumerate(names) if not name and (index or not self._dated)]
         for line, cells in rows:
             if len(cells) > len(names):
                 raise InputError(f"row {line} has {len(cells)} cells, but the header has only {len(names)} columns")
@@ -160,11 +170,11 @@ class Table:
 
 
 @contextmanager
-def open_table(path: Location, target: str | None, decimal: str | None) -> Iterator[Table]:
+def open_table(path: Location, target: str | None, decimal: str | None, *, dated: bool = False) -> Iterator[Table]:
     if decimal is not None:
         require_known("decimal mark", decimal, NOTATIONS)
     with opened(path) as stream:
-        yield Table(stream, Path(path).stat().st_size, target, decimal)
+        yield Table(stream, Path(path).stat().st_size, target, decimal, dated=dated)
 
 
 @contextmanager

@@ -16,7 +16,9 @@ from ratecert.solvers.progress import Progress
 
 if TYPE_CHECKING:
     from ratecert.solvers.data.design import Design
+    from ratecert.solvers.data.returns import Returns
     from ratecert.solvers.data.spectrum import Spectrum
+    from ratecert.solvers.nested.base import NestedProblem
     from ratecert.solvers.problems.base import SaddleProblem
     from ratecert.solvers.problems.sums import SumProblem
 
@@ -45,12 +47,24 @@ class Source:
             design = read_design(table, progress, standardize=self.standardize)
             return design, spectrum(design, progress)
 
+    def returns(self, progress: Progress) -> Returns:
+        from ratecert.solvers.data.returns import read_returns, synthetic
+        from ratecert.solvers.data.table import open_table
+
+        if self.standardize:
+            raise InputError("centring the returns would leave nothing to gain: leave out --standardize")
+        if self.data is None:
+            self.require_unused("mean-variance without --data")
+            return synthetic()
+        with open_table(self.data, self.target, self.decimal, dated=True) as table:
+            return read_returns(table, progress)
+
 
 @dataclass(frozen=True)
 class BuiltIn:
-    """`saddle` builds it for a min-max class and `plain` for any other, from (backend, *table, **options).
+    """`saddle` builds it for a min-max class, `nested` for alset and `plain` for all else.
 
-    `options` holds its own parameters, with their defaults unless the data decides.
+    Each takes (backend, *data, **options). `options` holds its own parameters, with any defaults.
     """
 
     summary: str
@@ -58,10 +72,16 @@ class BuiltIn:
     plain: Callable[..., SumProblem] | None = None
     table: tuple[Path, str] | None = None
     options: Mapping[str, Fraction | None] = field(default_factory=dict)
+    nested: Callable[..., NestedProblem] | None = None
+    of_returns: bool = False
 
 
-def _late(module: str, name: str) -> Callable[..., Any]:
-    return lambda *arguments, **options: getattr(import_module(f"{__name__}.{module}"), name)(*arguments, **options)
+def _late(module: str, name: str, package: str = __name__) -> Callable[..., Any]:
+    return lambda *arguments, **options: getattr(import_module(f"{package}.{module}"), name)(*arguments, **options)
+
+
+def _nested(module: str, name: str) -> Callable[..., Any]:
+    return _late(module, name, "ratecert.solvers.nested")
 
 
 def _on_table(summary: str, name: str, *options: str, table: tuple[Path, str] = REGRESSION) -> BuiltIn:
@@ -79,12 +99,14 @@ PROBLEMS = {
         _late("quadratic", "coupled"),
         _late("synthetic", "bowl"),
         options={"d": Fraction(10), "kappa": Fraction(10), "components": Fraction(100)},
+        nested=_nested("saddles", "quadratic"),
     ),
     "robust-least-squares": BuiltIn(
         "min-max: |A x - y|^2 - w |y - t|^2 for the features A and the target t of a table",
         _late("robust_least_squares", "RobustLeastSquares"),
         table=REGRESSION,
         options={"w": Fraction(3)},
+        nested=_nested("saddles", "robust_least_squares"),
     ),
     "least-squares": BuiltIn(
         "|A x - t|^2/(2 n) + (l2/2)|x|^2 for a table of n rows",
@@ -101,6 +123,30 @@ PROBLEMS = {
         "the operator of the game x' C y + (l2/2)(|x|^2 - |y|^2), with each coordinate within box unless that is 0",
         plain=_late("synthetic", "bilinear"),
         options={"d": Fraction(10), "l2": Fraction(0), "box": Fraction(0)},
+    ),
+    "ridge-prior": BuiltIn(
+        "bilevel: the prior x of a ridge regression with the weight lam, tuned on held-out rows, plus (tau/2)|x|^2",
+        table=REGRESSION,
+        options=dict.fromkeys(("lam", "tau")),
+        nested=_nested("ridge", "RidgePrior"),
+    ),
+    "logistic-prior": BuiltIn(
+        "bilevel: the prior x of a logistic regression with the weight lam, tuned on held-out rows",
+        table=CLASSIFICATION,
+        options={"lam": None},
+        nested=_nested("logistic_prior", "LogisticPrior"),
+    ),
+    "ridge-weight": BuiltIn(
+        "bilevel, and outside the assumptions: the weight of a ridge regression, up to about lam",
+        table=REGRESSION,
+        options={"lam": None},
+        nested=_nested("ridge", "RidgeWeight"),
+    ),
+    "mean-variance": BuiltIn(
+        "compositional: lam times a portfolio's variance, less its mean; without --data, on synthetic returns",
+        options={"lam": Fraction(1)},
+        nested=_nested("mean_variance", "MeanVariance"),
+        of_returns=True,
     ),
     WITNESS: BuiltIn("the worst member that certify finds for the given constants"),
 }

@@ -21,7 +21,7 @@ from ratecert.solvers.terms.base import Term
 VALUE_ERROR = 2.0**-42
 
 
-def _vector(name: str, entries: Any, size: int | None = None) -> Floats:
+def vector_of(name: str, entries: Any, size: int | None = None) -> Floats:
     try:
         vector = np.atleast_1d(np.asarray(entries, dtype=np.float64))
     except (TypeError, ValueError):
@@ -33,7 +33,7 @@ def _vector(name: str, entries: Any, size: int | None = None) -> Floats:
     return vector
 
 
-def _result(backend: Backend, name: str, value: Any, shape: tuple[int, ...]) -> Array:
+def shaped(backend: Backend, name: str, value: Any, shape: tuple[int, ...]) -> Array:
     xp = backend.xp
     array = xp.asarray(value)
     if array.shape != shape and not (set(shape) <= {1} and array.size == 1):
@@ -48,10 +48,10 @@ def _run_by_run(
 ) -> Array:
     """On copies, in case the function writes to its arguments."""
     results = (function(*(1.0 * point[:, run] for point in points)) for run in range(points[0].shape[1]))
-    return backend.xp.stack([1.0 * _result(backend, name, result, shape) for result in results], axis=-1)
+    return backend.xp.stack([1.0 * shaped(backend, name, result, shape) for result in results], axis=-1)
 
 
-def _around(start: Floats, random: np.random.Generator, run: int) -> Floats:
+def around(start: Floats, random: np.random.Generator, run: int) -> Floats:
     """Later runs start at random points around the first, about as far from it as it is from 0, or 1."""
     return np.asarray(start + (run > 0) * (np.abs(start).max() or 1) * random.standard_normal(start.size))
 
@@ -78,8 +78,8 @@ class _OwnTerm(Term):
 def own_objective(backend: Backend, stated: Objective, constants: Mapping[str, Fraction]) -> SumProblem:
     if "L" not in constants or (stated.sample is not None and "sigma2" not in constants):
         raise InputError("the constants of an Objective must give L, and sigma2 too if it has a sample")
-    first = _vector("x0", stated.x0)
-    solution = _vector("solution", stated.solution, first.size)[:, None]
+    first = vector_of("x0", stated.x0)
+    solution = vector_of("solution", stated.solution, first.size)[:, None]
     term = _OwnTerm(backend, stated, solution)
     term.L, term.mu, term.pl = constants["L"], *[constants.get("mu", Fraction(0))] * 2
     # An error in the values of f is allowed for as the gradient that a gap of that size would have.
@@ -91,15 +91,13 @@ def own_objective(backend: Backend, stated: Objective, constants: Mapping[str, F
         raise InputError("f or grad is not finite at the solution")
     noise = {name: x for name, x in constants.items() if name.startswith("sigma2")}
     sample = None if stated.sample is None else term.sample
-    return SumProblem(
-        backend, [term], solution, residual, sample=sample, variances=noise, begin=partial(_around, first)
-    )
+    return SumProblem(backend, [term], solution, residual, sample=sample, variances=noise, begin=partial(around, first))
 
 
 class OwnProblem(SaddleProblem):
     def __init__(self, backend: Backend, stated: Problem, constants: Mapping[str, Fraction]) -> None:
         self.backend, self._stated, self.constants = backend, stated, asdict(Blocks.read(constants))
-        self._start = _vector("x0", stated.x0), _vector("y0", stated.y0)
+        self._start = vector_of("x0", stated.x0), vector_of("y0", stated.y0)
         if len({part is None for part in (stated.f, stated.g, stated.g_min)}) > 1:
             raise InputError("give all of f, g and g_min, or none of them")
         if stated.g_min is None:
@@ -107,24 +105,24 @@ class OwnProblem(SaddleProblem):
                 "without f, g and g_min, V is only enclosed from the gradients: a small violation can pass",
             )
         else:
-            _vector("g_min", stated.g_min, 1)
+            vector_of("g_min", stated.g_min, 1)
         if stated.solution is not None:
             if len(stated.solution) != 2:
                 raise InputError("solution must be the pair (x, y)")
             x, y = (
-                backend.to_device(_vector(f"the solution's {name}", point, start.size)[:, None])
+                backend.to_device(vector_of(f"the solution's {name}", point, start.size)[:, None])
                 for name, point, start in zip("xy", stated.solution, self._start, strict=True)
             )
             self.solution = x, y
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
-        x, y = (_around(z, random, run) for z in self._start)
+        x, y = (around(z, random, run) for z in self._start)
         return x, y
 
     def _call(self, name: str, function: Callable[..., Any], shape: tuple[int, ...], *points: Array) -> Array:
         if self._stated.batched:
             copies = (1.0 * point for point in points)
-            return _result(self.backend, name, function(*copies), (*shape, points[0].shape[1]))
+            return shaped(self.backend, name, function(*copies), (*shape, points[0].shape[1]))
         return _run_by_run(self.backend, name, function, shape, points)
 
     def grad_x(self, x: Array, y: Array) -> Array:

@@ -35,6 +35,7 @@ class Quadratic(SaddleProblem):
         self.backend, self._d, self.constants = backend, d, asdict(blocks)
         ends = (blocks.mu_x, blocks.L_xx), (blocks.mu_y, blocks.L_yy)
         self._P, self._Q = (backend.to_device(np.geomspace(float(mu), float(L), d)[:, None]) for mu, L in ends)
+        self.concavity = self._Q
         # Rank d/2 leaves directions that the coupling cannot speed up, so that the run stays near its bound.
         coupled = np.linalg.qr(np.random.default_rng(0).standard_normal((2, d, (d + 1) // 2)))[0]
         self._coupling = backend.to_device((1 - 1e-9) * float(blocks.L_xy) * coupled[0] @ coupled[1].T)

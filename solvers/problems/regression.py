@@ -22,7 +22,7 @@ from ratecert.solvers.terms.simple import Box, Linear, OneNorm, ResidualNorm
 DIGITS = 4
 
 
-def _weight(name: str, given: Fraction | None, usual: Fraction) -> Fraction:
+def weight_or(name: str, given: Fraction | None, usual: Fraction) -> Fraction:
     if given is not None and not Fraction(1, 10**50) <= given <= 10**50:
         raise InputError(f"{name} must be from 1e-50 to 1e50, not {exact_text(given)}")
     return given or rounded(usual, 1) or Fraction(1)
@@ -57,7 +57,7 @@ class _Squares:
 
     def l1(self, given: Fraction | None) -> float:
         """By default a tenth of the weight at which the solution becomes zero."""
-        return float(_weight("l1", given, Fraction(np.abs(self.pull).max() / 10)))
+        return float(weight_or("l1", given, Fraction(np.abs(self.pull).max() / 10)))
 
 
 def by_rows(
@@ -74,7 +74,7 @@ def least_squares(backend: Backend, design: Design, spectrum: Spectrum, l2: Frac
     squares = _Squares(backend, design, spectrum)
     if not l2:
         return replace(squares.problem(_fit(spectrum)), split=partial(by_rows, backend, design, spectrum))
-    squares.hessian = squares.hessian + float(_weight("l2", l2, l2)) * np.eye(len(squares.hessian))
+    squares.hessian = squares.hessian + float(weight_or("l2", l2, l2)) * np.eye(len(squares.hessian))
     problem = squares.problem(np.asarray(np.linalg.lstsq(squares.hessian, squares.pull, rcond=0)[0], float))
     (term,), model = problem.terms, by_rows(backend, design, spectrum, l2, problem.solution)
     term.mu = term.pl = rounded(term.mu + l2, DIGITS, DOWN)
@@ -115,13 +115,17 @@ def residual_norm(backend: Backend, design: Design, spectrum: Spectrum) -> SumPr
     )
 
 
-def logistic(backend: Backend, design: Design, spectrum: Spectrum, l2: Fraction | None = None) -> SumProblem:
+def signs_of(design: Design) -> Floats:
     labels = np.unique(design.target)
     if len(labels) != 2:
         raise InputError(f"logistic needs a target with two values, and this one has {len(labels)}")
-    rows = design.features * np.where(design.target == labels[1], 1.0, -1.0)[:, None]
+    return np.where(design.target == labels[1], 1.0, -1.0)
+
+
+def logistic(backend: Backend, design: Design, spectrum: Spectrum, l2: Fraction | None = None) -> SumProblem:
+    rows = design.features * signs_of(design)[:, None]
     curvature = spectrum.greatest / (4 * len(rows))
-    l2 = _weight("l2", l2, curvature / 100)
+    l2 = weight_or("l2", l2, curvature / 100)
     x = minimiser(rows, float(l2))
     term = Logistic(backend, rows, float(l2), x)
     term.mu = term.pl = l2

@@ -32,6 +32,7 @@ class RobustLeastSquares(SaddleProblem):
             "L_yy": 2 * (w - 1),
         }
         self._w, self._excess = float(w), float(w - 1)
+        self.concavity = 2 * self._excess
         self._spread = float(np.sqrt(np.mean(design.target**2))) or 1.0
         self._reach = 1 / max(float(spectrum.greatest), 1e-200)
         self.magnitude = float(design.target @ design.target) * self._w**2 / self._excess

@@ -44,3 +44,35 @@ class Objective:
     solution: Any
     constants: Mapping[str, Value]
     sample: Callable[[Any, Any], Any] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bilevel:
+    """min over x of F(x) = f(x, y*(x)) >= `F_low`, with stated `constants`. The first run starts at (x0, y0).
+
+    `grad_f(x, y)` gives the pair (f_x, f_y). The other functions that are given decide the class:
+    - bilevel: `grad_g(x, y)` is g_y, and `g_yy(x, y, v)` and `g_xy(x, y, v)` are products with v.
+    - compositional: `inner(x)` is y*(x), and `f` and `grad_f` take y alone.
+    - min-max: none. Then y* maximises f.
+    `pull_back(x, v)` is the transposed Jacobian of y* times v, for a composition or for the exact estimator.
+
+    The functions take vectors or, if `batched`, arrays of shape (dimension, runs). One that has a parameter `random` is
+    stochastic: it gets a NumPy generator, or None when its exact value is wanted.
+    """
+
+    f: Callable[..., Any]
+    grad_f: Callable[..., Any]
+    F_low: float
+    x0: Any
+    y0: Any
+    constants: Mapping[str, Value]
+    grad_g: Callable[..., Any] | None = None
+    g_yy: Callable[..., Any] | None = None
+    g_xy: Callable[..., Any] | None = None
+    inner: Callable[..., Any] | None = None
+    pull_back: Callable[..., Any] | None = None
+    batched: bool = False
+
+    @property
+    def _class_name(self) -> str:
+        return "compositional" if self.inner else "bilevel" if self.grad_g or self.g_yy or self.g_xy else "min-max"

@@ -117,17 +117,21 @@ def _by(question: Question, engine: str, progress: Progress) -> Answer:
     return Answer(replace(p, parameters=shown), engine=engine, reason=claim)
 
 
+def _cost(claim: Stationarity, accuracy: Fraction | None) -> Fraction:
+    return claim.nesting["K"] * claim.nesting.samples if accuracy else claim.bound
+
+
 def answer(question: Question, progress: Progress) -> Answer:
-    """The theorem is a point of the SDP, so it is tried only where the solver falls short."""
-    reasons = []
+    """The theorem is a point of the SDP, but at extreme scales the solver may fall short of it."""
+    answers = []
     for engine in ENGINES[question.engine]:
         try:
-            found = _by(question, engine, progress)
+            answers.append(found := _by(question, engine, progress))
         except OverflowError:
-            found = Answer(question.nesting, engine=engine, reason="the constants lie outside the range of doubles")
-        if found.stored:
-            return found
-        reasons.append(found.reason or "")
+            answers.append(found := Answer(question.nesting, reason="the constants lie outside the range of doubles"))
+    if proved := [(each, each.stored) for each in answers if isinstance(each.stored, Stationarity)]:
+        return min(proved, key=lambda pair: _cost(pair[1], question.accuracy))[0]
+    reasons = [each.reason or "" for each in answers]
     if question.has_steps and (witness := divergent(question.nesting)):
         try:
             verify_as_stored(witness)

@@ -1,0 +1,1 @@
+"""Bilevel, min-max and compositional problems, and runs of ALSET on them."""
