@@ -226,3 +226,8 @@ def test_a_singular_covariance_is_refused(cli, tmp_path, third):
 def test_refusals_name_the_cause(cli, line, cause):
     done = cli(line)
     assert (done.status, cause in done.err) == (2, True)
+
+
+def test_a_row_of_totals_is_no_period(cli, tmp_path):
+    (tmp_path / "r.csv").write_text("Month,A,B\n" + "".join(f"May,{a},{b}\n" for a, b in RETURNS) + "Total,0.06,0.1\n")
+    assert "row 7 is a summary" in cli("run alset --problem mean-variance --data r.csv").err

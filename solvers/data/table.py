@@ -23,6 +23,7 @@ CELLS_AT_ONCE = 100_000
 # A space separates only where nothing else does, since titles and names hold spaces.
 DELIMITERS = ((",", ";", "\t", "|"), (" ",))
 DATES = ("date", "datetime", "time", "timestamp", "period", "day", "week", "month", "quarter", "year")
+SUMMARIES = ("total", "grand total", "subtotal", "sum", "mean", "average", "std")
 
 Row = tuple[int, list[str]]
 
@@ -138,10 +139,13 @@ class Table:
     def _columns(self, rows: list[Row]) -> list[list[Decimal]]:
         names = self._header.names
         unnamed = [index for index, name in enumerate(names) if not name and (index or not self._dated)]
+        labels = set(range(len(names))) - set(self._order)
         for line, cells in rows:
             if len(cells) > len(names):
                 raise InputError(f"row {line} has {len(cells)} cells, but the header has only {len(names)} columns")
             cells.extend([""] * (len(names) - len(cells)))
+            for label in (cells[index] for index in labels if cells[index].strip().casefold().startswith(SUMMARIES)):
+                raise InputError(f"row {line} is a summary, {quoted(label)}, and no period: remove it")
             for index in unnamed:
                 if cells[index].strip():
                     raise InputError(
