@@ -1,6 +1,6 @@
 """Certifies, runs and judges ALSET."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -19,9 +19,14 @@ from ratecert.defaults import ITERATIONS
 from ratecert.jobs import MAX_ITERATIONS, Job
 from ratecert.outcome import TOO_SLACK, Run, chances, not_held
 from ratecert.parameters import Parameters
-from ratecert.solvers.backends import Backend, load_backend
+from ratecert.placement import Placement
+from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.batches import Batch
+from ratecert.solvers.draws import Draws
 from ratecert.solvers.ensemble import starts
+from ratecert.solvers.floats import Floats
+from ratecert.solvers.kernels.devices import Device
+from ratecert.solvers.kernels.fused import Fused
 from ratecert.solvers.nested.base import NestedProblem
 from ratecert.solvers.nested.judge import Judge, Reading, readings
 from ratecert.solvers.nested.own import OwnNested
@@ -120,14 +125,39 @@ def _verdict(judge: Judge, certified: Certification, broken: str | None) -> dict
     return facts | slack | {"verdict": "held", "attained": judge.tightest}
 
 
-def run_alset(job: Job, progress: Progress) -> Run:
-    problem = _posed(job, backend := load_backend(job.backend), progress)
+def _stepping(
+    job: Job, problem: NestedProblem, p: Nesting, first: list[Floats], placement: Placement, progress: Progress
+) -> tuple[NestedProblem, Callable[[Array, Array], tuple[Array, Array]]]:
+    """With the problem on the back end that the iterates are on. A kernel takes one outer step at each launch."""
+    runs = range(first[0].shape[1])
+
+    def step(problem: NestedProblem, draws: Draws) -> Callable[[Array, Array], tuple[Array, Array]]:
+        return stepper(Oracles(problem, job.seed, runs, job.batch, job.noise or Fraction(0), draws), p)
+
+    def fuse(device: Device) -> Fused:
+        return Fused(device, first, lambda state, _, draws: step(problem, draws)(*state), lambda _: (), job.seed)
+
+    if fused := placement.fused(fuse):
+
+        def launched(*_: Array) -> tuple[Array, Array]:
+            fused.advance(fused.steps + 1)
+            x, y = fused.arrays()
+            return x, y
+
+        return problem, launched
+    if problem.backend is not placement.backend:
+        problem = _posed(job, placement.backend, progress)
+    return problem, step(problem, placement.draws(len(runs)))
+
+
+def run_alset(job: Job, placement: Placement, progress: Progress) -> Run:
+    problem = _posed(job, placement.first_backend, progress)
     estimator = job.stored.estimator if job.stored else job.options.estimator
     is_random = bool(job.noise or job.batch or problem.is_random)
     by_series = problem.class_name == "bilevel" and estimator != "exact"
     runs = range(job.runs(is_random or by_series))
-    oracles = Oracles(problem, job.seed, runs, job.batch, job.noise or Fraction(0))
-    x, y = map(backend.to_device, starts(problem, len(runs), job.seed).values())
+    first = list(starts(problem, len(runs), job.seed).values())
+    x, y = map(problem.backend.to_device, first)
     with np.errstate(all="ignore"):
         known = _known(job, problem, next(readings(problem, [(x, y)])))
     certified = _certified(job, problem, known, progress)
@@ -135,17 +165,25 @@ def run_alset(job: Job, progress: Progress) -> Run:
     assert p is not None
     if missing := [name for name in ("alpha", "beta", "T", *["N"] * p.is_neumann) if name not in p.parameters]:
         reason = f"{certified.reason}, so nothing was run: give {', '.join(missing)}, or a larger --batch"
-        facts = {"problem": job.poser.name, "backend": job.backend, "certification": certified}
+        facts = {"problem": job.poser.name, "backend": placement.name, "certification": certified}
         return Run(verdict="inconclusive", seeds=len(runs), reason=reason, **facts)  # type: ignore[arg-type]
     K = job.iterations or int(p.parameters.get("K", ITERATIONS))
     if K * p.samples > MAX_ITERATIONS:
         raise InputError(f"that takes {K * p.samples:.3g} samples, past a run's limit of {MAX_ITERATIONS:,}")
     level = job.false_alarm if is_random or (by_series and p["N"] > 1) else None
+    placement.size_up(K * p.samples, max(x.size for x in first) * (job.batch or 1), is_random=is_random)
+    problem, step = _stepping(job, problem, p, first, placement, progress)
+    x, y = map(problem.backend.to_device, first)
     with np.errstate(all="ignore"):
         judge = Judge(problem, stored if isinstance(stored, Stationarity) else None, x, y, K, level)
-        x, y = judge.follow(stepper(oracles, p), (x, y), progress)
-    found = _verdict(judge, certified, problem.broken)
-    warnings = [*problem.warnings, *certified.warnings, *(_overclaims(known, p) if certified.bound is not None else ())]
+        x, y = judge.follow(step, (x, y), progress)
+    found = _verdict(judge, certified, problem.broken) | placement.facts
+    warnings = [
+        *problem.warnings,
+        *placement.warnings,
+        *certified.warnings,
+        *(_overclaims(known, p) if certified.bound is not None else ()),
+    ]
     if found.get("slack", 0) > TOO_SLACK:
         warnings.append(f"the bound is slack here: it is {found['slack']:.2g} times the mean squared gradient")
     cost = job.batch and job.batch * judge.steps * p.samples

@@ -55,7 +55,8 @@ Standardize = Annotated[bool, Option("--standardize", help="Centre each feature,
 DecimalMark = Annotated[str | None, Option(help="point or comma, for a file that reads both ways.")]
 Seed = Annotated[int, Option(help="Selects the random starts, noise and batches.")]
 FalseAlarm = Annotated[float, Option(metavar="P", help="The most that chance alone may give `violated`.")]
-Backend = Annotated[str, Option(help="numpy or cuda.")]
+Backend = Annotated[str | None, Option(help="numpy, cpu or cuda; by default cpu, if the run repays compiling it.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Split the work over this Dask cluster.")]
 
 Claim = Annotated[str, Argument(help='Such as "2*dot(u, v) <= norm(u)^2 + norm(v)^2".')]
 Given = Annotated[list[str] | None, Option(metavar="HYPOTHESIS", help="May be repeated.")]
@@ -196,7 +197,8 @@ def run(
     noise: Annotated[str | None, Option(metavar="VARIANCE", help="Add Gaussian noise to each gradient.")] = None,
     batch: Annotated[int | None, Option(metavar="M", help="Take each gradient from M random components.")] = None,
     false_alarm: FalseAlarm = FALSE_ALARM,
-    backend: Backend = "numpy",
+    backend: Backend = None,
+    scheduler: Scheduler = None,
     plot: Annotated[str | None, Option(metavar="FILE", help="Draw V and its bounds, as .png, .svg or .pdf.")] = None,
     out: Out = None,
     timeout: Timeout = None,
@@ -231,6 +233,7 @@ def run(
             batch=batch,
             false_alarm=false_alarm,
             backend=backend,
+            scheduler=scheduler,
             plot=plot,
             out=out,
             timeout=timeout,
@@ -258,7 +261,7 @@ def compare(
     seeds: Annotated[int, Option(metavar="S", help="The runs of each method.")] = COMPARED_SEEDS,
     seed: Seed = 0,
     false_alarm: FalseAlarm = FALSE_ALARM,
-    backend: Backend = "numpy",
+    backend: Backend = None,
     plot: Annotated[str | None, Option(metavar="FILE", help="Draw each method's gap against its cost.")] = None,
     timeout: Timeout = None,
     as_json: Json = False,

@@ -87,7 +87,7 @@ def compare(
     seeds: int = COMPARED_SEEDS,
     seed: int = 0,
     false_alarm: float = FALSE_ALARM,
-    backend: str = "numpy",
+    backend: str | None = None,
     plot: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,

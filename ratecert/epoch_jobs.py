@@ -8,10 +8,9 @@ from ratecert.certificates.theorems.base import FiniteSum
 from ratecert.certification import Certification
 from ratecert.jobs import MAX_ITERATIONS, Job
 from ratecert.outcome import Run, judged_in_expectation
+from ratecert.placement import Placement
 from ratecert.promised import promise_of, with_suspect
-from ratecert.solvers.backends import load_backend
 from ratecert.solvers.curves import Curve, initial_size
-from ratecert.solvers.draws import Draws
 from ratecert.solvers.ensemble import first_reading, follow, starts
 from ratecert.solvers.epochs import TheoremGauge, at_rest_for, class_to_pose, constants_for, epochs
 from ratecert.solvers.expectations import SPANS, Expectations
@@ -45,19 +44,14 @@ def _iterations(job: Job, theorem: FiniteSum, certified: Certification, size: in
     return iterations
 
 
-def run_epochs(job: Job, rule: type[FiniteSum], progress: Progress) -> Run:
+def run_epochs(job: Job, rule: type[FiniteSum], placement: Placement, progress: Progress) -> Run:
     if job.noise or job.batch or job.poser.problem == WITNESS:
         raise InputError(
             f"{rule.name} draws one component at a time, and has no witness: it takes no --noise or --batch"
         )
     if job.stored and job.stored.method != rule.name:
         raise InputError(f"the file is a certificate for {job.stored.method} on {job.stored.class_}")
-    problem = job.poser.pose(
-        load_backend(job.backend),
-        [class_to_pose(rule)],
-        job.given,
-        progress,
-    ).problem
+    problem = job.poser.pose(placement.backend, [class_to_pose(rule)], job.given, progress).problem
     sampling, runs = Sampling(problem), job.runs(True)
     known, start = constants_for(rule, sampling), starts(problem, runs, job.seed)
     given = known | job.stated(rule.names(), known, {})
@@ -73,11 +67,17 @@ def run_epochs(job: Job, rule: type[FiniteSum], progress: Progress) -> Run:
     tally = Expectations(
         first_reading(gauge, first), promise_of(certified), count, job.false_alarm, (*SPANS, per_round)
     )
-    states = epochs(theorem, sampling, first, iterations, Draws(job.seed, range(runs)), progress)
+    placement.size_up(iterations, runs, is_random=True)
+    placement.fused(None)
+    states = epochs(theorem, sampling, first, iterations, placement.draws(runs), progress)
     curve = Curve(problem, first, iterations, theorem.cost) if job.passes else None
     final = follow(((k, curve.note(k, state)) for k, state in states) if curve else states, gauge, tally)
-    warnings = [*problem.warnings, *constants.overclaims(known, theorem.parameters, ("mu", "L"))]
+    warnings = [*problem.warnings, *constants.overclaims(known, theorem.parameters, ("mu", "L")), *placement.warnings]
     if certified.rate and iterations < theorem.period:
         warnings.append(f"a restart takes {theorem.period:,} steps, so this run shows only that no epoch raises E V")
-    facts = job.facts(problem, final) | {"cost": theorem.cost(tally.steps), "curve": curve.points if curve else ()}
+    facts = (
+        job.facts(problem, final)
+        | placement.facts
+        | {"cost": theorem.cost(tally.steps), "curve": curve.points if curve else ()}
+    )
     return with_suspect(judged_in_expectation(tally, certified, warnings, **facts), sampling, start, final)

@@ -20,7 +20,7 @@ from ratecert.posing import Poser
 
 if TYPE_CHECKING:
     from ratecert.certificates.recurrence import State
-    from ratecert.solvers.exact import Floats
+    from ratecert.solvers.floats import Floats
     from ratecert.solvers.nested.base import NestedProblem
     from ratecert.solvers.sampling import AnyProblem
 
@@ -37,7 +37,7 @@ class Job:
     given: Mapping[str, Value]
     stored: Certification | None
     options: Options
-    backend: str
+    backend: str | None
     iterations: int | None
     seeds: int | None
     seed: int
@@ -45,6 +45,7 @@ class Job:
     batch: int | None = None
     false_alarm: float = FALSE_ALARM
     passes: int | None = None
+    scheduler: str | None = None
 
     def runs(self, is_random: bool) -> int:
         return self.seeds or (RANDOM_SEEDS if is_random else SEEDS)
@@ -63,7 +64,6 @@ class Job:
         arrays = on_host(problem, final)
         return {
             "problem": self.poser.name,
-            "backend": self.backend,
             "seeds": next(iter(arrays.values())).shape[1],
             "seed": self.seed,
             "noise": self.noise,

@@ -32,7 +32,7 @@ class Run:
 
     A bound on an expectation is judged at the level `false_alarm`, and is violated if `p_value` falls to that. Then
     `trace` and `slack` are of the mean V, and `ceiling` traces its bound. `suspect` shows a constant that is broken.
-    `cost` counts each run's component gradients.
+    `cost` counts each run's component gradients. Unless the steps were `fused` into a kernel, `notice` may say why.
 
     For alset, `observed` is the mean squared gradient, which `trace` follows. `descent` holds (k, the mean V, its
     bound), and `attained` is the greatest share of its allowance that one step used.
@@ -41,6 +41,8 @@ class Run:
     verdict: Literal["held", "violated", "inconclusive", "unknown"]
     problem: str
     backend: str
+    fused: bool = False
+    notice: str | None = None
     seeds: int
     seed: int = 0
     noise: Fraction | None = None
@@ -110,6 +112,7 @@ class Run:
                 f"{self.slack:.6g} times what was observed" if horizon else f"{self.slack:.3g} times the observed V"
             )
             lines.append(f"Slack: at step {self.slack_step} the bound is {observed}.")
+        lines += [self.notice] if self.notice else [f"The steps ran in a fused kernel on {self.backend}."] * self.fused
         if self.slowest_step is not None and self.slowest_step < 1:
             lines.append(f"The slowest step multiplied V by 1 - {1 - self.slowest_step:.3g}.")
         return "\n".join([*lines, f"Certificate: {self.certification}"] if self.certification else lines)

@@ -12,7 +12,7 @@ from ratecert.certificates.theorems.base import FiniteSum
 from ratecert.certification import Certification
 from ratecert.outcome import Run
 from ratecert.solvers.diagnosis import Suspect, diagnose
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.promises import Geometric, Harmonic, Promise
 from ratecert.solvers.sampling import Sampling
 

@@ -29,16 +29,21 @@ MAX_SEEDS, MAX_BATCH, MAX_SEED = 10**6, 10**6, 2**64
 def carry_out(job: Job, progress: Progress) -> Run:
     from ratecert.alset_jobs import run_alset
     from ratecert.epoch_jobs import run_epochs
+    from ratecert.placement import Placement
     from ratecert.step_jobs import StepJob
 
+    if job.spec == ALSET and job.passes:
+        raise InputError("alset has no bound on a gap, so it cannot be compared: use run")
     try:
-        if job.spec == ALSET and not job.passes:
-            return run_alset(job, progress)
-        if job.spec == ALSET:
-            raise InputError("alset has no bound on a gap, so it cannot be compared: use run")
-        if isinstance(job.spec, str) and job.spec in THEOREMS:
-            return run_epochs(replace(job, given=with_mu(job.spec, job.given)), THEOREMS[job.spec], progress)
-        return StepJob(job, resolve(job.spec, job.given, mu_is_known=job.poser.problem != WITNESS), progress).run()
+        with Placement(job) as placement:
+            if job.spec == ALSET:
+                return run_alset(job, placement, progress)
+            if isinstance(job.spec, str) and job.spec in THEOREMS:
+                return run_epochs(
+                    replace(job, given=with_mu(job.spec, job.given)), THEOREMS[job.spec], placement, progress
+                )
+            method = resolve(job.spec, job.given, mu_is_known=job.poser.problem != WITNESS)
+            return StepJob(job, method, placement, progress).run()
     except OverflowError:
         raise InputError("the ratios of the constants lie outside the range of doubles: rescale the problem") from None
 
@@ -50,7 +55,9 @@ def _work(job: Job, picture: str | None, progress: Progress) -> tuple[Run, bytes
 
 def _unfinished(job: Job, reason: str) -> tuple[Run, None]:
     seeds = job.runs(bool(job.noise or job.batch))
-    return Run(verdict="unknown", problem=job.poser.name, backend=job.backend, seeds=seeds, reason=reason), None
+    return Run(
+        verdict="unknown", problem=job.poser.name, backend=job.backend or "numpy", seeds=seeds, reason=reason
+    ), None
 
 
 def run(
@@ -81,7 +88,8 @@ def run(
     noise: Value | None = None,
     batch: int | None = None,
     false_alarm: float = FALSE_ALARM,
-    backend: str = "numpy",
+    backend: str | None = None,
+    scheduler: str | None = None,
     plot: Location | None = None,
     out: Location | None = None,
     timeout: float | None = None,
@@ -95,6 +103,7 @@ def run(
     A method with no linear rate is held to a bound over a `horizon`, and started again after each one.
     Each gradient may be the mean of a `batch` of components, and have Gaussian `noise` of that total variance.
     A true bound on an expectation is then called violated with a probability of at most `false_alarm`.
+    `backend` is "numpy", "cpu" or "cuda"; by default the better of the first two. A Dask `scheduler` splits the runs.
     """
     asked = Asked(horizon, metric, initial, over)
     if certificate is not None and (engine or lemma or schedule or accuracy or estimator or asked != Asked()):
@@ -112,6 +121,7 @@ def run(
         stored=None if certificate is None else stored_bound(certificate, or_counterexample=problem == WITNESS),
         options=Options(engine, lemma, solver, asked, schedule, None, positive("the accuracy", accuracy), estimator),
         backend=backend,
+        scheduler=scheduler,
         iterations=count("iterations", iterations, 1, MAX_ITERATIONS),
         seeds=count("seeds", seeds, 1, MAX_SEEDS),
         seed=count("seed", seed, 0, MAX_SEED) or 0,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 
 # Keeps a face with dependent columns solvable. Its solution is then far away, so that some weight reaches 0 first.
 RIDGE = 1e-14

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ratecert.certificates.errors import InputError, require_known
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
+from ratecert.solvers.kernels.nodes import Node
 
 EPSILON = 2.0**-52
 # Of shape (dimension, runs), on the back end's device.
@@ -45,7 +46,12 @@ def _cuda() -> Backend:
     return Backend(cupy, cupy.asarray, cupy.asnumpy)
 
 
-BACKENDS: dict[str, Callable[[], Backend]] = {"numpy": lambda: Backend(np, np.asarray, np.asarray), "cuda": _cuda}
+def _on_host(array: Any) -> Any:
+    return array if isinstance(array, Node) else np.asarray(array)
+
+
+HOST = Backend(np, _on_host, _on_host)
+BACKENDS: dict[str, Callable[[], Backend]] = {"numpy": lambda: HOST, "cpu": lambda: HOST, "cuda": _cuda}
 
 
 def load_backend(name: str) -> Backend:

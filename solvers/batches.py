@@ -6,11 +6,17 @@ from fractions import Fraction
 from typing import Any
 
 from ratecert.certificates.symbols import ArrayLike
+from ratecert.solvers.kernels.nodes import Node
 
 
 def as_plain(value: Fraction | int) -> int | float:
     """A parameter as a step is given it in a run. A whole number stays one, since it may count or index."""
     return int(value) if value.denominator == 1 and abs(value.numerator) < 2**53 else float(value)
+
+
+def _number(factor: Any) -> Any:
+    """In a kernel, a decaying step depends on the step's number."""
+    return factor if isinstance(factor, Node) else float(factor)
 
 
 class Batch(ArrayLike):
@@ -29,10 +35,10 @@ class Batch(ArrayLike):
         return Batch(other - self.array, self.space)
 
     def __mul__(self, factor: Any) -> Batch:
-        return Batch(self.array * float(factor), self.space)
+        return Batch(self.array * _number(factor), self.space)
 
     def __truediv__(self, divisor: Any) -> Batch:
-        return Batch(self.array / float(divisor), self.space)
+        return Batch(self.array / _number(divisor), self.space)
 
     def __neg__(self) -> Batch:
         return Batch(-self.array, self.space)

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 
 STAKES = np.array([1, 0.9, *2.0 ** -np.arange(1, 11)])[:, None]
 

@@ -9,7 +9,7 @@ from ratecert.certificates.classes.blocks import Blocks
 from ratecert.certificates.rationals import UP, rounded
 from ratecert.certificates.recurrence import State, iterate
 from ratecert.solvers.batches import Batch
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.sampling import AnyProblem
 

@@ -16,7 +16,7 @@ from ratecert.certificates.theorems.base import FiniteSum
 from ratecert.certificates.theorems.katyusha import Katyusha
 from ratecert.solvers.backends import Array
 from ratecert.solvers.draws import Draws
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.problems.base import SaddleProblem
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.sampling import Sampling

@@ -4,18 +4,20 @@ The counter holds the position, the stream and the run. So a run draws the same 
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats, Indices
 
-Indices = NDArray[np.int64]
 MULTIPLIERS, KEY_STEPS, ROUNDS = (0xD2511F53, 0xCD9E8D57), (0x9E3779B9, 0xBB67AE85), 10
 WORD = 2**32 - 1
 # Counters at a time: few enough to stay in the processor's cache.
 BLOCK = 8192
+NORMALS, UNIFORMS = 0, 1
+# By stream, the numbers that one counter gives.
+WIDTHS = (4, 2)
 
 
 def philox(counter: list[Any], key: int) -> list[Any]:
@@ -39,38 +41,44 @@ def _uniforms(words: list[Any]) -> list[Floats]:
     return [(high << 21 | low >> 11).astype(float) / 2**53 for high, low in (words[:2], words[2:])]
 
 
+def _block(stream: int, seed: int, runs: range, position: int, count: int) -> Floats:
+    columns, rows, parts = np.array(runs, dtype=np.uint64), -(-BLOCK // len(runs)), []
+    for first in range(position, position + count, rows):
+        positions = np.arange(first, min(first + rows, position + count), dtype=np.uint64)[:, None]
+        words = philox([positions & WORD, positions >> 32, np.uint64(stream), columns], seed)
+        parts.append(np.stack((_normals, _uniforms)[stream](words), axis=1).reshape(-1, len(runs)))
+    return np.concatenate(parts)
+
+
 class _Stream:
-    def __init__(self, seed: int, runs: range, stream: int, convert: Callable[[list[Any]], list[Floats]]) -> None:
-        self._seed, self._stream, self._convert, self._position = seed, np.uint64(stream), convert, 0
-        self._runs, self._ready = np.array(runs, dtype=np.uint64), np.empty((0, len(runs)))
-        self._rows = 1
+    def __init__(self, block: Callable[[int, int], Any], width: int, runs: int) -> None:
+        self._block, self._width, self._most = block, width, -(-BLOCK // runs)
+        self._position, self._rows, self._ready = 0, 1, np.empty((0, runs))
 
-    def _block(self) -> Floats:
+    def take(self, count: int) -> Any:
         """Blocks grow, so that a short run draws little more than it uses."""
-        self._rows = min(2 * self._rows, -(-BLOCK // len(self._runs)))
-        positions = np.arange(self._position, self._position + self._rows, dtype=np.uint64)[:, None]
-        self._position += self._rows
-        words = philox([positions & WORD, positions >> 32, self._stream, self._runs], self._seed)
-        return np.stack(self._convert(words), axis=1).reshape(-1, len(self._runs))
-
-    def take(self, count: int) -> Floats:
-        if count > len(self._ready):
-            blocks, held = [self._ready], len(self._ready)
-            while held < count:
-                blocks.append(self._block())
-                held += len(blocks[-1])
-            self._ready = np.concatenate(blocks)
+        if (missing := count - len(self._ready)) > 0:
+            self._rows = max(min(2 * self._rows, self._most), -(-missing // self._width))
+            block, self._position = self._block(self._position, self._rows), self._position + self._rows
+            self._ready = np.concatenate([self._ready, block]) if len(self._ready) else block
         taken, self._ready = self._ready[:count], self._ready[count:]
         return taken
 
 
 class Draws:
-    """Each method gives the next numbers of every run, in the shape (count, runs)."""
+    """Each method gives the next numbers of every run, in the shape (count, runs).
 
-    def __init__(self, seed: int, runs: range) -> None:
-        self.normals = _Stream(seed, runs, 0, _normals).take
-        self.uniforms = _Stream(seed, runs, 1, _uniforms).take
+    `block(stream, seed, runs, position, count)` gives the numbers of that many counters, and may be compiled.
+    """
+
+    def __init__(self, seed: int, runs: range, block: Callable[[int, int, range, int, int], Any] = _block) -> None:
+        self.normals: Callable[[int], Any]
+        self.uniforms: Callable[[int], Any]
+        self.normals, self.uniforms = (
+            _Stream(partial(block, stream, seed, runs), width, len(runs)).take for stream, width in enumerate(WIDTHS)
+        )
 
     def indices(self, count: int, n: int) -> Indices:
         """Uniform below n, with replacement."""
-        return (self.uniforms(count) * n).astype(np.int64)
+        indices: Indices = (self.uniforms(count) * n).astype(np.int64)
+        return indices

@@ -10,8 +10,8 @@ from ratecert.certificates.errors import InputError
 from ratecert.certificates.recurrence import State, at_rest
 from ratecert.certificates.settings import Setting
 from ratecert.solvers.batches import Batch
-from ratecert.solvers.exact import Floats
 from ratecert.solvers.expectations import Expectations
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.gauge import Reading, SaddleGauge, SumGauge
 from ratecert.solvers.judge import Judge
 from ratecert.solvers.nested.base import NestedProblem

@@ -16,9 +16,9 @@ from ratecert.certificates.theorems.katyusha import Katyusha
 from ratecert.certificates.theorems.restarts import VrAgda
 from ratecert.solvers.backends import Array
 from ratecert.solvers.batches import Batch, as_plain
-from ratecert.solvers.draws import Draws, Indices
+from ratecert.solvers.draws import Draws
 from ratecert.solvers.ensemble import BATCH_STEPS, Checkpoints
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats, Indices
 from ratecert.solvers.gauge import Reading
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.progress import Progress

@@ -5,9 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 from flint import arb, arb_mat, fmpq, fmpq_mat
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from ratecert.solvers.floats import Floats
 
 
 def rational_matrix(rows: Sequence[Sequence[Fraction | int]]) -> fmpq_mat:

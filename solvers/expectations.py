@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ratecert.solvers.bets import Bet
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.gauge import Reading
 from ratecert.solvers.judge import RESOLVED, TRACE_POINTS, Violation
 from ratecert.solvers.promises import Promise

@@ -11,7 +11,7 @@ from ratecert.certificates.classes.blocks import Blocks
 from ratecert.certificates.recurrence import State, iterate
 from ratecert.certificates.settings import Setting
 from ratecert.solvers.backends import Array
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.members import SumOnArrays
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
 from ratecert.solvers.problems.sums import SumProblem
@@ -72,9 +72,11 @@ class SaddleGauge:
     def read(self, state: State) -> Reading:
         x, y = (iterate(state, space).array for space in "xy")
         terms, error = self._terms(state, x, y), relative_error(self._problem.backend, x.shape[0] + y.shape[0])
-        parts = np.array([weight * np.array(terms[term]) for term, weight in self._weights.items()])
-        cancelled = error * np.abs(parts).max(axis=1).sum(axis=0)
-        low, high = parts.min(axis=1).sum(axis=0) - cancelled, parts.max(axis=1).sum(axis=0) + cancelled
+        parts = [
+            [weight * end for end in terms[term][:: -1 if weight < 0 else 1]] for term, weight in self._weights.items()
+        ]
+        cancelled = error * sum(np.maximum(*map(np.abs, ends)) for ends in parts)
+        low, high = sum(ends[0] for ends in parts) - cancelled, sum(ends[1] for ends in parts) + cancelled
         # V is at least its metric, which is all that is known from below where wide enclosures meet negative weights.
         metric = terms["|x - x*|^2"].low + terms["|y - y*|^2"].low if self._solution else 0
         per_energy = sum(abs(weight) * self._sizes[term] for term, weight in self._weights.items())

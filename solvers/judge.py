@@ -6,12 +6,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.gauge import Reading
 
 TRACE_POINTS = 1000
 # sqrt(V) must stand this far above the allowance for a ratio of two readings to mean something.
 RESOLVED = 1e4
+# And its enclosure must be within this factor.
+SHARP = 1.001
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,6 @@ class Judge:
             last = int(np.flatnonzero(clear.any(axis=1))[-1])
             self.resolved = steps[last], relative[last]
         before = np.vstack([self._previous.high, reading.high[:-1]])
-        measured = clear & (reading.high < 1.001 * reading.low) & (before > 0)
+        measured = clear & (reading.high < SHARP * reading.low) & (before > 0)
         if measured.any():
             self.slowest_step = max(self.slowest_step or 0, float((reading.low[measured] / before[measured]).max()))

@@ -13,7 +13,7 @@ from ratecert.certificates.errors import InputError
 from ratecert.certificates.recurrence import Call, State, iterate
 from ratecert.certificates.settings import Setting
 from ratecert.solvers.batches import Batch
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.problems.base import SaddleProblem
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.stepping import amplification, relative_error, units
@@ -57,11 +57,8 @@ class SumOnArrays(SumMember):
     def rounding(self, state: State) -> Floats:
         """How far rounding, and an inexact solution, may move a point in one step."""
         size = np.sqrt(sum(self.dot(v, v) / self.units[name] ** 2 for name, v in state.items())) + self._scale
-        error = (
-            relative_error(self._problem.backend, len(self._problem.solution)) * size
-            + self._problem.residual / self.curvature
-        )
-        return np.asarray(self._amplification * error)
+        error: Floats = relative_error(self._problem.backend, len(self._problem.solution)) * size
+        return self._amplification * (error + self._problem.residual / self.curvature)
 
 
 class SaddleOnArrays(Member):
@@ -103,8 +100,6 @@ class SaddleOnArrays(Member):
         squares = sum(self.dot(vector, vector) for vector in state.values()) + self._problem.magnitude / float(
             self._blocks.mu
         )
-        return np.asarray(
-            self._amplification
-            * relative_error(self._problem.backend, sum(v.array.shape[0] for v in state.values()))
-            * np.sqrt(squares)
-        )
+        size: Floats = np.sqrt(squares)
+        dimension = sum(vector.array.shape[0] for vector in state.values())
+        return self._amplification * relative_error(self._problem.backend, dimension) * size

@@ -15,8 +15,8 @@ from ratecert.certificates.recurrence import State, iterates
 from ratecert.certificates.tracing import as_state
 from ratecert.solvers.backends import Array
 from ratecert.solvers.batches import Batch
-from ratecert.solvers.draws import Draws, Indices
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.draws import Draws
+from ratecert.solvers.floats import Floats, Indices
 
 # The oracle, the term, the points as columns, the step of a prox, and the rows: some, ALL, or None to leave it open.
 Source = Callable[[str, int, Sequence[Array], float | None, Indices | str | None], Array]

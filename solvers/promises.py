@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from ratecert.certificates.decays import Decay
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.judge import log_rate
 
 

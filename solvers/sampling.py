@@ -11,7 +11,8 @@ from ratecert.certificates.noise import NOISE_BLOCKS
 from ratecert.certificates.rationals import UP, rounded
 from ratecert.solvers.backends import Array
 from ratecert.solvers.components.base import DIGITS, Components
-from ratecert.solvers.draws import Draws, Indices
+from ratecert.solvers.draws import Draws
+from ratecert.solvers.floats import Indices
 from ratecert.solvers.problems.base import SaddleProblem
 from ratecert.solvers.problems.sums import SumProblem
 

@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from functools import reduce
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from ratecert.certificates.recurrence import Call, Recurrence, State, anchors
 from ratecert.certificates.settings import Setting
 from ratecert.solvers.batches import Batch
 from ratecert.solvers.bets import Bet
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.judge import RESOLVED, TRACE_POINTS, Violation
 from ratecert.solvers.members import SaddleOnArrays, SumOnArrays
 from ratecert.solvers.problems.sums import SumProblem
@@ -27,6 +28,7 @@ from ratecert.solvers.stepping import Step
 POWERS = {"distance": 0, "gap": 1, "gradient": 2, "residual": 2}
 # The step, from the exact oracle. It must make each of the recurrence's calls to that.
 Stepping = Callable[[Answer], Step]
+Promise = tuple[Fraction, Fraction] | None
 
 
 @dataclass
@@ -46,11 +48,37 @@ class Stretches:
     trace: list[tuple[int, float]] = field(default_factory=list)
 
 
-class _Runner:
+class Stretch(NamedTuple):
+    """For each run: the initial quantity, the measure, what is allowed of it, and what rounding alone allows."""
+
+    initial: Floats
+    observed: Floats
+    allowed: Floats
+    noise: Floats
+    metrics: list[Floats]
+
+
+class AnyRunner(Protocol):
+    @property
+    def state(self) -> State: ...
+
+    def stretch(self) -> Stretch: ...
+
+
+class Runner:
+    """`promise` is the bound and the floor. `shift` is how far rounding may have moved a point in one step."""
+
     def __init__(
-        self, problem: AnyProblem, stepping: Stepping, setting: Setting, measure: Measure, starts: State
+        self,
+        problem: AnyProblem,
+        stepping: Stepping,
+        setting: Setting,
+        measure: Measure,
+        promise: Promise,
+        first: Mapping[str, Floats],
     ) -> None:
-        self._setting, self._measure, self._starts = setting, measure, starts
+        starts = {space: Batch(problem.backend.to_device(x), space) for space, x in first.items()}
+        self.setting, self.measure, self.starts, self._promise = setting, measure, starts, promise or (0, 0)
         self._member = (
             SumOnArrays(problem, setting)
             if isinstance(problem, SumProblem)
@@ -59,7 +87,7 @@ class _Runner:
         self._step = stepping(self._answer)
         self._calls: Iterator[Call] = iter(())
         self._metrics: list[Floats] = []
-        self._shift: Any = 0.0
+        self.shift: Any = 0.0
         self.state: State = {}
 
     def _answer(self, oracle: str, term: int, points: tuple[Batch, ...], step: Any) -> Batch:
@@ -70,9 +98,9 @@ class _Runner:
     def _advance(self, k: int, step: Recurrence, state: State) -> State:
         if isinstance(self._member, SumOnArrays):
             self._member.begin(step)
-        self._calls, self._shift = iter(step.calls), np.maximum(self._shift, self._member.rounding(state))
+        self._calls, self.shift = iter(step.calls), np.maximum(self.shift, self._member.rounding(state))
         state = self._step(k, state)
-        self._metrics.append(self._member.metric(self._measure.metric, state))
+        self._metrics.append(self._member.metric(self.measure.metric, state))
         return state
 
     def _blur(self, quantity: str, value: Floats, shift: Floats) -> Floats:
@@ -83,43 +111,29 @@ class _Runner:
         ) * member.steepness * shift
         return blurred
 
-    def stretch(self, bound: float, floor: float) -> tuple[Floats, Floats, Floats, Floats, list[Floats]]:
-        """The initial quantity, the measure, what is allowed of it, what rounding alone allows, and each metric."""
-        measure, self._metrics = self._measure, []
-        run = measured(self._member, self._setting, measure, self._starts, self._advance)
+    def stretch(self) -> Stretch:
+        measure, (bound, floor), self._metrics = self.measure, map(float, self._promise), []
+        run = measured(self._member, self.setting, measure, self.starts, self._advance)
         self.state = run.state
-        self._starts = {space: run.state[name] for space, name in anchors(self._setting.schedule).items()}
-        metrics = np.array(list(run.metrics.values()))
+        self.starts = {space: run.state[name] for space, name in anchors(self.setting.schedule).items()}
+        metrics = list(run.metrics.values())
         # Each step's error is carried on, and momentum adds it up again.
-        shift = measure.horizon**2 * self._shift
+        shift = measure.horizon**2 * self.shift
         allowed = self._blur(measure.metric, bound * self._blur(measure.initial, run.initial, shift) + floor, shift)
-        observed = metrics.min(axis=0) if measure.over == "best" else metrics.mean(axis=0)
-        return run.initial, observed, allowed, self._blur(measure.metric, 0 * observed, shift), self._metrics
+        observed = reduce(np.minimum, metrics) if measure.over == "best" else reduce(np.add, metrics) / len(metrics)
+        return Stretch(run.initial, observed, allowed, self._blur(measure.metric, 0 * observed, shift), self._metrics)
 
 
 def run_stretches(
-    problem: AnyProblem,
-    stepping: Stepping,
-    setting: Setting,
-    measure: Measure,
-    promise: tuple[Fraction, Fraction] | None,
-    first: Mapping[str, Floats],
-    iterations: int,
-    progress: Progress,
-    false_alarm: float | None = None,
+    runner: AnyRunner, N: int, promise: Promise, iterations: int, progress: Progress, false_alarm: float | None = None
 ) -> tuple[Stretches, State]:
-    """`promise` is the bound and the floor. The iterations are rounded up to whole stretches.
-
-    With a `false_alarm`, the promise is of an expected value.
-    """
-    backend, found, N = problem.backend, Stretches(false_alarm=false_alarm), measure.horizon
-    bet = Bet(math.ceil(iterations / N), chained=True)
-    runner = _Runner(problem, stepping, setting, measure, {s: Batch(backend.to_device(x), s) for s, x in first.items()})
+    """The iterations are rounded up to whole stretches. With a `false_alarm`, the promise is of an expected value."""
+    found, bet = Stretches(false_alarm=false_alarm), Bet(math.ceil(iterations / N), chained=True)
     bound, floor = map(float, promise or (0, 0))
     stride, origin = math.ceil(iterations / TRACE_POINTS), None
     with np.errstate(all="ignore"):
         while found.steps < iterations and not (found.overflow or found.violation):
-            initial, observed, allowed, noise, metrics = runner.stretch(bound, floor)
+            initial, observed, allowed, noise, metrics = runner.stretch()
             origin = np.maximum(initial, np.finfo(float).tiny) if origin is None else origin
             steps = enumerate(metrics, found.steps + 1)
             if false_alarm:  # From here on, the means stand for the runs.

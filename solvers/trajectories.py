@@ -14,7 +14,7 @@ from ratecert.certificates.errors import InputError, quoted, require_known
 from ratecert.solvers.backends import EPSILON
 from ratecert.solvers.data.cells import NOTATIONS, Notation, is_numeric
 from ratecert.solvers.data.table import DELIMITERS, HEADER_WITHIN, Row, lines_of, opened, rows_of
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 
 MAX_NUMBERS = 10_000_000
 STEP_NAMES, RUN_NAMES = ("k", "step", "iter", "iteration", "epoch"), ("run", "seed")

@@ -13,7 +13,7 @@ from ratecert.certificates.rationals import DOWN, UP, rounded
 from ratecert.certificates.replay import growth
 from ratecert.certificates.settings import Setting
 from ratecert.solvers.batches import Batch
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.verify.quadratics import Candidates
 from ratecert.verify.witnesses import DIGITS, Slowest
 

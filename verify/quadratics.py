@@ -18,7 +18,7 @@ from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.rationals import DOWN, rounded
 from ratecert.certificates.settings import Setting, Weights
 from ratecert.solvers.batches import Batch
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.verify.hints import hints, saddle_quadratics
 
 # A curvature stands in for 0, or for infinity, at this factor from the class's own.

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 
 # The value at a point; or anything no greater than the second argument, if the value is no greater than that.
 Objective = Callable[[Floats, float], float]

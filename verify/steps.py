@@ -11,7 +11,7 @@ from ratecert.certificates.errors import InputError
 from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.rationals import rounded
 from ratecert.certificates.settings import Setting, Weights
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.progress import Progress
 from ratecert.verify.dimensions import dimensions
 from ratecert.verify.hints import class_hints, has_linear_rates, lookaheads

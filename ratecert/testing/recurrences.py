@@ -9,8 +9,8 @@ import numpy as np
 from ratecert.certificates.recurrence import State
 from ratecert.solvers.backends import Array
 from ratecert.solvers.batches import Batch
-from ratecert.solvers.draws import Indices
 from ratecert.solvers.epochs import SumOracles, plain_arguments
+from ratecert.solvers.floats import Indices
 from ratecert.solvers.optimisers import Copies, Optimiser
 from ratecert.solvers.sampling import Sampling
 from ratecert.solvers.stepping import amplification

@@ -14,10 +14,10 @@ from ratecert.promised import contraction_of, promise_of, setting_of
 from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.batches import Batch, as_plain
 from ratecert.solvers.components.scattered import COMPONENTS
-from ratecert.solvers.draws import Draws, Indices
+from ratecert.solvers.draws import Draws
 from ratecert.solvers.ensemble import Gauge, at_rest_on, gauge_of
 from ratecert.solvers.epochs import SumOracles, TheoremGauge, at_rest_for, class_to_pose
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats, Indices
 from ratecert.solvers.optimisers import Setup, Source
 from ratecert.solvers.problems import fitted
 from ratecert.solvers.promises import Geometric, Promise

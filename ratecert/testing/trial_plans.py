@@ -11,7 +11,7 @@ from ratecert.defaults import SEEDS
 from ratecert.solvers.backends import Backend
 from ratecert.solvers.batches import Batch
 from ratecert.solvers.ensemble import at_rest_on, starts
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.problems.witness import witness_problem
 from ratecert.solvers.sampling import AnyProblem, Sampling

@@ -15,13 +15,13 @@ from ratecert.promised import suspect_of
 from ratecert.solvers.batches import Batch
 from ratecert.solvers.bets import Bet
 from ratecert.solvers.ensemble import Checkpoints, checkpoints, first_reading, follow
-from ratecert.solvers.exact import Floats
 from ratecert.solvers.expectations import CHECKPOINTS, SPANS, Expectations
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.optimisers import Copies, Optimiser
 from ratecert.solvers.progress import silent
 from ratecert.solvers.sampling import Sampling
 from ratecert.solvers.stepping import Step
-from ratecert.solvers.stretches import Stretches, run_stretches
+from ratecert.solvers.stretches import Runner, Stretches, run_stretches
 from ratecert.testing.obedience import Finding
 from ratecert.testing.subjects import Steps, Subject
 
@@ -104,16 +104,9 @@ def over_a_horizon(subject: Steps, trial: Trial, step: Step, level: float) -> Fi
 
     promise = certified.bound or Fraction(0), certified.floor or Fraction(0)
     start = {space: trial.first[name].array for space, name in anchors(subject.setting.schedule).items()}
+    runner = Runner(trial.sampling.problem, stepping, subject.setting, measure, promise, start)
     found, final = run_stretches(
-        trial.sampling.problem,
-        stepping,
-        subject.setting,
-        measure,
-        promise,
-        start,
-        trial.moves,
-        silent,
-        level if trial.by_chance else None,
+        runner, measure.horizon, promise, trial.moves, silent, level if trial.by_chance else None
     )
     return _finding(subject, trial, found, measure.metric, final)
 

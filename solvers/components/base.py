@@ -7,7 +7,7 @@ from fractions import Fraction
 from ratecert.certificates.rationals import UP, rounded
 from ratecert.certificates.settings import Weights
 from ratecert.solvers.backends import Array
-from ratecert.solvers.draws import Indices
+from ratecert.solvers.floats import Indices
 
 DIGITS = 4
 # Covers the relative error of a sum of up to a million positive doubles.

@@ -8,8 +8,8 @@ import numpy as np
 
 from ratecert.solvers.backends import EPSILON, Array, Backend
 from ratecert.solvers.components.base import Components, above
-from ratecert.solvers.draws import Indices
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.components.picked import Picked
+from ratecert.solvers.floats import Floats, Indices
 
 # The derivative of the loss, from the array module, the products a_i x and the targets.
 Slope = Callable[[Any, Array, Array], Array]
@@ -51,7 +51,5 @@ class LinearModel(Components):
         self.variances = {"sigma2": 2 * self.variance_at_solution, "sigma2_gap": 4 * self.L}
 
     def gradient(self, oracle: str, points: Sequence[Array], rows: Indices) -> Array:
-        (x,), xp, flat = points, self._backend.xp, self._backend.to_device(rows.reshape(-1))
-        features = xp.reshape(xp.take(self._rows, flat, axis=0), (*rows.shape, -1))
-        slopes = self._slope(xp, xp.vecdot(features, x.T), xp.reshape(xp.take(self._target, flat), rows.shape))
-        return xp.sum(features * slopes[..., None], axis=0).T / len(rows) + self._ridge * x
+        (x,), batch = points, Picked(self._backend, self._rows, self._target, rows)
+        return batch.mean(self._slope(self._backend.xp, batch.times(x), batch.target)) + self._ridge * x

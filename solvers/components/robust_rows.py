@@ -9,8 +9,7 @@ from ratecert.certificates.methods.tunings import root
 from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.components.base import Components, above
 from ratecert.solvers.components.linear_model import LinearModel
-from ratecert.solvers.draws import Indices
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats, Indices
 
 
 class RobustRows(Components):

@@ -14,7 +14,8 @@ from ratecert.certificates.rationals import exact_text
 from ratecert.certificates.settings import Weights
 from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.components.base import Components
-from ratecert.solvers.draws import Indices
+from ratecert.solvers.components.picked import Picked
+from ratecert.solvers.floats import Indices
 
 COMPONENTS, MAX_NUMBERS = Fraction(100), 10**7
 
@@ -34,10 +35,12 @@ class Scattered(Components):
         if n.denominator != 1 or not 1 <= n <= most:
             raise InputError(f"components must be a whole number from 1 to {most:,}, not {exact_text(n)}")
         self._backend, self._answer, self.n = backend, answer, int(n)
-        self._shares = np.linspace(-0.5, 0.5, self.n) * (self.n > 1)
+        self._shares = backend.to_device(np.linspace(-0.5, 0.5, self.n) * (self.n > 1))
         slopes = {space: np.random.default_rng(0).standard_normal((self.n, size)) for space, size in sizes.items()}
         centred = {space: slope - slope.mean(axis=0) for space, slope in slopes.items()}
-        self._slopes = {s: u * (0.499 / (np.linalg.norm(u, axis=1).max() or 1)) for s, u in centred.items()}
+        self._slopes = {
+            s: backend.to_device(u * (0.499 / (np.linalg.norm(u, axis=1).max() or 1))) for s, u in centred.items()
+        }
         # The variance is at most |gradient|^2/2 + 1/2, and the class bounds that square by the gaps.
         if "y" in sizes:
             c = Blocks.read(constants)
@@ -52,7 +55,7 @@ class Scattered(Components):
         self.variances = {"sigma2": Fraction(1, 2), **growth}
 
     def gradient(self, oracle: str, points: Sequence[Array], rows: Indices) -> Array:
-        whole, to_device = self._answer(oracle, 0, points, None), self._backend.to_device
+        whole, xp = self._answer(oracle, 0, points, None), self._backend.xp
         scaled = whole - float(self.ridge) * points[0] if self.ridge else whole
-        tilt = self._slopes["y" if oracle == "grad_y" else "x"][rows].mean(axis=0).T
-        return whole + to_device(self._shares[rows].mean(axis=0)) * scaled + to_device(tilt)
+        batch = Picked(self._backend, self._slopes["y" if oracle == "grad_y" else "x"], self._shares, rows)
+        return whole + xp.mean(batch.target, axis=0) * scaled + batch.mean(xp.ones_like(batch.target))

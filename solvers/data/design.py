@@ -8,7 +8,8 @@ from flint import fmpq, fmpq_mat, fmpz_mat
 
 from ratecert.certificates.errors import InputError, quoted
 from ratecert.solvers.data.table import Table
-from ratecert.solvers.exact import Floats, diagonal, to_fraction
+from ratecert.solvers.exact import diagonal, to_fraction
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.progress import Progress
 
 

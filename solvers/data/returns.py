@@ -10,7 +10,8 @@ from ratecert.certificates.errors import InputError, quoted
 from ratecert.solvers.data.design import exact_gram
 from ratecert.solvers.data.table import Table
 from ratecert.solvers.draws import Draws
-from ratecert.solvers.exact import Floats, reduced
+from ratecert.solvers.exact import reduced
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.progress import Progress
 
 PERIODS, ASSETS = 240, 8

@@ -9,7 +9,8 @@ from flint import arb, arb_mat, ctx, fmpq_mat
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.rationals import decimal_text
 from ratecert.solvers.data.design import Design
-from ratecert.solvers.exact import Floats, diagonal, midpoint, reduced, to_floats
+from ratecert.solvers.exact import diagonal, midpoint, reduced, to_floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.progress import Progress
 
 SQUARINGS = 20

@@ -13,7 +13,7 @@ from ratecert.certificates.errors import InputError
 from ratecert.certificates.settings import Weights
 from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.draws import Draws
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 
 # What an oracle takes its sample from, such as the rows of a batch. With None it is exact.
 Sample = Any

@@ -12,8 +12,8 @@ from ratecert.certificates.alset.constants import constants_of
 from ratecert.solvers.backends import Array
 from ratecert.solvers.bets import Bet
 from ratecert.solvers.ensemble import BATCH_NUMBERS, BATCH_STEPS
-from ratecert.solvers.exact import Floats
 from ratecert.solvers.expectations import CHECKPOINTS, TINY
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.judge import Violation
 from ratecert.solvers.nested.base import NestedProblem
 from ratecert.solvers.progress import Progress

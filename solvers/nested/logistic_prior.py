@@ -9,7 +9,7 @@ from ratecert.certificates.settings import Weights
 from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.data.design import Design
 from ratecert.solvers.data.spectrum import Spectrum
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.nested.base import Iterated, Sample
 from ratecert.solvers.nested.rows import Rows, above, as_ball, greatest, held_out, precise
 from ratecert.solvers.problems.regression import signs_of, weight_or

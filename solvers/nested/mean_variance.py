@@ -11,7 +11,8 @@ from flint import arb, arb_mat
 from ratecert.certificates.settings import Weights
 from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.data.returns import Returns
-from ratecert.solvers.exact import Floats, to_floats
+from ratecert.solvers.exact import to_floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.nested.base import NestedProblem, Sample, Truth
 from ratecert.solvers.nested.rows import Moments, Rows, above, as_ball, greatest, inverse, precise
 from ratecert.solvers.problems.regression import weight_or

@@ -14,7 +14,7 @@ from ratecert.certificates.errors import InputError
 from ratecert.certificates.settings import Weights
 from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.draws import Draws
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.nested.base import VALUE_ERROR, Iterated, Sample
 from ratecert.solvers.problems.own import around, shaped, vector_of
 from ratecert.solvers.problems.stated import Bilevel

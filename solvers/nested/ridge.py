@@ -10,7 +10,8 @@ from ratecert.certificates.settings import Weights
 from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.data.design import Design
 from ratecert.solvers.data.spectrum import Spectrum
-from ratecert.solvers.exact import Floats, to_floats
+from ratecert.solvers.exact import to_floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.nested.base import NestedProblem, Sample, Truth
 from ratecert.solvers.nested.rows import Rows, above, as_ball, greatest, held_out, identity, inverse, least, precise
 from ratecert.solvers.problems.regression import weight_or

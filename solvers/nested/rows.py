@@ -10,10 +10,11 @@ from flint import arb, arb_mat, ctx
 
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.rationals import DOWN, UP, rounded
-from ratecert.solvers.backends import Array, Backend
+from ratecert.solvers.backends import Backend
+from ratecert.solvers.components.picked import Picked
 from ratecert.solvers.data.design import Design
-from ratecert.solvers.draws import Indices
-from ratecert.solvers.exact import Floats, midpoint
+from ratecert.solvers.exact import midpoint
+from ratecert.solvers.floats import Floats, Indices
 
 DIGITS, PRECISION, SQUARINGS = 4, 256, 12
 
@@ -85,27 +86,6 @@ class Moments:
         return self.weighted(self.squares) - self.second * self.second
 
 
-class Batch:
-    """Some rows for each run, or all of them."""
-
-    def __init__(self, backend: Backend, features: Array, target: Array, rows: Indices | None) -> None:
-        self._xp, self._features, self.target, self._is_whole = backend.xp, features, target[:, None], rows is None
-        if rows is not None:
-            flat, xp = backend.to_device(rows.reshape(-1)), backend.xp
-            self._features = xp.reshape(xp.take(features, flat, axis=0), (*rows.shape, -1))
-            self.target = xp.reshape(xp.take(target, flat), rows.shape)
-
-    def times(self, v: Array) -> Array:
-        """Each a_i v."""
-        return self._features @ v if self._is_whole else self._xp.vecdot(self._features, v.T)
-
-    def mean(self, weights: Array) -> Array:
-        """Of weight_i a_i."""
-        xp, features = self._xp, self._features
-        total = features.T @ weights if self._is_whole else xp.sum(features * weights[..., None], axis=0).T
-        return total / weights.shape[0]
-
-
 class Rows:
     def __init__(self, backend: Backend, features: Floats, target: Floats) -> None:
         self._backend, self.features, self.target = backend, features, target
@@ -114,8 +94,8 @@ class Rows:
     def __len__(self) -> int:
         return len(self.features)
 
-    def batch(self, rows: Indices | None) -> Batch:
-        return Batch(self._backend, *self._on_device, rows)
+    def batch(self, rows: Indices | None) -> Picked:
+        return Picked(self._backend, *self._on_device, rows)
 
     @cached_property
     def moments(self) -> Moments:

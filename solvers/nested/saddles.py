@@ -12,7 +12,7 @@ from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.components.base import DIGITS, Components
 from ratecert.solvers.data.design import Design
 from ratecert.solvers.data.spectrum import Spectrum
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.nested.base import NestedProblem, Sample, Truth
 from ratecert.solvers.problems.quadratic import Quadratic, coupled
 from ratecert.solvers.problems.robust_least_squares import RobustLeastSquares

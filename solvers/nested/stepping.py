@@ -18,8 +18,16 @@ UPPER, LOWER = 0, 1
 class Oracles:
     """Gaussian `noise` of that total variance goes on each sample of g_y, and on the part of grad f that is used."""
 
-    def __init__(self, problem: NestedProblem, seed: int, runs: range, batch: int | None, noise: Fraction) -> None:
-        self._problem, self._draws, self._noise = problem, Draws(seed, runs), float(noise)
+    def __init__(
+        self,
+        problem: NestedProblem,
+        seed: int,
+        runs: range,
+        batch: int | None,
+        noise: Fraction,
+        draws: Draws | None = None,
+    ) -> None:
+        self._problem, self._draws, self._noise = problem, draws or Draws(seed, runs), float(noise)
         self._sample, self._drawn = problem.sampler(self._draws, batch, seed, runs), (batch or 0) * len(runs)
 
     def _noisy(self, *parts: Array) -> list[Array]:

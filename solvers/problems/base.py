@@ -10,7 +10,7 @@ import numpy as np
 from ratecert.certificates.classes.blocks import Blocks
 from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.components.base import Components
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 
 
 class Enclosure(NamedTuple):

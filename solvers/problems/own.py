@@ -11,7 +11,7 @@ import numpy as np
 from ratecert.certificates.classes.blocks import Blocks
 from ratecert.certificates.errors import InputError
 from ratecert.solvers.backends import Array, Backend
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
 from ratecert.solvers.problems.stated import Objective, Problem
 from ratecert.solvers.problems.sums import SumProblem

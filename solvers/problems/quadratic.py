@@ -11,7 +11,7 @@ from ratecert.certificates.errors import InputError
 from ratecert.certificates.rationals import exact_text
 from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.components.scattered import Scattered
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
 
 MAX_DIMENSION = 2000

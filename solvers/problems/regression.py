@@ -13,7 +13,7 @@ from ratecert.solvers.backends import Backend
 from ratecert.solvers.components.linear_model import LinearModel
 from ratecert.solvers.data.design import Design
 from ratecert.solvers.data.spectrum import Spectrum
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.terms.base import Term
 from ratecert.solvers.terms.logistic import Logistic, loss_slope, minimiser

@@ -11,7 +11,7 @@ from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.components.robust_rows import RobustRows
 from ratecert.solvers.data.design import Design
 from ratecert.solvers.data.spectrum import Spectrum
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
 from ratecert.solvers.problems.regression import by_rows
 

@@ -8,7 +8,7 @@ import numpy as np
 from ratecert.certificates.classes.blocks import Blocks
 from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.components.scattered import Scattered
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
 
 

@@ -11,7 +11,7 @@ from ratecert.certificates.classes.sums import constant_names
 from ratecert.certificates.errors import InputError
 from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.components.base import Components
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.terms.base import Term
 from ratecert.solvers.terms.simple import Box, Displacement
 

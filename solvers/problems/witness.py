@@ -14,7 +14,7 @@ from ratecert.certificates.replay import Assignment, unknown_cycle
 from ratecert.certificates.settings import Setting
 from ratecert.certificates.starts import unknown_starts
 from ratecert.solvers.backends import Backend
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.problems.base import SaddleProblem
 from ratecert.solvers.problems.own import OwnProblem
 from ratecert.solvers.problems.stated import Problem

@@ -9,7 +9,7 @@ from math import inf
 import numpy as np
 
 from ratecert.solvers.active_set import least_weights
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.terms.base import Term
 
 CONTRACTIONS = 2000

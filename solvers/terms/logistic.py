@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ratecert.solvers.backends import Array, Backend
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.terms.base import Term
 
 NEWTON_STEPS = 200

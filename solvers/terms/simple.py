@@ -7,7 +7,7 @@ import numpy as np
 
 from ratecert.certificates.settings import Weights
 from ratecert.solvers.backends import Array, Backend
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.solvers.terms.base import Term
 
 

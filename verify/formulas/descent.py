@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 from ratecert.certificates.formulas.polynomials import Polynomial
 from ratecert.certificates.formulas.theory import POSITIVE, ZERO, Condition
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.verify.formulas.algebra import height
 
 MAX_VARIABLES, STEPS = 120, 60

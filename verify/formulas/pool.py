@@ -10,7 +10,7 @@ from ratecert.certificates.errors import InputError
 from ratecert.certificates.formulas.points import Evaluation
 from ratecert.certificates.formulas.surds import Undefined
 from ratecert.certificates.formulas.tree import Node
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 
 OUTCOMES = DIMENSION = 4
 TOLERANCE = 1e-9

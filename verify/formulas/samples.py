@@ -4,7 +4,7 @@ import numpy as np
 
 from ratecert.certificates.formulas.atoms import Atoms
 from ratecert.certificates.formulas.polynomials import Monomial, Polynomial
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.verify.formulas.algebra import height
 from ratecert.verify.formulas.pool import TOLERANCE, Pool
 

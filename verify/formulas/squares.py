@@ -16,7 +16,8 @@ import numpy as np
 from ratecert.certificates.formulas.polynomials import ONE, Monomial, Polynomial, total
 from ratecert.certificates.formulas.rules import Line, Rules
 from ratecert.certificates.formulas.theory import POSITIVE
-from ratecert.solvers.exact import Floats, rational_matrix, reduced, to_fraction
+from ratecert.solvers.exact import rational_matrix, reduced, to_fraction
+from ratecert.solvers.floats import Floats
 from ratecert.verify.formulas.algebra import height
 from ratecert.verify.formulas.completion import paired
 from ratecert.verify.formulas.products import nearest

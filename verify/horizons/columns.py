@@ -14,7 +14,8 @@ from flint import arb_mat, ctx
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ratecert.solvers.exact import Floats, rational_matrix, to_floats
+from ratecert.solvers.exact import rational_matrix, to_floats
+from ratecert.solvers.floats import Floats
 from ratecert.verify.horizons.program import Program
 
 PRECISION = 1024

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lu_factor, lu_solve
 
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.verify.horizons.columns import Columns, Frame, Indices
 
 # How much of the way to the boundary a step goes.

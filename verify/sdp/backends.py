@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from ratecert.certificates.errors import require_known
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.verify.sdp.cone import Cone
 
 

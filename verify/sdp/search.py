@@ -13,7 +13,7 @@ from ratecert.certificates.obligations import Obligation, obligations
 from ratecert.certificates.rationals import DOWN, UP, rounded
 from ratecert.certificates.settings import Setting, Weights
 from ratecert.certificates.tracing import result_space
-from ratecert.solvers.exact import Floats
+from ratecert.solvers.floats import Floats
 from ratecert.verify.hints import hints
 from ratecert.verify.sdp.backends import Solver
 from ratecert.verify.sdp.centres import Path

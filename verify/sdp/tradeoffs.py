@@ -6,7 +6,8 @@ from fractions import Fraction
 
 from ratecert.certificates.claims import Contraction, Proof
 from ratecert.certificates.rationals import DOWN, rounded
-from ratecert.solvers.exact import Floats, rational_matrix
+from ratecert.solvers.exact import rational_matrix
+from ratecert.solvers.floats import Floats
 from ratecert.verify.sdp.centres import Centre, Path
 from ratecert.verify.sdp.pencil import START
 from ratecert.verify.sdp.ratios import least_ratio

@@ -1,0 +1,7 @@
+"""The types of arrays on the host."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]
