@@ -48,13 +48,17 @@ FEEDS = {
 }
 
 
+def _estimator(job: Job) -> str | None:
+    return job.stored.estimator if job.stored else job.options.estimator
+
+
 def _posed(job: Job, backend: Backend, progress: Progress) -> NestedProblem:
     stated = job.poser.problem
     if isinstance(stated, Bilevel):
         job.poser.source.require_unused(job.poser.name)
         names = alset_asking.names_for(stated._class_name)
         values = Parameters(stated.constants, names, {}).values(names)
-        options = replace(job.options, accuracy=None, estimator=None)
+        options = replace(job.options, accuracy=None, estimator=_estimator(job))
         return OwnNested(backend, stated, alset_asking.nesting_of(options, stated._class_name, values)[0])
     build = PROBLEMS[stated].nested if isinstance(stated, str) else None
     if build is None:
@@ -117,11 +121,13 @@ def _verdict(judge: Judge, certified: Certification, broken: str | None) -> dict
     }
     facts["ceiling"] = [(k, bound) for k, _, bound in judge.means] * (certified.verdict == "proved")
     if broken:
-        return facts | {"verdict": "inconclusive", "reason": f"{certified.reason}, so there is no bound to hold it to"}
+        reason = f"{certified.reason}, so there is no bound to hold it to"
+        overflow = f"; the run overflowed at step {judge.overflow}" * bool(judge.overflow)
+        return facts | {"verdict": "inconclusive", "reason": reason + overflow}
     if fault := not_held(judge, certified, judge.quantity):
         return facts | fault
     k, mean, bound = judge.means[-1]
-    slack = {"slack": bound / mean, "slack_step": k} if mean > 1e-300 * bound else {}
+    slack = {"slack": bound / mean, "slack_step": k} if judge.tightest and mean > 1e-300 * bound else {}
     return facts | slack | {"verdict": "held", "attained": judge.tightest}
 
 
@@ -152,9 +158,8 @@ def _stepping(
 
 def run_alset(job: Job, placement: Placement, progress: Progress) -> Run:
     problem = _posed(job, placement.first_backend, progress)
-    estimator = job.stored.estimator if job.stored else job.options.estimator
     is_random = bool(job.noise or job.batch or problem.is_random)
-    by_series = problem.class_name == "bilevel" and estimator != "exact"
+    by_series = problem.class_name == "bilevel" and _estimator(job) != "exact"
     runs = range(job.runs(is_random or by_series))
     first = list(starts(problem, len(runs), job.seed).values())
     x, y = map(problem.backend.to_device, first)
@@ -164,7 +169,9 @@ def run_alset(job: Job, placement: Placement, progress: Progress) -> Run:
     p, stored = certified._nesting, certified._stored
     assert p is not None
     if missing := [name for name in ("alpha", "beta", "T", *["N"] * p.is_neumann) if name not in p.parameters]:
-        reason = f"{certified.reason}, so nothing was run: give {', '.join(missing)}, or a larger --batch"
+        reason = f"{certified.reason}, so nothing was run: give {', '.join(missing)}" + ", or a larger --batch" * bool(
+            job.batch
+        )
         facts = {"problem": job.poser.name, "backend": placement.name, "certification": certified}
         return Run(verdict="inconclusive", seeds=len(runs), reason=reason, **facts)  # type: ignore[arg-type]
     K = job.iterations or int(p.parameters.get("K", ITERATIONS))
@@ -184,6 +191,8 @@ def run_alset(job: Job, placement: Placement, progress: Progress) -> Run:
         *certified.warnings,
         *(_overclaims(known, p) if certified.bound is not None else ()),
     ]
+    if found["verdict"] == "held" and "slack" not in found:
+        warnings.append("V never stood clear of rounding errors, so the run shows little")
     if found.get("slack", 0) > TOO_SLACK:
         warnings.append(f"the bound is slack here: it is {found['slack']:.2g} times the mean squared gradient")
     cost = job.batch and job.batch * judge.steps * p.samples

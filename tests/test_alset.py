@@ -204,6 +204,12 @@ def test_divergent_steps_are_refuted(question, tmp_path):
     assert ratecert.check(tmp_path / "c.json").claims[0].verdict == "refuted"
 
 
+def test_growing_noise_reaches_the_inner_step_of_a_min_max_problem():
+    """On x y - y^2/2, with the error +-2 (y - x) in f_y, these steps diverge in mean square."""
+    question = {**SADDLE, "mu_g": 1, "l_f1": 2, "beta": "2/3", "T": 5, "alpha": 0.01, "v1": 4}
+    assert (certify(**question).verdict, certify(**question, w1=0).verdict) == ("unknown", "proved")
+
+
 def test_no_quadratic_refutes_a_class_that_it_is_not_in():
     """|f_x| <= 0.1 leaves the Hessian no room to fall from 0.8 to 0."""
     assert certify(**{**STEPPED, "l_f2": 1}, l_fx=0.1, alpha=2.5).verdict == "unknown"

@@ -163,6 +163,35 @@ def test_a_user_brings_oracles_with_a_scalar_x(class_name, batched):
     assert bool(found.false_alarm) == (class_name == "bilevel")
 
 
+HYPOT = {**OWN["compositional"], "inner": lambda x: x, "pull_back": lambda x, v: v}
+SHIFTED = {
+    "f": lambda x, y: (x[0] - 1) * y[0] - y[0] ** 2 / 2,
+    "grad_f": lambda x, y: (y, (x - y) - 1),
+    "constants": OWN["min-max"]["constants"],
+}
+
+
+@pytest.mark.parametrize("x0", [0, 1e-4, 3])
+@pytest.mark.parametrize("stated", [{**HYPOT, "constants": {**HYPOT["constants"], "l_m1": 0}}, SHIFTED])
+def test_terms_that_cancel_at_the_solution_raise_no_alarm(stated, x0):
+    problem = ratecert.Bilevel(**stated, x0=x0, y0=x0, F_low=0, batched=True)
+    assert run(problem=problem, iterations=600).verdict == "held"
+
+
+@pytest.mark.parametrize("returns", [lambda r: r - r.mean(axis=0), lambda r: 1 + 1e-4 * r])
+def test_returns_without_a_mean_or_with_little_else_raise_no_alarm(tmp_path, returns):
+    np.savetxt(tmp_path / "r.csv", returns(np.array(RETURNS)), delimiter=",", header="A,B")
+    assert run(problem="mean-variance", data=tmp_path / "r.csv", iterations=200).verdict == "held"
+
+
+def test_the_exact_solve_needs_no_bound_on_the_gradient():
+    problem = ratecert.Bilevel(
+        **{**OWN["bilevel"], **START, "constants": {"mu_g": 1, "l_g1": 1, "l_g2": 0, "l_f1": 1}}
+        | {"grad_g": lambda x, y: y - x, "g_yy": lambda x, y, v: v, "pull_back": lambda x, v: v}
+    )
+    assert run(problem=problem, estimator="exact", iterations=50).verdict == "held"
+
+
 def test_a_wrong_oracle_is_violated():
     flipped = {**OWN["compositional"], "pull_back": lambda x, v: -np.cos(x) * v}
     assert run(problem=ratecert.Bilevel(**flipped, **START), iterations=50).verdict == "violated"
@@ -215,6 +244,7 @@ def test_a_singular_covariance_is_refused(cli, tmp_path, third):
     ("line", "cause"),
     [
         ("run gd --problem ridge-prior", "only alset"),
+        ("run alset --problem logistic-prior lam=0.001", "--standardize"),
         ("run alset --problem sine", "choose from"),
         ("run alset --problem ridge-prior --class min-max", "of the class bilevel"),
         ("run alset --problem logistic-prior --estimator exact", "quadratic lower level"),

@@ -175,8 +175,10 @@ def constants_of(p: Nesting) -> Constants:
     # The formula for Ch knows nothing of noise or bias that is stated in these other ways.
     by_formula = "Ch" in formulas and not any(p.parameters.get(n) for n in ("b", "m1", "S0", "S1", "S2", "v1", "v2"))
     found["Ch"] = ZERO if not found["L_yx"] else value("Ch") if by_formula else p["Ch"]
-    inner = {"bilevel": p["sigma2_g1"], "min-max": p.parameters.get("sigma2_g1", p["sigma2_f"])}
-    return Constants(mu, top, inner.get(p.class_name, p["sigma2_m0"]), p["w1"], p["w2"], **found)
+    inner = {"sigma2_m0" if p.class_name == "compositional" else "sigma2_g1": "sigma2_f", "w1": "v1", "w2": "v2"}
+    # In a min-max problem the inner step samples grad f too.
+    noise = (p[outer if p.class_name == "min-max" and own not in p.parameters else own] for own, outer in inner.items())
+    return Constants._make([mu, top, *noise, *(found[name] for name in DERIVED)])
 
 
 class Loop(NamedTuple):

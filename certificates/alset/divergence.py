@@ -101,7 +101,7 @@ def _is_member(p: Nesting, m: NestedQuadratic) -> bool:
 def _can_be_flattened(p: Nesting, m: NestedQuadratic) -> bool:
     """A function of one linear form goes on as Huber's does. In a min-max problem its Hessian must fall gradually."""
     if p.class_name == "min-max":
-        return not m.J and m.f_xx**2 < 2 * p["l_f2"] * p["l_fx"]
+        return not m.J and m.f_xx**2 < 2 * p.parameters.get("l_f2", 0) * p["l_fx"]
     random = p.is_neumann and p["N"] > 1 and m.J and (m.f_xy or m.f_yy)
     return m.f_xx * m.f_yy == m.f_xy**2 and min(m.f_xx, m.f_yy) >= 0 and not random
 

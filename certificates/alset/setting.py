@@ -20,7 +20,7 @@ STEPS = ("alpha", "beta", "T", "N", "eta")
 SIZES = ("K", "gap0", "dist0")
 ESTIMATORS = ("neumann", "exact")
 WHOLE = {"T": 10**12, "N": 10**12, "K": 10**100}
-POSITIVE = ("mu_g", "l_g1", "l_gxy", "l_f0", "l_f1", "l_fx", "l_m0", "L_y", "L_f", "L_F", "alpha", "beta", "eta")
+POSITIVE = ("mu_g", "l_g1", "l_gxy", "l_f0", "l_f1", "l_fx", "l_m0", "L_y", "L_f", "L_F", "Ch", "alpha", "beta", "eta")
 
 
 def parameter_names(class_name: str) -> tuple[str, ...]:

@@ -19,15 +19,20 @@ from ratecert.solvers.floats import Floats
 Sample = Any
 # The relative error of a y* that is found by iteration, and of a gap that is a difference of two values.
 SOLVED_TO, VALUE_ERROR = 1e-9, 2.0**-42
+MAX_KAPPA = 10**5
 
 
 class Truth(NamedTuple):
-    """At each column of x: F(x) - F_low, which may be off by `blur`; grad F(x); and y*(x)."""
+    """At each column of x: F(x) - F_low, which may be off by `blur`; grad F(x); and y*(x).
+
+    `steepness` is the size of the terms that cancel in a gradient of f, or between its two parts.
+    """
 
     gap: Floats
     gradient: Array
     response: Array
     blur: Floats | float = 0.0
+    steepness: Floats | float = 0.0
 
 
 class NestedProblem(ABC):
@@ -85,8 +90,15 @@ class Iterated(NestedProblem):
     """A problem whose y* and grad F are found by iterating its exact oracles."""
 
     accuracy = SOLVED_TO
-    # The ends of the spectrum of g_yy.
-    curvatures: tuple[float, float]
+
+    def __init__(self, mu: Fraction, top: Fraction, L_y: Fraction) -> None:
+        """The spectrum of g_yy lies from mu to top."""
+        if top > MAX_KAPPA * mu:
+            raise InputError(
+                f"y* is found by iteration, which needs l_g1/mu_g within the limit of {MAX_KAPPA:,}: rescale the "
+                "problem, as --standardize does, or raise its lam"
+            )
+        self._curvatures, self._L_y = (float(mu), float(top)), float(L_y)
 
     @abstractmethod
     def gap(self, x: Array, y: Array) -> tuple[Floats, Floats]:
@@ -95,33 +107,33 @@ class Iterated(NestedProblem):
     def hessian(self, x: Array, y: Array) -> Callable[[Array], Array]:
         return partial(self.g_yy, x, y, sample=None)
 
-    def zero_of(self, field: Callable[[Array], Array], point: Array) -> Array:
-        """By gradient descent, with Nesterov's momentum where that is the faster. A column of NaN stays so."""
-        (mu, top), squares, last = self.curvatures, self.backend.squares, point
+    def zero_of(self, field: Callable[[Array], Array], point: Array, size: Floats) -> Array:
+        """By gradient descent, with momentum where that is the faster. `size` is the square of a length to go by."""
+        (mu, top), squares, last = self._curvatures, self.backend.squares, point
         root = math.sqrt(top / mu)
         step, momentum = (2 / (mu + top), 0.0) if root < 3 else (1 / top, (root - 1) / (root + 1))
-        size = squares(point)
-        for tried in range(math.ceil(80 * root)):
+        for _ in range(math.ceil(80 * root)):
             slope = field(point)
-            if not tried:
-                size = size + squares(slope) / top**2
-            if not (squares(slope) > (SOLVED_TO * mu) ** 2 * size).any():
+            # A column of NaN counts as settled.
+            if not (squares(slope) > (SOLVED_TO * mu) ** 2 * (size + squares(point))).any():
                 return point
             point, last = (new := point - step * slope) + momentum * (new - last), new
         if (size < 1e200).all():
             raise InputError("the lower level does not settle as mu_g and l_g1 say that it must: check them")
         return point
 
-    def response(self, x: Array, y: Array) -> Array:
-        return self.zero_of(partial(self.grad_g, x, sample=None), y)
-
     def truth(self, x: Array, y: Array) -> Truth:
-        y = self.response(x, y)
+        squares = self.backend.squares
+        reach = squares(y) + self._L_y**2 * squares(x) + (1 + self._L_y**2) * self.reach**2
+        y = self.zero_of(partial(self.grad_g, x, sample=None), y, reach)
         (gradient, f_y), (gap, size) = self.grad_f(x, y, None), self.gap(x, y)
+        along_x, along_y = np.sqrt(squares(gradient)), np.sqrt(squares(f_y))
         if self.class_name == "bilevel":
-            hessian = self.hessian(x, y)
-            gradient = gradient - self.g_xy(x, y, self.zero_of(lambda v: hessian(v) - f_y, 0.0 * y), None)
+            hessian, length = self.hessian(x, y), along_y / self._curvatures[1]
+            gradient = gradient - self.g_xy(x, y, self.zero_of(lambda v: hessian(v) - f_y, 0.0 * y, length**2), None)
         elif self.class_name == "compositional":
             gradient = self.pull_back(x, y, f_y, None)
-        misplaced = SOLVED_TO * np.sqrt(self.backend.squares(f_y) * self.backend.squares(y))
-        return Truth(gap, gradient, y, VALUE_ERROR * size + 2 * misplaced)
+        misplaced = 2 * SOLVED_TO * along_y * np.sqrt(reach + squares(y))
+        return Truth(
+            gap, gradient, y, VALUE_ERROR * (size + along_x * np.sqrt(squares(x))) + misplaced, along_x + along_y
+        )

@@ -23,7 +23,7 @@ DESCENT, MEAN = "V' + G", "squared gradient"
 
 
 class Reading(NamedTuple):
-    """For each run: F - F_low and its possible error, |y - y*|^2, |grad F|^2, |x| and |y|."""
+    """For each run: F - F_low and its possible error, |y - y*|^2, |grad F|^2, |x|, |y| and the steepness."""
 
     gap: Floats
     blur: Floats
@@ -31,6 +31,7 @@ class Reading(NamedTuple):
     G: Floats
     x: Floats
     y: Floats
+    steepness: Floats
 
 
 def readings(problem: NestedProblem, states: list[tuple[Array, Array]]) -> Iterator[Reading]:
@@ -40,7 +41,7 @@ def readings(problem: NestedProblem, states: list[tuple[Array, Array]]) -> Itera
     truth = problem.truth(x, y)
     squares = map(backend.squares, (y - truth.response, truth.gradient))
     sizes = (np.sqrt(backend.squares(z)) + problem.reach for z in (x, y))
-    parts = np.array(np.broadcast_arrays(truth.gap, truth.blur, *squares, *sizes))
+    parts = np.array(np.broadcast_arrays(truth.gap, truth.blur, *squares, *sizes, truth.steepness))
     return map(Reading._make, parts.reshape(len(parts), len(states), -1).swapaxes(0, 1))
 
 
@@ -51,9 +52,8 @@ class _Promise:
     floor: float
     # What the claim grants V_0, as a share of the runs' own.
     granted: float
-    # How far the root of V + G may move by rounding, for each unit of |x| and of |y|.
-    per_x: float
-    per_y: float
+    # How far the root of V + G may move by rounding, for each unit of |x|, of |y| and of the steepness.
+    per_unit: tuple[float, float, float]
 
     def V(self, reading: Reading) -> Floats:
         return self.gap * np.maximum(reading.gap, 0) + self.distance * reading.distance
@@ -68,7 +68,8 @@ def _promise(problem: NestedProblem, claim: Stationarity, first: Reading, dimens
     error = relative_error(problem.backend, dimension) * p.samples + 4 * problem.accuracy
     by_x = math.sqrt(a * L_F + L_F**2) + math.sqrt(w) * L_y
     per_x, per_y = by_x * (1 + alpha * L_F), by_x * alpha * L_f + math.sqrt(w) * float(c.l_g / c.mu) + L_f
-    return _Promise(a, w, float(descent.floor), min(1, claimed / max(own, TINY)), error * per_x, error * per_y)
+    per_unit = error * per_x, error * per_y, error * (1 + L_y) * (1 + alpha * by_x)
+    return _Promise(a, w, float(descent.floor), min(1, claimed / max(own, TINY)), per_unit)
 
 
 class Judge:
@@ -85,7 +86,7 @@ class Judge:
         (self._last,) = readings(problem, [(x, y)])
         self._is_held = claim is not None
         self._promise = (
-            _promise(problem, claim, self._last, x.shape[0] + y.shape[0]) if claim else _Promise(1, 0, 0, 1, 0, 0)
+            _promise(problem, claim, self._last, x.shape[0] + y.shape[0]) if claim else _Promise(1, 0, 0, 1, (0, 0, 0))
         )
         self._start = self._promise.V(self._last) + self._promise.gap * self._last.blur
         self._total, self._allowance = np.zeros(x.shape[1]), np.zeros(x.shape[1])
@@ -119,7 +120,7 @@ class Judge:
         if not np.isfinite(reading).all():
             self.overflow = k
             return
-        error = promise.per_x * np.maximum(last.x, reading.x) + promise.per_y * np.maximum(last.y, reading.y)
+        error = np.dot(promise.per_unit, np.maximum(last[-3:], reading[-3:]))
         self._allowance, V = self._allowance + error, promise.V(reading)
         before = promise.V(last) + promise.floor + promise.gap * (last.blur + reading.blur)
         self._hold(DESCENT, V + last.G, before, error)

@@ -26,13 +26,13 @@ class LogisticPrior(Iterated):
         self.counts, self._size = (len(self._validation), len(self._training)), design.features.shape[1]
         self._lam = weight_or("lam", lam, spectrum.greatest / (4 * len(design.target)))
         self.reach = float(len(design.target) / spectrum.greatest) ** 0.5
-        self.curvatures = float(self._lam), float(self.constants(None, Fraction(0))["l_g1"])
+        super().__init__(self._lam, self.constants(None, Fraction(0))["l_g1"], Fraction(1))
 
     @precise()
     def constants(self, batch: int | None, noise: Fraction) -> Weights:
         """Each slope of the loss is at most 1, and each curvature 1/4. l_g2 comes from Cauchy-Schwarz over the rows."""
         training, validation, lam = self._training.moments, self._validation.moments, as_ball(self._lam)
-        inner, outer = greatest(training.second), greatest(validation.second) or lam
+        inner, outer = greatest(training.second), greatest(validation.second).max(lam / 10**30)
         fourth = greatest(training.weighted(training.squares))
         found = {"l_g1": lam + inner / 4, "l_g2": as_ball(THIRD) * (inner * fourth).sqrt()}
         found |= {"l_f0": outer.sqrt(), "l_f1": outer / 4}

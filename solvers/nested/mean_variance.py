@@ -36,6 +36,7 @@ class MeanVariance(NestedProblem):
         self._flatness = inverse(self._hessian)
         self._best = self._flatness * self._mean
         self._arrays = [backend.to_device(to_floats(part)) for part in (self._hessian, self._best)]
+        self._square = float(np.sum(table**2)) / len(table)
         self.reach = float(np.linalg.norm(to_floats(self._best)))
 
     @precise()
@@ -81,4 +82,5 @@ class MeanVariance(NestedProblem):
     def truth(self, x: Array, y: Array) -> Truth:
         hessian, best = self._arrays
         gradient = hessian @ (x - best)
-        return Truth(self.backend.dots(gradient, x - best) / 2, gradient, self._inner(x, None))
+        steepness = self._square**0.5 + 2 * float(self._lam) * (1 + self._square) * np.sqrt(self.backend.squares(y))
+        return Truth(self.backend.dots(gradient, x - best) / 2, gradient, self._inner(x, None), 0.0, steepness)

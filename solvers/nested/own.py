@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ratecert.certificates.alset.constants import curvatures
+from ratecert.certificates.alset.constants import constants_of
 from ratecert.certificates.alset.setting import Nesting
 from ratecert.certificates.errors import InputError
 from ratecert.certificates.settings import Weights
 from ratecert.solvers.backends import Array, Backend
 from ratecert.solvers.draws import Draws
 from ratecert.solvers.floats import Floats
-from ratecert.solvers.nested.base import VALUE_ERROR, Iterated, Sample
+from ratecert.solvers.nested.base import SOLVED_TO, Iterated, Sample
 from ratecert.solvers.problems.own import around, shaped, vector_of
 from ratecert.solvers.problems.stated import Bilevel
 
@@ -33,7 +33,10 @@ def _is_stochastic(function: Callable[..., Any]) -> bool:
 class OwnNested(Iterated):
     def __init__(self, backend: Backend, stated: Bilevel, nesting: Nesting) -> None:
         self.backend, self._stated, self._constants = backend, stated, nesting.parameters
-        self.class_name, self.curvatures = nesting.class_name, (float((ends := curvatures(nesting))[0]), float(ends[1]))
+        self.class_name, c = nesting.class_name, constants_of(nesting.with_(N=1) if nesting.is_neumann else nesting)
+        super().__init__(c.mu, c.l_g, c.L_y)
+        # A function with a bounded slope tends to hold a constant of this size, as hypot(1, y) - 1 does.
+        self._hidden = float(self._constants.get("l_f0", 0) ** 2 / self._constants.get("l_f1", 1))
         for name in (names := ("f", "grad_f", *NEEDED[self.class_name])):
             if not callable(getattr(stated, name)):
                 raise InputError(f"a problem of the class {self.class_name} needs the function {name}")
@@ -42,9 +45,11 @@ class OwnNested(Iterated):
             vector_of("F_low", stated.F_low, 1),
         )
         self.is_random = any(_is_stochastic(getattr(stated, name)) for name in names)
-        self.reach = float(np.linalg.norm(np.concatenate(self._start)))
+        self.reach = float(sum((np.abs(z).max() or 1) * z.size**0.5 for z in self._start))
 
     def constants(self, batch: int | None, noise: Fraction) -> Weights:
+        if noise and not self._constants.keys().isdisjoint(("S0", "Ch")):
+            raise InputError("the stated S0 or Ch leaves out the added noise: state sigma2_f in its place")
         return self._constants
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
@@ -104,8 +109,11 @@ class OwnNested(Iterated):
         points = (y,) if self.class_name == "compositional" else (x, y)
         value = self.backend.to_host(self._call("f", [None], None, *points)[0])
         # The user's formula may cancel terms of the state's size, even where f itself is small.
-        energy = float(self._constants.get("l_f1", 0)) * sum(map(self.backend.squares, points))
-        size = np.abs(value) + np.abs(self._low) + energy
-        if (value - self._low < -1e6 * VALUE_ERROR * size).any():
+        energy = float(self._constants.get("l_f1", 0)) * (sum(map(self.backend.squares, points)) + self.reach**2)
+        size = np.abs(value) + np.abs(self._low) + energy + self._hidden
+        if (
+            value - self._low
+            < -1e3 * SOLVED_TO * (size + np.sqrt(self.backend.squares(self.grad_f(x, y, None)[1])) * self.reach)
+        ).any():
             raise InputError("F is below F_low at a point of the run")
         return value - self._low, size

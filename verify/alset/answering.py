@@ -132,7 +132,7 @@ def answer(question: Question, progress: Progress) -> Answer:
     if proved := [(each, each.stored) for each in answers if isinstance(each.stored, Stationarity)]:
         return min(proved, key=lambda pair: _cost(pair[1], question.accuracy))[0]
     reasons = [each.reason or "" for each in answers]
-    if question.has_steps and (witness := divergent(question.nesting)):
+    if question.has_steps and question.nesting["gap0"] and (witness := divergent(question.nesting)):
         try:
             verify_as_stored(witness)
             return Answer(question.nesting, witness)
