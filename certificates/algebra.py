@@ -14,6 +14,7 @@ from ratecert.certificates.errors import InputError
 Coefficient = Fraction | int
 Matrix = list[list[Fraction]]
 Key = TypeVar("Key")
+_ONE, _MINUS_ONE = Fraction(1), Fraction(-1)
 
 
 def _collect(terms: Iterable[tuple[Key, Fraction]]) -> dict[Key, Fraction]:
@@ -23,10 +24,32 @@ def _collect(terms: Iterable[tuple[Key, Fraction]]) -> dict[Key, Fraction]:
     return {key: coefficient for key, coefficient in total.items() if coefficient}
 
 
+def _merged(first: Mapping[Key, Fraction], second: Mapping[Key, Fraction]) -> dict[Key, Fraction]:
+    total = {**first, **second}
+    for key in first.keys() & second.keys() if len(total) < len(first) + len(second) else ():
+        total[key] = first[key] + second[key]
+        if not total[key]:
+            del total[key]
+    return total
+
+
+def _product(a: Fraction, b: Fraction) -> Fraction:
+    """Most coefficients are these very objects, and arithmetic on fractions is slow."""
+    if a is _ONE or b is _ONE:
+        return b if a is _ONE else a
+    if a is _MINUS_ONE or b is _MINUS_ONE:
+        return _ONE if a is b else -(b if a is _MINUS_ONE else a)
+    return a * b
+
+
+def _times(terms: Mapping[Key, Fraction], scale: Fraction) -> dict[Key, Fraction]:
+    return {key: _product(scale, value) for key, value in terms.items() if value} if scale else {}
+
+
 def _exact(factor: object) -> Fraction:
     if not isinstance(factor, Fraction | int):
         raise InputError(f"a traced quantity can be scaled only by an exact number, not by {type(factor).__name__}")
-    return Fraction(factor)
+    return factor if isinstance(factor, Fraction) else Fraction(factor)
 
 
 def _scaled(value: Coefficient, multiple: int) -> int:
@@ -46,7 +69,7 @@ class Vector:
 
     @staticmethod
     def basis(space: str, name: str) -> Vector:
-        return Vector(space, {name: Fraction(1)})
+        return Vector(space, {name: _ONE})
 
     @staticmethod
     def of(space: str, coordinates: Iterable[Fraction]) -> Vector:
@@ -65,16 +88,15 @@ class Vector:
 
     def __add__(self, other: Vector) -> Vector:
         self._require_same_space(other)
-        return Vector(self.space, _collect([*self.coefficients.items(), *other.coefficients.items()]))
+        return Vector(self.space, _merged(self.coefficients, other.coefficients))
 
     def __mul__(self, factor: Coefficient) -> Vector:
-        scale = _exact(factor)
-        return Vector(self.space, _collect((name, scale * value) for name, value in self.coefficients.items()))
+        return Vector(self.space, _times(self.coefficients, _exact(factor)))
 
     __rmul__ = __mul__
 
     def __neg__(self) -> Vector:
-        return self * -1
+        return self * _MINUS_ONE
 
     def __sub__(self, other: Vector) -> Vector:
         return self + -other
@@ -85,7 +107,7 @@ class Vector:
     def dot(self, other: Vector) -> Form:
         self._require_same_space(other)
         products = (
-            ((self.space, min(left, right), max(left, right)), a * b)
+            ((self.space, min(left, right), max(left, right)), _product(a, b))
             for left, a in self.coefficients.items()
             for right, b in other.coefficients.items()
         )
@@ -107,23 +129,20 @@ class Form:
     values: Mapping[str, Fraction]
     products: Mapping[tuple[str, str, str], Fraction]
 
+    def __hash__(self) -> int:
+        return hash((frozenset(self.values), frozenset(self.products)))
+
     def __add__(self, other: Form) -> Form:
-        return Form(
-            _collect([*self.values.items(), *other.values.items()]),
-            _collect([*self.products.items(), *other.products.items()]),
-        )
+        return Form(_merged(self.values, other.values), _merged(self.products, other.products))
 
     def __mul__(self, factor: Coefficient) -> Form:
         scale = _exact(factor)
-        return Form(
-            _collect((name, scale * value) for name, value in self.values.items()),
-            _collect((pair, scale * value) for pair, value in self.products.items()),
-        )
+        return Form(_times(self.values, scale), _times(self.products, scale))
 
     __rmul__ = __mul__
 
     def __neg__(self) -> Form:
-        return self * -1
+        return self * _MINUS_ONE
 
     def __sub__(self, other: Form) -> Form:
         return self + -other

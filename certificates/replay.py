@@ -128,8 +128,12 @@ class Assignment:
         return self._products[left, right]
 
     def __call__(self, form: Form) -> Fraction:
-        values = sum(weight * self._values.get(name, 0) for name, weight in form.values.items())
-        return sum((weight * self._product(a, b) for (_, a, b), weight in form.products.items()), Fraction(values))
+        """In integers, since a fraction is reduced after every operation."""
+        terms = [(weight, self._values.get(name, 0)) for name, weight in form.values.items()]
+        terms += [(weight, self._product(a, b)) for (_, a, b), weight in form.products.items()]
+        ratios = [(a.numerator * b.numerator, a.denominator * b.denominator) for a, b in terms]
+        common = lcm(*(bottom for _, bottom in ratios))
+        return Fraction(sum(top * (common // bottom) for top, bottom in ratios), common)
 
 
 def interpolating(member: Unknown, witness: Interpolated) -> Assignment:

@@ -1,81 +1,37 @@
 """The command line. Each command hands its options to the function of the same name, and prints the result."""
 
+import atexit
 import gc
 import json
+import os
 import sys
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, redirect_stdout
-from typing import Annotated, Any, NoReturn, Protocol
+from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
+from typing import Any, NoReturn
 
-import typer
-from typer import Argument, Option
+import click
 
 import ratecert
-from ratecert.defaults import COMPARED_SEEDS, FALSE_ALARM, ITERATIONS, LEMMA_TIMEOUT, PASSES, RANDOM_SEEDS, SEEDS
+from ratecert import cli_options as on
+from ratecert.defaults import COMPARED_SEEDS, ITERATIONS, LEMMA_TIMEOUT, PASSES, RANDOM_SEEDS, SEEDS
 from ratecert.display import progress_display
 from ratecert.parameters import assignments
 
-STATUS = {"proved": 0, "held": 0, "refuted": 1, "violated": 1, "rejected": 1, "unknown": 3, "inconclusive": 3}
-BAD_INPUT = 2
-
-app = typer.Typer(
-    help="Exact convergence-rate certificates, and solver runs held to them.\n\n"
-    "Exit status: 0 proved or held, 1 refuted, violated or rejected, 2 bad input, 3 unknown or inconclusive.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-
-Method = Annotated[str, Argument(help="A built-in name from `ratecert list`, or FILE.py:NAME.")]
-Assignments = Annotated[
-    list[str] | None,
-    Argument(metavar="[NAME=VALUE]...", help="Constants and steps: numbers, or formulas in one another."),
-]
-Class = Annotated[
-    str | None, Option("--class", help="Such as convex, pl&convex or smooth+indicator; by default the method's first.")
-]
-Horizon = Annotated[int | None, Option(metavar="N", help="Bound a metric after N steps, in place of a rate.")]
-Metric = Annotated[str | None, Option(help="With --horizon: distance, gap, gradient or residual.")]
-Initial = Annotated[str | None, Option(help="With --horizon, what the bound multiplies: distance or gap.")]
-Over = Annotated[str | None, Option(help="With --horizon: the last iterate (default), the best, or the mean.")]
-Engine = Annotated[str | None, Option(help="sdp or lemma; by default the better answer of the two.")]
-Lemma = Annotated[str | None, Option(metavar="NAME", help="Use this lemma alone.")]
-Solver = Annotated[str, Option(metavar="NAME", help="The SDP solver; any but clarabel is reached through CVXPY.")]
-Out = Annotated[str | None, Option(metavar="FILE", help="Save the certificate or the counterexample.")]
-Timeout = Annotated[float | None, Option(metavar="SECONDS", help="A hard limit, which ends in unknown.")]
-Schedule = Annotated[str | None, Option(help="constant, or decaying as 1/(k + gamma), which beta or gamma implies.")]
-Estimator = Annotated[str | None, Option(help="For alset on a bilevel problem: neumann (default) or exact.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-
-ProblemName = Annotated[str, Option(metavar="NAME", help="A problem from `ratecert list`.")]
-Data = Annotated[str | None, Option(metavar="FILE", help="A CSV file; by default a bundled table.")]
-Target = Annotated[str | None, Option(metavar="COLUMN", help="The column to predict.")]
-Standardize = Annotated[bool, Option("--standardize", help="Centre each feature, and scale it to norm 1.")]
-DecimalMark = Annotated[str | None, Option(help="point or comma, for a file that reads both ways.")]
-Seed = Annotated[int, Option(help="Selects the random starts, noise and batches.")]
-FalseAlarm = Annotated[float, Option(metavar="P", help="The most that chance alone may give `violated`.")]
-Backend = Annotated[str | None, Option(help="numpy, cpu or cuda; by default cpu, if the run repays compiling it.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Split the work over this Dask cluster.")]
-
-Claim = Annotated[str, Argument(help='Such as "2*dot(u, v) <= norm(u)^2 + norm(v)^2".')]
-Given = Annotated[list[str] | None, Option(metavar="HYPOTHESIS", help="May be repeated.")]
-Vectors = Annotated[list[str] | None, Option(metavar="NAME", help="Declare a vector.")]
-Randoms = Annotated[list[str] | None, Option(metavar="NAME", help="Declare a random vector.")]
+STATUS = {
+    "proved": 0,
+    "held": 0,
+    "done": 0,
+    "refuted": 1,
+    "violated": 1,
+    "rejected": 1,
+    "unknown": 3,
+    "inconclusive": 3,
+}
+BAD_INPUT, INTERRUPTED = 2, 130
 # A claim may begin with a minus.
 FORMULAS = {"ignore_unknown_options": True}
-
-
-class _Result(Protocol):
-    @property
-    def _stored(self) -> object: ...
-
-    def to_json(self) -> dict[str, Any]: ...
-
-
-def _users_output_aside() -> AbstractContextManager[object]:
-    """What a user's method prints must not mix with the answer."""
-    return redirect_stdout(sys.stderr)
+# Up to this horizon the matrices are too small to repay starting the threads of BLAS.
+ONE_THREAD_UP_TO = 25
 
 
 def _warn(warnings: Iterable[str]) -> None:
@@ -85,83 +41,52 @@ def _warn(warnings: Iterable[str]) -> None:
 
 def _finish(document: dict[str, Any], words: object, as_json: bool) -> NoReturn:
     print(json.dumps(document, indent=2) if as_json else words)
-    raise typer.Exit(STATUS[document["verdict"]])
+    sys.exit(STATUS[document["verdict"]])
 
 
-def _report(result: _Result, out: str | None, as_json: bool) -> NoReturn:
-    if out is not None and not result._stored:
-        _warn([f"there is no certificate, so {out} was not written"])
+def _answer(function: Callable[..., Any], *arguments: Any, as_json: bool, **options: Any) -> NoReturn:
+    """What a user's method prints must not mix with the answer."""
+    with progress_display() as progress, redirect_stdout(sys.stderr):
+        result = function(*arguments, progress=progress, **options)
+    _warn(getattr(result, "warnings", ()))
+    if options.get("out") is not None and not getattr(result, "_stored", True):
+        _warn([f"there is no certificate, so {options['out']} was not written"])
     _finish(result.to_json(), result, as_json)
 
 
-def _version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"ratecert {version('ratecert')}")
-        raise typer.Exit
+def _use_one_thread() -> None:
+    if "numpy" not in sys.modules:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
-@app.callback()
-def _options(
-    version: Annotated[bool, Option("--version", callback=_version, help="Show the version.")] = False,
-) -> None:
-    pass
+@click.group(context_settings={"max_content_width": 120})
+@click.version_option(package_name="ratecert", message="ratecert %(version)s")
+def app() -> None:
+    """Exact convergence-rate certificates, and solver runs held to them.
 
-
-@app.command()
-def certify(
-    method: Method,
-    parameters: Assignments = None,
-    class_: Class = None,
-    engine: Engine = None,
-    lemma: Lemma = None,
-    rate: Annotated[str | None, Option(metavar="R", help="Ask whether this rate holds.")] = None,
-    horizon: Horizon = None,
-    metric: Metric = None,
-    initial: Initial = None,
-    over: Over = None,
-    schedule: Schedule = None,
-    iterations: Annotated[int | None, Option(metavar="K", help="Make the bound after K iterations least.")] = None,
-    accuracy: Annotated[str | None, Option(metavar="EPS", help="Reach this in the fewest iterations.")] = None,
-    estimator: Estimator = None,
-    solver: Solver = "clarabel",
-    out: Out = None,
-    timeout: Timeout = None,
-    as_json: Json = False,
-) -> None:
-    """Certify a rate, or a bound after N steps. Steps that are left out are chosen."""
-    with progress_display() as progress, _users_output_aside():
-        result = ratecert.certify(
-            method,
-            assignments(parameters or ()),
-            class_=class_,
-            engine=engine,
-            lemma=lemma,
-            rate=rate,
-            horizon=horizon,
-            metric=metric,
-            initial=initial,
-            over=over,
-            schedule=schedule,
-            iterations=iterations,
-            accuracy=accuracy,
-            estimator=estimator,
-            solver=solver,
-            out=out,
-            timeout=timeout,
-            progress=progress,
-        )
-    _warn(result.warnings)
-    _report(result, out, as_json)
+    Exit status: 0 proved or held, 1 refuted, violated or rejected, 2 bad input, 3 unknown or inconclusive.
+    """
 
 
 @app.command()
-def check(
-    files: Annotated[list[str], Argument(metavar="FILE...", help="Certificates or counterexamples.")],
-    timeout: Annotated[float | None, Option(metavar="SECONDS", help="A hard limit for each file.")] = None,
-    as_json: Json = False,
-) -> None:
+@on.together(on.METHOD, on.QUESTION, on.RATE)
+@on.whole("--iterations", "K", "Make the bound after K iterations least.")
+@on.ANSWER
+def certify(method: str, parameters: Iterable[str], **options: Any) -> None:
+    """Certify a rate, or a bound after N steps.
+
+    METHOD is a name from `ratecert list`, or FILE.py:NAME. Constants and steps are numbers, or formulas in one another.
+    Steps that are left out are chosen.
+    """
+    if (options["horizon"] or 0) <= ONE_THREAD_UP_TO:
+        _use_one_thread()
+    _answer(ratecert.certify, method, assignments(parameters), **options)
+
+
+@app.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@on.together(on.timeout("A hard limit for each file."), on.JSON)
+def check(files: Iterable[str], timeout: float | None, as_json: bool) -> None:
     """Replay certificates in exact arithmetic, and print each claim in words."""
     results = [ratecert.check(file, timeout=timeout) for file in files]
     verdict = min((result.verdict for result in results), key=["rejected", "unknown", "proved"].index)
@@ -169,209 +94,77 @@ def check(
 
 
 @app.command()
-def run(
-    method: Method,
-    problem: ProblemName,
-    parameters: Assignments = None,
-    data: Data = None,
-    target: Target = None,
-    standardize: Standardize = False,
-    decimal: DecimalMark = None,
-    class_: Class = None,
-    engine: Engine = None,
-    lemma: Lemma = None,
-    horizon: Horizon = None,
-    metric: Metric = None,
-    initial: Initial = None,
-    over: Over = None,
-    schedule: Schedule = None,
-    accuracy: Annotated[str | None, Option(metavar="EPS", help="Choose the steps and iterations for this.")] = None,
-    estimator: Estimator = None,
-    solver: Solver = "clarabel",
-    certificate: Annotated[str | None, Option(metavar="FILE", help="Take the steps and bound from this file.")] = None,
-    iterations: Annotated[
-        int | None, Option(metavar="K", help=f"Steps in each run: {ITERATIONS}, or one horizon.")
-    ] = None,
-    seeds: Annotated[int | None, Option(metavar="S", help=f"The runs: {SEEDS}, or {RANDOM_SEEDS} if random.")] = None,
-    seed: Seed = 0,
-    noise: Annotated[str | None, Option(metavar="VARIANCE", help="Add Gaussian noise to each gradient.")] = None,
-    batch: Annotated[int | None, Option(metavar="M", help="Take each gradient from M random components.")] = None,
-    false_alarm: FalseAlarm = FALSE_ALARM,
-    backend: Backend = None,
-    scheduler: Scheduler = None,
-    plot: Annotated[str | None, Option(metavar="FILE", help="Draw V and its bounds, as .png, .svg or .pdf.")] = None,
-    out: Out = None,
-    timeout: Timeout = None,
-    as_json: Json = False,
-) -> None:
+@on.together(on.METHOD, on.PROBLEM, on.QUESTION)
+@on.text("--certificate", "FILE", "Take the steps and the bound from this file.")
+@on.whole("--iterations", "K", f"Steps in each run: {ITERATIONS}, or one horizon.")
+@on.whole("--seeds", "S", f"The runs: {SEEDS}, or {RANDOM_SEEDS} if random.")
+@on.together(on.NOISE, on.RUNS, on.SCHEDULER)
+@on.text("--plot", "FILE", "Draw V and its bounds, as .png, .svg or .pdf.")
+@on.ANSWER
+def run(method: str, parameters: Iterable[str], **options: Any) -> None:
     """Certify steps for a problem, run them, and hold every step to the bound."""
-    with progress_display() as progress, _users_output_aside():
-        result = ratecert.run(
-            method,
-            assignments(parameters or ()),
-            problem=problem,
-            data=data,
-            target=target,
-            standardize=standardize,
-            decimal=decimal,
-            class_=class_,
-            engine=engine,
-            lemma=lemma,
-            horizon=horizon,
-            metric=metric,
-            initial=initial,
-            over=over,
-            schedule=schedule,
-            accuracy=accuracy,
-            estimator=estimator,
-            solver=solver,
-            certificate=certificate,
-            iterations=iterations,
-            seeds=seeds,
-            seed=seed,
-            noise=noise,
-            batch=batch,
-            false_alarm=false_alarm,
-            backend=backend,
-            scheduler=scheduler,
-            plot=plot,
-            out=out,
-            timeout=timeout,
-            progress=progress,
-        )
-    _warn(result.warnings)
-    _report(result, out, as_json)
+    _answer(ratecert.run, method, assignments(parameters), **options)
 
 
 @app.command()
-def compare(
-    methods: Annotated[
-        list[str],
-        Argument(
-            metavar="METHOD[@BATCH]... [NAME=VALUE]...", help="With the problem's options, or such as gd.tau=1/L."
-        ),
-    ],
-    problem: ProblemName,
-    data: Data = None,
-    target: Target = None,
-    standardize: Standardize = False,
-    decimal: DecimalMark = None,
-    passes: Annotated[int, Option(metavar="P", help="Each method gets P gradients of every component.")] = PASSES,
-    batch: Annotated[int, Option(metavar="M", help="The batch of sgd.")] = 1,
-    seeds: Annotated[int, Option(metavar="S", help="The runs of each method.")] = COMPARED_SEEDS,
-    seed: Seed = 0,
-    false_alarm: FalseAlarm = FALSE_ALARM,
-    backend: Backend = None,
-    plot: Annotated[str | None, Option(metavar="FILE", help="Draw each method's gap against its cost.")] = None,
-    timeout: Timeout = None,
-    as_json: Json = False,
-) -> None:
-    """Certify and run several methods on one problem, at the same cost in component gradients."""
-    with progress_display() as progress, _users_output_aside():
-        result = ratecert.compare(
-            [word for word in methods if "=" not in word],
-            assignments(word for word in methods if "=" in word),
-            problem=problem,
-            data=data,
-            target=target,
-            standardize=standardize,
-            decimal=decimal,
-            passes=passes,
-            batch=batch,
-            seeds=seeds,
-            seed=seed,
-            false_alarm=false_alarm,
-            backend=backend,
-            plot=plot,
-            timeout=timeout,
-            progress=progress,
-        )
-    _warn(result.warnings)
-    _finish(result.to_json(), result, as_json)
+@click.argument("methods", metavar="METHOD[@BATCH]... [NAME=VALUE]...", nargs=-1, required=True)
+@on.PROBLEM
+@on.whole("--passes", "P", "Each method gets P gradients of every component.", PASSES)
+@on.whole("--batch", "M", "The batch of sgd.", 1)
+@on.whole("--seeds", "S", "The runs of each method.", COMPARED_SEEDS)
+@on.together(on.RUNS, on.text("--plot", "FILE", "Draw each method's gap against its cost."), on.timeout(), on.JSON)
+def compare(methods: Iterable[str], **options: Any) -> None:
+    """Certify and run several methods on one problem, at the same cost.
+
+    The cost is in component gradients. Parameters are the problem's options, or such as gd.tau=1/L.
+    """
+    parameters = assignments(word for word in methods if "=" in word)
+    _answer(ratecert.compare, [word for word in methods if "=" not in word], parameters, **options)
 
 
 @app.command(context_settings=FORMULAS)
-def prove(
-    claim: Claim,
-    given: Given = None,
-    vector: Vectors = None,
-    random: Randoms = None,
-    out: Out = None,
-    timeout: Timeout = None,
-    as_json: Json = False,
-) -> None:
-    """Prove or refute an inequality for all values of its names."""
-    with progress_display() as progress:
-        result = ratecert.prove(
-            claim,
-            given=given or (),
-            vector=vector or (),
-            random=random or (),
-            out=out,
-            timeout=timeout,
-            progress=progress,
-        )
-    _report(result, out, as_json)
+@on.together(on.FORMULA, on.ANSWER)
+def prove(claim: str, **options: Any) -> None:
+    """Prove or refute an inequality for all values of its names.
+
+    CLAIM is such as "2*dot(u, v) <= norm(u)^2 + norm(v)^2".
+    """
+    _answer(ratecert.prove, claim, **options)
 
 
 @app.command(context_settings=FORMULAS)
-def tighten(
-    claim: Claim,
-    minimize: Annotated[str | None, Option(metavar="NAME", help="Find the least value of this constant.")] = None,
-    maximize: Annotated[str | None, Option(metavar="NAME", help="Find the greatest.")] = None,
-    choose: Annotated[list[str] | None, Option(metavar="NAME", help="A constant that is picked to help.")] = None,
-    given: Given = None,
-    vector: Vectors = None,
-    random: Randoms = None,
-    out: Out = None,
-    timeout: Timeout = None,
-    as_json: Json = False,
-) -> None:
+@on.FORMULA
+@on.text("--minimize", "NAME", "Find the least value of this constant.")
+@on.text("--maximize", "NAME", "Find the greatest.")
+@on.text("--choose", "NAME", "A constant that is picked to help.", multiple=True)
+@on.ANSWER
+def tighten(claim: str, **options: Any) -> None:
     """Find the best constant for which a claim always holds."""
-    with progress_display() as progress:
-        result = ratecert.tighten(
-            claim,
-            minimize=minimize,
-            maximize=maximize,
-            choose=choose or (),
-            given=given or (),
-            vector=vector or (),
-            random=random or (),
-            out=out,
-            timeout=timeout,
-            progress=progress,
-        )
-    _report(result, out, as_json)
+    _answer(ratecert.tighten, claim, **options)
 
 
 @app.command()
-def audit(
-    file: Annotated[str, Argument(metavar="FILE|NAME", help="A proof file, or a bundled audit from `ratecert list`.")],
-    out: Out = None,
-    timeout: Timeout = None,
-    as_json: Json = False,
-) -> None:
-    """Judge each link of a written proof, and look for repairs."""
-    with progress_display() as progress:
-        result = ratecert.audit(file, out=out, timeout=timeout, progress=progress)
-    _warn(result.warnings)
-    _report(result, out, as_json)
+@click.argument("file", metavar="FILE|NAME")
+@on.ANSWER
+def audit(file: str, **options: Any) -> None:
+    """Judge each link of a written proof, and look for repairs.
+
+    It is a file, or a bundled audit from `ratecert list`.
+    """
+    _answer(ratecert.audit, file, **options)
 
 
 @app.command()
-def lemma(
-    name: Annotated[str, Argument(help="A lemma from `ratecert list`.")],
-    timeout: Annotated[float, Option(metavar="SECONDS", help="A hard limit.")] = LEMMA_TIMEOUT,
-    as_json: Json = False,
-) -> None:
-    """Prove a lemma for all parameter values, with z3."""
-    with progress_display() as progress:
-        result = ratecert.lemma(name, timeout=timeout, progress=progress)
-    _finish(result.to_json(), result, as_json)
+@click.argument("name")
+@on.together(on.timeout("A hard limit.", LEMMA_TIMEOUT), on.JSON)
+def lemma(name: str, **options: Any) -> None:
+    """Prove a lemma from `ratecert list` for all parameter values, with z3."""
+    _answer(ratecert.lemma, name, **options)
 
 
 @app.command("list")
-def list_(as_json: Json = False) -> None:
+@on.JSON
+def list_(as_json: bool) -> None:
     """Show the methods, classes, problems, lemmas and bundled audits."""
     listing = ratecert.list_()
     groups = (
@@ -383,7 +176,13 @@ def list_(as_json: Json = False) -> None:
 def main() -> None:
     gc.set_threshold(50_000)  # Proof searches make millions of small objects, and few cycles.
     try:
-        app(prog_name="ratecert")
+        sys.exit(app(prog_name="ratecert", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
     except ratecert.InputError as error:
         print(f"error: {error}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
+    except click.Abort:
+        sys.exit(INTERRUPTED)
+    finally:
+        atexit.register(gc.freeze)  # This spares a short command the time of a last collection.
+    sys.exit(BAD_INPUT)

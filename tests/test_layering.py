@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-SOLVERS = {"ratecert.certificates", "ratecert.solvers", "numpy", "cupy", "flint"}
+SOLVERS = {"ratecert.certificates", "ratecert.solvers", "numpy", "cupy", "flint", "platformdirs"}
 VERIFY = SOLVERS - {"cupy"} | {"ratecert.verify", "scipy", "sympy", "z3", "clarabel", "cvxpy", "lark"}
 ALLOWED = {"certificates": {"ratecert.certificates"}, "solvers": SOLVERS, "verify": VERIFY}
 

@@ -1,6 +1,7 @@
 """The interpolation inequality of a function whose curvature lies in [lo, hi]."""
 
 from fractions import Fraction
+from functools import lru_cache
 from itertools import permutations
 from typing import NamedTuple
 
@@ -18,13 +19,15 @@ class Sample(NamedTuple):
 def above_tangent(i: Sample, j: Sample, lo: Fraction) -> Form:
     """f_i - f_j - <g_j, d> - (lo/2)|d|^2, with d = z_i - z_j."""
     d = i.point - j.point
-    return i.value - j.value - d.dot(j.gradient + lo / 2 * d)
+    return i.value - j.value - d.dot(j.gradient + lo / 2 * d if lo else j.gradient)
 
 
 def _bend(i: Sample, j: Sample, lo: Fraction) -> Form:
-    return (i.gradient - j.gradient - lo * (i.point - j.point)).squared()
+    change = i.gradient - j.gradient
+    return (change - lo * (i.point - j.point) if lo else change).squared()
 
 
+@lru_cache(maxsize=8192)  # A search and its check ask for the same ones, several times.
 def interpolation(i: Sample, j: Sample, lo: Fraction, hi: Fraction) -> Form:
     """f_i - f_j >= <g_j, d> + (lo/2)|d|^2 + |g_i - g_j - lo d|^2/(2 (hi - lo)), with d = z_i - z_j.
 

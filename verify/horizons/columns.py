@@ -12,7 +12,6 @@ from functools import lru_cache
 import numpy as np
 from flint import arb_mat, ctx
 from numpy.typing import NDArray
-from scipy import sparse
 
 from ratecert.solvers.exact import rational_matrix, to_floats
 from ratecert.solvers.floats import Floats
@@ -22,6 +21,8 @@ PRECISION = 1024
 # The condition number at which a change of coordinates in doubles is folded into the precise one.
 DRIFT = 1e2
 CHUNK = 1500
+# Matrices with fewer entries than this are written out, which spares the time of importing SciPy.
+FLAT_UP_TO = 400
 Indices = NDArray[np.intp]
 
 
@@ -46,20 +47,29 @@ class Squares:
         values, turns = np.linalg.eigh(triangle @ weights @ triangle.transpose(0, 2, 1))
         owner, rank = np.nonzero(np.abs(values) > 1e-15 * np.abs(values).max(axis=1, keepdims=True))
         self._rows = (basis @ turns)[owner, :, rank]
-        self._fold = sparse.csr_array((values[owner, rank], (owner, np.arange(len(owner)))), (len(values), len(owner)))
+        self._owner, self._weights = owner, values[owner, rank]
         self.norms: Floats = np.linalg.norm(values, axis=1)
 
     def combined(self, y: Floats) -> Floats:
-        matrix: Floats = self._rows.T @ ((y @ self._fold)[:, None] * self._rows)
+        matrix: Floats = self._rows.T @ ((y[self._owner] * self._weights)[:, None] * self._rows)
         return matrix
 
     def at(self, matrix: Floats) -> Floats:
-        values: Floats = self._fold @ ((self._rows @ matrix) * self._rows).sum(axis=1)
-        return values
+        squares = ((self._rows @ matrix) * self._rows).sum(axis=1)
+        return np.bincount(self._owner, self._weights * squares, len(self.norms)).astype(float)
 
     def overlaps(self, scale: Floats) -> Floats:
         """The inner products of the columns, each times its scale."""
-        fold = sparse.csc_array(self._fold * scale[:, None])
+        weights, (first, second) = self._weights * scale[self._owner], np.triu_indices(self._rows.shape[1])
+        if len(first) < FLAT_UP_TO:
+            owners, starts = np.unique(self._owner, return_index=True)
+            flat = np.zeros((len(scale), len(first)))
+            products = weights[:, None] * self._rows[:, first] * self._rows[:, second]
+            flat[owners] = np.add.reduceat(products, starts) * np.where(first == second, 1, np.sqrt(2))
+            return flat @ flat.T
+        from scipy import sparse
+
+        fold = sparse.csc_array((weights, (self._owner, np.arange(len(weights)))), (len(scale), len(weights)))
         parts = (slice(start, start + CHUNK) for start in range(0, len(self._rows), CHUNK))
         total = np.zeros((len(scale), len(scale)))
         for part in parts:
@@ -103,7 +113,9 @@ class Columns:
         row = {value: index for index, value in enumerate(self.values)}
         entries = [(float(x), row[value], j) for j, form in enumerate(forms) for value, x in form.values.items()]
         data, rows, columns = zip(*entries, strict=True)
-        self.equations = sparse.csc_array((data, (rows, columns)), (len(row), len(forms)))
+        self.equations = np.zeros((len(row), len(forms)))
+        self.equations[rows, columns] = data
+        self._equation_sizes = np.abs(self.equations)
         self.totals = np.array([float(program.totals.get(value, 0)) for value in self.values])
         self.costs = np.array([float(column.cost) for column in program.columns])
         self.free = np.array([column.free for column in program.columns])
@@ -132,4 +144,4 @@ class Columns:
         mixed = self._mixing @ vectors[self._support]
         parts = self._weights * (mixed @ mixed.transpose(0, 2, 1))
         slack = self.costs - parts.sum(axis=(1, 2)) - values @ self.equations
-        return slack, self.costs + np.abs(parts).sum(axis=(1, 2)) + np.abs(values) @ abs(self.equations)
+        return slack, self.costs + np.abs(parts).sum(axis=(1, 2)) + np.abs(values) @ self._equation_sizes

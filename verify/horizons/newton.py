@@ -1,12 +1,12 @@
 """One step of a primal-dual interior-point method, with Nesterov-Todd scaling and Mehrotra's corrector."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lu_factor, lu_solve
 
 from ratecert.solvers.floats import Floats
 from ratecert.verify.horizons.columns import Columns, Frame, Indices
@@ -14,7 +14,7 @@ from ratecert.verify.horizons.columns import Columns, Frame, Indices
 # How much of the way to the boundary a step goes.
 BOLDNESS = 0.95
 REGULARISATION = 1e-15
-REFINEMENTS = 3
+REFINEMENTS, SMALL = 3, 200
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,20 @@ class _Direction(NamedTuple):
     z: Floats
 
 
+def _solver(system: Floats) -> Callable[[Floats], Floats]:
+    """A small system is factorised at each use, which takes less time than importing SciPy."""
+    if len(system) <= SMALL:
+        return partial(np.linalg.solve, system)
+    from scipy.linalg import lu_factor, lu_solve
+
+    with warnings.catch_warnings(action="ignore"):  # A singular system shows itself in the step.
+        return partial(lu_solve, lu_factor(system))
+
+
 class Newton:
     def __init__(self, columns: Columns, at: Iterate) -> None:
         self._columns, self._at, self._signed = columns, at, ~columns.free[at.active]
-        self._squares, self._equations = columns.squares(at.frame, at.active), columns.equations[:, at.active].toarray()
+        self._squares, self._equations = columns.squares(at.frame, at.active), columns.equations[:, at.active]
         self._diagonal, self._safe_y = np.diag(at.spectrum), np.where(self._signed, at.y, 1)
         self._unmatched = self._squares.combined(at.y) - self._diagonal
         self._unbalanced = columns.totals - self._equations @ at.y
@@ -95,8 +105,7 @@ class Newton:
         self._row_scale = 1 / np.where(largest > 0, largest, 1)
         rows *= self._row_scale[:, None]
         hessian = self._squares.overlaps(self._scale) + np.diag(self._barrier * self._scale**2 + REGULARISATION)
-        with warnings.catch_warnings(action="ignore"):  # A singular system shows itself in the step.
-            self._factors = lu_factor(np.block([[hessian, rows.T], [rows, -REGULARISATION * np.eye(len(rows))]]))
+        self._solve = _solver(np.block([[hessian, rows.T], [rows, -REGULARISATION * np.eye(len(rows))]]))
 
     def _direction(self, target: Floats, products: Floats) -> _Direction:
         """The changes in the two matrices add up to `target`, and those in y z to `products`."""
@@ -106,7 +115,7 @@ class Newton:
         for _ in range(REFINEMENTS):
             first = squares.at(target - remainder) + values @ self._equations + pull - self._barrier * y - self._excess
             second = self._unbalanced - self._equations @ y
-            change = lu_solve(self._factors, np.append(first * self._scale, second * self._row_scale))
+            change = self._solve(np.append(first * self._scale, second * self._row_scale))
             y, values = y + change[:count] * self._scale, values - change[count:] * self._row_scale
             remainder = remainder + squares.combined(change[:count] * self._scale)
         return _Direction(target - remainder, remainder, values, y, pull - self._barrier * y)
