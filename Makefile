@@ -2,11 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test lint benchmark comparison constraints
+.PHONY: demo test lint benchmark constraints
 
 demo: $(READY)
 	mkdir -p demo
-	$(BIN)/ratecert run agda --problem robust-least-squares --standardize --iterations 5000 \
+	$(BIN)/ratecert run agda --problem robust-least-squares --standardize --iterations 5000 --seeds 64 \
 		--plot demo/diabetes.png --out demo/diabetes.json
 	@echo "Wrote the plot demo/diabetes.png and the certificate demo/diabetes.json"
 
@@ -19,11 +19,8 @@ lint: $(READY)
 	$(BIN)/python scripts/typecheck.py
 
 benchmark: $(READY)
-	$(BIN)/python benchmarks/speed.py
-
-comparison: $(READY)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[benchmark]"
-	$(BIN)/python benchmarks/comparison.py
+	$(BIN)/python benchmarks/speed.py
 
 # Pins what is installed now.
 constraints:

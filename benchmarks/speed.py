@@ -9,6 +9,8 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
+from conformance import SAVED
+from kernels import races
 from nested import alset_growth, alset_rate, alset_slack
 from timing import REPEATS, importing, measure, medians, ratecert, report
 
@@ -18,6 +20,20 @@ from ratecert.verify.audits import BUNDLED
 from ratecert.verify.worker import within
 
 NOTE = "L=1 tau2=1 tau1=mu^2/34"
+PEPIT = """
+import sys
+from PEPit import PEP
+from PEPit.functions import SmoothConvexFunction
+
+problem = PEP()
+f = problem.declare_function(SmoothConvexFunction, L=1)
+solution, x = f.stationary_point(), problem.set_initial_point()
+problem.set_initial_condition((x - solution) ** 2 <= 1)
+for _ in range(20):
+    x = x - f.gradient(x)
+problem.set_performance_metric(f(x) - f(solution))
+problem.solve(solver=sys.argv[1], verbose=0)
+"""
 
 
 def certificates(folder):
@@ -49,6 +65,40 @@ def horizons(folder):
             line = f"certify {method} L=1 tau=1 --horizon {steps} --out"
             yield report(f"certify {method.split()[0]}, {steps} steps", measure(ratecert(line, saved))[0], "s")
             yield report("  check", measure(ratecert("check", saved))[0], "s")
+
+
+def beside_pepit(_):
+    script = [sys.executable, "-c", PEPIT]
+    ours = ratecert("certify gd --class convex L=1 tau=1 --horizon 20 --metric gap --initial distance")
+    times = medians({"certify": ours, **{f"PEPit with {solver}": [*script, solver] for solver in ("SCS", "CLARABEL")}})
+    yield from (report(f"gd, 20 steps: {name}", seconds, "s") for name, seconds in times.items())
+    yield report("  ours over the faster", times.pop("certify") / min(times.values()), "x", 1 / 3)
+
+
+def false_bounds(_):
+    import comparison
+
+    yield not comparison.main()
+
+
+def kernels(_):
+    yield from races("cpu")
+
+    def memory(iterations, runs):
+        line = f"run agda --problem quadratic --noise 0.01 --backend cpu --iterations {iterations} --seeds {runs}"
+        return measure(ratecert(line, "--certificate", SAVED / "agda-quadratic.json"))[1]
+
+    least, usual = memory(1000, 32), memory(1000, 20_000)
+    yield report("peak memory, 20,000 runs of 1000 steps", usual, "MiB")
+    yield report("  at ten times the steps, over that", memory(10_000, 20_000) / usual, "x", 1.05)
+    yield report(
+        "  what ten times the runs add, over what those do", (memory(1000, 200_000) - least) / (usual - least), "x", 12
+    )
+
+
+def sweeps(folder):
+    line = "sweep agda mu=0.1 L=1 tau1=1e-4..1 tau2=0.01..3 --points 40 --out"
+    yield report("sweep agda, 40 by 40", measure(ratecert(line, folder / "sweep"))[0], "s")
 
 
 def tables(folder):
@@ -110,10 +160,8 @@ def constants(_):
         yield report(f"tighten, {name}", seconds, "s")
 
 
-PARTS = {
-    part.__name__: part
-    for part in (certificates, horizons, tables, audits, constants, alset_rate, alset_slack, alset_growth)
-}
+CERTIFYING = certificates, horizons, beside_pepit, false_bounds, sweeps, alset_rate
+PARTS = {part.__name__: part for part in (*CERTIFYING, kernels, tables, alset_slack, alset_growth, audits, constants)}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:

@@ -7,6 +7,8 @@ import sys
 import time
 
 REPEATS = 7
+# An installed package has its bytecode.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 
 def ratecert(line, *more):
@@ -20,7 +22,7 @@ def importing(modules):
 def measure(command):
     """Seconds and peak MiB. Exit status 1 is an answer too."""
     start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=ENVIRONMENT)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 1):
@@ -34,9 +36,10 @@ def medians(commands):
     return {name: statistics.median(times[name] for times in rounds) for name in commands}
 
 
-def report(name, figure, unit, most=None):
+def report(name, figure, unit, most=None, least=None):
     """Prints a row, and returns whether it meets its target."""
-    met = most is None or figure <= most
-    target = "" if most is None else f"at most {most:.4g} {unit}: {'met' if met else 'MISSED'}"
+    met = (most is None or figure <= most) and (least is None or figure >= least)
+    limit = f"at most {most:.4g}" if most else f"at least {least:.4g}" if least else ""
+    target = limit and f"{limit} {unit}: {'met' if met else 'MISSED'}"
     print(f"{name:<52}{figure:>9.3g} {unit:<4}{target}", flush=True)
     return met

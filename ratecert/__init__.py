@@ -27,6 +27,8 @@ _MODULES = {
     "proving": ("Proof", "prove"),
     "running": ("run",),
     "solvers.problems.stated": ("Bilevel", "Objective", "Problem"),
+    "sweeping.sweeps": ("sweep",),
+    "sweeping.tables": ("Sweep",),
     "tightening": ("Tightening", "tighten"),
 }
 __all__ = [
@@ -44,6 +46,7 @@ __all__ = [
     "Proof",
     "Run",
     "Step",
+    "Sweep",
     "Tightening",
     "assert_obeys",
     "audit",
@@ -54,6 +57,7 @@ __all__ = [
     "list_",
     "prove",
     "run",
+    "sweep",
     "tighten",
 ]
 
@@ -70,6 +74,8 @@ if TYPE_CHECKING:
     from ratecert.proving import Proof, prove
     from ratecert.running import run
     from ratecert.solvers.problems.stated import Bilevel, Objective, Problem
+    from ratecert.sweeping.sweeps import sweep
+    from ratecert.sweeping.tables import Sweep
     from ratecert.testing.obedience import Disobeyed, Obedience
     from ratecert.testing.obeying import assert_obeys
     from ratecert.tightening import Tightening, tighten

@@ -13,7 +13,16 @@ import click
 
 import ratecert
 from ratecert import cli_options as on
-from ratecert.defaults import COMPARED_SEEDS, ITERATIONS, LEMMA_TIMEOUT, PASSES, RANDOM_SEEDS, SEEDS
+from ratecert.defaults import (
+    CELL_TIMEOUT,
+    COMPARED_SEEDS,
+    ITERATIONS,
+    LEMMA_TIMEOUT,
+    PASSES,
+    POINTS,
+    RANDOM_SEEDS,
+    SEEDS,
+)
 from ratecert.display import progress_display
 from ratecert.parameters import assignments
 
@@ -120,6 +129,23 @@ def compare(methods: Iterable[str], **options: Any) -> None:
     """
     parameters = assignments(word for word in methods if "=" in word)
     _answer(ratecert.compare, [word for word in methods if "=" not in word], parameters, **options)
+
+
+@app.command()
+@on.together(on.METHOD, on.whole("--points", "N", "In each range that gives no count of its own.", POINTS))
+@on.together(on.QUESTION, on.RATE, on.whole("--iterations", "K", "As in certify or, with --problem, in run."))
+@on.together(on.text("--problem", "NAME", "Take the constants from this problem, and show the observed rate."), on.DATA)
+@on.together(on.whole("--workers", "N", "Cells at a time on this machine; by default its cores."), on.SCHEDULER)
+@on.text("--out", "FOLDER", "For the tables, the map and the certificates. The same command resumes from it.")
+@on.text("--plot", "FILE", "Draw the map here, as .png, .svg or .pdf.")
+@on.together(on.timeout("A hard limit for each cell, which ends in unknown.", CELL_TIMEOUT), on.JSON)
+def sweep(method: str, parameters: Iterable[str], **options: Any) -> None:
+    """Certify every cell of a grid, and draw a map.
+
+    A range is NAME=FROM..TO[:POINTS][:log|lin], such as tau1=1e-4..1e-1.
+    """
+    _use_one_thread()
+    _answer(ratecert.sweep, method, assignments(parameters), **options)
 
 
 @app.command(context_settings=FORMULAS)

@@ -4,3 +4,4 @@ ITERATIONS, FALSE_ALARM, PASSES = 1000, 1e-6, 100
 # The runs in an ensemble whose gradients are exact, in one that is judged by statistics, and in a comparison.
 SEEDS, RANDOM_SEEDS, COMPARED_SEEDS = 4, 64, 16
 LEMMA_TIMEOUT = 120.0
+POINTS, CELL_TIMEOUT = 20, 60.0

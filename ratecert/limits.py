@@ -18,6 +18,12 @@ from ratecert.solvers.progress import Progress, silent
 Answer = TypeVar("Answer")
 
 
+def require_seconds(timeout: float) -> float:
+    if not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
+        raise InputError(f"the timeout must be a positive number of seconds, not {quoted(timeout)}")
+    return timeout
+
+
 def limited(
     work: Callable[[Progress], Answer],
     unfinished: Callable[[str], Answer],
@@ -27,12 +33,10 @@ def limited(
     """The work's answer, or the one that `unfinished` makes of the reason why there is none."""
     if timeout is None:
         return work(progress or silent)
-    if not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
-        raise InputError(f"the timeout must be a positive number of seconds, not {quoted(timeout)}")
     from ratecert.verify.worker import Unfinished, within
 
     try:
-        return within(timeout, work, progress or silent)
+        return within(require_seconds(timeout), work, progress or silent)
     except Unfinished as reason:
         return unfinished(str(reason))
 

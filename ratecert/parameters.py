@@ -8,10 +8,12 @@ import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from typing import TypeVar
 
 from ratecert.certificates.errors import InputError, quoted, require_known, suggestion
 from ratecert.certificates.rationals import MAX_DIGITS, Value, bits, is_number, parse_rational
 
+Given = TypeVar("Given")
 MAX_FORMULA = 300
 MAX_BITS = 4 * MAX_DIGITS
 _ARITHMETIC: dict[type[ast.operator], Callable[[Fraction, Fraction], Fraction]] = {
@@ -22,8 +24,8 @@ _ARITHMETIC: dict[type[ast.operator], Callable[[Fraction, Fraction], Fraction]] 
 }
 
 
-def merged(*parts: Iterable[tuple[str, Value]]) -> dict[str, Value]:
-    values: dict[str, Value] = {}
+def merged(*parts: Iterable[tuple[str, Given]]) -> dict[str, Given]:
+    values: dict[str, Given] = {}
     for name, value in (pair for part in parts for pair in part):
         if name in values:
             raise InputError(f"{quoted(name)} is given twice")

@@ -27,7 +27,6 @@ MAX_SEEDS, MAX_BATCH, MAX_SEED = 10**6, 10**6, 2**64
 
 
 def carry_out(job: Job, progress: Progress) -> Run:
-    from ratecert.alset_jobs import run_alset
     from ratecert.epoch_jobs import run_epochs
     from ratecert.placement import Placement
     from ratecert.step_jobs import StepJob
@@ -37,6 +36,8 @@ def carry_out(job: Job, progress: Progress) -> Run:
     try:
         with Placement(job) as placement:
             if job.spec == ALSET:
+                from ratecert.alset_jobs import run_alset
+
                 return run_alset(job, placement, progress)
             if isinstance(job.spec, str) and job.spec in THEOREMS:
                 return run_epochs(

@@ -51,7 +51,7 @@ class Worker(Generic[Answer]):
     def __init__(self, work: Callable[[Progress], Answer]) -> None:
         # Forking lets the work close over a user's lambdas.
         context = multiprocessing.get_context("fork") if FORKS else multiprocessing.get_context("spawn")
-        self._pipe, theirs = context.Pipe(duplex=False)
+        self.pipe, theirs = context.Pipe(duplex=False)
         self._process = context.Process(target=_serve, args=(work, theirs))
         self._process.start()
         theirs.close()
@@ -60,18 +60,21 @@ class Worker(Generic[Answer]):
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
         self._process.kill()
         self._process.join()
-        self._pipe.close()
+        self.pipe.close()
 
     def answer(self, seconds: float, progress: Progress) -> Answer:
         """Or the work's exception."""
         deadline = time.monotonic() + seconds
         try:
             while (left := deadline - time.monotonic()) > 0:
-                if not self._pipe.poll(min(left, 60)):
+                if not self.pipe.poll(min(left, 60)):
                     continue
-                kind, content = self._pipe.recv()
+                kind, content = self.pipe.recv()
                 if kind == "error":
                     raise content
                 if kind == "answer":

@@ -1,0 +1,1 @@
+"""Certificates over a grid of steps or constants."""
