@@ -19,6 +19,7 @@ _MODULES = {
     "certifying": ("certify",),
     "checking": ("Check", "check"),
     "comparing": ("Comparison", "compare"),
+    "explaining.explanation": ("Explanation", "explain"),
     "lemmas": ("LemmaProof", "lemma"),
     "listing": ("list_",),
     "testing.obedience": ("Disobeyed", "Obedience"),
@@ -38,6 +39,7 @@ __all__ = [
     "Check",
     "Comparison",
     "Disobeyed",
+    "Explanation",
     "InputError",
     "LemmaProof",
     "Obedience",
@@ -53,6 +55,7 @@ __all__ = [
     "certify",
     "check",
     "compare",
+    "explain",
     "lemma",
     "list_",
     "prove",
@@ -68,6 +71,7 @@ if TYPE_CHECKING:
     from ratecert.certifying import certify
     from ratecert.checking import Check, check
     from ratecert.comparing import Comparison, compare
+    from ratecert.explaining.explanation import Explanation, explain
     from ratecert.lemmas import LemmaProof, lemma
     from ratecert.listing import list_
     from ratecert.outcome import Run

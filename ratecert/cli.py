@@ -103,6 +103,17 @@ def check(files: Iterable[str], timeout: float | None, as_json: bool) -> None:
 
 
 @app.command()
+@click.argument("file")
+@on.text("--format", "NAME", "text, markdown or latex; by default as the suffix of --out says.")
+@on.text("--sliver", "SHARE", "Give up at most this share of the gap or the bound, such as 0.01, for a shorter proof.")
+@on.together(on.text("--out", "FILE", "Write the proof to this file too."), on.timeout(), on.JSON)
+def explain(file: str, **options: Any) -> None:
+    """Write a certificate out as a proof."""
+    _use_one_thread()
+    _answer(ratecert.explain, file, **options)
+
+
+@app.command()
 @on.together(on.METHOD, on.PROBLEM, on.QUESTION)
 @on.text("--certificate", "FILE", "Take the steps and the bound from this file.")
 @on.whole("--iterations", "K", f"Steps in each run: {ITERATIONS}, or one horizon.")

@@ -1,0 +1,1 @@
+"""`explain`: a checked certificate, written out as a proof."""

@@ -1,0 +1,51 @@
+"""What each kind of inequality is called in words. One that is missing here is shown by its name alone."""
+
+import re
+
+MEANINGS = {
+    "curvature": "the bounds on the curvature",
+    "curvature-g": "the bounds on the curvature of $g$",
+    "curvature-x": "the bounds on the curvature in $x$",
+    "curvature-y": "the bounds on the curvature in $y$",
+    "smooth": "smoothness",
+    "smooth-convex": "smoothness and convexity",
+    "convex": "convexity",
+    "strongly-convex": "strong convexity",
+    "descent": "a gradient step cannot go below the minimum",
+    "minimal": r"$x_\star$ is a minimiser",
+    "pl": "the PL condition",
+    "pl-g": "$g$ is PL",
+    "pl-x": "the PL condition in $x$",
+    "pl-y": "the PL condition in $y$",
+    "smooth-g": "$g$ is smooth",
+    "smooth-y": "smoothness in $y$",
+    "a>=0": r"$g_\star$ is the least value of $g$",
+    "b>=0": "$g$ is a maximum over $y$",
+    "tracking": r"$\nabla_x f$ is near $\nabla g$ where $y$ is near a maximiser",
+    "cross-x": r"$\nabla_x f$ is Lipschitz in $y$",
+    "cross-y": r"$\nabla_y f$ is Lipschitz in $x$",
+    "monotone": "monotonicity",
+    "strongly-monotone": "strong monotonicity",
+    "cocoercive": "cocoercivity",
+    "lipschitz": "the Lipschitz bound",
+    "nonexpansive": "the map is nonexpansive",
+    "bounded": "the bound on subgradients",
+    "inside": "a projection lands in the set",
+    "secant": "the restricted secant inequality",
+    "error-bound": "the error bound",
+    "growth": "quadratic growth",
+    "ceiling": "growth is at most quadratic",
+    "spectrum": "the Hessian's spectrum",
+    "spectrum-diagonal": "the Hessian's spectrum",
+    "value": "the value of a quadratic",
+    "variance": "the bound on the variance",
+    "unbiased": "the error has mean 0 given the past",
+}
+
+
+def family(name: str) -> str:
+    return re.split(r"[\[(]", name)[0]
+
+
+def meaning(name: str) -> str:
+    return "the descent lemma" if name.startswith(("under-", "over-")) else MEANINGS.get(family(name), "")
