@@ -60,13 +60,13 @@ def test_our_own_audit_proves_every_link(tmp_path, name, suffix):
     ratecert.explain(STORED / f"{name}.json", sliver="0.05", out=(path := tmp_path / f"proof.{suffix}"))
     audit = ratecert.audit(path)
     assert audit.verdict == "proved"
-    assert {step.name for step in audit.steps} == {"decrease", "domination"}
+    assert {step.name for step in audit.steps} >= {"decrease", "domination"}
     assert {step.evidence for step in audit.steps} == {"certificate"}
 
 
 def test_the_audit_reads_the_weights_that_are_printed(tmp_path):
-    before, show, after = latex("gd-lemma").text.partition("% ratecert: show decrease")
-    (path := tmp_path / "slip.tex").write_text(before + show + after.replace("S_{1}", r"S_{1} \cdot 2", 1))
+    before, show, after = latex("gd-lemma").text.partition("% ratecert: show decrease\n")
+    (path := tmp_path / "slip.tex").write_text(before + show + after.replace("S_{1}", r"S_{1} + 1", 1))
     assert ratecert.audit(path).verdict == "refuted"
 
 

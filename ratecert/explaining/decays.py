@@ -81,18 +81,19 @@ def _decrease(argument: Argument, decay: Decay) -> None:
     squares = {j: named for j, named in found.items() if named}
     if len(squares) == len(found):
         argument.blocks += [say("What remains is made of these sums of squares:"), *defined(list(squares.values()))]
-        rest = "".join(rf" - {comb(degree + 2, j)}\,{_basis(degree + 2, j)} \cdot {R}" for j, (R, _) in squares.items())
+        rest = (
+            " + ".join(rf"{comb(degree + 2, j)}\,{_basis(degree + 2, j)} \cdot {R}" for j, (R, _) in squares.items())
+            or "0"
+        )
     else:
         argument.blocks.append(Omission("the remainder $R$, which the checker has shown to be a sum of squares."))
-        rest = " - R"
+        rest = "R"
     rate, added = tex.total([(1, ""), (-decay.speed / gamma, "t")]), (decay.speed - 1) * decay.nu / gamma**2
     argument.blocks += [
         say("Multiplying out both sides confirms the equality in"),
         *argument.shown("decrease"),
     ]
-    argument.blocks.append(
-        chain(NEXT, tex.total(slacks), tex.total([(1, rf"({rate}) \cdot {NOW}"), (added, "t^2")]), rest)
-    )
+    argument.blocks += chain(NEXT, tex.total(slacks), tex.total([(1, rf"({rate}) \cdot {NOW}"), (added, "t^2")]), rest)
 
 
 def decay_blocks(decay: Decay) -> list[Block]:

@@ -1,4 +1,4 @@
-"""The heart of a proof: small <= small + weighted inequalities = large - squares <= large."""
+"""The heart of a proof: large - small = weighted inequalities + squares >= 0."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -25,11 +25,15 @@ IN_MEAN = (
 )
 
 
-def chain(small: str, cited: str, large: str, rest: str) -> Display:
-    """`cited` and `rest` are nonnegative sums. `rest` comes with its minus."""
-    added = "" if cited == "0" else f" - {cited[1:]}" if cited[0] == "-" else f" + {cited}"
-    rows = [rf"\le {small}{added}"] * bool(added) + [f"= {large}{rest}"] + [rf"\le {large}"] * bool(rest)
-    return Display([(small * (not index), row) for index, row in enumerate(rows)])
+def chain(small: str, cited: str, large: str, rest: str) -> list[Block]:
+    """`cited` and `rest` are nonnegative sums. No vector stands in the last link, so an audit has nothing to search."""
+    parts = [part for part in (cited, rest) if part != "0"]
+    rows = [f"= {' + '.join(parts) or 0}", *(rf"\ge {part}" for part in [*parts[:-1], "0"] if parts)]
+    difference = f"{large} - {small}"
+    return [
+        Display([(difference * (not index), row) for index, row in enumerate(rows)]),
+        say("So ", Math(rf"{small} \le {large}"), "."),
+    ]
 
 
 class Argument:
@@ -139,18 +143,7 @@ class Argument:
         require_signs(label, weights, equalities)
         used = weighted((weights[name], form) for name, form in facts.items())
         remainder = (goal - used).substitute(notation.definitions)
-        if facts:
-            how_many = f"these {len(facts):,} relations" if len(facts) > 1 else "this relation"
-            self.blocks.append(say(f"We use {how_many}, which every member of the class obeys."))
-        if whole := len(facts) <= MAX_INEQUALITIES:
-            slacks = [
-                (x, self.cite(name, notation.factored(facts[name]), tex.number(x), equality=name in equalities))
-                for name, x in weights.items()
-                if name in facts
-            ]
-        else:
-            self._abridged(notation, facts, {name: weights[name] for name in facts}, equalities)
-            slacks = [(Fraction(1), r"\sum_i \lambda_i S_i")]
+        whole = len(facts) <= MAX_INEQUALITIES
         self.introduce(notation, [remainder] if whole else [])
         squares = self.squares(notation, remainder) if whole else None
         if squares is None:
@@ -162,11 +155,25 @@ class Argument:
                 )
             )
         elif squares[1] != "0":
-            self.blocks += [say("What remains is a sum of squares:"), *defined([squares])]
-        rest = " - R" if squares is None else f" - {squares[0]}" * (squares[1] != "0")
+            # Before the inequalities: an audit that has them in force would rewrite the squares by them.
+            self.blocks += [say("What will remain is this sum of squares:"), Directive("let {} = {}".format(*squares))]
+            self.blocks += [*self.shown(f"{label}-squares"), Display([(rf"0 \le {squares[0]}", f"= {squares[1]}")])]
+        if facts:
+            how_many = f"these {len(facts):,} relations" if len(facts) > 1 else "this relation"
+            self.blocks.append(say(f"We use {how_many}, which every member of the class obeys."))
+        if whole:
+            slacks = [
+                (x, self.cite(name, notation.factored(facts[name]), tex.number(x), equality=name in equalities))
+                for name, x in weights.items()
+                if name in facts
+            ]
+        else:
+            self._abridged(notation, facts, {name: weights[name] for name in facts}, equalities)
+            slacks = [(Fraction(1), r"\sum_i \lambda_i S_i")]
+        rest = "R" if squares is None else "0" if squares[1] == "0" else squares[0]
         self.blocks.append(say("Multiplying out both sides confirms the equality in"))
         self.blocks += self.shown(label)
-        self.blocks.append(chain(small, tex.total(slacks), large, rest))
+        self.blocks += chain(small, tex.total(slacks), large, rest)
 
 
 def cited(notation: Notation, facts: Mapping[str, Fact], weights: Weights) -> Cited:
