@@ -17,6 +17,7 @@ from ratecert.explaining.notation import Notation, notation_of
 from ratecert.explaining.settings import metric_span, setting_blocks, state_rows
 
 NOW, NEXT = "V_{k}", "V_{k+1}"
+FEW = 2
 
 
 def _lyapunov(member: Unknown, setting: Setting, contraction: Contraction, state: State) -> Form:
@@ -49,9 +50,10 @@ def _decrease(argument: Argument, setting: Setting, contraction: Contraction, we
     argument.show("decrease", notation, (NEXT, large), goal, facts, weights)
 
 
-def _own_notation(argument: Argument, member: Unknown, state: State) -> Notation:
+def _own_notation(argument: Argument, member: Unknown, state: State, weights: Weights) -> Notation:
+    """A long argument gets symbols of its own, or an audit would try the step's inequalities on it too."""
     notation = notation_of(member, state.values())
-    if argument.clashes(notation):
+    if len(weights) > FEW or argument.clashes(notation):
         notation = notation_of(member, state.values(), "bar")
         argument.blocks += [say("Write the state as"), Display(state_rows(notation, state))]
     return notation
@@ -62,7 +64,7 @@ def domination(argument: Argument, setting: Setting, contraction: Contraction, w
     state = member.any_state(setting.recurrence)
     forms = _lyapunov(member, setting, contraction, state), member.metric(name, state)
     argument.blocks.append(Heading("V bounds the metric"))
-    notation = _own_notation(argument, member, state)
+    notation = _own_notation(argument, member, state, weights)
     (V, metric), facts = map(notation.short, forms), cited(notation, member.facts(), weights)
     argument.introduce(notation, [V, metric, *facts[0].values()], state.values())
     argument.blocks.append(say("At the same state, ", metric_span(setting, name), " and $V$ are"))
