@@ -21,7 +21,7 @@ NOISE, CHECKPOINTS, REPEATS = 0.01, 200, 3
 RACES = {
     "sine": ("agda-sine", None, 200_000, 20_000, 5),
     "quadratic, d = 10": ("agda-quadratic", 10, 40_000, 4000, 5),
-    "quadratic, d = 200": ("agda-quadratic", 200, 600, 400, 1),
+    "quadratic, d = 200": ("agda-quadratic", 200, 1000, 1000, 1),
 }
 
 

@@ -1,6 +1,6 @@
 """ALSET: how its bound falls with K, how far it lies above real runs, and how a run's cost grows."""
 
-from timing import measure, ratecert, report
+from timing import measure, peak, ratecert, report
 
 from ratecert import certify, run
 
@@ -29,13 +29,13 @@ def alset_slack(_):
 def alset_growth(_):
     """Less the time of a run of one step, which has the same imports and the same search."""
 
-    def cost(K, T, N):
-        line = "run alset --problem ridge-prior --standardize --seeds 32 --engine lemma"
-        return measure(ratecert(f"{line} T={T} N={N} --iterations {K}"))
+    def command(K, T, N):
+        line = "run alset --problem ridge-prior --standardize --seeds 32 --engine lemma --backend numpy"
+        return ratecert(f"{line} T={T} N={N} --iterations {K}")
 
-    fixed, _ = min(cost(1, 50, 50) for _ in range(3))
-    (usual, memory), (longer, more_memory) = cost(2000, 50, 50), cost(20_000, 50, 50)
-    yield report("alset, K = 2000, T = N = 50", usual - fixed, "s")
-    yield report("  ten times K, over that", (longer - fixed) / (usual - fixed), "x", 12)
-    yield report("  ten times T and N, over that", (cost(2000, 500, 500)[0] - fixed) / (usual - fixed), "x", 12)
-    yield report("  peak memory at ten times K, over that", more_memory / memory, "x", 1.05)
+    fixed = min(measure(command(1, 50, 50)) for _ in range(3))
+    usual, longer = command(2000, 50, 50), command(20_000, 50, 50)
+    yield report("alset, K = 2000, T = N = 50", seconds := measure(usual) - fixed, "s")
+    yield report("  ten times K, over that", (measure(longer) - fixed) / seconds, "x", 12)
+    yield report("  ten times T and N, over that", (measure(command(2000, 500, 500)) - fixed) / seconds, "x", 12)
+    yield report("  peak memory at ten times K, over that", peak(longer) / peak(usual), "x", 1.05)

@@ -12,7 +12,7 @@ from pathlib import Path
 from conformance import SAVED
 from kernels import races
 from nested import alset_growth, alset_rate, alset_slack
-from timing import REPEATS, importing, measure, medians, ratecert, report
+from timing import REPEATS, importing, measure, medians, peak, ratecert, report
 
 from ratecert import audit
 from ratecert.solvers.progress import silent
@@ -54,7 +54,7 @@ def certificates(folder):
     yield report("check", times["check"], "s", times["sympy"])
     for name in "two-sided-pl", "strongly-convex-concave":
         yield report(
-            f"certify, steps chosen, {name}", measure(ratecert(f"certify agda mu=0.1 L=1 --class {name}"))[0], "s"
+            f"certify, steps chosen, {name}", measure(ratecert(f"certify agda mu=0.1 L=1 --class {name}")), "s"
         )
 
 
@@ -63,8 +63,8 @@ def horizons(folder):
     for method in "gd --class convex", "nesterov --class convex beta=0.5", "fista":
         for steps in 10, 20, 50:
             line = f"certify {method} L=1 tau=1 --horizon {steps} --out"
-            yield report(f"certify {method.split()[0]}, {steps} steps", measure(ratecert(line, saved))[0], "s")
-            yield report("  check", measure(ratecert("check", saved))[0], "s")
+            yield report(f"certify {method.split()[0]}, {steps} steps", measure(ratecert(line, saved)), "s")
+            yield report("  check", measure(ratecert("check", saved)), "s")
 
 
 def beside_pepit(_):
@@ -86,7 +86,7 @@ def kernels(_):
 
     def memory(iterations, runs):
         line = f"run agda --problem quadratic --noise 0.01 --backend cpu --iterations {iterations} --seeds {runs}"
-        return measure(ratecert(line, "--certificate", SAVED / "agda-quadratic.json"))[1]
+        return peak(ratecert(line, "--certificate", SAVED / "agda-quadratic.json"))
 
     least, usual = memory(1000, 32), memory(1000, 20_000)
     yield report("peak memory, 20,000 runs of 1000 steps", usual, "MiB")
@@ -98,7 +98,7 @@ def kernels(_):
 
 def sweeps(folder):
     line = "sweep agda mu=0.1 L=1 tau1=1e-4..1 tau2=0.01..3 --points 40 --out"
-    yield report("sweep agda, 40 by 40", measure(ratecert(line, folder / "sweep"))[0], "s")
+    yield report("sweep agda, 40 by 40", measure(ratecert(line, folder / "sweep")), "s")
 
 
 def tables(folder):
@@ -108,7 +108,7 @@ def tables(folder):
             print(*(f"f{column}" for column in range(50)), "t", sep=",", file=stream)
             stream.writelines(",".join(repr(draw(0, 1)) for _ in range(51)) + "\n" for _ in range(rows))
         line = "run agda --problem robust-least-squares --target t --standardize tau1=0.1 tau2=0.25 --data"
-        seconds, memory = measure(ratecert(line, table))
+        seconds, memory = measure(ratecert(line, table)), peak(ratecert(line, table))
         yield report(f"run, {rows:,} rows by 50, 4 runs of 1000 steps", seconds, "s")
         yield report("  its peak memory", memory, "MiB", 1024)
 
@@ -141,7 +141,7 @@ def audits(folder):
     targets = dict.fromkeys(("agda-note", "agda-corrected"), 20 * times["imports"])
     yield from (report(f"audit {name}", times[name], "s", targets.get(name)) for name in BUNDLED)
     yield report(
-        "audit, ten copies of the note, over one", measure(ratecert("audit", longer))[0] / times["agda-note"], "x", 11
+        "audit, ten copies of the note, over one", measure(ratecert("audit", longer)) / times["agda-note"], "x", 11
     )
 
 
@@ -156,7 +156,7 @@ def constants(_):
         ("the rate, weight chosen", rate, free),
         ("contraction, weight chosen", f"max({k1}, {k2}) < 1", free),
     ):
-        seconds, _ = measure(ratecert(f"tighten --minimize C {weight} --given", steps, claim))
+        seconds = measure(ratecert(f"tighten --minimize C {weight} --given", steps, claim))
         yield report(f"tighten, {name}", seconds, "s")
 
 

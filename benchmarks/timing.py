@@ -20,19 +20,26 @@ def importing(modules):
 
 
 def measure(command):
-    """Seconds and peak MiB. Exit status 1 is an answer too."""
+    """In seconds. Exit status 1 is an answer too."""
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=ENVIRONMENT)
-    _, status, usage = os.wait4(process.pid, 0)
+    _, status, _ = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 1):
         raise SystemExit(f"exit status {process.returncode} from {' '.join(command)}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return time.perf_counter() - start
+
+
+def peak(command):
+    """In MiB. A process inherits its parent's peak, so a small one stands between."""
+    program = "import os, sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)"
+    done = subprocess.run([sys.executable, "-S", "-c", program, *command], capture_output=True, text=True, check=True)
+    return int(done.stdout.split()[-1]) / 1024
 
 
 def medians(commands):
     """The commands take turns, so that a busy moment slows them all."""
-    rounds = [{name: measure(command)[0] for name, command in commands.items()} for _ in range(REPEATS)]
+    rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(REPEATS)]
     return {name: statistics.median(times[name] for times in rounds) for name in commands}
 
 

@@ -53,7 +53,7 @@ def _finish(document: dict[str, Any], words: object, as_json: bool) -> NoReturn:
     sys.exit(STATUS[document["verdict"]])
 
 
-def _answer(function: Callable[..., Any], *arguments: Any, as_json: bool, **options: Any) -> NoReturn:
+def _answer(function: Callable[..., Any], /, *arguments: Any, as_json: bool, **options: Any) -> NoReturn:
     """What a user's method prints must not mix with the answer."""
     with progress_display() as progress, redirect_stdout(sys.stderr):
         result = function(*arguments, progress=progress, **options)
@@ -182,11 +182,13 @@ def tighten(claim: str, **options: Any) -> None:
 
 @app.command()
 @click.argument("file", metavar="FILE|NAME")
+@on.together(on.MACROS, on.text("--html", "FILE", "Write a report as one page that works offline."))
+@on.text("--suggest", "FILE", "Where a paper without comments gets its copy with suggested ones.")
 @on.ANSWER
 def audit(file: str, **options: Any) -> None:
     """Judge each link of a written proof, and look for repairs.
 
-    It is a file, or a bundled audit from `ratecert list`.
+    It is a proof file, a paper in LaTeX or Markdown, or a bundled audit from `ratecert list`.
     """
     _answer(ratecert.audit, file, **options)
 

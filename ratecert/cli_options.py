@@ -67,9 +67,13 @@ RUNS = together(
     text("--backend", "NAME", "numpy, cpu or cuda; by default cpu, if the run repays compiling it."),
 )
 SCHEDULER = text("--scheduler", "ADDRESS", "Split the work over this Dask cluster.")
+MACROS = text("--macros", "FILE", "Read the definitions of LaTeX macros from this file.", multiple=True)
 FORMULA = together(
     argument("claim"),
     text("--given", "HYPOTHESIS", "May be repeated.", multiple=True),
     text("--vector", "NAME", "Declare a vector.", multiple=True),
     text("--random", "NAME", "Declare a random vector.", multiple=True),
+    option("--latex", is_flag=True, help="Read the formulas and names as LaTeX."),
+    text("--function", "NAME", "With --latex: a bracket after this name holds its arguments.", multiple=True),
+    MACROS,
 )

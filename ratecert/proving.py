@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from ratecert.certificates import storage
@@ -20,8 +22,10 @@ from ratecert.solvers.progress import Progress
 
 if TYPE_CHECKING:
     from ratecert.verify.formulas.deciding import Ruling
+    from ratecert.verify.latex.tokens import Text
 
 Texts = str | Iterable[str]
+Files = Location | Iterable[Location]
 GROUNDS = {"certificate": "by a certificate, replayed in exact arithmetic", "z3": "on z3's word, with no certificate"}
 
 
@@ -58,6 +62,11 @@ class Proof:
             "counterexample": self.counterexample,
             "reason": self.reason,
         }
+
+    def _repr_markdown_(self) -> str:
+        from ratecert.typeset import statement_markdown
+
+        return statement_markdown(str(self).partition("\n")[0], self._statement)
 
     def __str__(self) -> str:
         detail = counterexample_text(self.counterexample) if self.counterexample else self.reason
@@ -106,14 +115,33 @@ def names(texts: Texts) -> list[str]:
     return [name for text in listed(texts) for name in LISTED_NAME.findall(text)]
 
 
-def read_statement(claim: str, given: Texts, vector: Texts, random: Texts) -> Statement:
+def listed_files(files: Files) -> list[Location]:
+    return [files] if isinstance(files, str | PathLike) else list(files)
+
+
+def read_macros(files: Files) -> list[Text]:
+    from ratecert.verify.latex.tokens import Text
+
+    return [Text.read(Path(file), str(file)) for file in listed_files(files)]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`completed` adds the standard inequalities of opaque terms, and `name` reads a name as the formulas' were."""
+
+    statement: Statement
+    completed: Callable[[], Statement]
+    name: Callable[[str], list[str]]
+
+
+def _plain_statement(texts: list[str], vector: Texts, random: Texts) -> Statement:
     from ratecert.verify.formulas.notation import NotationError, Scope, read_relations, require_distinct_letters
 
     scope, relations = Scope(), []
     for kind, declared in (VECTOR, vector), (RANDOM, random):
         for name in names(declared):
             scope.declare(name, kind)
-    require_distinct_letters("".join(texts := [*listed([claim]), *listed(given)]))
+    require_distinct_letters("".join(texts))
     for place, text in enumerate(texts):
         try:
             relations.append(read_relations(text, scope))
@@ -122,10 +150,38 @@ def read_statement(claim: str, given: Texts, vector: Texts, random: Texts) -> St
     return Statement(tuple(relation for part in relations[1:] for relation in part), tuple(relations[0]))
 
 
-def _decide(statement: Statement, progress: Progress) -> Proof:
+def _plain_names(text: str) -> list[str]:
+    from ratecert.verify.formulas.notation import spelt_name
+
+    return list(map(spelt_name, names(text)))
+
+
+def read_statement(
+    claim: str,
+    given: Texts,
+    vector: Texts,
+    random: Texts,
+    latex: bool = False,
+    function: Texts = (),
+    macros: Files = (),
+) -> Reading:
+    texts = [*listed([claim]), *listed(given)]
+    if latex:
+        from ratecert.verify.latex.formulas import Formulas
+
+        declared = {VECTOR: listed(vector), RANDOM: listed(random), "function": listed(function)}
+        formulas = Formulas(texts, declared, read_macros(macros))
+        return Reading(formulas.statement, formulas.with_laws, formulas.names)
+    if function or macros:
+        raise InputError("--function and --macros are for --latex")
+    statement = _plain_statement(texts, vector, random)
+    return Reading(statement, partial(replace, statement), _plain_names)
+
+
+def _decide(reading: Reading, progress: Progress) -> Proof:
     from ratecert.verify.formulas.deciding import FULL, Decider
 
-    return from_ruling(statement, Decider(progress).decide(statement, FULL))
+    return from_ruling(statement := reading.completed(), Decider(progress).decide(statement, FULL))
 
 
 def prove(
@@ -135,6 +191,9 @@ def prove(
     given: Texts = (),
     vector: Texts = (),
     random: Texts = (),
+    latex: bool = False,
+    function: Texts = (),
+    macros: Files = (),
     out: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
@@ -142,14 +201,15 @@ def prove(
     """Prove or refute the claim for all values that meet the hypotheses, as in `prove("x + 1/x >= 2", given="x > 0")`.
 
     `vector` and `random` name the vectors and the random vectors. Other names are real scalars.
+    With `latex`, all is LaTeX. Then `function` names what is called though it also stands bare, and `macros` are files.
     """
-    statement = read_statement(claim, given, vector, random)
+    reading = read_statement(claim, given, vector, random, latex, function, macros)
     require_writable({"out": out}, {})
 
     def unfinished(reason: str) -> Proof:
-        return Proof(verdict="unknown", reason=reason, _statement=statement)
+        return Proof(verdict="unknown", reason=reason, _statement=reading.statement)
 
-    result = limited(partial(_decide, statement), unfinished, timeout, progress)
+    result = limited(partial(_decide, reading), unfinished, timeout, progress)
     if out is not None and result._stored:
         result.save(out)
     return result

@@ -9,12 +9,11 @@ from typing import Any, Literal
 from ratecert.certificates.errors import InputError, require_known
 from ratecert.certificates.files import Location
 from ratecert.certificates.formulas.storage import Verdict
-from ratecert.certificates.formulas.tree import Statement
 from ratecert.certificates.formulas.words import counterexample_text
 from ratecert.certificates.rationals import DOWN, UP, decimal_text, exact_text
 from ratecert.certificates.witness_storage import spelt
 from ratecert.limits import limited, require_writable
-from ratecert.proving import Proof, Texts, from_ruling, from_stored, names, read_statement
+from ratecert.proving import Files, Proof, Reading, Texts, from_ruling, from_stored, listed, read_statement
 from ratecert.solvers.progress import Progress
 
 
@@ -55,6 +54,11 @@ class Tightening:
             "reason": self.reason,
         }
 
+    def _repr_markdown_(self) -> str:
+        from ratecert.typeset import statement_markdown
+
+        return statement_markdown(str(self).partition("\n")[0], self.proof._statement if self.proof else None)
+
     def __str__(self) -> str:
         if self.value is None or self.past is None:
             return f"{self.verdict}: {self.reason}"
@@ -71,10 +75,11 @@ class Tightening:
         return "\n".join([*lines, *([f"Note: {self.reason}"] if self.reason else []), f"The claim is {self.proof}"])
 
 
-def _search(statement: Statement, name: str, direction: int, choices: Sequence[str], progress: Progress) -> Tightening:
+def _search(reading: Reading, name: str, direction: int, choices: Sequence[str], progress: Progress) -> Tightening:
     from ratecert.verify.formulas.cuts import inside_a_function
     from ratecert.verify.formulas.tightening import Search
 
+    statement = reading.completed()
     if inside_a_function(statement, [name, *choices]):
         raise InputError("a constant that is sought or chosen stands in the argument of an unknown function")
     best = Search(statement, name, direction, choices, progress).run()
@@ -102,6 +107,9 @@ def tighten(
     given: Texts = (),
     vector: Texts = (),
     random: Texts = (),
+    latex: bool = False,
+    function: Texts = (),
+    macros: Files = (),
     out: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
@@ -110,21 +118,20 @@ def tighten(
 
     `choose` names further constants, such as a Lyapunov weight, that are picked to make that value best.
     """
-    from ratecert.verify.formulas.notation import spelt_name
-
-    sought = names([name for name in (minimize, maximize) if name is not None])
+    reading = read_statement(claim, given, vector, random, latex, function, macros)
+    sought = [name for text in listed(filter(None, (minimize, maximize))) for name in reading.name(text)]
     if len(sought) != 1:
         raise InputError("name one constant, with either --minimize or --maximize")
-    statement = read_statement(claim, given, vector, random)
+    statement = reading.statement
     nodes = (node for relation in statement.relations for node in relation.walk())
     scalars = sorted({node.name for node in nodes if node.op == "name" and not node.vector})
-    name, *choices = constants = list(map(spelt_name, [*sought, *names(choose)]))
+    name, *choices = constants = [*sought, *(name for text in listed(choose) for name in reading.name(text))]
     for constant in constants:
         require_known("scalar", constant, scalars)
         if constants.count(constant) > 1:
             raise InputError(f"{constant} is named twice among the constants that are sought and chosen")
     require_writable({"out": out}, {})
-    work = partial(_search, statement, name, 1 if maximize is None else -1, choices)
+    work = partial(_search, reading, name, 1 if maximize is None else -1, choices)
     result = limited(work, lambda reason: Tightening(verdict="unknown", name=name, reason=reason), timeout, progress)
     if out is not None and result.proof and result._stored:
         result.proof.save(out)

@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 SOLVERS = {"ratecert.certificates", "ratecert.solvers", "numpy", "cupy", "flint", "platformdirs"}
-VERIFY = SOLVERS - {"cupy"} | {"ratecert.verify", "scipy", "sympy", "z3", "clarabel", "cvxpy", "lark"}
+VERIFY = SOLVERS - {"cupy"} | {"ratecert.verify", "scipy", "sympy", "z3", "clarabel", "cvxpy", "lark", "pylatexenc"}
 ALLOWED = {"certificates": {"ratecert.certificates"}, "solvers": SOLVERS, "verify": VERIFY}
 
 

@@ -91,7 +91,7 @@ class Context:
         self._conditions: dict[Node, Support | None] = {}
         ways = []
         for premise in (premise for premise in premises if premise.conditions):
-            if support := self._follow(premise.conditions, insist=True):
+            if support := self.follow(premise.conditions, insist=True):
                 self._supports.setdefault(premise.relation, support | Support(frozenset([premise])))
                 self.hypotheses = tuple(dict.fromkeys([*self.hypotheses, premise.relation]))
             else:
@@ -107,7 +107,7 @@ class Context:
     def unmet(self) -> list[Node]:
         """The conditions that keep a citation out of force."""
         wanted = dict.fromkeys(condition for premise in self._premises for condition in premise.conditions)
-        return [condition for condition in wanted if not self._follow([condition], insist=False)]
+        return [condition for condition in wanted if not self.follow([condition], insist=False)]
 
     @property
     def symbols(self) -> frozenset[str]:
@@ -139,7 +139,8 @@ class Context:
                 return ruling
         return None
 
-    def _follow(self, conditions: Iterable[Node], *, insist: bool) -> Support | None:
+    def follow(self, conditions: Iterable[Node], *, insist: bool) -> Support | None:
+        """What they rest on, if all are proved here."""
         support = Support()
         for condition in conditions:
             if condition not in self._supports and condition not in self._conditions:
@@ -161,7 +162,7 @@ class Context:
         near.sort(key=lambda lemma: len(lemma.conclusion.symbols ^ claim.symbols))
         found: dict[Node, Support] = {}
         for lemma in near[: 2 * MAX_LEMMAS]:
-            if len(found) < MAX_LEMMAS and (support := self._follow(lemma.conditions, insist=False)):
+            if len(found) < MAX_LEMMAS and (support := self.follow(lemma.conditions, insist=False)):
                 found.setdefault(lemma.conclusion, support | lemma.support)
         return dict(reversed(found.items()))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ratecert.certificates.formulas.points import Refutation
+from ratecert.certificates.formulas.storage import Verdict
 from ratecert.certificates.formulas.tree import Node
 from ratecert.solvers.progress import Progress
 from ratecert.verify.audits.context import Context, Lemma, Support, groups
@@ -25,6 +26,7 @@ class Judged:
     survives: bool | None = None
     survival_evidence: str | None = None
     repairs: Sequence[Repair] = ()
+    also: tuple[Verdict, ...] = ()
 
 
 def _repairs(
@@ -36,6 +38,16 @@ def _repairs(
     _: Progress,
 ) -> Sequence[Repair]:
     return Repairer(context, refutation, following, first, lemmas).repairs()
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`also` holds the certificates that it needs beside the ruling's own."""
+
+    ruling: Ruling
+    support: Support = Support()  # noqa: RUF009 - it is frozen
+    context: Context | None = None
+    also: tuple[Verdict, ...] = ()
 
 
 class Auditor:
@@ -54,44 +66,53 @@ class Auditor:
             self._contexts[tuple(premises)] = Context(self._decider, premises)
         return self._contexts[tuple(premises)]
 
-    def _chain(self, chain: Chain) -> Iterator[Judged]:
-        relations = [link.relation for link in chain.links]
-        symbols = frozenset[str]().union(*(relation.symbols for relation in relations if relation))
-        symbols |= chain.conclusion.symbols if chain.conclusion else frozenset()
+    def _follows(self, chain: Chain, claim: Node, lemmas: Sequence[Lemma]) -> Finding:
+        relations = filter(None, [*(link.relation for link in chain.links), chain.conclusion])
+        symbols = frozenset[str]().union(*(relation.symbols for relation in relations))
         context, *others = map(self._context, groups([*self._premises, *chain.givens], symbols))
-        rulings: list[tuple[Ruling, Support]] = []
+        return Finding(*context.judge(claim, lemmas, others), context)
+
+    def _link(self, chain: Chain, link: Link) -> Finding:
+        if link.relation is None:
+            return Finding(Ruling("unknown", reason=link.fault))
+        return self._follows(chain, link.relation, self._lemmas)
+
+    def _conditions(self, chain: Chain, support: Support) -> tuple[Node, ...]:
+        """What a later use of the chain's conclusion must prove again."""
+        return tuple(given.relation for given in chain.givens if given in support.premises)
+
+    def _survives(self, chain: Chain, findings: Sequence[Finding]) -> tuple[bool | None, str | None]:
+        if len(findings) == 1 or not chain.conclusion:
+            return False if len(findings) == 1 else None, None
+        pairs = zip(chain.links, findings, strict=True)
+        sound = [Lemma((), k.relation, f.support) for k, f in pairs if k.relation and f.ruling.verdict == "proved"]
+        found = self._follows(chain, chain.conclusion, [*self._lemmas, *sound])
+        self.needed |= found.support.premises
+        survives = {"proved": True, "refuted": False}.get(found.ruling.verdict)
+        return survives, found.support.evidence if survives else None
+
+    def _chain(self, chain: Chain) -> Iterator[Judged]:
+        findings, whole = list[Finding](), Support()
         for link in chain.links:
             self._progress("auditing", self._done, self._total)
-            unread = Ruling("unknown", reason=link.fault), Support()
-            rulings.append(context.judge(link.relation, self._lemmas, others) if link.relation else unread)
-            self._done += 1
-        verdicts, whole = {ruling.verdict for ruling, _ in rulings}, Support()
-        for _, support in rulings:
-            whole |= support
+            findings.append(self._link(chain, link))
+            self._done, whole = self._done + 1, whole | findings[-1].support
+        verdicts = {finding.ruling.verdict for finding in findings}
         self.needed |= whole.premises
-        conditions = tuple(given.relation for given in chain.givens if given in whole.premises)
         if verdicts == {"proved"} and chain.conclusion:
-            self._lemmas.append(Lemma(conditions, chain.conclusion, whole))
-        survives: bool | None = False if len(relations) == 1 else None
-        survival_evidence = None
-        if "refuted" in verdicts and chain.conclusion and len(relations) > 1:
-            sound = [
-                Lemma((), r, s)
-                for r, (ruling, s) in zip(relations, rulings, strict=True)
-                if r and ruling.verdict == "proved"
-            ]
-            ruling, support = context.judge(chain.conclusion, [*self._lemmas, *sound], others)
-            survives = {"proved": True, "refuted": False}.get(ruling.verdict)
-            survival_evidence = support.evidence if survives else None
-            self.needed |= support.premises
-        following: list[Node | None] = [*relations[1:], None]
-        for index, (link, (ruling, support)) in enumerate(zip(chain.links, rulings, strict=True)):
-            if isinstance(ruling.stored, Refutation):
-                lemmas = context.applicable(self._lemmas, ruling.stored.statement.claims[0])
-                self._repairs.start(partial(_repairs, context, ruling.stored, following[index], index == 0, lemmas))
-                yield Judged(chain, link, ruling, None, survives, survival_evidence)
+            self._lemmas.append(Lemma(self._conditions(chain, whole), chain.conclusion, whole))
+        survival = self._survives(chain, findings) if "refuted" in verdicts else (None, None)
+        following: list[Node | None] = [*(link.relation for link in chain.links[1:]), None]
+        for index, (link, found) in enumerate(zip(chain.links, findings, strict=True)):
+            ruling, context = found.ruling, found.context
+            if isinstance(ruling.stored, Refutation) and context:
+                lemmas = context.applicable(self._lemmas, claim := ruling.stored.statement.claims[0])
+                after = following[index] if claim == link.relation else None
+                self._repairs.start(partial(_repairs, context, ruling.stored, after, index == 0, lemmas))
+                yield Judged(chain, link, ruling, None, *survival)
             else:
-                yield Judged(chain, link, ruling, support.evidence if ruling.verdict == "proved" else None)
+                evidence = found.support.evidence if ruling.verdict == "proved" else None
+                yield Judged(chain, link, ruling, evidence, also=found.also)
 
     def judge(self) -> list[Judged]:
         found: list[Judged] = []

@@ -34,6 +34,7 @@ class Premise:
     relation: Node
     definitions: Mapping[str, Node]
     conditions: tuple[Node, ...] = ()
+    file: str = ""
 
     def __hash__(self) -> int:
         return hash((self.line, self.relation))
@@ -41,12 +42,13 @@ class Premise:
 
 @dataclass(frozen=True)
 class Link:
-    """`line` is where its sign stands. It has a relation, or else a fault."""
+    """`line` is where its sign stands, in `file` if that is given. It has a relation, or else a fault."""
 
     line: int
     text: str
     relation: Node | None
     fault: str | None
+    file: str = ""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Chain:
     definitions: Mapping[str, Node]
 
 
-def _overall(signs: Sequence[str]) -> str | None:
+def overall_sign(signs: Sequence[str]) -> str | None:
     ways = {sign[0] for sign in signs} - {"="}
     if len(ways) != 1:
         return None if ways else "="
@@ -125,7 +127,7 @@ class Reader:
             text, relation = " ".join(passage.text[before[0] : after[1]].split()), fault or related(sign, *pair)
             parts = (None, relation) if isinstance(relation, str) else (relation, None)
             links.append(Link(passage.place(match.start())[0], text, *parts))
-        overall = _overall(signs) if links else None
+        overall = overall_sign(signs) if links else None
         conclusion = related(overall, sides[0], sides[-1]) if overall and not fault else None
         lone = Link(passage.place()[0], passage.text.strip(), None, "this line has no relation, and continues none")
         whole = conclusion if isinstance(conclusion, Node) else None

@@ -20,7 +20,8 @@ from ratecert.verify.formulas.proving import Attempt, Way
 # A reader means the real function by these names, so values chosen freely for them would refute nothing.
 STANDARD = re.compile(
     r"exp(m1|2)?|log\w*|ln|lg|(a|ar|arc)?(sin|cos|tan|cot|sec|csc)h?|floor|ceil|round|si?gn|pow|cbrt|erfc?"
-    r"|sigmoid|relu|softplus|softmax|var|cov|tr(ace)?|det|sum|prod|factorial|binom|sqrt|abs|min|max|norm|dot|inner",
+    r"|sigmoid|relu|softplus|softmax|var|cov|tr(ace)?|det|(sum|min|max|inf|sup)\d*|prod|factorial|binom|sqrt|abs|norm"
+    r"|dot|inner|(prox|proj|arg_?m(in|ax)|dist)(_.*)?|Pi_.*",
     re.IGNORECASE,
 )
 CONTRADICTORY = "the hypotheses are contradictory, so anything would follow from them"
@@ -122,6 +123,10 @@ class Decider:
             yield _refuted(counterexamples.simplest_among(target, pool.suspects(target.claims)), effort.thorough)
         if self.contradictory(statement.hypotheses):
             yield Ruling("unknown", reason=CONTRADICTORY, ill_posed=True)
+        standard = ", ".join(_standard_functions(target))
+        unknown_functions = f"nothing is known of {standard} here: state what is needed of it as a hypothesis"
+        if not refutable and self._fails(target, pool):
+            yield Ruling("unknown", reason=unknown_functions)
         helped, short = Statement((*statement.hypotheses, *lemmas), statement.claims), min(effort.work, SHORT_WORK)
         attempt = Attempt(helped, pool)
         if helped not in self._resisting:
@@ -141,8 +146,6 @@ class Decider:
         if effort.thorough or not by_z3:
             yield _trying(attempt, attempt.eliminating(short), attempt.by_squares)
         yield by_z3
-        standard = ", ".join(_standard_functions(target))
-        unknown_functions = f"nothing is known of {standard} here: state what is needed of it as a hypothesis"
         neither = f"no certificate or counterexample was found, and z3 gave no proof within its {effort.seconds:g} s"
         undefined = vouched.undefined()
         yield Ruling(
@@ -154,7 +157,7 @@ class Decider:
     ) -> Ruling | None:
         """A proof, if a short search finds one. It is for the caller to know that the hypotheses can hold."""
         pool = pool or self.pool(statement.hypotheses)
-        if any(counterexamples.truth(at, statement.claims) is False for at in pool.suspects(statement.claims)):
+        if self._fails(statement, pool):
             return None
         with suppress(InputError, Rejected):
             attempt = Attempt(Statement((*statement.hypotheses, *lemmas), statement.claims), pool)
@@ -164,6 +167,21 @@ class Decider:
                 return ruling
             self._resisting |= {attempt.statement} if work >= SHORT_WORK else set()
         return None
+
+    def proof(self, statement: Statement, effort: Effort) -> Ruling | None:
+        """With no search for a counterexample. It is for the caller to know that the hypotheses can hold."""
+        pool = self.pool(statement.hypotheses)
+        if self._fails(statement, pool):
+            return None
+        with suppress(InputError, Rejected):
+            attempt = Attempt(statement, pool)
+            ways = attempt.eliminating(effort.work), attempt.asking_z3(effort.seconds, effort.thorough)
+            return _trying(attempt, *ways)
+        return None
+
+    @staticmethod
+    def _fails(statement: Statement, pool: Pool) -> bool:
+        return any(counterexamples.truth(at, statement.claims) is False for at in pool.suspects(statement.claims))
 
     def by_points(self, statement: Statement, restrictions: Sequence[Node]) -> Ruling | None:
         """A counterexample among the points that are at hand."""

@@ -1,0 +1,139 @@
+"""Judges the links of a document. What an author may have meant otherwise is never called a slip."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ratecert.certificates.formulas.points import Refutation
+from ratecert.certificates.formulas.storage import Verdict
+from ratecert.certificates.formulas.tree import Node
+from ratecert.certificates.formulas.words import counterexample_document, counterexample_text
+from ratecert.solvers.progress import Progress
+from ratecert.verify.audits.context import Context, Lemma, Support, groups
+from ratecert.verify.audits.judging import Auditor, Finding
+from ratecert.verify.audits.script import Chain, Link, Premise
+from ratecert.verify.formulas.deciding import Decider, Ruling
+from ratecert.verify.latex.grounds import Grounds, is_stochastic, sources
+from ratecert.verify.latex.indices import Indices
+from ratecert.verify.latex.script import Claim, Row, Script
+from ratecert.verify.latex.unrolling import Unrolling
+
+
+def _unknown(reason: str) -> Finding:
+    return Finding(Ruling("unknown", reason=reason))
+
+
+def _noted(found: Finding, note: str | None) -> Finding:
+    reason = "; ".join(filter(None, [found.ruling.reason, note])) or None
+    return replace(found, ruling=replace(found.ruling, reason=reason))
+
+
+def _look_alikes(claim: Claim) -> Iterator[str]:
+    """Two spellings of what may be one thing, that no hypothesis relates."""
+    hypotheses = [held.premise.relation.symbols for held in claim.held]
+    names, seen = claim.relation.symbols.union(*hypotheses), dict[str, str]()
+    for name in sorted(names):
+        other = seen.setdefault(re.sub(r"^var|_up|_of\d", "", name).replace("_ast", "_star"), name)
+        pair = {name, other}
+        if other != name and pair & claim.relation.symbols and not any(pair <= each for each in hypotheses):
+            yield f"{other} and {name} are read as different, and may be meant as one"
+
+
+class PaperAuditor(Auditor):
+    def __init__(self, script: Script, progress: Progress) -> None:
+        super().__init__(script.chains, progress)
+        self._names, self._indices, self._without_chance = script.names, Indices(script.names), Decider()
+        rows = (row for chain in script.chains for row in chain.links if isinstance(row, Row))
+        self._conditionals = {held.premise: held.conditionals for r in rows for c in r.claims for held in c.held}
+
+    def _setting(self, claim: Node, premises: Sequence[Premise]) -> tuple[Context, list[Context]]:
+        context, *others = map(self._context, groups(premises, claim.symbols))
+        return context, others
+
+    def _in_one_step(
+        self, claim: Claim, row: Row, lemmas: Sequence[Lemma], *, loosely: bool = False, briefly: bool = False
+    ) -> Finding:
+        """A proof is sought among few premises, and a counterexample must meet them all."""
+        grounds, relation = Grounds(self._indices, row.facts), claim.relation
+        stated = [held.premise for held in claim.held]
+        premises = stated + grounds.instances(sources(claim, lemmas, self._indices, loosely=loosely), [relation])
+        tiers = [
+            grounds.completed([relation], premises, facts=n > 0, exact=n > 1)
+            for n in range(3 - briefly if row.facts else 1)
+        ]
+        for tier in tiers:
+            context, others = self._setting(relation, tier)
+            if tier is not tiers[-1] and tier == tiers[-1]:
+                continue
+            if tier is tiers[-1] and not briefly:
+                ruling, support = context.judge(relation, lemmas, others)
+                break
+            helping = context.applicable(lemmas, relation) if context.inhabited else {}
+            if context.inhabited and (short := context.at_once(relation, list(helping))):
+                ruling, support = short, context.support(short, helping)
+                break
+        else:
+            return _unknown("no short proof was found")
+        used = sorted({premise.name for premise in support.premises if premise.kind == "derived" and premise.name})
+        return _noted(Finding(ruling, grounds.traced(support), context), f"with {', '.join(used)}" if used else None)
+
+    def _doubts(self, claim: Claim, row: Row, lemmas: Sequence[Lemma]) -> Iterator[str]:
+        yield from filter(None, [row.doubt])
+        if is_stochastic(claim.relation) and not self._names.usage.declares_random:
+            yield "nothing is declared random, so all that stands under E was taken to be: write % ratecert: random G"
+        yield from _look_alikes(claim)
+        for function in {fact.function.name for fact in row.facts} - {
+            f.function.name for f in row.facts if f.name == "minimiser"
+        }:
+            calls = (node for node in claim.relation.walk() if node.name in (function, f"grad_{function}"))
+            if any(calls) and any(re.search("_star|_ast", n.name) for n in claim.relation.walk() if n.vector):
+                yield f"if the starred point is a minimiser, write % ratecert: cite minimiser({function}, x^*)"
+        if sources(claim, lemmas, self._indices) != sources(claim, lemmas, self._indices, loosely=True):
+            found = self._in_one_step(claim, row, lemmas, loosely=True)
+            if found.ruling.verdict == "proved":
+                yield rf"it holds {found.ruling.reason}: if that assumption is for every step, end it with \forall k"
+
+    def _claim(self, claim: Claim, row: Row, lemmas: Sequence[Lemma]) -> Finding:
+        unrolling = Unrolling(self._names, claim, lemmas, row.facts, self._without_chance)
+        if unrolling.applies and (unrolled := unrolling.finding()).ruling.verdict == "proved":
+            return unrolled
+        found = self._in_one_step(claim, row, lemmas, briefly=unrolling.applies)
+        if found.ruling.verdict == "proved":
+            used = claim.conditionals.union(*(self._conditionals.get(p, ()) for p in found.support.premises))
+            return _unknown("its proof mixes expectations with different conditions") if len(used) > 1 else found
+        if unrolling.applies:
+            return unrolled
+        if isinstance(stored := found.ruling.stored, Refutation) and (
+            doubt := next(self._doubts(claim, row, lemmas), None)
+        ):
+            point = counterexample_text(counterexample_document(stored), 0).partition("; --json")[0]
+            return _unknown(f"{doubt}; as it stands, {point}")
+        return found
+
+    def _follows(self, chain: Chain, claim: Node, lemmas: Sequence[Lemma]) -> Finding:
+        row = chain.links[-1]
+        assert isinstance(row, Row)
+        return self._claim(replace(row.claims[-1], relation=claim), row, lemmas)
+
+    def _link(self, chain: Chain, link: Link) -> Finding:
+        """A condition of the row is checked first, and may then help."""
+        assert isinstance(link, Row)
+        if not link.claims:
+            return super()._link(chain, link)
+        lemmas, support, failed, also = list(self._lemmas), Support(), list[Finding](), tuple[Verdict, ...]()
+        for claim in link.claims:
+            found = self._claim(claim, link, lemmas)
+            if found.ruling.verdict != "proved":
+                failed.append(_noted(found, claim.role and f"this is of {claim.role}"))
+            elif claim.role:
+                lemmas.append(Lemma((), claim.relation, found.support))
+                support, also = support | found.support, (*also, *filter(None, [found.ruling.stored]))
+        if failed:
+            return max(reversed(failed), key=lambda each: each.ruling.verdict == "refuted")
+        return _noted(replace(found, support=support | found.support, also=(*also, *found.also)), link.note)
+
+    def _conditions(self, chain: Chain, support: Support) -> tuple[Node, ...]:
+        """Only a citation stays in force for good."""
+        rows = (row for row in chain.links if isinstance(row, Row))
+        held = dict.fromkeys(held.premise for row in rows for claim in row.claims for held in claim.held)
+        return tuple(premise.relation for premise in held if premise in support.premises and premise.kind != "cite")

@@ -1,0 +1,249 @@
+"""From one step to K: comparing sums term by term, summing a one-step inequality, and induction.
+
+A claim on expectations must be linear in them. By the tower rule, each term then stands for its total mean.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from ratecert.certificates.errors import InputError
+from ratecert.certificates.formulas.tree import Node, Statement, build, joined
+from ratecert.verify.audits.context import Context, Lemma, Support, groups
+from ratecert.verify.audits.judging import Finding
+from ratecert.verify.audits.script import Premise
+from ratecert.verify.formulas.deciding import SHORT_WORK, Decider, Effort, Ruling
+from ratecert.verify.latex.facts import Fact
+from ratecert.verify.latex.grounds import Grounds, Source, is_stochastic, sources
+from ratecert.verify.latex.indices import Indices
+from ratecert.verify.latex.meaning import Names
+from ratecert.verify.latex.opaque import DUMMY, ONE, ZERO, minus, node_of
+from ratecert.verify.latex.script import Claim
+from ratecert.verify.latex.symbols import Linear
+
+# A letter that no formula has.
+STEP = Linear.of("step")
+MAX_SOURCES = 8
+BRIEF = Effort(SHORT_WORK, 1, False)
+
+
+def _has_mean(node: Node) -> bool:
+    return any(part.op == "E" for part in node.walk())
+
+
+def _is_zero(node: Node) -> bool:
+    return node == ZERO or (
+        node.op in ("*", "sqrt", "^") and any(map(_is_zero, node.args[: 1 if node.op == "^" else None]))
+    )
+
+
+def _is_linear_in(node: Node, terms: set[Node]) -> bool:
+    holding = [arg for arg in node.args if not terms.isdisjoint(arg.walk())]
+    plain = node.op in ("+", "-") or (node.op == "*" and len(holding) == 1)
+    return node in terms or not holding or (plain and all(_is_linear_in(arg, terms) for arg in holding))
+
+
+def _with(node: Node, values: dict[Node, Node]) -> Node:
+    return values.get(node) or (node.rebuilt(_with(arg, values) for arg in node.args) if node.args else node)
+
+
+class Unrolling:
+    """`decider` is for formulas without chance alone."""
+
+    def __init__(
+        self, names: Names, claim: Claim, lemmas: Sequence[Lemma], facts: Sequence[Fact], decider: Decider
+    ) -> None:
+        written, self._indices, self._decider = Indices(names), Indices(names, averaged=True), decider
+        self._written, self._grounds, self._stated = written, Grounds(self._indices, facts), claim
+        self._claim, self._mean = claim.relation, _has_mean(claim.relation)
+        self._all = sources(claim, lemmas, written)
+        self._sources, self._fixed, self._lemmas = list[Source](), list[Premise](), lemmas
+        stems = {symbol.stem for symbol in written.symbols(claim.relation) if symbol.indices}
+        self._moves = any(
+            written.is_recurrence(source.relation) and any(s.stem in stems for s in written.symbols(source.relation))
+            for source in self._all
+        )
+
+    def _counters(self) -> list[str]:
+        """The letters that count steps from a start: in a sum or a power, or beside an iterate with a number."""
+        claim, indices = self._stated.relation, self._written
+        ends = [each.high for each in indices.sums(claim)]
+        exponents = {name for node in claim.walk() if node.name == "pow" for name in node.args[1].symbols}
+        own = indices.of(claim)
+        from_start = exponents or any(not index.letters for index in own)
+        found = [end.letter for end in ends] + [
+            index.letter
+            for index in sorted(own)
+            if from_start or (index.letter in claim.symbols and not indices.is_recurrence(claim))
+        ]
+        return list(dict.fromkeys(filter(None, found)))
+
+    @property
+    def applies(self) -> bool:
+        return bool(self._written.sums(self._stated.relation)) or (self._moves and bool(self._counters()))
+
+    def _averaged(self, relation: Node) -> Node | None:
+        if self._written.is_linear(relation) if self._mean else not _has_mean(relation):
+            with suppress(InputError):
+                return self._indices.at(relation, {})
+        return None
+
+    def _carried(self, relation: Node, conditions: Sequence[Node]) -> list[Node] | None:
+        """A condition must be sure, since its mean says nothing of it."""
+        sure = not any(is_stochastic(c) or (self._mean and self._written.may_be_random(c)) for c in conditions)
+        found = [self._averaged(each) for each in (relation, *conditions)]
+        return list(filter(None, found)) if sure and all(found) else None
+
+    def _prepare(self) -> None:
+        self._claim = self._indices.at(self._claim, {})
+        for source in self._all:
+            if carried := self._carried(source.relation, source.conditions):
+                self._sources.append(replace(source, relation=carried[0], conditions=tuple(carried[1:])))
+        premises = [held.premise for held in self._stated.held]
+        known = {premise.relation for premise in premises if not premise.conditions}
+        earlier = [Lemma(p.conditions, p.relation, Support(frozenset([p]))) for p in premises]
+        earlier += [replace(m, conditions=()) for m in self._lemmas[-MAX_SOURCES:] if known.issuperset(m.conditions)]
+        for each in earlier:
+            if carried := self._carried(each.conclusion, each.conditions):
+                self._fixed.append(self._grounds.made(carried[0], carried[1:], each.support))
+
+    def _context(self, claim: Node, more: Sequence[Premise], *, facts: bool) -> Context:
+        mentioned = [claim, *(premise.relation for premise in more)]
+        mentioned += [law for _, law in self._indices.laws(mentioned)]
+        wanted = self._indices.among(mentioned)
+        fixed = [premise for premise in self._fixed if self._indices.of(premise.relation) <= wanted]
+        premises = [*fixed, *more, *self._grounds.instances(self._sources, mentioned)]
+        return Context(
+            self._decider, groups(self._grounds.completed(mentioned, premises, facts=facts), claim.symbols)[0]
+        )
+
+    def _proved(self, claim: Node, more: Sequence[Premise] = ()) -> Finding | None:
+        for context in (
+            self._context(claim, more, facts=facts) for facts in (False, True)[: 1 + self._grounds.has_facts]
+        ):
+            ruling = context.at_once(claim) or self._decider.proof(Statement(context.hypotheses, (claim,)), BRIEF)
+            if ruling and not self._decider.contradictory(context.hypotheses):
+                return Finding(ruling, self._grounds.traced(context.support(ruling, {})))
+        return None
+
+    def _both(self, one: Finding | None, other: Finding | None, how: str) -> Finding | None:
+        if not (one and other):
+            return None
+        also = tuple(filter(None, [one.ruling.stored]))
+        return Finding(replace(other.ruling, reason=other.ruling.reason or how), one.support | other.support, also=also)
+
+    def _within(self, low: Linear, high: Linear | None = None) -> list[Premise]:
+        bounds = [
+            build(">=", node_of(STEP), node_of(low)),
+            *([build("<=", node_of(STEP), node_of(high))] if high else []),
+        ]
+        return list(map(self._grounds.made, bounds))
+
+    def _start(self, letter: str) -> int:
+        """The least number of steps at which the claim is defined, and speaks of no iterate before the first."""
+        own = self._indices.of(self._claim)
+        numbers, offsets = [i.constant for i in own if not i.letters], [i.constant for i in own if i.letter == letter]
+        start = max(min(numbers, default=0) - min(offsets, default=0), 0) if offsets else 0
+        start = max(
+            [
+                start,
+                *(
+                    s.low.constant - s.high.constant - 1
+                    for s in self._indices.sums(self._claim)
+                    if s.high.letter == letter
+                ),
+            ]
+        )
+        at_start, counter = self._indices.at(self._claim, {letter: Linear((), start)}), node_of(Linear.of(letter))
+        later = build(">", counter, node_of(Linear((), start)))
+        undefined = any(node.op == "/" and _is_zero(node.args[0]) for node in at_start.walk())
+        return start + bool(undefined or self._context(later, (), facts=False).at_once(later))
+
+    def _counted(self) -> list[Premise]:
+        starts = ((letter, self._start(letter)) for letter in self._counters())
+        return [
+            self._grounds.made(build(">=", node_of(Linear.of(n)), node_of(Linear((), start)))) for n, start in starts
+        ]
+
+    def _termwise(self) -> Finding | None:
+        sums, op = self._indices.sums(self._claim), self._claim.op
+        gap = minus(*self._claim.args)
+        if (
+            len({each[2:] for each in sums}) != 1
+            or op in "<>"
+            or gap.vector
+            or not _is_linear_in(gap, {s.node for s in sums})
+        ):
+            return None
+        if any(each.node.vector for each in sums):
+            return None
+        low, high = sums[0][2:]
+        rest = _with(gap, {each.node: ZERO for each in sums})
+        term = minus(_with(gap, {each.node: self._indices.at(each.core, {DUMMY: STEP}) for each in sums}), rest)
+        count, counted = build("+", minus(node_of(high), node_of(low)), ONE), self._counted()
+        inside = [*counted, *self._within(low, high)]
+        if outside := self._proved(build(op, rest, ZERO), counted):
+            return self._both(outside, self._proved(build(op, term, ZERO), inside), "term by term")
+        # What stands outside the sums is shared out among the terms, if there is any term.
+        shared = build(op, build("+", build("*", count, term), rest), ZERO)
+        empty = self._proved(build(op, rest, ZERO), [*counted, self._grounds.made(build("=", count, ZERO))])
+        return self._both(
+            empty or self._proved(build(">", count, ZERO), counted), self._proved(shared, inside), "term by term"
+        )
+
+    def _series(self, term: Node, letter: str, limits: tuple[Linear, Linear]) -> Node:
+        return self._indices.names.opaque.series(lambda index: self._indices.at(term, {letter: index}), limits)
+
+    def _summed(self, source: Source, low: Linear, high: Linear) -> Iterator[Premise]:
+        relation = source.relation
+        for letter in self._indices.letters(relation) if not relation.args[0].vector else ():
+            step = self._grounds.instance(source, letter, STEP)
+            about = joined("+", [ZERO, *(minus(*c.args) for c in step.conditions if not c.args[0].vector)])
+            context = self._context(build("=", about, ZERO), [*self._counted(), *self._within(low, high)], facts=False)
+            if (support := context.follow(step.conditions, insist=True)) is not None:
+                left, right = (self._series(side, letter, (low, high)) for side in relation.args)
+                summed = build({"<": "<=", ">": ">="}.get(relation.op, relation.op), left, right)
+                yield self._grounds.made(summed, (), source.support | self._grounds.traced(support))
+
+    def _telescoping(self) -> Finding | None:
+        ranges = dict.fromkeys((each.low, each.high) for each in self._indices.sums(self._claim))
+        # The step before the first is taken only if the claim speaks of its iterate.
+        ranges |= {
+            (low.plus(-1), high.plus(-1)): None for low, high in ranges if low.plus(-1) in self._indices.of(self._claim)
+        }
+        summed = list[Premise]()
+        for source in self._sources[-MAX_SOURCES:]:
+            for low, high in list(ranges)[:3]:
+                with suppress(InputError):
+                    summed += self._summed(source, low, high)
+        found = self._proved(self._claim, [*self._counted(), *summed]) if ranges else None
+        return found and replace(
+            found, ruling=replace(found.ruling, reason=found.ruling.reason or "by summing over the steps")
+        )
+
+    def _induction(self) -> Finding | None:
+        for letter in self._counters()[:2]:
+            start = Linear((), self._start(letter))
+            first, before, after = (self._indices.at(self._claim, {letter: n}) for n in (start, STEP, STEP.plus(1)))
+            if base := self._proved(first):
+                step = self._proved(after, [*self._within(start), self._grounds.made(before)])
+                if found := self._both(base, step, f"by induction on {letter}, from {start}"):
+                    return found
+        return None
+
+    def finding(self) -> Finding:
+        if self._mean and not self._written.is_linear(self._claim, bare=False):
+            cause = (
+                "a bound over many steps is read only if it is linear in its expectations, with every iterate under one"
+            )
+            return Finding(Ruling("unknown", reason=cause))
+        with suppress(InputError):
+            self._prepare()
+            for way in self._termwise, self._telescoping, self._induction:
+                with suppress(InputError):
+                    if found := way():
+                        return found
+        cause = (
+            "it did not follow term by term, by summing or by induction, and a failure over many steps is not replayed"
+        )
+        return Finding(Ruling("unknown", reason=cause))
