@@ -215,7 +215,9 @@ def _result(
     shown: Shown = lambda node: node,
 ) -> Audit:
     verdicts, premises = {link.ruling.verdict for link in judged}, list(dict.fromkeys(premises))
-    relations = filter(None, [*(premise.relation for premise in premises), *(each.link.relation for each in judged)])
+    # What is proved over many steps, as its reason says, is of total expectations.
+    links = (each.link for each in judged if not (each.ruling.verdict == "proved" and each.ruling.reason))
+    relations = filter(None, [*(premise.relation for premise in premises), *(link.relation for link in links)])
     return Audit(
         verdict="refuted" if "refuted" in verdicts else "unknown" if "unknown" in verdicts else "proved",
         file=name,

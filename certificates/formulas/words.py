@@ -26,7 +26,7 @@ def statement_text(statement: Statement) -> str:
 def cautions(relations: Iterable[Node]) -> list[str]:
     """A writer who takes the expectation of something fixed may have meant it to be random."""
     means = (node for relation in relations for node in relation.walk() if node.op == "E" and node.symbols)
-    fixed = next((mean for mean in means if not mean.args[0].random), None)
+    fixed = next((mean for mean in means if not any(part.random for part in mean.walk())), None)
     return [f"nothing in {plain(fixed)} is declared random, so it is read as {plain(fixed.args[0])}"] if fixed else []
 
 

@@ -39,7 +39,7 @@ class Effort:
     thorough: bool
 
 
-SHORT_WORK = 5000
+SHORT_WORK, FEW_POINTS = 5000, 24
 FULL, LINK, SEARCHING = Effort(60_000, 10, True), Effort(25_000, 3, True), Effort(SHORT_WORK, 4, False)
 
 
@@ -170,13 +170,12 @@ class Decider:
 
     def proof(self, statement: Statement, effort: Effort) -> Ruling | None:
         """With no search for a counterexample. It is for the caller to know that the hypotheses can hold."""
-        pool = self.pool(statement.hypotheses)
+        pool = Pool(list(islice(counterexamples.points_of(statement.hypotheses), FEW_POINTS)))
         if self._fails(statement, pool):
             return None
         with suppress(InputError, Rejected):
             attempt = Attempt(statement, pool)
-            ways = attempt.eliminating(effort.work), attempt.asking_z3(effort.seconds, effort.thorough)
-            return _trying(attempt, *ways)
+            return _trying(attempt, attempt.eliminating(effort.work), attempt.asking_z3(effort.seconds, trim=False))
         return None
 
     @staticmethod

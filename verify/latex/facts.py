@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cache
 from itertools import permutations
 
@@ -42,6 +43,12 @@ INTERPOLATION = {
 }
 
 
+class Reach(IntEnum):
+    """How much of the facts is put to use."""
+
+    NOTHING, ONE_POINT, TWO_POINTS, INTERPOLATING = range(4)
+
+
 @dataclass(frozen=True)
 class Fact:
     name: str
@@ -73,7 +80,7 @@ def summary(name: str, function: Symbol, argument: Node | None) -> Node:
 
 
 def _of_one(
-    names: Names, facts: Sequence[Fact], nodes: Sequence[Node], *, exact: bool
+    names: Names, facts: Sequence[Fact], nodes: Sequence[Node], reach: Reach
 ) -> Iterator[tuple[Node, list[Fact]]]:
     function, known = facts[0].function, {fact.name: fact for fact in facts}
 
@@ -93,14 +100,14 @@ def _of_one(
         starred, known["least"] = starred or [named(f"{function.name}_star", SCALAR)], known.get("pl", facts[0])
     yield from ((build("=", other, starred[0]), [known["least"]]) for other in dict.fromkeys(starred[1:]))
     known |= {"convex": known["strongly-convex"]} if "strongly-convex" in known else {}
-    for needs, text in [*CONSEQUENCES.items(), *(INTERPOLATION.items() if exact else ())]:
+    for needs, text in [*CONSEQUENCES.items(), *(INTERPOLATION.items() if reach == Reach.INTERPOLATING else ())]:
         if not set(needs.split()) <= known.keys():
             continue
         used = [known[name] for name in needs.split()]
         constants = {SIGNATURES[fact.name]: fact.argument for fact in reversed(used) if fact.argument}
         for relation in _relations(text):
             count = 2 if "y" in relation.symbols else int(not relation.symbols.isdisjoint("ag"))
-            for chosen in permutations(points, count):
+            for chosen in permutations(points, count) if count <= reach else ():
                 values = {
                     n: v
                     for row, p in zip(("xag", "ybh"), chosen, strict=False)
@@ -109,11 +116,11 @@ def _of_one(
                 yield relation.replaced(constants | values | {"least": starred[0] if starred else relation}), used
 
 
-def instances(names: Names, facts: Sequence[Fact], relations: Sequence[Node], *, exact: bool) -> dict[Node, list[Fact]]:
+def instances(names: Names, facts: Sequence[Fact], relations: Sequence[Node], reach: Reach) -> dict[Node, list[Fact]]:
     """Each with the facts that it comes from. The points of the first relations come first."""
     nodes, found = [node for relation in relations for node in relation.walk()], dict[Node, list[Fact]]()
-    for function in dict.fromkeys(fact.function for fact in facts):
+    for function in dict.fromkeys(fact.function for fact in facts if reach):
         own = [fact for fact in facts if fact.function == function]
-        for relation, used in _of_one(names, own, nodes, exact=exact):
+        for relation, used in _of_one(names, own, nodes, reach):
             found.setdefault(relation, used)
     return found

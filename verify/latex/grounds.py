@@ -1,15 +1,16 @@
 """What one claim may draw on: its hypotheses and earlier chains at other indices, standard facts, and laws."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ratecert.certificates.errors import InputError
-from ratecert.certificates.formulas.tree import Node
-from ratecert.verify.audits.context import Lemma, Support, groups
+from ratecert.certificates.formulas.tree import Node, build
+from ratecert.verify.audits.context import Context, Lemma, Support, groups
 from ratecert.verify.audits.script import Premise
-from ratecert.verify.latex.facts import Fact, instances
+from ratecert.verify.latex.facts import Fact, Reach, instances
 from ratecert.verify.latex.indices import Indices
+from ratecert.verify.latex.opaque import ZERO, node_of
 from ratecert.verify.latex.script import Claim
 from ratecert.verify.latex.symbols import Linear
 
@@ -56,9 +57,10 @@ def sources(claim: Claim, lemmas: Sequence[Lemma], indices: Indices, *, loosely:
 class Grounds:
     """Makes premises, and knows what each one that it made rests on."""
 
-    def __init__(self, indices: Indices, facts: Sequence[Fact]) -> None:
-        self.indices, self._facts = indices, list(facts)
-        self.has_facts = bool(facts)
+    def __init__(
+        self, indices: Indices, facts: Sequence[Fact], context: Callable[[Sequence[Premise]], Context]
+    ) -> None:
+        self.indices, self._facts, self._context = indices, list(facts), context
         self._origins: dict[Premise, Support] = {}
 
     def made(
@@ -97,14 +99,30 @@ class Grounds:
         wanted = self.indices.among(relations)
         return [premise for source in reversed(found) for premise in self._instances(source, wanted)][:MAX_INSTANCES]
 
-    def completed(
-        self, about: Sequence[Node], premises: Sequence[Premise], *, facts: bool = True, exact: bool = False
-    ) -> list[Premise]:
+    def completed(self, about: Sequence[Node], premises: Sequence[Premise], *, reach: Reach) -> list[Premise]:
         """With the standard facts at the points that are mentioned, and the laws of the opaque terms."""
         linked = [premise.relation for premise in groups(premises, about[0].symbols)[0]]
         wanted, found = self.indices.among(about), list(premises)
         relevant = [*about, *(relation for relation in linked if self.indices.of(relation) <= wanted)]
-        for relation, used in instances(self.indices.names, self._facts * facts, relevant, exact=exact).items():
+        for relation, used in instances(self.indices.names, self._facts, relevant, reach).items():
             stated = self.indices.at(relation, {}) if self.indices.averaged else relation
             found.append(self.made(stated, (), Support(frozenset(fact.premise for fact in used))))
-        return found + [self.made(law, needs) for needs, law in self.indices.laws([about[0], *linked])]
+        laws = [self.made(law, needs) for needs, law in self.indices.laws([about[0], *linked])]
+        counters = self.indices.names.usage.counters & frozenset[str]().union(*(r.symbols for r in [about[0], *linked]))
+        found += (self.made(build(">=", node_of(Linear.of(letter)), ZERO)) for letter in sorted(counters))
+        return found + self.in_force(laws, found)
+
+    def in_force(self, conditional: Sequence[Premise], premises: Sequence[Premise]) -> list[Premise]:
+        """Those whose conditions follow from what is said of scalars, now without them."""
+        nodes = (node for premise in premises for node in premise.relation.walk())
+        vectors = {node.name for node in nodes if node.name and node.vector}
+        scalar = [p for p in premises if not p.conditions and p.relation.symbols.isdisjoint(vectors)]
+        found = [premise for premise in conditional if not premise.conditions]
+        for premise in (premise for premise in conditional if premise.conditions):
+            names = frozenset[str]().union(*(condition.symbols for condition in premise.conditions))
+            plain = [p for p in scalar if all(n.name in names for n in p.relation.walk() if n.op == "call")]
+            plain += [p for p in found if p.relation.symbols <= names]
+            if support := self._context(groups(plain, names)[0]).follow(premise.conditions, insist=True):
+                whole = self.traced(support | Support(frozenset([premise])))
+                found.append(self.made(premise.relation, (), whole, premise.name))
+        return found

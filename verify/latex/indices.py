@@ -39,8 +39,9 @@ class Indices:
 
     def of(self, node: Node) -> set[Linear]:
         """The indices of the names that are counted."""
+        counters = self.names.usage.counters
         counted = (symbol for symbol in self.symbols(node) if symbol.stem in self.names.usage.counted)
-        return {index for symbol in counted for index in symbol.indices if DUMMY not in dict(index.letters)}
+        return {index for symbol in counted for index in symbol.indices if dict(index.letters).keys() <= counters}
 
     def among(self, nodes: Iterable[Node]) -> set[Linear]:
         return {index for node in nodes for index in self.of(node)}

@@ -1,18 +1,20 @@
 """Judges the links of a document. What an author may have meant otherwise is never called a slip."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from ratecert.certificates.formulas.points import Refutation
 from ratecert.certificates.formulas.storage import Verdict
-from ratecert.certificates.formulas.tree import Node
+from ratecert.certificates.formulas.tree import SCALAR, Node, Statement, build, named, number
 from ratecert.certificates.formulas.words import counterexample_document, counterexample_text
 from ratecert.solvers.progress import Progress
 from ratecert.verify.audits.context import Context, Lemma, Support, groups
 from ratecert.verify.audits.judging import Auditor, Finding
 from ratecert.verify.audits.script import Chain, Link, Premise
-from ratecert.verify.formulas.deciding import Decider, Ruling
+from ratecert.verify.formulas.deciding import CONTRADICTORY, SEARCHING, Decider, Ruling
+from ratecert.verify.latex.facts import Reach
 from ratecert.verify.latex.grounds import Grounds, is_stochastic, sources
 from ratecert.verify.latex.indices import Indices
 from ratecert.verify.latex.script import Claim, Row, Script
@@ -50,22 +52,30 @@ class PaperAuditor(Auditor):
         context, *others = map(self._context, groups(premises, claim.symbols))
         return context, others
 
+    def _at_whole_numbers(self, ruling: Ruling, context: Context) -> Ruling | None:
+        """A counterexample in which the counters of steps are whole, if the one at hand is not."""
+        if not isinstance(ruling.stored, Refutation):
+            return None
+        statement, values = ruling.stored.statement, counterexample_document(ruling.stored)["values"]
+        letters = sorted(self._names.usage.counters & values.keys())
+        for count in () if all(str(values[letter]).isdecimal() for letter in letters) else (1, 0, 2, 10):
+            whole = tuple(build("=", named(letter, SCALAR), number(count)) for letter in letters)
+            found = context.decider.decide(Statement(statement.hypotheses + whole, statement.claims), SEARCHING)
+            if found.verdict == "refuted":
+                return found
+        return None
+
     def _in_one_step(
         self, claim: Claim, row: Row, lemmas: Sequence[Lemma], *, loosely: bool = False, briefly: bool = False
     ) -> Finding:
         """A proof is sought among few premises, and a counterexample must meet them all."""
-        grounds, relation = Grounds(self._indices, row.facts), claim.relation
+        grounds, relation = Grounds(self._indices, row.facts, self._context), claim.relation
         stated = [held.premise for held in claim.held]
         premises = stated + grounds.instances(sources(claim, lemmas, self._indices, loosely=loosely), [relation])
-        tiers = [
-            grounds.completed([relation], premises, facts=n > 0, exact=n > 1)
-            for n in range(3 - briefly if row.facts else 1)
-        ]
-        for tier in tiers:
-            context, others = self._setting(relation, tier)
-            if tier is not tiers[-1] and tier == tiers[-1]:
-                continue
-            if tier is tiers[-1] and not briefly:
+        reaches = [Reach.NOTHING, Reach.TWO_POINTS, Reach.INTERPOLATING][: 3 - briefly if row.facts else 1]
+        for reach in reaches:
+            context, others = self._setting(relation, grounds.completed([relation], premises, reach=reach))
+            if reach == reaches[-1] and not briefly:
                 ruling, support = context.judge(relation, lemmas, others)
                 break
             helping = context.applicable(lemmas, relation) if context.inhabited else {}
@@ -74,11 +84,16 @@ class PaperAuditor(Auditor):
                 break
         else:
             return _unknown("no short proof was found")
+        ruling = self._at_whole_numbers(ruling, context) or ruling
         used = sorted({premise.name for premise in support.premises if premise.kind == "derived" and premise.name})
         return _noted(Finding(ruling, grounds.traced(support), context), f"with {', '.join(used)}" if used else None)
 
-    def _doubts(self, claim: Claim, row: Row, lemmas: Sequence[Lemma]) -> Iterator[str]:
+    def _doubts(self, claim: Claim, row: Row, lemmas: Sequence[Lemma], values: Mapping[str, Any]) -> Iterator[str]:
         yield from filter(None, [row.doubt])
+        for letter in sorted(self._names.usage.counters & values.keys()):
+            yield from [f"{letter} counts steps, and no failure was found at a whole number"] * (
+                not str(values[letter]).isdecimal()
+            )
         if is_stochastic(claim.relation) and not self._names.usage.declares_random:
             yield "nothing is declared random, so all that stands under E was taken to be: write % ratecert: random G"
         yield from _look_alikes(claim)
@@ -96,6 +111,10 @@ class PaperAuditor(Auditor):
     def _claim(self, claim: Claim, row: Row, lemmas: Sequence[Lemma]) -> Finding:
         unrolling = Unrolling(self._names, claim, lemmas, row.facts, self._without_chance)
         if unrolling.applies and (unrolled := unrolling.finding()).ruling.verdict == "proved":
+            context, others = self._setting(claim.relation, [held.premise for held in claim.held])
+            void = any(self._decider.contradictory(each.hypotheses) for each in (context, *others))
+            return _unknown(CONTRADICTORY) if void else unrolled
+        if unrolling.applies and self._indices.sums(claim.relation):
             return unrolled
         found = self._in_one_step(claim, row, lemmas, briefly=unrolling.applies)
         if found.ruling.verdict == "proved":
@@ -103,11 +122,11 @@ class PaperAuditor(Auditor):
             return _unknown("its proof mixes expectations with different conditions") if len(used) > 1 else found
         if unrolling.applies:
             return unrolled
-        if isinstance(stored := found.ruling.stored, Refutation) and (
-            doubt := next(self._doubts(claim, row, lemmas), None)
-        ):
-            point = counterexample_text(counterexample_document(stored), 0).partition("; --json")[0]
-            return _unknown(f"{doubt}; as it stands, {point}")
+        if not isinstance(found.ruling.stored, Refutation):
+            return found
+        point = counterexample_document(found.ruling.stored)
+        if doubt := next(self._doubts(claim, row, lemmas, point["values"]), None):
+            return _unknown(f"{doubt}; as it stands, {counterexample_text(point, 0).partition('; --json')[0]}")
         return found
 
     def _follows(self, chain: Chain, claim: Node, lemmas: Sequence[Lemma]) -> Finding:

@@ -91,7 +91,7 @@ class Meaning:
         symbol = with_upper(head.parts[0] if head.op == "call" else head)
         inside = [with_upper(node) for node in body.walk() if node.op == "symbol"]
         letters = {letter for other in inside for index in other.indices for letter, _ in index.letters}
-        general = any(index.letter in letters for index in symbol.indices)
+        general = any(index.letter in letters & self.names.usage.counters for index in symbol.indices)
         definition = Definition(symbol, [part.symbol.name for part in parameters], body, self, general)
         return replace(self, definitions=(definition, *self.definitions))
 
@@ -191,6 +191,7 @@ class Meaning:
             raise InputError("the limits of this sum cannot be counted on")
         label = "".join(words_of([*syntax.items[0][1:], *syntax.items[1]]))
         shifted = (limits[0].at(self.values), limits[1].at(self.values)) if limits else f"over {label}"
+        self.names.usage.counters |= {letter for limit in limits or () for letter, _ in limit.letters}
         if any(inner.op == "series" for inner in syntax.parts[0].walk()):
             raise InputError("a sum within a sum is not supported")
         return self.names.opaque.series(lambda index: self.at({letter: index}).node(syntax.parts[0]), shifted)

@@ -6,14 +6,16 @@ A claim on expectations must be linear in them. By the tower rule, each term the
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from ratecert.certificates.errors import InputError
-from ratecert.certificates.formulas.tree import Node, Statement, build, joined
+from ratecert.certificates.formulas.tree import Node, Statement, build
 from ratecert.verify.audits.context import Context, Lemma, Support, groups
 from ratecert.verify.audits.judging import Finding
 from ratecert.verify.audits.script import Premise
 from ratecert.verify.formulas.deciding import SHORT_WORK, Decider, Effort, Ruling
-from ratecert.verify.latex.facts import Fact
+from ratecert.verify.latex import usage
+from ratecert.verify.latex.facts import Fact, Reach
 from ratecert.verify.latex.grounds import Grounds, Source, is_stochastic, sources
 from ratecert.verify.latex.indices import Indices
 from ratecert.verify.latex.meaning import Names
@@ -21,8 +23,7 @@ from ratecert.verify.latex.opaque import DUMMY, ONE, ZERO, minus, node_of
 from ratecert.verify.latex.script import Claim
 from ratecert.verify.latex.symbols import Linear
 
-# A letter that no formula has.
-STEP = Linear.of("step")
+STEP = Linear.of(usage.STEP)
 MAX_SOURCES = 8
 BRIEF = Effort(SHORT_WORK, 1, False)
 
@@ -54,7 +55,11 @@ class Unrolling:
         self, names: Names, claim: Claim, lemmas: Sequence[Lemma], facts: Sequence[Fact], decider: Decider
     ) -> None:
         written, self._indices, self._decider = Indices(names), Indices(names, averaged=True), decider
-        self._written, self._grounds, self._stated = written, Grounds(self._indices, facts), claim
+        self._written, self._grounds, self._stated = (
+            written,
+            Grounds(self._indices, facts, partial(Context, decider)),
+            claim,
+        )
         self._claim, self._mean = claim.relation, _has_mean(claim.relation)
         self._all = sources(claim, lemmas, written)
         self._sources, self._fixed, self._lemmas = list[Source](), list[Premise](), lemmas
@@ -107,23 +112,23 @@ class Unrolling:
             if carried := self._carried(each.conclusion, each.conditions):
                 self._fixed.append(self._grounds.made(carried[0], carried[1:], each.support))
 
-    def _context(self, claim: Node, more: Sequence[Premise], *, facts: bool) -> Context:
+    def _premises(self, claim: Node, more: Sequence[Premise], reach: Reach) -> list[Premise]:
         mentioned = [claim, *(premise.relation for premise in more)]
         mentioned += [law for _, law in self._indices.laws(mentioned)]
         wanted = self._indices.among(mentioned)
-        fixed = [premise for premise in self._fixed if self._indices.of(premise.relation) <= wanted]
-        premises = [*fixed, *more, *self._grounds.instances(self._sources, mentioned)]
-        return Context(
-            self._decider, groups(self._grounds.completed(mentioned, premises, facts=facts), claim.symbols)[0]
-        )
+        found = [*(premise for premise in self._fixed if self._indices.of(premise.relation) <= wanted), *more]
+        found += self._grounds.instances(self._sources, mentioned)
+        return self._grounds.completed(mentioned, self._grounds.in_force(found, found), reach=reach)
 
-    def _proved(self, claim: Node, more: Sequence[Premise] = ()) -> Finding | None:
-        for context in (
-            self._context(claim, more, facts=facts) for facts in (False, True)[: 1 + self._grounds.has_facts]
-        ):
-            ruling = context.at_once(claim) or self._decider.proof(Statement(context.hypotheses, (claim,)), BRIEF)
-            if ruling and not self._decider.contradictory(context.hypotheses):
-                return Finding(ruling, self._grounds.traced(context.support(ruling, {})))
+    def _proved(self, claim: Node, more: Sequence[Premise] = (), reach: Reach = Reach.ONE_POINT) -> Finding | None:
+        """First with nothing said of the vectors themselves, which a recurrence of scalars does not need."""
+        premises = groups(self._premises(claim, more, reach), claim.symbols)[0]
+        scalar = [premise for premise in premises if not premise.relation.args[0].vector]
+        for each in dict.fromkeys(map(tuple, (scalar, premises))):
+            known = {premise.relation: premise for premise in each}
+            if ruling := self._decider.proof(Statement(tuple(known), (claim,)), BRIEF):
+                support = Support(frozenset(known[relation] for relation in ruling.used), ruling.evidence == "z3")
+                return Finding(ruling, self._grounds.traced(support))
         return None
 
     def _both(self, one: Finding | None, other: Finding | None, how: str) -> Finding | None:
@@ -157,7 +162,7 @@ class Unrolling:
         at_start, counter = self._indices.at(self._claim, {letter: Linear((), start)}), node_of(Linear.of(letter))
         later = build(">", counter, node_of(Linear((), start)))
         undefined = any(node.op == "/" and _is_zero(node.args[0]) for node in at_start.walk())
-        return start + bool(undefined or self._context(later, (), facts=False).at_once(later))
+        return start + bool(undefined or self._grounds.in_force([self._grounds.made(later, [later])], self._fixed))
 
     def _counted(self) -> list[Premise]:
         starts = ((letter, self._start(letter)) for letter in self._counters())
@@ -183,12 +188,14 @@ class Unrolling:
         count, counted = build("+", minus(node_of(high), node_of(low)), ONE), self._counted()
         inside = [*counted, *self._within(low, high)]
         if outside := self._proved(build(op, rest, ZERO), counted):
-            return self._both(outside, self._proved(build(op, term, ZERO), inside), "term by term")
+            return self._both(outside, self._proved(build(op, term, ZERO), inside, Reach.TWO_POINTS), "term by term")
         # What stands outside the sums is shared out among the terms, if there is any term.
         shared = build(op, build("+", build("*", count, term), rest), ZERO)
         empty = self._proved(build(op, rest, ZERO), [*counted, self._grounds.made(build("=", count, ZERO))])
         return self._both(
-            empty or self._proved(build(">", count, ZERO), counted), self._proved(shared, inside), "term by term"
+            empty or self._proved(build(">", count, ZERO), counted),
+            self._proved(shared, inside, Reach.TWO_POINTS),
+            "term by term",
         )
 
     def _series(self, term: Node, letter: str, limits: tuple[Linear, Linear]) -> Node:
@@ -198,12 +205,12 @@ class Unrolling:
         relation = source.relation
         for letter in self._indices.letters(relation) if not relation.args[0].vector else ():
             step = self._grounds.instance(source, letter, STEP)
-            about = joined("+", [ZERO, *(minus(*c.args) for c in step.conditions if not c.args[0].vector)])
-            context = self._context(build("=", about, ZERO), [*self._counted(), *self._within(low, high)], facts=False)
-            if (support := context.follow(step.conditions, insist=True)) is not None:
+            bounds = [*self._counted(), *self._within(low, high)]
+            known = self._premises(step.relation, bounds, Reach.NOTHING) if step.conditions else []
+            for found in self._grounds.in_force([step], known):
                 left, right = (self._series(side, letter, (low, high)) for side in relation.args)
                 summed = build({"<": "<=", ">": ">="}.get(relation.op, relation.op), left, right)
-                yield self._grounds.made(summed, (), source.support | self._grounds.traced(support))
+                yield self._grounds.made(summed, (), self._grounds.traced(Support(frozenset([found]))))
 
     def _telescoping(self) -> Finding | None:
         ranges = dict.fromkeys((each.low, each.high) for each in self._indices.sums(self._claim))
@@ -239,7 +246,7 @@ class Unrolling:
             return Finding(Ruling("unknown", reason=cause))
         with suppress(InputError):
             self._prepare()
-            for way in self._termwise, self._telescoping, self._induction:
+            for way in self._telescoping, self._termwise, self._induction:
                 with suppress(InputError):
                     if found := way():
                         return found

@@ -5,10 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ratecert.certificates.formulas.tree import RANDOM, SCALAR, VECTOR
-from ratecert.verify.latex.symbols import Symbol, index_of
+from ratecert.verify.latex.symbols import Linear, Symbol, index_of
 from ratecert.verify.latex.syntax import Syntax
 
 FUNCTION = "function"
+# Any other letter counts steps only if it is seen as in k + 1: the x of G_x is a label.
+COUNTERS = frozenset("ijkntKNT")
+# The letter of an induction, which no formula has.
+STEP = "step"
 # A family of names, and whether it is called.
 Key = tuple[str, bool]
 # Two quantities of one kind, or one quantity and its kind.
@@ -45,8 +49,8 @@ class Usage:
         self._bare, self._called, self._plain = set[str](), set[str](), set[str]()
         self._kinds: dict[Key, str] = {}
         self._symbols: dict[Key, Symbol] = {}
-        # The families that stand under an expectation, and the stems that have an index with a letter.
-        self.averaged, self.counted = set[Key](), set[str]()
+        # The families that stand under an expectation, and the letters that count steps, and the stems that have one.
+        self.averaged, self.counters, self.counted = set[Key](), {STEP}, set[str]()
         # The scalars whose superscript is an index, and the functions that a standard fact is cited of.
         self.raised, self.cited = set[str](), set[str]()
 
@@ -69,6 +73,7 @@ class Usage:
 
     def note(self, formulas: Iterable[Syntax]) -> None:
         """A name before a bracket is a factor if it also appears bare."""
+        indexed = list[tuple[str, Linear]]()
         for formula in formulas:
             followed = dict(_before_brackets(formula))
             for name in (node for node in formula.walk() if node.op == "symbol"):
@@ -79,8 +84,11 @@ class Usage:
                 elif len(followed[name].parts) > 1 or stem.startswith("grad"):
                     self._called.add(family)
                     self._called |= {family.rpartition("_")[2]} if stem == family and "_" in stem else set()
-                if any(index.letters for index in with_upper(name).indices):
-                    self.counted.add(stem)
+                indexed += ((stem, index) for index in with_upper(name).indices)
+        self.counters |= {
+            index.letter for _, index in indexed if index.letter and (index.constant or index.letter in COUNTERS)
+        }
+        self.counted |= {stem for stem, index in indexed if index.letter in self.counters}
 
     def is_function(self, symbol: Symbol) -> bool:
         declared = symbol.family in self._declared[SCALAR] and symbol.family not in self._called
