@@ -17,7 +17,7 @@ _MARKDOWN = re.compile(
     r"^[ \t>]*(?P<fence>```+|~~~+)(?P<language>[^\n]*)\n(?P<code>.*?)(?:^[ \t>]*(?P=fence)|\Z)"
     r"|<!--(?P<note>.*?)(?:-->|\Z)|^[ \t]*(?P<line>%+\s*ratecert[^\n]*)|`[^`\n]*`|\\\$"
     rf"|(?P<math>\$\$.*?(?:\$\$|\Z)|\\\[.*?(?:\\\]|\Z)|\\begin\{{(?P<name>{ENVIRONMENTS})\}}.*?(?:\\end\{{(?P=name)\}}|\Z)"
-    r"|\$(?:[^$\n]|\n(?!\s*\n)){1,5000}\$(?!\d))",
+    r"|\$(?:[^$`\n]|\n(?!\s*\n)){1,5000}\$(?!\d))",
     re.DOTALL | re.MULTILINE,
 )
 
@@ -72,7 +72,7 @@ class Document:
     def _comment(self, token: Token) -> Iterator[Comment]:
         if match := _COMMENT.match(token.text):
             keyword, start, name = match[1].lower(), match.end(), ""
-            if keyword in ("show", "cite") and not re.match(r"[^:]*\(", token.text[start:].partition(":")[0]):
+            if keyword == "show" or (keyword == "cite" and "(" not in token.text[start:].partition(":")[0]):
                 name, colon, _ = token.text[start:].partition(":")
                 start += len(name + colon)
             elif named := re.match(

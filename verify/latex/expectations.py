@@ -36,6 +36,6 @@ def unsafe(relation: Relation) -> str | None:
         return "expectations with different conditions are compared: write each side under the same one"
     for mean, linear in outer:
         inner = {_label(node) for node in mean.parts[0].walk() if node.op in ("mean", "variance")}
-        if inner - {_label(mean)} and (_label(mean) or not linear):
+        if (inner - {_label(mean)} and _label(mean)) or (own and not _label(mean) and not linear):
             return "the tower rule is used only for a total expectation that stands as a term of its own"
     return None

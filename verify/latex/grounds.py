@@ -10,7 +10,7 @@ from ratecert.verify.audits.context import Context, Lemma, Support, groups
 from ratecert.verify.audits.script import Premise
 from ratecert.verify.latex.facts import Fact, Reach, instances
 from ratecert.verify.latex.indices import Indices
-from ratecert.verify.latex.opaque import ZERO, node_of
+from ratecert.verify.latex.opaque import ONE, ZERO, node_of
 from ratecert.verify.latex.script import Claim
 from ratecert.verify.latex.symbols import Linear
 
@@ -109,7 +109,9 @@ class Grounds:
             found.append(self.made(stated, (), Support(frozenset(fact.premise for fact in used))))
         laws = [self.made(law, needs) for needs, law in self.indices.laws([about[0], *linked])]
         counters = self.indices.names.usage.counters & frozenset[str]().union(*(r.symbols for r in [about[0], *linked]))
-        found += (self.made(build(">=", node_of(Linear.of(letter)), ZERO)) for letter in sorted(counters))
+        for letter in sorted(counters):
+            least = ZERO if self.indices.is_defined_at(about[0], letter, 0) else ONE
+            found.append(self.made(build(">=", node_of(Linear.of(letter)), least)))
         return found + self.in_force(laws, found)
 
     def in_force(self, conditional: Sequence[Premise], premises: Sequence[Premise]) -> list[Premise]:

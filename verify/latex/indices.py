@@ -11,10 +11,27 @@ from ratecert.certificates.errors import InputError
 from ratecert.certificates.formulas.tree import SCALAR, VECTOR, Node, build, named
 from ratecert.verify.formulas.deciding import STANDARD
 from ratecert.verify.latex.meaning import Names
-from ratecert.verify.latex.opaque import CHANCE, DUMMY, MAX_WRITTEN, ONE, Law, linear_of, minus, node_of, power, varies
+from ratecert.verify.latex.opaque import (
+    CHANCE,
+    DUMMY,
+    MAX_WRITTEN,
+    ONE,
+    ZERO,
+    Law,
+    linear_of,
+    minus,
+    node_of,
+    power,
+    varies,
+)
 from ratecert.verify.latex.symbols import Linear, Symbol, Values
 
 MAX_SUMS = 12
+
+
+def _is_zero(node: Node) -> bool:
+    factors = node.args if node.op in ("*", "sqrt") else node.args[: node.op == "^"]
+    return node == ZERO or any(map(_is_zero, factors))
 
 
 class Sum(NamedTuple):
@@ -105,11 +122,22 @@ class Indices:
         for part in node.walk():
             symbol = self.names.symbols.get(part.name)
             lettered = symbol is not None and any(index.letters for index in symbol.indices)
-            if part.random or (symbol and lettered and (part.vector or usage.may_be_random(symbol))):
+            later = lettered or (symbol is not None and any(index.constant > 0 for index in symbol.indices))
+            if part.random or (symbol and ((lettered and part.vector) or (later and usage.may_be_random(symbol)))):
                 return True
             if part.name in opaque and self.may_be_random(opaque[part.name][1]):
                 return True
         return False
+
+    def has_total_mean(self, node: Node) -> bool:
+        """An expectation of earlier iterates alone is not given them."""
+        means = (part.args[0] for part in node.walk() if part.op == "E")
+        return any(not mean.random and self.may_be_random(mean) for mean in means)
+
+    def is_defined_at(self, node: Node, letter: str, value: int) -> bool:
+        """Unless it plainly divides by zero there."""
+        below = (part.args[0] for part in node.walk() if part.op == "/")
+        return not any(_is_zero(part.replaced({letter: node_of(Linear((), value))})) for part in below)
 
     def is_linear(self, node: Node, *, bare: bool = True) -> bool:
         """Whether the means of its scalars and inner products obey it too. Unless `bare`, all must stand under E."""

@@ -18,7 +18,7 @@ from ratecert.verify.latex.facts import Reach
 from ratecert.verify.latex.grounds import Grounds, is_stochastic, sources
 from ratecert.verify.latex.indices import Indices
 from ratecert.verify.latex.script import Claim, Row, Script
-from ratecert.verify.latex.unrolling import Unrolling
+from ratecert.verify.latex.unrolling import LINEAR, Unrolling
 
 
 def _unknown(reason: str) -> Finding:
@@ -28,6 +28,10 @@ def _unknown(reason: str) -> Finding:
 def _noted(found: Finding, note: str | None) -> Finding:
     reason = "; ".join(filter(None, [found.ruling.reason, note])) or None
     return replace(found, ruling=replace(found.ruling, reason=reason))
+
+
+def _is_nested_mean(node: Node) -> bool:
+    return node.op == "E" and any(part.op == "E" for part in node.args[0].walk())
 
 
 def _look_alikes(claim: Claim) -> Iterator[str]:
@@ -108,6 +112,16 @@ class PaperAuditor(Auditor):
             if found.ruling.verdict == "proved":
                 yield rf"it holds {found.ruling.reason}: if that assumption is for every step, end it with \forall k"
 
+    def _misreading(self, claim: Claim, support: Support) -> str | None:
+        """The proof took every expectation as the same one, given the iterate."""
+        if len(claim.conditionals.union(*(self._conditionals.get(p, ()) for p in support.premises))) > 1:
+            return "its proof mixes expectations with different conditions"
+        total = [premise.relation for premise in support.premises if not self._conditionals.get(premise)]
+        total += [claim.relation] * (not claim.conditionals or any(map(_is_nested_mean, claim.relation.walk())))
+        if any(map(self._indices.has_total_mean, total)) and not self._indices.is_linear(claim.relation, bare=False):
+            return f"an expectation over the whole run is used, so {LINEAR}"
+        return None
+
     def _claim(self, claim: Claim, row: Row, lemmas: Sequence[Lemma]) -> Finding:
         unrolling = Unrolling(self._names, claim, lemmas, row.facts, self._without_chance)
         if unrolling.applies and (unrolled := unrolling.finding()).ruling.verdict == "proved":
@@ -118,8 +132,7 @@ class PaperAuditor(Auditor):
             return unrolled
         found = self._in_one_step(claim, row, lemmas, briefly=unrolling.applies)
         if found.ruling.verdict == "proved":
-            used = claim.conditionals.union(*(self._conditionals.get(p, ()) for p in found.support.premises))
-            return _unknown("its proof mixes expectations with different conditions") if len(used) > 1 else found
+            return _unknown(cause) if (cause := self._misreading(claim, found.support)) else found
         if unrolling.applies:
             return unrolled
         if not isinstance(found.ruling.stored, Refutation):

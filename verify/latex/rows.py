@@ -5,7 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from ratecert.verify.latex.items import ARROWS, GAP, OTHER_RELATIONS, RELATIONS, ROW, WORDS, Item, Items, written
+from ratecert.verify.latex.items import (
+    ARROWS,
+    GAP,
+    OTHER_RELATIONS,
+    RELATIONS,
+    ROW,
+    UNREAD,
+    WORDS,
+    Item,
+    Items,
+    written,
+)
 from ratecert.verify.latex.syntax import PAIRS
 
 SIGNS = {*RELATIONS, *OTHER_RELATIONS}
@@ -45,6 +56,10 @@ class Run:
         return not last or last[-1].text in OPERATORS or unclosed > 0
 
     def extend(self, items: Items) -> None:
+        """Some authors end a row with the sign that begins the next."""
+        last = self.sides[-1] or self.signs
+        if last and last[-1].text == items[0].text and items[0].text in (*SIGNS, *OPERATORS):
+            _ = last.pop(), last is self.signs and self.sides.pop()
         for item in items:
             if item.text in SIGNS:
                 self.signs.append(item)
@@ -137,6 +152,17 @@ def _continues(run: Run, row: Items) -> bool:
     return indented and not related and bool(run.signs)
 
 
+def _without_quantifier(row: list[Item]) -> list[Item]:
+    """One that opens the row. If it is not plain where it ends, the row cannot be read."""
+    if not (body := stripped(row)) or body[0].text != r"\forall":
+        return row
+    kinds = {r"\in": "e", "^": "s", "_": "s", ",": ",", ":": ":", GAP: ":", "&": ":"}
+    shape = "".join("r" if item.text in RELATIONS else kinds.get(item.text, "n") for item in body)
+    if found := re.match(r"n(ns*,)*ns*(ens*[,:]*|(r[ns]+)?,?:+|r[ns]+,|,)", shape):
+        return body[found.end() :]
+    return [Item(UNREAD, body[0].token, words=r"end the quantifier with a colon or \quad"), *body[1:]]
+
+
 def _without_label(row: list[Item]) -> tuple[list[Item], bool]:
     """And whether the label says that the row is assumed."""
     body = stripped(row)
@@ -150,7 +176,7 @@ def runs_of(items: Items, found: list[Run] | None = None) -> list[Run]:
     """A display that opens with a sign goes on with the runs that were `found`."""
     found, arrow = found or [], ""
     for whole in (list(row) for is_break, row in groupby(items, lambda item: item.text == ROW) if not is_break):
-        row, assumed = _without_label(whole)
+        row, assumed = _without_label(whole := _without_quantifier(whole))
         cut = _remark_begins(row)
         if not any(item.text in SIGNS for item in row[:cut]) and row is not whole and found and not assumed:
             row, cut = whole, 0

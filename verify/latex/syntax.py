@@ -117,7 +117,9 @@ class _Parser:
         self._nested(opening.token, closing := PAIRS.get(opening.text) or BARS[opening.text])
         parts = self._list()
         if BARS.get(self._peek(), self._peek()) != closing:
-            raise opening.token.fault(f"this {opening.text} is not closed")
+            raise opening.token.fault(
+                f"this {opening.text} {f'is closed by {self._peek()}' if self._peek() else 'is not closed'}"
+            )
         self._take()
         self._open.pop()
         return parts

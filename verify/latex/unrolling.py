@@ -24,18 +24,13 @@ from ratecert.verify.latex.script import Claim
 from ratecert.verify.latex.symbols import Linear
 
 STEP = Linear.of(usage.STEP)
+LINEAR = "a link must be linear in its expectations, with every iterate under one"
 MAX_SOURCES = 8
 BRIEF = Effort(SHORT_WORK, 1, False)
 
 
 def _has_mean(node: Node) -> bool:
     return any(part.op == "E" for part in node.walk())
-
-
-def _is_zero(node: Node) -> bool:
-    return node == ZERO or (
-        node.op in ("*", "sqrt", "^") and any(map(_is_zero, node.args[: 1 if node.op == "^" else None]))
-    )
 
 
 def _is_linear_in(node: Node, terms: set[Node]) -> bool:
@@ -75,11 +70,14 @@ class Unrolling:
         ends = [each.high for each in indices.sums(claim)]
         exponents = {name for node in claim.walk() if node.name == "pow" for name in node.args[1].symbols}
         own = indices.of(claim)
+        # With a hypothesis on step k alone, the author is making the induction's step.
+        local = (held.premise for held in self._stated.held if held.in_a_row or held.premise.kind == "given")
+        supposed = {n for p in local if not indices.is_recurrence(p.relation) for n in indices.letters(p.relation)}
         from_start = exponents or any(not index.letters for index in own)
         found = [end.letter for end in ends] + [
             index.letter
             for index in sorted(own)
-            if from_start or (index.letter in claim.symbols and not indices.is_recurrence(claim))
+            if from_start or (index.letter in claim.symbols - supposed and not indices.is_recurrence(claim))
         ]
         return list(dict.fromkeys(filter(None, found)))
 
@@ -159,9 +157,8 @@ class Unrolling:
                 ),
             ]
         )
-        at_start, counter = self._indices.at(self._claim, {letter: Linear((), start)}), node_of(Linear.of(letter))
-        later = build(">", counter, node_of(Linear((), start)))
-        undefined = any(node.op == "/" and _is_zero(node.args[0]) for node in at_start.walk())
+        later = build(">", node_of(Linear.of(letter)), node_of(Linear((), start)))
+        undefined = not self._indices.is_defined_at(self._claim, letter, start)
         return start + bool(undefined or self._grounds.in_force([self._grounds.made(later, [later])], self._fixed))
 
     def _counted(self) -> list[Premise]:
@@ -240,9 +237,7 @@ class Unrolling:
 
     def finding(self) -> Finding:
         if self._mean and not self._written.is_linear(self._claim, bare=False):
-            cause = (
-                "a bound over many steps is read only if it is linear in its expectations, with every iterate under one"
-            )
+            cause = f"over many steps, {LINEAR}"
             return Finding(Ruling("unknown", reason=cause))
         with suppress(InputError):
             self._prepare()

@@ -1,0 +1,247 @@
+"""Audits of LaTeX and Markdown files."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+
+import ratecert
+
+FALSE, TRUE = r"(a + b)^2 \le a^2 + b^2", r"2ab \le a^2 + b^2"
+GD = r"cite smooth(f, L); cite pl(f, \mu); assume 0 < \eta \le 1/L; let x_{k+1} = x_k - \eta \nabla f(x_k)"
+SGD = GD.replace(r"\eta \nabla f(x_k)", r"\eta g_k") + r"; cite unbiased(g_k, \nabla f(x_k), \sigma^2)"
+RECURRENCE = r"assume 0 < r < 1, c \ge 0; assume a_{k+1} \le r a_k + c"
+TELESCOPE = r"assume V_{k+1} \le V_k - d_k + c; assume V_k \ge 0"
+
+
+@pytest.fixture
+def audit(tmp_path):
+    def audited(text, name="paper.tex", **options):
+        (tmp_path / name).write_text(text)
+        return ratecert.audit(tmp_path / name, **options)
+
+    return audited
+
+
+@pytest.fixture
+def verdicts(audit):
+    """Of the displays, each shown after the comments."""
+
+    def judged(comments, *displays):
+        lines = [r"\DeclareMathOperator{\E}{\mathbb{E}}"]
+        lines += [f"% ratecert: {comment}" for comment in comments.split("; ") if comment]
+        lines += [f"% ratecert: show s\n\\begin{{align}}{display}\\end{{align}}" for display in displays]
+        return " ".join(step.verdict for step in audit("\n".join(lines)).steps)
+
+    return judged
+
+
+@pytest.mark.parametrize(
+    ("display", "expected"),
+    [
+        (r"& (a+b)^2 \\ &= a^2 + 2ab \\ &\quad + b^2 \\[1em] &\le 2a^2 + 2b^2. \\", "proved proved"),
+        (r"(a+b)^2 =& a^2 + \\ & 2ab + b^2 \le 2a^2 \\ a^2 &\ge 0 \quad (5)", "proved refuted proved"),
+        (r"2\Big( a \right. \\ &\left. + b \Big) &= 2a + 2b \nonumber", "proved"),
+        (r"a^2 &\ge 0 \\ &\ge \int b \\ 1 &\le 2", "proved unknown proved"),
+        (r"a &\le 1, \quad \text{set } a \le 1 \\ &\le 2 - a", "proved proved"),
+        (r"a &\le 1, \quad \text{since } a \le 1", "refuted"),
+        (r"1 &\le 2 \quad \text{by } a = 3", "refuted"),
+        (r"a &\le 1 \quad (a \le 1/2)", "unknown"),
+        (r"a \le 1 \implies 2a \le 2", "proved"),
+        (r"a \le 1 \iff a \le 2", "refuted proved"),
+        (r"a - b &= a - \\ &- b = \\ &= -b + a", "proved proved"),
+        (r"\forall a, b \in \mathbb{R}^n \;\; \|a\| \ge -\|b\| \\ \forall c \ge 0: c^2 \ge 0", "proved proved"),
+        (r"c := a^2 + 1 > 0", "proved"),
+        (r"a &= 1 \quad \text{set } a = 1 \\ a &= 2 \quad \text{set } a = 2 \\ a &= 1", "proved proved refuted"),
+    ],
+)
+def test_rows(verdicts, display, expected):
+    assert verdicts("", display) == expected
+
+
+@pytest.mark.parametrize(
+    ("comments", "displays", "expected"),
+    [
+        (
+            GD,
+            [r"f(x_{k+1}) - f^* \le (1 - \eta\mu)(f(x_k) - f^*)", r"f(x_K) - f^* \le (1 - \eta\mu)^K (f(x_0) - f^*)"],
+            "proved proved",
+        ),
+        (GD, [r"f(x_{t+1}) \le f(x_t) - \frac{\eta}{2}\|\nabla f(x_t)\|^2"], "proved"),
+        (r"cite convex(f)", [r"f(y) \ge f(x) + \nabla f(x)^\top (y - x) \ge f(x)"], "proved refuted"),
+        (r"cite smooth(f, L); cite convex(f)", [r"\|\nabla f(x^*)\|^2 \le 0"], "unknown"),
+        (r"cite smooth(f, L); cite minimiser(f, x^*)", [r"\|\nabla f(x)\|^2 \le 2L(f(x) - f(x^*))"], "proved"),
+        (
+            r"cite strongly-convex(f, m)",
+            [r"\langle \nabla f(x) - \nabla f(y), x - y\rangle \ge m\|x - y\|^2"],
+            "proved",
+        ),
+        (
+            SGD,
+            [
+                r"\mathbb E_k f(x_{k+1}) \le f(x_k) - \frac\eta2 \|\nabla f(x_k)\|^2 + \frac{L\eta^2\sigma^2}{2}",
+                r"\frac1K \sum_{k=0}^{K-1} \E\|\nabla f(x_k)\|^2 \le \frac{2(f(x_0) - f^*)}{\eta K} + L\eta\sigma^2",
+                r"\frac1K \sum_{k=0}^{K-1} \|\nabla f(x_k)\|^2 \le \frac{2(f(x_0) - f^*)}{\eta K} + L\eta\sigma^2",
+            ],
+            "proved proved unknown",
+        ),
+        (
+            RECURRENCE,
+            [r"a_K \le r^K a_0 + \frac{c}{1 - r}", r"a_K \le r^K a_0 + c \sum_{i=0}^{K-1} r^i"],
+            "proved proved",
+        ),
+        (RECURRENCE, [r"a_K \le r^K a_0 + c", r"a_K \le r^{K+1} a_0 + \frac{c}{1 - r}"], "unknown unknown"),
+        (TELESCOPE, [r"\sum_{k=0}^{K-1} d_k \le V_0 - V_K + Kc \le V_0 + Kc"], "proved proved"),
+        (TELESCOPE, [r"\sum_{k=0}^{K} d_k \le V_0 + Kc", r"\sum_{k=1}^{K} d_k \le V_0 + Kc"], "unknown unknown"),
+        ("", [r"\sum_{i=1}^n 2\langle u_i, v_i\rangle \le \sum_{i=1}^n (\|u_i\|^2 + \|v_i\|^2)"], "proved"),
+        ("", [r"\frac{1}{k} \ge \frac{1}{k+1} + 0 a_{k}", r"k^2 + 0 a_k \ge k"], "proved unknown"),
+    ],
+)
+def test_the_steps_of_real_proofs(verdicts, comments, displays, expected):
+    assert verdicts(comments, *displays) == expected
+
+
+@pytest.mark.parametrize(
+    ("comments", "display"),
+    [
+        (r"assume a_k \le 1", r"a_{k+1} \le 1"),
+        (r"given a_k \le 1", r"a_t \le 1"),
+        (r"assume \tau_x \le 1", r"\tau_y \le 1"),
+        (r"assume k \ge 1; cite c: a_k \le 1", r"a_0 \le 1"),
+        ("random g", r"\mathbb E_k\|g\|^2 = \mathbb E\|g\|^2"),
+        ("random g", r"\mathbb E\|\mathbb E_k g\|^2 \le \|\mathbb E g\|^2"),
+        (r"random g; assume \mathbb E_\xi g = h", r"\|\mathbb E_\phi g\|^2 = \|h\|^2"),
+        (r"random a_{k+1}; scalars a; assume \mathbb E[a_{k+1}] = a_k", r"\mathbb E[a_K^2] \le a_0^2"),
+        (SGD, r"\mathbb E\|x_k\|^2 = \|\mathbb E x_k\|^2"),
+        (SGD, r"\mathbb E f(x_1) = f(x_1)"),
+        (SGD + r"; assume \mathbb E\|x_k\|^2 \le 1", r"\|x_k\|^2 \le 1"),
+        (r"assume a > 0; assume a < 0; assume V_{k+1} \le a V_k", r"V_K \le a^K V_0"),
+    ],
+)
+def test_what_does_not_follow_is_not_proved(verdicts, comments, display):
+    assert verdicts(comments, display) in ("unknown", "refuted")
+
+
+@pytest.mark.parametrize(
+    ("comments", "display", "hint"),
+    [
+        ("given ...", FALSE, "needs hypotheses"),
+        (r"assume \epsilon > 0", r"\varepsilon > 0", "may be meant as one"),
+        (r"assume \eta_k > 0", r"\eta_{k+1} > 0", r"\forall k"),
+        ("", r"\mathbb E\langle g, h\rangle = \langle \mathbb E g, h\rangle", "nothing is declared random"),
+    ],
+)
+def test_a_doubtful_failure_is_no_accusation(audit, comments, display, hint):
+    (step,) = audit(f"% ratecert: {comments or 'scalars z'}\n% ratecert: show s\n\\[{display}\\]").steps
+    assert step.verdict == "unknown"
+    assert hint in step.reason
+
+
+def test_a_forgotten_hypothesis_takes_its_consequences_along(audit):
+    text = "% ratecert: assume a > 2\n% ratecert: show s: a > 1\n% ratecert: forget a\n% ratecert: show t: a > 0\n"
+    assert [step.verdict for step in audit(text).steps] == ["proved", "refuted"]
+
+
+def test_lines_are_those_of_the_users_files(audit, tmp_path):
+    (tmp_path / "defs.tex").write_text("\\newcommand{\\sq}[2][2]{#2^{#1}}\n\\DeclarePairedDelimiter\\ab{|}{|}")
+    (tmp_path / "part.tex").write_text("\n% ratecert: show inner\n$$\\ab*{a}\n\\ge a$$")
+    text = (
+        "\\input{defs}\r\n\\input{part}\r\n% ratecert: show outer\r\n\\[ \\sq{a} % \\le 3\r\n \\ge 0 \\]\r\n$$1 > 2$$"
+    )
+    found = [(step.file.rpartition("/")[2], step.line, step.verdict) for step in audit(text).steps]
+    assert found == [("part.tex", 4, "proved"), ("paper.tex", 5, "proved")]
+
+
+def test_markdown(audit):
+    text = f"It costs $5.\n```\n$$1 > 2$$\n```\n<!-- ratecert: show s -->\n$$\n{TRUE}\n$$\n\n$$\\le 0$$\n"
+    assert [(step.line, step.verdict) for step in audit(text, "note.md").steps] == [(7, "proved"), (10, "refuted")]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (r"\def\a{\a}$$\a = 1$$", "recursive"),
+        (r"\def\a#1{#1#1#1#1}\def\b{\a{\a{\a{\a{\a{\a{\a{\a{\a{\a{\a x}}}}}}}}}}}$$\b = 1$$", "past the limit"),
+        (r"\input{paper}", "loop"),
+        ("% ratecert: asume a > 0\n$$a > 0$$", "did you mean 'assume'"),
+        ("% ratecert: cite smoth(f, L)\n$$a > 0$$", "did you mean 'smooth'"),
+        ("$$a > 0$$\n% ratecert: show s", "no display follows"),
+        ("Only words.", "no display"),
+    ],
+)
+def test_refusals(audit, text, cause):
+    with pytest.raises(ratecert.InputError, match=cause):
+        audit(text)
+
+
+def test_nothing_outside_the_folder_is_read_unless_it_is_named(audit, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "m.tex").write_text(r"\def\one{1}")
+    text = "\\input{../m}\n% ratecert: show s\n$$\\one < 2$$"
+    assert (alone := audit(text, "in/p.tex")).verdict == "unknown"
+    assert "outside the document's folder" in alone.warnings[0]
+    assert audit(text, "in/p.tex", macros=tmp_path / "m.tex").verdict == "proved"
+
+
+@pytest.mark.parametrize("name", ["bare.tex", "bare.md"])
+def test_a_file_without_comments_gets_a_copy_with_some(audit, tmp_path, name):
+    text = "Let\n$$y = x - g$$\nThen $$\\|y\\|^2 = \\|x - g\\|^2$$ and\n$$\\|x\\|^2 \\ge 0$$\n$$" + FALSE + "$$\n"
+    first = audit(text, name)
+    assert [step.verdict for step in first.steps] == ["unknown", "unknown", "proved", "unknown"]
+    assert "needs hypotheses" in first.steps[0].reason
+    assert (tmp_path / name).read_text() == text
+    assert [step.verdict for step in ratecert.audit(first.suggested).steps] == ["proved", "proved", "unknown"]
+    again = audit(text, name)
+    assert again.suggested is None
+    assert "exists" in again.warnings[0]
+
+
+def test_an_unrolled_bound_saves_certificates_that_check(audit, tmp_path):
+    text = "% ratecert: assume V_{k+1} \\le V_k - d_k\n% ratecert: show s: \\sum_{k=0}^{K-1} d_k \\le V_0 - V_K"
+    assert audit(text, out=tmp_path / "links.json").steps[0].evidence == "certificate"
+    assert ratecert.check(tmp_path / "links.json").verdict == "proved"
+
+
+HOSTILE = "<script>document.write('RAN')</script>"
+
+
+@pytest.fixture
+def report(audit, tmp_path):
+    shows = [f"% ratecert: show {HOSTILE}\n\\[{TRUE} \\le a \\le \\text{{{HOSTILE}}} \\int\\]"]
+    result = audit("\n".join(["% ratecert: cite known: b > 0", *shows]), html=tmp_path / "r.html")
+    assert [step.verdict for step in result.steps][:2] == ["proved", "refuted"]
+    return tmp_path / "r.html"
+
+
+def test_the_report_is_typeset_and_keeps_text_as_text(report):
+    page = report.read_text()
+    assert not re.search(r"<script|src=|href=\"[^#]|https?:|url\(", page)
+    assert all(part in page for part in ["&lt;script&gt;", "<msup>", "Counterexample", "Cited, on trust", "(known)"])
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+def test_the_report_in_a_browser(report, tmp_path):
+    """A copy without the policy gets a script that reports the layout."""
+    probe = """<script>document.title = [...document.querySelectorAll('.link')].map(link =>
+        getComputedStyle(link).borderLeftColor + (link.querySelector('math')?.getBoundingClientRect().width > 5))
+        </script>"""
+    report.write_text(re.sub("<meta http-equiv[^>]*>", "", report.read_text()) + probe)
+    command = ["chromium", "--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
+    done = subprocess.run(
+        [*command, f"--user-data-dir={tmp_path}/b", report.as_uri()],
+        capture_output=True,
+        text=True,
+        timeout=90,
+        check=True,
+    )
+    assert "<title>rgb(26, 127, 55)true,rgb(207, 34, 46)true,rgb(154, 103, 0)false" in done.stdout
+
+
+def test_a_plain_proof_has_a_report_too_and_shows_in_jupyter(audit):
+    assert "<mfrac>" in audit("show s:\n  a/2 <= a", "p.proof")._repr_html_()
+
+
+def test_the_report_does_not_replace_the_paper(audit, tmp_path):
+    with pytest.raises(ratecert.InputError, match="same file"):
+        audit(f"$${TRUE}$$", html=tmp_path / "paper.tex")
