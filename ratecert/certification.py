@@ -150,6 +150,11 @@ class Certification:
             "warnings": list(self.warnings),
         }
 
+    def _repr_markdown_(self) -> str:
+        from ratecert.typeset import certification_markdown
+
+        return certification_markdown(self)
+
     def __str__(self) -> str:
         source = f" by {self.lemma or 'SDP'}" if self.verdict == "proved" and self.engine else ""
         checked = ", and replayed in exact arithmetic" if source else " in exact arithmetic"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from html import escape
 from itertools import groupby
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 from latex2mathml.converter import convert
 
 from ratecert.certificates.formulas.tree import Node
+from ratecert.certificates.formulas.words import counterexample_text
 from ratecert.verify.latex.printing import SIGNS, latex
 
 if TYPE_CHECKING:
@@ -54,13 +56,19 @@ def _formula(relation: Node) -> str:
 
 
 def _link(step: Step, number: int, file: str) -> str:
-    place = f"line {step.line}" + f" of {step.file}" * (step.file != file)
+    place = f"link {number}, line {step.line}" + f" of {step.file}" * (step.file != file)
     verdict, typed = step._headline.removesuffix(f" ({step.name})"), f"<code>{escape(step.text)}</code>"
     shown = f"<p>{typed}</p>"
     if step._trees:
         source = f"<details><summary>As typed</summary>{typed}</details>"
         shown = f'<div class="formula">{_formula(step._trees[0])}</div>{source}'
-    findings = [f"<p>{escape(finding)}</p>" for finding in step._findings()]
+    findings = [
+        f"<p>{escape(re.sub(r'; --json lists [0-9]+ other values', '', each))}</p>" for each in step._findings()
+    ]
+    if step.counterexample:
+        findings.append(
+            f"<details><summary>All values</summary>{escape(counterexample_text(step.counterexample))}</details>"
+        )
     for (before, _, after), tree in zip(step._repairs(), step._trees[1:], strict=True):
         findings.append(f'<p>{escape(before + after)}</p><div class="formula">{_formula(tree)}</div>')
     beside = f'<div class="findings">{"".join(findings)}</div>' * bool(findings)
@@ -72,8 +80,8 @@ def _parts(audit: Audit) -> Iterator[str]:
     yield f"<h1>Audit of {escape(audit.file)}</h1>"
     yield f'<p class="verdict {audit.verdict}">{escape(audit._summary())}</p><p>{GUIDE}</p>'
     steps = list(enumerate(audit.steps, 1))
-    slips = [f'<a href="#link-{n}">{escape(s.name)}, line {s.line}</a>' for n, s in steps if s.verdict == "refuted"]
-    yield f"<p>Refuted: {'; '.join(slips)}.</p>" * bool(slips)
+    slips = [f'<a href="#link-{n}">{n} ({escape(s.name)})</a>' for n, s in steps if s.verdict == "refuted"]
+    yield f"<p>Refuted links: {', '.join(slips)}.</p>" * bool(slips)
     yield from (f'<p class="verdict unknown">Warning: {escape(warning)}</p>' for warning in audit.warnings)
     for name, links in groupby(steps, lambda pair: pair[1].name):
         yield f"<h2>{escape(name)}</h2>"

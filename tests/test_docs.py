@@ -1,4 +1,5 @@
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -16,10 +17,25 @@ def test_the_python_examples_run(tmp_path, code):
     assert (done.returncode, done.stderr) == (0, "")
 
 
-def test_the_manuals_proof_gives_the_lines_that_it_shows(cli, tmp_path):
-    proof, shown = re.findall(r"```(?:proof|text)\n(.*?)```", (ROOT / "docs/audit.md").read_text(), re.DOTALL)
-    (tmp_path / "sgd.proof").write_text(proof)
-    assert set(shown.splitlines()) <= set(cli("audit sgd.proof").out.splitlines())
+def commands(page):
+    """A synopsis has its options in square brackets."""
+    blocks = [block for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL) if "[--" not in block]
+    return [shlex.split(line, comments=True) for block in blocks for line in block.splitlines()]
+
+
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.stem)
+def test_the_commands_run(cli, tmp_path, page):
+    for file in {word.partition(":")[0] for words in commands(page) for word in words if ".py:" in word}:
+        (tmp_path / file).write_text(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)[0])
+    for program, *words in commands(page):
+        assert (program, cli("", *words).status) == ("ratecert", 0)
+
+
+@pytest.mark.parametrize(("page", "file"), [("audit.md", "sgd.proof"), ("papers.md", "paper.tex")])
+def test_the_manuals_proofs_give_the_lines_that_it_shows(cli, tmp_path, page, file):
+    proof, shown = re.findall(r"```(?:proof|latex|text)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    (tmp_path / file).write_text(proof)
+    assert set(shown.splitlines()) <= set(cli("audit", file).out.splitlines())
 
 
 def test_links_lead_somewhere():

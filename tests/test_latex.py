@@ -122,3 +122,7 @@ def test_tighten_with_macros(cli, tmp_path):
 def test_jupyter_shows_mathematics():
     shown = ratecert.prove("x^2 + 1 >= 2*x")._repr_markdown_()
     assert r"$$x^{2} + 1 \ge 2 x$$" in shown
+    assert (
+        r"$$V_k \le \left(1 - 0.5\right)^k V_0$$"
+        in ratecert.certify("gd", mu=0.5, L=1, tau=1, rate=0.5)._repr_markdown_()
+    )

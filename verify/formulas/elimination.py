@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from math import comb
 
 from ratecert.certificates.formulas.polynomials import ONE, Polynomial, total
 from ratecert.certificates.formulas.rules import Line, Rules
@@ -15,7 +16,7 @@ from ratecert.verify.formulas.knowledge import conjugate
 from ratecert.verify.formulas.rewriting import Rewriter
 from ratecert.verify.formulas.samples import Samples
 
-MAX_DEPTH, MAX_TERMS, HALVINGS = 30, 600, 4
+MAX_DEPTH, MAX_TERMS, MAX_PRODUCTS, HALVINGS = 30, 600, 30_000, 4
 # A bound on a variable in terms of later ones could lead round in a circle, so only this many are used in a row.
 DETOURS = 3
 
@@ -282,10 +283,21 @@ class Elimination:
                 return proof
         return None
 
+    def _affords(self, p: Polynomial, variable: str, bound: Bound) -> bool:
+        """A long bound put into a high power takes longer than all the rest of a search."""
+        degree, length = degree_in(p, variable), len(bound.offset.terms) + len(bound.slope.polynomial.terms)
+        products = len(p.terms) * comb(length + degree, degree)
+        self._budget.work -= products // 50 * (products <= MAX_PRODUCTS)
+        if self._budget.work < 0:
+            raise Exhausted
+        return products <= MAX_PRODUCTS
+
     def _by_bounds(self, goal: Goal) -> Line | None:
         for variable in sorted(goal.p.variables & self._rank.keys(), key=self._rank.__getitem__, reverse=True):
             seen: list[tuple[Bound, bool]] = []
             for bound, detour in self._bounds(variable, goal.detours):
+                if not self._affords(goal.p, variable, bound):
+                    continue
                 if line := self._from_bound(goal.of(goal.p, goal.strict, detour), variable, bound):
                     return line
                 for other, other_detour in (pair for pair in seen if pair[0].direction != bound.direction):
