@@ -52,6 +52,11 @@ def verdicts(audit):
         (r"a \le 1 \iff a \le 2", "refuted proved"),
         (r"a - b &= a - \\ &- b = \\ &= -b + a", "proved proved"),
         (r"\forall a, b \in \mathbb{R}^n \;\; \|a\| \ge -\|b\| \\ \forall c \ge 0: c^2 \ge 0", "proved proved"),
+        (r"a^2 \ge 0 \qquad 1 \le 0", "unknown"),
+        (r"a &= a \quad \cdot (1 + b)", "refuted"),
+        (r"a &= a \\ & (1 + b)", "unknown proved"),
+        (r"\text{Setting } a = 1 \text{ gives } a = 2", "unknown"),
+        (r"|a| &= a \quad \text{if } a \ge 0 \\ |a| &= a", "proved refuted"),
         (r"c := a^2 + 1 > 0", "proved"),
         (r"a &= 1 \quad \text{set } a = 1 \\ a &= 2 \quad \text{set } a = 2 \\ a &= 1", "proved proved refuted"),
     ],
@@ -91,6 +96,9 @@ def test_rows(verdicts, display, expected):
             [r"a_K \le r^K a_0 + \frac{c}{1 - r}", r"a_K \le r^K a_0 + c \sum_{i=0}^{K-1} r^i"],
             "proved proved",
         ),
+        (r"let \gamma_k = \frac{2}{k+2}", [r"\gamma_0 = 1", r"\gamma_{k+1} \le \gamma_k"], "proved proved"),
+        ("cite lipschitz(f, G)", [r"f(x) - f(y) \le G\|x - y\|"], "proved"),
+        (r"cite convex(f); cite minimiser(f, x^*)", [r"f(x) \ge f^*"], "proved"),
         (RECURRENCE, [r"a_K \le r^K a_0 + c", r"a_K \le r^{K+1} a_0 + \frac{c}{1 - r}"], "unknown unknown"),
         (TELESCOPE, [r"\sum_{k=0}^{K-1} d_k \le V_0 - V_K + Kc \le V_0 + Kc"], "proved proved"),
         (TELESCOPE, [r"\sum_{k=0}^{K} d_k \le V_0 + Kc", r"\sum_{k=1}^{K} d_k \le V_0 + Kc"], "unknown unknown"),
@@ -116,11 +124,36 @@ def test_the_steps_of_real_proofs(verdicts, comments, displays, expected):
         (SGD, r"\mathbb E\|x_k\|^2 = \|\mathbb E x_k\|^2"),
         (SGD, r"\mathbb E f(x_1) = f(x_1)"),
         (SGD + r"; assume \mathbb E\|x_k\|^2 \le 1", r"\|x_k\|^2 \le 1"),
+        ("assume K = 2", r"\sum_{k=5}^K a_k^2 \le -1"),
+        (r"assume a_{k+1} = a_k - 1; assume K = 0", r"a_K \le a_1"),
+        (r"assume a_{k+1} \le a_k; show first: a_k \le a_1", r"a_0 \le a_1"),
+        (r"assume a_{k+1} \le a_k; assume a_K \le 1", r"a_0 \le 1"),
+        (r"assume x_{k+1} = x_k - g_k; assume y = x_k", r"x_1 = x_0"),
+        (r"let S_k = \sum_{i=1}^n (a_i - a_k)^2", r"\sum_{k=1}^n S_k = 0"),
+        ("", r"\sum_{k=1}^K \max_{j \le k} a_j = K \max_{j \le k} a_j"),
+        (r"let F(n) = \sum_{i=1}^n a_i", "F(1) = F(2)"),
+        (r"let F(y) = \min_x h(x, y)", r"F(x) = \min_x h(x, x)"),
+        (SGD + r"; assume \E_k f(x_{k+1}) \le f(x_k)", r"\E_k f(x_{k+1}) \le f(x_0)"),
+        (SGD, r"\E\langle g_k, x_K\rangle = \E\langle \nabla f(x_k), x_K\rangle"),
+        (r"random g_k; assume \E[f(x_{k+1})] \le \E[f(x_k)]", r"f(x_{k+1}) \le f(x_k)"),
         (r"assume a > 0; assume a < 0; assume V_{k+1} \le a V_k", r"V_K \le a^K V_0"),
     ],
 )
 def test_what_does_not_follow_is_not_proved(verdicts, comments, display):
-    assert verdicts(comments, display) in ("unknown", "refuted")
+    assert verdicts(comments, display).split()[-1] in ("unknown", "refuted")
+
+
+@pytest.mark.parametrize(
+    ("assumed", "shown", "verdict"),
+    [
+        (r"b \le 0 \quad \text{if } a > 1", r"b \le 0", "refuted"),
+        (r"a_{k+1} \le a_k \quad \forall k \ge 1", r"a_1 \le a_0", "refuted"),
+        (r"a_{k+1} \le a_k, \quad k \ge 1", r"a_2 \le a_1", "proved"),
+        (r"a \ge 0, \quad b \ge 0", r"a + b \ge 0", "proved"),
+    ],
+)
+def test_an_assumed_display_keeps_its_conditions(audit, assumed, shown, verdict):
+    assert audit(f"% ratecert: assume\n$${assumed}$$\n% ratecert: show s: {shown}").verdict == verdict
 
 
 @pytest.mark.parametrize(

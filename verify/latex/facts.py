@@ -27,7 +27,7 @@ CONSEQUENCES = {
     "smooth": f"L > 0, {_GAP} <= L/2*norm(x - y)^2, {_GAP} >= -L/2*norm(x - y)^2, norm(g - h)^2 <= L^2*norm(x - y)^2",
     "convex": f"{_GAP} >= 0",
     "strongly-convex": f"mu > 0, {_GAP} >= mu/2*norm(x - y)^2",
-    "lipschitz": "G >= 0, norm(g)^2 <= G^2",
+    "lipschitz": "G >= 0, (a - b)^2 <= G^2*norm(x - y)^2, norm(g)^2 <= G^2",
     "pl": "mu > 0, norm(g)^2 >= 2*mu*(a - least)",
     "least": "a >= least",
     "smooth least": "norm(g)^2 <= 2*L*(a - least)",

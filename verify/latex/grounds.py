@@ -37,7 +37,8 @@ def sources(claim: Claim, lemmas: Sequence[Lemma], indices: Indices, *, loosely:
     general, ranges = dict[Node, Premise](), list[Node]()
     for held in claim.held:
         relation, letters = held.premise.relation, indices.letters(held.premise.relation)
-        if letters and (held.general or (held.premise.kind == "assume" and stepped.isdisjoint(letters))):
+        is_loose = held.premise.kind == "assume" and stepped.isdisjoint(letters) and indices.is_of_any_step(relation)
+        if letters and (held.general or is_loose):
             general[relation] = held.premise
         elif not letters:
             ranges.append(relation)

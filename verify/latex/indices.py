@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ratecert.certificates.errors import InputError
-from ratecert.certificates.formulas.tree import SCALAR, VECTOR, Node, build, named
+from ratecert.certificates.formulas.tree import RANDOM, SCALAR, VECTOR, Node, build, named
 from ratecert.verify.formulas.deciding import STANDARD
 from ratecert.verify.latex.meaning import Names
 from ratecert.verify.latex.opaque import (
@@ -26,7 +26,7 @@ from ratecert.verify.latex.opaque import (
 )
 from ratecert.verify.latex.symbols import Linear, Symbol, Values
 
-MAX_SUMS = 12
+MAX_SUMS, HORIZONS = 12, "KNTn"
 
 
 def _is_zero(node: Node) -> bool:
@@ -69,6 +69,24 @@ class Indices:
     def is_recurrence(self, node: Node) -> bool:
         lettered = {(s.stem, index) for s in self.symbols(node) for index in s.indices if index.letter}
         return any((stem, index.plus(1)) in lettered for stem, index in lettered)
+
+    def owns_its_noise(self, node: Node) -> bool:
+        """A random name without an index cannot be that of every step."""
+        return all(self.letters(part) for part in node.walk() if part.kind == RANDOM and part != CHANCE)
+
+    def is_of_any_step(self, node: Node) -> bool:
+        """Not if it is of the last one, as with x_K, or ties a name without an index to its step."""
+        named_alone = node.op == "=" and any(side.op == "name" and not self.letters(side) for side in node.args)
+        return not named_alone and self.owns_its_noise(node) and set(self.letters(node)).isdisjoint(HORIZONS)
+
+    def mixes_steps(self, node: Node) -> bool:
+        """Whether noise is averaged beside an iterate that may come later."""
+        for mean in (part.args[0] for part in node.walk() if part.op == "E" and part.args[0].random):
+            iterates = (s for s in self.symbols(mean) if s.indices and self.names.usage.may_be_random(s))
+            steps = {i.letters for s in iterates for i in s.indices if i in self.of(mean) and i != Linear()}
+            if len(steps) > 1:
+                return True
+        return False
 
     def sums(self, node: Node) -> list[Sum]:
         found = []

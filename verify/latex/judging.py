@@ -18,7 +18,7 @@ from ratecert.verify.latex.facts import Reach
 from ratecert.verify.latex.grounds import Grounds, is_stochastic, sources
 from ratecert.verify.latex.indices import Indices
 from ratecert.verify.latex.script import Claim, Row, Script
-from ratecert.verify.latex.unrolling import LINEAR, Unrolling
+from ratecert.verify.latex.unrolling import LINEAR, RANGE, Unrolling
 
 
 def _unknown(reason: str) -> Finding:
@@ -101,6 +101,11 @@ class PaperAuditor(Auditor):
         if is_stochastic(claim.relation) and not self._names.usage.declares_random:
             yield "nothing is declared random, so all that stands under E was taken to be: write % ratecert: random G"
         yield from _look_alikes(claim)
+        cited = {fact.function for fact in row.facts}
+        for symbol in self._indices.symbols(claim.relation):
+            plain = replace(symbol, stem=symbol.stem.removeprefix("grad_"))
+            if plain not in cited and any(plain.family == function.family for function in cited):
+                yield f"a standard fact holds only of the function that it names, and not of {plain.name}"
         for function in {fact.function.name for fact in row.facts} - {
             f.function.name for f in row.facts if f.name == "minimiser"
         }:
@@ -116,6 +121,8 @@ class PaperAuditor(Auditor):
         """The proof took every expectation as the same one, given the iterate."""
         if len(claim.conditionals.union(*(self._conditionals.get(p, ()) for p in support.premises))) > 1:
             return "its proof mixes expectations with different conditions"
+        if self._indices.mixes_steps(claim.relation):
+            return "an expectation holds iterates of different steps, and it is not known which comes first"
         total = [premise.relation for premise in support.premises if not self._conditionals.get(premise)]
         total += [claim.relation] * (not claim.conditionals or any(map(_is_nested_mean, claim.relation.walk())))
         if any(map(self._indices.has_total_mean, total)) and not self._indices.is_linear(claim.relation, bare=False):
@@ -168,4 +175,6 @@ class PaperAuditor(Auditor):
         """Only a citation stays in force for good."""
         rows = (row for row in chain.links if isinstance(row, Row))
         held = dict.fromkeys(held.premise for row in rows for claim in row.claims for held in claim.held)
-        return tuple(premise.relation for premise in held if premise in support.premises and premise.kind != "cite")
+        used = [premise for premise in held if premise in support.premises and premise.kind != "cite"]
+        used += sorted((p for p in support.premises if p.kind == RANGE), key=lambda p: p.relation.spelling)
+        return tuple(premise.relation for premise in used)

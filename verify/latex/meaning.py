@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -22,7 +22,7 @@ from ratecert.certificates.formulas.tree import (
 from ratecert.certificates.rationals import parse_rational
 from ratecert.verify.formulas.notation import raised
 from ratecert.verify.latex.items import Items, written
-from ratecert.verify.latex.opaque import CHANCE, Opaque, linear_of, minus, node_of, power
+from ratecert.verify.latex.opaque import CHANCE, DUMMY, Opaque, linear_of, minus, node_of, power, varies
 from ratecert.verify.latex.symbols import Linear, Symbol, Values, linear, words_of
 from ratecert.verify.latex.syntax import Syntax
 from ratecert.verify.latex.tokens import Fault
@@ -91,6 +91,9 @@ class Meaning:
         symbol = with_upper(head.parts[0] if head.op == "call" else head)
         inside = [with_upper(node) for node in body.walk() if node.op == "symbol"]
         letters = {letter for other in inside for index in other.indices for letter, _ in index.letters}
+        letters |= {other.name for other in inside} | {
+            w for n in body.walk() for part in n.items for w in words_of(part)
+        }
         general = any(index.letter in letters & self.names.usage.counters for index in symbol.indices)
         definition = Definition(symbol, [part.symbol.name for part in parameters], body, self, general)
         return replace(self, definitions=(definition, *self.definitions))
@@ -110,12 +113,29 @@ class Meaning:
                 return replace(definition.meaning, values=values, arguments=given).node(definition.body)
         return None
 
+    def _require_free(self, words: Iterable[str]) -> None:
+        if not self.arguments.keys().isdisjoint(words):
+            raise InputError("a parameter of a definition cannot be an index or a limit: write it as a subscript")
+
+    def _optimum(self, syntax: Syntax, core: Node) -> Node:
+        """Its range is only a label, so nothing in it may be substituted or captured."""
+        words = list(words_of(syntax.items[0]))
+        self._require_free(words)
+        passed = [name for value in self.arguments.values() for name in value.symbols]
+        passed += [letter for value in self.values.values() for letter, _ in value.letters]
+        if not {*self.values, *passed}.isdisjoint(words):
+            raise InputError(f"the range of this {syntax.text} depends on an index or an argument")
+        return self.names.opaque.term(syntax.text, f"over {''.join(words)}", core)
+
     def _named(self, syntax: Syntax, symbol: Symbol, arguments: Sequence[Node]) -> Node:
         usage = self.names.usage
         if not arguments and symbol.name in self.arguments:
             return self.arguments[symbol.name]
         if not arguments and symbol.name in self.values:
             return node_of(self.values[symbol.name])
+        self._require_free(
+            letter for index in symbol.indices for letter, _ in index.letters if letter in usage.counters
+        )
         symbol = symbol.at(self.values)
         if defined := self._defined(symbol, arguments):
             return defined
@@ -192,7 +212,11 @@ class Meaning:
         label = "".join(words_of([*syntax.items[0][1:], *syntax.items[1]]))
         shifted = (limits[0].at(self.values), limits[1].at(self.values)) if limits else f"over {label}"
         self.names.usage.counters |= {letter for limit in limits or () for letter, _ in limit.letters}
-        if any(inner.op == "series" for inner in syntax.parts[0].walk()):
+        self._require_free(word for limit in syntax.items for word in words_of(limit))
+        within = any(DUMMY in dict(value.letters) for value in self.values.values()) or any(
+            map(varies, self.arguments.values())
+        )
+        if within or any(inner.op == "series" for inner in syntax.parts[0].walk()):
             raise InputError("a sum within a sum is not supported")
         return self.names.opaque.series(lambda index: self.at({letter: index}).node(syntax.parts[0]), shifted)
 
@@ -213,7 +237,7 @@ class Meaning:
                 "a transposed vector needs a vector after it" if op == "transpose" else "a list is no quantity"
             )
         if op == "optimum":
-            return self.names.opaque.term(syntax.text, f"over {''.join(words_of(syntax.items[0]))}", first)
+            return self._optimum(syntax, first)
         if op == "variance":
             spread = minus(first, build("E", first))
             return build("E", build("^", build("norm", spread) if first.vector else spread, number(2)))

@@ -22,10 +22,11 @@ from ratecert.verify.latex.syntax import PAIRS
 SIGNS = {*RELATIONS, *OTHER_RELATIONS}
 OPERATORS = ("+", "-", r"\cdot", "/")
 PUNCTUATION = (",", ".", ";", ":", GAP, "&")
-CHECKED, ASSUMED, UNLABELLED = "since", "set", ""
+CHECKED, ASSUMED, LOCAL, UNLABELLED = "since", "set", "if", ""
 _KEYWORDS = {
     CHECKED: "since by because as using use from",
-    ASSUMED: "set setting let letting with where assume assuming suppose take taking choose choosing if when for",
+    ASSUMED: "set setting let letting with where assume assuming suppose take taking choose choosing",
+    LOCAL: "if when whenever for provided all any every",
 }
 KEYWORDS = {word: kind for kind, words in _KEYWORDS.items() for word in words.split()}
 
@@ -93,7 +94,9 @@ def _remark_begins(row: Items) -> int:
             continue
         after = stripped(row[index + 1 :])
         complete = before[-1].text not in (*SIGNS, *OPERATORS, *ARROWS)
-        goes_on = bool(after) and after[0].text in (*SIGNS, *OPERATORS[:2], *ARROWS)
+        goes_on = bool(after) and after[0].text in (*SIGNS, *OPERATORS, *ARROWS)
+        tail = {each.text for each in after}
+        goes_on |= tail.isdisjoint([*SIGNS, WORDS, r"\forall"]) and not tail.isdisjoint("+-")
         if _is_prose(row, index) or item.text == r"\forall":
             return index - (row[index - 1].text in ("(", "["))
         if (
@@ -108,7 +111,7 @@ def _remark_begins(row: Items) -> int:
 
 
 def _remarks(items: Items) -> list[Remark]:
-    """Those that hold a relation. A quantifier names no condition."""
+    """Those that hold a relation."""
     items = stripped(items)
     if items and items[0].text in "([" and items[-1].text == PAIRS.get(items[0].text):
         items = items[1:-1]
@@ -118,10 +121,10 @@ def _remarks(items: Items) -> list[Remark]:
             words = re.findall("[a-z]+", item.words.lower()) or ["all"] * (item.text != WORDS)
             kinds = [KEYWORDS[word] for word in words if word in KEYWORDS]
             same = [found[-1].kind] * (words in (["and"], []))
-            found.append(Remark("all" if {"all", "any", "every"} & set(words) else [UNLABELLED, *same, *kinds][-1], []))
+            found.append(Remark([UNLABELLED, *same, *kinds][-1], []))
         else:
             found[-1].items.append(item)
-    related = (remark for remark in found if remark.kind != "all" and any(i.text in SIGNS for i in remark.items))
+    related = (remark for remark in found if any(i.text in SIGNS for i in remark.items))
     return [Remark(remark.kind, stripped(remark.items)) for remark in related]
 
 
@@ -169,7 +172,7 @@ def _without_label(row: list[Item]) -> tuple[list[Item], bool]:
     if not (body and _is_prose(body, 0)):
         return row, False
     words = re.findall("[a-z]+", body[0].words.lower())
-    return row[row.index(body[0]) + 1 :], bool(words) and KEYWORDS.get(words[-1]) == ASSUMED
+    return row[row.index(body[0]) + 1 :], bool(words) and KEYWORDS.get(words[-1]) in (ASSUMED, LOCAL)
 
 
 def runs_of(items: Items, found: list[Run] | None = None) -> list[Run]:

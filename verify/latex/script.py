@@ -13,9 +13,9 @@ from ratecert.verify.latex.conditions import DEFINES, Relation, relations_of
 from ratecert.verify.latex.expectations import labels, unsafe
 from ratecert.verify.latex.facts import Fact, summary
 from ratecert.verify.latex.indices import Indices
-from ratecert.verify.latex.items import written
+from ratecert.verify.latex.items import Items, written
 from ratecert.verify.latex.meaning import Meaning, Names
-from ratecert.verify.latex.rows import ASSUMED, CHECKED, Remark, Run, link_text
+from ratecert.verify.latex.rows import ASSUMED, CHECKED, LOCAL, UNLABELLED, Remark, Run, link_text
 from ratecert.verify.latex.statements import Statement, Statements, sides_of
 from ratecert.verify.latex.tokens import Fault, Token
 from ratecert.verify.latex.usage import with_upper
@@ -61,6 +61,10 @@ class _Force:
     lost: list[str] = field(default_factory=list)
 
 
+def _unjudged(items: Items, cause: str) -> Row:
+    return Row(items[0].token.line, written(items), None, cause, items[0].token.source.name)
+
+
 class Script:
     """`displays` gives each statement that shows something with its chains."""
 
@@ -82,7 +86,10 @@ class Script:
     def _held(self, relation: Relation, kind: str, statement: Statement, conditions: Sequence[Node] = ()) -> Held:
         node = relation.with_calls(self._usage).node(self._meaning)
         premise = self._premise(kind, statement.name, relation.sign.token, node, conditions)
-        general = kind == "cite" or statement.keyword == "let" or statement.general or self._indices.is_recurrence(node)
+        standing = (kind == "cite" or statement.keyword == "let") and self._indices.is_of_any_step(node)
+        general = (
+            statement.general or standing or (self._indices.is_recurrence(node) and self._indices.owns_its_noise(node))
+        )
         return Held(premise, general, labels(relation))
 
     def _let(self, relation: Relation, statement: Statement) -> None:
@@ -125,10 +132,23 @@ class Script:
                     self._lose(fault, force)
 
     def _take(self, relation: Relation, statement: Statement, conditions: Sequence[Node]) -> None:
-        if statement.keyword == "let":
+        if statement.keyword == "let" and not conditions:
             self._let(relation, statement)
         elif relation.right:
-            self._file.held.append(self._held(relation, statement.keyword, statement, conditions))
+            kind = "cite" if statement.keyword == "cite" else "assume"
+            self._file.held.append(self._held(relation, kind, statement, conditions))
+
+    def _take_run(self, run: Run, statement: Statement, conditions: Sequence[Node]) -> None:
+        """A remark is a condition if it says "if" or "for", or is on a counter alone. Any other is stated too."""
+        relations, conditions = [sides_of(run, number) for number in range(len(run.signs))], list(conditions)
+        for remark in (remark for remarks in run.remarks.values() for remark in remarks if remark.kind != CHECKED):
+            for relation in (each for each in relations_of(remark.items, statement.token) if each.right):
+                if remark.kind == LOCAL or (any(side.symbol.name in self._usage.counters for side in relation.sides)):
+                    conditions.append(relation.with_calls(self._usage).node(self._meaning))
+                else:
+                    relations.append(relation)
+        for relation in relations:
+            self._take(relation, statement, conditions)
 
     def _fact(self, statement: Statement) -> None:
         function, *others = (self._usage.with_calls(part) for part in statement.names)
@@ -163,9 +183,9 @@ class Script:
             conditions = [relation.with_calls(self._usage).node(self._meaning) for relation, _ in givens]
             for relation in statement.relations:
                 self._take(relation, statement, conditions)
-            for relation in self._readable(statement.runs, self._file):
+            for run in statement.runs:
                 try:
-                    self._take(relation, statement, conditions)
+                    self._take_run(run, statement, conditions)
                 except Fault as fault:
                     self._lose(fault, self._file)
 
@@ -175,30 +195,39 @@ class Script:
         node = relation.with_calls(self._usage).node(self._meaning)
         return Claim(node, (*self._file.held, *self._local.held, *extra), labels(relation), role)
 
-    def _remark(self, remark: Remark, statement: Statement, extra: Sequence[Held]) -> Row:
-        """What it adds to the link of its row."""
+    def _remark(self, remark: Remark, statement: Statement, extra: list[Held]) -> Row:
+        """What it adds to the link of its row. One without a label may be a claim, so it must hold too."""
         row, text = Row(0, "", None, None), written(remark.items)
         try:
             relations = [r for r in relations_of(remark.items, remark.items[0].token) if r.right]
-            if remark.kind == CHECKED:
-                return replace(row, claims=tuple(self._claim(r, extra, f"its condition {text}") for r in relations))
-            if remark.kind != ASSUMED and not all(relation.sign.text in DEFINES for relation in relations):
-                return replace(row, doubt=f'the remark {text} has no "since" or "set" before it, so it was not used')
-            for relation in relations:
-                self._let(relation, statement) if relation.sign.text in DEFINES else self._set(relation, statement)
+            if remark.kind == LOCAL:
+                extra += (replace(self._held(r, "given", statement), general=False) for r in relations)
+            elif remark.kind == ASSUMED or all(relation.sign.text in DEFINES for relation in relations):
+                for relation in relations:
+                    self._let(relation, statement) if relation.sign.text in DEFINES else self._set(relation, statement)
+            else:
+                doubt = f'the remark {text} has no "since", "set" or "if" before it' * (remark.kind == UNLABELLED)
+                claims = tuple(self._claim(relation, extra, f"its condition {text}") for relation in relations)
+                return replace(row, claims=claims, doubt=doubt)
         except Fault as fault:
-            if remark.kind == CHECKED:
-                return replace(row, note=f"its remark was not checked ({fault})")
+            if remark.kind in (CHECKED, UNLABELLED):
+                return replace(
+                    row,
+                    note=(note := f"its remark was not checked ({fault})"),
+                    doubt=note * (remark.kind == UNLABELLED),
+                )
             self._lose(fault, self._file if remark.kind == ASSUMED else self._local)
         return row
 
     def _row(self, statement: Statement, run: Run, number: int, extra: Sequence[Held]) -> Row:
-        token = run.signs[number].token
+        token, extra = run.signs[number].token, list(extra)
         # A remark stands at the end of its row, and speaks for every link on it.
         end = min((last for last in run.remarks if last >= number), default=number)
         first = max((last + 1 for last in run.remarks if last < number), default=0)
         remarks = [r for r in run.remarks.get(end, ()) if number == {CHECKED: end, ASSUMED: first}.get(r.kind, number)]
-        added = [self._remark(r, statement, extra) for r in sorted(remarks, key=lambda r: r.kind == CHECKED)]
+        added = [
+            self._remark(r, statement, extra) for r in sorted(remarks, key=lambda r: r.kind not in (ASSUMED, LOCAL))
+        ]
         row = Row(token.line, link_text(run, number), None, None, token.source.name, facts=(*self._facts,))
         try:
             claim = self._claim(sides_of(run, number), extra)
@@ -211,7 +240,7 @@ class Script:
         return replace(row, relation=claim.relation, claims=claims, doubt=next(iter(doubts), None), note=note)
 
     def _chain(self, statement: Statement, run: Run, extra: Sequence[Held]) -> Chain:
-        rows = []
+        rows, left = list[Row](), list[Row]()
         for number, sign in enumerate(run.signs):
             if sign.text not in DEFINES and not run.assumed:
                 rows.append(self._row(statement, run, number, extra))
@@ -221,6 +250,13 @@ class Script:
                 self._let(relation, statement) if sign.text in DEFINES else self._set(relation, statement)
             except Fault as fault:
                 self._lose(fault, self._file)
+            for remark in run.remarks.get(number, ()):
+                if remark.kind == ASSUMED:
+                    self._remark(remark, statement, [])
+                else:
+                    left.append(
+                        _unjudged(remark.items, "this follows a definition or an assumption, and was not judged")
+                    )
         relations, conclusion = [row.relation for row in rows if row.relation], None
         steps = [number for number, sign in enumerate(run.signs) if sign.text not in DEFINES]
         unbroken = rows and len(relations) == len(rows) == steps[-1] + 1 - steps[0]
@@ -228,7 +264,7 @@ class Script:
             with suppress(InputError):
                 conclusion = build(overall, relations[0].args[0], relations[-1].args[1])
         name = statement.name or f"line {statement.token.line}"
-        return Chain(name, (), tuple(rows), conclusion, self._meaning.abbreviations)
+        return Chain(name, (), (*rows, *left), None if left else conclusion, self._meaning.abbreviations)
 
     def _supposed(self, statement: Statement, run: Run) -> list[Held]:
         found = []
@@ -242,6 +278,9 @@ class Script:
     def _chains(self, statement: Statement) -> Iterator[Chain]:
         """What stands at the tail of an arrow is its hypothesis."""
         runs = [run for run in statement.runs if run.signs]
+        for run in (run for run in statement.runs if runs and not run.signs and run.sides[0]):
+            stray = _unjudged(run.sides[0], "this row has no relation, and continues none")
+            yield Chain(statement.name or f"line {statement.token.line}", (), (stray,), None, {})
         padded: list[Run | None] = [None, *runs, None]
         for before, run, after in zip(padded, runs, padded[2:], strict=False):
             tails = [before] * (run.arrow in (r"\implies", r"\iff"))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ratecert.certificates.errors import InputError, quoted, suggestion
-from ratecert.certificates.formulas.tree import RANDOM
+from ratecert.certificates.formulas.tree import RANDOM, VECTOR
 from ratecert.verify.audits.script import KINDS, MAX_LINKS
 from ratecert.verify.latex.conditions import Relation, relations_of, settled
 from ratecert.verify.latex.documents import Comment, Document, Math
@@ -81,6 +81,8 @@ def _standard(comment: Comment, usage: Usage) -> Statement:
     usage.declare(first, RANDOM if name == "unbiased" else FUNCTION)
     if name != "unbiased":
         usage.cited.add(first.symbol.family)
+        if name == "minimiser" and others[0].op == "symbol":
+            usage.declare(others[0], VECTOR)
         return Statement("fact", name, comment.token, names=group.parts)
 
     def made(op: str, *parts: Syntax) -> Syntax:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from ratecert.certificates.errors import InputError
+from ratecert.certificates.formulas.spelling import plain
 from ratecert.certificates.formulas.tree import Node, Statement, build
 from ratecert.verify.audits.context import Context, Lemma, Support, groups
 from ratecert.verify.audits.judging import Finding
@@ -25,6 +26,8 @@ from ratecert.verify.latex.symbols import Linear
 
 STEP = Linear.of(usage.STEP)
 LINEAR = "a link must be linear in its expectations, with every iterate under one"
+# The kind of a premise that says where a counter starts.
+RANGE = "range"
 MAX_SOURCES = 8
 BRIEF = Effort(SHORT_WORK, 1, False)
 
@@ -105,7 +108,9 @@ class Unrolling:
         premises = [held.premise for held in self._stated.held]
         known = {premise.relation for premise in premises if not premise.conditions}
         earlier = [Lemma(p.conditions, p.relation, Support(frozenset([p]))) for p in premises]
-        earlier += [replace(m, conditions=()) for m in self._lemmas[-MAX_SOURCES:] if known.issuperset(m.conditions)]
+        earlier += [
+            replace(m, conditions=(*(c for c in m.conditions if c not in known),)) for m in self._lemmas[-MAX_SOURCES:]
+        ]
         for each in earlier:
             if carried := self._carried(each.conclusion, each.conditions):
                 self._fixed.append(self._grounds.made(carried[0], carried[1:], each.support))
@@ -231,21 +236,45 @@ class Unrolling:
             first, before, after = (self._indices.at(self._claim, {letter: n}) for n in (start, STEP, STEP.plus(1)))
             if base := self._proved(first):
                 step = self._proved(after, [*self._within(start), self._grounds.made(before)])
-                if found := self._both(base, step, f"by induction on {letter}, from {start}"):
+                if found := self._both(base, step, f"by induction on {letter}"):
                     return found
         return None
 
+    def _limits(self) -> list[Node]:
+        """What is taken for granted of the counters, beyond that they are not negative."""
+        ends = (each for each in self._indices.sums(self._claim) if each.low.letters or each.high.letter is None)
+        found = [build(">=", node_of(each.high.plus(1)), node_of(each.low)) for each in ends]
+        return list(dict.fromkeys([*(p.relation for p in self._counted() if p.relation.args[1] != ZERO), *found]))
+
+    def _found(self) -> Finding | None:
+        self._prepare()
+        limits = self._limits()
+        names = frozenset[str]().union(*(limit.symbols for limit in limits))
+        stated = [p.relation for p in self._fixed if not p.conditions and p.relation.symbols <= names]
+        if limits and self._decider.contradictory((*limits, *stated)):
+            return Finding(
+                Ruling("unknown", reason=f"it needs {' and '.join(map(plain, limits))}, against the hypotheses")
+            )
+        for way in self._telescoping, self._termwise, self._induction:
+            with suppress(InputError):
+                if found := way():
+                    how = (
+                        f"{found.ruling.reason}, for {' and '.join(map(plain, limits))}"
+                        if limits
+                        else found.ruling.reason
+                    )
+                    needs = Support(frozenset(Premise(RANGE, "", 0, limit, {}) for limit in limits))
+                    return replace(found, ruling=replace(found.ruling, reason=how), support=found.support | needs)
+        return None
+
     def finding(self) -> Finding:
+        cause = "it did not follow term by term, by summing or by induction, and no failure over many steps is replayed"
         if self._mean and not self._written.is_linear(self._claim, bare=False):
             cause = f"over many steps, {LINEAR}"
-            return Finding(Ruling("unknown", reason=cause))
-        with suppress(InputError):
-            self._prepare()
-            for way in self._telescoping, self._termwise, self._induction:
-                with suppress(InputError):
-                    if found := way():
-                        return found
-        cause = (
-            "it did not follow term by term, by summing or by induction, and a failure over many steps is not replayed"
-        )
+        elif self._stated.conditionals:
+            cause = "over many steps, only total expectations are read"
+        else:
+            with suppress(InputError):
+                if found := self._found():
+                    return found
         return Finding(Ruling("unknown", reason=cause))

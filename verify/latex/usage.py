@@ -119,7 +119,7 @@ class Usage:
 
     def kind(self, syntax: Syntax) -> str | None:
         if syntax.op in ("symbol", "call"):
-            return self._kinds.get(_key(syntax))
+            return self._kinds.get(_key(syntax), VECTOR if syntax.symbol.family in self._declared[VECTOR] else None)
         if syntax.op in _THROUGH or (syntax.op == "power" and is_letter_t(syntax.parts[1])):
             return self.kind(syntax.parts[0])
         kinds = [self.kind(part) for part in syntax.parts]
@@ -198,7 +198,7 @@ class Usage:
             for place, argument in enumerate(arguments):
                 first = slots.setdefault((function, len(arguments), place), argument)
                 fixed += [(argument, first), (first, argument)]
-            points += [(arguments[0], VECTOR)] * (function != call.symbol.family)
+            points += [(arguments[0], VECTOR)] * (function != call.symbol.family or function in self.cited)
 
         def votes(more: Iterable[Pair], *, guess: bool) -> list[tuple[Key, str]]:
             pairs = [*fixed, *more, *(pair for formula in formulas for pair in self._pairs(formula))]
@@ -226,6 +226,7 @@ class Usage:
         if syntax.op in ("symbol", "call") and (syntax.symbol.stem in self.counted or syntax.op == "call"):
             yield _key(syntax)
         last = syntax.parts[-1:] if syntax.op == "product" else syntax.parts if syntax.op == "sum" else syntax.parts[:1]
+        yield from (_key(part) for part in syntax.parts[1:] if syntax.op == "call" and part.symbol.stem in self.counted)
         for part in last if syntax.op in (*_THROUGH, "sum", "product", "power") else ():
             yield from self._averaged(part)
 
