@@ -99,6 +99,11 @@ def test_rows(verdicts, display, expected):
         (r"let \gamma_k = \frac{2}{k+2}", [r"\gamma_0 = 1", r"\gamma_{k+1} \le \gamma_k"], "proved proved"),
         ("cite lipschitz(f, G)", [r"f(x) - f(y) \le G\|x - y\|"], "proved"),
         (r"cite convex(f); cite minimiser(f, x^*)", [r"f(x) \ge f^*"], "proved"),
+        (
+            r"random g_k; assume s_k \E[a_k] \le \E[V_k] - \E[V_{k+1}]",
+            [r"\sum_{k=0}^K s_k \E[a_k] \le \E[V_0] - \E[V_{K+1}]"],
+            "proved",
+        ),
         (RECURRENCE, [r"a_K \le r^K a_0 + c", r"a_K \le r^{K+1} a_0 + \frac{c}{1 - r}"], "unknown unknown"),
         (TELESCOPE, [r"\sum_{k=0}^{K-1} d_k \le V_0 - V_K + Kc \le V_0 + Kc"], "proved proved"),
         (TELESCOPE, [r"\sum_{k=0}^{K} d_k \le V_0 + Kc", r"\sum_{k=1}^{K} d_k \le V_0 + Kc"], "unknown unknown"),

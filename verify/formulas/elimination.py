@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from math import comb
+from math import comb, inf
+from time import process_time
 
 from ratecert.certificates.formulas.polynomials import ONE, Polynomial, total
 from ratecert.certificates.formulas.rules import Line, Rules
@@ -27,7 +28,10 @@ class Exhausted(Exception):
 
 @dataclass
 class Budget:
+    """`work` counts terms visited. With many facts each takes long, so the processor's time has a `deadline` too."""
+
     work: int = 0
+    deadline: float = inf
     depth: int = 0
     circles: int = 0
 
@@ -102,7 +106,7 @@ class Elimination:
             budget.circles += 1
             return None
         budget.work -= 10 + len(goal.p.terms)
-        if budget.work < 0:
+        if budget.work < 0 or process_time() > budget.deadline:
             raise Exhausted
         circles, budget.depth = budget.circles, budget.depth + 1
         self._active.add(key)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from time import process_time
 
 from ratecert.certificates.formulas.derivations import Derivation
 from ratecert.certificates.formulas.polynomials import Polynomial
@@ -19,6 +20,8 @@ from ratecert.verify.formulas.samples import Samples
 # A way to a line that says p >= 0, or p > 0 if asked.
 Way = Callable[[Polynomial, bool], Line | None]
 SETUP_WORK = 3000
+# In terms visited in a second, far below what is usual.
+LEAST_SPEED = 2000
 
 
 class Attempt:
@@ -34,6 +37,7 @@ class Attempt:
         usable = sum(fact.ratio.guards <= rules.defined for fact in rules.theory.facts.values())
         if self._cached is None or self._cached[0] != usable:
             lines, self._budget.work = known_lines(rules, self.statement), max(self._budget.work, SETUP_WORK)
+            self._budget.deadline = process_time() + self._budget.work / LEAST_SPEED
             try:
                 search = Elimination(rules, lines, solved_for(rules, self.statement), self._samples, self._budget)
             except Exhausted:
@@ -46,6 +50,7 @@ class Attempt:
             if not p.variables and not self._samples.rule_out(p, strict):
                 return self.rules.constant(p)
             search, self._budget.work = self._knowledge()[1], work
+            self._budget.deadline = process_time() + work / LEAST_SPEED
             with suppress(Exhausted):
                 return search.search(p, strict)
             return None

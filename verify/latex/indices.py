@@ -75,8 +75,8 @@ class Indices:
         return all(self.letters(part) for part in node.walk() if part.kind == RANDOM and part != CHANCE)
 
     def is_of_any_step(self, node: Node) -> bool:
-        """Not if it is of the last one, as with x_K, or ties a name without an index to its step."""
-        named_alone = node.op == "=" and any(side.op == "name" and not self.letters(side) for side in node.args)
+        """Not if it is of the last one, as with x_K, or sets a name without an index."""
+        named_alone = node.op == "=" and node.args[0].op == "name" and not self.letters(node.args[0])
         return not named_alone and self.owns_its_noise(node) and set(self.letters(node)).isdisjoint(HORIZONS)
 
     def mixes_steps(self, node: Node) -> bool:
@@ -171,7 +171,7 @@ class Indices:
         if node.op == "^" and node.args[0].op == "norm" and node.args[1].value == 2:
             return bare and self.is_linear(node.args[0].args[0])
         if node.name in self.names.opaque.meanings and node.name.startswith("sum"):
-            return bare and self.is_linear(self.names.opaque.meanings[node.name][1])
+            return self.is_linear(self.names.opaque.meanings[node.name][1], bare=bare)
         return bare and bool(node.name) and not STANDARD.fullmatch(node.name)
 
     def _neighbours(self, one: Sum, other: Sum) -> Iterator[Node]:

@@ -207,6 +207,7 @@ class Usage:
 
         gradients = [(key, VECTOR) for key, symbol in self._symbols.items() if symbol.stem.startswith("grad")]
         self._settle(gradients)
+        self._settle((_key(side), SCALAR) for side, kind in fixed if kind == SCALAR and side.op == "symbol")
         random = [(key, VECTOR) for key in self._symbols if key[0] in self._declared[RANDOM]]
         while (
             self._settle(votes((), guess=False))
