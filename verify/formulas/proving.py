@@ -46,11 +46,14 @@ class Attempt:
         return self._cached[1:]
 
     def eliminating(self, work: int) -> Way:
+        """Each goal gets so much work, and all together the time for it."""
+        deadline = process_time() + (work + SETUP_WORK) / LEAST_SPEED
+
         def way(p: Polynomial, strict: bool) -> Line | None:
             if not p.variables and not self._samples.rule_out(p, strict):
                 return self.rules.constant(p)
             search, self._budget.work = self._knowledge()[1], work
-            self._budget.deadline = process_time() + work / LEAST_SPEED
+            self._budget.deadline = deadline
             with suppress(Exhausted):
                 return search.search(p, strict)
             return None
