@@ -177,7 +177,7 @@ def _source(subject: object) -> str | Stored:
 
 
 def explain(
-    file_or_result: Location | Certification | Proof | Tightening | Audit | Check,
+    file: Location | Certification | Proof | Tightening | Audit | Check,
     /,
     *,
     format: str | None = None,
@@ -192,7 +192,7 @@ def explain(
     """
     form = SUFFIXES.get(Path(out or "").suffix.lower(), "text") if format is None else format
     require_known("format", form, FORMATS)
-    share, source = positive("sliver", sliver, or_zero=True), _source(file_or_result)
+    share, source = positive("sliver", sliver, or_zero=True), _source(file)
     if share is not None and share >= 1:
         raise InputError(f"sliver is a share below 1, such as 0.01, not {exact_text(share)}")
     if out is not None and isinstance(source, str) and Path(out).resolve() == Path(source).resolve():
