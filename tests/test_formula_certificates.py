@@ -20,7 +20,7 @@ rationals = st.fractions(-20, 20, max_denominator=6)
 
 
 def statement(claim, given=()):
-    return read_statement(claim, given, "u v", "G")
+    return read_statement(claim, given, "u v", "G").statement
 
 
 @pytest.mark.parametrize(

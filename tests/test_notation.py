@@ -125,5 +125,5 @@ def test_sympy_gets_plain_symbols_for_the_names_it_reserves():
 
 
 def test_a_function_of_a_random_vector_is_random():
-    (claim,) = read_statement("f(G) <= E[f(G)] + f(u)", (), "u", "G").claims
+    (claim,) = read_statement("f(G) <= E[f(G)] + f(u)", (), "u", "G").statement.claims
     assert [side.random for side in claim.args] == [True, False]
