@@ -10,8 +10,8 @@ import threading
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import Connection
 from typing import Generic, Self, TypeVar
 
@@ -45,6 +45,22 @@ def _serve(work: Callable[[Progress], object], pipe: Connection) -> None:
             pipe.send(("error", RuntimeError(error.__notes__[-1])))
 
 
+@contextmanager
+def _interrupt_held() -> Iterator[None]:
+    """Python ignores a Ctrl-C that lands in one of the hooks of a fork."""
+    if threading.current_thread() is not threading.main_thread() or not callable(signal.getsignal(signal.SIGINT)):
+        yield
+        return
+    heard = list[int]()
+    usual = signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if heard:
+        signal.raise_signal(signal.SIGINT)
+
+
 class Worker(Generic[Answer]):
     """Starts at once. Leaving its `with` block ends it, on Ctrl-C too."""
 
@@ -53,8 +69,14 @@ class Worker(Generic[Answer]):
         context = multiprocessing.get_context("fork") if FORKS else multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe(duplex=False)
         self._process = context.Process(target=_serve, args=(work, theirs))
-        self._process.start()
-        theirs.close()
+        try:
+            with _interrupt_held():
+                self._process.start()
+        except KeyboardInterrupt:
+            self.stop()
+            raise
+        finally:
+            theirs.close()
 
     def __enter__(self) -> Self:
         return self
