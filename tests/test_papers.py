@@ -129,6 +129,7 @@ def test_the_steps_of_real_proofs(verdicts, comments, displays, expected):
         (SGD, r"\mathbb E\|x_k\|^2 = \|\mathbb E x_k\|^2"),
         (SGD, r"\mathbb E f(x_1) = f(x_1)"),
         (SGD + r"; assume \mathbb E\|x_k\|^2 \le 1", r"\|x_k\|^2 \le 1"),
+        (r"random g; assume \E\|g\|^2 \le 1", r"\|\E_b g\|^2 \le 1"),
         ("assume K = 2", r"\sum_{k=5}^K a_k^2 \le -1"),
         (r"assume a_{k+1} = a_k - 1; assume K = 0", r"a_K \le a_1"),
         (r"assume a_{k+1} \le a_k; show first: a_k \le a_1", r"a_0 \le a_1"),

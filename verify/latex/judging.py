@@ -121,6 +121,9 @@ class PaperAuditor(Auditor):
         """The proof took every expectation as the same one, given the iterate."""
         if len(claim.conditionals.union(*(self._conditionals.get(p, ()) for p in support.premises))) > 1:
             return "its proof mixes expectations with different conditions"
+        stated = (p for p in support.premises if self._conditionals.get(p) == frozenset() and p.name != "unbiased")
+        if claim.conditionals and any(node.op == "E" for premise in stated for node in premise.relation.walk()):
+            return "a hypothesis on a total expectation says nothing of a conditional one: write its condition too"
         if self._indices.mixes_steps(claim.relation):
             return "an expectation holds iterates of different steps, and it is not known which comes first"
         total = [premise.relation for premise in support.premises if not self._conditionals.get(premise)]
@@ -139,7 +142,12 @@ class PaperAuditor(Auditor):
             return unrolled
         found = self._in_one_step(claim, row, lemmas, briefly=unrolling.applies)
         if found.ruling.verdict == "proved":
-            return _unknown(cause) if (cause := self._misreading(claim, found.support)) else found
+            if cause := self._misreading(claim, found.support):
+                return _unknown(cause)
+            # A later link that uses this one must know its condition.
+            mark = Premise("conditional", "", row.line, claim.relation, {})
+            self._conditionals[mark] = claim.conditionals
+            return replace(found, support=found.support | Support(frozenset([mark] * bool(claim.conditionals))))
         if unrolling.applies:
             return unrolled
         if not isinstance(found.ruling.stored, Refutation):
