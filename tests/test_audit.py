@@ -81,13 +81,17 @@ def test_a_file_as_people_save_it_reads_as_a_clean_one(audit, resave):
         ("assume T >= 1, a <= b\nshow s: (1 - 2/T)*a <= (1 - 2/T)*b", "hypothesis", "T >= 2"),
         ("assume t, L > 0\nshow s: L*t^2 <= t", "hypothesis", "L*t <= 1"),
         ("cite c:\n given 3*t + 1 <= 7*r\n f(t) <= 0\nshow s: f(t) <= 1", "hypothesis", "3*t + 1 <= 7*r"),
-        ("vectors u, v\nshow s: norm(u + v)^2 <= norm(u)^2 + 2*dot(u, v) + norm(v)^2/2", "constant", None),
+        (
+            "vectors u, v\nshow s: norm(u + v)^2 <= norm(u)^2 + 2*dot(u, v) + norm(v)^2/2",
+            "constant",
+            "norm(u + v)^2 <= norm(u)^2 + 2*dot(u, v) + 2*norm(v)^2/2",
+        ),
     ],
 )
 def test_a_repair_is_found_and_is_true(audit, text, kind, repaired):
     (step,) = audit(text).steps
     (offered,) = [repair["text"] for repair in step.repairs if repair["kind"] == kind]
-    assert offered == (repaired or offered)
+    assert offered == repaired
     for repair in step.repairs:
         before, link = text.split("show s:")
         change = f"given {repair['text']}\n {link}" if repair["kind"] == "hypothesis" else repair["text"]

@@ -101,7 +101,20 @@ def test_any_verdict_agrees_with_the_quadratics(method, exponents):
     mu_x, mu_y, L_xy, tau1, tau2 = (F(3, 2) ** exponent * F(2, 3) for exponent in exponents)
     result = ratecert.certify(method, mu_x=mu_x, mu_y=mu_y, L=1, L_xy=L_xy, tau1=tau1 / 4, tau2=2.1 * float(tau2))
     assert (result.limit >= 1) == (result.verdict == "refuted")
-    assert result.rate is None or max(result.limit, (1 - mu_x * tau1 / 4) ** 2) <= result.rate < 1
+    assert (result.rate is not None) == (result.verdict == "proved")
+    if result.verdict == "proved":
+        assert max(result.limit, (1 - mu_x * tau1 / 4) ** 2) <= result.rate < 1
+
+
+@settings(max_examples=8)
+@given(st.lists(st.integers(-8, 0), min_size=4, max_size=4))
+def test_steps_that_the_lemma_covers_are_proved_by_sdp_between_its_rate_and_the_quadratics(exponents):
+    mu_x, mu_y, L_xy, tau2 = (F(3, 2) ** exponent * F(2, 3) for exponent in exponents)
+    mu = min(mu_x, mu_y)
+    tau1 = mu**2 * tau2 / 34
+    result = ratecert.certify("agda", mu_x=mu_x, mu_y=mu_y, L=1, L_xy=L_xy, tau1=tau1, tau2=tau2, engine="sdp")
+    assert result.verdict == "proved"
+    assert max(result.limit, (1 - mu_x * tau1) ** 2) <= result.rate <= 1 - mu * tau1 / 2
 
 
 def test_another_solver_is_reached_through_cvxpy():

@@ -2,9 +2,12 @@ import re
 import shlex
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
+
+import ratecert
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -13,8 +16,11 @@ EXAMPLES = [code for page in PAGES for code in re.findall(r"```python\n(.*?)```"
 
 @pytest.mark.parametrize("code", EXAMPLES, ids=range(len(EXAMPLES)))
 def test_the_python_examples_run(tmp_path, code):
-    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stderr) == (0, "")
+    """An example that is a test is run as one, or nothing in it would be called."""
+    (tmp_path / "test_example.py").write_text(code)
+    command = [sys.executable, *(["-m", "pytest"] if "def test_" in code else []), "test_example.py"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout
 
 
 def commands(page):
@@ -23,12 +29,49 @@ def commands(page):
     return [shlex.split(line, comments=True) for block in blocks for line in block.splitlines()]
 
 
+# What each command must print, by its page and its first two words.
+ANSWERS = {
+    ("README", "run", "agda"): r"^held: V contracted .* 5000 steps on robust-least-squares",
+    ("README", "certify", "gd"): r"^proved by SDP.*Method: gd with tau = .*Class: pl",
+    ("README", "explain", "steps.json"): r"^\\documentclass.*V falls in one step.*\\end\{document\}",
+    ("README", "audit", "svrg"): r"proved: of \d+ links, \d+ proved, 0 refuted, 0 unknown",
+    ("README", "tighten", "--latex"): r"^proved.*C = 3\b",
+    ("bilevel", "run", "alset"): r"^held: the mean squared gradient kept its bound",
+    ("bilevel", "certify", "alset"): r"^proved.*first K iterates is at most 0\.0(1\.|0)",
+    ("certify", "certify", "ogm"): r"^proved.*after 10 steps.*bound = 0\.00628",
+    ("latex", "prove", "--latex"): r"^proved by a certificate.*Given: c > 0",
+    ("own-method", "certify", "qhm.py:quasi_hyperbolic"): r"^proved.*Method: qhm.py:quasi_hyperbolic.*rate = ",
+    ("own-method", "check", "qhm.json"): r"^qhm.json: proved.*Method: qhm.py:quasi_hyperbolic",
+    ("own-method", "run", "qhm.py:quasi_hyperbolic"): r"^held: V contracted",
+    ("stochastic", "certify", "sgd"): r"^proved.*Forecast: .* is at most 0\.0(1\.|0)",
+    ("stochastic", "certify", "agda"): r"^proved.*E V_k <= max\(gamma V_0, nu\)/T",
+    ("stochastic", "run", "sgd"): r"^held: the bound on E V was kept.*Test: p = ",
+    ("stochastic", "compare", "gd"): r"\ngd +held.*\nsgd +held.*\nsvrg +held.*\nkatyusha +held",
+    ("sweep", "sweep", "agda"): r"9 cells.* [1-9] proved",
+}
+OPENINGS = {".png": b"\x89PNG", ".tex": b"\\documentclass", ".html": b"<!doctype html"}
+
+
+def require_written(path):
+    if path.is_dir():
+        assert {".csv", ".png"} <= {file.suffix for file in path.iterdir()}
+    elif path.suffix == ".json":
+        assert ratecert.check(path).verdict == "proved"
+    else:
+        assert path.read_bytes().lower().startswith(OPENINGS[path.suffix].lower())
+
+
 @pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.stem)
-def test_the_commands_run(cli, tmp_path, page):
+def test_the_commands_give_their_answers_and_write_their_files(cli, tmp_path, page):
     for file in {word.partition(":")[0] for words in commands(page) for word in words if ".py:" in word}:
         (tmp_path / file).write_text(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)[0])
     for program, *words in commands(page):
-        assert (program, cli("", *words).status) == ("ratecert", 0)
+        done = cli("", *words)
+        assert (program, done.status) == ("ratecert", 0)
+        assert re.search(ANSWERS[page.stem, *words[:2]], done.out, re.DOTALL), done.out
+        for option, file in pairwise(words):
+            if option in ("--out", "--plot", "--html"):
+                require_written(tmp_path / file)
 
 
 @pytest.mark.parametrize(("page", "file"), [("audit.md", "sgd.proof"), ("papers.md", "paper.tex")])
