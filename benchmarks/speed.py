@@ -15,8 +15,8 @@ from nested import alset_growth, alset_rate, alset_slack
 from timing import REPEATS, importing, measure, medians, peak, ratecert, report
 
 from ratecert import audit
-from ratecert.solvers.progress import silent
-from ratecert.verify.audits import BUNDLED
+from ratecert.solvers.arrays.progress import silent
+from ratecert.verify.audit import BUNDLED
 from ratecert.verify.worker import within
 
 NOTE = "L=1 tau2=1 tau1=mu^2/34"

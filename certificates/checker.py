@@ -2,21 +2,21 @@
 
 from collections.abc import Mapping
 
-from ratecert.certificates.alset.claims import Stationarity, verify_stationarity
-from ratecert.certificates.alset.divergence import Divergence, verify_divergence
-from ratecert.certificates.claims import MAX_LOOKAHEAD, Bound, Certificate, Contraction
-from ratecert.certificates.decays import Decay, verify_decay
-from ratecert.certificates.errors import Rejected
-from ratecert.certificates.forecasts import contraction_outlook, verify_forecast
-from ratecert.certificates.formulas.derivations import Derivation, verify_derivation
-from ratecert.certificates.formulas.points import Refutation, verify_refutation
-from ratecert.certificates.horizons import require_measure, unknown_run, verify_upper_bound
-from ratecert.certificates.obligations import Obligation, obligations
-from ratecert.certificates.recurrence import MAX_CALLS
-from ratecert.certificates.replay import attained, is_as_slow
-from ratecert.certificates.settings import Setting, Weights
+from ratecert.certificates.axioms.cited import Citation, verify_citation
+from ratecert.certificates.claims.decay import Decay, verify_decay
+from ratecert.certificates.claims.forecasts import contraction_outlook, verify_forecast
+from ratecert.certificates.claims.obligations import Obligation, obligations
+from ratecert.certificates.claims.rate import MAX_LOOKAHEAD, Bound, Certificate, Contraction
+from ratecert.certificates.claims.stationarity import Stationarity, verify_stationarity
+from ratecert.certificates.core.derivations import Derivation, verify_derivation
+from ratecert.certificates.core.errors import Rejected
+from ratecert.certificates.methods.recurrence import MAX_CALLS
+from ratecert.certificates.settings.setting import Setting, Weights
+from ratecert.certificates.settings.unroll import require_measure, unknown_run, verify_upper_bound
 from ratecert.certificates.storage import Stored, dumps, loads
-from ratecert.certificates.theorems import Citation, verify_citation
+from ratecert.certificates.witnesses.nested_quadratic import Divergence, verify_divergence
+from ratecert.certificates.witnesses.points import Refutation, verify_refutation
+from ratecert.certificates.witnesses.replay import attained, is_as_slow
 
 
 def verify(stored: Stored) -> None:

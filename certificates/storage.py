@@ -5,18 +5,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ratecert.certificates import rate_storage, rule_storage
-from ratecert.certificates.alset import storage as alset_storage
-from ratecert.certificates.alset.claims import Stationarity
-from ratecert.certificates.alset.divergence import Divergence
-from ratecert.certificates.claims import Bound, Certificate
-from ratecert.certificates.decays import Decay
-from ratecert.certificates.documents import Field, parse
-from ratecert.certificates.errors import InputError, quoted
-from ratecert.certificates.files import Location, write_atomically
-from ratecert.certificates.formulas import storage as formula_storage
-from ratecert.certificates.formulas.storage import Verdict
-from ratecert.certificates.theorems import Citation
+from ratecert.certificates.axioms.cited import Citation
+from ratecert.certificates.claims import formula as formula_storage
+from ratecert.certificates.claims import nested_storage as alset_storage
+from ratecert.certificates.claims import rate_storage, rule_storage
+from ratecert.certificates.claims.decay import Decay
+from ratecert.certificates.claims.formula import Verdict
+from ratecert.certificates.claims.rate import Bound, Certificate
+from ratecert.certificates.claims.stationarity import Stationarity
+from ratecert.certificates.core.errors import InputError, quoted
+from ratecert.certificates.format.fields import Field, parse
+from ratecert.certificates.format.files import Location, write_atomically
+from ratecert.certificates.witnesses.nested_quadratic import Divergence
 
 FORMAT = 1
 MAX_BYTES = 4_000_000

@@ -13,24 +13,24 @@ if (_checkout / "pyproject.toml").is_file() and (_checkout / "verify").is_dir():
     __path__.append(str(_checkout))
 
 _MODULES = {
-    "auditing": ("Audit", "Step", "audit"),
-    "certificates.errors": ("InputError",),
-    "certification": ("Certification",),
-    "certifying": ("certify",),
-    "checking": ("Check", "check"),
-    "comparing": ("Comparison", "compare"),
-    "explaining.explanation": ("Explanation", "explain"),
-    "lemmas": ("LemmaProof", "lemma"),
-    "listing": ("list_",),
+    "api.audit": ("Audit", "Step", "audit"),
+    "api.certify": ("certify",),
+    "api.check": ("Check", "check"),
+    "api.compare": ("Comparison", "compare"),
+    "api.explain": ("Explanation", "explain"),
+    "api.lemma": ("LemmaProof", "lemma"),
+    "api.list": ("list_",),
+    "api.prove": ("Proof", "prove"),
+    "api.run.command": ("run",),
+    "api.sweep.command": ("sweep",),
+    "api.tighten": ("Tightening", "tighten"),
+    "certificates.core.errors": ("InputError",),
+    "results.certification": ("Certification",),
+    "results.run": ("Run",),
+    "results.sweep": ("Sweep",),
+    "solvers.problems.stated": ("Bilevel", "Objective", "Problem"),
     "testing.obedience": ("Disobeyed", "Obedience"),
     "testing.obeying": ("assert_obeys",),
-    "outcome": ("Run",),
-    "proving": ("Proof", "prove"),
-    "running": ("run",),
-    "solvers.problems.stated": ("Bilevel", "Objective", "Problem"),
-    "sweeping.sweeps": ("sweep",),
-    "sweeping.tables": ("Sweep",),
-    "tightening": ("Tightening", "tighten"),
 }
 __all__ = [
     "Audit",
@@ -65,24 +65,24 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from ratecert.auditing import Audit, Step, audit
-    from ratecert.certificates.errors import InputError
-    from ratecert.certification import Certification
-    from ratecert.certifying import certify
-    from ratecert.checking import Check, check
-    from ratecert.comparing import Comparison, compare
-    from ratecert.explaining.explanation import Explanation, explain
-    from ratecert.lemmas import LemmaProof, lemma
-    from ratecert.listing import list_
-    from ratecert.outcome import Run
-    from ratecert.proving import Proof, prove
-    from ratecert.running import run
+    from ratecert.api.audit import Audit, Step, audit
+    from ratecert.api.certify import certify
+    from ratecert.api.check import Check, check
+    from ratecert.api.compare import Comparison, compare
+    from ratecert.api.explain import Explanation, explain
+    from ratecert.api.lemma import LemmaProof, lemma
+    from ratecert.api.list import list_
+    from ratecert.api.prove import Proof, prove
+    from ratecert.api.run.command import run
+    from ratecert.api.sweep.command import sweep
+    from ratecert.api.tighten import Tightening, tighten
+    from ratecert.certificates.core.errors import InputError
+    from ratecert.results.certification import Certification
+    from ratecert.results.run import Run
+    from ratecert.results.sweep import Sweep
     from ratecert.solvers.problems.stated import Bilevel, Objective, Problem
-    from ratecert.sweeping.sweeps import sweep
-    from ratecert.sweeping.tables import Sweep
     from ratecert.testing.obedience import Disobeyed, Obedience
     from ratecert.testing.obeying import assert_obeys
-    from ratecert.tightening import Tightening, tighten
 else:
 
     def __getattr__(name: str) -> object:

@@ -1,4 +1,4 @@
-from ratecert.cli import main
+from ratecert.cli.commands import main
 
 if __name__ == "__main__":
     main()

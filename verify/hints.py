@@ -6,13 +6,13 @@ from fractions import Fraction
 from itertools import product
 from math import inf
 
-from ratecert.certificates.classes.base import FunctionClass
-from ratecert.certificates.classes.blocks import Blocks
-from ratecert.certificates.classes.sums import Sum
-from ratecert.certificates.classes.two_sided_pl import TwoSidedPL
+from ratecert.certificates.axioms.classes.base import FunctionClass
+from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.axioms.classes.sums import Sum
+from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
+from ratecert.certificates.core.rationals import DOWN, rounded
 from ratecert.certificates.methods.tunings import root
-from ratecert.certificates.rationals import DOWN, rounded
-from ratecert.certificates.settings import SIZES, Setting, Weights
+from ratecert.certificates.settings.setting import SIZES, Setting, Weights
 
 MAX_CALLS_AHEAD = 6
 

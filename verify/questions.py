@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from ratecert.certificates.claims import Measure
-from ratecert.certificates.errors import InputError, require_known
-from ratecert.certificates.horizons import require_measure
+from ratecert.certificates.claims.rate import Measure
+from ratecert.certificates.core.errors import InputError, require_known
+from ratecert.certificates.core.rationals import exact_text
 from ratecert.certificates.methods.base import Method
-from ratecert.certificates.rationals import exact_text
-from ratecert.certificates.settings import SIZES, Setting, Weights, require_given, step_names
-from ratecert.verify.lemmas.library import LEMMAS
+from ratecert.certificates.settings.setting import SIZES, Setting, Weights, require_given, step_names
+from ratecert.certificates.settings.unroll import require_measure
+from ratecert.verify.engines.lemmas.library import LEMMAS
 from ratecert.verify.targets import Target
 
 ENGINES = ("sdp", "lemma")

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ratecert.certificates.claims import Contraction, Forecast
-from ratecert.certificates.forecasts import MAX_ITERATIONS, Outlook
-from ratecert.certificates.rationals import UP, rounded
+from ratecert.certificates.claims.forecasts import MAX_ITERATIONS, Outlook
+from ratecert.certificates.claims.rate import Contraction, Forecast
+from ratecert.certificates.core.rationals import UP, rounded
 
 ACCURACY_DIGITS = 5
 # The merit of an accuracy that is out of reach begins below that of any count of iterations.

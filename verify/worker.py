@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import Connection
 from typing import Generic, Self, TypeVar
 
-from ratecert.solvers.progress import Progress, silent
+from ratecert.solvers.arrays.progress import Progress, silent
 
 Answer = TypeVar("Answer")
 FORKS, MAX_RUNNING = sys.platform == "linux", 6

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import takewhile
 from typing import Any, Self
 
-from ratecert.certificates.errors import InputError
+from ratecert.certificates.core.errors import InputError
 
 # Numbers that the caller supplies: the count of steps taken so far, and the horizon.
 COUNTERS = ("k", "N")

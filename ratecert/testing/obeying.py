@@ -8,26 +8,26 @@ from typing import Any
 
 import numpy as np
 
-from ratecert import constants
-from ratecert.certificates.classes import constant_names
-from ratecert.certificates.errors import InputError, require_known
-from ratecert.certificates.files import Location
-from ratecert.certificates.rationals import Value
-from ratecert.certification import Certification
-from ratecert.checking import stored_bound
-from ratecert.defaults import FALSE_ALARM
-from ratecert.jobs import MAX_ITERATIONS
-from ratecert.limits import count, positive, probability
-from ratecert.outcome import TOO_SLACK, Run
-from ratecert.posing import Poser, ProblemSpec
-from ratecert.running import MAX_BATCH, MAX_SEED, MAX_SEEDS
-from ratecert.solvers.backends import EPSILON, Backend, load_backend
-from ratecert.solvers.epochs import constants_for
-from ratecert.solvers.optimisers import Copies, Optimiser
+from ratecert.api.check import stored_bound
+from ratecert.api.run.command import MAX_BATCH, MAX_SEED, MAX_SEEDS
+from ratecert.api.run.jobs import MAX_ITERATIONS
+from ratecert.certificates.axioms.classes import constant_names
+from ratecert.certificates.core.errors import InputError, require_known
+from ratecert.certificates.core.rationals import Value
+from ratecert.certificates.format.files import Location
+from ratecert.inputs import constants
+from ratecert.inputs.defaults import FALSE_ALARM
+from ratecert.inputs.problems import Poser, ProblemSpec
+from ratecert.results.certification import Certification
+from ratecert.results.run import TOO_SLACK, Run
+from ratecert.runtime.limits import count, positive, probability
+from ratecert.solvers.arrays.backends import EPSILON, Backend, load_backend
+from ratecert.solvers.arrays.progress import silent
+from ratecert.solvers.execution.adapters.functions import Copies, Optimiser
+from ratecert.solvers.execution.epochs import constants_for
+from ratecert.solvers.execution.trajectories import read_trajectory
 from ratecert.solvers.problems import WITNESS, Source
-from ratecert.solvers.progress import silent
-from ratecert.solvers.sampling import Sampling
-from ratecert.solvers.trajectories import read_trajectory
+from ratecert.solvers.problems.sampling import Sampling
 from ratecert.testing import recurrences
 from ratecert.testing.obedience import Disobeyed, Finding, Obedience
 from ratecert.testing.records import judge_record

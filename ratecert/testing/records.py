@@ -5,12 +5,12 @@ from itertools import accumulate
 
 import numpy as np
 
-from ratecert.certificates.errors import InputError
-from ratecert.certificates.recurrence import State, iterates
-from ratecert.solvers.batches import Batch
-from ratecert.solvers.ensemble import starts
-from ratecert.solvers.sampling import Sampling
-from ratecert.solvers.trajectories import Trajectory
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.methods.recurrence import State, iterates
+from ratecert.solvers.arrays.batches import Batch
+from ratecert.solvers.execution.driver import starts
+from ratecert.solvers.execution.trajectories import Trajectory
+from ratecert.solvers.problems.sampling import Sampling
 from ratecert.testing import recurrences
 from ratecert.testing.obedience import Finding
 from ratecert.testing.subjects import Epochs, Steps

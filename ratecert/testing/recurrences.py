@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ratecert.certificates.recurrence import State
-from ratecert.solvers.backends import Array
-from ratecert.solvers.batches import Batch
-from ratecert.solvers.epochs import SumOracles, plain_arguments
-from ratecert.solvers.floats import Indices
-from ratecert.solvers.optimisers import Copies, Optimiser
-from ratecert.solvers.sampling import Sampling
-from ratecert.solvers.stepping import amplification
+from ratecert.certificates.methods.recurrence import State
+from ratecert.solvers.arrays.backends import Array
+from ratecert.solvers.arrays.batches import Batch
+from ratecert.solvers.arrays.floats import Indices
+from ratecert.solvers.execution.adapters.functions import Copies, Optimiser
+from ratecert.solvers.execution.epochs import SumOracles, plain_arguments
+from ratecert.solvers.execution.stepping import amplification
+from ratecert.solvers.problems.sampling import Sampling
 from ratecert.testing.obedience import Finding
 from ratecert.testing.subjects import Epochs, Steps
 from ratecert.testing.trials import Trial

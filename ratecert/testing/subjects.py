@@ -6,22 +6,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from ratecert.certificates.decays import Schedule
-from ratecert.certificates.recurrence import Call, Recurrence, State, iterates
-from ratecert.certificates.theorems.base import FiniteSum
-from ratecert.certification import Certification
-from ratecert.promised import contraction_of, promise_of, setting_of
-from ratecert.solvers.backends import Array, Backend
-from ratecert.solvers.batches import Batch, as_plain
-from ratecert.solvers.components.scattered import COMPONENTS
-from ratecert.solvers.draws import Draws
-from ratecert.solvers.ensemble import Gauge, at_rest_on, gauge_of
-from ratecert.solvers.epochs import SumOracles, TheoremGauge, at_rest_for, class_to_pose
-from ratecert.solvers.floats import Floats, Indices
-from ratecert.solvers.optimisers import Setup, Source
+from ratecert.api.run.promised import contraction_of, promise_of, setting_of
+from ratecert.certificates.axioms.cited.base import FiniteSum
+from ratecert.certificates.claims.decay import Schedule
+from ratecert.certificates.methods.recurrence import Call, Recurrence, State, iterates
+from ratecert.results.certification import Certification
+from ratecert.solvers.arrays.backends import Array, Backend
+from ratecert.solvers.arrays.batches import Batch, as_plain
+from ratecert.solvers.arrays.draws import Draws
+from ratecert.solvers.arrays.floats import Floats, Indices
+from ratecert.solvers.execution.adapters.functions import Setup, Source
+from ratecert.solvers.execution.driver import Gauge, at_rest_on, gauge_of
+from ratecert.solvers.execution.epochs import SumOracles, TheoremGauge, at_rest_for, class_to_pose
+from ratecert.solvers.monitors.guarantees import Geometric, Promise
 from ratecert.solvers.problems import fitted
-from ratecert.solvers.promises import Geometric, Promise
-from ratecert.solvers.sampling import AnyProblem, OnArrays, Sampling
+from ratecert.solvers.problems.components.scattered import COMPONENTS
+from ratecert.solvers.problems.sampling import AnyProblem, OnArrays, Sampling
 from ratecert.verify.hints import hints
 
 # A run goes on until its bound has fallen by about this power of e, within these limits on its steps or its epochs.

@@ -6,18 +6,18 @@ from fractions import Fraction
 
 import numpy as np
 
-from ratecert.certificates.recurrence import State, iterates
-from ratecert.defaults import SEEDS
-from ratecert.solvers.backends import Backend
-from ratecert.solvers.batches import Batch
-from ratecert.solvers.ensemble import at_rest_on, starts
-from ratecert.solvers.floats import Floats
+from ratecert.certificates.methods.recurrence import State, iterates
+from ratecert.inputs.defaults import SEEDS
+from ratecert.solvers.arrays.backends import Backend
+from ratecert.solvers.arrays.batches import Batch
+from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.execution.driver import at_rest_on, starts
+from ratecert.solvers.problems.sampling import AnyProblem, Sampling
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.problems.witness import witness_problem
-from ratecert.solvers.sampling import AnyProblem, Sampling
 from ratecert.testing.subjects import Epochs, Steps, Subject
 from ratecert.testing.trials import Trial
-from ratecert.verify.witnesses import slowest
+from ratecert.verify.witnesses.slowest import slowest
 
 RANDOM_RUNS, EPOCH_RUNS, HORIZONS = 32, 8, 8
 # Starts are scaled to have these multiples of the floor as V: where the rate is tested, and where the noise is.

@@ -8,20 +8,20 @@ from itertools import chain
 
 import numpy as np
 
-from ratecert.certificates.oracles import Answer
-from ratecert.certificates.recurrence import Call, State, anchors, iterates
-from ratecert.outcome import violation_text
-from ratecert.promised import suspect_of
-from ratecert.solvers.batches import Batch
-from ratecert.solvers.bets import Bet
-from ratecert.solvers.ensemble import Checkpoints, checkpoints, first_reading, follow
-from ratecert.solvers.expectations import CHECKPOINTS, SPANS, Expectations
-from ratecert.solvers.floats import Floats
-from ratecert.solvers.optimisers import Copies, Optimiser
-from ratecert.solvers.progress import silent
-from ratecert.solvers.sampling import Sampling
-from ratecert.solvers.stepping import Step
-from ratecert.solvers.stretches import Runner, Stretches, run_stretches
+from ratecert.api.run.promised import suspect_of
+from ratecert.certificates.methods.handles import Answer
+from ratecert.certificates.methods.recurrence import Call, State, anchors, iterates
+from ratecert.results.run import violation_text
+from ratecert.solvers.arrays.batches import Batch
+from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.progress import silent
+from ratecert.solvers.execution.adapters.functions import Copies, Optimiser
+from ratecert.solvers.execution.driver import Checkpoints, checkpoints, first_reading, follow
+from ratecert.solvers.execution.restarts import Runner, Stretches, run_stretches
+from ratecert.solvers.execution.stepping import Step
+from ratecert.solvers.monitors.expectations import CHECKPOINTS, SPANS, Expectations
+from ratecert.solvers.monitors.sequential_test import Bet
+from ratecert.solvers.problems.sampling import Sampling
 from ratecert.testing.obedience import Finding
 from ratecert.testing.subjects import Steps, Subject
 

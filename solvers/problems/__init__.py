@@ -9,17 +9,17 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ratecert.certificates.errors import InputError
-from ratecert.certificates.files import Location
-from ratecert.solvers.data import CLASSIFICATION, REGRESSION
-from ratecert.solvers.progress import Progress
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.format.files import Location
+from ratecert.solvers.arrays.progress import Progress
+from ratecert.solvers.problems.data import CLASSIFICATION, REGRESSION
 
 if TYPE_CHECKING:
-    from ratecert.solvers.data.design import Design
-    from ratecert.solvers.data.returns import Returns
-    from ratecert.solvers.data.spectrum import Spectrum
-    from ratecert.solvers.nested.base import NestedProblem
     from ratecert.solvers.problems.base import SaddleProblem
+    from ratecert.solvers.problems.data.design import Design
+    from ratecert.solvers.problems.data.returns import Returns
+    from ratecert.solvers.problems.data.spectrum import Spectrum
+    from ratecert.solvers.problems.nested.base import NestedProblem
     from ratecert.solvers.problems.sums import SumProblem
 
 
@@ -38,9 +38,9 @@ class Source:
                 raise InputError(f"{problem} reads no data, so --{option} does not apply")
 
     def read(self, bundled: tuple[Path, str], progress: Progress) -> tuple[Design, Spectrum]:
-        from ratecert.solvers.data.design import read_design
-        from ratecert.solvers.data.spectrum import spectrum
-        from ratecert.solvers.data.table import open_table
+        from ratecert.solvers.problems.data.design import read_design
+        from ratecert.solvers.problems.data.spectrum import spectrum
+        from ratecert.solvers.problems.data.table import open_table
 
         path, target = (bundled[0], self.target or bundled[1]) if self.data is None else (self.data, self.target)
         with open_table(path, target, self.decimal) as table:
@@ -48,8 +48,8 @@ class Source:
             return design, spectrum(design, progress)
 
     def returns(self, progress: Progress) -> Returns:
-        from ratecert.solvers.data.returns import read_returns, synthetic
-        from ratecert.solvers.data.table import open_table
+        from ratecert.solvers.problems.data.returns import read_returns, synthetic
+        from ratecert.solvers.problems.data.table import open_table
 
         if self.standardize:
             raise InputError("centring the returns would leave nothing to gain: leave out --standardize")
@@ -81,7 +81,7 @@ def _late(module: str, name: str, package: str = __name__) -> Callable[..., Any]
 
 
 def _nested(module: str, name: str) -> Callable[..., Any]:
-    return _late(module, name, "ratecert.solvers.nested")
+    return _late(module, name, "ratecert.solvers.problems.nested")
 
 
 def _on_table(summary: str, name: str, *options: str, table: tuple[Path, str] = REGRESSION) -> BuiltIn:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ratecert.certificates.classes.blocks import Blocks
-from ratecert.solvers.backends import Array, Backend
-from ratecert.solvers.components.base import Components
-from ratecert.solvers.floats import Floats
+from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.solvers.arrays.backends import Array, Backend
+from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.problems.components.base import Components
 
 
 class Enclosure(NamedTuple):

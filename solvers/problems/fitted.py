@@ -9,28 +9,28 @@ from math import inf
 
 import numpy as np
 
-from ratecert.certificates.classes.blocks import Blocks
-from ratecert.certificates.classes.parts import Part
-from ratecert.certificates.classes.sums import Sum
-from ratecert.certificates.errors import InputError
-from ratecert.certificates.settings import Setting
-from ratecert.certificates.theorems.base import FiniteSum
-from ratecert.certificates.theorems.katyusha import Katyusha
-from ratecert.certificates.theorems.restarts import VrAgda
-from ratecert.solvers.backends import Backend
-from ratecert.solvers.components.scattered import COMPONENTS, Scattered
-from ratecert.solvers.data import CLASSIFICATION
-from ratecert.solvers.data.design import Design
-from ratecert.solvers.data.spectrum import Spectrum
+from ratecert.certificates.axioms.cited.base import FiniteSum
+from ratecert.certificates.axioms.cited.katyusha import Katyusha
+from ratecert.certificates.axioms.cited.restarts import VrAgda
+from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.axioms.classes.parts import Part
+from ratecert.certificates.axioms.classes.sums import Sum
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.settings.setting import Setting
+from ratecert.solvers.arrays.backends import Backend
+from ratecert.solvers.arrays.progress import silent
 from ratecert.solvers.problems import Source
+from ratecert.solvers.problems.components.scattered import COMPONENTS, Scattered
+from ratecert.solvers.problems.data import CLASSIFICATION
+from ratecert.solvers.problems.data.design import Design
+from ratecert.solvers.problems.data.spectrum import Spectrum
 from ratecert.solvers.problems.quadratic import Quadratic
 from ratecert.solvers.problems.regression import logistic
+from ratecert.solvers.problems.sampling import AnyProblem
 from ratecert.solvers.problems.sine import Sine
 from ratecert.solvers.problems.sums import SumProblem
-from ratecert.solvers.progress import silent
-from ratecert.solvers.sampling import AnyProblem
-from ratecert.solvers.terms.base import Term
-from ratecert.solvers.terms.simple import Box, Linear, Moved, OneNorm
+from ratecert.solvers.problems.terms.base import Term
+from ratecert.solvers.problems.terms.simple import Box, Linear, Moved, OneNorm
 
 DIMENSION = 6
 # The least curvature over the greatest, in a class that has no least.

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ratecert.certificates.classes.blocks import Blocks
-from ratecert.certificates.errors import InputError
-from ratecert.solvers.backends import Array, Backend
-from ratecert.solvers.floats import Floats
+from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.core.errors import InputError
+from ratecert.solvers.arrays.backends import Array, Backend
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
 from ratecert.solvers.problems.stated import Objective, Problem
 from ratecert.solvers.problems.sums import SumProblem
-from ratecert.solvers.terms.base import Term
+from ratecert.solvers.problems.terms.base import Term
 
 # The relative error allowed in each value of f and g, which their differences inherit.
 VALUE_ERROR = 2.0**-42

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from ratecert.certificates.classes.blocks import Blocks
-from ratecert.certificates.errors import InputError
-from ratecert.certificates.rationals import exact_text
-from ratecert.solvers.backends import Array, Backend
-from ratecert.solvers.components.scattered import Scattered
-from ratecert.solvers.floats import Floats
+from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.rationals import exact_text
+from ratecert.solvers.arrays.backends import Array, Backend
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
+from ratecert.solvers.problems.components.scattered import Scattered
 
 MAX_DIMENSION = 2000
 

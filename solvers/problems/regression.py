@@ -6,18 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from ratecert.certificates.errors import InputError
-from ratecert.certificates.rationals import DOWN, UP, exact_text, rounded
-from ratecert.solvers.active_set import least_weights
-from ratecert.solvers.backends import Backend
-from ratecert.solvers.components.linear_model import LinearModel
-from ratecert.solvers.data.design import Design
-from ratecert.solvers.data.spectrum import Spectrum
-from ratecert.solvers.floats import Floats
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.rationals import DOWN, UP, exact_text, rounded
+from ratecert.solvers.arrays.active_set import least_weights
+from ratecert.solvers.arrays.backends import Backend
+from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.problems.components.linear_model import LinearModel
+from ratecert.solvers.problems.data.design import Design
+from ratecert.solvers.problems.data.spectrum import Spectrum
 from ratecert.solvers.problems.sums import SumProblem
-from ratecert.solvers.terms.base import Term
-from ratecert.solvers.terms.logistic import Logistic, loss_slope, minimiser
-from ratecert.solvers.terms.simple import Box, Linear, OneNorm, ResidualNorm
+from ratecert.solvers.problems.terms.base import Term
+from ratecert.solvers.problems.terms.logistic import Logistic, loss_slope, minimiser
+from ratecert.solvers.problems.terms.simple import Box, Linear, OneNorm, ResidualNorm
 
 DIGITS = 4
 

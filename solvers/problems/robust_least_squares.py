@@ -4,15 +4,15 @@ from fractions import Fraction
 
 import numpy as np
 
-from ratecert.certificates.classes.blocks import Blocks
-from ratecert.certificates.errors import InputError
-from ratecert.certificates.rationals import DOWN, UP, exact_text, rounded
-from ratecert.solvers.backends import Array, Backend
-from ratecert.solvers.components.robust_rows import RobustRows
-from ratecert.solvers.data.design import Design
-from ratecert.solvers.data.spectrum import Spectrum
-from ratecert.solvers.floats import Floats
+from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.rationals import DOWN, UP, exact_text, rounded
+from ratecert.solvers.arrays.backends import Array, Backend
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
+from ratecert.solvers.problems.components.robust_rows import RobustRows
+from ratecert.solvers.problems.data.design import Design
+from ratecert.solvers.problems.data.spectrum import Spectrum
 from ratecert.solvers.problems.regression import by_rows
 
 DIGITS = 4

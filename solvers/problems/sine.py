@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from ratecert.certificates.classes.blocks import Blocks
-from ratecert.solvers.backends import Array, Backend
-from ratecert.solvers.components.scattered import Scattered
-from ratecert.solvers.floats import Floats
+from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.solvers.arrays.backends import Array, Backend
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
+from ratecert.solvers.problems.components.scattered import Scattered
 
 
 class Sine(SaddleProblem):

@@ -6,14 +6,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from ratecert.certificates.classes import terms_of
-from ratecert.certificates.classes.sums import constant_names
-from ratecert.certificates.errors import InputError
-from ratecert.solvers.backends import Array, Backend
-from ratecert.solvers.components.base import Components
-from ratecert.solvers.floats import Floats
-from ratecert.solvers.terms.base import Term
-from ratecert.solvers.terms.simple import Box, Displacement
+from ratecert.certificates.axioms.classes import terms_of
+from ratecert.certificates.axioms.classes.sums import constant_names
+from ratecert.certificates.core.errors import InputError
+from ratecert.solvers.arrays.backends import Array, Backend
+from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.problems.components.base import Components
+from ratecert.solvers.problems.terms.base import Term
+from ratecert.solvers.problems.terms.simple import Box, Displacement
 
 
 @dataclass(frozen=True)

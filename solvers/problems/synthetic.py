@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from ratecert.certificates.errors import InputError
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.rationals import UP, exact_text, rounded
 from ratecert.certificates.methods.tunings import root
-from ratecert.certificates.rationals import UP, exact_text, rounded
-from ratecert.solvers.backends import Backend
-from ratecert.solvers.components.scattered import Scattered
+from ratecert.solvers.arrays.backends import Backend
+from ratecert.solvers.problems.components.scattered import Scattered
 from ratecert.solvers.problems.quadratic import dimension, spread_curvatures
 from ratecert.solvers.problems.sums import SumProblem
-from ratecert.solvers.terms.simple import Box, Linear
+from ratecert.solvers.problems.terms.simple import Box, Linear
 
 
 def bowl(backend: Backend, *, d: Fraction, kappa: Fraction, components: Fraction) -> SumProblem:

@@ -4,24 +4,24 @@ from fractions import Fraction
 
 import numpy as np
 
-from ratecert.certificates.algebra import Vector
-from ratecert.certificates.claims import Interpolated, Measure, Quadratic, Witness
-from ratecert.certificates.classes.linear import LinearSum, Piece
-from ratecert.certificates.classes.saddle_quadratic import SaddleQuadratic
-from ratecert.certificates.classes.unknown_sum import UnknownSum
-from ratecert.certificates.horizons import unknown_run
-from ratecert.certificates.replay import Assignment, unknown_cycle
-from ratecert.certificates.settings import Setting
-from ratecert.certificates.starts import unknown_starts
-from ratecert.solvers.backends import Backend
-from ratecert.solvers.floats import Floats
+from ratecert.certificates.axioms.classes.unknown_sum import UnknownSum
+from ratecert.certificates.claims.rate import Interpolated, Measure, Quadratic, Witness
+from ratecert.certificates.core.forms import Vector
+from ratecert.certificates.settings.setting import Setting
+from ratecert.certificates.settings.starts import unknown_starts
+from ratecert.certificates.settings.unroll import unknown_run
+from ratecert.certificates.witnesses.linear import LinearSum, Piece
+from ratecert.certificates.witnesses.replay import Assignment, unknown_cycle
+from ratecert.certificates.witnesses.saddle_quadratic import SaddleQuadratic
+from ratecert.solvers.arrays.backends import Backend
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.problems.base import SaddleProblem
 from ratecert.solvers.problems.own import OwnProblem
 from ratecert.solvers.problems.stated import Problem
 from ratecert.solvers.problems.sums import SumProblem
-from ratecert.solvers.terms.base import Term
-from ratecert.solvers.terms.interpolants import Curved, Extended, TwoSided
-from ratecert.solvers.terms.simple import Box, Linear, Moved
+from ratecert.solvers.problems.terms.base import Term
+from ratecert.solvers.problems.terms.interpolants import Curved, Extended, TwoSided
+from ratecert.solvers.problems.terms.simple import Box, Linear, Moved
 
 # By variable for a rate, and by space for a horizon.
 Start = dict[str, Floats]

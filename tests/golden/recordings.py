@@ -13,12 +13,12 @@ from pathlib import Path
 from unittest.mock import patch
 
 import ratecert
-from ratecert.certificates.claims import Bound, Certificate
-from ratecert.certificates.decays import Decay, one_step
-from ratecert.certificates.horizons import unknown_run
-from ratecert.certificates.obligations import obligations
+from ratecert.certificates.claims.decay import Decay, one_step
+from ratecert.certificates.claims.obligations import obligations
+from ratecert.certificates.claims.rate import Bound, Certificate
+from ratecert.certificates.settings.unroll import unknown_run
 from ratecert.certificates.storage import dumps, load
-from ratecert.cli import app
+from ratecert.cli.commands import app
 
 HERE = Path(__file__).parent
 STORED, SAVED = HERE.parent / "stored" / "format-1", HERE.parent.parent / "benchmarks" / "certificates"
@@ -47,7 +47,7 @@ def certificate(name):
     """The proof is written out as it is stored, since a simpler one would come from a floating-point search."""
     path = STORED / f"{name}.json"
     checked = ratecert.check(path)
-    with patch("ratecert.verify.simplifying.simplified", lambda stored, *_: stored):
+    with patch("ratecert.verify.engines.simplifying.simplified", lambda stored, *_: stored):
         proofs = {form: ratecert.explain(path, format=form).text for form in ("text", "markdown", "latex")}
     facts = {
         part: {

@@ -22,7 +22,7 @@ def approximately(value, tolerance):
         return {key: approximately(part, tolerance) for key, part in value.items()}
     if isinstance(value, list):
         return [approximately(part, tolerance) for part in value]
-    return pytest.approx(value, rel=tolerance, abs=1e-25) if isinstance(value, float) else value
+    return pytest.approx(value, rel=tolerance, abs=1e-25, nan_ok=True) if isinstance(value, float) else value
 
 
 def with_numbers_apart(value):

@@ -9,8 +9,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from ratecert.certificates.formulas.polynomials import Polynomial
-from ratecert.solvers.exact import to_fraction
+from ratecert.certificates.core.polynomials import Polynomial
+from ratecert.solvers.arrays.exact import to_fraction
 
 
 @lru_cache(maxsize=20_000)

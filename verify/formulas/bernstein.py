@@ -6,9 +6,9 @@ Taking the variables in turn gives the Bernstein coefficients on the box that th
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ratecert.certificates.formulas.polynomials import ONE, Polynomial, total
-from ratecert.certificates.formulas.rules import Line, Rules
-from ratecert.certificates.formulas.theory import NONNEGATIVE, POSITIVE
+from ratecert.certificates.core.normalise import NONNEGATIVE, POSITIVE
+from ratecert.certificates.core.polynomials import ONE, Polynomial, total
+from ratecert.certificates.core.rules import Line, Rules
 from ratecert.verify.formulas.algebra import by_power
 
 Row = Sequence[Polynomial]

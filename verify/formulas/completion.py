@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ratecert.certificates.formulas.atoms import Atoms
-from ratecert.certificates.formulas.polynomials import ONE, Monomial, Polynomial
-from ratecert.certificates.formulas.rules import Line, Rules
+from ratecert.certificates.core.atoms import Atoms
+from ratecert.certificates.core.polynomials import ONE, Monomial, Polynomial
+from ratecert.certificates.core.rules import Line, Rules
 from ratecert.verify.formulas.algebra import by_power, degree_in
 
 

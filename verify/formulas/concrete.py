@@ -6,10 +6,10 @@ from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
-from ratecert.certificates.formulas.points import Evaluation, Point, Value
-from ratecert.certificates.formulas.surds import Real, as_node
-from ratecert.certificates.formulas.theory import Condition, Theory
-from ratecert.certificates.formulas.tree import RANDOM, RELATIONS, SCALAR, Node, build, joined, named, number
+from ratecert.certificates.core.normalise import Condition, Theory
+from ratecert.certificates.core.terms import RANDOM, RELATIONS, SCALAR, Node, build, joined, named, number
+from ratecert.certificates.witnesses.points import Evaluation, Point, Value
+from ratecert.certificates.witnesses.surds import Real, as_node
 
 SIMPLE = [Fraction(text) for text in str.split("1 0 -1 2 1/2 -2 3 -1/2 1/4 4 3/2 -3 10 1/10 -10 100 1/100")]
 

@@ -5,12 +5,12 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import cycle, islice, product
 
-from ratecert.certificates.errors import InputError, Rejected
-from ratecert.certificates.formulas.points import Evaluation, Refutation, verify_refutation
-from ratecert.certificates.formulas.polynomials import Polynomial
-from ratecert.certificates.formulas.surds import Real, Undefined, as_node
-from ratecert.certificates.formulas.theory import ZERO, Condition, whole
-from ratecert.certificates.formulas.tree import Node, Statement
+from ratecert.certificates.core.errors import InputError, Rejected
+from ratecert.certificates.core.normalise import ZERO, Condition, whole
+from ratecert.certificates.core.polynomials import Polynomial
+from ratecert.certificates.core.terms import Node, Statement
+from ratecert.certificates.witnesses.points import Evaluation, Refutation, verify_refutation
+from ratecert.certificates.witnesses.surds import Real, Undefined, as_node
 from ratecert.verify.formulas.concrete import Completed, Shape, System, shape
 from ratecert.verify.formulas.sampling import Sampler, negated
 

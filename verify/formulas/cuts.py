@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from ratecert.certificates.formulas.points import Entry, Evaluation, Point, Value
-from ratecert.certificates.formulas.polynomials import Polynomial
-from ratecert.certificates.formulas.theory import Condition, Theory, whole
-from ratecert.certificates.formulas.tree import Node, Statement
+from ratecert.certificates.core.normalise import Condition, Theory, whole
+from ratecert.certificates.core.polynomials import Polynomial
+from ratecert.certificates.core.terms import Node, Statement
+from ratecert.certificates.witnesses.points import Entry, Evaluation, Point, Value
 from ratecert.verify.formulas.algebra import simplest
 from ratecert.verify.formulas.concrete import Expansion, Shape
 from ratecert.verify.formulas.counterexamples import truth

@@ -8,11 +8,11 @@ from itertools import chain, islice
 from typing import Literal
 
 from ratecert.certificates.checker import verify_as_stored
-from ratecert.certificates.errors import InputError, Rejected
-from ratecert.certificates.formulas.derivations import Derivation
-from ratecert.certificates.formulas.points import Evaluation, Refutation
-from ratecert.certificates.formulas.tree import Node, Statement
-from ratecert.solvers.progress import Progress, silent
+from ratecert.certificates.core.derivations import Derivation
+from ratecert.certificates.core.errors import InputError, Rejected
+from ratecert.certificates.core.terms import Node, Statement
+from ratecert.certificates.witnesses.points import Evaluation, Refutation
+from ratecert.solvers.arrays.progress import Progress, silent
 from ratecert.verify.formulas import counterexamples
 from ratecert.verify.formulas.pool import Pool
 from ratecert.verify.formulas.proving import Attempt, Way

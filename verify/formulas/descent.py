@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.optimize import minimize
 
-from ratecert.certificates.formulas.polynomials import Polynomial
-from ratecert.certificates.formulas.theory import POSITIVE, ZERO, Condition
-from ratecert.solvers.floats import Floats
+from ratecert.certificates.core.normalise import POSITIVE, ZERO, Condition
+from ratecert.certificates.core.polynomials import Polynomial
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.formulas.algebra import height
 
 MAX_VARIABLES, STEPS = 120, 60

@@ -6,9 +6,9 @@ from fractions import Fraction
 from math import comb, inf
 from time import process_time
 
-from ratecert.certificates.formulas.polynomials import ONE, Polynomial, total
-from ratecert.certificates.formulas.rules import Line, Rules
-from ratecert.certificates.formulas.theory import POSITIVE, ZERO
+from ratecert.certificates.core.normalise import POSITIVE, ZERO
+from ratecert.certificates.core.polynomials import ONE, Polynomial, total
+from ratecert.certificates.core.rules import Line, Rules
 from ratecert.verify.formulas import bernstein
 from ratecert.verify.formulas.algebra import by_power, content, degree_in, exact_quotient, factors, triangular_order
 from ratecert.verify.formulas.bernstein import Bound

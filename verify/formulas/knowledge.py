@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from ratecert.certificates.formulas.polynomials import Polynomial
-from ratecert.certificates.formulas.rules import Line, Rules
-from ratecert.certificates.formulas.theory import ZERO
-from ratecert.certificates.formulas.tree import Statement
+from ratecert.certificates.core.normalise import ZERO
+from ratecert.certificates.core.polynomials import Polynomial
+from ratecert.certificates.core.rules import Line, Rules
+from ratecert.certificates.core.terms import Statement
 from ratecert.verify.formulas.algebra import by_power
 
 MAX_NORMS = 6

@@ -11,12 +11,12 @@ from itertools import pairwise
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
-from ratecert.certificates.errors import InputError, quoted
-from ratecert.certificates.formulas import spelling
-from ratecert.certificates.formulas.points import Evaluation, Point
-from ratecert.certificates.formulas.surds import Undefined
-from ratecert.certificates.formulas.tree import ARITY, SCALAR, Node, build, joined, named, number, require_same_use
-from ratecert.certificates.rationals import parse_rational
+from ratecert.certificates.core.errors import InputError, quoted
+from ratecert.certificates.core.rationals import parse_rational
+from ratecert.certificates.core.terms import ARITY, SCALAR, Node, build, joined, named, number, require_same_use
+from ratecert.certificates.text import notation as spelling
+from ratecert.certificates.witnesses.points import Evaluation, Point
+from ratecert.certificates.witnesses.surds import Undefined
 
 MAX_LENGTH, MAX_NESTING = 10_000, 30
 RELATION_SIGNS = {"==": "=", "\u2264": "<=", "\u2a7d": "<=", "\u2265": ">=", "\u2a7e": ">="}

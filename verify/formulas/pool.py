@@ -6,11 +6,11 @@ from functools import reduce
 
 import numpy as np
 
-from ratecert.certificates.errors import InputError
-from ratecert.certificates.formulas.points import Evaluation
-from ratecert.certificates.formulas.surds import Undefined
-from ratecert.certificates.formulas.tree import Node
-from ratecert.solvers.floats import Floats
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.terms import Node
+from ratecert.certificates.witnesses.points import Evaluation
+from ratecert.certificates.witnesses.surds import Undefined
+from ratecert.solvers.arrays.floats import Floats
 
 OUTCOMES = DIMENSION = 4
 TOLERANCE = 1e-9

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import combinations_with_replacement
 from math import comb
 
-from ratecert.certificates.formulas.polynomials import ONE, Polynomial, product
-from ratecert.certificates.formulas.rules import Line, Rules
-from ratecert.certificates.formulas.theory import NONNEGATIVE, POSITIVE
-from ratecert.solvers.exact import rational_matrix, reduced, to_fraction
+from ratecert.certificates.core.normalise import NONNEGATIVE, POSITIVE
+from ratecert.certificates.core.polynomials import ONE, Polynomial, product
+from ratecert.certificates.core.rules import Line, Rules
+from ratecert.solvers.arrays.exact import rational_matrix, reduced, to_fraction
 from ratecert.verify.formulas.algebra import content, height
 
 MAX_PRODUCTS, MAX_FACTORS, MAX_TERMS = 2500, 4, 150_000

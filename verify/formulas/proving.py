@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from time import process_time
 
-from ratecert.certificates.formulas.derivations import Derivation
-from ratecert.certificates.formulas.polynomials import Polynomial
-from ratecert.certificates.formulas.rules import Line, Rules
-from ratecert.certificates.formulas.spelling import plain
-from ratecert.certificates.formulas.theory import NONNEGATIVE, POSITIVE, ZERO, Condition, Theory, whole
-from ratecert.certificates.formulas.tree import Statement
+from ratecert.certificates.core.derivations import Derivation
+from ratecert.certificates.core.normalise import NONNEGATIVE, POSITIVE, ZERO, Condition, Theory, whole
+from ratecert.certificates.core.polynomials import Polynomial
+from ratecert.certificates.core.rules import Line, Rules
+from ratecert.certificates.core.terms import Statement
+from ratecert.certificates.text.notation import plain
 from ratecert.verify.formulas.completion import pivots
 from ratecert.verify.formulas.elimination import Budget, Elimination, Exhausted
 from ratecert.verify.formulas.knowledge import known_lines, solved_for

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, permutations
 
-from ratecert.certificates.formulas.atoms import Atoms
-from ratecert.certificates.formulas.polynomials import Polynomial, product, total
-from ratecert.certificates.formulas.theory import NONNEGATIVE, ZERO, Condition, Ratio, Theory, added, whole
+from ratecert.certificates.core.atoms import Atoms
+from ratecert.certificates.core.normalise import NONNEGATIVE, ZERO, Condition, Ratio, Theory, added, whole
+from ratecert.certificates.core.polynomials import Polynomial, product, total
 from ratecert.verify.formulas.concrete import System
 from ratecert.verify.formulas.sampling import definedness
 from ratecert.verify.formulas.smt import Formula, Logic

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ratecert.certificates.formulas.atoms import Atoms
-from ratecert.certificates.formulas.polynomials import Polynomial
-from ratecert.certificates.formulas.rules import Line, Rules
+from ratecert.certificates.core.atoms import Atoms
+from ratecert.certificates.core.polynomials import Polynomial
+from ratecert.certificates.core.rules import Line, Rules
 from ratecert.verify.formulas.algebra import by_power
 
 # The line that shows p or -p to be positive, if one is found.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ratecert.certificates.formulas.atoms import Atoms
-from ratecert.certificates.formulas.polynomials import Monomial, Polynomial
-from ratecert.solvers.floats import Floats
+from ratecert.certificates.core.atoms import Atoms
+from ratecert.certificates.core.polynomials import Monomial, Polynomial
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.formulas.algebra import height
 from ratecert.verify.formulas.pool import TOLERANCE, Pool
 

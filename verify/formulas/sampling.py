@@ -12,10 +12,10 @@ from typing import Any
 
 from flint import fmpq
 
-from ratecert.certificates.formulas.polynomials import Monomial, Polynomial, product
-from ratecert.certificates.formulas.surds import Real, Surd, Undefined, reciprocal, square_root
-from ratecert.certificates.formulas.theory import NONNEGATIVE, POSITIVE, ZERO, Condition, Ratio, Theory
-from ratecert.solvers.exact import to_fraction
+from ratecert.certificates.core.normalise import NONNEGATIVE, POSITIVE, ZERO, Condition, Ratio, Theory
+from ratecert.certificates.core.polynomials import Monomial, Polynomial, product
+from ratecert.certificates.witnesses.surds import Real, Surd, Undefined, reciprocal, square_root
+from ratecert.solvers.arrays.exact import to_fraction
 from ratecert.verify.formulas.algebra import by_power, simplest, triangular_order
 from ratecert.verify.formulas.concrete import SIMPLE
 

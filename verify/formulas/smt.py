@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import z3
 
-from ratecert.certificates.formulas.polynomials import Polynomial
-from ratecert.certificates.formulas.surds import Real, square_root
-from ratecert.certificates.formulas.theory import ZERO, Condition
-from ratecert.certificates.rationals import ratio_text
-from ratecert.solvers.progress import Progress, silent
+from ratecert.certificates.core.normalise import ZERO, Condition
+from ratecert.certificates.core.polynomials import Polynomial
+from ratecert.certificates.core.rationals import ratio_text
+from ratecert.certificates.witnesses.surds import Real, square_root
+from ratecert.solvers.arrays.progress import Progress, silent
 from ratecert.verify.formulas.concrete import SIMPLE
 from ratecert.verify.formulas.sampling import COMPARISONS, NONZERO
 from ratecert.verify.worker import Unfinished, within

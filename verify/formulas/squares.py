@@ -13,11 +13,11 @@ from math import comb
 
 import numpy as np
 
-from ratecert.certificates.formulas.polynomials import ONE, Monomial, Polynomial, total
-from ratecert.certificates.formulas.rules import Line, Rules
-from ratecert.certificates.formulas.theory import POSITIVE
-from ratecert.solvers.exact import rational_matrix, reduced, to_fraction
-from ratecert.solvers.floats import Floats
+from ratecert.certificates.core.normalise import POSITIVE
+from ratecert.certificates.core.polynomials import ONE, Monomial, Polynomial, total
+from ratecert.certificates.core.rules import Line, Rules
+from ratecert.solvers.arrays.exact import rational_matrix, reduced, to_fraction
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.formulas.algebra import height
 from ratecert.verify.formulas.completion import paired
 from ratecert.verify.formulas.products import nearest

@@ -9,12 +9,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from ratecert.certificates.errors import InputError
-from ratecert.certificates.formulas.points import Refutation
-from ratecert.certificates.formulas.theory import NONNEGATIVE, POSITIVE, ZERO
-from ratecert.certificates.formulas.tree import SCALAR, Node, Statement, build, named, number
-from ratecert.certificates.rationals import exact_text
-from ratecert.solvers.progress import Progress
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.normalise import NONNEGATIVE, POSITIVE, ZERO
+from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.core.terms import SCALAR, Node, Statement, build, named, number
+from ratecert.certificates.witnesses.points import Refutation
+from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.formulas.algebra import simplest
 from ratecert.verify.formulas.concrete import System, shape
 from ratecert.verify.formulas.cuts import Cuts, Values, compared

@@ -6,8 +6,8 @@ from typing import Any
 
 import sympy
 
-from ratecert.certificates.formulas.spelling import plain
-from ratecert.certificates.formulas.tree import Node
+from ratecert.certificates.core.terms import Node
+from ratecert.certificates.text.notation import plain
 
 
 def _dot(u: Any, v: Any) -> Any:

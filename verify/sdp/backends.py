@@ -12,8 +12,8 @@ import clarabel
 import numpy as np
 from scipy import sparse
 
-from ratecert.certificates.errors import require_known
-from ratecert.solvers.floats import Floats
+from ratecert.certificates.core.errors import require_known
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.cone import Cone
 
 

@@ -11,7 +11,7 @@ from fractions import Fraction
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from ratecert.solvers.floats import Floats
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.refine import Local
 
 NEWTON_STEPS = 60

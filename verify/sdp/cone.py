@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 
-from ratecert.solvers.floats import Floats
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.pencil import triangle
 
 # Factors are kept to this many bits, so that a sum of two products of their entries is exact in a double.

@@ -11,11 +11,11 @@ from itertools import combinations_with_replacement
 
 from flint import fmpq, fmpq_mat
 
-from ratecert.certificates.algebra import ZERO, Form
-from ratecert.certificates.claims import Contraction, Proof
-from ratecert.certificates.obligations import Obligation
-from ratecert.certificates.settings import Weights
-from ratecert.solvers.exact import binary_size, kernel, rational_matrix, reduced, to_fraction
+from ratecert.certificates.claims.obligations import Obligation
+from ratecert.certificates.claims.rate import Contraction, Proof
+from ratecert.certificates.core.forms import ZERO, Form
+from ratecert.certificates.settings.setting import Weights
+from ratecert.solvers.arrays.exact import binary_size, kernel, rational_matrix, reduced, to_fraction
 
 # One unknown's part in each obligation's remainder.
 Column = Mapping[str, Form]

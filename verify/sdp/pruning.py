@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ratecert.certificates.algebra import ONE, Form
-from ratecert.certificates.classes.base import NOISE
-from ratecert.certificates.classes.sums import Sum
-from ratecert.certificates.obligations import Obligation
-from ratecert.certificates.settings import Setting
-from ratecert.solvers.exact import rational_matrix, reduced
+from ratecert.certificates.axioms.classes.base import NOISE
+from ratecert.certificates.axioms.classes.sums import Sum
+from ratecert.certificates.claims.obligations import Obligation
+from ratecert.certificates.core.forms import ONE, Form
+from ratecert.certificates.settings.setting import Setting
+from ratecert.solvers.arrays.exact import rational_matrix, reduced
 
 
 def _independent(forms: Mapping[str, Form]) -> set[str]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ratecert.solvers.floats import Floats
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.centres import NEWTON_STEPS, Centre, solve_with_root
 from ratecert.verify.sdp.refine import Local
 

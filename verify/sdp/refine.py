@@ -12,8 +12,8 @@ from fractions import Fraction
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
-from ratecert.solvers.exact import binary_size, midpoint, to_floats
-from ratecert.solvers.floats import Floats
+from ratecert.solvers.arrays.exact import binary_size, midpoint, to_floats
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.backends import Solver, SolverFailure
 from ratecert.verify.sdp.cone import Cone, Whitening
 from ratecert.verify.sdp.pencil import Pencil, triangle

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 
+from ratecert.certificates.axioms.classes.base import NOISE
+from ratecert.certificates.axioms.kinds.quadratic import ROOTS
 from ratecert.certificates.checker import verify_contraction
-from ratecert.certificates.claims import Proof
-from ratecert.certificates.classes.base import NOISE
-from ratecert.certificates.classes.kinds.quadratic import ROOTS
-from ratecert.certificates.errors import Rejected
-from ratecert.certificates.obligations import Obligation, obligations
-from ratecert.certificates.rationals import DOWN, UP, rounded
-from ratecert.certificates.settings import Setting, Weights
-from ratecert.certificates.tracing import result_space
-from ratecert.solvers.floats import Floats
+from ratecert.certificates.claims.obligations import Obligation, obligations
+from ratecert.certificates.claims.rate import Proof
+from ratecert.certificates.core.errors import Rejected
+from ratecert.certificates.core.rationals import DOWN, UP, rounded
+from ratecert.certificates.methods.tracing import result_space
+from ratecert.certificates.settings.setting import Setting, Weights
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.hints import hints
 from ratecert.verify.sdp.backends import Solver
 from ratecert.verify.sdp.centres import Path

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from ratecert.certificates.algebra import ONE, ZERO, Form
-from ratecert.certificates.obligations import Obligation
-from ratecert.certificates.rationals import rounded
-from ratecert.certificates.settings import Weights
-from ratecert.solvers.progress import Progress
+from ratecert.certificates.claims.obligations import Obligation
+from ratecert.certificates.core.forms import ONE, ZERO, Form
+from ratecert.certificates.core.rationals import rounded
+from ratecert.certificates.settings.setting import Weights
+from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.sdp.backends import Solver, SolverFailure
 from ratecert.verify.sdp.centres import Path
 from ratecert.verify.sdp.pencil import Pencil

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ratecert.certificates.claims import Contraction, Proof
-from ratecert.certificates.rationals import DOWN, rounded
-from ratecert.solvers.exact import rational_matrix
-from ratecert.solvers.floats import Floats
+from ratecert.certificates.claims.rate import Contraction, Proof
+from ratecert.certificates.core.rationals import DOWN, rounded
+from ratecert.solvers.arrays.exact import rational_matrix
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.centres import Centre, Path
 from ratecert.verify.sdp.pencil import START
 from ratecert.verify.sdp.ratios import least_ratio

@@ -1,0 +1,1 @@
+"""States what is assumed: classes, oracles, quantities and cited theorems."""

@@ -1,0 +1,85 @@
+"""One term of a sum: an intersection of kinds, with its constants."""
+
+from collections.abc import Collection, Mapping, Sequence
+from fractions import Fraction
+
+from ratecert.certificates.axioms.kinds import KINDS
+from ratecert.certificates.axioms.kinds.base import Limit
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.rationals import exact_text
+
+CONSTANTS = ("mu", "L", "M")
+# Given L, these also mean that the gradient or the operator is Lipschitz.
+NARROWED_BY_L = {"convex", "strongly-convex", "monotone", "strongly-monotone"}
+# Smoothness and convexity together give more than their two sets of inequalities.
+WITH_SMOOTHNESS = {"strongly-convex": "smooth-strongly-convex", "convex": "smooth-convex"}
+
+
+def requires(names: Collection[str], constant: str) -> bool:
+    return any(constant in KINDS[name].required for name in names)
+
+
+def _uses(names: Collection[str], constant: str) -> bool:
+    return requires(names, constant) or any(constant in KINDS[name].optional for name in names)
+
+
+def takes(names: Collection[str], constant: str) -> bool:
+    return _uses(names, constant) or (constant == "L" and not NARROWED_BY_L.isdisjoint(names))
+
+
+def _strongest(names: Sequence[str], constants: Collection[str]) -> list[str]:
+    if "L" in constants and not _uses(names, "L"):
+        names = [*names, "lipschitz" if KINDS[names[0]].operator else "smooth"]
+    if any(KINDS[name].smooth for name in names):
+        names = [WITH_SMOOTHNESS.get(name, name) for name in names]
+    implied = (
+        {"smooth", "smooth-convex"}
+        if "smooth-strongly-convex" in names
+        else {"smooth"}
+        if "smooth-convex" in names
+        else set()
+    )
+    return [name for name in dict.fromkeys(names) if name not in implied]
+
+
+class Part:
+    def __init__(self, index: int, names: Sequence[str], values: Mapping[str, Fraction], spelt: Mapping[str, str]):
+        """`spelt` gives the name by which the user knows each constant."""
+        self.written = "&".join(names)
+        if len({KINDS[name].operator for name in names}) > 1 or ("nonexpansive" in names and len(set(names)) > 1):
+            raise InputError(f"{self.written} intersects classes of different things: functions, operators or maps")
+        for constant, name in spelt.items():
+            if constant not in values and requires(names, constant):
+                raise InputError(f"missing constant: {self.written} needs {name}")
+            may_vanish = not requires(names, constant) and _uses(names, constant)
+            if values.get(constant, 1) < 0 or (values.get(constant) == 0 and not may_vanish):
+                allowed = "at least 0" if may_vanish else "positive"
+                raise InputError(f"{name} must be {allowed}, not {exact_text(values[constant])}")
+        if "mu" in values and "L" in values and values["mu"] > values["L"]:
+            mu, L = (f"{spelt[constant]} = {exact_text(values[constant])}" for constant in ("mu", "L"))
+            raise InputError(f"{mu} exceeds {L}")
+        self.is_map = "nonexpansive" in names
+        if self.is_map and values.get("L", 1) > 1:
+            raise InputError(f"a nonexpansive map has {spelt['L']} at most 1, not {exact_text(values['L'])}")
+        self.spelt, self.kinds = spelt, [KINDS[name](values) for name in _strongest(names, values)]
+        self.operator = self.kinds[0].operator
+        self.name = ("ABCD" if self.operator else "fghp")[index]
+        self.oracles = frozenset().union(*(kind.oracles for kind in self.kinds))
+        self.set_valued = self.oracles.isdisjoint({"grad", "apply"})
+        self.M = max(kind.M for kind in self.kinds)
+        lows, highs = zip(*(kind.curvatures() for kind in self.kinds), strict=True)
+        self.lo, self.hi = Fraction(max(lows)), min(highs)
+        if not (self.admits(self.lo) or self.admits(self.hi)):
+            raise InputError(f"{self.written} has no members to speak of with these constants; write a sum with +")
+        # The curvature that all members share, if they do: then the term is known but for a linear part.
+        self.rigid = self.lo if self.lo == self.hi and all(kind.confines for kind in self.kinds) else None
+
+    def admits(self, a: Limit, spin: Fraction = Fraction(0)) -> bool:
+        return all(kind.admits(a) and (not spin or spin**2 <= kind.spin(Fraction(a))) for kind in self.kinds)
+
+    def in_words(self) -> str:
+        phrases = (
+            kind.words.format_map({name: exact_text(value) for name, value in kind.constants.items()})
+            for kind in self.kinds
+        )
+        return f"{self.name} is {', and '.join(phrases)}"

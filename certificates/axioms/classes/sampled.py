@@ -1,0 +1,97 @@
+"""The metrics and the terms of V on a sum, from the gradients, proxes and values of its terms."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import reduce
+from operator import add
+from typing import Any, NamedTuple
+
+from ratecert.certificates.axioms.classes.base import Member, memory, products
+from ratecert.certificates.axioms.classes.parts import Part
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.methods.recurrence import Call, Recurrence, State
+
+
+class Seen(NamedTuple):
+    call: Call
+    point: Any
+    gradient: Any
+
+
+class SumMember(Member):
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self.parts, self.term_names = parts, [part.name for part in parts]
+        self._step: Recurrence | None = None
+        self._seen: list[Seen] = []
+
+    @abstractmethod
+    def gradient(self, term: int, point: Any) -> Any:
+        """Or a subgradient, or the operator's value."""
+
+    @abstractmethod
+    def prox(self, term: int, point: Any, step: Fraction) -> Any: ...
+
+    @abstractmethod
+    def excess(self, term: int, point: Any) -> Any:
+        """The height above the tangent at the solution. Over all terms these add up to the gap."""
+
+    def call(self, call: Call, *points: Any) -> Any:
+        (point,) = points
+        if call.step is None:
+            self._seen.append(Seen(call, point, self.gradient(call.term, point)))
+            return self._seen[-1].gradient
+        landing = self.prox(call.term, point, call.step)
+        self._seen.append(Seen(call, landing, (point - landing) / call.step))
+        return landing
+
+    def begin(self, step: Recurrence) -> None:
+        self._step, self._seen = step, []
+
+    def _gradient_at_iterate(self, term: int, x: Any) -> Any:
+        """Where the iterate is the output of the term's prox, that prox says which subgradient is meant."""
+        made_of = next(iter(self._step.successor.values())).coefficients if self._step else {}
+        for call, _, gradient in self._seen:
+            if call.step and call.term == term and made_of == {call.result: 1}:
+                return gradient
+        return self.gradient(term, x)
+
+    def metric(self, name: str, state: State) -> Any:
+        x, terms = next(iter(state.values())), range(len(self.parts))
+        if name == "gap":
+            return reduce(add, (self.excess(term, x) for term in terms))
+        if name == "distance":
+            vector = x - self.solution()["x*"]
+        elif name == "gradient":
+            vector = reduce(add, (self._gradient_at_iterate(term, x) for term in terms))
+        else:
+            latest = {seen.call.term: seen.gradient for seen in self._seen}
+            if len(latest) < len(terms):
+                raise InputError("the metric residual needs a call to every term in each step")
+            vector = reduce(add, latest.values())
+        return self.dot(vector, vector)
+
+    def terms(self, step: Recurrence, state: State, lookahead: int) -> dict[str, Any]:
+        vectors, values = self.ingredients(step, state, lookahead)
+        return values | products(vectors, self.dot)
+
+    def ingredients(self, step: Recurrence, state: State, lookahead: int) -> tuple[State, dict[str, Any]]:
+        """The offsets of the state and of the gradients in the next steps, and the values there."""
+        solution, rest = self.solution(), self.rest([step])
+        offsets = {name: state[name] - rest[name] for name in state}
+        (first, x), *_ = state.items()
+        samples: dict[str, tuple[int, Any, Any]] = {}
+        ahead = state
+        for _ in range(lookahead):
+            ahead = self.advance(step, ahead)
+            for call, point, gradient in self._seen:
+                samples[str(len(samples) + 1)] = call.term, point, gradient
+        for term, part in enumerate(self.parts):
+            if not part.set_valued:
+                samples[part.name] = term, x, self.gradient(term, x)
+        vectors, values = {first: offsets[first], **memory(step, offsets, "x")}, {}
+        for label, (term, point, gradient) in samples.items():
+            vectors[f"u[{label}]"] = gradient - solution[f"{self.parts[term].name}*"]
+            if not self.parts[term].operator:
+                values[f"D[{label}]"] = self.excess(term, point)
+        return vectors, values

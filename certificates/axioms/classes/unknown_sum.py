@@ -1,0 +1,170 @@
+"""An unknown sum of terms, and the inequalities between the points at which it has been evaluated."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from itertools import combinations, permutations
+
+from ratecert.certificates.axioms.classes.base import Fact, Unknown
+from ratecert.certificates.axioms.classes.curvature import Sample, descents
+from ratecert.certificates.axioms.classes.parts import Part
+from ratecert.certificates.axioms.classes.sampled import SumMember
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.forms import ZERO, Form, Vector
+from ratecert.certificates.core.rationals import bits
+from ratecert.certificates.methods.recurrence import Call, Recurrence, State, at_rest
+
+MAX_DIGITS = 3000
+ORIGIN = Vector("x", {})
+
+
+class UnknownSum(SumMember, Unknown):
+    """Samples are numbered in order of use, and stored certificates cite inequalities by these numbers.
+
+    Sample n has the offset `pn` from the solution, the gradient `gn` plus that at the solution, and the height `Dn`
+    above the tangent there. Every class is the same from any origin, so its rules may be given offsets for points.
+    """
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        super().__init__(parts)
+        self.definitions: dict[str, Vector] = {}
+        self._names: dict[Vector, Vector] = {}
+        self._points = self._count = 0
+        self._gaps: list[Form] = []
+        # The gradient that is left out is one that nothing bounds, where there is one.
+        dependent = max(parts, key=lambda part: (not part.M, parts.index(part)))
+        self._slopes = [ORIGIN if part is dependent else Vector.basis("x", f"{part.name}*") for part in parts]
+        self._slopes[parts.index(dependent)] = -sum(self._slopes, ORIGIN)
+        self.samples = [[Sample("*", ORIGIN, slope, ZERO)] for slope in self._slopes]
+        self.landed = {"*"}
+        self._answers: dict[tuple[int, Vector, Fraction | None], Sample] = {}
+        self._at: dict[tuple[int, Vector], Sample] = {}
+        self._least = [self._own_minimum(term) for term in range(len(parts))]
+
+    def _own_minimum(self, term: int) -> Sample:
+        part = self.parts[term]
+        if len(self.parts) > 1 and any(kind.own_minimum for kind in part.kinds):
+            least = Form({f"least {part.name}": Fraction(1)}, {})
+            self.samples[term].append(Sample(f"least-{part.name}", self._free_point(), ORIGIN, least))
+        return self.samples[term][-1]
+
+    def solution(self) -> dict[str, Vector]:
+        slopes = {f"{part.name}*": slope for part, slope in zip(self.parts, self._slopes, strict=True)}
+        return {"x*": Vector.basis("x", "x*"), **slopes}
+
+    def _free_point(self) -> Vector:
+        self._points += 1
+        return Vector.basis("x", f"x{self._points - 1}")
+
+    def any_state(self, step: Recurrence) -> State:
+        """The first symbol moves the method at rest, and each of the others moves one variable."""
+        shift, start = self._free_point(), at_rest([step])
+        rest = enumerate(self.rest([step]).items())
+        return {
+            name: place + (self._free_point() + start[name] * shift if index else shift)
+            for index, (name, place) in rest
+        }
+
+    def is_point(self, symbol: str) -> bool:
+        return symbol.startswith("x")
+
+    def named(self, vector: Vector) -> Vector:
+        """Long combinations get a name, which keeps each inequality short."""
+        if not vector.coefficients:
+            return vector
+        if vector not in self._names:
+            if max(map(bits, vector.coefficients.values())) > MAX_DIGITS * 10 // 3:
+                raise InputError(f"the iterates' coefficients pass the limit of {MAX_DIGITS} digits: round the steps")
+            self._names[vector] = Vector.basis("x", name := f"p{len(self._names)}")
+            self.definitions[name] = vector
+        return self._names[vector]
+
+    def dot(self, left: Vector, right: Vector) -> Form:
+        return self.named(left).dot(self.named(right))
+
+    def _sample(self, term: int, offset: Vector, step: Fraction | None) -> Sample:
+        """At the offset or, with a step, at the offset that the prox takes it to. An oracle repeats its answers."""
+        if (term, offset, step) not in self._answers:
+            self._count += 1
+            label, slope = str(self._count), self._slopes[term]
+            gradient = slope + Vector.basis("x", f"g{label}")
+            place = offset - step * gradient if step else offset
+            point = self.named(place)
+            sample = Sample(label, point, gradient, Form({f"D{label}": Fraction(1)}, {}) + slope.dot(point))
+            self.samples[term].append(sample)
+            self._answers[term, offset, step] = self._at[term, place] = sample
+            if step:
+                self.landed.add(label)
+                if not self.parts[term].set_valued:
+                    self._answers.setdefault((term, place, None), sample)
+        return self._answers[term, offset, step]
+
+    def gradient(self, term: int, point: Vector) -> Vector:
+        offset, rigid = point - self.solution()["x*"], self.parts[term].rigid
+        return self._sample(term, offset, None).gradient if rigid is None else self._slopes[term] + rigid * offset
+
+    def prox(self, term: int, point: Vector, step: Fraction) -> Vector:
+        solution, rigid = self.solution()["x*"], self.parts[term].rigid
+        if rigid is None:
+            return point - step * self._sample(term, point - solution, step).gradient
+        return solution + (point - solution - step * self._slopes[term]) / (1 + step * rigid)
+
+    def excess(self, term: int, point: Vector) -> Form:
+        offset, rigid = point - self.solution()["x*"], self.parts[term].rigid
+        if rigid is not None:
+            return rigid / 2 * self.dot(offset, offset)
+        return Form((self._at.get((term, offset)) or self._sample(term, offset, None)).value.values, {})
+
+    def metric(self, name: str, state: State) -> Form:
+        form: Form = super().metric(name, state)
+        if name == "gap":
+            self._gaps.append(form)
+        return form
+
+    def _facts_of(self, term: int) -> Iterator[tuple[str, Fact]]:
+        part, samples = self.parts[term], self.samples[term]
+        for kind in part.kinds if part.rigid is None else ():
+            base = self._least[term] if kind.own_minimum else samples[0]
+            for name, rule in kind.rules().items():
+                if rule.alone and len(self.parts) > 1:
+                    continue
+                eligible = [index for index, s in enumerate(samples) if s.label in self.landed or not rule.landed]
+                for indices in (combinations if rule.symmetric else permutations)(eligible, rule.points):
+                    chosen = [samples[index] for index in indices]
+                    reach = max(indices) - min(indices) if min(indices) else 0
+                    fact = Fact(partial(rule.form, base, *chosen), rule.equality, reach)
+                    yield f"{name}[{part.name}]({','.join(sample.label for sample in chosen)})", fact
+
+    def facts(self) -> dict[str, Fact]:
+        found = {name: fact for term in range(len(self.parts)) for name, fact in self._facts_of(term)}
+        if any("prox" not in part.oracles for part in self.parts):  # Convexity would imply these.
+            found |= {f"minimal({index})": Fact(partial(ZERO.__add__, gap)) for index, gap in enumerate(self._gaps)}
+        return found
+
+    def descents(self) -> dict[str, Form]:
+        return {
+            name: form
+            for part, samples in zip(self.parts, self.samples, strict=True)
+            for kind in part.kinds
+            if kind.smooth
+            for name, form in descents(f"smooth[{part.name}]", samples, -kind.L, kind.L)
+        }
+
+    def evaluations(self) -> Iterator[tuple[str, str, tuple[Vector, ...]]]:
+        for (term, offset, step), sample in self._answers.items():
+            if step or not self.parts[term].set_valued:
+                yield f"g{sample.label}", "x", (offset,)
+
+    def gaps_at(self, call: Call, *points: Vector) -> dict[str, Form]:
+        return {"gap": self.excess(call.term, *points)}
+
+    @property
+    def interpolable(self) -> bool:
+        """A sum with a term that is not convex might be less somewhere else than at x*."""
+        for part, samples in zip(self.parts, self.samples, strict=True):
+            kind, *others = part.kinds
+            if part.rigid is None and (others or not kind.interpolable):
+                return False
+            if "project" in part.oracles and any(sample.label not in self.landed for sample in samples):
+                return False
+        return len(self.parts) == 1 or all(part.operator or "prox" in part.oracles for part in self.parts)

@@ -1,0 +1,67 @@
+"""One outer step on symbols, and the inequalities that I1 to I5 give between them. All hold in expectation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from ratecert.certificates.axioms.nested.constants import Constants, Loop
+from ratecert.certificates.core.forms import ONE, ZERO, Form, Vector
+from ratecert.certificates.methods.alset import outer_step
+
+# The error of the estimate, and its image under the Jacobian J of y* at x_k. Both have mean 0 given (x_k, y_(k+1)).
+FRESH = {"noise", "J noise"}
+# What is settled by then. The remainder R of y*'s expansion is not.
+SETTLED = {"grad F", "lag", "bias", "d", "J step"}
+# The fact whose constant pays for each part of the floor.
+PAID_BY = {"bias": "I3-bias", "outer_noise": "I4-variance", "inner_noise": "I1-inner-loop"}
+
+
+def _value(name: str) -> Form:
+    return Form({name: Fraction(1)}, {})
+
+
+def _expected(form: Form) -> Form:
+    kept = {key: x for key, x in form.products.items() if FRESH.isdisjoint(key[1:]) or SETTLED.isdisjoint(key[1:])}
+    return Form(form.values, kept)
+
+
+@dataclass(frozen=True)
+class Traced:
+    """`falls` gives how far each term of V falls in the step, and `G` is the squared gradient before it."""
+
+    falls: Mapping[str, Form]
+    G: Form
+    facts: Mapping[str, Form]
+
+
+def traced(c: Constants, loop: Loop, alpha: Fraction, eta: Fraction) -> Traced:
+    """y is counted from y*(x_k). A vector that the constants make zero is left out."""
+
+    def vector(space: str, name: str, present: object = True) -> Vector:
+        return Vector.basis(space, name) * int(bool(present))
+
+    noisy = c.S0 or c.S1 or c.S2
+    x, gradient, lag, d = vector("x", "x"), vector("x", "grad F"), vector("x", "lag"), vector("y", "d")
+    bias, noise = vector("x", "bias", c.b or c.m1), vector("x", "noise", noisy)
+    x_next, y_next = outer_step(lambda *_: d, lambda *_: gradient + lag + bias + noise, x, None, alpha=alpha)
+    step = x_next - x
+    fresh = step.coefficients.get("noise", 0) * noise
+    J_settled, J_fresh, R = vector("y", "J step"), vector("y", "J noise", noisy), vector("y", "R", c.L_yx)
+    drift, G, D = J_settled + J_fresh + R, gradient.squared(), d.squared()
+    gap, gap_next, distance = _value("gap"), _value("gap'"), _value("distance")
+    facts = {
+        "I1-inner-loop": loop.shrink * distance + loop.W * (c.sigma2 * ONE + c.w2 * G) - D,
+        "I2-smooth-F": gap + gradient.dot(step) + c.L_F / 2 * step.squared() - gap_next,
+        "I2-jacobian": c.L_y**2 * (step - fresh).squared() - J_settled.squared(),
+        "I2-jacobian-noise": c.L_y**2 * fresh.squared() - J_fresh.squared(),
+        "I3-lag": c.L_f**2 * D - lag.squared(),
+        "I3-bias": c.b**2 * ONE + c.m1 / 2 * G - bias.squared(),
+        "I4-variance": c.S0 * ONE + c.S1 * G + c.S2 * D - noise.squared(),
+        "distance>=0": distance,
+    }
+    if c.L_yx:
+        facts["I2-drift"] = c.L_y**2 * step.squared() - drift.squared()
+        # |R| <= L_yx |step|^2/2 and |d| <= eta D/2 + 1/(2 eta), with I5 on the first of these two terms.
+        facts["I5-remainder"] = c.L_yx * (eta * c.Ch * alpha**2 / 2 * D + step.squared() / (2 * eta)) + 2 * d.dot(R)
+    falls = {"gap": gap - gap_next, "distance": distance - _expected((y_next - drift).squared())}
+    return Traced(falls, G, {name: _expected(fact) for name, fact in facts.items() if fact != ZERO})

@@ -1,0 +1,1 @@
+"""Reduces each kind of claim to obligations, one kind to a file."""

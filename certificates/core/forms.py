@@ -1,0 +1,196 @@
+"""Linear combinations of named vectors, and the quadratic forms that their inner products make."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations_with_replacement
+from math import lcm
+from typing import Any, TypeVar
+
+from ratecert.certificates.core.errors import InputError
+
+Coefficient = Fraction | int
+Matrix = list[list[Fraction]]
+Key = TypeVar("Key")
+_ONE, _MINUS_ONE = Fraction(1), Fraction(-1)
+
+
+def _collect(terms: Iterable[tuple[Key, Fraction]]) -> dict[Key, Fraction]:
+    total: dict[Key, Fraction] = {}
+    for key, coefficient in terms:
+        total[key] = total[key] + coefficient if key in total else coefficient
+    return {key: coefficient for key, coefficient in total.items() if coefficient}
+
+
+def _merged(first: Mapping[Key, Fraction], second: Mapping[Key, Fraction]) -> dict[Key, Fraction]:
+    total = {**first, **second}
+    for key in first.keys() & second.keys() if len(total) < len(first) + len(second) else ():
+        total[key] = first[key] + second[key]
+        if not total[key]:
+            del total[key]
+    return total
+
+
+def _product(a: Fraction, b: Fraction) -> Fraction:
+    """Most coefficients are these very objects, and arithmetic on fractions is slow."""
+    if a is _ONE or b is _ONE:
+        return b if a is _ONE else a
+    if a is _MINUS_ONE or b is _MINUS_ONE:
+        return _ONE if a is b else -(b if a is _MINUS_ONE else a)
+    return a * b
+
+
+def _times(terms: Mapping[Key, Fraction], scale: Fraction) -> dict[Key, Fraction]:
+    return {key: _product(scale, value) for key, value in terms.items() if value} if scale else {}
+
+
+def _exact(factor: object) -> Fraction:
+    if not isinstance(factor, Fraction | int):
+        raise InputError(f"a traced quantity can be scaled only by an exact number, not by {type(factor).__name__}")
+    return factor if isinstance(factor, Fraction) else Fraction(factor)
+
+
+def _scaled(value: Coefficient, multiple: int) -> int:
+    return value.numerator * (multiple // value.denominator)
+
+
+def _added(line: list[int], factor: int, other: list[int]) -> list[int]:
+    return [entry + factor * addend for entry, addend in zip(line, other, strict=True)] if factor else line
+
+
+@dataclass(frozen=True)
+class Vector:
+    """The sum of coefficient * basis vector. Vectors of different spaces may differ in dimension, and never meet."""
+
+    space: str
+    coefficients: Mapping[str, Fraction]
+
+    @staticmethod
+    def basis(space: str, name: str) -> Vector:
+        return Vector(space, {name: _ONE})
+
+    @staticmethod
+    def of(space: str, coordinates: Iterable[Fraction]) -> Vector:
+        """A concrete vector, in the orthonormal basis "0", "1", ..."""
+        return Vector(space, _collect((str(index), value) for index, value in enumerate(coordinates)))
+
+    def coordinate(self, index: int) -> Fraction:
+        return self.coefficients.get(str(index), Fraction(0))
+
+    def __hash__(self) -> int:
+        return hash((self.space, frozenset(self.coefficients)))
+
+    def _require_same_space(self, other: Vector) -> None:
+        if self.space != other.space:
+            raise InputError(f"a vector of the space {self.space} meets one of the space {other.space}")
+
+    def __add__(self, other: Vector) -> Vector:
+        self._require_same_space(other)
+        return Vector(self.space, _merged(self.coefficients, other.coefficients))
+
+    def __mul__(self, factor: Coefficient) -> Vector:
+        return Vector(self.space, _times(self.coefficients, _exact(factor)))
+
+    __rmul__ = __mul__
+
+    def __neg__(self) -> Vector:
+        return self * _MINUS_ONE
+
+    def __sub__(self, other: Vector) -> Vector:
+        return self + -other
+
+    def __truediv__(self, divisor: Coefficient) -> Vector:
+        return self * (1 / _exact(divisor))
+
+    def dot(self, other: Vector) -> Form:
+        self._require_same_space(other)
+        products = (
+            ((self.space, min(left, right), max(left, right)), _product(a, b))
+            for left, a in self.coefficients.items()
+            for right, b in other.coefficients.items()
+        )
+        return Form({}, _collect(products))
+
+    def squared(self) -> Form:
+        return self.dot(self)
+
+    def substitute(self, vectors: Mapping[str, Any]) -> Any:
+        """The same combination of other vectors, symbolic or not."""
+        parts = [value * vectors[name] for name, value in self.coefficients.items()]
+        return sum(parts[1:], parts[0]) if parts else 0 * next(v for v in vectors.values() if v.space == self.space)
+
+
+@dataclass(frozen=True)
+class Form:
+    """A linear combination of function values and of inner products, keyed (space, left, right)."""
+
+    values: Mapping[str, Fraction]
+    products: Mapping[tuple[str, str, str], Fraction]
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self.values), frozenset(self.products)))
+
+    def __add__(self, other: Form) -> Form:
+        return Form(_merged(self.values, other.values), _merged(self.products, other.products))
+
+    def __mul__(self, factor: Coefficient) -> Form:
+        scale = _exact(factor)
+        return Form(_times(self.values, scale), _times(self.products, scale))
+
+    __rmul__ = __mul__
+
+    def __neg__(self) -> Form:
+        return self * _MINUS_ONE
+
+    def __sub__(self, other: Form) -> Form:
+        return self + -other
+
+    def __truediv__(self, divisor: Coefficient) -> Form:
+        return self * (1 / _exact(divisor))
+
+    def substitute(self, vectors: Mapping[str, Vector]) -> Form:
+        """With the named vectors written out. In integers, since fifty steps make long fractions."""
+        if not vectors:
+            return self
+        products: dict[tuple[str, str, str], Fraction] = {}
+        for space in self.spaces():
+            pairs = {(left, right): value for (where, left, right), value in self.products.items() if where == space}
+            used = {name: vectors.get(name, Vector.basis(space, name)).coefficients for pair in pairs for name in pair}
+            names = sorted({name for row in used.values() for name in row})
+            unit = lcm(*(value.denominator for row in used.values() for value in row.values()))
+            scale = lcm(*(value.denominator for value in pairs.values()))
+            rows = {key: [_scaled(row.get(name, 0), unit) for name in names] for key, row in used.items()}
+            partners = {left: [0] * len(names) for left, _ in pairs}
+            for (left, right), value in pairs.items():
+                partners[left] = _added(partners[left], _scaled(value, scale), rows[right])
+            total = [[0] * len(names) for _ in names]
+            for left, partner in partners.items():
+                total = [_added(line, factor, partner) for line, factor in zip(total, rows[left], strict=True)]
+            for i, j in combinations_with_replacement(range(len(names)), 2):
+                if entry := total[i][j] + total[j][i] * (i != j):
+                    products[space, names[i], names[j]] = Fraction(entry, scale * unit**2)
+        return Form(self.values, products)
+
+    def spaces(self) -> list[str]:
+        return sorted({space for space, _, _ in self.products})
+
+    def matrix(self, space: str) -> Matrix:
+        """The symmetric matrix of the inner products in one space."""
+        entries = {(left, right): value for (where, left, right), value in self.products.items() if where == space}
+        names = sorted({name for pair in entries for name in pair})
+        return [[entries.get((min(i, j), max(i, j)), Fraction(0)) / (1 if i == j else 2) for j in names] for i in names]
+
+
+ZERO = Form({}, {})
+ONE = Form({"1": Fraction(1)}, {})
+
+
+def weighted(parts: Iterable[tuple[Fraction, Form]]) -> Form:
+    """The sum of weight * form, in one pass."""
+    listed = list(parts)
+    return Form(
+        _collect((name, weight * value) for weight, form in listed for name, value in form.values.items()),
+        _collect((pair, weight * value) for weight, form in listed for pair, value in form.products.items()),
+    )

@@ -1,0 +1,82 @@
+"""Exact answers about rational matrices."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from math import isqrt
+from operator import mul
+
+from ratecert.certificates.core.forms import Matrix
+
+# Past this size the numbers in an elimination grow too long, so only a definite matrix is accepted.
+MAX_ELIMINATED = 16
+FACTOR_BITS = (128, 512, 2048)
+
+
+def is_semidefinite(symmetric: Matrix) -> bool:
+    """True only if z' M z >= 0 for all z."""
+    used = [index for index, row in enumerate(symmetric) if any(row)]
+    matrix = [[symmetric[i][j] for j in used] for i in used]
+    if any(matrix[i][i] <= 0 for i in range(len(used))):
+        return False
+    if any(_has_factor(matrix, bits) for bits in FACTOR_BITS):
+        return True
+    return len(used) <= MAX_ELIMINATED and _eliminates(matrix)
+
+
+def _eliminates(rest: Matrix) -> bool:
+    """Each pivot is positive, or its whole row is zero."""
+    while rest:
+        pivot, *row = rest[0]
+        if pivot < 0 or (pivot == 0 and any(row)):
+            return False
+        factors = [entry / pivot if entry else entry for entry in row]
+        rest = [
+            [entry - factor * above for entry, above in zip(line[1:], row, strict=True)]
+            for line, factor in zip(rest[1:], factors, strict=True)
+        ]
+    return True
+
+
+def _has_factor(matrix: Matrix, bits: int) -> bool:
+    """Cholesky's method in integers, on A = D M D with a diagonal below 4^bits, finds R with A - R R' dominant.
+
+    Off the diagonal, A - R R' holds what two floors left over: less than 1, and less than R_jj < 2^bits.
+    On the diagonal it holds at least `reserve`, which covers a whole row of those.
+    """
+    sizes = (row[i].numerator.bit_length() - row[i].denominator.bit_length() for i, row in enumerate(matrix))
+    shifts = [bits - (size + 2) // 2 for size in sizes]
+    reserve = len(matrix) * (2**bits + 1)
+    factor: list[list[int]] = []
+    for i, row in enumerate(matrix):
+        *before, diagonal = (_floor(row[j], shifts[i] + shifts[j]) for j in range(i + 1))
+        line: list[int] = []
+        for entry, above in zip(before, factor, strict=True):
+            line.append((entry - sum(map(mul, line, above))) // above[-1])
+        pivot = diagonal - reserve - sum(map(mul, line, line))
+        if pivot <= 0:
+            return False
+        factor.append([*line, isqrt(pivot)])
+    return True
+
+
+def _floor(value: Fraction, shift: int) -> int:
+    """Of value * 2^shift."""
+    return (value.numerator << max(shift, 0)) // (value.denominator << max(-shift, 0))
+
+
+def solve(equations: Iterable[Sequence[Fraction]], unknowns: int) -> list[Fraction] | None:
+    """A solution of the rows (coefficients..., right side), with 0 for each unknown that is left free."""
+    pivots: dict[int, list[Fraction]] = {}
+    for equation in equations:
+        row = list(equation)
+        for column, known in pivots.items():
+            row = [entry - row[column] * other for entry, other in zip(row, known, strict=True)]
+        leading = next((column for column, entry in enumerate(row) if entry), None)
+        if leading == unknowns:
+            return None
+        if leading is not None:
+            pivots[leading] = [entry / row[leading] for entry in row]
+    solution = [Fraction(0)] * unknowns
+    for column, row in reversed(pivots.items()):
+        solution[column] = row[-1] - sum(map(mul, row, solution))
+    return solution

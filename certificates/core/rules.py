@@ -1,0 +1,176 @@
+"""The rules by which the sign of a polynomial follows from others. Every formula certificate is a list of their uses.
+
+A Bernstein expansion, a weighted product of hypotheses and a sum of squares are all identities, and need no rule of
+their own. With random quantities, a line holds at almost every outcome at which its assumptions do.
+"""
+
+from dataclasses import dataclass
+
+from ratecert.certificates.core.errors import Rejected, quoted
+from ratecert.certificates.core.normalise import NONNEGATIVE, POSITIVE, ZERO, Condition, Theory
+from ratecert.certificates.core.polynomials import ONE, Polynomial, product, total
+
+Assumption = tuple[Polynomial, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """polynomial > 0, >= 0 or = 0 under the assumptions, by that rule from those arguments."""
+
+    polynomial: Polynomial
+    sign: str
+    assumptions: frozenset[Assumption]
+    rule: str
+    arguments: tuple["Line | Polynomial | str", ...]
+
+
+def _require(holds: object, rule: str) -> None:
+    if not holds:
+        raise Rejected(f"the rule {rule} does not apply")
+
+
+def _line(rule: str, polynomial: Polynomial, sign: str, *arguments: Line | Polynomial | str) -> Line:
+    inherited = (argument.assumptions for argument in arguments if isinstance(argument, Line))
+    return Line(polynomial, sign, frozenset[Assumption]().union(*inherited), rule, arguments)
+
+
+def _by_cases(rule: str, subject: Polynomial | str, cases: list[tuple[Assumption, Line]]) -> Line:
+    lines = [line for _, line in cases]
+    _require(all(line.polynomial == lines[0].polynomial for line in lines), rule)
+    sign = lines[0].sign if all(line.sign == lines[0].sign for line in lines) else NONNEGATIVE
+    still_open = frozenset[Assumption]().union(*(line.assumptions - {case} for case, line in cases))
+    return Line(lines[0].polynomial, sign, still_open, rule, (subject, *lines))
+
+
+# The arguments of each rule: a Line, a Polynomial or Text. After a star, any number of lines follow.
+SIGNATURES = {
+    "fact": "T",
+    "assume": "PT",
+    "constant": "P",
+    "square": "P",
+    "cauchy": "PP",
+    "add": "L*",
+    "multiply": "L*",
+    "scale": "LP",
+    "divide": "LLP",
+    "both": "LL",
+    "absurd": "LPT",
+    "root": "LPL",
+    "expect": "L",
+    "split": "PLL",
+    "choose": "T*",
+    "define": "TL",
+    "conclude": "TL",
+}
+
+
+class Rules:
+    def __init__(self, theory: Theory) -> None:
+        self.theory = theory
+        self.defined: set[int] = set()
+        self.concluded: set[int] = set()
+        self._orientations: dict[Polynomial, Polynomial] = {}
+
+    def cleared(self, condition: Condition) -> Polynomial:
+        if not condition.ratio.guards <= self.defined:
+            raise Rejected("a division or a root is used before it is shown to be defined")
+        return condition.cleared(self._orientations)
+
+    def fact(self, name: str) -> Line:
+        """A hypothesis, or what defines a root, an extreme or a reciprocal."""
+        if name not in self.theory.facts:
+            raise Rejected(f"the claim gives no fact {quoted(name)}")
+        return _line("fact", self.cleared(self.theory.facts[name]), self.theory.facts[name].sign, name)
+
+    def assume(self, p: Polynomial, sign: str) -> Line:
+        _require(sign in (POSITIVE, NONNEGATIVE, ZERO), "assume")
+        return Line(p, sign, frozenset([(p, sign)]), "assume", (p, sign))
+
+    def constant(self, p: Polynomial) -> Line:
+        _require(not p.variables and p.constant >= 0, "constant")
+        return _line("constant", p, POSITIVE if p else ZERO, p)
+
+    def square(self, p: Polynomial) -> Line:
+        """Of a scalar, or of a vector's norm."""
+        atoms = self.theory.atoms
+        return _line("square", atoms.dot(p, p) if atoms.is_vector(p) else p * p, NONNEGATIVE, p)
+
+    def cauchy(self, u: Polynomial, v: Polynomial) -> Line:
+        dot = self.theory.atoms.dot
+        return _line("cauchy", dot(u, u) * dot(v, v) - dot(u, v) ** 2, NONNEGATIVE, u, v)
+
+    def add(self, *lines: Line) -> Line:
+        signs = {line.sign for line in lines}
+        sign = POSITIVE if POSITIVE in signs else NONNEGATIVE if NONNEGATIVE in signs else ZERO
+        return _line("add", total(line.polynomial for line in lines), sign, *lines)
+
+    def multiply(self, *lines: Line) -> Line:
+        signs = {line.sign for line in lines}
+        sign = ZERO if ZERO in signs else NONNEGATIVE if NONNEGATIVE in signs else POSITIVE
+        return _line("multiply", product(line.polynomial for line in lines), sign, *lines)
+
+    def scale(self, equation: Line, factor: Polynomial) -> Line:
+        """Anything times zero is zero."""
+        _require(equation.sign == ZERO, "scale")
+        return _line("scale", equation.polynomial * factor, ZERO, equation, factor)
+
+    def divide(self, line: Line, positive: Line, quotient: Polynomial) -> Line:
+        _require(positive.sign == POSITIVE and quotient * positive.polynomial == line.polynomial, "divide")
+        return _line("divide", quotient, line.sign, line, positive, quotient)
+
+    def both(self, above: Line, below: Line) -> Line:
+        """p >= 0 and -p >= 0 give p = 0."""
+        _require(not above.polynomial + below.polynomial, "both")
+        return _line("both", above.polynomial, ZERO, above, below)
+
+    def absurd(self, line: Line, p: Polynomial, sign: str) -> Line:
+        """Anything follows from a false statement about a number."""
+        value = line.polynomial.constant
+        false = value < 0 or (value == 0 and line.sign == POSITIVE) or (value > 0 and line.sign == ZERO)
+        _require(false and not line.polynomial.variables and sign in (POSITIVE, NONNEGATIVE, ZERO), "absurd")
+        return _line("absurd", p, sign, line, p, sign)
+
+    def root(self, a: Line, b: Polynomial, squares: Line) -> Line:
+        """a >= 0 and a^2 - b^2 >= 0 give a + b >= 0, strictly if the squares differ."""
+        _require(squares.polynomial == a.polynomial**2 - b**2, "root")
+        return _line("root", a.polynomial + b, POSITIVE if squares.sign == POSITIVE else NONNEGATIVE, a, b, squares)
+
+    def expect(self, line: Line) -> Line:
+        """Not under a random assumption, which holds at some outcomes only."""
+        atoms = self.theory.atoms
+        _require(not any(atoms.is_random(p) for p, _ in line.assumptions), "expect")
+        return _line("expect", atoms.mean(line.polynomial), line.sign, line)
+
+    def split(self, p: Polynomial, if_positive: Line, otherwise: Line) -> Line:
+        return _by_cases("split", p, [((p, POSITIVE), if_positive), ((-p, NONNEGATIVE), otherwise)])
+
+    def alternatives(self, label: str) -> list[Polynomial]:
+        """An extreme equals one of its arguments, so one of these is zero."""
+        _require(self.theory.atoms[label].kind == "extreme", "choose")
+        return [self.fact(f"{label}:{index}").polynomial for index in range(len(self.theory.arguments[label]))]
+
+    def choose(self, label: str, *lines: Line) -> Line:
+        cases = [(p, ZERO) for p in self.alternatives(label)]
+        _require(len(cases) == len(lines), "choose")
+        return _by_cases("choose", label, list(zip(cases, lines, strict=True)))
+
+    def define(self, index: str, line: Line) -> Line:
+        """A radicand is nonnegative; or a divisor d is not zero, since d, -d or d^2 is positive."""
+        _require(index in map(str, range(len(self.theory.guards))) and not line.assumptions, "define")
+        divides, ratio, _ = self.theory.guards[int(index)]
+        if divides:
+            d = ratio.numerator
+            factors = [factor for factor in (ONE, -ONE, d) if factor * d == line.polynomial]
+            _require(factors and line.sign == POSITIVE, "define")
+            self._orientations.setdefault(d, factors[0])
+        else:
+            _require(line.polynomial == self.cleared(Condition(ratio, NONNEGATIVE)), "define")
+        self.defined.add(int(index))
+        return _line("define", line.polynomial, line.sign, index, line)
+
+    def conclude(self, index: str, line: Line) -> Line:
+        _require(index in map(str, range(len(self.theory.goals))) and not line.assumptions, "conclude")
+        goal = self.theory.goals[int(index)]
+        _require(line.polynomial == self.cleared(goal) and goal.sign in (line.sign, NONNEGATIVE), "conclude")
+        self.concluded.add(int(index))
+        return _line("conclude", line.polynomial, line.sign, index, line)

@@ -1,0 +1,179 @@
+"""One typed tree for every notation. A quantity is a scalar or a vector, and is fixed or random."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from math import comb, prod
+
+from ratecert.certificates.core.errors import InputError
+
+RELATIONS = ("<", "<=", "=", ">=", ">")
+# The least and the most arguments. "-" and "/" are the negative and the reciprocal.
+ARITY = {"+": (2, None), "*": (2, None), "min": (2, None), "max": (2, None), "^": (2, 2), "dot": (2, 2)}
+ARITY |= dict.fromkeys(("-", "/", "sqrt", "abs", "norm", "E"), (1, 1)) | dict.fromkeys(RELATIONS, (2, 2))
+SCALAR, VECTOR, RANDOM = "scalar", "vector", "random"
+
+MAX_DEPTH, MAX_DEGREE, MAX_TERMS, MAX_BITS, MAX_SPELLING = 100, 100, 100_000, 3400, 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """`op` is "number", "name", "call" or a key of ARITY. Nodes are equal if their `spelling`, in prefix form, is."""
+
+    op: str
+    args: tuple[Node, ...]
+    spelling: str
+    vector: bool = False
+    random: bool = False
+    value: Fraction = Fraction(0)
+    name: str = ""
+    kind: str = SCALAR
+    # The names and the functions below it, and estimates of what expanding it would cost.
+    symbols: frozenset[str] = frozenset()
+    depth: int = 0
+    degree: int = 0
+    bits: int = 0
+    terms: int = 1
+
+    def __post_init__(self) -> None:
+        for size, limit, fault in (
+            (self.depth, MAX_DEPTH, "is nested past the limit of {:,} levels"),
+            (self.degree, MAX_DEGREE, "has a degree past the limit of {:,}"),
+            (self.bits, MAX_BITS, "gives a number past the limit of 1000 digits"),
+            (self.terms, MAX_TERMS, "would expand past the limit of {:,} terms"),
+            (len(self.spelling), MAX_SPELLING, "is, written out in full, past the limit of {:,} characters"),
+        ):
+            if size > limit:
+                raise InputError(f"the formula {fault.format(limit)}")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and self.spelling == other.spelling
+
+    def __hash__(self) -> int:
+        return hash(self.spelling)
+
+    def walk(self) -> Iterator[Node]:
+        yield self
+        for argument in self.args:
+            yield from argument.walk()
+
+    def rebuilt(self, args: Iterable[Node]) -> Node:
+        return named(self.name, self.kind, *args) if self.op == "call" else build(self.op, *args)
+
+    def replaced(self, names: Mapping[str, Node]) -> Node:
+        if self.symbols.isdisjoint(names):
+            return self
+        return names[self.name] if self.op == "name" else self.rebuilt(arg.replaced(names) for arg in self.args)
+
+
+def number(value: Fraction | int) -> Node:
+    bits = max(value.numerator.bit_length(), value.denominator.bit_length())
+    return Node("number", (), str(value) if bits <= MAX_BITS else "", value=Fraction(value), bits=bits)
+
+
+def named(name: str, kind: str, *args: Node) -> Node:
+    """A name or, with arguments, an unknown function at a point. A function of anything random is random."""
+    head = name if kind == SCALAR else f"{kind}:{name}"
+    if args and (name in ARITY or any(arg.op in RELATIONS for arg in args)):
+        raise InputError(f"{name} cannot be an unknown function of these arguments")
+    return Node(
+        "call" if args else "name",
+        args,
+        f"({head} {' '.join(arg.spelling for arg in args)})" if args else head,
+        vector=kind != SCALAR,
+        random=kind == RANDOM or any(arg.random for arg in args),
+        name=name,
+        kind=kind,
+        symbols=frozenset([name]).union(*(arg.symbols for arg in args)),
+        depth=1 + max((arg.depth for arg in args), default=-1),
+        degree=1,
+    )
+
+
+def _is_vector(op: str, args: tuple[Node, ...]) -> bool:
+    vectors = sum(arg.vector for arg in args)
+    if op == "*" and vectors > 1:
+        raise InputError("two vectors are multiplied: write dot(u, v)")
+    if op == "+" and 0 < vectors < len(args):
+        raise InputError("a scalar is added to a vector")
+    if op == "=" and vectors == 1 and number(0) not in args:
+        raise InputError("a vector is equated with a scalar")
+    if op in ("dot", "norm") and vectors < len(args):
+        raise InputError(f"{op} takes vectors, and is given a scalar: declare the name as a vector")
+    if vectors and op not in ("+", "-", "*", "E", "=", "dot", "norm"):
+        use = {"/": "be a divisor", "^": "be raised to a power"}.get(op, f"be the argument of {op}")
+        raise InputError(f"a vector cannot {'be ordered' if op in RELATIONS else use}: take its norm")
+    return vectors > 0 and op not in ("dot", "norm")
+
+
+def build(op: str, *args: Node) -> Node:
+    """Refuses what is ill-typed or past a limit."""
+    least, most = ARITY[op]
+    if not least <= len(args) <= (most or len(args)):
+        raise InputError(f"{op} takes {'' if most else 'at least '}{least} argument{'s' * (least > 1)}")
+    if any(arg.op in RELATIONS for arg in args):
+        raise InputError("a relation is used as a quantity")
+    vector = _is_vector(op, args)
+    if op == "=" and any(arg.op == "name" and not arg.random for arg in args) and any(arg.random for arg in args):
+        raise InputError("a fixed name is equated with a random quantity: declare it random, or take E[...]")
+    total = sum if op in ("*", "dot") else max
+    degree, bits = total(arg.degree for arg in args), total(arg.bits for arg in args)
+    terms = (prod if op in ("*", "dot") else sum)(arg.terms for arg in args)
+    if op == "^":
+        if args[1].op != "number" or args[1].value.denominator != 1:
+            raise InputError("an exponent must be a whole number")
+        times = min(abs(args[1].value.numerator), MAX_BITS + 1)
+        degree, bits = args[0].degree * times, max(args[0].bits, 1) * times
+        terms = comb(args[0].terms + times - 1, times)
+    symbols = frozenset[str]().union(*(arg.symbols for arg in args))
+    atoms = sum(arg.terms for arg in args) if vector or op == "dot" else 0
+    return Node(
+        op,
+        args,
+        f"({op} {' '.join(arg.spelling for arg in args)})",
+        vector=vector,
+        random=op != "E" and any(arg.random for arg in args),
+        symbols=symbols,
+        depth=1 + max(arg.depth for arg in args),
+        degree=degree,
+        bits=bits,
+        terms=min(terms, comb(max(len(symbols), atoms) + min(degree, MAX_DEGREE), min(degree, MAX_DEGREE))),
+    )
+
+
+def joined(op: str, args: Iterable[Node]) -> Node:
+    """A sum or a product of one argument or more."""
+    first, *others = args
+    return build(op, first, *others) if others else first
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Wherever the hypotheses hold, every division and root is defined and the claims hold.
+
+    That is for all reals, all vectors of any dimension, all functions, and all random vectors with finite moments.
+    A relation between random quantities holds with probability 1.
+    """
+
+    hypotheses: tuple[Node, ...]
+    claims: tuple[Node, ...]
+
+    def __post_init__(self) -> None:
+        if not self.claims or any(relation.op not in RELATIONS for relation in self.relations):
+            raise InputError("a statement needs a claim, and each claim and hypothesis must be a relation")
+        uses: dict[str, Node] = {}
+        for node in (node for relation in self.relations for node in relation.walk() if node.name):
+            require_same_use(uses.setdefault(node.name, node), node)
+
+    @property
+    def relations(self) -> tuple[Node, ...]:
+        return self.hypotheses + self.claims
+
+
+def require_same_use(first: Node, second: Node) -> None:
+    if first.op != second.op:
+        raise InputError(f"{first.name} is used both alone and as a function: for a product, write {first.name}*(...)")
+    if (first.kind, [arg.vector for arg in first.args]) != (second.kind, [arg.vector for arg in second.args]):
+        raise InputError(f"{first.name} is used with two different types, or kinds or numbers of arguments")

@@ -1,0 +1,1 @@
+"""Reads and writes JSON of a bounded size."""

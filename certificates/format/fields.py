@@ -1,0 +1,92 @@
+"""JSON from a user's file: bounded before it is parsed, and read through fields that can say where they stand."""
+
+import json
+import re
+from collections.abc import Collection
+from fractions import Fraction
+from typing import Any
+
+from ratecert.certificates.core.errors import InputError, quoted, require_known
+from ratecert.certificates.core.rationals import parse_rational
+
+MAX_DEPTH = 32
+MAX_ENTRIES = 50_000
+
+
+class Field:
+    """A JSON value that knows where it stands, so that an error can say so."""
+
+    def __init__(self, value: object, where: str) -> None:
+        self.value, self.where = value, where
+
+    def members(self) -> dict[str, "Field"]:
+        if not isinstance(self.value, dict):
+            raise InputError(f"{self.where or 'a certificate'} must be a JSON object")
+        return {
+            key: Field(value, f"{self.where}.{key if key.isidentifier() else quoted(key)}"[:200].lstrip("."))
+            for key, value in self.value.items()
+        }
+
+    def __getitem__(self, key: str) -> "Field":
+        members = self.members()
+        if key not in members:
+            raise InputError(f"{self.where or 'the certificate'} lacks the field {key!r}")
+        return members[key]
+
+    def only(self, *fields: str) -> "Field":
+        """A field that the checker would skip could mislead a reader of the file."""
+        for key in self.members():
+            require_known(f"field of {self.where or 'a certificate'}", key, fields)
+        return self
+
+    def elements(self) -> list["Field"]:
+        if not isinstance(self.value, list):
+            raise InputError(f"{self.where} must be a JSON list")
+        return [Field(value, f"{self.where}[{index}]") for index, value in enumerate(self.value)]
+
+    def text(self) -> str:
+        if not isinstance(self.value, str):
+            raise InputError(f"{self.where} must be a string; exact numbers too are written in quotes")
+        return self.value
+
+    def number(self) -> Fraction:
+        return parse_rational(self.text(), self.where)
+
+    def count(self) -> int:
+        if type(self.value) is not int:
+            raise InputError(f"{self.where} must be a whole number, without quotes")
+        return self.value
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.members()
+
+    def weights(self) -> dict[str, Fraction]:
+        return {name: node.number() for name, node in self.members().items()}
+
+    def choice(self, options: Collection[str]) -> str:
+        require_known(f"value of {self.where}", self.text(), options)
+        return self.text()
+
+
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise InputError(f"{quoted(key)} stands twice in one place")
+        found[key] = value
+    return found
+
+
+def parse(text: str) -> Field:
+    depth = entries = 0
+    for token in re.finditer(r'"(?:[^"\\]|\\.)*+"?|[\[\]{},]', text):
+        entries += token[0] in "[{,"
+        if entries > MAX_ENTRIES:
+            raise InputError(f"it has more than the limit of {MAX_ENTRIES:,} entries")
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if depth > MAX_DEPTH:
+            raise InputError(f"it is nested past the limit of {MAX_DEPTH} levels")
+    try:
+        return Field(json.loads(text, object_pairs_hook=without_repeats, parse_int=lambda n: int(n[:20])), "")
+    except json.JSONDecodeError as error:
+        raise InputError(f"it is truncated or not JSON ({error.msg}: line {error.lineno})") from None

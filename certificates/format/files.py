@@ -1,0 +1,24 @@
+"""Writing a file so that a failure loses nothing."""
+
+import os
+import secrets
+from pathlib import Path
+
+from ratecert.certificates.core.errors import InputError
+
+Location = str | os.PathLike[str]
+
+
+def write_atomically(path: Location, content: bytes) -> None:
+    target = Path(path).resolve()
+    draft = target.with_name(f".ratecert-{secrets.token_hex(8)}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)

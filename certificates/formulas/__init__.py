@@ -1,1 +1,0 @@
-"""Inequalities for all values of their names: the typed tree, its meaning, and the rules that prove it."""

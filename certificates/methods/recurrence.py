@@ -1,0 +1,143 @@
+"""One step of a method as an exact linear recurrence."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from ratecert.certificates.core.errors import InputError, quoted
+from ratecert.certificates.core.forms import Vector
+from ratecert.certificates.core.matrices import solve
+
+MAX_VARIABLES, MAX_CALLS = 6, 12
+# Symbolic vectors, exact ones, or arrays.
+State = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Call:
+    """`result = oracle(*points)`, the points being combinations of the state and of earlier results.
+
+    `term` counts the terms of a sum from 0, and `step` is that of a prox.
+    """
+
+    result: str
+    oracle: str
+    points: tuple[Vector, ...]
+    term: int = 0
+    step: Fraction | None = None
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    calls: tuple[Call, ...]
+    successor: dict[str, Vector]
+
+    @property
+    def spaces(self) -> dict[str, str]:
+        return {name: vector.space for name, vector in self.successor.items()}
+
+    @property
+    def read(self) -> set[str]:
+        """The variables and results that the step uses."""
+        vectors = [*(point for call in self.calls for point in call.points), *self.successor.values()]
+        return {name for vector in vectors for name in vector.coefficients}
+
+    def advance(self, oracle: Callable[..., Any], state: State) -> State:
+        """Take one step, with `oracle(call, *points)` answering the calls."""
+        known = dict(state)
+        for call in self.calls:
+            known[call.result] = oracle(call, *(point.substitute(known) for point in call.points))
+        return {name: vector.substitute(known) for name, vector in self.successor.items()}
+
+    def require_well_formed(self, result_space: Callable[[Call], str]) -> None:
+        """Each name is new, and each vector is made of earlier names of its own space."""
+        if not 0 < len(self.successor) <= MAX_VARIABLES or len(self.calls) > MAX_CALLS:
+            raise InputError(f"a step may have 1 to {MAX_VARIABLES} variables, and up to {MAX_CALLS} oracle calls")
+        spaces = self.spaces
+        for name in spaces:
+            if not name.isidentifier() or len(name) > 40:
+                raise InputError(f"{quoted(name)} cannot be the name of a variable")
+        for space, name in iterates(spaces).items():
+            if space in spaces and name != space:
+                raise InputError(f"the variable {space} is the one that is measured, so it must come before {name}")
+
+        def require_defined(*vectors: Vector) -> None:
+            for vector in vectors:
+                for name in vector.coefficients:
+                    if spaces.get(name) != vector.space:
+                        raise InputError(f"the recurrence has no {quoted(name)} in the space {quoted(vector.space)}")
+
+        for number, call in enumerate(self.calls, 1):
+            require_defined(*call.points)
+            space = result_space(call)
+            if call.result != result_name(number, call.oracle):
+                raise InputError(f"the result of call {number} must be named {result_name(number, call.oracle)}")
+            spaces[call.result] = space
+        require_defined(*self.successor.values())
+
+
+def result_name(number: int, oracle: str) -> str:
+    """A number cannot begin a variable's name, so this never collides with the state."""
+    return f"{number}:{oracle}"
+
+
+def iterates(spaces: Mapping[str, str]) -> dict[str, str]:
+    """By space, the variable at which a metric is taken: the first one, which is x or y if there is one."""
+    return {space: name for name, space in reversed(list(spaces.items()))}
+
+
+def iterate(state: State, space: str) -> Any:
+    return next(vector for vector in state.values() if vector.space == space)
+
+
+def resting(schedule: Sequence[Recurrence], solution: int, slopes: Mapping[int, int]) -> dict[str, Fraction] | None:
+    """A state that every step leaves alone, with its iterate and each call at the solution; or None.
+
+    All is linear, so one number stands for the solution, and one for each term's gradient there.
+    """
+    names = list(schedule[0].successor)
+
+    def equations(step: Recurrence) -> Iterator[list[Fraction]]:
+        results = {call.result: solution if call.step else slopes.get(call.term, 0) for call in step.calls}
+
+        def equation(vector: Vector, value: Fraction | int) -> list[Fraction]:
+            known = sum(weight * results.get(name, 0) for name, weight in vector.coefficients.items())
+            return [*(vector.coefficients.get(name, Fraction(0)) for name in names), Fraction(value - known)]
+
+        for space, name in iterates(step.spaces).items():
+            yield equation(Vector.basis(space, name), solution)
+        for call in step.calls:
+            yield from (
+                equation(point, solution + (call.step or 0) * slopes.get(call.term, 0)) for point in call.points
+            )
+        yield from (equation(new - Vector.basis(new.space, name), 0) for name, new in step.successor.items())
+
+    distinct = [step for index, step in enumerate(schedule) if not index or step != schedule[index - 1]]
+    found = solve((row for step in distinct for row in equations(step)), len(names))
+    return None if found is None else dict(zip(names, found, strict=True))
+
+
+def at_rest(schedule: Sequence[Recurrence]) -> dict[str, Fraction]:
+    """Each variable's start, as a multiple of the starting point: 1 for a past iterate, and 0 for a velocity."""
+    return resting(schedule, 1, {}) or dict.fromkeys(schedule[0].successor, Fraction(1))
+
+
+def fixed_point(schedule: Sequence[Recurrence], terms: Sequence[str]) -> dict[str, Vector]:
+    """Where each variable rests, in terms of the solution `x*` and of the terms' gradients there, such as `f*`.
+
+    These sum to zero, so the last is left out. A method that cannot rest gets its start at the solution.
+    """
+    spaces = schedule[0].spaces
+    state = {name: share * Vector.basis(spaces[name], f"{spaces[name]}*") for name, share in at_rest(schedule).items()}
+    for index, term in enumerate(terms[:-1]):
+        for name, share in (resting(schedule, 0, {index: 1, len(terms) - 1: -1}) or {}).items():
+            state[name] += share * Vector.basis(spaces[name], f"{term}*")
+    return state
+
+
+def anchors(schedule: Sequence[Recurrence]) -> dict[str, str]:
+    """By space, the variable from whose resting place the start is measured: the first that holds it and is read."""
+    first, start = schedule[0], at_rest(schedule)
+    holders = {name: space for name, space in first.spaces.items() if name in first.read and start[name] == 1}
+    return iterates(first.spaces) | iterates(holders)

@@ -1,0 +1,1 @@
+"""Pairs a method with a class, and unrolls its run."""

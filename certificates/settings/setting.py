@@ -1,0 +1,187 @@
+"""What a claim is about: a method at given steps, on a class with given constants."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, partial
+from typing import Self
+
+from ratecert.certificates.axioms.classes import MIN_MAX, constant_names, function_class, terms_of
+from ratecert.certificates.axioms.classes.base import FunctionClass, Unknown
+from ratecert.certificates.axioms.kinds import KINDS
+from ratecert.certificates.axioms.noise import Noise, Noisy, noise_names, read_noise
+from ratecert.certificates.core.errors import InputError, Rejected, quoted, require_known
+from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.methods import METHODS
+from ratecert.certificates.methods.base import COUNTERS, Method
+from ratecert.certificates.methods.recurrence import Recurrence
+from ratecert.certificates.methods.tracing import result_space, trace
+
+MAX_PARAMETER_DIGITS = 200
+# The size of the start, for a forecast or for a bound with a floor.
+SIZES = {"distance": "dist0", "gap": "gap0"}
+Weights = Mapping[str, Fraction]
+
+
+def size_of(initial: str, parameters: Weights) -> Fraction:
+    return parameters.get(SIZES[initial], Fraction(1))
+
+
+def require_modest(name: str, value: Fraction) -> None:
+    if max(abs(value.numerator), value.denominator) >= 10**MAX_PARAMETER_DIGITS:
+        raise InputError(f"{name} is past the limit of {MAX_PARAMETER_DIGITS} digits in a numerator or denominator")
+
+
+def built_in(name: str) -> Method:
+    require_known("method", name, METHODS)
+    return METHODS[name]
+
+
+def _spelt(terms: list[list[str]]) -> str:
+    return "+".join("&".join(term) for term in terms)
+
+
+def completed(method: Method, class_name: str | None) -> str:
+    """The class, with a term for each that the method takes: as in its default class, or else convex or monotone."""
+    terms = terms_of(class_name or method.classes[0])
+    if terms[0][0] not in MIN_MAX:
+        usual, filler = terms_of(method.classes[0]), "monotone" if KINDS[terms[0][0]].operator else "convex"
+        terms += [
+            usual[index] if usual[index:] == [["indicator"]] else [filler]
+            for index in range(len(terms), len(method.terms))
+        ]
+    return _spelt(terms)
+
+
+def step_names(method: Method, class_name: str) -> tuple[str, ...]:
+    others = (*COUNTERS, *constant_names(class_name), *noise_names(class_name))
+    return tuple(name for name in method.numbers if name not in others)
+
+
+def _class_parameters(class_name: str) -> tuple[str, ...]:
+    return (*constant_names(class_name), *noise_names(class_name), *SIZES.values())
+
+
+def parameter_names(method: Method, class_name: str) -> tuple[str, ...]:
+    return (*_class_parameters(class_name), *step_names(method, class_name))
+
+
+def require_given(method: Method, class_name: str, parameters: Weights) -> FunctionClass:
+    """Refuse unknown names and values out of range. Steps may be left out."""
+    known = parameter_names(method, class_name)
+    for name, value in parameters.items():
+        require_known("parameter", name, known)
+        require_modest(name, value)
+        if value <= 0 and (name in SIZES.values() or (method.name in METHODS and name.startswith("tau"))):
+            raise InputError(f"{name} must be positive, not {exact_text(value)}")
+    members = function_class(class_name, parameters)
+    read_noise(members, parameters)
+    return members
+
+
+def require_horizon(members: FunctionClass, horizon: int) -> None:
+    if not 1 <= horizon <= members.max_horizon:
+        raise InputError(
+            f"the horizon must be from 1 to the limit of {members.max_horizon} on {members.name}, not {horizon}"
+        )
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`schedule` holds the recurrence of each step up to a horizon, or the one that serves for all.
+
+    A method with a colon in its name is a user's. Then the schedule alone says what it is.
+    """
+
+    method: str
+    class_name: str
+    parameters: Weights
+    schedule: tuple[Recurrence, ...]
+
+    @classmethod
+    def traced(cls, method: Method, class_name: str, parameters: Weights, horizon: int | None = None) -> Self:
+        """Validate the names and parameters, and obtain the schedule from the method's step."""
+        members = require_given(method, class_name, parameters)
+        for name in method.numbers:
+            if name not in (*parameters, *COUNTERS):
+                raise InputError(f"{method.name} needs a value for {name}")
+        if horizon is not None:
+            require_horizon(members, horizon)
+        elif method.varies:
+            raise InputError(f"the step of {method.name} depends on k or N, so it has no one rate: give --horizon")
+        steps = range(horizon if horizon and method.varies else 1)
+        schedule = tuple(trace(method, members, method.arguments(parameters, k, horizon)) for k in steps)
+        setting = cls(method.name, class_name, dict(parameters), schedule)
+        setting._require_size(horizon)
+        return setting
+
+    def _require_size(self, horizon: int | None) -> None:
+        calls = sum(len(step.calls) for step in self.steps_up_to(horizon or 1))
+        if calls > (most := self.function_class.max_calls):
+            raise InputError(f"this horizon takes {calls} oracle calls, past the limit of {most}")
+        if set(self.recurrence.spaces.values()) != set("xy" if self.class_name in MIN_MAX else "x"):
+            raise InputError("a min-max method needs variables of both players; those of y begin or end with y")
+
+    def verify(self, horizon: int | None) -> None:
+        """A built-in method's name must match its recurrence, and a user's recurrence must fit the class."""
+        if ":" not in self.method:
+            if self.schedule != self.traced(built_in(self.method), self.class_name, self.parameters, horizon).schedule:
+                raise Rejected(f"the recurrence is not that of {self.method} at these steps")
+            return
+        for name, value in self.parameters.items():
+            require_modest(quoted(name), value)
+            if not name.isidentifier() or (name in SIZES.values() and value <= 0):
+                raise Rejected(f"{quoted(name)} cannot be a parameter with this value")
+        require_horizon(self.function_class, 1 if horizon is None else horizon)
+        if len(self.schedule) not in (1, horizon) or not self.method.isprintable():
+            raise Rejected("the method needs a printable name, and one recurrence or one for each step")
+        for step in self.schedule:
+            step.require_well_formed(partial(result_space, self.function_class))
+            if list(step.spaces.items()) != list(self.recurrence.spaces.items()):
+                raise Rejected("the steps must have the same variables")
+        self._require_size(horizon)
+
+    @property
+    def recurrence(self) -> Recurrence:
+        return self.schedule[0]
+
+    def steps_up_to(self, horizon: int) -> tuple[Recurrence, ...]:
+        return self.schedule * (horizon // len(self.schedule))
+
+    @cached_property
+    def function_class(self) -> FunctionClass:
+        return function_class(self.class_name, self.parameters)
+
+    @cached_property
+    def noise(self) -> Noise:
+        return read_noise(self.function_class, self.parameters)
+
+    @property
+    def has_floor(self) -> bool:
+        """Whether the noise is there even at the solution."""
+        return any(variance.constant for variance in self.noise.values())
+
+    @property
+    def least_variance(self) -> Fraction:
+        """The noise that every gradient may have at every point."""
+        spaces = set(self.recurrence.spaces.values())
+        return min(self.noise[space].constant if space in self.noise else Fraction(0) for space in spaces)
+
+    def unknown(self) -> Unknown:
+        member = self.function_class.unknown()
+        return Noisy(member, self.noise) if self.noise else member
+
+    @property
+    def narrowed(self) -> "Setting":
+        """Without noise, and on the subclass in which a witness may be given by its samples."""
+        names = noise_names(self.class_name)
+        exact = replace(self, parameters={name: x for name, x in self.parameters.items() if name not in names})
+        if self.class_name in MIN_MAX:
+            return exact
+        terms = terms_of(self.class_name)
+        return replace(exact, class_name=_spelt([[KINDS[name].subclass or name for name in term] for term in terms]))
+
+    @property
+    def steps(self) -> dict[str, Fraction]:
+        others = _class_parameters(self.class_name)
+        return {name: value for name, value in self.parameters.items() if name not in others}

@@ -1,0 +1,31 @@
+"""A method at rest at a starting point, and how far that is from the solution."""
+
+from collections.abc import Mapping
+from functools import reduce
+from operator import add
+from typing import Any
+
+from ratecert.certificates.axioms.classes.base import Member, Unknown
+from ratecert.certificates.core.forms import Vector
+from ratecert.certificates.methods.recurrence import State, anchors, at_rest
+from ratecert.certificates.settings.setting import Setting
+
+
+def centres(member: Member, setting: Setting) -> dict[str, Any]:
+    """By space, the point from which the initial distance is measured. It is the solution, but in a splitting."""
+    rest = member.rest(setting.schedule)
+    return {space: rest[name] for space, name in anchors(setting.schedule).items()}
+
+
+def unknown_starts(member: Unknown, setting: Setting) -> dict[str, Vector]:
+    return {
+        space: centre + Vector.basis(space, f"{space} offset") for space, centre in centres(member, setting).items()
+    }
+
+
+def from_rest(member: Member, setting: Setting, initial: str, starts: Mapping[str, Any]) -> tuple[State, Any]:
+    """The state and the initial quantity, from a starting point in each space."""
+    spaces = setting.recurrence.spaces
+    state = {name: share * starts[spaces[name]] for name, share in at_rest(setting.schedule).items()}
+    offsets = [starts[space] - centre for space, centre in centres(member, setting).items()]
+    return state, member.initial_gap(state) if initial == "gap" else reduce(add, map(member.dot, offsets, offsets))

@@ -1,0 +1,1 @@
+"""Replays counterexamples in exact arithmetic."""

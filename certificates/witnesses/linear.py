@@ -1,0 +1,112 @@
+"""The witnesses of a sum: quadratics on the line, and operators that turn and stretch the plane."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from math import inf
+
+from ratecert.certificates.axioms.classes.base import ExactMember
+from ratecert.certificates.axioms.classes.parts import Part
+from ratecert.certificates.axioms.classes.sampled import SumMember
+from ratecert.certificates.core.errors import Rejected, quoted
+from ratecert.certificates.core.forms import Vector
+from ratecert.certificates.core.rationals import exact_text
+
+ZERO = Fraction(0)
+
+
+class Piece:
+    """Its gradient at the offset d from the solution is slope + (a + i spin) d, with `left` for a where d < 0.
+
+    If `pinned`, it is the indicator of the solution.
+    """
+
+    def __init__(self, part: Part, coefficients: Mapping[str, Fraction]) -> None:
+        self.part, self.a = part, coefficients.get(part.name, ZERO)
+        self.left = coefficients.get(f"{part.name} left", self.a)
+        self.spin, self.slope, pinned = (
+            coefficients.get(f"{part.name} {key}", ZERO) for key in ("spin", "slope", "pinned")
+        )
+        self.pinned = bool(pinned)
+        if self.pinned:
+            fits = part.admits(inf) and not (self.a or self.left or self.spin)
+        else:
+            fits = part.admits(self.a, self.spin) and part.admits(self.left)
+            fits &= all(kind.tilts or abs(self.slope) <= kind.M for kind in part.kinds)
+            fits &= self.left == self.a or all(kind.bends for kind in part.kinds)
+        if not fits:
+            raise Rejected(
+                f"the witness is not in the class: its {part.name} is not {part.written} with these constants"
+            )
+
+    def curvature(self, offset: Vector) -> Fraction:
+        return self.left if offset.coordinate(0) < 0 else self.a
+
+    def in_words(self) -> str:
+        name, a = self.part.name, exact_text(self.a)
+        if self.pinned:
+            return f"{name} = the {'normal cone' if self.part.operator else 'indicator'} of x*"
+        slope = f" + {exact_text(self.slope)}{'' if self.part.operator else ' d'}" if self.slope else ""
+        if self.spin:
+            return f"{name} = ({a} + {exact_text(self.spin)} i) d{slope}"
+        shape = "d" if self.part.operator else "d^2/2"
+        left = f" for d >= 0 and {exact_text(self.left)} {shape} for d < 0" if self.left != self.a else ""
+        return f"{name} = {a} {shape}{slope}{left}"
+
+
+def _times(a: Fraction, b: Fraction, z: Vector) -> Vector:
+    x, y = z.coordinate(0), z.coordinate(1)
+    return Vector.of("x", [a * x - b * y, a * y + b * x])
+
+
+class LinearSum(SumMember, ExactMember):
+    def __init__(self, parts: Sequence[Part], coefficients: Mapping[str, Fraction]) -> None:
+        super().__init__(parts)
+        known = {f"{part.name} {key}".strip() for part in parts for key in ("", "left", "spin", "slope", "pinned")}
+        if strangers := set(coefficients) - known - {"centre"}:
+            raise Rejected(f"the witness cannot have a coefficient {quoted(min(strangers))}")
+        self.pieces = pieces = [Piece(part, coefficients) for part in parts]
+        self._centre = coefficients.get("centre", ZERO)
+        turns, self.affine = any(p.spin for p in pieces), all(p.left == p.a for p in pieces)
+        self.dimensions = {"x": 1 + turns}
+        if not self.affine and (turns or self._centre or any(p.slope for p in pieces)):
+            raise Rejected("a witness with two curvatures lies on the line, with no linear part")
+        least = min(sum(p.a for p in pieces), sum(p.left for p in pieces))
+        unique = least > 0 or any(p.pinned for p in pieces) or sum(p.spin for p in pieces) != 0
+        unique |= self.affine and least != 0 and any(part.operator for part in parts)
+        if sum(p.slope for p in pieces) or not unique:
+            raise Rejected("the witness must have x* as its one solution")
+        # The side of the solution on which each oracle has answered.
+        self.sides: list[Fraction] = []
+
+    def solution(self) -> dict[str, Vector]:
+        slopes = {f"{piece.part.name}*": Vector.of("x", [piece.slope]) for piece in self.pieces}
+        return {"x*": Vector.of("x", [self._centre]), **slopes}
+
+    def _offset(self, term: int, point: Vector) -> Vector:
+        offset = point - self.solution()["x*"]
+        if self.pieces[term].pinned and offset.coefficients:
+            raise Rejected("the witness is evaluated outside its domain")
+        return offset
+
+    def gradient(self, term: int, point: Vector) -> Vector:
+        piece, offset = self.pieces[term], self._offset(term, point)
+        self.sides.append(offset.coordinate(0))
+        return Vector.of("x", [piece.slope]) + _times(piece.curvature(offset), piece.spin, offset)
+
+    def prox(self, term: int, point: Vector, step: Fraction) -> Vector:
+        piece, solution = self.pieces[term], self.solution()["x*"]
+        if piece.pinned:
+            return solution
+        offset = point - solution - Vector.of("x", [step * piece.slope])
+        self.sides.append(offset.coordinate(0))
+        a, b = 1 + step * piece.curvature(offset), step * piece.spin
+        return solution + _times(a, -b, offset) / (a**2 + b**2)
+
+    def excess(self, term: int, point: Vector) -> Fraction:
+        offset = self._offset(term, point)
+        return self.pieces[term].curvature(offset) / 2 * self.dot(offset, offset)
+
+    def in_words(self) -> str:
+        where = "the complex plane" if self.dimensions["x"] > 1 else "the line"
+        terms = ", ".join(piece.in_words() for piece in self.pieces)
+        return f"{terms} on {where}, with d = x - x* and x* = {exact_text(self._centre)}"

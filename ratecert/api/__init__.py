@@ -1,0 +1,1 @@
+"""Defines one public function in each file or folder."""

@@ -1,0 +1,103 @@
+"""`certify`: the rate of a method, or its bound over a horizon, at given or chosen steps."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import partial
+
+from ratecert.api.questions import Options, Pending
+from ratecert.certificates.axioms.cited import THEOREMS
+from ratecert.certificates.axioms.nested.setting import ALSET
+from ratecert.certificates.claims.forecasts import MAX_ITERATIONS
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.rationals import Value
+from ratecert.certificates.format.files import Location
+from ratecert.certificates.settings.setting import completed, parameter_names
+from ratecert.inputs.measures import Asked
+from ratecert.inputs.own_methods import MethodSpec, is_own, resolve, source_file
+from ratecert.inputs.parameters import Parameters, exact, merged, with_mu
+from ratecert.results.certification import Certification
+from ratecert.runtime.limits import count, limited, positive, require_writable
+from ratecert.solvers.arrays.progress import Progress
+
+
+def _question(
+    spec: MethodSpec, class_: str | None, values: Mapping[str, Value], rate: Value | None, options: Options
+) -> Pending:
+    def asked(given: Parameters) -> Fraction | None:
+        return None if rate is None else exact("the rate", rate, given.look_up)
+
+    if spec == ALSET:
+        from ratecert.api import nested_questions as alset_asking
+
+        if rate is not None:
+            raise InputError("alset has a bound on the mean squared gradient, and no linear rate: leave out --rate")
+        names = alset_asking.names_for(class_ or "bilevel", () if class_ else values)
+        return alset_asking.question(options, class_ or "bilevel", Parameters(values, names, {}).values(names))
+    if isinstance(spec, str) and spec in THEOREMS:
+        names = THEOREMS[spec].names()
+        given = Parameters(with_mu(spec, values), names, {})
+        return options.citation(THEOREMS[spec], class_, given.values(names), asked(given))
+    method = resolve(spec, values)
+    class_name = completed(method, class_)
+    names = options.names(method, class_name, values)
+    for other in () if class_ else method.classes:
+        if set(names) < set(values) | set(names) <= set(parameter_names(method, completed(method, other))):
+            extra = " and ".join(sorted(set(values) - set(names)))
+            raise InputError(f"{class_name}, the default class of {method.name}, has no {extra}: give --class {other}")
+    given = Parameters(values, names, method.defaults)
+    return options.question(method, class_name, given.values(names), asked(given))
+
+
+def certify(
+    method: MethodSpec,
+    parameters: Mapping[str, Value] | None = None,
+    /,
+    *,
+    class_: str | None = None,
+    engine: str | None = None,
+    lemma: str | None = None,
+    rate: Value | None = None,
+    horizon: int | None = None,
+    metric: str | None = None,
+    initial: str | None = None,
+    over: str | None = None,
+    schedule: str | None = None,
+    iterations: int | None = None,
+    accuracy: Value | None = None,
+    estimator: str | None = None,
+    solver: str = "clarabel",
+    out: Location | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+    **named: Value,
+) -> Certification:
+    """Certify a rate for `method` on a class, as in `certify("gd", mu=0.1, L=1, tau="1/L")`.
+
+    The method is a built-in name, "FILE.py:NAME", or a step function. Constants and steps come as keywords or in a
+    mapping. Steps left out are chosen to make the answer best. With `rate`, the question is whether that rate holds.
+    With `horizon`, the answer bounds the `metric` after that many steps, or its best or mean `over` the iterates, by a
+    multiple of the `initial` quantity. With `iterations` or `accuracy`, the answer is best for that and states the
+    other. `schedule` is "constant" or "decaying". For alset on a bilevel problem, `estimator` is "neumann" or "exact".
+    `progress(stage, done, total)` is called during long work.
+    """
+    values = merged((parameters or {}).items(), named.items())
+    aims = count("iterations", iterations, 1, MAX_ITERATIONS), positive("the accuracy", accuracy)
+    options = Options(engine, lemma, solver, Asked(horizon, metric, initial, over), schedule, *aims, estimator)
+    ask = partial(_question, method, class_, values, rate, options)
+    # A user's code runs within the time limit.
+    question = None if is_own(method) else ask()
+    require_writable({"out": out}, {"method": source_file(method)})
+
+    def unfinished(reason: str) -> Certification:
+        name = method if isinstance(method, str) else f"python:{method.__name__}"
+        class_name, given = (question.class_name, question.given) if question else (class_ or "", {})
+        return Certification(verdict="unknown", method=name, class_=class_name, parameters=given, reason=reason)
+
+    result = limited(partial(_answer, question or ask), unfinished, timeout, progress)
+    if out is not None and result.evidence:
+        result.save(out)
+    return result
+
+
+def _answer(question: Pending | partial[Pending], progress: Progress) -> Certification:
+    return (question if isinstance(question, Pending) else question()).answer(progress)

@@ -1,0 +1,142 @@
+"""`run`: constants, certificate, run and verdict."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+from ratecert.api.check import stored_bound
+from ratecert.api.questions import Options
+from ratecert.api.run.jobs import MAX_ITERATIONS, Job
+from ratecert.certificates.axioms.cited import THEOREMS
+from ratecert.certificates.axioms.nested.setting import ALSET
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.rationals import Value
+from ratecert.certificates.format.files import Location, write_atomically
+from ratecert.inputs.defaults import FALSE_ALARM
+from ratecert.inputs.measures import Asked
+from ratecert.inputs.own_methods import MethodSpec, resolve, source_file
+from ratecert.inputs.parameters import merged, with_mu
+from ratecert.inputs.problems import Poser, ProblemSpec
+from ratecert.render.plots import draw, picture_format
+from ratecert.results.run import Run
+from ratecert.runtime.limits import count, limited, positive, probability, require_writable
+from ratecert.solvers.arrays.progress import Progress
+from ratecert.solvers.problems import WITNESS, Source
+
+MAX_SEEDS, MAX_BATCH, MAX_SEED = 10**6, 10**6, 2**64
+
+
+def carry_out(job: Job, progress: Progress) -> Run:
+    from ratecert.api.run.epoch_jobs import run_epochs
+    from ratecert.api.run.placement import Placement
+    from ratecert.api.run.step_jobs import StepJob
+
+    if job.spec == ALSET and job.passes:
+        raise InputError("alset has no bound on a gap, so it cannot be compared: use run")
+    try:
+        with Placement(job) as placement:
+            if job.spec == ALSET:
+                from ratecert.api.run.nested_jobs import run_alset
+
+                return run_alset(job, placement, progress)
+            if isinstance(job.spec, str) and job.spec in THEOREMS:
+                return run_epochs(
+                    replace(job, given=with_mu(job.spec, job.given)), THEOREMS[job.spec], placement, progress
+                )
+            method = resolve(job.spec, job.given, mu_is_known=job.poser.problem != WITNESS)
+            return StepJob(job, method, placement, progress).run()
+    except OverflowError:
+        raise InputError("the ratios of the constants lie outside the range of doubles: rescale the problem") from None
+
+
+def _work(job: Job, picture: str | None, progress: Progress) -> tuple[Run, bytes | None]:
+    result = carry_out(job, progress)
+    return result, draw(result, picture) if picture and result.iterations else None
+
+
+def _unfinished(job: Job, reason: str) -> tuple[Run, None]:
+    seeds = job.runs(bool(job.noise or job.batch))
+    return Run(
+        verdict="unknown", problem=job.poser.name, backend=job.backend or "numpy", seeds=seeds, reason=reason
+    ), None
+
+
+def run(
+    method: MethodSpec,
+    parameters: Mapping[str, Value] | None = None,
+    /,
+    *,
+    problem: ProblemSpec,
+    data: Location | None = None,
+    target: str | None = None,
+    standardize: bool = False,
+    decimal: str | None = None,
+    class_: str | None = None,
+    engine: str | None = None,
+    lemma: str | None = None,
+    horizon: int | None = None,
+    metric: str | None = None,
+    initial: str | None = None,
+    over: str | None = None,
+    schedule: str | None = None,
+    accuracy: Value | None = None,
+    estimator: str | None = None,
+    solver: str = "clarabel",
+    certificate: Location | None = None,
+    iterations: int | None = None,
+    seeds: int | None = None,
+    seed: int = 0,
+    noise: Value | None = None,
+    batch: int | None = None,
+    false_alarm: float = FALSE_ALARM,
+    backend: str | None = None,
+    scheduler: str | None = None,
+    plot: Location | None = None,
+    out: Location | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+    **named: Value,
+) -> Run:
+    """Work out the problem's constants, certify steps for them, run those steps, and hold every step to the bound.
+
+    `problem` is a built-in name, an `Objective`, a `Problem` or a `Bilevel`. Parameters replace its constants.
+    `certificate` is a stored file to take the steps and the bound from. `seeds` is the number of runs.
+    A method with no linear rate is held to a bound over a `horizon`, and started again after each one.
+    Each gradient may be the mean of a `batch` of components, and have Gaussian `noise` of that total variance.
+    A true bound on an expectation is then called violated with a probability of at most `false_alarm`.
+    `backend` is "numpy", "cpu" or "cuda"; by default the better of the first two. A Dask `scheduler` splits the runs.
+    """
+    asked = Asked(horizon, metric, initial, over)
+    if certificate is not None and (engine or lemma or schedule or accuracy or estimator or asked != Asked()):
+        raise InputError(
+            "a stored certificate needs no search: leave out --engine, --lemma, --schedule, --accuracy, "
+            "--estimator and --horizon"
+        )
+    if iterations is not None and accuracy is not None:
+        raise InputError("give --iterations or --accuracy, which sets the iterations")
+    job = Job(
+        spec=method,
+        class_=class_,
+        poser=Poser(problem, Source(data, target, standardize, decimal)),
+        given=merged((parameters or {}).items(), named.items()),
+        stored=None if certificate is None else stored_bound(certificate, or_counterexample=problem == WITNESS),
+        options=Options(engine, lemma, solver, asked, schedule, None, positive("the accuracy", accuracy), estimator),
+        backend=backend,
+        scheduler=scheduler,
+        iterations=count("iterations", iterations, 1, MAX_ITERATIONS),
+        seeds=count("seeds", seeds, 1, MAX_SEEDS),
+        seed=count("seed", seed, 0, MAX_SEED) or 0,
+        noise=positive("the variance of the noise", noise, or_zero=True),
+        batch=count("batch", batch, 1, MAX_BATCH),
+        false_alarm=probability(false_alarm),
+    )
+    picture_kind = None if plot is None else picture_format(plot)
+    require_writable(
+        {"out": out, "plot": plot}, {"method": source_file(method), "data": data, "certificate": certificate}
+    )
+    result, picture = limited(partial(_work, job, picture_kind), partial(_unfinished, job), timeout, progress)
+    if out is not None and result.certification and result.certification.evidence:
+        result.certification.save(out)
+    if plot is not None and picture:
+        write_atomically(plot, picture)
+    return replace(result, _job=job)

@@ -1,0 +1,175 @@
+"""Poses the problem for a method that is one step, and certifies its steps."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+
+from ratecert.api.questions import Options
+from ratecert.api.run.jobs import Job
+from ratecert.api.run.promised import setting_of
+from ratecert.certificates.axioms.classes import constant_names
+from ratecert.certificates.axioms.noise import read_noise
+from ratecert.certificates.core.errors import InputError, require_known
+from ratecert.certificates.methods.base import Method
+from ratecert.certificates.methods.recurrence import Recurrence
+from ratecert.certificates.methods.tracing import trace
+from ratecert.certificates.settings.setting import SIZES, Setting, Weights, completed, require_given
+from ratecert.inputs import constants
+from ratecert.inputs.defaults import ITERATIONS
+from ratecert.inputs.measures import Asked
+from ratecert.inputs.own_methods import is_own
+from ratecert.results.certification import Certification
+from ratecert.solvers.arrays.backends import Backend
+from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.progress import Progress
+from ratecert.solvers.execution.driver import starts
+from ratecert.solvers.monitors.curves import initial_size
+from ratecert.solvers.problems import WITNESS
+from ratecert.solvers.problems.sampling import Sampling
+from ratecert.solvers.problems.witness import witness_problem
+from ratecert.verify.hints import has_linear_rates
+from ratecert.verify.questions import TRIAL_STEP
+from ratecert.verify.targets import UNBOUNDED_START
+
+# The horizon where no rate can hold and none is given: the iterations if they are few, or else this.
+HORIZON, FEW_ITERATIONS = 10, 20
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """`start` is by variable for a rate on a witness, and otherwise by space."""
+
+    certified: Certification
+    sampling: Sampling
+    start: Mapping[str, Floats]
+    warnings: list[str]
+
+    @property
+    def runs(self) -> int:
+        return int(next(iter(self.start.values())).shape[1])
+
+    @property
+    def step_cost(self) -> int | None:
+        """In component gradients."""
+        if self.sampling.problem.split is None:
+            return None
+        return _gradients(setting_of(self.certified).recurrence) * (self.sampling.batch or self.sampling.components.n)
+
+
+def _gradients(step: Recurrence) -> int:
+    """Of the term that has components."""
+    return sum(not (call.term or call.step) for call in step.calls)
+
+
+class Preparer:
+    def __init__(self, job: Job, method: Method, progress: Progress) -> None:
+        self._job, self._method, self._progress, self.iterations = job, method, progress, job.iterations
+
+    def _classes(self) -> list[str]:
+        """Those that the problem may be taken in."""
+        job, method, stored = self._job, self._method, self._job.stored
+        job.poser.require_not_nested()
+        if stored is None:
+            classes = [completed(method, name) for name in ([job.class_] if job.class_ else method.classes)]
+            by_lemma = job.options.lemma or job.options.engine == "lemma" or job.options.decays(method, job.given)
+            if job.batch and not by_lemma:  # Under PL alone, a variance that grows costs a factor of kappa.
+                classes.sort(key=lambda name: name != "strongly-convex")
+        else:
+            classes, renamed = [stored.class_], is_own(method.name) and is_own(stored.method)
+            if (
+                not (renamed or stored.method == method.name)
+                or completed(method, job.class_ or classes[0]) != classes[0]
+            ):
+                raise InputError(f"the file is a certificate for {stored.method} on {stored.class_}")
+        known = [name for class_name in classes for name in job.options.names(method, class_name, job.given)]
+        for name in job.given:
+            require_known("parameter", name, dict.fromkeys([*known, *job.poser.options]))
+        for name in set(known) & set(job.poser.options):
+            raise InputError(f"{name} names both a number of the method and an option of {job.poser.name}: rename it")
+        return classes
+
+    def _aimed(self, class_name: str, given: Weights) -> tuple[Options, str | None]:
+        """With a horizon where no rate can hold, and the iterations where noise asks for a choice.
+
+        Also the initial quantity whose size then matters, if one does.
+        """
+        options, method, iterations = self._job.options, self._method, self.iterations
+        aimed = options if options.accuracy else replace(options, iterations=iterations or ITERATIONS)
+        if options.decays(method, given):
+            return aimed, "gap"
+        members, asked = require_given(method, class_name, given), options.asked
+        floored = any(variance.constant for variance in read_noise(members, given).values())
+        if has_linear_rates(members) and not method.varies and asked == Asked():
+            return (aimed, members.metric_name) if floored or options.accuracy else (options, None)
+        few = iterations is not None and iterations <= FEW_ITERATIONS
+        horizon = min(iterations if few and iterations else HORIZON, members.max_horizon)
+        asked = replace(asked, horizon=horizon) if asked.horizon is None else asked
+        measure = asked.measure(members)
+        sized = measure and measure.initial in SIZES and (floored or not members.homogeneous)
+        return replace(options, asked=asked), measure.initial if measure and sized else None
+
+    def _certify(self, class_name: str, known: Weights, sizes: partial[Fraction] | None) -> Certification:
+        job, method, stored = self._job, self._method, self._job.stored
+        given = job.stated(job.options.names(method, class_name, job.given), known, method.defaults)
+        if stored is None:
+            given = constants.kept(known, given) | given
+            options, initial = self._aimed(class_name, given)
+            sized = {SIZES[initial]: sizes(initial), **given} if initial and sizes else given
+            found = options.question(method, class_name, sized).answer(self._progress)
+            if found.reason == UNBOUNDED_START and not options.accuracy:
+                return job.options.question(method, class_name, given).answer(self._progress)
+            return found
+        setting = setting_of(stored)
+        if Setting.traced(method, class_name, setting.parameters, stored.horizon).schedule != setting.schedule:
+            raise InputError(f"{method.name} does not take the steps of the certificate's recurrence: certify it again")
+        return stored
+
+    def _within_passes(self, sampling: Sampling, class_name: str, known: Weights) -> int:
+        """The iterations that the passes pay for. A pass takes each player's gradient of every component."""
+        method, n = self._method, sampling.components.n
+        members = require_given(method, class_name, known)
+        if method.varies or not has_linear_rates(members):
+            raise InputError(f"{method.name} has no linear rate on {self._job.poser.name}, so it cannot be compared")
+        step = trace(method, members, dict.fromkeys(method.numbers, TRIAL_STEP) | dict(method.defaults))
+        per_step = max(1, _gradients(step)) * (sampling.batch or n) / len(set(step.spaces.values()))
+        return math.ceil((self._job.passes or 0) * n / per_step)
+
+    def _on_problem(self, backend: Backend) -> Prepared:
+        job = self._job
+        posed = job.poser.pose(backend, self._classes(), job.given, self._progress)
+        problem, sampling = posed.problem, Sampling(posed.problem, job.noise or Fraction(0), job.batch)
+        start, known = (
+            starts(problem, job.runs(sampling.is_random), job.seed),
+            {**posed.constants, **sampling.variances},
+        )
+        if job.passes:
+            self.iterations = self._within_passes(sampling, posed.class_name, known)
+        certified = self._certify(posed.class_name, known, partial(initial_size, problem, start))
+        warnings = [
+            *problem.warnings,
+            *constants.overclaims(known, certified.parameters, constant_names(posed.class_name)),
+        ]
+        if setting_of(certified).noise and not sampling.is_random:
+            warnings.append("the certificate allows for noise, but this run has none: give --noise or --batch")
+        return Prepared(certified, sampling, start, warnings)
+
+    def _on_witness(self, backend: Backend) -> Prepared:
+        job = self._job
+        job.poser.source.require_unused(WITNESS)
+        if job.backend not in (None, "numpy", "cpu") or job.batch:
+            raise InputError("a witness runs on the host only, and has no components for --batch")
+        known = {"sigma2": job.noise} if job.noise else {}
+        certified = self._certify(self._classes()[0], known, None)
+        if certified._witness is None:
+            raise InputError("no witness was found for these steps, so there is none to run")
+        setting = setting_of(certified)
+        problem, start = witness_problem(backend, setting, certified._measure, certified._witness)
+        sampling = Sampling(problem, setting.least_variance if job.noise is None else job.noise)
+        copies = job.runs(True) if sampling.is_random else 1
+        warnings = constants.overclaims(known, certified.parameters, ())
+        return Prepared(certified, sampling, {name: x.repeat(copies, axis=1) for name, x in start.items()}, warnings)
+
+    def prepared(self, backend: Backend) -> Prepared:
+        return self._on_witness(backend) if self._job.poser.problem == WITNESS else self._on_problem(backend)

@@ -1,0 +1,79 @@
+"""The options of the command line. Each has the name of the argument that it is handed on as."""
+
+from collections.abc import Callable
+from typing import Any
+
+from click import argument, option
+
+from ratecert.inputs.defaults import FALSE_ALARM
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorated(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorated
+
+
+def text(name: str, metavar: str, words: str, **settings: Any) -> Decorator:
+    return option(name, metavar=metavar, help=words, **settings)
+
+
+def whole(name: str, metavar: str, words: str, default: int | None = None) -> Decorator:
+    return option(name, metavar=metavar, help=words, type=int, default=default, show_default=default is not None)
+
+
+def timeout(words: str = "A hard limit, which ends in unknown.", default: float | None = None) -> Decorator:
+    return option("--timeout", metavar="SECONDS", help=words, type=float, default=default, show_default=bool(default))
+
+
+JSON = option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+OUT = text("--out", "FILE", "Save the certificate or the counterexample.")
+ANSWER = together(OUT, timeout(), JSON)
+METHOD = together(argument("method"), argument("parameters", metavar="[NAME=VALUE]...", nargs=-1))
+QUESTION = together(
+    option("--class", "class_", metavar="CLASS", help="Such as convex, pl&convex or smooth+indicator."),
+    text("--engine", "NAME", "sdp or lemma; by default the better answer of the two."),
+    text("--lemma", "NAME", "Use this lemma alone."),
+    whole("--horizon", "N", "Bound a metric after N steps, in place of a rate."),
+    text("--metric", "NAME", "With --horizon: distance, gap, gradient or residual."),
+    text("--initial", "NAME", "With --horizon, what the bound multiplies: distance or gap."),
+    text("--over", "NAME", "With --horizon: the last iterate (default), the best, or the mean."),
+    text("--schedule", "NAME", "constant, or decaying as 1/(k + gamma), which beta or gamma implies."),
+    text("--accuracy", "EPS", "Reach this in the fewest iterations."),
+    text("--estimator", "NAME", "For alset on a bilevel problem: neumann (default) or exact."),
+    text("--solver", "NAME", "The SDP solver; any but clarabel is reached through CVXPY.", default="clarabel"),
+)
+RATE = text("--rate", "R", "Ask whether this rate holds.")
+DATA = together(
+    text("--data", "FILE", "A CSV file; by default a bundled table."),
+    text("--target", "COLUMN", "The column to predict."),
+    option("--standardize", is_flag=True, help="Centre each feature, and scale it to norm 1."),
+    text("--decimal", "MARK", "point or comma, for a file that reads both ways."),
+)
+PROBLEM = together(text("--problem", "NAME", "A problem from `ratecert list`.", required=True), DATA)
+NOISE = together(
+    text("--noise", "VARIANCE", "Add Gaussian noise to each gradient."),
+    whole("--batch", "M", "Take each gradient from M random components."),
+)
+RUNS = together(
+    whole("--seed", "N", "Selects the random starts, noise and batches.", 0),
+    text("--false-alarm", "P", "The most that chance alone may give `violated`.", type=float, default=FALSE_ALARM),
+    text("--backend", "NAME", "numpy, cpu or cuda; by default cpu, if the run repays compiling it."),
+)
+SCHEDULER = text("--scheduler", "ADDRESS", "Split the work over this Dask cluster.")
+MACROS = text("--macros", "FILE", "Read the definitions of LaTeX macros from this file.", multiple=True)
+FORMULA = together(
+    argument("claim"),
+    text("--given", "HYPOTHESIS", "May be repeated.", multiple=True),
+    text("--vector", "NAME", "Declare a vector.", multiple=True),
+    text("--random", "NAME", "Declare a random vector.", multiple=True),
+    option("--latex", is_flag=True, help="Read the formulas and names as LaTeX."),
+    text("--function", "NAME", "With --latex: a bracket after this name holds its arguments.", multiple=True),
+    MACROS,
+)

@@ -1,0 +1,47 @@
+"""The constants that a run is certified for: the problem's, except where the user states their own."""
+
+from collections.abc import Collection
+from fractions import Fraction
+
+from ratecert.certificates.axioms.classes.blocks import BLOCKS, Blocks
+from ratecert.certificates.axioms.noise import NOISE_BLOCKS
+from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.settings.setting import Weights
+
+_JOINTS = {**BLOCKS, **NOISE_BLOCKS}
+
+
+def _by_blocks(known: Weights) -> bool:
+    return "L_xy" in known
+
+
+def kept(known: Weights, given: Collection[str]) -> dict[str, Fraction]:
+    """The problem's constants that the user does not replace; a joint one, such as `mu`, replaces all its blocks."""
+    replaced = {*given, *(block for joint in _JOINTS if joint in given for block in _JOINTS[joint])}
+    return {name: value for name, value in known.items() if name not in replaced}
+
+
+def for_formulas(known: Weights, given: Collection[str]) -> dict[str, Fraction]:
+    """What a formula may use: those, and `mu` or `L` where the user has left all of its blocks alone."""
+    values = kept(known, given)
+    return values | {joint: getattr(Blocks.read(known), joint) for joint in BLOCKS if set(BLOCKS[joint]) <= set(values)}
+
+
+def _variances(constants: Weights, by_blocks: bool) -> dict[str, Fraction]:
+    return {
+        name: constants.get(name, constants.get(joint, Fraction(0)))
+        for joint, blocks in NOISE_BLOCKS.items()
+        for name in (blocks if by_blocks else [joint])
+    }
+
+
+def overclaims(known: Weights, parameters: Weights, constants: Collection[str]) -> list[str]:
+    blocks = _by_blocks(known)
+    claimed = vars(Blocks.read(parameters)) if blocks else {n: x for n, x in parameters.items() if n in constants}
+    claimed, known = claimed | _variances(parameters, blocks), {**known, **_variances(known, blocks)}
+    bolder = [
+        f"{name} = {exact_text(value)} (known: {exact_text(known[name]) if name in known else 'none'})"
+        for name, value in claimed.items()
+        if name not in known or (value > known[name] if name.startswith("mu") else value < known[name])
+    ]
+    return [f"the constants claim more than is known of the problem: {', '.join(bolder)}"] if bolder else []

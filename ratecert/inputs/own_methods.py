@@ -1,0 +1,159 @@
+"""A user's method, from FILE.py:NAME or from a Python function."""
+
+import inspect
+import math
+import runpy
+import sys
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from numbers import Real
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+from ratecert.certificates.axioms.cited import THEOREMS
+from ratecert.certificates.axioms.nested.setting import ALSET
+from ratecert.certificates.core.errors import InputError, quoted, require_known
+from ratecert.certificates.core.forms import Vector
+from ratecert.certificates.methods import METHODS
+from ratecert.certificates.methods.base import COUNTERS, Method
+from ratecert.certificates.methods.recurrence import Recurrence
+from ratecert.certificates.methods.symbols import Symbol, number
+from ratecert.certificates.methods.tracing import located, trace
+from ratecert.certificates.settings.setting import Setting, built_in
+from ratecert.inputs.exact_floats import exact_twin
+from ratecert.solvers.arrays.batches import as_plain
+
+MAX_BYTES = 1_000_000
+# The class that an oracle suggests for a term whose gradient is not called.
+ROUGH = {"project": "indicator", "subgradient": "lipschitz-convex"}
+MethodSpec = str | Callable[..., Any]
+
+
+def is_own(spec: MethodSpec) -> bool:
+    return not isinstance(spec, str) or ":" in spec or spec.lower().endswith(".py")
+
+
+def source_file(spec: MethodSpec) -> str | None:
+    if not (isinstance(spec, str) and is_own(spec)):
+        return None
+    return spec if spec.lower().endswith(".py") else spec.rpartition(":")[0]
+
+
+def _load(path: Path) -> dict[str, Any]:
+    """Runs the file as Python would, with its folder on the path, but not as `__main__`."""
+    try:
+        with path.open("rb") as stream:
+            if len(stream.read(MAX_BYTES + 1)) > MAX_BYTES:
+                raise InputError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    folder = str(path.resolve().parent)
+    sys.path.insert(0, folder)
+    try:
+        return runpy.run_path(str(path), run_name="ratecert_method")
+    except (Exception, SystemExit) as error:
+        raise InputError(f"cannot load {path}: {located(error, str(path))}") from None
+    finally:
+        sys.path.remove(folder)
+
+
+def _from_file(spec: str) -> tuple[str, Any]:
+    file = source_file(spec) or ""
+    names, name = _load(Path(file)), spec[len(file) + 1 :]
+    functions = [key for key, value in names.items() if inspect.isfunction(value)]
+    if not (name and functions):
+        raise InputError(
+            f"write FILE.py:NAME, where NAME is a function in the file; {file} has {', '.join(functions) or 'none'}"
+        )
+    require_known(f"function of {file}", name, functions)
+    return f"{Path(file).name}:{name}", names[name]
+
+
+class _Listener:
+    """Notes which oracles of a term a step calls."""
+
+    def __init__(self) -> None:
+        self.heard: set[str] = set()
+
+    def __getattr__(self, oracle: str) -> Callable[..., Any]:
+        self.heard.add(oracle)
+        return lambda x, *_, **__: x.copy()
+
+    def __call__(self, x: Symbol) -> Symbol:
+        self.heard.add("apply")
+        return x.copy()
+
+
+def _usual_class(method: Method, strong: bool) -> str:
+    """What the oracles suggest."""
+    terms = [_Listener() for _ in method.terms]
+    numbers = dict.fromkeys(method.numbers, Fraction(3, 7)) | dict(method.defaults)
+    with suppress(Exception, SystemExit):  # Tracing will say what is wrong.
+        method.exact_step(
+            *terms, *(Symbol(Vector.basis("x", name)) for name in method.state), **method.arguments(numbers, 1, 3)
+        )
+    kinds = []
+    for index, (name, term) in enumerate(zip(method.terms, terms, strict=True)):
+        strongly = "strongly-" * (strong and not index)
+        if not term.heard.isdisjoint({"grad_x", "grad_y"}):
+            return "two-sided-pl"
+        if not term.heard.isdisjoint({"apply", "resolvent"}) and name != "f":
+            kinds.append("nonexpansive" if name == "T" else f"{strongly}monotone")
+        elif "grad" not in term.heard and (rough := [kind for call, kind in ROUGH.items() if call in term.heard]):
+            kinds.append(rough[0])
+        else:
+            kinds.append(f"{strongly}convex")
+    return "+".join(kinds)
+
+
+def resolve(spec: MethodSpec, given: Collection[str], *, mu_is_known: bool = False) -> Method:
+    """`given` names the parameters. With mu, a user's method has a strongly convex or monotone class by default."""
+    if isinstance(spec, str) and not is_own(spec):
+        require_known("method", spec, [*METHODS, *THEOREMS, ALSET])
+        return built_in(spec)
+    name, function = _from_file(spec) if isinstance(spec, str) else (f"python:{getattr(spec, '__name__', '')}", spec)
+    if not isinstance(function, FunctionType):
+        raise InputError(f"a method is a built-in name, FILE.py:NAME or a Python function, not {quoted(spec)}")
+    method = Method.of("".join(letter if letter.isprintable() else "?" for letter in name), function)
+    values = {name: p.default for name, p in inspect.signature(function).parameters.items() if name in method.numbers}
+    numeric = {name: x for name, x in values.items() if isinstance(x, Real) and not isinstance(x, bool)}
+    numbers = tuple(name for name, x in values.items() if name in numeric or x is None or x is inspect.Parameter.empty)
+    defaults = {name: number(x) for name, x in numeric.items() if name not in COUNTERS}
+    method = replace(method, exact_step=exact_twin(function), numbers=numbers, defaults=defaults)
+    for variable in set(given) & set(method.state):
+        raise InputError(f"{variable} is a vector of {name}; to make it a number, put it after a * in the signature")
+    return replace(
+        method, classes=tuple(_usual_class(method, strong) for strong in (mu_is_known or "mu" in given, False))
+    )
+
+
+def _numbers(step: Recurrence) -> list[dict[str, Fraction]]:
+    vectors = [*(point for call in step.calls for point in call.points), *step.successor.values()]
+    return [
+        *(dict(vector.coefficients) for vector in vectors),
+        *({call.result: call.step or Fraction(0)} for call in step.calls),
+    ]
+
+
+def require_repeatable(method: Method, setting: Setting, horizon: int | None) -> None:
+    """The function as it runs, on floats, must give the recurrence that was traced, and give it again."""
+    for k, exact in [*enumerate(setting.schedule), (0, setting.recurrence)]:
+        numbers = {name: as_plain(x) for name, x in method.arguments(setting.parameters, k, horizon).items()}
+        rough, expected = _numbers(trace(method, setting.function_class, numbers, method.step)), _numbers(exact)
+        if len(rough) != len(expected) or not all(
+            math.isclose(
+                a.get(name, 0),
+                b.get(name, 0),
+                rel_tol=1e-6,
+                abs_tol=1e-12 * max((abs(float(x)) for x in b.values()), default=0),
+            )
+            for a, b in zip(rough, expected, strict=True)
+            for name in a | b
+        ):
+            raise InputError(
+                f"{method.name} does not take the same step each time: it must not draw random numbers, "
+                "or keep anything between calls but the variables that it returns"
+            )

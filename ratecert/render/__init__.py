@@ -1,0 +1,1 @@
+"""Draws documents and plots from plain data."""

@@ -1,0 +1,108 @@
+"""An audit as HTML. Only our own trees are typeset, as MathML, so the page needs no script, font or network."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from html import escape
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from latex2mathml.converter import convert
+
+from ratecert.certificates.core.terms import Node
+from ratecert.certificates.text.formula import counterexample_text
+from ratecert.verify.audit.readers.latex.printing import SIGNS, latex
+
+if TYPE_CHECKING:
+    from ratecert.api.audit import Audit, Step
+
+STYLE = """
+.ratecert { --proved: #1a7f37; --refuted: #cf222e; --unknown: #9a6700; font: 16px/1.5 system-ui, sans-serif;
+  color: #1f2328; background: #fff; max-width: 80rem; margin: auto; padding: 1rem; overflow-wrap: anywhere }
+.ratecert .proved { --colour: var(--proved); --tint: #f2fbf4 }
+.ratecert .refuted { --colour: var(--refuted); --tint: #fff3f2 }
+.ratecert .unknown { --colour: var(--unknown); --tint: #fffaea }
+.ratecert .link { display: flex; flex-wrap: wrap; gap: .3rem 1.5rem; margin: .4rem 0; padding: .5rem .8rem;
+  border-left: 5px solid var(--colour); background: var(--tint); break-inside: avoid }
+.ratecert .link > div { flex: 3 1 24rem; min-width: 0 }
+.ratecert .link > .findings { flex: 2 1 18rem; font-size: .9rem }
+.ratecert .verdict { color: var(--colour); font-weight: 600 }
+.ratecert .formula { overflow-x: auto; overflow-y: hidden; padding: .2rem 0; line-height: 2.4 }
+.ratecert math { font-size: 1.1em; math-style: normal; margin-right: .25em }
+.ratecert p { margin: .2rem 0 }
+.ratecert summary, .ratecert .place { color: #59636e; font-size: .85rem }
+.ratecert code { font-size: .8rem; white-space: pre-wrap }
+"""
+GUIDE = (
+    "Each link is shown as it was read, and is judged on its own from what is listed as cited and assumed. "
+    "A refuted link does not follow from those: it is false, or needs a fact that is not stated."
+)
+
+
+def _pieces(relation: Node) -> Iterator[str]:
+    """A browser breaks no line within a formula, so each term is one."""
+    for side, lead in zip(relation.args, ["", SIGNS.get(relation.op, relation.op)], strict=True):
+        for index, term in enumerate(side.args if side.op == "+" else [side]):
+            text = latex(term)
+            text = rf"\left({text}\right)" if term.op == "+" else text
+            yield f"{{}}{lead} {text}" if not index else "{}" + "+" * (not text.startswith("-")) + text
+
+
+def _formula(relation: Node) -> str:
+    return "<wbr>".join(
+        convert(piece).replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "") for piece in _pieces(relation)
+    )
+
+
+def _link(step: Step, number: int, file: str) -> str:
+    place = f"link {number}, line {step.line}" + f" of {step.file}" * (step.file != file)
+    verdict, typed = step._headline.removesuffix(f" ({step.name})"), f"<code>{escape(step.text)}</code>"
+    shown = f"<p>{typed}</p>"
+    if step._trees:
+        source = f"<details><summary>As typed</summary>{typed}</details>"
+        shown = f'<div class="formula">{_formula(step._trees[0])}</div>{source}'
+    findings = [
+        f"<p>{escape(re.sub(r'; --json lists [0-9]+ other values', '', each))}</p>" for each in step._findings()
+    ]
+    if step.counterexample:
+        findings.append(
+            f"<details><summary>All values</summary>{escape(counterexample_text(step.counterexample))}</details>"
+        )
+    for (before, _, after), tree in zip(step._repairs(), step._trees[1:], strict=True):
+        findings.append(f'<p>{escape(before + after)}</p><div class="formula">{_formula(tree)}</div>')
+    beside = f'<div class="findings">{"".join(findings)}</div>' * bool(findings)
+    head = f'<span class="verdict">{verdict}</span> <span class="place">{escape(place)}</span>'
+    return f'<section class="link {step.verdict}" id="link-{number}"><div>{head}{shown}</div>{beside}</section>'
+
+
+def _parts(audit: Audit) -> Iterator[str]:
+    yield f"<h1>Audit of {escape(audit.file)}</h1>"
+    yield f'<p class="verdict {audit.verdict}">{escape(audit._summary())}</p><p>{GUIDE}</p>'
+    steps = list(enumerate(audit.steps, 1))
+    slips = [f'<a href="#link-{n}">{n} ({escape(s.name)})</a>' for n, s in steps if s.verdict == "refuted"]
+    yield f"<p>Refuted links: {', '.join(slips)}.</p>" * bool(slips)
+    yield from (f'<p class="verdict unknown">Warning: {escape(warning)}</p>' for warning in audit.warnings)
+    for name, links in groupby(steps, lambda pair: pair[1].name):
+        yield f"<h2>{escape(name)}</h2>"
+        yield from (_link(step, number, audit.file) for number, step in links)
+    for title, entries in audit._lists().items():
+        yield f"<h2>{title}</h2>" * bool(entries)
+        for entry in entries:
+            relation, *conditions = map(_formula, audit._trees[entry["text"]])
+            shown = f"{relation} if {' and '.join(conditions)}" if conditions else relation
+            yield f'<div class="formula"><span class="place">{escape(audit._place(entry))}</span> {shown}</div>'
+
+
+def fragment(audit: Audit) -> str:
+    return "\n".join([f'<style>{STYLE}</style><div class="ratecert">', *filter(None, _parts(audit)), "</div>"])
+
+
+def page(audit: Audit) -> str:
+    return f"""<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Audit of {escape(audit.file)}</title></head><body>
+{fragment(audit)}
+</body></html>
+"""

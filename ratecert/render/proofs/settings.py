@@ -1,0 +1,84 @@
+"""The method, the class and the measured quantities, as a statement needs them."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from ratecert.certificates.axioms.classes import MIN_MAX
+from ratecert.certificates.axioms.classes.sums import Sum
+from ratecert.certificates.core.forms import Vector
+from ratecert.certificates.methods.recurrence import Call, Recurrence, State, iterates
+from ratecert.certificates.settings.setting import Setting
+from ratecert.certificates.text.settings import setting_text
+from ratecert.render.proofs import tex
+from ratecert.render.proofs.document import Block, Display, Math, Name, Omission, Span, Words, quoted_words, say
+from ratecert.render.proofs.notation import Notation
+
+SHOWN_STEPS = 12
+
+
+def _oracle(setting: Setting, call: Call) -> str:
+    members = setting.function_class
+    if not isinstance(members, Sum):
+        return rf"= \nabla_{call.oracle[-1]} f"
+    part = members.parts[call.term]
+    if call.step:
+        kind = "resolvent" if part.operator else "prox"
+        return rf"= \operatorname{{{kind}}}_{{{tex.total([(call.step, part.name)])}}}"
+    return {"apply": "= ", "subgradient": r"\in \partial "}.get(call.oracle, r"= \nabla ") + part.name
+
+
+def _rows(setting: Setting, step: Recurrence) -> list[tuple[str, str]]:
+    names = {name: tex.variable(name) for name in step.successor}
+    names |= {call.result: f"d_{{{index}}}" for index, call in enumerate(step.calls, 1)}
+
+    def text(vector: Vector) -> str:
+        return tex.total((vector.coefficients.get(name, 0), shown) for name, shown in names.items())
+
+    calls = [(names[c.result], f"{_oracle(setting, c)}({', '.join(map(text, c.points))})") for c in step.calls]
+    return calls + [(f"{names[name]}'", f"= {text(new)}") for name, new in step.successor.items()]
+
+
+def class_blocks(setting: Setting) -> list[Block]:
+    """In the checker's words, which come after those on the method."""
+    lines = setting_text(setting).splitlines()[1:]
+    kept = [line.strip() for line in lines if line.startswith(("Class: ", "Noise: ", "  A call may get"))]
+    saddle = [say(r"Write $g(x) = \max_y f(x, y)$, and $g_\star$ for its least value.")]
+    members = setting.function_class
+    rigid = [
+        say(f"So ${part.name}$ has the curvature ${tex.number(part.rigid)}$ throughout, and its oracle is written out.")
+        for part in (members.parts if isinstance(members, Sum) else ())
+        if part.rigid is not None
+    ]
+    return [*quoted_words("\n".join(kept)), *rigid, *saddle * (setting.class_name in MIN_MAX)]
+
+
+def listed(values: Mapping[str, Fraction]) -> list[Span]:
+    spans: list[Span] = []
+    for name, value in values.items():
+        spans += [", " if spans else " with ", Name(name), " = ", Math(tex.number(value))]
+    return spans
+
+
+def setting_blocks(setting: Setting) -> list[Block]:
+    own = " The claim is about this recurrence, whatever its name and steps." * (":" in setting.method)
+    blocks: list[Block] = [say("Method: ", Name(setting.method), *listed(setting.steps), f".{own}")]
+    for k, step in enumerate(setting.schedule[:SHOWN_STEPS]):
+        blocks += [say(f"Step {k} is" if setting.schedule[1:] else "Each step is"), Display(_rows(setting, step))]
+    if setting.schedule[SHOWN_STEPS:]:
+        blocks.append(Omission(f"the steps up to {len(setting.schedule) - 1}, which the certificate holds."))
+    for space, name in iterates(setting.recurrence.spaces).items():
+        blocks += [say(f"In what follows, ${space}$ is the variable ", Name(name), ".")] * (name != space)
+    return blocks + class_blocks(setting)
+
+
+def metric_span(setting: Setting, metric: str) -> Span:
+    words = setting.function_class.metric_words[metric]
+    if " the " in words:
+        return Words(words)
+    for old, new in ("*", r"_\star"), ("|", r"\|"), ("grad", r"\nabla"):
+        words = words.replace(old, new)
+    return Math(words)
+
+
+def state_rows(notation: Notation, state: State, mark: str = "") -> list[tuple[str, str]]:
+    return [(tex.variable(name) + mark, f"= {notation.vector(vector)}") for name, vector in state.items()]

@@ -1,0 +1,1 @@
+"""Defines the public result types."""

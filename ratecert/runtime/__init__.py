@@ -1,0 +1,1 @@
+"""Limits time, shows progress and shares out work."""

@@ -1,0 +1,1 @@
+"""Advances ensembles of runs."""

@@ -1,0 +1,1 @@
+"""Lets other people's optimisers take the steps of a run."""

@@ -1,0 +1,145 @@
+"""Runs the variance-reduced methods epoch by epoch, and measures the V of their theorems."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ratecert.certificates.axioms.cited.base import FiniteSum
+from ratecert.certificates.axioms.cited.katyusha import Katyusha
+from ratecert.certificates.axioms.cited.restarts import VrAgda
+from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.methods.recurrence import State
+from ratecert.solvers.arrays.backends import Array
+from ratecert.solvers.arrays.batches import Batch, as_plain
+from ratecert.solvers.arrays.draws import Draws
+from ratecert.solvers.arrays.floats import Floats, Indices
+from ratecert.solvers.arrays.progress import Progress
+from ratecert.solvers.execution.driver import BATCH_STEPS, Checkpoints
+from ratecert.solvers.execution.stepping import relative_error
+from ratecert.solvers.monitors.readings import Reading
+from ratecert.solvers.problems.sampling import AnyProblem, Sampling
+from ratecert.solvers.problems.sums import SumProblem
+
+# How large the terms are that an inner step adds up, for a state of size 1.
+AMPLIFICATION = 4
+
+
+def class_to_pose(theorem: type[FiniteSum]) -> str:
+    """Katyusha's strong convexity is in the ridge, and `constants_for` asks for that."""
+    return "smooth-convex" if theorem is Katyusha else theorem.class_name
+
+
+def constants_for(theorem: type[FiniteSum], sampling: Sampling) -> dict[str, Fraction]:
+    """L is that of every component."""
+    problem, components = sampling.problem, sampling.components
+    if theorem is Katyusha and not components.ridge:
+        raise InputError("katyusha needs a strongly convex term of its own: give a positive l2")
+    if theorem is Katyusha:
+        return {"mu": components.ridge, "L": components.L, "n": Fraction(components.n)}
+    mu = problem.terms[0].pl if isinstance(problem, SumProblem) else Blocks.read(problem.constants).mu
+    return {"mu": mu, "L": components.L + components.ridge, "n": Fraction(components.n)}
+
+
+class SumOracles:
+    """What an epoch is handed, on arrays. For Katyusha the gradients leave out the ridge, which `prox` reaches."""
+
+    def __init__(
+        self, theorem: FiniteSum, sampling: Sampling, sample: Callable[[], Indices | None] = lambda: None
+    ) -> None:
+        self._problem, self._components, self.sample = sampling.problem, sampling.components, sample
+        self._ridge = float(self._components.ridge) if isinstance(theorem, Katyusha) else 0.0
+        for oracle in "grad", "grad_x", "grad_y":
+            setattr(self, oracle, partial(self._ask, oracle))
+            setattr(self, f"full_{oracle}", lambda *points, oracle=oracle: self.gradient(oracle, points, None))
+
+    def _ask(self, oracle: str, *arguments: Any) -> Array:
+        return self.gradient(oracle, arguments[:-1], arguments[-1])
+
+    def gradient(self, oracle: str, points: Sequence[Array], rows: Indices | None) -> Array:
+        whole = (
+            self._problem.answer(oracle, 0, points, None)
+            if rows is None
+            else self._components.gradient(oracle, points, rows)
+        )
+        return whole - self._ridge * points[0] if self._ridge else whole
+
+    def prox(self, v: Array, step: float) -> Array:
+        return v / (1 + step * self._ridge)
+
+
+def plain_arguments(theorem: FiniteSum) -> dict[str, int | float]:
+    return {name: as_plain(value) for name, value in theorem.arguments.items()}
+
+
+def at_rest_for(theorem: FiniteSum, problem: AnyProblem, start: Mapping[str, Floats]) -> State:
+    return {name: Batch(problem.backend.to_device(start[space]), space) for name, space in theorem.spaces.items()}
+
+
+def epochs(
+    theorem: FiniteSum, sampling: Sampling, first: State, iterations: int, draws: Draws, progress: Progress
+) -> Checkpoints:
+    """The state after each epoch; at the end of a restart, that from which the next begins."""
+    backend, n, period = sampling.problem.backend, sampling.components.n, theorem.period
+    f, arguments = SumOracles(theorem, sampling, partial(draws.indices, 1, n)), plain_arguments(theorem)
+    state = kept = tuple(variable.array for variable in first.values())
+    k, chosen, due = 0, np.zeros(0), set[int]()
+    while k < iterations:
+        if theorem.round == "restart" and k % period == 0:
+            chosen = np.floor(draws.uniforms(1)[0] * float(period))
+            due = set(map(int, chosen.tolist()))
+        for after in theorem.epoch(f, *state, **arguments):
+            if k % period in due:
+                mask = backend.to_device(chosen == k % period)
+                kept = tuple(backend.xp.where(mask, now, old) for now, old in zip(state, kept, strict=True))
+            state, k = after, k + 1
+            if k % BATCH_STEPS == 0:
+                progress("running", k, iterations)
+        # A run that has overflowed must not hide that by going back.
+        if theorem.round == "restart" and k % period == 0:
+            state = tuple(old + 0.0 * now for old, now in zip(kept, state, strict=True))
+        yield k, {name: Batch(array, space) for (name, space), array in zip(theorem.spaces.items(), state, strict=True)}
+
+
+class TheoremGauge:
+    def __init__(self, theorem: FiniteSum, sampling: Sampling) -> None:
+        self._theorem, self._problem = theorem, sampling.problem
+        self._L, self._weights = float(theorem.L + theorem.mu), dict.fromkeys(list(theorem.spaces)[:1], 1.0)
+        self._on_distance = 0.0
+        if isinstance(theorem, Katyusha):
+            growth, tau = float(theorem.theta - 1), float(theorem.tau)
+            W = math.expm1(min(theorem.epoch_steps * math.log1p(growth), 700)) / growth
+            self._weights["y"], self._on_distance = max(1 - 2 * tau, 0) / W, 3 * float(theorem.L) * tau**2 / W
+
+    def _values(self, arrays: Mapping[str, Array]) -> tuple[Floats, Floats, float, float]:
+        """The two ends of V's enclosure, the size of the data as a distance, and that of the solution's error."""
+        problem, backend = self._problem, self._problem.backend
+        if not isinstance(problem, SumProblem):
+            a, b = problem.gaps(arrays["x"], arrays["y"], Blocks.read(problem.constants))
+            low, high = (ends[0] + float(VrAgda.weight) * ends[1] for ends in zip(a, b, strict=True))
+            return low, high, math.sqrt(problem.magnitude / float(self._theorem.mu)), 0.0
+        (term,) = problem.terms
+        value = sum(
+            weight * backend.to_host(term.excess(arrays[name]))
+            for name, weight in self._weights.items()
+            if name in arrays
+        )
+        if "z" in arrays:
+            value = value + self._on_distance * backend.squares(arrays["z"] - backend.to_device(problem.solution))
+        reach = float(np.linalg.norm(problem.solution)) + term.steepness / self._L
+        return np.asarray(value), np.asarray(value), reach, problem.residual / self._L
+
+    def read(self, state: State) -> Reading:
+        """Of a state that lacks a variable, the part of V that does without it."""
+        arrays = {name: variable.array for name, variable in state.items()}
+        low, high, reach, misplaced = self._values(arrays)
+        size = np.sqrt(sum(map(self._problem.backend.squares, arrays.values()))) + reach
+        shift = AMPLIFICATION * (
+            relative_error(self._problem.backend, sum(x.shape[0] for x in arrays.values())) * size + misplaced
+        )
+        curvature = self._L * (1 + self._L / float(self._theorem.mu) * isinstance(self._theorem, VrAgda))
+        return Reading(np.maximum(low, 0), np.maximum(high, 0), math.sqrt(2 * curvature) * shift)

@@ -1,0 +1,1 @@
+"""Holds the readings of a run to what a certificate guarantees."""

@@ -1,0 +1,108 @@
+"""Measures a certificate's V on the states of a run, with the error that rounding may cause."""
+
+from operator import mul
+from typing import NamedTuple
+
+import numpy as np
+
+from ratecert.certificates.axioms.classes.base import memory, products
+from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.claims.rate import Contraction
+from ratecert.certificates.methods.recurrence import State, iterate
+from ratecert.certificates.settings.setting import Setting
+from ratecert.solvers.arrays.backends import Array
+from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.execution.stepping import amplification, relative_error
+from ratecert.solvers.monitors.members import SumOnArrays
+from ratecert.solvers.problems.base import Enclosure, SaddleProblem
+from ratecert.solvers.problems.sums import SumProblem
+
+SADDLE_METRICS = {"gap": ("a",), "distance": ("|x - x*|^2", "|y - y*|^2")}
+
+
+class Reading(NamedTuple):
+    """low <= V <= high, and one step's rounding may move sqrt(V) by `allowance`."""
+
+    low: Floats
+    high: Floats
+    allowance: Floats
+
+
+class SaddleGauge:
+    """Rounding is scaled by the energy L_g |x|^2 + L_yy |y|^2, which is a value of f in any units.
+
+    Without a contraction, it reads the class's metric in the place of V.
+    """
+
+    def __init__(self, problem: SaddleProblem, setting: Setting, contraction: Contraction | None) -> None:
+        self._problem, self._blocks, self._step = problem, Blocks.read(setting.parameters), setting.recurrence
+        lyapunov = (
+            contraction.lyapunov
+            if contraction
+            else dict.fromkeys(SADDLE_METRICS[setting.function_class.metric_name], 1)
+        )
+        self._weights = {term: float(weight) for term, weight in lyapunov.items()}
+        self._curvatures = {"x": float(self._blocks.L_g), "y": float(self._blocks.L_yy)}
+        self._amplification = amplification(self._step, self._curvatures)
+        self._solution = problem.solution if any("*" in term for term in lyapunov) else None
+        self._magnitude = problem.magnitude + (self._energy(*self._solution)[0] if self._solution else 0)
+        self._sizes = {"a": 1.0, "b": float(self._blocks.L_yy / self._blocks.mu_y)}
+
+    def _energy(self, x: Array, y: Array) -> Floats:
+        squares = self._problem.backend.squares
+        return self._curvatures["x"] * squares(x) + self._curvatures["y"] * squares(y)
+
+    def _terms(self, state: State, x: Array, y: Array) -> dict[str, Enclosure]:
+        problem = self._problem
+        terms = dict(zip("ab", problem.gaps(x, y, self._blocks), strict=True))
+        for index, (space, point) in enumerate(
+            zip("xy", (x, y), strict=True) if set(self._weights) - set(terms) else ()
+        ):
+            vectors = {f"{space} - {space}*": point - self._solution[index]} if self._solution else {}
+            vectors[f"grad_{space} f"] = problem.answer(f"grad_{space}", 0, (x, y), None)
+            vectors |= {name: vector.array for name, vector in memory(self._step, state, space).items()}
+            for name, values in products(vectors, problem.backend.dots).items():
+                gradients = 2 * (name == f"|grad_{space} f|^2") or f"grad_{space} f" in name
+                terms[name], self._sizes[name] = (
+                    Enclosure.exactly(values),
+                    2 * self._curvatures[space] ** (gradients - 1),
+                )
+        return terms
+
+    def read(self, state: State) -> Reading:
+        x, y = (iterate(state, space).array for space in "xy")
+        terms, error = self._terms(state, x, y), relative_error(self._problem.backend, x.shape[0] + y.shape[0])
+        parts = [
+            [weight * end for end in terms[term][:: -1 if weight < 0 else 1]] for term, weight in self._weights.items()
+        ]
+        cancelled = error * sum(np.maximum(*map(np.abs, ends)) for ends in parts)
+        low, high = sum(ends[0] for ends in parts) - cancelled, sum(ends[1] for ends in parts) + cancelled
+        # V is at least its metric, which is all that is known from below where wide enclosures meet negative weights.
+        metric = terms["|x - x*|^2"].low + terms["|y - y*|^2"].low if self._solution else 0
+        per_energy = sum(abs(weight) * self._sizes[term] for term, weight in self._weights.items())
+        allowance = error * self._amplification * np.sqrt(per_energy * (self._energy(x, y) + self._magnitude))
+        return Reading(np.maximum(low, metric), np.maximum(high, 0), allowance)
+
+
+class SumGauge:
+    """V is a quadratic form in offsets, or nearly so. Each offset is known to within the rounding of a step."""
+
+    def __init__(self, problem: SumProblem, setting: Setting, contraction: Contraction | None) -> None:
+        self._member, self._setting, self._contraction = SumOnArrays(problem, setting), setting, contraction
+
+    def read(self, state: State) -> Reading:
+        member, contraction = self._member, self._contraction
+        if contraction is None:
+            value = member.metric(self._setting.function_class.metric_name, state)
+            return Reading(value, value, 0 * value)
+        vectors, values = member.ingredients(self._setting.recurrence, state, contraction.lookahead)
+        terms = values | products(vectors, member.dot)
+        # How large each is where the offsets of the points are 1.
+        lengths = {name: member.units.get(name, member.curvature) for name in vectors}
+        sizes = dict.fromkeys(values, member.curvature) | products(lengths, mul)
+        value = sum(float(weight) * terms[term] for term, weight in contraction.lyapunov.items())
+        size = sum(abs(float(weight)) * sizes[term] for term, weight in contraction.lyapunov.items())
+        reach = np.sqrt(sum(square / sizes[term] for term, square in terms.items() if term.startswith("|")))
+        shift = contraction.lookahead * member.rounding(state)
+        error = size * shift * (2 * reach + shift)
+        return Reading(np.maximum(value - error, 0), np.maximum(value + error, 0), np.sqrt(size) * shift)

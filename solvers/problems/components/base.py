@@ -1,0 +1,31 @@
+"""What a run needs from a mean of n components."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from fractions import Fraction
+
+from ratecert.certificates.core.rationals import UP, rounded
+from ratecert.certificates.settings.setting import Weights
+from ratecert.solvers.arrays.backends import Array
+from ratecert.solvers.arrays.floats import Indices
+
+DIGITS = 4
+# Covers the relative error of a sum of up to a million positive doubles.
+MARGIN = 1 + Fraction(1, 10**9)
+
+
+def above(value: float | Fraction) -> Fraction:
+    return rounded(Fraction(value) * MARGIN, DIGITS, UP)
+
+
+class Components(ABC):
+    n: int
+    # Every component holds (ridge/2)|x|^2. Without it, each has an L-Lipschitz gradient, and outside min-max is convex.
+    ridge: Fraction = Fraction(0)
+    L: Fraction
+    # Bounds on the variance of one component's gradient, as the parameters of a certificate.
+    variances: Weights
+
+    @abstractmethod
+    def gradient(self, oracle: str, points: Sequence[Array], rows: Indices) -> Array:
+        """For each run, the mean over its column of `rows`."""

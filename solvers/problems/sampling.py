@@ -1,0 +1,78 @@
+"""Stochastic gradients of a problem, and the bounds on their variance."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from ratecert.certificates.axioms.noise import NOISE_BLOCKS
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.rationals import UP, rounded
+from ratecert.solvers.arrays.backends import Array
+from ratecert.solvers.arrays.draws import Draws
+from ratecert.solvers.arrays.floats import Indices
+from ratecert.solvers.problems.base import SaddleProblem
+from ratecert.solvers.problems.components.base import DIGITS, Components
+from ratecert.solvers.problems.sums import SumProblem
+
+MAX_NUMBERS = 10**8
+AnyProblem = SaddleProblem | SumProblem
+# The oracle, the term, the points, and the step of a prox.
+OnArrays = Callable[[str, int, Sequence[Array], float | None], Array]
+
+
+class Sampling:
+    """Each gradient is the mean over a `batch` of components, plus Gaussian `noise` of that total variance."""
+
+    def __init__(self, problem: AnyProblem, noise: Fraction = Fraction(0), batch: int | None = None) -> None:
+        self.problem, self.noise, self.batch = problem, noise, batch
+        self._sample = problem.sample if isinstance(problem, SumProblem) else None
+        self.is_random = bool(noise or batch or self._sample)
+
+    @cached_property
+    def components(self) -> Components:
+        if self.problem.split is None:
+            raise InputError(
+                "this problem is not a mean of components, unlike least-squares, logistic, robust-least-squares, "
+                "quadratic and sine"
+            )
+        return self.problem.split()
+
+    @cached_property
+    def variances(self) -> dict[str, Fraction]:
+        """The two kinds of error are independent, so their variances add."""
+        found = dict(self.problem.variances) if isinstance(self.problem, SumProblem) else {}
+        if self.batch:
+            found = {name: rounded(x / self.batch, DIGITS, UP) for name, x in self.components.variances.items()}
+        if self.noise:
+            names = ["sigma2", *(block for block in NOISE_BLOCKS["sigma2"] if block in found)]
+            found |= {name: found.get(name, 0) + self.noise for name in names}
+        return found
+
+    def answer(self, seed: int, runs: range, draws: Draws | None = None) -> Callable[..., Array]:
+        """It takes the arguments of the problem's own, and then perhaps the rows of the batch."""
+        problem, deviation = self.problem, float(self.noise) ** 0.5
+        source = draws or Draws(seed, runs)
+        generators = [np.random.default_rng([seed, run, 1]) for run in runs] if self._sample else []
+
+        def sampled(
+            oracle: str, term: int, points: Sequence[Array], step: float | None, rows: Indices | None = None
+        ) -> Array:
+            if oracle in ("prox", "project"):
+                return problem.answer(oracle, term, points, step)
+            if self.batch and not term:
+                if self.batch * len(runs) * points[0].shape[0] > MAX_NUMBERS:
+                    raise InputError(f"the batches of all runs hold over {MAX_NUMBERS:,} numbers: use fewer seeds")
+                rows = source.indices(self.batch, self.components.n) if rows is None else rows
+                gradient = self.components.gradient(oracle, points, rows)
+            elif self._sample and not term:
+                gradient = self._sample(points[0], generators)
+            else:
+                gradient = problem.answer(oracle, term, points, step)
+            if not deviation:
+                return gradient
+            size = gradient.shape[0]
+            return gradient + problem.backend.to_device(source.normals(size) * (deviation / size**0.5))
+
+        return sampled

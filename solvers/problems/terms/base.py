@@ -1,0 +1,49 @@
+"""What a run needs from one term of a sum."""
+
+from fractions import Fraction
+
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.settings.setting import Weights
+from ratecert.solvers.arrays.backends import Array
+
+
+class Term:
+    """Points are arrays of shape (dimension, runs). Unless it is a witness, it is convex or monotone."""
+
+    # What is known of it.
+    operator = indicator = quadratic = False
+    mu = pl = Fraction(0)
+    L: Fraction | None = None
+    M: Fraction | None = None
+    # Its gradient at the solution, as a column.
+    slope: Array
+    # How large the parts of its gradient are that do not shrink with the offset from the solution.
+    steepness = 0.0
+
+    def gradient(self, x: Array) -> Array:
+        raise InputError("the method needs a gradient of a term that has none in this problem")
+
+    def prox(self, v: Array, step: float) -> Array:
+        raise InputError("the method needs the prox of a term that has none in closed form in this problem")
+
+    def excess(self, x: Array) -> Array:
+        """For each run, the height above the tangent at the solution."""
+        raise InputError("the measure needs the value of an operator, which has none")
+
+    def constants(self, kind: str) -> Weights | None:
+        """Those with which it is known to be in that class, if it is."""
+        smooth = {} if self.L is None else {"L": self.L}
+        strong = {"mu": self.mu, **smooth} if self.mu else None
+        both = strong if smooth else None
+        of_operators = {"monotone": smooth, "strongly-monotone": strong, "lipschitz": smooth or None}
+        of_functions = {
+            "convex": smooth,
+            "strongly-convex": strong,
+            **dict.fromkeys(["smooth", "smooth-convex", "cocoercive"], smooth or None),
+            **dict.fromkeys(["smooth-strongly-convex", "rsi-eb"], both),
+            "pl": {"mu": self.pl, **smooth} if self.pl and smooth else None,
+            "quadratic": {"mu": self.mu, **smooth} if self.quadratic else None,
+            "lipschitz-convex": {"M": self.M} if self.M else None,
+            "indicator": {} if self.indicator else None,
+        }
+        return (of_operators if self.operator else of_operators | of_functions).get(kind)

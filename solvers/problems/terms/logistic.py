@@ -1,0 +1,64 @@
+"""The mean of log(1 + exp(-a_i x)) over the rows a_i, each times its label, plus (l2/2)|x|^2."""
+
+from typing import Any
+
+import numpy as np
+
+from ratecert.solvers.arrays.backends import Array, Backend
+from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.problems.terms.base import Term
+
+NEWTON_STEPS = 200
+
+
+def _softplus(xp: Any, t: Array) -> Array:
+    return xp.logaddexp(xp.zeros_like(t), t)
+
+
+def _doubts(xp: Any, margins: Array) -> Array:
+    """1/(1 + exp(margin)), without overflow."""
+    return xp.exp(-_softplus(xp, margins))
+
+
+def loss_slope(xp: Any, margins: Array, _: Array) -> Array:
+    return -_doubts(xp, margins)
+
+
+def minimiser(rows: Floats, l2: float) -> Floats:
+    """By Newton's method, with each step halved until the gradient shrinks."""
+
+    def gradient(x: Floats) -> Floats:
+        slope: Floats = l2 * x - rows.T @ _doubts(np, rows @ x) / len(rows)
+        return slope
+
+    x = np.zeros((rows.shape[1], 1))
+    for _ in range(NEWTON_STEPS):
+        doubts, slope = _doubts(np, rows @ x), gradient(x)
+        step = np.linalg.solve(rows.T @ (doubts * (1 - doubts) * rows) / len(rows) + l2 * np.eye(len(x)), slope)
+        tries = (x - step / 2**halvings for halvings in range(40))
+        better = next((point for point in tries if np.linalg.norm(gradient(point)) < np.linalg.norm(slope)), None)
+        if better is None:
+            break
+        x = better
+    return x
+
+
+class Logistic(Term):
+    def __init__(self, backend: Backend, rows: Floats, l2: float, solution: Floats) -> None:
+        self._xp, self._l2, self._count = backend.xp, l2, len(rows)
+        self._rows, self._solution, self.slope = map(backend.to_device, (rows, solution, 0 * solution))
+        self._margins = self._rows @ self._solution
+        self._doubts = _doubts(self._xp, self._margins)
+        self.steepness = float(np.linalg.norm(rows, axis=1).mean())
+
+    def gradient(self, x: Array) -> Array:
+        return self._l2 * x - self._rows.T @ _doubts(self._xp, self._rows @ x) / self._count
+
+    def excess(self, x: Array) -> Array:
+        """Near the solution, the difference of two losses would be all rounding."""
+        xp, offset = self._xp, x - self._solution
+        change = self._rows @ offset
+        near = xp.log1p(self._doubts * xp.expm1(-xp.clip(change, -1.0, 1.0)))
+        far = _softplus(xp, -self._margins - change) - _softplus(xp, -self._margins)
+        rise = xp.where(xp.abs(change) < 1, near, far) + self._doubts * change
+        return xp.mean(rise, axis=0) + self._l2 / 2 * xp.sum(offset * offset, axis=0)

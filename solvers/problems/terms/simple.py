@@ -1,0 +1,117 @@
+"""Terms whose gradient and prox have a closed form."""
+
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+
+from ratecert.certificates.settings.setting import Weights
+from ratecert.solvers.arrays.backends import Array, Backend
+from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.problems.terms.base import Term
+
+
+class Linear(Term):
+    """The gradient, or the operator, is slope + matrix (x - solution)."""
+
+    def __init__(self, backend: Backend, matrix: Floats, solution: Floats, slope: Floats) -> None:
+        self._xp, self.steepness = backend.xp, float(np.linalg.norm(slope))
+        self._matrix, self._solution, self.slope = map(backend.to_device, (matrix, solution, slope))
+        identity = np.eye(len(matrix))
+        self._inverse = lru_cache(8)(lambda step: backend.to_device(np.linalg.inv(identity + step * matrix)))
+
+    def gradient(self, x: Array) -> Array:
+        return self.slope + self._matrix @ (x - self._solution)
+
+    def prox(self, v: Array, step: float) -> Array:
+        return self._solution + self._inverse(step) @ (v - self._solution - step * self.slope)
+
+    def excess(self, x: Array) -> Array:
+        offset = x - self._solution
+        return self._xp.sum(offset * (self._matrix @ offset), axis=0) / 2
+
+
+class Box(Term):
+    """The indicator of the points with every coordinate in [low, high]. Without limits it is the zero function."""
+
+    indicator = True
+
+    def __init__(
+        self, backend: Backend, solution: Floats, slope: Floats, low: float | None, high: float | None
+    ) -> None:
+        self._xp, self._limits, self.steepness = backend.xp, (low, high), float(np.linalg.norm(slope))
+        self._solution, self.slope = backend.to_device(solution), backend.to_device(slope)
+
+    def prox(self, v: Array, step: float) -> Array:
+        return v if self._limits == (None, None) else self._xp.clip(v, *self._limits)
+
+    def excess(self, x: Array) -> Array:
+        return self._xp.sum(self.slope * (self._solution - x), axis=0)
+
+
+class OneNorm(Term):
+    def __init__(self, backend: Backend, weight: float, slope: Floats) -> None:
+        self._xp, self._weight, self.slope = backend.xp, weight, backend.to_device(slope)
+        self.steepness = weight * len(slope) ** 0.5
+
+    def gradient(self, x: Array) -> Array:
+        return self._weight * self._xp.sign(x)
+
+    def prox(self, v: Array, step: float) -> Array:
+        return v - self._xp.clip(v, -step * self._weight, step * self._weight)
+
+    def excess(self, x: Array) -> Array:
+        return self._xp.sum(x * (self.gradient(x) - self.slope), axis=0)
+
+
+class ResidualNorm(Term):
+    """sqrt(|factor (x - solution)|^2 + least^2)."""
+
+    def __init__(self, backend: Backend, factor: Floats, solution: Floats, least: float, M: Fraction) -> None:
+        self._xp, self._least, self.M, self.steepness = backend.xp, max(least, 1e-150), M, float(M)
+        self._factor, self._solution, self.slope = map(backend.to_device, (factor, solution, 0 * solution))
+
+    def _parts(self, x: Array) -> tuple[Array, Array, Array]:
+        residual = self._factor @ (x - self._solution)
+        square = self._xp.sum(residual * residual, axis=0)
+        return residual, square, self._xp.sqrt(square + self._least**2)
+
+    def gradient(self, x: Array) -> Array:
+        residual, _, norm = self._parts(x)
+        return self._factor.T @ residual / norm
+
+    def excess(self, x: Array) -> Array:
+        _, square, norm = self._parts(x)
+        return square / (norm + self._least)
+
+
+class Displacement(Term):
+    """I - T for a nonexpansive T with the same solutions: the longest gradient step, or the reflected resolvent."""
+
+    operator = True
+
+    def __init__(self, term: Term, L: Fraction) -> None:
+        self._term, self._step, self.slope = term, float(1 / L), 0.0 * term.slope
+        self.steepness = 2 * self._step * term.steepness
+
+    def gradient(self, x: Array) -> Array:
+        return 2 * (x - self._term.prox(x, self._step) if self._term.operator else self._step * self._term.gradient(x))
+
+    def constants(self, kind: str) -> Weights | None:
+        return {} if kind == "nonexpansive" else None
+
+
+class Moved(Term):
+    """A term on the host whose solution is 0, with that moved to `origin`."""
+
+    def __init__(self, term: Term, origin: Floats) -> None:
+        self._term, self._origin, self.slope, self.steepness = term, origin, term.slope, term.steepness
+
+    def gradient(self, x: Floats) -> Floats:
+        return np.asarray(self._term.gradient(x - self._origin))
+
+    def prox(self, v: Floats, step: float) -> Floats:
+        return np.asarray(self._origin + self._term.prox(v - self._origin, step))
+
+    def excess(self, x: Floats) -> Floats:
+        return np.asarray(self._term.excess(x - self._origin))

@@ -1,0 +1,65 @@
+from fractions import Fraction as F
+
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ratecert.certificates.core.matrices import is_semidefinite
+from ratecert.certificates.core.rationals import DOWN, UP, decimal_text, exact_text, parse_rational
+from ratecert.certificates.witnesses.sequences import has_root_outside, minimal_polynomial, with_squared_roots
+
+small = st.fractions(-2, 2, max_denominator=4)
+
+
+def from_factors(factors):
+    z = sympy.Symbol("z")
+    return [F(c.p, c.q) for c in sympy.prod([sympy.Poly(f, z) for f in [[1], *factors]]).all_coeffs()]
+
+
+@given(st.lists(st.lists(st.integers(-2, 2), min_size=3, max_size=3), min_size=1, max_size=4), st.sampled_from([0, 1]))
+def test_semidefiniteness_agrees_with_the_principal_minors(rows, dent):
+    matrix = sympy.Matrix(rows).T * sympy.Matrix(rows) - sympy.diag(0, sympy.Rational(dent, 10**30), 0)
+    minors = (matrix.extract(list(kept), list(kept)).det() for kept in sympy.subsets(range(3)) if kept)
+    assert is_semidefinite([[F(c.p, c.q) for c in row] for row in matrix.tolist()]) == all(m >= 0 for m in minors)
+
+
+@settings(max_examples=15)
+@given(st.randoms(use_true_random=False), st.integers(-60, -1), st.sampled_from([-1, 1]))
+def test_a_large_matrix_is_judged_by_the_sign_of_a_tiny_eigenvalue(random, exponent, sign):
+    size = 20
+    rows = [[random.randint(-9, 9) * (j < i) + (j == i) for j in range(size)] for i in range(size)]
+    pivots, scales = [1] * (size - 1) + [sign * F(10) ** exponent], [F(10) ** random.randint(-40, 40) for _ in rows]
+    matrix = [
+        [
+            s * t * sum(p * x * y for p, x, y in zip(pivots, a, b, strict=True))
+            for b, t in zip(rows, scales, strict=True)
+        ]
+        for a, s in zip(rows, scales, strict=True)
+    ]
+    assert is_semidefinite(matrix) == (sign > 0)
+
+
+@given(st.lists(small, max_size=4))
+def test_graeffes_step_squares_the_roots(roots):
+    squared = with_squared_roots(from_factors([[1, -root] for root in roots]))
+    assert squared == from_factors([[1, -(root**2)] for root in roots])
+
+
+@given(st.lists(small, max_size=2), st.lists(st.tuples(small, small), max_size=2), small.filter(lambda r: r > 0))
+def test_a_root_on_or_outside_a_circle_is_found(real, pairs, radius):
+    polynomial = from_factors([[1, -r] for r in real] + [[1, -2 * a, a * a + b * b] for a, b in pairs])
+    squares = [r * r for r in real] + [a * a + b * b for a, b in pairs]
+    assert has_root_outside(polynomial, radius) == any(square >= radius**2 for square in squares)
+
+
+@given(st.dictionaries(small, small, max_size=4))
+def test_the_minimal_polynomial_has_only_the_modes_that_are_present(modes):
+    terms = [sum((weight * root**k for root, weight in modes.items()), F(0)) for k in range(8)]
+    assert minimal_polynomial(terms) == from_factors([[1, -root] for root, weight in modes.items() if weight])
+
+
+@given(st.fractions(), st.integers(-60, 60))
+def test_text_is_exact_or_rounded_to_the_named_side(mantissa, exponent):
+    value = mantissa * F(10) ** exponent
+    assert parse_rational(exact_text(value), "it") == value
+    assert F(decimal_text(value, DOWN)) <= value <= F(decimal_text(value, UP))

@@ -1,0 +1,111 @@
+"""array-api-strict refuses to mix devices or to hand an array to NumPy, as CuPy does. It is no GPU run."""
+
+import importlib.util
+import sys
+from types import SimpleNamespace
+
+import array_api_strict as strict
+import numpy as np
+import pytest
+
+import ratecert
+from ratecert.solvers.arrays.backends import BACKENDS, Backend
+
+OTHER, HOST = strict.Device("device1"), strict.Device("CPU_DEVICE")
+STRICT = Backend(strict, lambda a: strict.asarray(a, device=OTHER), lambda a: np.from_dlpack(a.to_device(HOST)))
+OWN = {"x0": [1.0, 2.0], "y0": [0.0, 1.0], "constants": {"mu": 1, "L": 1}}
+GRADIENTS = lambda x, y: x + y, lambda x, y: x - y
+CASES = [
+    {"problem": "sine", "tau1": 0.0005, "tau2": 0.03},
+    {"problem": "quadratic", "tau1": 0.02, "tau2": 0.5, "class_": "strongly-convex-concave"},
+    {"problem": "robust-least-squares", "standardize": True, "tau1": 0.05, "tau2": 0.25},
+    {"problem": ratecert.Problem(*GRADIENTS, **OWN), "tau1": 0.05, "tau2": 0.5},
+    {"problem": ratecert.Problem(*GRADIENTS, **OWN, batched=True), "tau1": 0.05, "tau2": 0.5},
+]
+NO_CUPY = pytest.mark.skipif(importlib.util.find_spec("cupy") is None, reason="needs CuPy and a GPU")
+
+
+@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=NO_CUPY)])
+@pytest.mark.parametrize("method", ["agda", "gda"])
+@pytest.mark.parametrize("case", CASES)
+def test_another_device_gives_numpys_run(monkeypatch, backend, method, case):
+    monkeypatch.setitem(BACKENDS, "strict", lambda: STRICT)
+    on_host, on_device = (ratecert.run(method, backend=name, iterations=40, **case) for name in ("numpy", backend))
+    assert on_device.verdict == on_host.verdict == "held"
+    np.testing.assert_allclose(on_device.trace, on_host.trace, rtol=1e-9)
+    for name in "xy":
+        np.testing.assert_allclose(on_device.final[name], on_host.final[name], rtol=1e-9, atol=1e-12)
+
+
+@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=NO_CUPY)])
+@pytest.mark.parametrize(
+    ("method", "case"),
+    [
+        ("nesterov", {"problem": "logistic", "standardize": True, "tau": "1/L", "beta": 0.5}),
+        ("fista", {"problem": "lasso", "standardize": True, "tau": "1/L", "horizon": 4}),
+        ("davis-yin", {"problem": "nonnegative-lasso", "standardize": True, "tau": "1/L", "horizon": 2}),
+        ("subgradient", {"problem": "residual-norm", "standardize": True, "tau": 10, "horizon": 4}),
+        ("forward-reflected-backward", {"problem": "bilinear", "box": 1, "l2": 0.1, "tau": 0.3}),
+        ("halpern", {"problem": "bilinear", "horizon": 4}),
+    ],
+)
+def test_another_device_gives_numpys_run_on_a_sum(monkeypatch, backend, method, case):
+    monkeypatch.setitem(BACKENDS, "strict", lambda: STRICT)
+    on_host, on_device = (ratecert.run(method, backend=name, iterations=8, **case) for name in ("numpy", backend))
+    assert on_device.verdict == on_host.verdict == "held"
+    np.testing.assert_allclose(on_device.final["x"], on_host.final["x"], rtol=1e-9, atol=1e-12)
+
+
+@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=NO_CUPY)])
+@pytest.mark.parametrize(
+    ("method", "case"),
+    [
+        ("sgd", {"problem": "logistic", "standardize": True, "batch": 4, "noise": 1e-4, "tau": 1}),
+        ("agda", {"problem": "robust-least-squares", "standardize": True, "batch": 64, "tau1": 1e-5, "tau2": 0.01}),
+        ("svrg", {"problem": "quadratic", "kappa": 1, "components": 4}),
+        ("vr-agda", {"problem": "quadratic", "components": 10}),
+        ("katyusha", {"problem": "least-squares", "standardize": True, "l2": 0.01, "m": 10}),
+    ],
+)
+def test_another_device_gives_numpys_random_run(monkeypatch, backend, method, case):
+    monkeypatch.setitem(BACKENDS, "strict", lambda: STRICT)
+    on_host, on_device = (
+        ratecert.run(method, backend=name, iterations=40, seeds=3, **case) for name in ("numpy", backend)
+    )
+    assert on_device.verdict == on_host.verdict == "held"
+    for name, final in on_host.final.items():
+        np.testing.assert_allclose(on_device.final[name], final, rtol=1e-9, atol=1e-12)
+
+
+def no_driver(size):
+    raise RuntimeError("cudaErrorInsufficientDriver:\nCUDA driver version is insufficient")
+
+
+@pytest.mark.parametrize(("cupy", "cause"), [(None, "needs CuPy"), (SimpleNamespace(zeros=no_driver), "no usable GPU")])
+def test_cuda_without_it_gives_one_message(cli, monkeypatch, cupy, cause):
+    monkeypatch.setitem(sys.modules, "cupy", cupy)
+    done = cli("run agda --problem sine --backend cuda")
+    assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
+    assert cause in done.err
+
+
+@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=NO_CUPY)])
+@pytest.mark.parametrize(
+    "case",
+    [
+        {"problem": "ridge-prior", "standardize": True, "batch": 8, "noise": 0.1, "N": 4},
+        {"problem": "logistic-prior", "standardize": True, "N": 3},
+        {"problem": "ridge-weight", "standardize": True},
+        {"problem": "mean-variance", "batch": 8},
+        {"problem": "robust-least-squares", "standardize": True, "batch": 64},
+    ],
+)
+def test_another_device_gives_numpys_alset(monkeypatch, backend, case):
+    monkeypatch.setitem(BACKENDS, "strict", lambda: STRICT)
+    on_host, on_device = (
+        ratecert.run("alset", backend=name, iterations=10, seeds=3, T=2, engine="lemma", **case)
+        for name in ("numpy", backend)
+    )
+    assert on_device.verdict == on_host.verdict != "violated"
+    for name, final in on_host.final.items():
+        np.testing.assert_allclose(on_device.final[name], final, rtol=1e-9, atol=1e-12)

@@ -1,0 +1,1 @@
+"""Translates a document into a script of premises and chains."""

@@ -1,0 +1,126 @@
+"""The standard facts that can be cited by name, and their inequalities at the points that a link mentions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cache
+from itertools import permutations
+
+from ratecert.certificates.core.terms import SCALAR, VECTOR, Node, build, named, number
+from ratecert.verify.audit.readers.latex.meaning import Names
+from ratecert.verify.audit.readers.latex.symbols import Symbol
+from ratecert.verify.audit.readers.proof_file.script import Premise
+from ratecert.verify.formulas.notation import Scope, read_relations
+
+MAX_POINTS = 5
+# What follows the function, in the brackets. The gradients at x and y are g and h, and the values a and b.
+SIGNATURES = {"smooth": "L", "convex": "", "strongly-convex": "mu", "pl": "mu", "lipschitz": "G", "minimiser": "star"}
+ALIASES = {
+    "minimizer": "minimiser",
+    "smoothness": "smooth",
+    "convexity": "convex",
+    "strong-convexity": "strongly-convex",
+}
+_GAP = "a - b - dot(h, x - y)"
+# By the facts that they need, and with "least" if the least value has a name.
+CONSEQUENCES = {
+    "smooth": f"L > 0, {_GAP} <= L/2*norm(x - y)^2, {_GAP} >= -L/2*norm(x - y)^2, norm(g - h)^2 <= L^2*norm(x - y)^2",
+    "convex": f"{_GAP} >= 0",
+    "strongly-convex": f"mu > 0, {_GAP} >= mu/2*norm(x - y)^2",
+    "lipschitz": "G >= 0, (a - b)^2 <= G^2*norm(x - y)^2, norm(g)^2 <= G^2",
+    "pl": "mu > 0, norm(g)^2 >= 2*mu*(a - least)",
+    "least": "a >= least",
+    "smooth least": "norm(g)^2 <= 2*L*(a - least)",
+    "strongly-convex least": "norm(g)^2 >= 2*mu*(a - least)",
+    "smooth convex": f"2*L*({_GAP}) >= norm(g - h)^2",
+    "smooth strongly-convex": "mu <= L, (L + mu)*dot(g - h, x - y) >= mu*L*norm(x - y)^2 + norm(g - h)^2",
+    "smooth pl": "mu <= L",
+}
+# Values that meet these belong to a real function of the class (Taylor, Hendrickx and Glineur, 2017).
+INTERPOLATION = {
+    "smooth": f"4*L*({_GAP} + L/2*norm(x - y)^2) >= norm(g - h + L*(x - y))^2",
+    "smooth strongly-convex": f"2*(L - mu)*({_GAP} - mu/2*norm(x - y)^2) >= norm(g - h - mu*(x - y))^2",
+}
+
+
+class Reach(IntEnum):
+    """How much of the facts is put to use."""
+
+    NOTHING, ONE_POINT, TWO_POINTS, INTERPOLATING = range(4)
+
+
+@dataclass(frozen=True)
+class Fact:
+    name: str
+    function: Symbol
+    argument: Node | None
+    premise: Premise
+
+
+@cache
+def _relations(text: str) -> list[Node]:
+    scope = Scope()
+    for name in "xygh":
+        scope.declare(name, VECTOR)
+    return list(read_relations(text, scope))
+
+
+def _gradient(function: Symbol) -> Symbol:
+    return replace(function, stem=f"grad_{function.stem}")
+
+
+def summary(name: str, function: Symbol, argument: Node | None) -> Node:
+    """The inequality that stands for the fact in a report."""
+    x, y = named("x", VECTOR), named("y", VECTOR)
+    values = {"a": named(function.name, SCALAR, x), "g": named(_gradient(function).name, VECTOR, x)}
+    values |= {"b": named(function.name, SCALAR, y), "h": named(_gradient(function).name, VECTOR, y)}
+    least = named(function.name, SCALAR, argument) if name == "minimiser" and argument else None
+    values |= {"least": least or named(f"{function.name}_star", SCALAR), SIGNATURES[name]: argument or x}
+    return _relations(CONSEQUENCES["least" if least else name])[-1].replaced(values)
+
+
+def _of_one(
+    names: Names, facts: Sequence[Fact], nodes: Sequence[Node], reach: Reach
+) -> Iterator[tuple[Node, list[Fact]]]:
+    function, known = facts[0].function, {fact.name: fact for fact in facts}
+
+    def at(point: Node) -> tuple[Node, Node, Node]:
+        return point, names.node(function, [point], vector=False), names.node(_gradient(function), [point], vector=True)
+
+    calls = (node for node in nodes if node.name in (function.name, _gradient(function).name) and len(node.args) == 1)
+    points = list(dict.fromkeys(call.args[0] for call in calls if call.args[0].vector))[:MAX_POINTS]
+    starred = [
+        node for node in nodes if node.name in (f"{function.name}_star", f"{function.name}_ast") and not node.args
+    ]
+    if points and "minimiser" in known and (star := known["minimiser"].argument):
+        points, (_, least, slope) = list(dict.fromkeys([*points, star])), at(star)
+        yield build("=", slope, number(0)), [known["minimiser"]]
+        starred, known["least"] = [least, *starred], known["minimiser"]
+    elif starred or "pl" in known:
+        starred, known["least"] = starred or [named(f"{function.name}_star", SCALAR)], known.get("pl", facts[0])
+    yield from ((build("=", other, starred[0]), [known["least"]]) for other in dict.fromkeys(starred[1:]))
+    known |= {"convex": known["strongly-convex"]} if "strongly-convex" in known else {}
+    for needs, text in [*CONSEQUENCES.items(), *(INTERPOLATION.items() if reach == Reach.INTERPOLATING else ())]:
+        if not set(needs.split()) <= known.keys():
+            continue
+        used = [known[name] for name in needs.split()]
+        constants = {SIGNATURES[fact.name]: fact.argument for fact in reversed(used) if fact.argument}
+        for relation in _relations(text):
+            count = 2 if "y" in relation.symbols else int(not relation.symbols.isdisjoint("ag"))
+            for chosen in permutations(points, count) if count <= reach else ():
+                values = {
+                    n: v
+                    for row, p in zip(("xag", "ybh"), chosen, strict=False)
+                    for n, v in zip(row, at(p), strict=True)
+                }
+                yield relation.replaced(constants | values | {"least": starred[0] if starred else relation}), used
+
+
+def instances(names: Names, facts: Sequence[Fact], relations: Sequence[Node], reach: Reach) -> dict[Node, list[Fact]]:
+    """Each with the facts that it comes from. The points of the first relations come first."""
+    nodes, found = [node for relation in relations for node in relation.walk()], dict[Node, list[Fact]]()
+    for function in dict.fromkeys(fact.function for fact in facts if reach):
+        own = [fact for fact in facts if fact.function == function]
+        for relation, used in _of_one(names, own, nodes, reach):
+            found.setdefault(relation, used)
+    return found

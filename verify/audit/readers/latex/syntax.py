@@ -1,0 +1,318 @@
+"""From items to a tree of how a formula is written. What its names are is not yet known."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from ratecert.certificates.core.errors import quoted
+from ratecert.verify.audit.readers.latex.items import ACCENTS, GAP, MAX_NESTING, UNREAD, WORDS, Item, Items, written
+from ratecert.verify.audit.readers.latex.symbols import GREEK, Symbol, index_of, index_text, words_of
+from ratecert.verify.audit.readers.latex.tokens import Fault, Token
+
+MAX_ITEMS = 5000
+PAIRS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lVert": r"\rVert", r"\lvert": r"\rvert"}
+BARS = {r"\|": r"\rVert", "|": r"\rvert"}
+MARKS = {"*": "_star", "+": "_plus", "-": "_minus", r"\prime": "'", r"\dagger": "_dagger", r"\circ": "_circ"}
+FUNCTIONS = ("exp", "log", "sin", "cos", "tan", "tanh")
+OPERATORS = ("min", "max", "inf", "sup", "Var", "sum", *FUNCTIONS)
+_ENDS = {"+", "-", ",", ";", r"\mid", *PAIRS.values(), ""}
+_JOINTS = {r"\cdot": ".", "*": ".", "/": "/"}
+
+
+@dataclass(frozen=True, eq=False)
+class Syntax:
+    """`text` holds a number's digits, a bracket, a function's name, or how each factor is joined to the last.
+
+    The part of a "symbol" is its superscript, which may be an exponent or an index. `items` are limits, or a condition.
+    """
+
+    op: str
+    token: Token
+    parts: Sequence[Syntax] = ()
+    text: str = ""
+    symbol: Symbol = Symbol("")  # noqa: RUF009 - it is frozen
+    items: Sequence[Items] = ()
+
+    def walk(self) -> Iterator[Syntax]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+
+def _product(factors: list[Syntax], joints: str) -> Syntax:
+    return factors[0] if len(factors) == 1 else Syntax("product", factors[0].token, factors, joints)
+
+
+def _is_transpose(script: Items) -> bool:
+    return [item.text for item in script] != ["T"] and list(words_of(script)) in (["top"], ["T"])
+
+
+class _Parser:
+    def __init__(self, items: Items, place: Token, depth: int) -> None:
+        self._items, self._at, self._place, self._depth = (
+            [i for i in items if i.text not in (GAP, "&")],
+            0,
+            place,
+            depth,
+        )
+        self._open: list[str] = []
+
+    def _peek(self, ahead: int = 0) -> str:
+        return self._items[self._at + ahead].text if self._at + ahead < len(self._items) else ""
+
+    def _take(self) -> Item:
+        if self._at == len(self._items):
+            raise (self._items[-1].token if self._items else self._place).fault("the formula ends too soon")
+        self._at += 1
+        return self._items[self._at - 1]
+
+    def _inner(self, items: Items, token: Token) -> Syntax:
+        return _Parser(items, token, self._depth + len(self._open) + 1).whole(single=True)[0]
+
+    def whole(self, *, single: bool) -> list[Syntax]:
+        found = self._list()
+        if self._peek() or (single and len(found) > 1):
+            item = self._take() if self._peek() else next(item for item in self._items if item.text in ",;")
+            closes = item.text in PAIRS.values()
+            raise item.token.fault(f"{item.text} {'closes no bracket' if closes else 'is not expected here'}")
+        return found
+
+    def _list(self) -> list[Syntax]:
+        found = [self._sum()]
+        while self._peek() in (",", ";"):
+            self._take()
+            found.append(self._sum())
+        return found
+
+    def _sum(self) -> Syntax:
+        terms: list[Syntax] = []
+        while not terms or self._peek() in ("+", "-"):
+            signs = []
+            while self._peek() in ("+", "-"):
+                signs.append(self._take())
+            term = self._term()
+            terms.append(Syntax("negative", signs[0].token, [term]) if sum(s.text == "-" for s in signs) % 2 else term)
+        return terms[0] if len(terms) == 1 else Syntax("sum", terms[0].token, terms)
+
+    def _ends(self) -> bool:
+        return self._peek() in _ENDS or BARS.get(self._peek(), "none") in self._open[-1:]
+
+    def _term(self) -> Syntax:
+        factors, joints = [self._factor()], " "
+        while not self._ends():
+            joints += _JOINTS[self._take().text] if self._peek() in _JOINTS else " "
+            negated = self._take() if joints[-1] != " " and self._peek() == "-" else None
+            factors.append(Syntax("negative", negated.token, [self._factor()]) if negated else self._factor())
+        return _product(factors, joints)
+
+    def _nested(self, token: Token, closing: str) -> None:
+        self._open.append(closing)
+        if self._depth + len(self._open) > MAX_NESTING:
+            raise token.fault(f"the formula is nested past the limit of {MAX_NESTING}")
+
+    def _bracketed(self, opening: Item) -> list[Syntax]:
+        self._nested(opening.token, closing := PAIRS.get(opening.text) or BARS[opening.text])
+        parts = self._list()
+        if BARS.get(self._peek(), self._peek()) != closing:
+            raise opening.token.fault(
+                f"this {opening.text} {f'is closed by {self._peek()}' if self._peek() else 'is not closed'}"
+            )
+        self._take()
+        self._open.pop()
+        return parts
+
+    def _scope(self, token: Token) -> Syntax:
+        """The rest of the term."""
+        self._nested(token, self._open[-1] if self._open else "")
+        found = self._term()
+        self._open.pop()
+        return found
+
+    def _scripts(self) -> tuple[Items | None, list[Items]]:
+        lower, uppers = None, list[Items]()
+        while self._peek() in ("_", "^", "'"):
+            if (item := self._take()).text == "_" and lower is not None:
+                raise item.token.fault("this is a second subscript")
+            lower = item.arguments[0] if item.text == "_" else lower
+            uppers += [] if item.text == "_" else item.arguments or [[Item(r"\prime", item.token)]]
+        return lower, uppers
+
+    def _raised(self, base: Syntax, uppers: Sequence[Items]) -> Syntax:
+        for script in uppers:
+            if _is_transpose(script) or [item.text for item in script] == [r"\prime"]:
+                base = Syntax("transpose", base.token, [base])
+            else:
+                base = Syntax("power", base.token, [base, self._inner(script, base.token)])
+        return base
+
+    def _word(self) -> str | None:
+        """An operator's name, with or without its backslash."""
+        item = self._items[self._at]
+        if item.text in (r"\mathrm", WORDS, r"\mathbb", r"\bm") or item.text.startswith("\\"):
+            word, length = "".join(words_of([item])), 1
+        else:
+            run = "".join(self._peek(n) or "." for n in range(5))
+            match = re.match(rf"({'|'.join(OPERATORS)}|ln)[(\[_\\]|(E)(?=\[|_|\\\|)", run)
+            word, length = (match[1] or match[2], len(match[1] or "E")) if match else ("", 0)
+            if word == "E" and self._peek(1 + (self._peek(1) == "_")) not in ("[", r"\|"):
+                return None
+        word = {"ln": "log", "var": "Var"}.get(word, word)
+        if word not in (*OPERATORS, "E") or (word == "E" and item.text == r"\bm" and self._peek(1) not in "[_"):
+            return None
+        self._at += length
+        return word
+
+    def _condition(self) -> Items | None:
+        """Cuts it out of the bracket that follows."""
+        depth, bars = 0, []
+        for index in range(self._at, len(self._items)):
+            text = self._items[index].text
+            depth += (text in PAIRS) - (text in PAIRS.values())
+            bars += [index] * (depth == 1 and text in ("|", r"\mid"))
+            if depth == 0:
+                bar = next((i for i in bars if self._items[i].text == r"\mid"), bars[-1] if len(bars) % 2 else None)
+                condition = None if bar is None else self._items[bar + 1 : index]
+                self._items[bar or index : index] = []
+                return condition
+        return None
+
+    def _operator(self, word: str, token: Token) -> Syntax:
+        lower, uppers = self._scripts()
+        if word == "sum":
+            return Syntax("series", token, [self._scope(token)], items=[lower or (), uppers[0] if uppers else ()])
+        if word in OPERATORS[:4] and lower is not None:
+            return Syntax("optimum", token, [self._scope(token)], word, items=[lower])
+        brackets, given = self._peek() in ("(", "[", r"\{"), [lower] if lower is not None else []
+        if word in FUNCTIONS and given:
+            raise token.fault(f"{word} with a subscript is not read")
+        if word in ("E", "Var") and brackets and (condition := self._condition()):
+            given.append(condition)
+        parts = (
+            self._bracketed(self._take()) if brackets else [self._factor() if word in FUNCTIONS else self._scope(token)]
+        )
+        op = {"E": "mean", "Var": "variance"}.get(word, "function" if word in FUNCTIONS else "extreme")
+        if (len(parts) > 1) != (op == "extreme"):
+            raise token.fault(f"{word} takes {'a list in brackets' if op == 'extreme' else 'one argument'}")
+        text = {"inf": "min", "sup": "max"}.get(word, word) if brackets or word != "E" else "bare"
+        return self._scripted(self._raised(Syntax(op, token, parts, text, items=given), uppers))
+
+    def _symbol(self, item: Item) -> tuple[Symbol, list[Items]] | None:
+        """With the superscripts that stood inside an accent."""
+        text = item.text
+        if (text.isascii() and text.isalpha()) or text[1:] in GREEK:
+            return Symbol(text.lstrip("\\")), []
+        if text in (r"\mathrm", WORDS, r"\mathcal", r"\mathbb") and (word := "".join(words_of([item]))).isalpha():
+            prefix = {r"\mathcal": "cal", r"\mathbb": "bb"}.get(text, "")
+            return (Symbol(prefix + word), []) if word.isascii() and " " not in item.words else None
+        if text == r"\arg" and self._peek() in (r"\min", r"\max"):
+            return None
+        if text == r"\nabla":
+            lower, uppers = self._scripts()
+            found = None if uppers else (Symbol(""), []) if self._peek() == "(" else self._symbol(self._take())
+            along = index_text(index_of(lower)) if lower else ""
+            return found and (replace(found[0], stem=f"grad{along}_{found[0].stem}".rstrip("_")), found[1])
+        if text not in (*ACCENTS, r"\bm") or self._depth > MAX_NESTING:
+            return None
+        inside = _Parser(item.arguments[0], item.token, self._depth + 1)
+        found = inside._symbol(inside._take())
+        lower, uppers = inside._scripts()
+        if found is None or inside._peek():
+            return None
+        symbol = replace(found[0], lower=index_of(lower) if lower else found[0].lower)
+        marked = replace(symbol, bold=True) if text == r"\bm" else replace(symbol, stem=f"{symbol.stem}_{text[1:]}")
+        return marked, [*found[1], *uppers]
+
+    def _named(self, symbol: Symbol, scripts: list[Items], token: Token) -> Syntax:
+        lower, uppers = self._scripts()
+        symbol, rest = replace(symbol, lower=symbol.lower + (index_of(lower) if lower else ())), list[Items]()
+        for script in (*scripts, *uppers):
+            while script and not rest and script[0].text in MARKS and (len(script) == 1 or script[0].text not in "+-"):
+                symbol, script = replace(symbol, marks=symbol.marks + MARKS[script[0].text]), script[1:]
+            texts = [item.text for item in script]
+            wrapped = texts[:1] == ["("] and texts[-1] == ")" and texts.count("(") == 1
+            worded = bool(texts) and texts[0] in (WORDS, r"\mathrm") and not _is_transpose(script)
+            if (wrapped or worded or "," in texts) and not (rest or symbol.upper):
+                symbol = replace(symbol, upper=index_of(script[1:-1] if wrapped else script))
+            elif script:
+                rest.append(script)
+        if not rest or symbol.upper or _is_transpose(rest[0]):
+            return self._raised(Syntax("symbol", token, symbol=symbol), rest)
+        found = Syntax("symbol", token, [self._inner(rest[0], token)], symbol=symbol, items=rest[:1])
+        return self._raised(found, rest[1:])
+
+    def _scripted(self, base: Syntax) -> Syntax:
+        lower, uppers = self._scripts()
+        if lower is not None and not (base.op in ("norm", "abs") and written(lower) == "2"):
+            what = "only the Euclidean norm is read, and this one has" if base.op == "norm" else "a bracket cannot take"
+            raise base.token.fault(f"{what} the subscript {written(lower)}")
+        return self._raised(base, uppers)
+
+    def _factor(self) -> Syntax:
+        if self._peek() and (word := self._word()):
+            return self._operator(word, self._items[self._at - 1].token)
+        item = self._take()
+        text, token = item.text, item.token
+        if text.isdecimal() or (text == "." and self._peek().isdecimal()):
+            while self._peek().isdecimal() or (self._peek() == "." and self._peek(1).isdecimal()):
+                text += self._take().text
+            return self._scripted(Syntax("number", token, text=text))
+        if text in PAIRS or text in BARS:
+            op = {"Vert": "norm", r"\|": "norm", "vert": "abs", "|": "abs", "angle": "inner"}.get(
+                text.removeprefix("\\l")
+            )
+            parts = self._bracketed(item)
+            if op and len(parts) != 1 + (op == "inner"):
+                raise token.fault(f"{text} takes {'two vectors' if op == 'inner' else 'one quantity'}")
+            return self._scripted(Syntax(op or "group", token, parts, text))
+        if text in (r"\frac", r"\sqrt"):
+            return self._scripted(Syntax(text[1:], token, [self._inner(part, token) for part in item.arguments]))
+        if found := self._symbol(item):
+            return self._named(*found, token)
+        raise token.fault(_unsupported(item))
+
+
+def _unsupported(item: Item) -> str:
+    if item.text == UNREAD:
+        return item.words
+    if item.text == r"\nabla":
+        return "this derivative is not read: a Hessian is a matrix"
+    if item.text in (
+        r"\int",
+        r"\prod",
+        r"\partial",
+        r"\cdots",
+        r"\ldots",
+        r"\dots",
+        r"\arg",
+        r"\lim",
+        r"\infty",
+        r"\binom",
+    ):
+        return f"{item.text} is not supported"
+    if re.fullmatch(r"\\[A-Za-z]+", item.text) and not item.arguments and item.text not in (WORDS, *PAIRS.values()):
+        return f"{item.text} is not known here: if it is your macro, give its definition with --macros FILE"
+    return f"{quoted(str(item)).replace(chr(92) * 2, chr(92))} is not expected here"
+
+
+def _with_double_bars(items: Items) -> list[Item]:
+    found: list[Item] = []
+    for item in items:
+        doubled = {"|": r"\|", r"\lvert": r"\lVert", r"\rvert": r"\rVert"}.get(item.text)
+        if doubled and found and found[-1].text == item.text:
+            found[-1] = replace(found[-1], text=doubled)
+        else:
+            found.append(replace(item, arguments=[_with_double_bars(part) for part in item.arguments]))
+    return found
+
+
+def parse(items: Items, place: Token, *, single: bool = True) -> list[Syntax]:
+    """Quantities with commas between them. Two bars are a norm's, unless they close one modulus and open another."""
+    if len(items) > MAX_ITEMS:
+        raise place.fault(f"the formula is longer than the limit of {MAX_ITEMS:,} symbols")
+    if written(merged := _with_double_bars(items)) != written(items):
+        with suppress(Fault):
+            return _Parser(merged, place, 0).whole(single=single)
+    return _Parser(items, place, 0).whole(single=single)

@@ -1,0 +1,1 @@
+"""Reads proofs that are written in the plain notation."""

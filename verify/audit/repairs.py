@@ -1,0 +1,286 @@
+"""Small changes that make a refuted link true. Points sift the candidates, and only a proved one is offered."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, islice, permutations
+
+import numpy as np
+
+from ratecert.certificates.core.errors import InputError, Rejected
+from ratecert.certificates.core.normalise import Theory
+from ratecert.certificates.core.terms import Node, Statement, build, joined, number
+from ratecert.certificates.witnesses.points import Evaluation, Refutation
+from ratecert.certificates.witnesses.surds import Undefined
+from ratecert.verify.audit.context import Context, Support
+from ratecert.verify.formulas.algebra import exact_quotient
+from ratecert.verify.formulas.counterexamples import by_aiming, truth
+from ratecert.verify.formulas.deciding import Effort
+from ratecert.verify.formulas.pool import TOLERANCE, Pool
+
+# How many candidates of a kind are aimed at, and how many of those that stand may fail to be proved.
+TRIES, FAILURES = 4, 2
+MAX_NAMES, MAX_PLACES, WORK = 8, 60, 1500
+BRIEF = Effort(100, 0.5, False)
+FACTORS = [Fraction(text) for text in ["2", "1/2", "3", "1/3", "4", "1/4", "5", "1/5", "10", "1/10"]]
+# The link with another quantity in one place.
+Put = Callable[[Node], Node]
+# The link as it would then be, and any further hypothesis.
+Change = tuple[Node, tuple[Node, ...]]
+
+
+@dataclass(frozen=True)
+class Repair:
+    """`relation` is the changed link or, for the kind "hypothesis", the one to add."""
+
+    kind: str
+    relation: Node
+    keeps_next: bool
+    evidence: str
+
+
+def _places(node: Node, put: Put, parent: str) -> Iterator[tuple[Node, Put, str]]:
+    """Each part outside the arguments of unknown functions, with the operation above it."""
+    yield node, put, parent
+    for index, argument in enumerate(() if node.op == "call" else node.args):
+
+        def deeper(new: Node, index: int = index) -> Node:
+            return put(node.rebuilt([*node.args[:index], new, *node.args[index + 1 :]]))
+
+        term = parent == "+" and node.op == "-"
+        yield from _places(
+            argument, deeper, "exponent" if (node.op, index) == ("^", 1) else "term" if term else node.op
+        )
+
+
+def _slack(at: Evaluation, relation: Node) -> Fraction | None:
+    with suppress(Undefined):
+        left, right = (at.value(side)[0] for side in relation.args)
+        return difference if isinstance(difference := right - left, Fraction) else None
+    return None
+
+
+def _threshold(at: Evaluation, with_value: Callable[[Fraction], Node]) -> Fraction | None:
+    """Where the two sides meet, if their difference is (a c + b)/(d c + e) in the constant c, as it mostly is."""
+    f1, f2, f3 = (_slack(at, with_value(Fraction(c))) for c in (1, 2, 3))
+    if f1 is None or f2 is None or f3 is None:
+        return None
+    first, third = f1 * (f2 - f3), f3 * (f2 - f1)
+    return (3 * first + third) / (first + third) if first + third else None
+
+
+def _inverted(term: Node) -> Node:
+    factors = term.args if term.op == "*" else (term,)
+    above, below = [f.args[0] for f in factors if f.op == "/"], [build("/", f) for f in factors if f.op != "/"]
+    return build("*", *(above or [number(1)]), *below)
+
+
+def _with_all(node: Node, old: Node, new: Node) -> Node:
+    """Exponents and the arguments of unknown functions stay as they are."""
+    if node == old or not node.args or node.op == "call":
+        return new if node == old else node
+    kept = node.args[1:] if node.op == "^" else ()
+    return node.rebuilt([*(_with_all(part, old, new) for part in node.args[: len(node.args) - len(kept)]), *kept])
+
+
+def _without_ones(node: Node) -> Node:
+    if not node.args or node.op == "call":
+        return node
+    parts = list(map(_without_ones, node.args))
+    if node.op == "*" and parts[0] == number(1) and parts[1].op != "/":
+        return joined("*", parts[1:])
+    return node.rebuilt(parts)
+
+
+class Repairer:
+    def __init__(
+        self,
+        context: Context,
+        refutation: Refutation,
+        following: Node | None,
+        first: bool,
+        lemmas: Mapping[Node, Support],
+    ) -> None:
+        """The left side is changed only in the `first` link: in a later one it has been accepted already."""
+        self._context, (self._link,), self._following, self._lemmas = (
+            context,
+            refutation.statement.claims,
+            following,
+            lemmas,
+        )
+        self._pool = Pool([Evaluation(refutation.point), *context.decider.pool(context.hypotheses).points])
+        suspects = dict.fromkeys([self._pool.points[0], *self._pool.suspects([self._link])])
+        self._failing = Pool(
+            [at for at in suspects if truth(at, [self._link]) is False and truth(at, context.restrictions)]
+        )
+        # Points at which a candidate is checked exactly.
+        self._struck = list(self._failing.points[:1])
+        link, (left, right) = self._link, self._link.args
+        places = [*_places(right, lambda new: build(link.op, left, new), "+")]
+        places += _places(left, lambda new: build(link.op, new, right), "+") if first else ()
+        self._places = places[:MAX_PLACES]
+
+    def _relations(self) -> Iterator[Node]:
+        weaker = {"=": ("<=", ">="), "<": ("<=",), ">": (">=",)}.get(self._link.op, ())
+        return (build(sign, *self._link.args) for sign in weaker if not self._link.vector)
+
+    def _signs(self) -> Iterator[Node]:
+        """A whole side is turned round only in an equation."""
+        sides = self._link.args if self._link.op != "=" else ()
+        terms = (
+            (node, put) for node, put, above in self._places if above == "+" and node.op != "+" and node not in sides
+        )
+        return (put(node.args[0] if node.op == "-" else build("-", node)) for node, put in terms)
+
+    def _values(self, old: Fraction, with_value: Callable[[Fraction], Node]) -> list[Fraction]:
+        """Where the link becomes tight at a counterexample, and for an inequality the round numbers around."""
+        found = [c for at in self._failing.points[:2] if (c := _threshold(at, with_value)) and c.denominator <= 1000]
+        if self._link.op != "=":
+            rounded = [Fraction(whole) for c in found for whole in (c // 1, c // 1 + 1)]
+            found = [*(c for c in found if c.denominator <= 4), *rounded, old + 1, old - 1, *(old * f for f in FACTORS)]
+        return sorted(
+            {c for c in found if 0 < c < 10**9 and c != old}, key=lambda c: max(c / old, old / c) if old else c
+        )
+
+    def _constants(self) -> Iterator[Node]:
+        for node, put, parent in self._places:
+            term = parent in ("+", "term") and node.op not in ("+", "-")
+            if parent == "exponent":
+                yield from (put(number(node.value + change)) for change in (-1, 1))
+            elif node.op == "number" or (term and not any(part.op == "number" for part in node.args[:1])):
+
+                def with_value(c: Fraction, node: Node = node, put: Put = put) -> Node:
+                    factors = node.args if node.op == "*" else (node,)
+                    return put(number(c) if node.op == "number" else build("*", number(c), *factors))
+
+                yield from self._revalued(node.value if node.op == "number" else Fraction(1), with_value)
+            if term and node.symbols and not node.vector:
+                yield put(_inverted(node))
+        # One wrong constant is often written in several terms.
+        left, right = self._link.args
+        counts = Counter(node for node, _, up in _places(right, lambda new: new, "+") if up in ("*", "/"))
+        for old in (node for node, count in counts.items() if node.op == "number" and count > 1):
+
+            def everywhere(c: Fraction, old: Node = old) -> Node:
+                return build(self._link.op, left, _with_all(right, old, number(c)))
+
+            yield from self._revalued(old.value, everywhere)
+
+    def _revalued(self, old: Fraction, with_value: Callable[[Fraction], Node]) -> Iterator[Node]:
+        return map(_without_ones, islice(filter(self._holds, map(with_value, self._values(old, with_value))), 2))
+
+    def _hypotheses(self) -> Iterator[Node]:
+        nodes = [node for relation in (self._link, *self._context.hypotheses) for node in relation.walk()]
+        names = list(dict.fromkeys(node for node in nodes if node.op == "name" and not node.vector))[:MAX_NAMES]
+        literals = (node for node in self._link.walk() if node.op == "number")
+        bounds = list(dict.fromkeys([*map(number, (0, 1, 2)), *literals]))[:7]
+        pairs = [(name, bound) for name in names for bound in bounds] + list(combinations(names, 2))
+        pairs += [(a, build("*", number(1), build("/", b))) for a, b in permutations(names, 2) if self._positive(b)]
+        pairs += [(build("*", a, b), number(1)) for a, b in combinations(names, 2)]
+        pairs += [(a, build("*", b, c)) for a in names for b, c in combinations(names, 2) if a not in (b, c)]
+        sums = (node for node, _, parent in self._places if node.op == "+" and parent == "*" and not node.vector)
+        pairs += [(node, number(0)) for node in sums if not node.random]
+        for pair in pairs:
+            for weak in ">=", "<=":
+                if not (self._failing.slack(build(weak, *pair)) > TOLERANCE).any():
+                    yield build(weak[0], *pair)
+
+    def _positive(self, name: Node) -> bool:
+        return bool((self._pool.estimate(name)[0] > 0).all())
+
+    def _holds(self, relation: Node) -> bool:
+        return not (self._pool.slack(relation) < -TOLERANCE).any()
+
+    def _keeps_next(self, changed: Node) -> bool:
+        following = self._following
+        return following is None or self._holds(build(following.op, changed.args[1], following.args[1]))
+
+    def _looseness(self, changed: Node) -> float:
+        return round(float(np.nansum(np.abs(self._pool.slack(changed)))), 6)
+
+    def _proof(self, claim: Node, further: tuple[Node, ...]) -> Support | None:
+        """z3 is asked only about scalars, where it is quick."""
+        context = self._context
+        if further and context.restrictions:
+            context, further = context.assuming(further), ()
+        if not context.inhabited:
+            return None
+        granted = {**self._lemmas, **dict.fromkeys(further, Support())}
+        if ruling := context.at_once(claim, list(self._lemmas), further, WORK):
+            return context.support(ruling, granted)
+        statement = Statement((*context.near(claim), *further), (claim,))
+        if any(node.vector for relation in statement.relations for node in relation.walk()):
+            return None
+        ruling = context.decider.decide(statement, BRIEF)
+        return context.support(ruling, granted) if ruling.verdict == "proved" else None
+
+    def _first_proved(self, candidates: Iterable[Change]) -> tuple[Change, Support] | None:
+        """Aiming at a candidate costs less than failing to prove it, and its counterexample sifts the later ones."""
+        failures, premises = 0, self._context.hypotheses + self._context.restrictions
+        for change in islice(filter(self._stands, candidates), TRIES):
+            claim, further = change
+            if refutation := by_aiming(Statement((*premises, *further), (claim,)), shapes=1):
+                self._struck.append(Evaluation(refutation.point))
+            elif support := self._proof(claim, further):
+                return change, support
+            elif (failures := failures + 1) == FAILURES:
+                break
+        return None
+
+    def _stands(self, change: Change) -> bool:
+        claim, further = change
+        return not any(truth(at, further) is not False and not truth(at, [claim]) for at in self._struck)
+
+    def _changed(self, kind: str, candidates: Iterable[Node]) -> Repair | None:
+        ranked = sorted(filter(self._holds, candidates), key=lambda r: (not self._keeps_next(r), self._looseness(r)))
+        if found := self._first_proved((relation, ()) for relation in ranked):
+            (relation, _), support = found
+            return Repair(kind, relation, self._keeps_next(relation), support.evidence)
+        return None
+
+    def _with_hypothesis(self) -> Repair | None:
+        """The weakest first. One that holds only on its boundary pins a name, and one may merely restate the link."""
+        if found := self._first_proved((self._link, (condition,)) for condition in self._context.unmet):
+            (_, (condition,)), support = found
+            return Repair("hypothesis", condition, True, support.evidence)
+
+        def worth(relation: Node) -> int:
+            return 0 if self._restates(relation) else int((self._pool.slack(relation) > TOLERANCE).sum())
+
+        ranked = sorted(filter(worth, self._hypotheses()), key=lambda r: (-worth(r) // 3, r.depth))
+        if (found := self._first_proved((self._link, (relation,)) for relation in ranked)) is None:
+            return None
+        (_, (strict,)), support = found
+        weak = (build(f"{strict.op}=", *strict.args),)
+        quickly = self._stands((self._link, weak)) and not self._is_divisor(strict)
+        if quickly and (better := self._proof(self._link, weak)):
+            return Repair("hypothesis", weak[0], True, better.evidence)
+        return Repair("hypothesis", strict, True, support.evidence)
+
+    def _restates(self, relation: Node) -> bool:
+        if relation.symbols != self._link.symbols:
+            return False
+        theory = Theory()
+        link, other = (theory.condition(r).ratio.numerator for r in (self._link, relation))
+        return bool(other and (quotient := exact_quotient(link, other)) and not quotient.variables)
+
+    def _is_divisor(self, relation: Node) -> bool:
+        """Whether something is undefined where its two sides meet."""
+        theory = Theory.of(Statement(self._context.hypotheses, (self._link,)))
+        difference = theory.condition(relation).ratio.numerator
+        divisors = (guard.ratio.numerator for guard in theory.guards if guard.divides)
+        return any(exact_quotient(divisor, difference) for divisor in divisors)
+
+    def repairs(self) -> Sequence[Repair]:
+        """At most one of each kind, the tightest first. One that breaks the next link is a last resort."""
+        found: list[Repair | None] = []
+        with suppress(InputError, Rejected):  # A changed formula may pass a limit.
+            for kind, candidates in ("sign", self._signs), ("constant", self._constants), ("relation", self._relations):
+                found.append(self._changed(kind, candidates()))
+            found.append(self._with_hypothesis() if self._link.op != "=" or self._context.unmet else None)
+        proved = sorted(
+            filter(None, found), key=lambda r: 1e-9 if r.kind == "hypothesis" else self._looseness(r.relation)
+        )
+        return [repair for repair in proved if repair.keeps_next] or proved

@@ -1,0 +1,1 @@
+"""Answers questions, one kind to a file."""

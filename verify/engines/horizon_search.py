@@ -1,0 +1,145 @@
+"""Answers a question about a finite horizon, with a bound from above and a witness from below."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+from ratecert.certificates.claims.rate import Bound, Measure, Witness
+from ratecert.certificates.core.errors import InputError, Rejected
+from ratecert.certificates.core.rationals import DOWN, UP, rounded
+from ratecert.certificates.settings.setting import Setting
+from ratecert.certificates.settings.unroll import unknown_run, verify_upper_bound
+from ratecert.certificates.witnesses.replay import attained
+from ratecert.solvers.arrays.progress import Progress, silent
+from ratecert.verify.hints import hints
+from ratecert.verify.sdp.horizons.columns import Columns
+from ratecert.verify.sdp.horizons.path import Findings, Scales, follow
+from ratecert.verify.sdp.horizons.program import BOUND, FLOOR, ITERATE, confined, program, with_interior
+from ratecert.verify.sdp.horizons.rounding import BOUND_DIGITS, exact_samples, exact_weights
+from ratecert.verify.witnesses.quadratics import worst_over_horizon
+from ratecert.verify.witnesses.slowest import disturbances
+
+TOLERANCE = 2e-5
+LIMIT_DIGITS = 8
+# How many times its natural size a witness's vector may be. Far out, rounding breaks its equations.
+REACHES = (30, 10**4)
+MARGINS = (1e3, 1e8)
+
+
+@dataclass(frozen=True)
+class Lower:
+    limit: Fraction = Fraction(0)
+    witness: Witness | None = None
+
+
+class HorizonSearch:
+    def __init__(self, setting: Setting, measure: Measure) -> None:
+        self._setting, self._measure = setting, measure
+        self._member, self._run = unknown_run(setting, measure)
+        self._whole = program(setting, measure, self._member, self._run)
+        self._program = with_interior(self._whole)
+        self._size, self._curvatures = measure.size(setting), hints(setting).curvatures
+        self._value = self._size * (self._curvatures["x"] if measure.initial == "distance" else 1)
+
+    def _lower(self, witness: Witness) -> Lower:
+        try:
+            limit = attained(self._setting, self._measure, witness)
+        except (Rejected, InputError):
+            return Lower()
+        return Lower(rounded(limit, LIMIT_DIGITS, DOWN), witness)
+
+    @cached_property
+    def on_quadratics(self) -> Lower:
+        candidates = map(self._lower, worst_over_horizon(self._setting, self._measure))
+        return max(candidates, key=lambda lower: lower.limit, default=Lower())
+
+    @cached_property
+    def _sizes(self) -> dict[str, Fraction]:
+        """The length expected of each symbol."""
+        sizes = {}
+        for symbol, space in self._whole.symbols.items():
+            curvature = self._curvatures.get(space, self._curvatures["x"])
+            point = space in self._curvatures and self._member.is_point(symbol)
+            sizes[symbol] = Fraction(math.sqrt(self._value / curvature if point else self._value * curvature))
+        return sizes
+
+    def _follow(self, columns: Columns, tolerance: float, progress: Progress, ceiling: float = math.inf) -> Findings:
+        power = {"distance": -1, "gap": 0}.get(self._measure.metric, 1)
+        natural, known = (
+            float(self._value * self._curvatures["x"] ** power),
+            float(self.on_quadratics.limit * self._size),
+        )
+        for margin in MARGINS:
+            found = follow(
+                columns,
+                Scales(float(self._value), natural, margin * max(1, known / natural)),
+                (known, ceiling),
+                tolerance,
+                progress,
+            )
+            if found.proofs or found.unbounded or (found.worst and ceiling < math.inf):
+                break
+        return found
+
+    def estimate(self, tolerance: float) -> float:
+        """The bound at the stated size, by floating point. Good for comparing steps, and proves nothing."""
+        if self._program.is_hopeless:
+            return math.inf
+        return self._follow(Columns(self._program, self._sizes), tolerance, silent).cost / float(self._size)
+
+    def _proved(self, weights: dict[str, Fraction]) -> Bound | None:
+        bound, floor = (weights.pop(name, Fraction(0)) for name in (BOUND, FLOOR))
+        shares = {name.removeprefix(ITERATE): weights.pop(name) for name in list(weights) if name.startswith(ITERATE)}
+        iterates = shares if self._measure.over == "best" else {}
+        floor = rounded(floor, BOUND_DIGITS, UP)
+        proposed = Bound(self._setting, self._measure, bound, floor, Fraction(0), None, weights, iterates)
+        try:
+            verify_upper_bound(proposed, self._member, self._run)
+        except Rejected:
+            return None
+        return proposed
+
+    def _worst_cases(self, columns: Columns, found: Findings, progress: Progress) -> Iterator[Lower]:
+        def sampled(columns: Columns, found: Findings) -> Lower:
+            return self._lower(exact_samples(columns, found.worst[1], self._member)) if found.worst else Lower()
+
+        yield self.on_quadratics
+        if (narrowed := self._setting.narrowed) != self._setting:
+            if isinstance(within := HorizonSearch(narrowed, self._measure).best(progress), Bound):
+                yield Lower(within.limit, within.witness)
+        elif self._member.interpolable and self._program == self._whole:
+            yield sampled(columns, found)
+        elif self._member.interpolable:  # What the proof has no use for still binds a witness.
+            loose = sorted(self._sizes.keys() - self._program.symbols.keys())
+            for reach in REACHES:
+                radii = {name: reach * self._sizes[name] for name in loose}
+                columns = Columns(confined(self._whole, radii), self._sizes)
+                yield sampled(columns, self._follow(columns, TOLERANCE, progress, found.cost))
+
+    def best(self, progress: Progress) -> Bound | str:
+        """Or the reason why there is none."""
+        unbounded = "the inequalities of the class leave this metric unbounded from this initial quantity"
+        if disturbances(self._setting):
+            unbounded += ", since the solution is not a fixed point of this method on every member"
+        if self._program.is_hopeless:
+            return unbounded
+        if not self.on_quadratics.limit and (exact := self._proved({f"{ITERATE}{self._measure.horizon}": Fraction(1)})):
+            return exact  # No relative tolerance can reach a bound of 0.
+        columns = Columns(self._program, self._sizes)
+        found = self._follow(columns, TOLERANCE, progress)
+        progress("checking the proof", 0, None)
+        proved = next(filter(None, map(self._proved, exact_weights(self._program, found.proofs))), None)
+        if proved is None:
+            return (
+                f"as far as the search can tell, {unbounded}"
+                if found.unbounded
+                else "the search found no weights that pass the exact test"
+            )
+        lower = Lower()
+        for other in self._worst_cases(columns, found, progress):
+            lower = max(other, lower, key=lambda either: either.limit)
+            if proved.at_size <= lower.limit * Fraction(1 + 2 * TOLERANCE):
+                break
+        return replace(proved, limit=lower.limit, witness=lower.witness)

@@ -1,0 +1,86 @@
+"""A lemma at concrete steps. It only proposes V, a rate and multipliers, in the checker's own inequalities."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any, ClassVar, NamedTuple
+
+from ratecert.certificates.claims.obligations import Obligation, obligations
+from ratecert.certificates.claims.rate import Contraction, Proof
+from ratecert.certificates.core.forms import Form
+from ratecert.certificates.core.rationals import UP, decimal_text, exact_text
+from ratecert.certificates.settings.setting import Setting, Weights
+
+# A fraction, or a SymPy expression.
+Number = Any
+
+
+class Hypothesis(NamedTuple):
+    """step <= limit."""
+
+    step: str
+    formula: str
+    limit: Number
+
+
+def spare_signs(remainder: Form) -> dict[str, Fraction]:
+    """What a lemma gives away is left over as multiples of a and b, which their signs absorb."""
+    return {value.replace("(", ">=0("): spare for value, spare in remainder.values.items() if value != "1"}
+
+
+class ConcreteLemma(ABC):
+    method: str
+    class_name: ClassVar[str]
+
+    @abstractmethod
+    def completed(self, given: Weights, share: Fraction = Fraction(1)) -> Weights:
+        """With the value of the greatest gap for each step that is left out, or that share of it."""
+
+    @abstractmethod
+    def hypotheses(self, parameters: Weights) -> list[Hypothesis]: ...
+
+    @abstractmethod
+    def gap(self, parameters: Weights) -> Fraction: ...
+
+    @abstractmethod
+    def noise(self, parameters: Weights) -> Fraction:
+        """What a step adds to E V."""
+
+    @abstractmethod
+    def lyapunov(self) -> Weights:
+        """With no weight above 1, so that V is at most the initial gap."""
+
+    @abstractmethod
+    def decrease(self, owed: Obligation, parameters: Weights, contraction: Contraction, plain: bool = False) -> Weights:
+        """The multipliers of one step, whose rate is the lemma's or above it. If `plain`, by the descent lemma."""
+
+    @abstractmethod
+    def in_words(self) -> str: ...
+
+    def contraction(self, parameters: Weights, rate: Fraction | None = None) -> Contraction:
+        gap = self.gap(parameters) if rate is None else 1 - rate
+        return Contraction(self.lyapunov(), 1 - gap, self.noise(parameters) / gap)
+
+    def others(self, owed: Mapping[str, Obligation], contraction: Contraction) -> dict[str, Weights]:
+        """The multipliers of the obligations besides the step's."""
+        return {
+            name: spare_signs(obligation.remainder(contraction, {}))
+            for name, obligation in owed.items()
+            if name != "decrease"
+        }
+
+    def propose(self, setting: Setting, rate: Fraction | None = None, *, start: bool = False) -> Proof:
+        owed, contraction = obligations(setting, start=start), self.contraction(setting.parameters, rate)
+        contraction = replace(contraction, start=Fraction(1) if start else None)
+        decrease = self.decrease(owed["decrease"], setting.parameters, contraction)
+        return contraction, {"decrease": decrease, **self.others(owed, contraction)}
+
+    def failures(self, parameters: Weights) -> list[str]:
+        failed = [
+            f"{step} <= {formula} fails: {step} = {exact_text(value)} exceeds {exact_text(limit)} "
+            f"by {decimal_text(100 * (value / limit - 1), UP, 3)}%"
+            for step, formula, limit in self.hypotheses(parameters)
+            if (value := parameters[step]) > limit
+        ]
+        return failed or ["its rate is 1 at these steps"] * (self.gap(parameters) <= 0)

@@ -1,9 +1,0 @@
-"""The lemmas by name."""
-
-from ratecert.verify.lemmas import agda
-from ratecert.verify.lemmas.base import ConcreteLemma
-from ratecert.verify.lemmas.concrete import AgdaLemma
-from ratecert.verify.lemmas.gd import GdLemma
-
-LEMMAS: dict[str, ConcreteLemma] = {name: AgdaLemma(lemma) for name, lemma in agda.LEMMAS.items()}
-LEMMAS |= {f"{method}-pl": GdLemma(method) for method in ("gd", "sgd")}

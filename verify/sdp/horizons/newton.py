@@ -1,0 +1,153 @@
+"""One step of a primal-dual interior-point method, with Nesterov-Todd scaling and Mehrotra's corrector."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ratecert.solvers.arrays.floats import Floats
+from ratecert.verify.sdp.horizons.columns import Columns, Frame, Indices
+
+# How much of the way to the boundary a step goes.
+BOLDNESS = 0.95
+REGULARISATION = 1e-15
+REFINEMENTS, SMALL = 3, 200
+
+
+@dataclass(frozen=True)
+class Iterate:
+    """In its frame, the Gram matrix and the remainder are both the diagonal matrix `spectrum`.
+
+    Only the `active` columns have a weight `y` and a slack `z`.
+    """
+
+    frame: Frame
+    spectrum: Floats
+    values: Floats
+    active: Indices
+    y: Floats
+    z: Floats
+    # By column, 1 over the square of the size within which the weight of an equation is drawn, or else 0.
+    leash: Floats
+
+    @property
+    def gap(self) -> float:
+        return float(self.spectrum @ self.spectrum + self.y @ self.z)
+
+    @property
+    def mean_gap(self) -> float:
+        return self.gap / (len(self.spectrum) + np.count_nonzero(self.z))
+
+    @property
+    def vectors(self) -> Floats:
+        return self.frame.vectors * np.sqrt(self.spectrum)
+
+
+class _Direction(NamedTuple):
+    gram: Floats
+    remainder: Floats
+    values: Floats
+    y: Floats
+    z: Floats
+
+
+def _solver(system: Floats) -> Callable[[Floats], Floats]:
+    """A small system is factorised at each use, which takes less time than importing SciPy."""
+    if len(system) <= SMALL:
+        return partial(np.linalg.solve, system)
+    from scipy.linalg import lu_factor, lu_solve
+
+    with warnings.catch_warnings(action="ignore"):  # A singular system shows itself in the step.
+        return partial(lu_solve, lu_factor(system))
+
+
+class Newton:
+    def __init__(self, columns: Columns, at: Iterate) -> None:
+        self._columns, self._at, self._signed = columns, at, ~columns.free[at.active]
+        self._squares, self._equations = columns.squares(at.frame, at.active), columns.equations[:, at.active]
+        self._diagonal, self._safe_y = np.diag(at.spectrum), np.where(self._signed, at.y, 1)
+        self._unmatched = self._squares.combined(at.y) - self._diagonal
+        self._unbalanced = columns.totals - self._equations @ at.y
+        self._excess = columns.costs[at.active] - self._squares.at(self._diagonal) - at.values @ self._equations - at.z
+        # Equations can leave the worst case next to no room. A penalty on their weights lets them give a little.
+        self._give = at.mean_gap * at.leash[at.active]
+        self._excess += self._give * at.y
+        self._root = np.sqrt(np.outer(at.spectrum, at.spectrum))
+        self.cost = float(columns.costs[at.active] @ at.y)
+        self.worst_case = float(columns.totals @ at.values)
+
+    @cached_property
+    def proves(self) -> bool:
+        """Whether the weights make a proof, with room for rounding."""
+        balanced = np.abs(self._unbalanced) <= 1e-11 * (np.abs(self._equations) @ np.abs(self._at.y))
+        return bool(balanced.all() and np.linalg.eigvalsh(self._unmatched / self._root)[0] > -0.5)
+
+    @cached_property
+    def infeasibility(self) -> float:
+        """Below 1, the vectors and values obey the active inequalities."""
+        room = np.where(self._signed, self._at.z, self._at.mean_gap / np.maximum(np.abs(self._at.y), 1e-300))
+        return float(np.abs(self._excess / room).max())
+
+    @property
+    def _caution(self) -> float:
+        """Near the end, a gap that closes before both sides are feasible leaves no room to make them so."""
+        return 0.02 if self._at.gap > abs(self.worst_case) or (self.proves and self.infeasibility < 0.5) else 0.5
+
+    def _factorise(self) -> None:
+        at = self._at
+        self._barrier = at.z / self._safe_y + self._give
+        self._scale = 1 / np.maximum(np.hypot(self._squares.norms, np.sqrt(self._barrier)), 1e-300)
+        rows = self._equations * self._scale
+        largest = np.abs(rows).max(axis=1)
+        self._row_scale = 1 / np.where(largest > 0, largest, 1)
+        rows *= self._row_scale[:, None]
+        hessian = self._squares.overlaps(self._scale) + np.diag(self._barrier * self._scale**2 + REGULARISATION)
+        self._solve = _solver(np.block([[hessian, rows.T], [rows, -REGULARISATION * np.eye(len(rows))]]))
+
+    def _direction(self, target: Floats, products: Floats) -> _Direction:
+        """The changes in the two matrices add up to `target`, and those in y z to `products`."""
+        at, squares, count = self._at, self._squares, len(self._at.y)
+        pull = np.where(self._signed, products, 0) / self._safe_y
+        y, values, remainder = np.zeros(count), np.zeros(len(at.values)), self._unmatched
+        for _ in range(REFINEMENTS):
+            first = squares.at(target - remainder) + values @ self._equations + pull - self._barrier * y - self._excess
+            second = self._unbalanced - self._equations @ y
+            change = self._solve(np.append(first * self._scale, second * self._row_scale))
+            y, values = y + change[:count] * self._scale, values - change[count:] * self._row_scale
+            remainder = remainder + squares.combined(change[:count] * self._scale)
+        return _Direction(target - remainder, remainder, values, y, pull - self._barrier * y)
+
+    def _lengths(self, d: _Direction) -> tuple[float, float]:
+        """For the worst case, and for the proof."""
+
+        def length(matrix: Floats, change: Floats, now: Floats) -> float:
+            steepest = min(np.linalg.eigvalsh(matrix / self._root)[0], (change[self._signed] / now[self._signed]).min())
+            return min(1.0, BOLDNESS / max(-steepest, 1e-9))
+
+        return length(d.gram, d.z, self._at.z), length(d.remainder, d.y, self._at.y)
+
+    def step(self) -> Iterate:
+        at, diagonal = self._at, self._diagonal
+        self._factorise()
+        bold = self._direction(-diagonal, -at.y * at.z)
+        primal, dual = self._lengths(bold)
+        left = float(np.sum((diagonal + primal * bold.gram) * (diagonal + dual * bold.remainder)))
+        left += float((at.z + primal * bold.z * self._signed) @ (at.y + dual * bold.y))
+        aim = at.mean_gap * min(1.0, max(self._caution, left / at.gap)) ** 2
+        mixed = bold.gram @ bold.remainder
+        target = (2 * aim * np.eye(len(diagonal)) - 2 * diagonal**2 - mixed - mixed.T) / np.add.outer(
+            *[at.spectrum] * 2
+        )
+        d = self._direction(target, aim - at.y * at.z - bold.y * bold.z)
+        primal, dual = self._lengths(d)
+        gram, remainder = (
+            np.linalg.cholesky(diagonal + primal * d.gram),
+            np.linalg.cholesky(diagonal + dual * d.remainder),
+        )
+        _, spectrum, turn = np.linalg.svd(remainder.T @ gram)
+        frame = self._columns.moved(at.frame, gram @ turn.T / np.sqrt(spectrum))
+        y, z = at.y + dual * d.y, at.z + primal * d.z * self._signed
+        return Iterate(frame, spectrum, at.values + primal * d.values, at.active, y, z, at.leash)

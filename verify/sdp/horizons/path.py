@@ -1,0 +1,105 @@
+"""Follows the central path on the inequalities that matter, taking in others as the worst case breaks them."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ratecert.solvers.arrays.progress import Progress
+from ratecert.verify.sdp.horizons.columns import Columns, Indices
+from ratecert.verify.sdp.horizons.newton import Iterate, Newton
+
+FEW_COLUMNS = 400
+STEPS, STALL = 1200, 12
+# The search resumes from where the duality gap was this many times the worst case.
+EARLY = 100
+# The weight of an equation is drawn to within this share of the size at which other weights start.
+LEASH = 1e-3
+# A worst case this many times its natural size, and its start's, is taken to be unbounded.
+UNBOUNDED = 1e14
+
+
+@dataclass
+class Findings:
+    """The iterates that make a proof, with their costs; and the best that obeys every inequality, with its value."""
+
+    proofs: list[tuple[float, Iterate]] = field(default_factory=list)
+    worst: tuple[float, Iterate] | None = None
+    unbounded: bool = False
+
+    @property
+    def cost(self) -> float:
+        return min((cost for cost, _ in self.proofs), default=np.inf)
+
+
+@dataclass(frozen=True)
+class Scales:
+    """The sizes expected of a function value and of the measure, and how far beyond them the search starts."""
+
+    value: float
+    measure: float
+    margin: float
+
+
+def _start(columns: Columns, scales: Scales, active: Indices) -> Iterate:
+    root, size = np.sqrt(scales.measure), len(columns.start.recent)
+    frame = columns.moved(columns.start, np.eye(size) / np.sqrt(root))
+    counted = np.array([value not in columns.program.totals and " along " not in value for value in columns.values])
+    z = columns.squares(columns.start, active).norms + scales.value * counted @ abs(columns.equations[:, active])
+    z = scales.margin * (z + columns.costs[active])
+    z[z == 0] = scales.margin * scales.measure
+    y, signed = scales.margin**2 * scales.measure / z, ~columns.free[active]
+    leash = np.zeros(len(columns.free))
+    leash[active] = ~signed / (LEASH * y) ** 2
+    spectrum = np.full(size, scales.margin * root)
+    return Iterate(frame, spectrum, np.zeros(len(counted)), active, y * signed, z * signed, leash)
+
+
+def _resumed(columns: Columns, history: list[Iterate], value: float) -> Iterate:
+    """With the inequalities that are broken or nearest to it, from an iterate that is still far from the boundary."""
+    last = history[-1]
+    at = next((at for at in reversed(history) if at.gap > EARLY * value), history[0])
+    nearness = np.divide(*columns.slacks(last.vectors, last.values))
+    nearness[at.active] = np.inf
+    count = np.clip(2 * np.count_nonzero(nearness < 0), len(at.spectrum), len(at.active))
+    added = np.argsort(nearness)[: min(count, len(nearness) - len(at.active))]
+    z = columns.slacks(at.vectors, at.values)[1][added]
+    return replace(at, active=np.append(at.active, added), y=np.append(at.y, at.mean_gap / z), z=np.append(at.z, z))
+
+
+def follow(
+    columns: Columns, scales: Scales, known: tuple[float, float], tolerance: float, progress: Progress
+) -> Findings:
+    """Until the best proof is within the tolerance of the worst case. `known` encloses their common value."""
+    nearby = np.flatnonzero((columns.reach <= 2) | columns.free | (len(columns.reach) <= FEW_COLUMNS))
+    at, found, history = _start(columns, scales, nearby), Findings(), []
+    least, stalled, feasible = np.inf, 0.0, False
+    with np.errstate(all="ignore"):
+        for count in range(STEPS):
+            progress("solving the SDP", count, None)
+            newton, broken = Newton(columns, at), False
+            history.append(at)
+            if newton.proves:
+                found.proofs.append((newton.cost, at))
+            if newton.infeasibility < 0.5:
+                feasible = True
+                broken = bool((np.delete(columns.slacks(at.vectors, at.values)[0], at.active) < 0).any())
+                if not broken and (found.worst is None or newton.worst_case > found.worst[0]):
+                    found.worst = newton.worst_case, at
+            reached = max(known[0], found.worst[0] if found.worst else 0)
+            if min(found.cost, known[1]) <= reached * (1 + tolerance):
+                break
+            unbounded = newton.worst_case > UNBOUNDED * scales.margin * scales.measure and not found.proofs
+            least, stalled = (at.gap, 0) if at.gap < 0.9 * least else (least, stalled + (1 if feasible else 0.1))
+            done = unbounded or stalled > STALL or (newton.proves and at.gap < tolerance / 4 * newton.cost)
+            if broken and (done or at.gap < 0.1 * abs(newton.worst_case - reached)):
+                at = _resumed(columns, history, abs(newton.worst_case))
+                history, least, stalled, feasible = [], np.inf, 0, False
+                continue
+            if unbounded or stalled > STALL or at.gap < 1e-4 * tolerance * newton.cost:
+                found.unbounded = unbounded
+                break
+            try:
+                at = newton.step()
+            except (np.linalg.LinAlgError, ValueError):
+                break
+    return found

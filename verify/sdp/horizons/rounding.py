@@ -1,0 +1,76 @@
+"""From iterates in doubles to exact weights, and to exact samples."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from ratecert.certificates.axioms.classes.base import Unknown
+from ratecert.certificates.claims.rate import Interpolated
+from ratecert.certificates.core.rationals import UP, rounded
+from ratecert.certificates.witnesses.replay import Assignment
+from ratecert.solvers.arrays.exact import midpoint, rational_matrix, reduced, to_floats, to_fraction
+from ratecert.verify.sdp.horizons.columns import Columns
+from ratecert.verify.sdp.horizons.newton import Iterate
+from ratecert.verify.sdp.horizons.program import BOUND, Program
+
+BOUND_DIGITS, DIGITS = 6, 15
+
+
+def _balanced(program: Program, weights: dict[int, Fraction], fixed: set[int]) -> dict[str, Fraction] | None:
+    """With the values cancelling exactly. The heaviest columns make up the difference, since they feel it least."""
+    forms = {index: program.columns[index].form.values for index in weights}
+    movable = [index for index in weights if forms[index] and index not in fixed]
+    movable.sort(key=lambda index: -abs(weights[index]) * max(map(abs, forms[index].values())))
+    missing = dict(program.totals)
+    for index, weight in weights.items():
+        for value, share in forms[index].items():
+            missing[value] = missing.get(value, Fraction(0)) - weight * share
+    system = [[*(forms[index].get(value, 0) for index in movable), rest] for value, rest in missing.items()]
+    for row, pivot in zip(*reduced(rational_matrix(system)), strict=True):
+        if pivot == len(movable):
+            return None
+        weights[movable[pivot]] += to_fraction(row[-1])
+    return {program.columns[index].name: weight for index, weight in weights.items() if weight}
+
+
+def exact_weights(program: Program, proofs: list[tuple[float, Iterate]]) -> Iterator[dict[str, Fraction]]:
+    """By column, from the best proof on. Mixing in a worse proof makes the bound a short decimal."""
+    full = [np.bincount(at.active, at.y, len(program.columns)) for _, at in sorted(proofs, key=lambda pair: pair[0])]
+    bound = next((index for index, column in enumerate(program.columns) if column.name == BOUND), None)
+    for y in (full[index] for index in (0, 1, 2, 4, 8, 16) if index < len(full)):
+        fixed = {}
+        if bound is not None:
+            short = rounded(Fraction(y[bound]), BOUND_DIGITS, UP)
+            if (worse := next((other for other in full if other[bound] > short), None)) is not None:
+                y, fixed = y + (float(short) - y[bound]) / (worse[bound] - y[bound]) * (worse - y), {bound: short}
+        weights = {int(index): rounded(Fraction(y[index]), DIGITS) for index in np.flatnonzero(y)} | fixed
+        if exact := _balanced(program, weights, set(fixed)):
+            yield exact
+
+
+def exact_samples(columns: Columns, at: Iterate, member: Unknown) -> Interpolated:
+    """With enough digits for the shortest of the named vectors, which is a difference of longer symbols."""
+    symbols = at.frame.symbols(np.diag(np.sqrt(at.spectrum)))
+    lengths = dict(zip(columns.symbols, np.abs(to_floats(symbols)).max(axis=1), strict=False))
+    loss = max(
+        sum(abs(float(share)) * lengths[symbol] for symbol, share in vector.coefficients.items()) / length
+        for vector, length in zip(columns.program.vectors.values(), np.abs(at.vectors).max(axis=1), strict=True)
+    )
+    vectors = {}
+    for (symbol, length), row in zip(lengths.items(), symbols.tolist(), strict=False):
+        unit = Fraction(10) ** (math.floor(math.log10(length) - math.log10(loss)) - DIGITS + 2)
+        vectors[symbol] = [round(midpoint(entry) / unit) * unit for entry in row]
+    others = {"1", *columns.program.totals}
+    values = {
+        name: rounded(Fraction(x), DIGITS)
+        for name, x in zip(columns.values, at.values, strict=True)
+        if name not in others
+    }
+    equations = [column.form for column in columns.program.columns if column.free]
+    value = Assignment(member, Interpolated(vectors, dict(values)))
+    for form in equations:
+        for name, share in form.values.items():
+            values[name] -= value(form) / share
+    return Interpolated(vectors, values)

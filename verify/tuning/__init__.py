@@ -1,0 +1,1 @@
+"""Chooses the steps that a user leaves out."""

@@ -1,0 +1,63 @@
+"""Tells a step size from a momentum, by how each must change when the function is scaled."""
+
+from fractions import Fraction
+from itertools import product
+
+from ratecert.certificates.axioms.classes import constant_names
+from ratecert.certificates.axioms.classes.base import FunctionClass
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.forms import Vector
+from ratecert.certificates.methods.recurrence import Call, Recurrence, at_rest, iterates
+from ratecert.certificates.methods.tracing import result_space, trace
+from ratecert.certificates.settings.setting import Weights, step_names
+from ratecert.verify.questions import TRIAL_STEP, Question
+
+SCALE, MOST_STEPS = 4, 6
+
+
+def _iterates(members: FunctionClass, step: Recurrence, curvature: int) -> list[float]:
+    """After three steps on a quadratic."""
+
+    def answer(call: Call, *points: Vector) -> Vector:
+        total, a = sum(point.coordinate(0) for point in points), curvature * (call.term + 1)
+        return Vector.of(
+            result_space(members, call), [Fraction(total / (1 + call.step * a) if call.step else a * total)]
+        )
+
+    state = {name: Vector.of(step.spaces[name], [share]) for name, share in at_rest([step]).items()}
+    for _ in range(3):
+        state = step.advance(answer, state)
+    return [float(state[name].coordinate(0)) for name in iterates(step.spaces).values()]
+
+
+def dimensions(question: Question, members: FunctionClass) -> dict[str, tuple[int, str]]:
+    """For each step that is left out, the power of a curvature that it is, and the space that it acts in."""
+    method, names = question.method, step_names(question.method, question.class_name)
+    plain = {**dict.fromkeys(names, TRIAL_STEP), **question.given}
+
+    def traced(changes: Weights) -> Recurrence:
+        return trace(method, members, method.arguments({**plain, **changes}, 1, 3))
+
+    def is_scaling(powers: tuple[int, ...]) -> bool:
+        scaled = {name: plain[name] * Fraction(SCALE) ** power for name, power in zip(names, powers, strict=True)}
+        scaled |= {name: SCALE * plain[name] for name in constant_names(question.class_name) if name in plain}
+        try:
+            pairs = zip(_iterates(members, traced(scaled), SCALE), usual, strict=True)
+            return all(abs(new - old) <= 1e-9 * abs(old) for new, old in pairs)
+        except (InputError, OverflowError):
+            return False
+
+    def space(name: str) -> str:
+        moved = traced({name: TRIAL_STEP / 2}).successor
+        return next(
+            (new.space for new, old in zip(moved.values(), step.successor.values(), strict=True) if new != old), "x"
+        )
+
+    step = traced({})
+    usual = _iterates(members, step, 1)
+    options = (
+        sorted(product((0, -1, 1), repeat=len(names)), key=lambda p: p.count(1)) if len(names) <= MOST_STEPS else []
+    )
+    # A step with a size written into it has no scaling. Then all that is left out is taken for a pure number.
+    powers = next(filter(is_scaling, options), (0,) * len(names))
+    return {name: (power, space(name)) for name, power in zip(names, powers, strict=True) if name not in question.given}

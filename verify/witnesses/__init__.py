@@ -1,0 +1,1 @@
+"""Finds the members of a class on which a method does worst."""

@@ -1,0 +1,177 @@
+"""Screens the quadratics of a class in floating point, for those worth replaying exactly."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import product
+from math import inf
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ratecert.certificates.axioms.classes.parts import Part
+from ratecert.certificates.axioms.classes.sampled import SumMember
+from ratecert.certificates.axioms.classes.sums import Sum
+from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
+from ratecert.certificates.claims.rate import Measure, Quadratic
+from ratecert.certificates.core.rationals import DOWN, rounded
+from ratecert.certificates.methods.tunings import root
+from ratecert.certificates.settings.setting import Setting, Weights
+from ratecert.certificates.settings.unroll import measured
+from ratecert.solvers.arrays.batches import Batch
+from ratecert.solvers.arrays.floats import Floats
+from ratecert.verify.hints import hints, saddle_quadratics
+
+# A curvature stands in for 0, or for infinity, at this factor from the class's own.
+FAINT = Fraction(1, 10**9)
+GRIDS = {1: 60, 2: 8, 3: 3, 4: 2}
+ZOOMS, ZOOM_POINTS = 4, 21
+
+
+class Curvature(NamedTuple):
+    """a + i spin; no `a` stands for the indicator of a point."""
+
+    a: Fraction | None
+    spin: Fraction = Fraction(0)
+
+
+class Candidates(SumMember):
+    """Many members at once, each on the complex plane. `right` and `left` hold the terms' curvatures by side of 0."""
+
+    def __init__(self, parts: Sequence[Part], right: Any, left: Any = None) -> None:
+        super().__init__(parts)
+        self._right, self._left = right, left
+        self.sides: list[Any] = []
+
+    def _curvature(self, term: int, point: Batch) -> Any:
+        if self._left is None:
+            return self._right[term]
+        self.sides.append(point.array < 0)
+        return np.where(self.sides[-1], self._left[term], self._right[term])
+
+    def solution(self) -> dict[str, Batch]:
+        return {f"{name}*": Batch(0 * self._right[0]) for name in ("x", *self.term_names)}
+
+    def gradient(self, term: int, point: Batch) -> Batch:
+        return Batch(self._curvature(term, point) * point.array)
+
+    def prox(self, term: int, point: Batch, step: Fraction) -> Batch:
+        return Batch(point.array / (1 + float(step) * self._curvature(term, point)))
+
+    def excess(self, term: int, point: Batch) -> Any:
+        return self.dot(self.gradient(term, point), point) / 2
+
+    def dot(self, left: Batch, right: Batch) -> Any:
+        return (left.array * np.conj(right.array)).real
+
+
+def _with_spins(part: Part, a: Fraction, spins: Iterable[Fraction]) -> Iterator[Curvature]:
+    """No spin, the most, and those of these that are allowed."""
+    if part.admits(a):
+        most = min(kind.spin(a) for kind in part.kinds)
+        edge = [rounded(root(Fraction(most)), 20, DOWN)] if most < inf else []
+        yield from (Curvature(a, spin) for spin in dict.fromkeys([Fraction(0), *edge, *spins]) if spin**2 <= most)
+
+
+def _grid(part: Part, unit: Fraction, count: int) -> list[Curvature]:
+    """The boundary of what is allowed, since a polynomial is greatest there. The ends come first, to win a tie."""
+    top = Fraction(part.hi) if part.hi < inf else part.lo + unit / FAINT
+    lo = part.lo or (unit * FAINT if part.admits(unit * FAINT) else part.lo)
+    spread = np.append(np.linspace(0, 1, count + 1)[1:-1], np.geomspace(1e-4, 1, count // 2 + 1)[:-1])
+    offsets = [(top - lo) * Fraction(x) if part.hi < inf else unit * Fraction(x / (1 - x)) for x in spread]
+    spins = [sign * rounded(offset, 3) for offset in offsets for sign in (1, -1)] if part.operator else []
+    real = dict.fromkeys([part.lo, lo, top, *(rounded(lo + offset, 3) for offset in offsets)])
+    pinned = [Curvature(None)] if part.admits(inf) and not part.admits(top) else []
+    return [*(c for a in real for c in _with_spins(part, a, spins if a == part.lo else ())), *pinned]
+
+
+def _entries(members: Sequence[Sequence[Curvature]], unit: Fraction) -> Any:
+    huge = float(unit) * 1e30
+    return np.array([[complex(huge if a is None else a, spin) for a, spin in member] for member in members]).T
+
+
+def _coefficients(parts: Sequence[Part], member: Sequence[Curvature]) -> Weights:
+    found: dict[str, Fraction] = {}
+    for part, (a, spin) in zip(parts, member, strict=True):
+        found |= {f"{part.name} pinned": Fraction(1)} if a is None else {part.name: a}
+        found |= {f"{part.name} spin": spin} if spin else {}
+    return found
+
+
+def _best(setting: Setting, score: Callable[[Candidates], Floats], zooms: int) -> tuple[list[Weights], float]:
+    """The best member on a grid that closes in on it, and then the ends of the first term's range; and its score."""
+    members, unit = setting.function_class, hints(setting).curvatures["x"]
+    assert isinstance(members, Sum)
+    parts, count = members.parts, GRIDS[len(members.parts)]
+
+    def top(candidates: list[tuple[Curvature, ...]]) -> tuple[tuple[Curvature, ...], float]:
+        entries = _entries(candidates, unit)
+        total = entries.sum(axis=0)
+        with np.errstate(all="ignore"):
+            scores = np.nan_to_num(score(Candidates(parts, entries)), nan=-1)
+        scores[total.real <= 0 if members.of_functions else total == 0] = -1
+        return candidates[int(scores.argmax())], float(scores.max())
+
+    best, value = top(list(product(*(_grid(part, unit, count) for part in parts))))
+    for zoom in range(zooms if value >= 0 else 0):
+        factors = [Fraction(1 + shift) for shift in np.linspace(-0.5, 0.5, ZOOM_POINTS) / 8**zoom]
+        for index, (part, (a, spin)) in enumerate(zip(parts, best, strict=True)):
+            if a is None:
+                continue
+            reals, spins = ([rounded(x * factor, 4 + zoom) for factor in factors] for x in (a, spin))
+            near = [*_with_spins(part, a, spins), *(c for x in reals for c in _with_spins(part, x, ()))]
+            changed = [(*best[:index], curvature, *best[index + 1 :]) for curvature in near]
+            best, value = top([best, *changed])
+    ends = [
+        (end, *best[1:])
+        for a in (parts[0].lo, Fraction(min(parts[0].hi, unit / FAINT)))
+        for end in _with_spins(parts[0], a, ())
+    ]
+    return [_coefficients(parts, member) for member in dict.fromkeys([best, *ends])], value
+
+
+def _radii(setting: Setting) -> Callable[[Candidates], Floats]:
+    def radii(candidates: Candidates) -> Floats:
+        step, one = setting.recurrence, candidates.solution()["x*"].array + 1
+        starts = [{name: Batch(one * (name == moved)) for name in step.successor} for moved in step.successor]
+        matrices = np.array([[new.array for new in candidates.advance(step, start).values()] for start in starts])
+        squares: Floats = np.abs(np.linalg.eigvals(np.nan_to_num(matrices.T))).max(axis=1) ** 2
+        return squares
+
+    return radii
+
+
+def slowest_rate(setting: Setting) -> float:
+    """Of a sum, by floating point."""
+    return _best(setting, _radii(setting), 0)[1]
+
+
+def slow_members(setting: Setting) -> list[Weights]:
+    members = setting.function_class
+    if isinstance(members, TwoSidedPL):
+        return list(saddle_quadratics(members.blocks))
+    return _best(setting, _radii(setting), ZOOMS)[0]
+
+
+def _measures(setting: Setting, measure: Measure) -> Callable[[Candidates], Floats]:
+    def ratios(candidates: Candidates) -> Floats:
+        run = measured(candidates, setting, measure, {"x": Batch(candidates.solution()["x*"].array + 1)})
+        metrics = np.array(list(run.metrics.values()))
+        found: Floats = (metrics.min(axis=0) if measure.over == "best" else metrics.mean(axis=0)) / run.initial
+        return found
+
+    return ratios
+
+
+def worst_measure(setting: Setting, measure: Measure) -> float:
+    """Of a sum, by floating point."""
+    return _best(setting, _measures(setting, measure), 0)[1]
+
+
+def worst_over_horizon(setting: Setting, measure: Measure) -> list[Quadratic]:
+    members = setting.function_class
+    if isinstance(members, TwoSidedPL):
+        starts = [{"x": [Fraction(x)], "y": [Fraction(y)]} for x, y in ((1, 0), (0, 1), (1, 1), (1, -1))]
+        return [Quadratic(member, start) for member in saddle_quadratics(members.blocks) for start in starts]
+    member = _best(setting, _measures(setting, measure), ZOOMS)[0][0]
+    turns = any(name.endswith("spin") for name in member)
+    return [Quadratic(member, {"x": [Fraction(1), *[Fraction(0)] * turns]})]

@@ -1,0 +1,105 @@
+"""The quadratic on which a method is slowest, found in exact arithmetic so that gaps of 1e-40 are no harder."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from ratecert.certificates.claims.rate import Quadratic, Witness
+from ratecert.certificates.core.errors import InputError, Rejected
+from ratecert.certificates.core.rationals import DOWN, UP, rounded
+from ratecert.certificates.methods.recurrence import at_rest, resting
+from ratecert.certificates.settings.setting import Setting, Weights, require_modest
+from ratecert.certificates.witnesses.replay import modes
+from ratecert.certificates.witnesses.sequences import Polynomial, has_root_outside
+from ratecert.verify.witnesses.quadratics import slow_members
+
+DIGITS = 6
+# How near 1 a rate is followed, as a power of ten: from below, and from above, where it refutes in any case.
+EXPONENTS, GROWTH_EXPONENTS = 900, 60
+
+
+@dataclass(frozen=True)
+class Slowest:
+    """`limit` is a short rational at or just below the metric's rate on the witness."""
+
+    witness: Witness | None
+    metric: str
+    limit: Fraction
+
+
+def _spectral_radius(polynomial: Polynomial, digits: int) -> Fraction:
+    """A lower bound on the largest modulus of a root, with that many digits in its distance from 1."""
+    sign = 1 if has_root_outside(polynomial, Fraction(1)) else -1
+
+    def beyond(distance: Fraction) -> bool:
+        """Whether the radius lies further from 1 than this."""
+        radius = 1 + sign * distance
+        return radius > 0 and has_root_outside(polynomial, radius) == (sign > 0)
+
+    least = -GROWTH_EXPONENTS if sign > 0 else -EXPONENTS
+    low, high = least, EXPONENTS
+    while high - low > 1:
+        # Walk out from 10^0 first: the usual answer is near it, and long powers are slow.
+        middle = max(low + 1, min(high - 1, 2 * high - 1 if high <= 0 else 2 * low + 1 if low >= 0 else 0))
+        middle = middle if low == least or high == EXPONENTS else (low + high) // 2
+        low, high = (middle, high) if beyond(Fraction(10) ** middle) else (low, middle)
+    if low == least:
+        return Fraction(1) if sign > 0 else 1 - Fraction(10) ** high
+    unit = Fraction(10) ** (high - digits)
+    low, high = 10 ** (digits - 1), 10**digits
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if beyond(middle * unit) else (low, middle)
+    return Fraction(1 + low * unit if sign > 0 else 1 - high * unit)
+
+
+def disturbances(setting: Setting) -> list[Weights]:
+    """Linear parts for a witness, at which the solution is no fixed point of the method."""
+    *names, last = setting.function_class.term_names
+    found: list[Weights] = [] if resting(setting.schedule, 1, {}) else [{"centre": Fraction(1)}]
+    for index, name in enumerate(names):
+        if not resting(setting.schedule, 0, {index: 1, len(names): -1}):
+            found.append({f"{name} slope": Fraction(1), f"{last} slope": Fraction(-1)})
+    return found
+
+
+def _candidates(setting: Setting) -> list[Quadratic]:
+    """Each quadratic from rest, and from a start that excites every other mode unless by a coincidence."""
+    witnesses, spaces, extras = [], setting.recurrence.spaces, [{}, *disturbances(setting)]
+    starts = [at_rest(setting.schedule), {name: Fraction(index > 0) for index, name in enumerate(spaces)}]
+    for coefficients in ({**member, **extra} for member in slow_members(setting) for extra in extras):
+        try:
+            for value in coefficients.values():
+                require_modest("a coefficient", value)
+            sizes = setting.function_class.member(coefficients).dimensions
+        except (InputError, Rejected):
+            continue
+        for start in starts:
+            witnesses.append(Quadratic(coefficients, {name: [x] * sizes[spaces[name]] for name, x in start.items()}))
+    return witnesses
+
+
+def slowest(setting: Setting, metric: str, digits: int = DIGITS) -> Slowest:
+    best = Slowest(None, metric, Fraction(0))
+    for witness in _candidates(setting):
+        try:
+            polynomial = modes(setting, witness, metric)
+        except Rejected:
+            continue
+        best = best if best.witness else Slowest(witness, metric, Fraction(0))
+        if len(polynomial) > 1 and (best.limit == 0 or has_root_outside(polynomial, best.limit)):
+            limit = _spectral_radius(polynomial, digits)
+            if limit > best.limit:
+                best = Slowest(witness, metric, limit)
+    return best
+
+
+def slower_than(setting: Setting, metric: str, rate: Fraction) -> Slowest | None:
+    """A witness against this rate, with as many digits as it takes to tell them apart."""
+    spelt = len(str(rate.numerator)) + len(str(rate.denominator))
+    for digits in (DIGITS, min(2 * spelt + 20, 100)):
+        found = slowest(setting, metric, digits)
+        if found.limit > rate:
+            return found
+        if rounded(1 - found.limit, DIGITS - 1, DOWN) > rounded(1 - rate, DIGITS - 1, UP):
+            break
+    return None
