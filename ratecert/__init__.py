@@ -13,21 +13,28 @@ if (_checkout / "pyproject.toml").is_file() and (_checkout / "verify").is_dir():
     __path__.append(str(_checkout))
 
 _MODULES = {
-    "api.audit": ("Audit", "Step", "audit"),
+    "api.audit": ("audit",),
     "api.certify": ("certify",),
-    "api.check": ("Check", "check"),
-    "api.compare": ("Comparison", "compare"),
-    "api.explain": ("Explanation", "explain"),
-    "api.lemma": ("LemmaProof", "lemma"),
+    "api.check": ("check",),
+    "api.compare": ("compare",),
+    "api.explain": ("explain",),
+    "api.lemma": ("lemma",),
     "api.list": ("list_",),
-    "api.prove": ("Proof", "prove"),
+    "api.prove": ("prove",),
     "api.run.command": ("run",),
     "api.sweep.command": ("sweep",),
-    "api.tighten": ("Tightening", "tighten"),
+    "api.tighten": ("tighten",),
     "certificates.core.errors": ("InputError",),
+    "results.audit": ("Audit", "Step"),
     "results.certification": ("Certification",),
+    "results.check": ("Check",),
+    "results.comparison": ("Comparison",),
+    "results.explanation": ("Explanation",),
+    "results.lemma_proof": ("LemmaProof",),
+    "results.proof": ("Proof",),
     "results.run": ("Run",),
     "results.sweep": ("Sweep",),
+    "results.tightening": ("Tightening",),
     "solvers.problems.stated": ("Bilevel", "Objective", "Problem"),
     "testing.obedience": ("Disobeyed", "Obedience"),
     "testing.obeying": ("assert_obeys",),
@@ -65,21 +72,28 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from ratecert.api.audit import Audit, Step, audit
+    from ratecert.api.audit import audit
     from ratecert.api.certify import certify
-    from ratecert.api.check import Check, check
-    from ratecert.api.compare import Comparison, compare
-    from ratecert.api.explain import Explanation, explain
-    from ratecert.api.lemma import LemmaProof, lemma
+    from ratecert.api.check import check
+    from ratecert.api.compare import compare
+    from ratecert.api.explain import explain
+    from ratecert.api.lemma import lemma
     from ratecert.api.list import list_
-    from ratecert.api.prove import Proof, prove
+    from ratecert.api.prove import prove
     from ratecert.api.run.command import run
     from ratecert.api.sweep.command import sweep
-    from ratecert.api.tighten import Tightening, tighten
+    from ratecert.api.tighten import tighten
     from ratecert.certificates.core.errors import InputError
+    from ratecert.results.audit import Audit, Step
     from ratecert.results.certification import Certification
+    from ratecert.results.check import Check
+    from ratecert.results.comparison import Comparison
+    from ratecert.results.explanation import Explanation
+    from ratecert.results.lemma_proof import LemmaProof
+    from ratecert.results.proof import Proof
     from ratecert.results.run import Run
     from ratecert.results.sweep import Sweep
+    from ratecert.results.tightening import Tightening
     from ratecert.solvers.problems.stated import Bilevel, Objective, Problem
     from ratecert.testing.obedience import Disobeyed, Obedience
     from ratecert.testing.obeying import assert_obeys

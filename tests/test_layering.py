@@ -1,6 +1,9 @@
 import ast
+import re
 import subprocess
 import sys
+from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -11,12 +14,65 @@ VERIFY = SOLVERS - {"cupy"} | {"ratecert.verify", "scipy", "sympy", "z3", "clara
 ALLOWED = {"certificates": {"ratecert.certificates"}, "solvers": SOLVERS, "verify": VERIFY}
 
 
+# A module may import only from its own folder, or from one that stands before it here.
+ORDER = [
+    *(f"certificates.{name}" for name in ("core", "format", "methods", "axioms", "settings", "witnesses", "claims")),
+    *("certificates.text", "certificates"),
+    *("solvers.arrays", "solvers.problems", "solvers.monitors", "solvers.execution"),
+    *("verify", "verify.sdp", "verify.formulas", "verify.witnesses", "verify.tuning", "verify.engines"),
+    *("verify.audit.readers", "verify.audit"),
+    *("inputs", "runtime", "render", "results", "api", "testing", "", "cli", "__main__"),
+]
+SOURCES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts)
+    .removeprefix("ratecert.")
+    .removesuffix("__init__")
+    .strip("."): path
+    for layer in (*ALLOWED, "ratecert")
+    for path in (ROOT / layer).rglob("*.py")
+}
+
+
 def imports(path):
-    for node in ast.walk(ast.parse(path.read_text())):
+    """Late imports and those for type checkers count too, and so does a module that a table names in a string."""
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             yield from ("." * node.level + f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Constant) and (named := re.fullmatch(r"(ratecert\.[\w.]+):\w+", str(node.value))):
+            yield named[1]
+
+
+def innermost(name, known):
+    while name not in known:
+        name = name.rpartition(".")[0]
+    return name
+
+
+@cache
+def dependencies(module):
+    own = (name.partition(".")[2] for name in imports(SOURCES[module]) if name.split(".")[0] == "ratecert")
+    return {innermost(name, SOURCES) for name in own} - {module}
+
+
+def test_every_folder_imports_only_from_those_before_it():
+    def rank(module):
+        return ORDER.index(innermost(module, ORDER))
+
+    upwards = [f"{user} -> {used}" for user in SOURCES for used in dependencies(user) if rank(used) > rank(user)]
+    assert sorted(upwards) == []
+
+
+def test_no_imports_form_a_circle():
+    ordered = TopologicalSorter({module: dependencies(module) for module in SOURCES}).static_order()
+    assert set(ordered) == set(SOURCES)
+
+
+def test_every_file_has_a_place_in_the_order():
+    loose = {module for module in SOURCES if innermost(module, ORDER) in ("", "certificates", "verify")}
+    shared = {f"verify.{name}" for name in ("hints", "questions", "targets", "worker")}
+    assert loose == {"", "pytest_plugin", "certificates", "certificates.checker", "solvers", "verify", *shared}
 
 
 @pytest.mark.parametrize("layer", list(ALLOWED))

@@ -10,9 +10,10 @@ from ratecert.certificates.axioms.classes.base import FunctionClass
 from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
-from ratecert.certificates.core.rationals import DOWN, rounded
+from ratecert.certificates.axioms.quantities import SIZES
+from ratecert.certificates.core.rationals import DOWN, Weights, rounded
 from ratecert.certificates.methods.tunings import root
-from ratecert.certificates.settings.setting import SIZES, Setting, Weights
+from ratecert.certificates.settings.setting import Setting
 
 MAX_CALLS_AHEAD = 6
 

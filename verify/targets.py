@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ratecert.certificates.claims.forecasts import MAX_ITERATIONS, Outlook
-from ratecert.certificates.claims.rate import Contraction, Forecast
+from ratecert.certificates.claims.contraction import Contraction
+from ratecert.certificates.claims.forecasts import MAX_ITERATIONS, Forecast, Outlook
 from ratecert.certificates.core.rationals import UP, rounded
 
 ACCURACY_DIGITS = 5

@@ -1,7 +1,6 @@
 """An unknown member of a class, seen only at the points where it is evaluated."""
 
 from collections import defaultdict
-from fractions import Fraction
 
 from ratecert.certificates.core.forms import Form, Vector
 
@@ -43,4 +42,4 @@ class Model:
         return Vector.basis(space, self._symbol(function, points))
 
     def value(self, function: str, *points: Vector) -> Form:
-        return Form({self._symbol(function, points): Fraction(1)}, {})
+        return Form.value(self._symbol(function, points))

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
-from ratecert.certificates.axioms.classes import MIN_MAX
-from ratecert.certificates.axioms.classes.base import NOISE, Fact, FunctionClass, Unknown
-from ratecert.certificates.axioms.classes.sums import Sum
+from ratecert.certificates.axioms.classes import spaces_of
+from ratecert.certificates.axioms.classes.base import NOISE, FunctionClass, Unknown
+from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.forms import ONE, ZERO, Form, Vector
+from ratecert.certificates.core.forms import ONE, Form, Vector
 from ratecert.certificates.core.rationals import exact_text, sum_text
+from ratecert.certificates.core.statements import Fact
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State
 
 NOISE_BLOCKS = {
@@ -24,7 +25,7 @@ NOISE_BLOCKS = {
 
 def noise_names(class_name: str) -> tuple[str, ...]:
     blocks = (block for part in NOISE_BLOCKS.values() for block in part)
-    return (*NOISE_BLOCKS, *(blocks if class_name in MIN_MAX else ()))
+    return (*NOISE_BLOCKS, *(blocks if len(spaces_of(class_name)) > 1 else ()))
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,9 @@ class Variance:
     growth: Mapping[str, Fraction]
 
     def in_words(self) -> str:
-        terms = [exact_text(self.constant)] * bool(self.constant) + [sum_text(self.growth)] * bool(self.growth)
-        return " + ".join(terms)
+        if self.constant and self.growth:
+            return f"{exact_text(self.constant)} + {sum_text(self.growth)}"
+        return sum_text(self.growth) if self.growth else exact_text(self.constant)
 
 
 # By space. One whose gradients are exact is left out.
@@ -50,15 +52,15 @@ def read_noise(members: FunctionClass, parameters: Mapping[str, Fraction]) -> No
         if value < 0:
             raise InputError(f"{name} bounds a variance, so it must be at least 0, not {exact_text(value)}")
     constant, slope = (given.get(name, Fraction(0)) for name in NOISE_BLOCKS)
-    if slope and "gap" not in members.metric_words:
+    if slope and members.gap_words is None:
         raise InputError(f"the class {members.name} has an operator, which has no gap for sigma2_gap to multiply")
-    if slope and isinstance(members, Sum) and members.parts[1:] and any("prox" not in p.oracles for p in members.parts):
+    if slope and not members.noise_gaps:
         raise InputError(
             f"a term of {members.name} need not be convex, so its gap may be negative and sigma2_gap cannot multiply it"
         )
-    noise, min_max = {}, members.name in MIN_MAX
-    for space in "xy" if min_max else "x":
-        growth = {gap: given.get(f"sigma2_{space}{gap}", slope) for gap in (("a", "b") if min_max else ("gap",))}
+    noise = {}
+    for space in members.spaces:
+        growth = {gap: given.get(f"sigma2_{space}{gap}", slope) for gap in members.noise_gaps}
         noise[space] = Variance(given.get(f"sigma2_{space}", constant), {gap: x for gap, x in growth.items() if x})
     return {space: variance for space, variance in noise.items() if variance.constant or variance.growth}
 
@@ -71,12 +73,11 @@ class _Draw:
     past: Mapping[str, str]
 
 
-class Noisy(Unknown):
-    """The same member, with an error on each gradient that a step takes. A prox is exact, and so is all in V."""
+class NoisyOracles:
+    """These wrap a member's oracles, and add an error to each gradient. An oracle that returns a point stays exact."""
 
     def __init__(self, member: Unknown, noise: Noise) -> None:
         self._member, self._noise = member, noise
-        self.term_names, self.definitions = member.term_names, member.definitions
         self._draws: list[_Draw] = []
         self._past: dict[str, str] = {}
 
@@ -91,10 +92,10 @@ class Noisy(Unknown):
     def call(self, call: Call, *points: Vector) -> Vector:
         exact: Vector = self._member.call(call, *points)
         self._settle(exact)
-        if call.step or exact.space not in self._noise:
+        if ORACLES[call.oracle].lands or exact.space not in self._noise:
             return exact
         variance, error = self._noise[exact.space], Vector.basis(exact.space, f"{NOISE}{len(self._draws) + 1}")
-        gaps = self.gaps_at(call, *points) if variance.growth else {}
+        gaps = self._member.gaps_at(call, *points) if variance.growth else {}
         allowed = sum((weight * gaps[gap] for gap, weight in variance.growth.items()), variance.constant * ONE)
         self._draws.append(_Draw(error, allowed, dict(self._past)))
         self._settle(error)
@@ -103,42 +104,12 @@ class Noisy(Unknown):
     def _facts_of(self, draw: _Draw) -> Iterator[tuple[str, Fact]]:
         """A function's value at a settled point is settled too, whenever a proof first looks at it."""
         (name,), space, past = draw.error.coefficients, draw.error.space, dict(draw.past)
-        for symbol, where, arguments in self.evaluations():
+        for symbol, where, arguments in self._member.evaluations():
             if all(other in past for point in arguments for other in point.coefficients):
                 past[symbol] = where
-        yield f"variance({name})", Fact(partial(ZERO.__add__, draw.variance - draw.error.squared()))
+        yield f"variance({name})", Fact.of(draw.variance - draw.error.squared())
         for symbol in (symbol for symbol, where in past.items() if where == space):
             yield f"unbiased({name},{symbol})", Fact(partial(draw.error.dot, Vector.basis(space, symbol)), True)
 
     def facts(self) -> dict[str, Fact]:
-        return self._member.facts() | {name: fact for draw in self._draws for name, fact in self._facts_of(draw)}
-
-    def descents(self) -> dict[str, Form]:
-        return self._member.descents()
-
-    def evaluations(self) -> Iterator[tuple[str, str, tuple[Vector, ...]]]:
-        return self._member.evaluations()
-
-    def gaps_at(self, call: Call, *points: Vector) -> dict[str, Form]:
-        return self._member.gaps_at(call, *points)
-
-    def solution(self) -> Mapping[str, Vector]:
-        return self._member.solution()
-
-    def dot(self, left: Vector, right: Vector) -> object:
-        return self._member.dot(left, right)
-
-    def metric(self, name: str, state: State) -> object:
-        return self._member.metric(name, state)
-
-    def initial_gap(self, state: State) -> object:
-        return self._member.initial_gap(state)
-
-    def any_state(self, step: Recurrence) -> State:
-        return self._member.any_state(step)
-
-    def is_point(self, symbol: str) -> bool:
-        return not symbol.startswith(NOISE) and self._member.is_point(symbol)
-
-    def terms(self, step: Recurrence, state: State, lookahead: int) -> dict[str, Form]:
-        return self._member.terms(step, state, lookahead)
+        return {name: fact for draw in self._draws for name, fact in self._facts_of(draw)}

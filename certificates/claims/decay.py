@@ -1,79 +1,73 @@
-"""Steps that fall as 1/T, where T = k + gamma, and the bound nu/T.
+"""A decay says that steps which fall as 1/T, where T = k + gamma, give the bound nu/T.
 
-One step is checked for all T >= gamma at once. The weights are polynomials in t = gamma/T, given by their Bernstein
-coefficients on [0, 1]. These methods are affine in their steps, so the remainder is a polynomial of two degrees more.
-Its values at enough points give its own coefficients, and each of those must be a sum of squares.
+One step is a single statement for all T >= gamma, in the parameter t = gamma/T. These methods are affine in their
+steps, so each form is a quadratic in t, which three values determine. The weights are polynomials in t, and are stored
+as their Bernstein coefficients.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import partial
 from math import comb
+from typing import Self
 
-from ratecert.certificates.axioms.classes.blocks import Blocks
-from ratecert.certificates.claims.forecasts import verify_forecast
-from ratecert.certificates.claims.obligations import Obligation, obligations, require_signs, require_squares
-from ratecert.certificates.claims.rate import Contraction, Forecast
-from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.forms import weighted
-from ratecert.certificates.core.matrices import solve
-from ratecert.certificates.settings.setting import Setting, Weights, built_in, require_modest, size_of, step_names
+from ratecert.certificates.axioms.quantities import size_of
+from ratecert.certificates.claims.base import Claim, Json, Obligation, Summary, by_combination
+from ratecert.certificates.claims.contraction import Contraction, Requirement, requirements
+from ratecert.certificates.claims.forecasts import (
+    Forecast,
+    forecast_document,
+    forecast_summary,
+    read_forecast,
+    require_reached,
+)
+from ratecert.certificates.claims.guarantees import Guarantee, Harmonic
+from ratecert.certificates.core.combinations import PARAMETER, Combination
+from ratecert.certificates.core.errors import Rejected
+from ratecert.certificates.core.forms import Form, weighted
+from ratecert.certificates.core.polynomials import Polynomial, total
+from ratecert.certificates.core.rationals import Weights, exact_text
+from ratecert.certificates.core.statements import Fact, Statement
+from ratecert.certificates.format.fields import Field, nested_weights, require_common_denominator, spelt
+from ratecert.certificates.settings.decaying import Schedule
 
 MAX_DEGREE = 16
-# By method, its class and the parameters of its schedule.
-SCHEDULES = {
-    "gd": ("pl", ("beta", "gamma")),
-    "sgd": ("pl", ("beta", "gamma")),
-    "agda": ("two-sided-pl", ("beta", "gamma", "C")),
+_T = Polynomial.monomial(PARAMETER)
+# At each of these values of t, its quadratic is 1 and the other two are 0.
+NODES = {
+    Fraction(1, 3): (3 * _T - 2) * (_T - 1) * Fraction(3, 2),
+    Fraction(2, 3): (3 * _T - 1) * (_T - 1) * -3,
+    Fraction(1): (3 * _T - 1) * (3 * _T - 2) * Fraction(1, 2),
 }
+_NUMBERS = ("speed", "nu", "start")
+
+
+def one_step(schedule: Schedule, T: Fraction) -> Requirement:
+    """With the descent lemma too: the square that a sharper fact leaves over has coefficients of both signs."""
+    owed = requirements(schedule.at(T))["decrease"]
+    assert owed.member is not None
+    descents = {name: form.substitute(owed.member.definitions) for name, form in owed.member.descents().items()}
+    return replace(owed, facts={**owed.facts, **descents})
+
+
+def _in_t(values: Iterable[Form]) -> Form[Polynomial]:
+    return weighted(zip(NODES.values(), values, strict=True))
+
+
+def schedule_summary(schedule: Schedule) -> Summary:
+    return Summary(method=schedule.method, class_=schedule.class_name, parameters=schedule.parameters, metric="gap")
 
 
 @dataclass(frozen=True)
-class Schedule:
-    """tau = beta/T; or tau1 = 2 beta/T and tau2 = C (L/mu)^2 tau1."""
-
-    method: str
-    class_name: str
-    parameters: Weights
-
-    @property
-    def gamma(self) -> Fraction:
-        return self.parameters["gamma"]
-
-    @cached_property
-    def steps_times_T(self) -> Weights:
-        beta = self.parameters["beta"]
-        if self.method != "agda":
-            return {"tau": beta}
-        blocks = Blocks.read(self.parameters)
-        return {"tau1": 2 * beta, "tau2": 2 * beta * self.parameters["C"] * (blocks.L / blocks.mu) ** 2}
-
-    def at(self, T: Fraction) -> Setting:
-        class_name, names = SCHEDULES.get(self.method, ("", ()))
-        method = built_in(self.method)
-        if self.class_name != class_name or not self.parameters.keys().isdisjoint(step_names(method, class_name)):
-            raise InputError("decaying steps are for sgd on pl and agda on two-sided-pl, and replace the usual steps")
-        constants = {name: value for name, value in self.parameters.items() if name not in names}
-        return Setting.traced(method, class_name, constants | {name: x / T for name, x in self.steps_times_T.items()})
-
-    @cached_property
-    def first(self) -> Setting:
-        for name in SCHEDULES.get(self.method, ("", ("gamma",)))[1]:
-            if self.parameters.get(name, 0) <= 0:
-                raise InputError(f"decaying steps need a positive {name}")
-            require_modest(name, self.parameters[name])
-        return self.at(self.gamma)
-
-
-@dataclass(frozen=True)
-class Decay:
+class Decay(Claim):
     """E V' <= (1 - speed/T) V + (speed - 1) nu/T^2 from every state, and metric <= V. At rest, V_0 <= start x gap.
 
     With gamma >= speed > 1, induction gives E V_k <= max(gamma V_0, nu)/T.
     `decrease` holds the Bernstein coefficients of one step's weights, and `multipliers` those of the other obligations.
     """
 
+    kind = "decay"
     schedule: Schedule
     lyapunov: Weights
     speed: Fraction
@@ -91,48 +85,63 @@ class Decay:
         gamma, size = self.schedule.gamma, size_of("gap", self.schedule.parameters)
         return max(gamma * self.start * size, self.nu) / (iterations + gamma)
 
+    @classmethod
+    def read(cls, stated: Field, evidence: Field) -> Self:
+        schedule = Schedule(stated["method"].text(), stated["class"].text(), stated["parameters"].weights())
+        stated.only("kind", "method", "class", "parameters", "forecast", "lyapunov", *_NUMBERS)
+        lyapunov = stated["lyapunov"].weights()
+        decrease = [part.weights() for part in evidence.only("decrease", "multipliers")["decrease"].elements()]
+        multipliers = nested_weights(evidence["multipliers"])
+        require_common_denominator(x for part in [lyapunov, *decrease, *multipliers.values()] for x in part.values())
+        speed, nu, start = (stated[name].number() for name in _NUMBERS)
+        return cls(schedule, lyapunov, speed, nu, start, decrease, multipliers, read_forecast(stated))
 
-def _bernstein(degree: int, t: Fraction) -> list[Fraction]:
-    return [comb(degree, j) * t**j * (1 - t) ** (degree - j) for j in range(degree + 1)]
+    def write(self) -> tuple[Json, Json]:
+        about = self.schedule
+        stated: Json = {"method": about.method, "class": about.class_name, "parameters": spelt(about.parameters)}
+        stated |= {"lyapunov": spelt(self.lyapunov, exact_text), **spelt({n: getattr(self, n) for n in _NUMBERS})}
+        return stated | forecast_document(self.forecast), {
+            "decrease": [spelt(part, exact_text) for part in self.decrease],
+            "multipliers": {name: spelt(part, exact_text) for name, part in self.multipliers.items()},
+        }
 
+    def every_step(self) -> tuple[Statement, Combination]:
+        """State the decrease for every t from 0 to 1, with the weights that are to prove it."""
+        gamma, degree = self.schedule.gamma, len(self.decrease) - 1
+        steps = {gamma / t: one_step(self.schedule, gamma / t) for t in NODES}
+        goal = _in_t(step.goal(self.contraction(T)) for T, step in steps.items())
 
-def nodes(degree: int) -> list[Fraction]:
-    return [Fraction(j + 1, degree + 1) for j in range(degree + 1)]
+        def fact(name: str) -> Form[Polynomial]:
+            return _in_t(step.facts[name] for step in steps.values())
 
+        first, *others = steps.values()
+        shared = (name for name in first.facts if all(name in other.facts for other in others))
+        hypotheses = {name: Fact(partial(fact, name), name in first.equalities) for name in shared}
+        basis = [comb(degree, j) * _T**j * (-_T + 1) ** (degree - j) for j in range(degree + 1)]
+        weights = {
+            name: total(each * part.get(name, 0) for each, part in zip(basis, self.decrease, strict=True))
+            for name in dict.fromkeys(name for part in self.decrease for name in part)
+        }
+        return Statement(hypotheses, [Fact.of(goal)]), Combination(weights, (degree, degree + 2))
 
-@cache
-def from_values(degree: int) -> list[list[Fraction]]:
-    """Row j gives a polynomial's coefficient j as a combination of its values at the nodes."""
-    basis = list(zip(*(_bernstein(degree, t) for t in nodes(degree)), strict=True))
-    rows = (solve(([*row, Fraction(i == j)] for i, row in enumerate(basis)), degree + 1) for j in range(degree + 1))
-    return [row or [] for row in rows]
+    def obligations(self) -> Iterator[Obligation]:
+        owed, gamma = requirements(self.schedule.first, start=True), self.schedule.gamma
+        if not (1 < self.speed <= gamma and self.nu >= 0 and self.start >= 0):
+            raise Rejected("the speed must be above 1 and at most gamma, and nu and start at least 0")
+        if not 1 <= len(self.decrease) - 1 <= MAX_DEGREE or set(self.multipliers) != {"domination", "start"}:
+            raise Rejected(f"the evidence must have weights of degree 1 to {MAX_DEGREE}, a domination and a start")
+        for name, multipliers in self.multipliers.items():
+            yield owed[name].obligation(name, self.contraction(gamma), multipliers)
+        yield by_combination("decrease", *self.every_step())
+        if self.forecast:
+            require_reached(self.forecast, self.outlook)
 
+    def guarantees(self) -> list[Guarantee]:
+        return [Harmonic(self.schedule.gamma, self.speed, self.nu, lyapunov=self.lyapunov)]
 
-def one_step(schedule: Schedule, T: Fraction) -> Obligation:
-    """With the descent lemma too: the square that a sharper fact leaves over has coefficients of both signs."""
-    owed = obligations(schedule.at(T))["decrease"]
-    assert owed.member is not None
-    descents = {name: form.substitute(owed.member.definitions) for name, form in owed.member.descents().items()}
-    return replace(owed, facts={**owed.facts, **descents})
+    def summary(self) -> Summary:
+        own = Summary(evidence="certificate", lyapunov=self.lyapunov, nu=self.nu, start=self.start, per="step")
+        return schedule_summary(self.schedule) | own | forecast_summary(self.forecast)
 
-
-def verify_decay(decay: Decay) -> None:
-    schedule, degree = decay.schedule, len(decay.decrease) - 1
-    owed = obligations(schedule.first, start=True)
-    if not (1 < decay.speed <= schedule.gamma and decay.nu >= 0 and decay.start >= 0):
-        raise Rejected("the speed must be above 1 and at most gamma, and nu and start at least 0")
-    if not 1 <= degree <= MAX_DEGREE or set(decay.multipliers) != {"domination", "start"}:
-        raise Rejected(f"the evidence must have weights of degree 1 to {MAX_DEGREE}, a domination and a start")
-    for name, multipliers in decay.multipliers.items():
-        owed[name].verify(name, decay.contraction(schedule.gamma), multipliers)
-    remainders = []
-    for t in nodes(degree + 2):
-        step, T = one_step(schedule, schedule.gamma / t), schedule.gamma / t
-        parts = (step.remainder(decay.contraction(T), multipliers) for multipliers in decay.decrease)
-        remainders.append(weighted(zip(_bernstein(degree, t), parts, strict=True)))
-    for multipliers in decay.decrease:
-        require_signs("decrease", multipliers, owed["decrease"].equalities)
-    for row in from_values(degree + 2):
-        require_squares("decrease", weighted(zip(row, remainders, strict=True)))
-    if decay.forecast:
-        verify_forecast(decay.forecast, decay.outlook)
+    def subject(self) -> Schedule:
+        return self.schedule

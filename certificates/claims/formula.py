@@ -1,90 +1,55 @@
-"""Formula certificates and counterexamples as JSON."""
+"""A formula says that some inequalities hold for all values of their names, and proves it step by step."""
 
-from fractions import Fraction
-from typing import Any
+from __future__ import annotations
 
-from ratecert.certificates.core.derivations import Derivation
-from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.terms import RELATIONS, Node, Statement
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from ratecert.certificates.claims.base import Claim, Json, Prove
+from ratecert.certificates.core.normalise import Theory
+from ratecert.certificates.core.terms import WrittenStatement
 from ratecert.certificates.format.fields import Field
-from ratecert.certificates.text.notation import from_prefix
-from ratecert.certificates.witnesses.points import Entry, Evaluation, Point, Refutation, Value
-from ratecert.certificates.witnesses.surds import Real, Undefined, as_node
-
-KINDS = ("formula", "formula-counterexample")
-MAX_OUTCOMES = 64
-Verdict = Derivation | Refutation
+from ratecert.certificates.format.prefix import read_term
+from ratecert.certificates.format.steps import introduce, read_steps
 
 
-def _value_document(value: Value) -> list[str]:
-    return [as_node(entry).spelling for entry in value]
-
-
-def parts(verdict: Verdict) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The claim and the evidence."""
-    stated = {
-        "kind": KINDS[isinstance(verdict, Refutation)],
-        "hypotheses": [relation.spelling for relation in verdict.statement.hypotheses],
-        "claims": [relation.spelling for relation in verdict.statement.claims],
-    }
-    if isinstance(verdict, Derivation):
-        return stated, {"atoms": list(verdict.atoms), "steps": list(verdict.steps)}
-    point = verdict.point
-    values = [
-        {"name": name, "at": list(map(_value_document, entry.arguments)), "value": _value_document(entry.value)}
-        | ({} if entry.outcome is None else {"outcome": str(entry.outcome)})
-        for name, entries in point.entries.items()
-        for entry in entries
-    ]
-    shape = {"dimension": str(point.dimension), "probabilities": list(map(str, point.probabilities))}
-    return stated, shape | {"values": values}
-
-
-def _tree(field: Field) -> Node:
-    text = field.text()
-    try:
-        return from_prefix(text)
-    except InputError as error:
-        raise InputError(f"in {field.where}, {error}") from None
-
-
-def _real(field: Field) -> Real:
-    tree = _tree(field)
-    if tree.symbols or tree.op in RELATIONS:
-        raise InputError(f"{field.where} must be a number")
-    try:
-        return Evaluation(Point()).value(tree)[0]
-    except (Undefined, Rejected) as fault:
-        raise InputError(f"in {field.where}, {fault}") from None
-
-
-def _value(field: Field) -> Value:
-    return tuple(map(_real, field.elements()))
-
-
-def _count(field: Field) -> int:
-    value: Fraction = field.number()
-    if value.denominator != 1 or not 0 <= value <= MAX_OUTCOMES:
-        raise InputError(f"{field.where} must be a whole number up to {MAX_OUTCOMES}")
-    return int(value)
-
-
-def _point(evidence: Field) -> Point:
-    probabilities = tuple(entry.number() for entry in evidence["probabilities"].elements())
-    if not 1 <= len(probabilities) <= MAX_OUTCOMES:
-        raise InputError(f"a point has from 1 to {MAX_OUTCOMES} outcomes")
-    point = Point(_count(evidence.only("dimension", "probabilities", "values")["dimension"]), probabilities)
-    for row in evidence["values"].elements():
-        outcome = _count(row["outcome"]) if "outcome" in row.only("name", "at", "value", "outcome").members() else None
-        entry = Entry(outcome, tuple(map(_value, row["at"].elements())), _value(row["value"]))
-        point.entries.setdefault(row["name"].text(), []).append(entry)
-    return point
-
-
-def read(stated: Field, evidence: Field) -> Verdict:
+def read_written(stated: Field) -> WrittenStatement:
     stated.only("kind", "hypotheses", "claims")
-    statement = Statement(*(tuple(map(_tree, stated[part].elements())) for part in ("hypotheses", "claims")))
-    if stated["kind"].choice(KINDS) == KINDS[1]:
-        return Refutation(statement, _point(evidence))
-    evidence.only("atoms", "steps")
-    return Derivation(statement, *([line.text() for line in evidence[part].elements()] for part in ("atoms", "steps")))
+    return WrittenStatement(*(tuple(map(read_term, stated[part].elements())) for part in ("hypotheses", "claims")))
+
+
+def statement_document(statement: WrittenStatement) -> Json:
+    return {
+        "hypotheses": [relation.spelling for relation in statement.hypotheses],
+        "claims": [relation.spelling for relation in statement.claims],
+    }
+
+
+@dataclass(frozen=True)
+class Derivation(Claim):
+    """`atoms` introduces the inner products and expectations that the steps mention, as `dot u v` or `mean a b`."""
+
+    kind, about_method = "formula", False
+    statement: WrittenStatement
+    atoms: Sequence[str]
+    steps: Sequence[str]
+
+    @classmethod
+    def read(cls, stated: Field, evidence: Field) -> Self:
+        statement = read_written(stated)
+        evidence.only("atoms", "steps")
+        return cls(statement, *([line.text() for line in evidence[part].elements()] for part in ("atoms", "steps")))
+
+    def write(self) -> tuple[Json, Json]:
+        return statement_document(self.statement), {"atoms": list(self.atoms), "steps": list(self.steps)}
+
+    def obligations(self) -> Iterator[Prove]:
+        theory = Theory.of(self.statement)
+        for text in self.atoms:
+            introduce(theory.atoms, text)
+        yield Prove(theory, read_steps(self.steps))
+
+    @property
+    def refutation(self) -> None:
+        return None

@@ -1,129 +1,98 @@
-"""What a certificate says, and what it offers in evidence."""
+"""A rate says that a function V contracts in every step, on every member of a class."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
+from typing import Self
 
-from ratecert.certificates.settings.setting import Setting, Weights, size_of
-
-MAX_LOOKAHEAD, MAX_PERIOD = 4, 50
-Coordinates = Mapping[str, Sequence[Fraction]]
-
-
-@dataclass(frozen=True)
-class Quadratic:
-    """A witness: a quadratic or a linear operator, and the state from which the method is replayed on it."""
-
-    coefficients: Weights
-    start: Coordinates
-
-
-@dataclass(frozen=True)
-class Piecewise:
-    """A witness with two curvatures, and a cone of states that `period` steps take into itself."""
-
-    coefficients: Weights
-    rays: Sequence[Weights]
-    period: int
-
-
-@dataclass(frozen=True)
-class Interpolated:
-    """A witness known by its samples: a vector or a value for each symbol of a run, which may be a cycle."""
-
-    vectors: Coordinates
-    values: Weights
-    period: int | None = None
-
-    @property
-    def dimension(self) -> int:
-        return max(map(len, self.vectors.values()), default=0)
+from ratecert.certificates.axioms.quantities import size_of
+from ratecert.certificates.claims.base import Json, Obligation, Summary
+from ratecert.certificates.claims.contraction import (
+    MAX_LOOKAHEAD,
+    Contraction,
+    Requirement,
+    contraction_obligations,
+    requirements,
+)
+from ratecert.certificates.claims.counterexample import FIELDS, Limited, read_limit
+from ratecert.certificates.claims.forecasts import (
+    Forecast,
+    Outlook,
+    forecast_document,
+    forecast_summary,
+    geometric,
+    read_forecast,
+    require_reached,
+)
+from ratecert.certificates.claims.guarantees import Geometric, Guarantee
+from ratecert.certificates.core.errors import Rejected
+from ratecert.certificates.core.rationals import Weights, exact_text
+from ratecert.certificates.format.fields import Field, nested_weights, require_common_denominator, spelt
+from ratecert.certificates.methods.recurrence import MAX_CALLS
+from ratecert.certificates.settings.setting import Setting
+from ratecert.certificates.settings.storage import read_setting
 
 
-Witness = Quadratic | Piecewise | Interpolated
+def contraction_outlook(setting: Setting, contraction: Contraction) -> Outlook:
+    if contraction.start is None:
+        raise Rejected("a forecast needs a bound on V at the start")
+    size = size_of(setting.function_class.metric_name, setting.parameters)
+    return geometric(contraction.rate, contraction.start * size, contraction.floor)
 
 
 @dataclass(frozen=True)
-class Contraction:
-    """E V_k <= rate^k V_0 + floor and V >= the metric, where V is the weighted sum of the class's terms.
+class Rate(Limited):
+    """The `multipliers` hold the weight of each named inequality in each requirement of the contraction."""
 
-    The terms may use the exact oracle calls of the next `lookahead` steps.
-    At rest, V_0 <= `start` x the initial quantity of the metric's kind, if there is a `start`.
-    """
-
-    lyapunov: Weights
-    rate: Fraction
-    floor: Fraction = Fraction(0)
-    lookahead: int = 1
-    start: Fraction | None = None
-
-
-@dataclass(frozen=True)
-class Forecast:
-    """From rest at a start within the stated size, the expected metric is at most `accuracy` after `iterations`."""
-
-    iterations: int
-    accuracy: Fraction
-
-
-# A contraction, with the weight of each named inequality in each obligation.
-Proof = tuple[Contraction, Mapping[str, Weights]]
-
-
-@dataclass(frozen=True)
-class Claim:
-    """On some member, metric_k / limit^k does not tend to 0, so no rate below `limit` holds; 0 claims nothing.
-
-    With a contraction, its bound also holds on every member. Without one the claim is a counterexample.
-    """
-
-    setting: Setting
-    metric: str
-    limit: Fraction
-    contraction: Contraction | None
+    kind = "rate"
+    contraction: Contraction
+    multipliers: Mapping[str, Weights]
     forecast: Forecast | None = None
 
+    @classmethod
+    def read(cls, stated: Field, evidence: Field) -> Self:
+        stated.only(*FIELDS, "recurrence", "lyapunov", "lookahead", "rate", "floor", "start", "forecast")
+        evidence.only("witness", "multipliers")
+        setting, limited = read_setting(stated, [stated["recurrence"]]), read_limit(stated, evidence)
+        lookahead = stated["lookahead"].count() if "lookahead" in stated else 1
+        start = stated["start"].number() if "start" in stated else None
+        lyapunov = stated["lyapunov"].weights()
+        contraction = Contraction(lyapunov, stated["rate"].number(), stated["floor"].number(), lookahead, start)
+        multipliers = nested_weights(evidence["multipliers"])
+        require_common_denominator(x for part in [lyapunov, *multipliers.values()] for x in part.values())
+        return cls(setting, *limited, contraction, multipliers, read_forecast(stated))
 
-@dataclass(frozen=True)
-class Certificate:
-    """`multipliers` holds the weight of each named inequality in each obligation."""
+    def write(self) -> tuple[Json, Json]:
+        contraction = self.contraction
+        fields: Json = {"lyapunov": spelt(contraction.lyapunov, exact_text)}
+        if contraction.lookahead > 1:
+            fields["lookahead"] = contraction.lookahead
+        fields |= spelt({"rate": contraction.rate, "floor": contraction.floor})
+        if contraction.start is not None:
+            fields["start"] = str(contraction.start)
+        stated, evidence = self._written(fields | forecast_document(self.forecast))
+        return stated, evidence | {"multipliers": {n: spelt(part, exact_text) for n, part in self.multipliers.items()}}
 
-    claim: Claim
-    witness: Witness | None
-    multipliers: Mapping[str, Weights]
+    def requirements(self) -> dict[str, Requirement]:
+        lookahead = self.contraction.lookahead
+        if not (1 <= lookahead <= MAX_LOOKAHEAD and lookahead * len(self.setting.recurrence.calls) <= MAX_CALLS):
+            raise Rejected(f"V may look 1 to {MAX_LOOKAHEAD} steps ahead, and at {MAX_CALLS} oracle calls")
+        return requirements(self.setting, lookahead, start=self.contraction.start is not None)
 
+    def obligations(self) -> Iterator[Obligation]:
+        self.setting.verify(None)
+        self._require_own_metric()
+        yield from contraction_obligations(self.contraction, self.requirements(), self.multipliers)
+        if self.limit > self.contraction.rate and not self.contraction.floor:
+            raise Rejected("the rate is below the limit that the same claim sets to it")
+        if self.forecast:
+            require_reached(self.forecast, contraction_outlook(self.setting, self.contraction))
+        yield self._replay()
 
-@dataclass(frozen=True)
-class Measure:
-    """The `metric` after `horizon` steps, or its least or mean `over` the iterates, against an `initial` quantity."""
+    def guarantees(self) -> list[Guarantee]:
+        found = self.contraction
+        return [Geometric(found.rate, found.floor, lyapunov=found.lyapunov, lookahead=found.lookahead)]
 
-    horizon: int
-    metric: str
-    initial: str
-    over: str
-
-    def size(self, setting: Setting) -> Fraction:
-        return size_of(self.initial, setting.parameters)
-
-
-@dataclass(frozen=True)
-class Bound:
-    """On every member, the measure <= bound x the initial quantity + floor. On one, it is at least limit x that.
-
-    Where the class is not homogeneous, that one starts within the size, and the limit multiplies the size.
-    `iterates` holds the weights of an average of the metric, which is never below its least.
-    """
-
-    setting: Setting
-    measure: Measure
-    bound: Fraction
-    floor: Fraction
-    limit: Fraction
-    witness: Witness | None
-    multipliers: Weights
-    iterates: Weights
-
-    @property
-    def at_size(self) -> Fraction:
-        """The bound and the floor as one factor on a start of the stated size."""
-        return self.bound + self.floor / self.measure.size(self.setting)
+    def summary(self) -> Summary:
+        found = self.contraction
+        own = Summary(rate=found.rate, floor=found.floor, lyapunov=found.lyapunov, per="step", start=found.start)
+        return super().summary() | own | forecast_summary(self.forecast)

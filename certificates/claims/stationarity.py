@@ -1,67 +1,107 @@
-"""A bound on ALSET's mean squared gradient, and its check: by the theorem, or by weights on the facts."""
+"""Stationarity bounds ALSET's mean squared gradient: by its theorem, or by weights on the facts of one step."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Self
 
-from ratecert.certificates.axioms.nested.constants import Constants, Loop, constants_of, loop_of
-from ratecert.certificates.axioms.nested.facts import PAID_BY, Traced, traced
-from ratecert.certificates.axioms.nested.setting import Nesting
-from ratecert.certificates.axioms.nested.theorem import CONDITIONS, Descent, Theorem
-from ratecert.certificates.claims.obligations import require_signs, require_squares, weighted_sum
-from ratecert.certificates.core.errors import Rejected
+from ratecert.certificates.axioms.nested.facts import PAID_BY, theorem_of, traced_step
+from ratecert.certificates.axioms.nested.setting import ALSET, Nesting, nesting_document, read_nesting
+from ratecert.certificates.axioms.nested.theorem import CONDITIONS, Descent
+from ratecert.certificates.claims.base import Cite, Claim, Json, Obligation, Summary, by_combination, weighted_sum
+from ratecert.certificates.claims.guarantees import Descending, Guarantee
+from ratecert.certificates.core.combinations import Combination
+from ratecert.certificates.core.errors import Rejected, quoted
 from ratecert.certificates.core.forms import ONE
-from ratecert.certificates.settings.setting import Weights
+from ratecert.certificates.core.rationals import DOWN, UP, Weights, exact_text, rounded
+from ratecert.certificates.core.statements import Fact, Statement
+from ratecert.certificates.format.fields import Field, require_common_denominator, spelt
+
+SHOWN_DIGITS = 12
 
 
-def _parts(nesting: Nesting) -> tuple[Constants, Loop, Fraction]:
-    """With eta, which has no effect where the Jacobian of y* is constant."""
-    c = constants_of(nesting)
-    return c, loop_of(c, nesting["beta"], int(nesting["T"])), nesting["eta"] if c.L_yx else Fraction(1)
+def nesting_summary(p: Nesting) -> Summary:
+    about = Summary(method=ALSET, class_=p.class_name, parameters=p.parameters)
+    return about | Summary(estimator=p.estimator, metric="gradient", over="mean")
 
 
-def theorem_of(nesting: Nesting) -> Theorem:
-    c, loop, eta = _parts(nesting)
-    return Theorem(c, loop, nesting["beta"], eta)
-
-
-def traced_step(nesting: Nesting) -> Traced:
-    c, loop, eta = _parts(nesting)
-    return traced(c, loop, nesting["alpha"], eta)
+def _shortened(values: Weights, side: str) -> Weights:
+    return {n: x if x.denominator < 10**SHOWN_DIGITS else rounded(x, SHOWN_DIGITS, side) for n, x in values.items()}
 
 
 @dataclass(frozen=True)
-class Stationarity:
+class Stationarity(Claim):
     """From a start within gap0 and dist0, the mean of E|grad F(x_k)|^2 over k < K is at most `bound`.
 
     Without a `lyapunov` function and its `multipliers`, it cites the theorem.
     """
 
+    kind = "stationarity"
     nesting: Nesting
     bound: Fraction
     lyapunov: Weights | None = None
-    multipliers: Weights | None = None
+    multipliers: Weights = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, stated: Field, evidence: Field) -> Self:
+        nesting, bound = read_nesting(stated, "bound", "lyapunov"), stated["bound"].number()
+        if "lyapunov" not in stated:
+            evidence.only("theorem")["theorem"].choice([ALSET])
+            return cls(nesting, bound)
+        lyapunov, multipliers = stated["lyapunov"].weights(), evidence.only("multipliers")["multipliers"].weights()
+        require_common_denominator([*lyapunov.values(), *multipliers.values()])
+        return cls(nesting, bound, lyapunov, multipliers)
+
+    def write(self) -> tuple[Json, Json]:
+        stated = nesting_document(self.nesting) | {"bound": exact_text(self.bound)}
+        if self.lyapunov is None:
+            return stated, {"theorem": ALSET}
+        stated["lyapunov"] = spelt(self.lyapunov, exact_text)
+        return stated, {"multipliers": spelt(self.multipliers, exact_text)}
 
     def descent(self) -> Descent:
-        """Raises `Rejected` unless it is established."""
+        """Return what one step gives, provided that `one_step` is discharged."""
         if self.lyapunov is None:
-            theorem, alpha = theorem_of(self.nesting), self.nesting["alpha"]
-            if failures := theorem.failures(alpha):
-                raise Rejected("; ".join(f"({name}) {CONDITIONS[name]} fails" for name in failures))
-            return theorem.descent(alpha)
-        step, weights, zero = traced_step(self.nesting), self.multipliers or {}, Fraction(0)
-        require_signs("V", self.lyapunov, ())
-        require_signs("the descent", weights, ())
-        used = weighted_sum(weights, step.facts, "inequality")
-        paid = (weights[f] * step.facts[f].values.get("1", zero) if f in weights else zero for f in PAID_BY.values())
-        descent = Descent(self.lyapunov.get("gap", zero), self.lyapunov.get("distance", zero), *paid)
-        goal = weighted_sum(self.lyapunov, step.falls, "term") + descent.floor * ONE - step.G
-        require_squares("the descent", goal - used)
-        return descent
+            return theorem_of(self.nesting).descent(self.nesting["alpha"])
+        facts, weights, zero = traced_step(self.nesting).facts, self.multipliers, Fraction(0)
+        paid = (weights.get(f, zero) * facts[f].values.get("1", zero) if f in facts else zero for f in PAID_BY.values())
+        return Descent(self.lyapunov.get("gap", zero), self.lyapunov.get("distance", zero), *paid)
+
+    def one_step(self) -> Obligation:
+        if self.lyapunov is None:
+            failures = theorem_of(self.nesting).failures(self.nesting["alpha"])
+            return Cite(ALSET, [f"({name}) {CONDITIONS[name]} fails" for name in failures])
+        step = traced_step(self.nesting)
+        # The sum over K steps drops V_K, which must not be negative.
+        for term, weight in self.lyapunov.items():
+            if weight < 0:
+                raise Rejected(f"in V, the multiplier of {quoted(term)} is negative")
+        goal = weighted_sum(self.lyapunov, step.falls, "term") + self.descent().floor * ONE - step.G
+        statement = Statement({name: Fact.of(form) for name, form in step.facts.items()}, [Fact.of(goal)])
+        return by_combination("the descent", statement, Combination(self.multipliers))
 
     def terms(self) -> dict[str, Fraction]:
         return self.descent().terms(self.nesting["gap0"], self.nesting["dist0"], self.nesting["K"])
 
+    def obligations(self) -> Iterator[Obligation]:
+        yield self.one_step()
+        if sum(self.terms().values()) > self.bound:
+            raise Rejected("the bound is below the sum of its terms")
 
-def verify_stationarity(claim: Stationarity) -> None:
-    if sum(claim.terms().values()) > claim.bound:
-        raise Rejected("the bound is below the sum of its terms")
+    def guarantees(self) -> list[Guarantee]:
+        return [Descending(self.nesting, self.descent())]
+
+    def summary(self) -> Summary:
+        descent, K = self.descent(), int(self.nesting["K"])
+        return nesting_summary(self.nesting) | Summary(
+            evidence="theorem" if self.lyapunov is None else "certificate",
+            terms=_shortened(self.terms(), DOWN),
+            bound=self.bound,
+            floor=rounded(descent.floor, SHOWN_DIGITS, UP),
+            lyapunov=self.lyapunov or _shortened({"gap": descent.gap, "distance": descent.distance}, UP),
+            iterations=K,
+            samples=K * self.nesting.samples,
+        )
+
+    def subject(self) -> Nesting:
+        return self.nesting

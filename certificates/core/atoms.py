@@ -3,11 +3,17 @@
 A vector is a polynomial with exactly one vector atom in each term. A scalar has none.
 """
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import TYPE_CHECKING, NamedTuple
 
 from ratecert.certificates.core.errors import Rejected, quoted
+from ratecert.certificates.core.forms import Form
 from ratecert.certificates.core.polynomials import Monomial, Polynomial, total
-from ratecert.certificates.core.terms import Node
+
+if TYPE_CHECKING:
+    from ratecert.certificates.core.terms import Term
 
 
 class Atom(NamedTuple):
@@ -17,7 +23,7 @@ class Atom(NamedTuple):
     vector: bool
     random: bool
     parts: Monomial = ()
-    node: Node | None = None
+    node: Term | None = None
 
 
 class Atoms(dict[str, Atom]):
@@ -74,3 +80,13 @@ class Atoms(dict[str, Atom]):
             * self._mean(tuple(label for label in monomial if self[label].random))
             for monomial, coefficient in polynomial.terms.items()
         )
+
+    def form_of(self, polynomial: Polynomial) -> Form:
+        """Read each inner product as one, and any other monomial as a value of which nothing is known."""
+        values, products = {}, {}
+        for monomial, coefficient in polynomial.terms.items():
+            if len(monomial) == 1 and (atom := self[monomial[0]]).kind == "dot":
+                products["vectors", atom.parts[0], atom.parts[1]] = Fraction(coefficient)
+            else:
+                values[" ".join(monomial) or "1"] = Fraction(coefficient)
+        return Form(values, products)

@@ -1,81 +1,69 @@
-"""A proof as numbered steps of text, such as `multiply, @3, @7`, and its replay from the statement alone."""
+"""A derivation is a list of steps, each of which applies one rule. `check` alone decides whether it is a proof."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
-from ratecert.certificates.core.atoms import Atoms
+from ratecert.certificates.core.combinations import Combination
 from ratecert.certificates.core.errors import Rejected, quoted
-from ratecert.certificates.core.normalise import Theory
 from ratecert.certificates.core.polynomials import Polynomial
-from ratecert.certificates.core.rationals import parse_rational
 from ratecert.certificates.core.rules import SIGNATURES, Line, Rules
-from ratecert.certificates.core.terms import MAX_DEGREE, Statement
+from ratecert.certificates.core.statements import Statement
 
-MAX_BITS = 20_000
-
-
-@dataclass(frozen=True)
-class Derivation:
-    """`atoms` introduces the inner products and expectations that the steps mention, as `dot u v` or `mean a b`."""
-
-    statement: Statement
-    atoms: Sequence[str]
-    steps: Sequence[str]
+MAX_BITS, MAX_DEGREE = 20_000, 400
+ARGUMENTS = {"L": int, "P": Polynomial, "T": str, "C": Combination}
 
 
-def _modest(p: Polynomial) -> Polynomial:
+class Step(NamedTuple):
+    """A whole number among the arguments stands for the line of that step. A rejection names the `place`."""
+
+    rule: str
+    arguments: tuple[int | Polynomial | str | Combination, ...]
+    place: str
+
+
+def modest(p: Polynomial) -> Polynomial:
     """A few lines of repeated squaring would otherwise fill the memory."""
     for monomial, c in p.terms.items():
-        if len(monomial) > 4 * MAX_DEGREE or max(c.numerator.bit_length(), c.denominator.bit_length()) > MAX_BITS:
+        if len(monomial) > MAX_DEGREE or max(c.numerator.bit_length(), c.denominator.bit_length()) > MAX_BITS:
             raise Rejected("a polynomial is past the limit of degree or digits")
     return p
 
 
-def _polynomial(text: str) -> Polynomial:
-    terms = (term.split(" ") for term in text.split(" + "))
-    return _modest(Polynomial((tuple(sorted(rest)), parse_rational(first, "a coefficient")) for first, *rest in terms))
-
-
-def _introduce(atoms: Atoms, text: str) -> None:
-    kind, *parts = text.split(" ")
-    if kind == "dot" and len(parts) == 2:
-        atoms.dot(*map(Polynomial.monomial, parts))
-    elif kind == "mean":
-        atoms.mean(Polynomial.monomial(*parts))
-    else:
-        raise Rejected(f"{quoted(text)} introduces no quantity")
-
-
-def _apply(rules: Rules, lines: dict[str, Line], step: str) -> Line:
-    rule, *texts = step.split(", ")
+def argument_kinds(rule: str, count: int) -> str:
+    """Return a letter of `ARGUMENTS` for each of so many arguments."""
     if rule not in SIGNATURES:
         raise Rejected(f"there is no rule {quoted(rule)}")
-    kinds = SIGNATURES[rule].replace("*", "L" * (len(texts) - 1))
-    if len(kinds) != len(texts) or any(k == "L" and text not in lines for k, text in zip(kinds, texts, strict=True)):
+    kinds = SIGNATURES[rule].replace("*", "L" * (count - 1))
+    if len(kinds) != count:
         raise Rejected(f"the arguments do not fit the rule {rule}")
-    arguments = [lines[t] if k == "L" else _polynomial(t) if k == "P" else t for k, t in zip(kinds, texts, strict=True)]
-    if (
-        rule == "multiply"
-        and sum(max(map(len, lines[t].polynomial.terms), default=0) + 1 for t in texts) > 8 * MAX_DEGREE
-    ):
-        raise Rejected("a product is past the limit of degree")
-    line: Line = getattr(rules, rule)(*arguments)
-    if rules.theory.atoms.is_vector(_modest(line.polynomial)):
+    return kinds
+
+
+def _apply(rules: Rules, lines: list[Line], step: Step) -> Line:
+    for kind, argument in zip(argument_kinds(step.rule, len(step.arguments)), step.arguments, strict=True):
+        if not isinstance(argument, ARGUMENTS[kind]) or (isinstance(argument, int) and not 0 <= argument < len(lines)):
+            raise Rejected(f"the arguments do not fit the rule {step.rule}")
+    arguments: list[Any] = [lines[each] if isinstance(each, int) else each for each in step.arguments]
+    if step.rule == "multiply":
+        degrees = (max(map(len, factor.polynomial.terms), default=0) + 1 for factor in arguments)
+        if sum(degrees) > 2 * MAX_DEGREE:
+            raise Rejected("a product is past the limit of degree")
+    line: Line = getattr(rules, step.rule)(*arguments)
+    if rules.statement.atoms.is_vector(modest(line.polynomial)):
         raise Rejected("a vector has no sign")
     return line
 
 
-def verify_derivation(derivation: Derivation) -> None:
-    rules = Rules(Theory.of(derivation.statement))
-    for text in derivation.atoms:
-        _introduce(rules.theory.atoms, text)
-    lines: dict[str, Line] = {}
-    for index, step in enumerate(derivation.steps):
+def check(statement: Statement, steps: Iterable[Step]) -> list[Line]:
+    """Return the line that each step gives, if together they prove the statement. Otherwise raise `Rejected`."""
+    rules, lines = Rules(statement), list[Line]()
+    for step in steps:
         try:
-            lines[f"@{index}"] = _apply(rules, lines, step)
+            lines.append(_apply(rules, lines, step))
         except Rejected as fault:
-            raise Rejected(f"in step {index}, {fault}") from None
-    if len(rules.defined) < len(rules.theory.guards):
+            raise Rejected(f"in {step.place}, {fault}") from None
+    if len(rules.defined) < len(statement.guards):
         raise Rejected("a division or a root is not shown to be defined")
-    if len(rules.concluded) < len(rules.theory.goals):
+    if len(rules.concluded) < len(statement.goals):
         raise Rejected("the steps do not reach the claim")
+    return lines

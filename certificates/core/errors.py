@@ -30,3 +30,7 @@ def suggestion(name: str, known: Collection[str]) -> str:
     guess = f"; did you mean {quoted(folded[nearest[0]])}?" if nearest else "."
     options = [option if option.isprintable() else quoted(option) for option in known]
     return f"{guess} Choose from: {', '.join(options[:30])}{', ...' if len(options) > 30 else ''}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}s" if count > 1 else f"{count} {noun}"

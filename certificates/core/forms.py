@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations_with_replacement
 from math import lcm
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ratecert.certificates.core.errors import InputError
+
+if TYPE_CHECKING:
+    # A form has rational coefficients unless it says otherwise. Before Python 3.13, only type checkers can say that.
+    Ring = TypeVar("Ring", default=Fraction)
+else:
+    Ring = TypeVar("Ring")
 
 Coefficient = Fraction | int
 Matrix = list[list[Fraction]]
@@ -17,14 +23,14 @@ Key = TypeVar("Key")
 _ONE, _MINUS_ONE = Fraction(1), Fraction(-1)
 
 
-def _collect(terms: Iterable[tuple[Key, Fraction]]) -> dict[Key, Fraction]:
-    total: dict[Key, Fraction] = {}
+def _collect(terms: Iterable[tuple[Key, Any]]) -> dict[Key, Any]:
+    total: dict[Key, Any] = {}
     for key, coefficient in terms:
         total[key] = total[key] + coefficient if key in total else coefficient
     return {key: coefficient for key, coefficient in total.items() if coefficient}
 
 
-def _merged(first: Mapping[Key, Fraction], second: Mapping[Key, Fraction]) -> dict[Key, Fraction]:
+def _merged(first: Mapping[Key, Any], second: Mapping[Key, Any]) -> dict[Key, Any]:
     total = {**first, **second}
     for key in first.keys() & second.keys() if len(total) < len(first) + len(second) else ():
         total[key] = first[key] + second[key]
@@ -42,7 +48,7 @@ def _product(a: Fraction, b: Fraction) -> Fraction:
     return a * b
 
 
-def _times(terms: Mapping[Key, Fraction], scale: Fraction) -> dict[Key, Fraction]:
+def _times(terms: Mapping[Key, Any], scale: Fraction) -> dict[Key, Any]:
     return {key: _product(scale, value) for key, value in terms.items() if value} if scale else {}
 
 
@@ -123,34 +129,46 @@ class Vector:
 
 
 @dataclass(frozen=True)
-class Form:
-    """A linear combination of function values and of inner products, keyed (space, left, right)."""
+class Form(Generic[Ring]):
+    """A form is a linear combination of named values and of inner products, which are keyed (space, left, right).
 
-    values: Mapping[str, Fraction]
-    products: Mapping[tuple[str, str, str], Fraction]
+    The value "1" stands for itself. The coefficients are fractions, or polynomials in a parameter.
+    """
+
+    values: Mapping[str, Ring]
+    products: Mapping[tuple[str, str, str], Ring]
+
+    @staticmethod
+    def value(name: str) -> Form:
+        return Form({name: Fraction(1)}, {})
+
+    def mapped(self, change: Callable[[Ring], Any]) -> Form[Any]:
+        """Apply the change to each coefficient."""
+        values = _collect((name, change(x)) for name, x in self.values.items())
+        return Form(values, _collect((pair, change(x)) for pair, x in self.products.items()))
 
     def __hash__(self) -> int:
         return hash((frozenset(self.values), frozenset(self.products)))
 
-    def __add__(self, other: Form) -> Form:
+    def __add__(self, other: Form[Ring]) -> Form[Ring]:
         return Form(_merged(self.values, other.values), _merged(self.products, other.products))
 
-    def __mul__(self, factor: Coefficient) -> Form:
+    def __mul__(self, factor: Coefficient) -> Form[Ring]:
         scale = _exact(factor)
         return Form(_times(self.values, scale), _times(self.products, scale))
 
     __rmul__ = __mul__
 
-    def __neg__(self) -> Form:
+    def __neg__(self) -> Form[Ring]:
         return self * _MINUS_ONE
 
-    def __sub__(self, other: Form) -> Form:
+    def __sub__(self, other: Form[Ring]) -> Form[Ring]:
         return self + -other
 
-    def __truediv__(self, divisor: Coefficient) -> Form:
+    def __truediv__(self, divisor: Coefficient) -> Form[Ring]:
         return self * (1 / _exact(divisor))
 
-    def substitute(self, vectors: Mapping[str, Vector]) -> Form:
+    def substitute(self: Form, vectors: Mapping[str, Vector]) -> Form:
         """With the named vectors written out. In integers, since fifty steps make long fractions."""
         if not vectors:
             return self
@@ -169,25 +187,25 @@ class Form:
             for left, partner in partners.items():
                 total = [_added(line, factor, partner) for line, factor in zip(total, rows[left], strict=True)]
             for i, j in combinations_with_replacement(range(len(names)), 2):
-                if entry := total[i][j] + total[j][i] * (i != j):
+                if entry := (total[i][j] if i == j else total[i][j] + total[j][i]):
                     products[space, names[i], names[j]] = Fraction(entry, scale * unit**2)
         return Form(self.values, products)
 
     def spaces(self) -> list[str]:
         return sorted({space for space, _, _ in self.products})
 
-    def matrix(self, space: str) -> Matrix:
+    def matrix(self: Form, space: str) -> Matrix:
         """The symmetric matrix of the inner products in one space."""
         entries = {(left, right): value for (where, left, right), value in self.products.items() if where == space}
         names = sorted({name for pair in entries for name in pair})
         return [[entries.get((min(i, j), max(i, j)), Fraction(0)) / (1 if i == j else 2) for j in names] for i in names]
 
 
-ZERO = Form({}, {})
-ONE = Form({"1": Fraction(1)}, {})
+ZERO: Form = Form({}, {})
+ONE = Form.value("1")
 
 
-def weighted(parts: Iterable[tuple[Fraction, Form]]) -> Form:
+def weighted(parts: Iterable[tuple[Ring, Form[Any]]]) -> Form[Ring]:
     """The sum of weight * form, in one pass."""
     listed = list(parts)
     return Form(

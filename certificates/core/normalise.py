@@ -1,37 +1,14 @@
 """Relations as signs of polynomials. Nothing that divides or takes a root may be used until its guards are proved."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from fractions import Fraction
-from typing import NamedTuple
 
-from ratecert.certificates.core.atoms import Atom, Atoms
+from ratecert.certificates.core.atoms import Atom
+from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.polynomials import ONE, Polynomial, product, total
-from ratecert.certificates.core.terms import Node, Statement
-
-POSITIVE, NONNEGATIVE, ZERO = ">", ">=", "="
-
-
-class Ratio(NamedTuple):
-    """The value is numerator / product of divisors, provided that the guards of these numbers hold."""
-
-    numerator: Polynomial
-    divisors: Counter[Polynomial]
-    guards: frozenset[int]
-
-    def times(self, other: "Ratio") -> "Ratio":
-        return Ratio(self.numerator * other.numerator, self.divisors + other.divisors, self.guards | other.guards)
-
-    def negative(self) -> "Ratio":
-        return self._replace(numerator=-self.numerator)
-
-    @property
-    def key(self) -> object:
-        return self.numerator, frozenset(self.divisors.items())
-
-
-def whole(polynomial: Polynomial, guards: frozenset[int] = frozenset()) -> Ratio:
-    return Ratio(polynomial, Counter(), guards)
+from ratecert.certificates.core.statements import NONNEGATIVE, ZERO, Condition, Guard, Ratio, Statement, whole
+from ratecert.certificates.core.terms import Term, WrittenStatement
 
 
 def added(*parts: Ratio) -> Ratio:
@@ -42,42 +19,24 @@ def added(*parts: Ratio) -> Ratio:
     return Ratio(numerator, common, frozenset[int]().union(*(part.guards for part in parts)))
 
 
-class Condition(NamedTuple):
-    """ratio > 0, >= 0 or = 0."""
+class Theory(Statement):
+    """This is the statement that some terms make, which grows as more of them are translated.
 
-    ratio: Ratio
-    sign: str
+    Stored certificates cite its hypotheses, guards and atoms by the names and numbers that they are given here. So the
+    order in which terms are visited never changes, and an even power of a norm must not visit the norm.
+    """
 
-    def cleared(self, orientations: Mapping[Polynomial, Polynomial]) -> Polynomial:
-        """A polynomial of the same sign, given for each divisor a factor that makes it positive."""
-        odd = [divisor for divisor, power in self.ratio.divisors.items() if power % 2 and self.sign != ZERO]
-        return product([self.ratio.numerator, *(orientations[divisor] for divisor in odd)])
-
-
-class Guard(NamedTuple):
-    """A divisor must not be zero, and a radicand must not be negative. `node` is where it was met."""
-
-    divides: bool
-    ratio: Ratio
-    node: Node
-
-
-class Theory:
-    """Stored certificates cite the facts, guards and atoms by the names and numbers that they are given here."""
+    hypotheses: dict[str, Condition]
+    goals: list[Condition]
 
     def __init__(self) -> None:
-        self.atoms = Atoms()
-        self.guards: list[Guard] = []
-        self.facts: dict[str, Condition] = {}
-        self.goals: list[Condition] = []
-        # The arguments of each atom that has any. An extreme equals one of its own.
-        self.arguments: dict[str, tuple[Ratio, ...]] = {}
+        super().__init__({}, [])
         self._labels: dict[object, str] = {}
         self._guard_numbers: dict[object, int] = {}
-        self._ratios: dict[Node, Ratio] = {}
+        self._ratios: dict[Term, Ratio] = {}
 
     @classmethod
-    def of(cls, statement: Statement) -> "Theory":
+    def of(cls, statement: WrittenStatement) -> "Theory":
         theory = cls()
         hypotheses = [theory.condition(hypothesis) for hypothesis in statement.hypotheses]
         for claim in statement.claims:
@@ -88,23 +47,23 @@ class Theory:
         vectors = [label for label, atom in theory.atoms.items() if atom.vector]
         for index, (hypothesis, condition) in enumerate(zip(statement.hypotheses, hypotheses, strict=True)):
             if not hypothesis.vector:
-                theory.facts[f"given:{index}"] = condition
+                theory.hypotheses[f"given:{index}"] = condition
                 continue
             for label in vectors:
                 projection = theory._dot(condition.ratio, whole(Polynomial.monomial(label)))
-                theory.facts[f"given:{index}:{label}"] = Condition(projection, ZERO)
+                theory.hypotheses[f"given:{index}:{label}"] = Condition(projection, ZERO)
         return theory
 
-    def condition(self, relation: Node) -> Condition:
+    def condition(self, relation: Term) -> Condition:
         small, large = map(self.ratio, relation.args if "<" in relation.op else relation.args[::-1])
         return Condition(added(large, small.negative()), relation.op.replace("<", ">"))
 
-    def ratio(self, node: Node) -> Ratio:
+    def ratio(self, node: Term) -> Ratio:
         if node not in self._ratios:
             self._ratios[node] = self._translate(node)
         return self._ratios[node]
 
-    def _translate(self, node: Node) -> Ratio:
+    def _translate(self, node: Term) -> Ratio:
         if node.op == "number":
             return whole(Polynomial.of(node.value))
         if node.op == "name":
@@ -130,7 +89,11 @@ class Theory:
                 return self._mean(parts[0])
             case "call":
                 return self._atom(node.name, Atom("call", node.vector, node.random, node=node), parts)[1]
-        return self._extreme(node, [parts[0], parts[0].negative()] if node.op == "abs" else parts)
+            case "abs":
+                return self._extreme(node, [parts[0], parts[0].negative()])
+            case "min" | "max":
+                return self._extreme(node, parts)
+        raise Rejected(f"{node.op} has no meaning as a quantity")
 
     def _atom(self, function: str, atom: Atom, arguments: list[Ratio]) -> tuple[str, Ratio]:
         """The same function of the same arguments is the same atom."""
@@ -150,7 +113,7 @@ class Theory:
         numerator = self.atoms.dot(left.numerator, right.numerator)
         return Ratio(numerator, left.divisors + right.divisors, left.guards | right.guards)
 
-    def _reciprocal(self, ratio: Ratio, node: Node) -> Ratio:
+    def _reciprocal(self, ratio: Ratio, node: Term) -> Ratio:
         """The divisors are the variables common to all terms, and what is left of the polynomial."""
         terms = ratio.numerator.terms
         common = Counter(min(terms, default=()))
@@ -162,31 +125,33 @@ class Theory:
         guards = ratio.guards.union(*(self._guard(Guard(True, whole(divisor), node)) for divisor in divisors))
         return Ratio(product(ratio.divisors.elements()) * scale, divisors, guards)
 
-    def _radicand(self, node: Node) -> Ratio:
+    def _radicand(self, node: Term) -> Ratio:
         inside = self.ratio(node.args[0])
         if node.op == "norm":
             return self._dot(inside, inside)
         return inside._replace(guards=inside.guards | self._guard(Guard(False, inside, node.args[0])))
 
-    def _power(self, base: Node, exponent: int) -> Ratio:
+    def _power(self, base: Term, exponent: int) -> Ratio:
         squared = base.op in ("sqrt", "norm") and exponent % 2 == 0
         ratio, count = (self._radicand(base), abs(exponent) // 2) if squared else (self.ratio(base), abs(exponent))
         ratio = self._reciprocal(ratio, base) if exponent < 0 else ratio
         return _multiplied([whole(ONE, ratio.guards), *[ratio] * count])
 
-    def _root(self, node: Node) -> Ratio:
+    def _root(self, node: Term) -> Ratio:
         radicand = self._radicand(node)
         label, root = self._atom("sqrt", Atom("root", False, node.random, node=node), [radicand])
-        self.facts.setdefault(f"{label}:sign", Condition(root, NONNEGATIVE))
-        self.facts.setdefault(f"{label}:square", Condition(added(root.times(root), radicand.negative()), ZERO))
+        self.hypotheses.setdefault(f"{label}:sign", Condition(root, NONNEGATIVE))
+        self.hypotheses.setdefault(f"{label}:square", Condition(added(root.times(root), radicand.negative()), ZERO))
         return root
 
-    def _extreme(self, node: Node, parts: list[Ratio]) -> Ratio:
+    def _extreme(self, node: Term, parts: list[Ratio]) -> Ratio:
         least = node.op == "min"
         label, extreme = self._atom("min" if least else "max", Atom("extreme", False, node.random, node=node), parts)
         for index, part in enumerate(parts):
             excess = added(extreme, part.negative())
-            self.facts.setdefault(f"{label}:{index}", Condition(excess.negative() if least else excess, NONNEGATIVE))
+            self.hypotheses.setdefault(
+                f"{label}:{index}", Condition(excess.negative() if least else excess, NONNEGATIVE)
+            )
         return extreme
 
     def _mean(self, ratio: Ratio) -> Ratio:
@@ -198,7 +163,7 @@ class Theory:
                 continue
             label, reciprocal = self._atom("/", Atom("reciprocal", False, True), [whole(divisor)])
             inverts = whole(reciprocal.numerator * divisor - 1, ratio.guards)
-            self.facts.setdefault(f"{label}:inverse", Condition(inverts, ZERO))
+            self.hypotheses.setdefault(f"{label}:inverse", Condition(inverts, ZERO))
             numerator *= reciprocal.numerator
         return Ratio(self.atoms.mean(numerator), fixed, ratio.guards)
 

@@ -7,7 +7,8 @@ from fractions import Fraction
 
 from ratecert.certificates.core.errors import InputError, quoted
 
-MAX_DIGITS = 2000
+MAX_DIGITS, MAX_PARAMETER_DIGITS = 2000, 200
+Weights = Mapping[str, Fraction]
 DOWN, UP, NEAREST = ROUND_FLOOR, ROUND_CEILING, ROUND_HALF_EVEN
 # A number or a formula from a caller. A float stands for the decimal that it prints as.
 Value = Fraction | Decimal | int | float | str
@@ -88,3 +89,8 @@ def sum_text(weights: Mapping[str, Fraction]) -> str:
     ]
     text = " ".join(parts) or "+ 0"
     return text[0].strip("+") + text[2:]
+
+
+def require_modest(name: str, value: Fraction) -> None:
+    if max(abs(value.numerator), value.denominator) >= 10**MAX_PARAMETER_DIGITS:
+        raise InputError(f"{name} is past the limit of {MAX_PARAMETER_DIGITS} digits in a numerator or denominator")

@@ -1,14 +1,17 @@
-"""The rules by which the sign of a polynomial follows from others. Every formula certificate is a list of their uses.
+"""These are the rules by which one sign follows from others. Every proof is a list of their uses.
 
 A Bernstein expansion, a weighted product of hypotheses and a sum of squares are all identities, and need no rule of
 their own. With random quantities, a line holds at almost every outcome at which its assumptions do.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
+from ratecert.certificates.core.combinations import Combination, require_nonnegative, require_squares
 from ratecert.certificates.core.errors import Rejected, quoted
-from ratecert.certificates.core.normalise import NONNEGATIVE, POSITIVE, ZERO, Condition, Theory
+from ratecert.certificates.core.forms import Form
 from ratecert.certificates.core.polynomials import ONE, Polynomial, product, total
+from ratecert.certificates.core.statements import NONNEGATIVE, POSITIVE, ZERO, Condition, Fact, Statement
 
 Assumption = tuple[Polynomial, str]
 
@@ -42,7 +45,7 @@ def _by_cases(rule: str, subject: Polynomial | str, cases: list[tuple[Assumption
     return Line(lines[0].polynomial, sign, still_open, rule, (subject, *lines))
 
 
-# The arguments of each rule: a Line, a Polynomial or Text. After a star, any number of lines follow.
+# Each letter is an argument: a Line, a Polynomial, Text or a Combination. A star is any number of lines.
 SIGNATURES = {
     "fact": "T",
     "assume": "PT",
@@ -61,26 +64,37 @@ SIGNATURES = {
     "choose": "T*",
     "define": "TL",
     "conclude": "TL",
+    "combine": "TC",
 }
 
 
 class Rules:
-    def __init__(self, theory: Theory) -> None:
-        self.theory = theory
+    def __init__(self, statement: Statement) -> None:
+        self.statement = statement
         self.defined: set[int] = set()
         self.concluded: set[int] = set()
         self._orientations: dict[Polynomial, Polynomial] = {}
 
-    def cleared(self, condition: Condition) -> Polynomial:
+    def cleared(self, condition: Condition | Fact) -> Polynomial:
+        """Return a polynomial that has the relation's sign."""
+        if isinstance(condition, Fact):
+            raise Rejected("only the rule combine applies to a form")
         if not condition.ratio.guards <= self.defined:
             raise Rejected("a division or a root is used before it is shown to be defined")
         return condition.cleared(self._orientations)
 
-    def fact(self, name: str) -> Line:
-        """A hypothesis, or what defines a root, an extreme or a reciprocal."""
-        if name not in self.theory.facts:
+    def _form(self, relation: Condition | Fact) -> Form[Any]:
+        return relation.build() if isinstance(relation, Fact) else self.statement.atoms.form_of(self.cleared(relation))
+
+    def _hypothesis(self, name: str) -> Condition | Fact:
+        if name not in self.statement.hypotheses:
             raise Rejected(f"the claim gives no fact {quoted(name)}")
-        return _line("fact", self.cleared(self.theory.facts[name]), self.theory.facts[name].sign, name)
+        return self.statement.hypotheses[name]
+
+    def fact(self, name: str) -> Line:
+        """Cite a hypothesis, or what defines a root, an extreme or a reciprocal."""
+        hypothesis = self._hypothesis(name)
+        return _line("fact", self.cleared(hypothesis), hypothesis.sign, name)
 
     def assume(self, p: Polynomial, sign: str) -> Line:
         _require(sign in (POSITIVE, NONNEGATIVE, ZERO), "assume")
@@ -92,11 +106,11 @@ class Rules:
 
     def square(self, p: Polynomial) -> Line:
         """Of a scalar, or of a vector's norm."""
-        atoms = self.theory.atoms
+        atoms = self.statement.atoms
         return _line("square", atoms.dot(p, p) if atoms.is_vector(p) else p * p, NONNEGATIVE, p)
 
     def cauchy(self, u: Polynomial, v: Polynomial) -> Line:
-        dot = self.theory.atoms.dot
+        dot = self.statement.atoms.dot
         return _line("cauchy", dot(u, u) * dot(v, v) - dot(u, v) ** 2, NONNEGATIVE, u, v)
 
     def add(self, *lines: Line) -> Line:
@@ -137,7 +151,7 @@ class Rules:
 
     def expect(self, line: Line) -> Line:
         """Not under a random assumption, which holds at some outcomes only."""
-        atoms = self.theory.atoms
+        atoms = self.statement.atoms
         _require(not any(atoms.is_random(p) for p, _ in line.assumptions), "expect")
         return _line("expect", atoms.mean(line.polynomial), line.sign, line)
 
@@ -146,8 +160,8 @@ class Rules:
 
     def alternatives(self, label: str) -> list[Polynomial]:
         """An extreme equals one of its arguments, so one of these is zero."""
-        _require(self.theory.atoms[label].kind == "extreme", "choose")
-        return [self.fact(f"{label}:{index}").polynomial for index in range(len(self.theory.arguments[label]))]
+        _require(self.statement.atoms[label].kind == "extreme", "choose")
+        return [self.fact(f"{label}:{index}").polynomial for index in range(len(self.statement.arguments[label]))]
 
     def choose(self, label: str, *lines: Line) -> Line:
         cases = [(p, ZERO) for p in self.alternatives(label)]
@@ -156,8 +170,8 @@ class Rules:
 
     def define(self, index: str, line: Line) -> Line:
         """A radicand is nonnegative; or a divisor d is not zero, since d, -d or d^2 is positive."""
-        _require(index in map(str, range(len(self.theory.guards))) and not line.assumptions, "define")
-        divides, ratio, _ = self.theory.guards[int(index)]
+        _require(index in map(str, range(len(self.statement.guards))) and not line.assumptions, "define")
+        divides, ratio, _ = self.statement.guards[int(index)]
         if divides:
             d = ratio.numerator
             factors = [factor for factor in (ONE, -ONE, d) if factor * d == line.polynomial]
@@ -169,8 +183,25 @@ class Rules:
         return _line("define", line.polynomial, line.sign, index, line)
 
     def conclude(self, index: str, line: Line) -> Line:
-        _require(index in map(str, range(len(self.theory.goals))) and not line.assumptions, "conclude")
-        goal = self.theory.goals[int(index)]
+        _require(index in map(str, range(len(self.statement.goals))) and not line.assumptions, "conclude")
+        goal = self.statement.goals[int(index)]
         _require(line.polynomial == self.cleared(goal) and goal.sign in (line.sign, NONNEGATIVE), "conclude")
         self.concluded.add(int(index))
         return _line("conclude", line.polynomial, line.sign, index, line)
+
+    def remainders(self, goal: Condition | Fact, combination: Combination) -> list[Form]:
+        cited = {name: self._form(self._hypothesis(name)) for name in combination.weights}
+        return [form.substitute(self.statement.definitions) for form in combination.remainders(self._form(goal), cited)]
+
+    def combine(self, index: str, combination: Combination) -> Line:
+        """Conclude a goal that exceeds a nonnegative combination of hypotheses by a sum of squares."""
+        _require(index in map(str, range(len(self.statement.goals))), "combine")
+        goal = self.statement.goals[int(index)]
+        _require(goal.sign == NONNEGATIVE, "combine")
+        for name, weight in combination.weights.items():
+            if self._hypothesis(name).sign != ZERO:
+                require_nonnegative(name, weight, combination.degrees[0])
+        for remainder in self.remainders(goal, combination):
+            require_squares(remainder)
+        self.concluded.add(int(index))
+        return _line("combine", Polynomial() if isinstance(goal, Fact) else self.cleared(goal), NONNEGATIVE, index)

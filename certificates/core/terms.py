@@ -1,13 +1,14 @@
-"""One typed tree for every notation. A quantity is a scalar or a vector, and is fixed or random."""
+"""Every notation is read into one kind of tree, in which each term has a sort."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from math import comb, prod
+from typing import NamedTuple, TypeVar
 
-from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.errors import InputError, counted
 
 RELATIONS = ("<", "<=", "=", ">=", ">")
 # The least and the most arguments. "-" and "/" are the negative and the reciprocal.
@@ -18,17 +19,30 @@ SCALAR, VECTOR, RANDOM = "scalar", "vector", "random"
 MAX_DEPTH, MAX_DEGREE, MAX_TERMS, MAX_BITS, MAX_SPELLING = 100, 100, 100_000, 3400, 200_000
 
 
+Folded = TypeVar("Folded")
+
+
+class Sort(NamedTuple):
+    """A term has the shape SCALAR or VECTOR, and is fixed or random."""
+
+    shape: str = SCALAR
+    random: bool = False
+
+
+FIXED_SCALAR = Sort()
+
+
 @dataclass(frozen=True, eq=False)
-class Node:
-    """`op` is "number", "name", "call" or a key of ARITY. Nodes are equal if their `spelling`, in prefix form, is."""
+class Term:
+    """`op` is "number", "name", "call" or a key of ARITY. Terms are equal if their `spelling`, in prefix form, is."""
 
     op: str
-    args: tuple[Node, ...]
+    args: tuple[Term, ...]
     spelling: str
-    vector: bool = False
-    random: bool = False
+    sort: Sort = FIXED_SCALAR
     value: Fraction = Fraction(0)
     name: str = ""
+    # A name is declared SCALAR, VECTOR or RANDOM.
     kind: str = SCALAR
     # The names and the functions below it, and estimates of what expanding it would cost.
     symbols: frozenset[str] = frozenset()
@@ -49,41 +63,52 @@ class Node:
                 raise InputError(f"the formula {fault.format(limit)}")
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Node) and self.spelling == other.spelling
+        return isinstance(other, Term) and self.spelling == other.spelling
 
     def __hash__(self) -> int:
         return hash(self.spelling)
 
-    def walk(self) -> Iterator[Node]:
+    @property
+    def vector(self) -> bool:
+        return self.sort.shape == VECTOR
+
+    @property
+    def random(self) -> bool:
+        return self.sort.random
+
+    def fold(self, algebra: Callable[[Term, list[Folded]], Folded]) -> Folded:
+        """Interpret the term from its leaves up. The algebra gets each term with the meanings of its arguments."""
+        return algebra(self, [argument.fold(algebra) for argument in self.args])
+
+    def walk(self) -> Iterator[Term]:
         yield self
         for argument in self.args:
             yield from argument.walk()
 
-    def rebuilt(self, args: Iterable[Node]) -> Node:
+    def rebuilt(self, args: Iterable[Term]) -> Term:
         return named(self.name, self.kind, *args) if self.op == "call" else build(self.op, *args)
 
-    def replaced(self, names: Mapping[str, Node]) -> Node:
+    def replaced(self, names: Mapping[str, Term]) -> Term:
         if self.symbols.isdisjoint(names):
             return self
         return names[self.name] if self.op == "name" else self.rebuilt(arg.replaced(names) for arg in self.args)
 
 
-def number(value: Fraction | int) -> Node:
+def number(value: Fraction | int) -> Term:
     bits = max(value.numerator.bit_length(), value.denominator.bit_length())
-    return Node("number", (), str(value) if bits <= MAX_BITS else "", value=Fraction(value), bits=bits)
+    return Term("number", (), str(value) if bits <= MAX_BITS else "", value=Fraction(value), bits=bits)
 
 
-def named(name: str, kind: str, *args: Node) -> Node:
+def named(name: str, kind: str, *args: Term) -> Term:
     """A name or, with arguments, an unknown function at a point. A function of anything random is random."""
     head = name if kind == SCALAR else f"{kind}:{name}"
     if args and (name in ARITY or any(arg.op in RELATIONS for arg in args)):
         raise InputError(f"{name} cannot be an unknown function of these arguments")
-    return Node(
+    return Term(
         "call" if args else "name",
         args,
         f"({head} {' '.join(arg.spelling for arg in args)})" if args else head,
-        vector=kind != SCALAR,
-        random=kind == RANDOM or any(arg.random for arg in args),
+        Sort(SCALAR if kind == SCALAR else VECTOR, kind == RANDOM or any(arg.random for arg in args)),
         name=name,
         kind=kind,
         symbols=frozenset([name]).union(*(arg.symbols for arg in args)),
@@ -92,7 +117,7 @@ def named(name: str, kind: str, *args: Node) -> Node:
     )
 
 
-def _is_vector(op: str, args: tuple[Node, ...]) -> bool:
+def _sort_of(op: str, args: tuple[Term, ...]) -> Sort:
     vectors = sum(arg.vector for arg in args)
     if op == "*" and vectors > 1:
         raise InputError("two vectors are multiplied: write dot(u, v)")
@@ -105,19 +130,20 @@ def _is_vector(op: str, args: tuple[Node, ...]) -> bool:
     if vectors and op not in ("+", "-", "*", "E", "=", "dot", "norm"):
         use = {"/": "be a divisor", "^": "be raised to a power"}.get(op, f"be the argument of {op}")
         raise InputError(f"a vector cannot {'be ordered' if op in RELATIONS else use}: take its norm")
-    return vectors > 0 and op not in ("dot", "norm")
+    random = op != "E" and any(arg.random for arg in args)
+    if op == "=" and random and any(arg.op == "name" and not arg.random for arg in args):
+        raise InputError("a fixed name is equated with a random quantity: declare it random, or take E[...]")
+    return Sort(VECTOR if vectors and op not in ("dot", "norm") else SCALAR, random)
 
 
-def build(op: str, *args: Node) -> Node:
+def build(op: str, *args: Term) -> Term:
     """Refuses what is ill-typed or past a limit."""
     least, most = ARITY[op]
     if not least <= len(args) <= (most or len(args)):
-        raise InputError(f"{op} takes {'' if most else 'at least '}{least} argument{'s' * (least > 1)}")
+        raise InputError(f"{op} takes {'' if most else 'at least '}{counted(least, 'argument')}")
     if any(arg.op in RELATIONS for arg in args):
         raise InputError("a relation is used as a quantity")
-    vector = _is_vector(op, args)
-    if op == "=" and any(arg.op == "name" and not arg.random for arg in args) and any(arg.random for arg in args):
-        raise InputError("a fixed name is equated with a random quantity: declare it random, or take E[...]")
+    sort = _sort_of(op, args)
     total = sum if op in ("*", "dot") else max
     degree, bits = total(arg.degree for arg in args), total(arg.bits for arg in args)
     terms = (prod if op in ("*", "dot") else sum)(arg.terms for arg in args)
@@ -128,13 +154,12 @@ def build(op: str, *args: Node) -> Node:
         degree, bits = args[0].degree * times, max(args[0].bits, 1) * times
         terms = comb(args[0].terms + times - 1, times)
     symbols = frozenset[str]().union(*(arg.symbols for arg in args))
-    atoms = sum(arg.terms for arg in args) if vector or op == "dot" else 0
-    return Node(
+    atoms = sum(arg.terms for arg in args) if sort.shape == VECTOR or op == "dot" else 0
+    return Term(
         op,
         args,
         f"({op} {' '.join(arg.spelling for arg in args)})",
-        vector=vector,
-        random=op != "E" and any(arg.random for arg in args),
+        sort,
         symbols=symbols,
         depth=1 + max(arg.depth for arg in args),
         degree=degree,
@@ -143,36 +168,36 @@ def build(op: str, *args: Node) -> Node:
     )
 
 
-def joined(op: str, args: Iterable[Node]) -> Node:
+def joined(op: str, args: Iterable[Term]) -> Term:
     """A sum or a product of one argument or more."""
     first, *others = args
     return build(op, first, *others) if others else first
 
 
 @dataclass(frozen=True)
-class Statement:
+class WrittenStatement:
     """Wherever the hypotheses hold, every division and root is defined and the claims hold.
 
     That is for all reals, all vectors of any dimension, all functions, and all random vectors with finite moments.
     A relation between random quantities holds with probability 1.
     """
 
-    hypotheses: tuple[Node, ...]
-    claims: tuple[Node, ...]
+    hypotheses: tuple[Term, ...]
+    claims: tuple[Term, ...]
 
     def __post_init__(self) -> None:
         if not self.claims or any(relation.op not in RELATIONS for relation in self.relations):
             raise InputError("a statement needs a claim, and each claim and hypothesis must be a relation")
-        uses: dict[str, Node] = {}
+        uses: dict[str, Term] = {}
         for node in (node for relation in self.relations for node in relation.walk() if node.name):
             require_same_use(uses.setdefault(node.name, node), node)
 
     @property
-    def relations(self) -> tuple[Node, ...]:
+    def relations(self) -> tuple[Term, ...]:
         return self.hypotheses + self.claims
 
 
-def require_same_use(first: Node, second: Node) -> None:
+def require_same_use(first: Term, second: Term) -> None:
     if first.op != second.op:
         raise InputError(f"{first.name} is used both alone and as a function: for a product, write {first.name}*(...)")
     if (first.kind, [arg.vector for arg in first.args]) != (second.kind, [arg.vector for arg in second.args]):

@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from fractions import Fraction
+from math import lcm
 from typing import Any
 
 from ratecert.certificates.core.errors import InputError, quoted, require_known
-from ratecert.certificates.core.rationals import parse_rational
+from ratecert.certificates.core.rationals import MAX_DIGITS, Weights, parse_rational
 
 MAX_DEPTH = 32
 MAX_ENTRIES = 50_000
@@ -90,3 +91,20 @@ def parse(text: str) -> Field:
         return Field(json.loads(text, object_pairs_hook=without_repeats, parse_int=lambda n: int(n[:20])), "")
     except json.JSONDecodeError as error:
         raise InputError(f"it is truncated or not JSON ({error.msg}: line {error.lineno})") from None
+
+
+def spelt(weights: Weights, spell: Callable[[Fraction], str] = str) -> dict[str, str]:
+    return {name: spell(value) for name, value in weights.items()}
+
+
+def require_common_denominator(values: Iterable[Fraction]) -> None:
+    """Many unrelated denominators would make an exact sum too long to work with."""
+    common, limit = 1, 10**MAX_DIGITS
+    for denominator in {value.denominator for value in values}:
+        common = lcm(common, denominator)
+        if common >= limit:
+            raise InputError(f"the weights' common denominator is past the limit of {MAX_DIGITS} digits")
+
+
+def nested_weights(field: Field) -> dict[str, Weights]:
+    return {name: part.weights() for name, part in field.members().items()}

@@ -7,23 +7,22 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from ratecert.certificates.axioms.classes.base import FunctionClass
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.core.rationals import exact_text
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import Method
-from ratecert.certificates.methods.handles import oracles
+from ratecert.certificates.methods.handles import Terms, handles
 from ratecert.certificates.methods.recurrence import MAX_CALLS, Call, Recurrence, result_name
 from ratecert.certificates.methods.symbols import Symbol, number
 
 
-def result_space(members: FunctionClass, call: Call) -> str:
+def result_space(members: Terms, call: Call) -> str:
     """Refuses a call that the class cannot answer."""
     signature = members.signature(call.oracle, call.term)
     if tuple(point.space for point in call.points) != signature.arguments:
         raise InputError(f"{call.oracle} takes vectors of the spaces {', '.join(signature.arguments)}")
-    if call.oracle == "project" or (call.step is None) == (call.oracle == "prox"):
+    if signature.recorded_as or (call.step is None) == signature.takes_step:
         raise InputError("a prox has a step, and no other call has one")
     if call.step is not None and call.step <= 0:
         raise InputError(f"the step of a prox must be positive, not {exact_text(call.step)}")
@@ -31,7 +30,7 @@ def result_space(members: FunctionClass, call: Call) -> str:
 
 
 class _Recorder:
-    def __init__(self, members: FunctionClass) -> None:
+    def __init__(self, members: Terms) -> None:
         self._members = members
         self.calls: list[Call] = []
 
@@ -42,14 +41,14 @@ class _Recorder:
         return Fraction(max(step, -step) or 1)
 
     def __call__(self, oracle: str, term: int, points: tuple[Any, ...], step: Any) -> Symbol:
-        self._members.signature(oracle, term)
+        signature = self._members.signature(oracle, term)
         if not points or not all(isinstance(point, Symbol) for point in points):
             raise InputError(f"{oracle} must be called at an iterate, or a combination of iterates")
         if len(self.calls) == MAX_CALLS:
             raise InputError(f"a step may make up to {MAX_CALLS} oracle calls")
         vectors = tuple(point.vector for point in points)
-        if oracle == "project":
-            oracle, step = "prox", self._projection_step(term, vectors[0])
+        if signature.recorded_as:
+            oracle, step = signature.recorded_as, self._projection_step(term, vectors[0])
         name = result_name(len(self.calls) + 1, oracle)
         self.calls.append(call := Call(name, oracle, vectors, term, None if step is None else number(step)))
         return Symbol(Vector.basis(result_space(self._members, call), name))
@@ -73,14 +72,14 @@ def as_state(returned: Any) -> tuple[Any, ...]:
 
 
 def trace(
-    method: Method, members: FunctionClass, numbers: Mapping[str, Any], step: Callable[..., Any] | None = None
+    method: Method, members: Terms, numbers: Mapping[str, Any], step: Callable[..., Any] | None = None
 ) -> Recurrence:
     """Run the step once, recording each oracle call."""
     recorder, spaces = _Recorder(members), {name: members.space_of(name) for name in method.state}
     state = [Symbol(Vector.basis(space, name)) for name, space in spaces.items()]
     try:
         successor = as_state(
-            (step or method.exact_step)(*oracles(members, len(method.terms), recorder), *state, **numbers)
+            (step or method.exact_step)(*handles(members, len(method.terms), recorder), *state, **numbers)
         )
     except (Exception, SystemExit) as error:
         if method.name in METHODS:

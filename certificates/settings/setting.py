@@ -1,35 +1,21 @@
 """What a claim is about: a method at given steps, on a class with given constants."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import Self
+from typing import Any, Protocol, Self
 
-from ratecert.certificates.axioms.classes import MIN_MAX, constant_names, function_class, terms_of
+from ratecert.certificates.axioms.classes import constant_names, function_class, terms_of
 from ratecert.certificates.axioms.classes.base import FunctionClass, Unknown
 from ratecert.certificates.axioms.kinds import KINDS
-from ratecert.certificates.axioms.noise import Noise, Noisy, noise_names, read_noise
+from ratecert.certificates.axioms.noise import Noise, NoisyOracles, noise_names, read_noise
+from ratecert.certificates.axioms.quantities import SIZES
 from ratecert.certificates.core.errors import InputError, Rejected, quoted, require_known
-from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.core.rationals import Weights, exact_text, require_modest
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import COUNTERS, Method
 from ratecert.certificates.methods.recurrence import Recurrence
 from ratecert.certificates.methods.tracing import result_space, trace
-
-MAX_PARAMETER_DIGITS = 200
-# The size of the start, for a forecast or for a bound with a floor.
-SIZES = {"distance": "dist0", "gap": "gap0"}
-Weights = Mapping[str, Fraction]
-
-
-def size_of(initial: str, parameters: Weights) -> Fraction:
-    return parameters.get(SIZES[initial], Fraction(1))
-
-
-def require_modest(name: str, value: Fraction) -> None:
-    if max(abs(value.numerator), value.denominator) >= 10**MAX_PARAMETER_DIGITS:
-        raise InputError(f"{name} is past the limit of {MAX_PARAMETER_DIGITS} digits in a numerator or denominator")
 
 
 def built_in(name: str) -> Method:
@@ -37,20 +23,16 @@ def built_in(name: str) -> Method:
     return METHODS[name]
 
 
-def _spelt(terms: list[list[str]]) -> str:
-    return "+".join("&".join(term) for term in terms)
-
-
 def completed(method: Method, class_name: str | None) -> str:
     """The class, with a term for each that the method takes: as in its default class, or else convex or monotone."""
     terms = terms_of(class_name or method.classes[0])
-    if terms[0][0] not in MIN_MAX:
+    if terms[0][0] in KINDS:
         usual, filler = terms_of(method.classes[0]), "monotone" if KINDS[terms[0][0]].operator else "convex"
         terms += [
             usual[index] if usual[index:] == [["indicator"]] else [filler]
             for index in range(len(terms), len(method.terms))
         ]
-    return _spelt(terms)
+    return "+".join(map("&".join, terms))
 
 
 def step_names(method: Method, class_name: str) -> tuple[str, ...]:
@@ -119,7 +101,7 @@ class Setting:
         calls = sum(len(step.calls) for step in self.steps_up_to(horizon or 1))
         if calls > (most := self.function_class.max_calls):
             raise InputError(f"this horizon takes {calls} oracle calls, past the limit of {most}")
-        if set(self.recurrence.spaces.values()) != set("xy" if self.class_name in MIN_MAX else "x"):
+        if set(self.recurrence.spaces.values()) != set(self.function_class.spaces):
             raise InputError("a min-max method needs variables of both players; those of y begin or end with y")
 
     def verify(self, horizon: int | None) -> None:
@@ -145,6 +127,16 @@ class Setting:
     def recurrence(self) -> Recurrence:
         return self.schedule[0]
 
+    @property
+    def first(self) -> "Setting":
+        return self
+
+    def recurrence_at(self, k: int) -> Recurrence:
+        return self.schedule[k % len(self.schedule)]
+
+    def changing_steps(self, k: Any) -> dict[str, Any]:
+        return {}
+
     def steps_up_to(self, horizon: int) -> tuple[Recurrence, ...]:
         return self.schedule * (horizon // len(self.schedule))
 
@@ -169,19 +161,30 @@ class Setting:
 
     def unknown(self) -> Unknown:
         member = self.function_class.unknown()
-        return Noisy(member, self.noise) if self.noise else member
+        if self.noise:
+            member.noise = NoisyOracles(member, self.noise)
+        return member
 
     @property
     def narrowed(self) -> "Setting":
         """Without noise, and on the subclass in which a witness may be given by its samples."""
         names = noise_names(self.class_name)
-        exact = replace(self, parameters={name: x for name, x in self.parameters.items() if name not in names})
-        if self.class_name in MIN_MAX:
-            return exact
-        terms = terms_of(self.class_name)
-        return replace(exact, class_name=_spelt([[KINDS[name].subclass or name for name in term] for term in terms]))
+        exact = {name: x for name, x in self.parameters.items() if name not in names}
+        return replace(self, class_name=self.function_class.narrowed_name, parameters=exact)
 
     @property
     def steps(self) -> dict[str, Fraction]:
         others = _class_parameters(self.class_name)
         return {name: value for name, value in self.parameters.items() if name not in others}
+
+
+class Stepwise(Protocol):
+    """A method takes one linear step at a time, with constant parameters or with decaying ones."""
+
+    @property
+    def first(self) -> Setting: ...
+
+    def recurrence_at(self, k: int) -> Recurrence: ...
+
+    def changing_steps(self, k: Any) -> dict[str, Any]:
+        """Give, in floating point, the parameters of step k that are not the same in every step."""

@@ -1,11 +1,11 @@
 """A method at rest at a starting point, and how far that is from the solution."""
 
 from collections.abc import Mapping
-from functools import reduce
-from operator import add
 from typing import Any
 
 from ratecert.certificates.axioms.classes.base import Member, Unknown
+from ratecert.certificates.axioms.quantities import quantity
+from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.methods.recurrence import State, anchors, at_rest
 from ratecert.certificates.settings.setting import Setting
@@ -28,4 +28,6 @@ def from_rest(member: Member, setting: Setting, initial: str, starts: Mapping[st
     spaces = setting.recurrence.spaces
     state = {name: share * starts[spaces[name]] for name, share in at_rest(setting.schedule).items()}
     offsets = [starts[space] - centre for space, centre in centres(member, setting).items()]
-    return state, member.initial_gap(state) if initial == "gap" else reduce(add, map(member.dot, offsets, offsets))
+    if (measure := quantity(initial).initially) is None:
+        raise InputError(f"a start cannot be measured by the {initial}")
+    return state, measure(member, state, offsets)

@@ -1,1 +1,19 @@
 """Puts a checked claim into words, from the same objects that were checked."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ratecert.certificates.format.tables import Table
+from ratecert.certificates.text.base import Wording
+
+WORDINGS = Table[Callable[[Any], Wording]](
+    {
+        "rate": "ratecert.certificates.text.rate:rate_wording",
+        "counterexample": "ratecert.certificates.text.rate:counterexample_wording",
+        "horizon": "ratecert.certificates.text.horizon:bound_wording",
+        "decay": "ratecert.certificates.text.decay:decay_wording",
+        "theorem": "ratecert.certificates.text.theorem:citation_wording",
+        "stationarity": "ratecert.certificates.text.nested:stationarity_wording",
+        "divergence": "ratecert.certificates.text.nested:divergence_wording",
+    }
+)

@@ -4,26 +4,27 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core.rationals import ratio_text
-from ratecert.certificates.core.terms import RANDOM, VECTOR, Node, Statement
+from ratecert.certificates.core.terms import RANDOM, VECTOR, Term, WrittenStatement
 from ratecert.certificates.text.notation import plain
-from ratecert.certificates.witnesses.points import Evaluation, Refutation, Value, verify_refutation
+from ratecert.certificates.witnesses.points import Evaluation, Value, failures_at
 from ratecert.certificates.witnesses.surds import Real, Surd, as_node
 
 
-def statement_text(statement: Statement) -> str:
+def statement_text(statement: WrittenStatement) -> str:
     uses = {node.name: node for relation in statement.relations for node in relation.walk() if node.name}
     lines = [f"Claim: {plain(claim)}" for claim in statement.claims]
     lines += [f"Given: {plain(hypothesis)}" for hypothesis in statement.hypotheses]
     for kind, title in (VECTOR, "Vectors"), (RANDOM, "Random vectors"):
-        if names := [name + "(...)" * bool(node.args) for name, node in uses.items() if node.kind == kind]:
+        if names := [f"{name}(...)" if node.args else name for name, node in uses.items() if node.kind == kind]:
             lines.append(f"{title}: {', '.join(names)}")
     if functions := [name for name, node in uses.items() if node.args]:
         lines.append(f"Arbitrary functions: {', '.join(functions)}")
     return "\n".join(lines)
 
 
-def cautions(relations: Iterable[Node]) -> list[str]:
+def cautions(relations: Iterable[Term]) -> list[str]:
     """A writer who takes the expectation of something fixed may have meant it to be random."""
     means = (node for relation in relations for node in relation.walk() if node.op == "E" and node.symbols)
     fixed = next((mean for mean in means if not any(part.random for part in mean.walk())), None)
@@ -42,7 +43,7 @@ def _bracketed(shown: Any) -> str:
     return f"({', '.join(shown)})" if isinstance(shown, list) else str(shown)
 
 
-def _named_values(at: Evaluation, relations: Iterable[Node]) -> dict[str, Any]:
+def _named_values(at: Evaluation, relations: Iterable[Term]) -> dict[str, Any]:
     """A name that is declared random has a value for each outcome."""
     values: dict[str, Any] = {}
     for node in dict.fromkeys(node for relation in relations for node in relation.walk() if node.name):
@@ -59,7 +60,7 @@ def _named_values(at: Evaluation, relations: Iterable[Node]) -> dict[str, Any]:
 
 def counterexample_document(refutation: Refutation) -> dict[str, Any]:
     """Only what the replay used. The first `in_claim` of the values are those that the failing claim mentions."""
-    (claim, outcome), at = verify_refutation(refutation), Evaluation(refutation.point)
+    (claim, outcome), at = failures_at(refutation.statement, refutation.point)[0], Evaluation(refutation.point)
     own, relations = _named_values(at, [claim]), refutation.statement.relations
     left, right = (_shown(at.value(side, outcome), side.vector) for side in claim.args)
     document = {"values": own | _named_values(at, relations), "in_claim": len(own)}
@@ -77,10 +78,11 @@ def counterexample_text(document: Mapping[str, Any], most_others: float = math.i
     values = [f"{name} = {value_text(shown)}" for name, shown in document["values"].items()]
     own, others = values[: document["in_claim"]], values[document["in_claim"] :]
     left, right = _bracketed(document["left"]), _bracketed(document["right"])
-    text = (
-        f"{'at ' * bool(own)}{''.join(f'{value}, ' for value in own)}the left side is {left} and the right side {right}"
-    )
-    text += f" in outcome {document['outcome']}" if "outcome" in document else ""
+    text = f"the left side is {left} and the right side {right}"
+    if own:
+        text = f"at {', '.join(own)}, {text}"
+    if "outcome" in document:
+        text += f" in outcome {document['outcome']}"
     if len(others) > most_others:
         text += f"; --json lists {len(others)} other values"
     elif others:

@@ -4,9 +4,11 @@ from fractions import Fraction
 
 from ratecert.certificates.axioms.nested.constants import constants_of
 from ratecert.certificates.axioms.nested.setting import DERIVED, SIZES, STEPS, Nesting
+from ratecert.certificates.claims.divergence import Divergence
 from ratecert.certificates.claims.stationarity import Stationarity
 from ratecert.certificates.core.rationals import DOWN, UP, decimal_text, exact_text, sum_text
-from ratecert.certificates.witnesses.nested_quadratic import Divergence, is_flattened
+from ratecert.certificates.text.base import Wording
+from ratecert.certificates.witnesses.nested_quadratic import is_flattened
 
 _PROBLEMS = {
     "bilevel": "F(x) = f(x, y*(x)), where y*(x) minimises g(x, .)",
@@ -42,7 +44,7 @@ def _up(**terms: Fraction) -> str:
     return " + ".join(shown) or "0"
 
 
-def setting_text(p: Nesting) -> str:
+def nesting_text(p: Nesting) -> str:
     given = p.parameters
     steps = ", ".join(f"{name} = {exact_text(given[name])}" for name in (*STEPS, SIZES[0]) if name in given)
     meant = [text.format(exact_text(given[name])) for name, text in _MEANINGS.items() if name in given]
@@ -63,7 +65,7 @@ def setting_text(p: Nesting) -> str:
     )
 
 
-def trusted(claim: Stationarity) -> list[str]:
+def _trusted(claim: Stationarity) -> list[str]:
     c = constants_of(claim.nesting)
     bias = _up(one=c.b**2, G=c.m1 / 2)
     facts = [
@@ -71,20 +73,20 @@ def trusted(claim: Stationarity) -> list[str]:
         f"at most {_up(one=c.sigma2, D=c.w1, G=c.w2)}",
         f"I2: y* is {_up(one=c.L_y)}-Lipschitz, its Jacobian {_up(one=c.L_yx)}-Lipschitz, and grad F "
         f"{_up(one=c.L_F)}-Lipschitz",
-        f"I3: |E h - grad F(x)| <= {_up(one=c.L_f)} sqrt(D)" + f" + sqrt({bias})" * (bias != "0"),
+        f"I3: |E h - grad F(x)| <= {_up(one=c.L_f)} sqrt(D)" + (f" + sqrt({bias})" if bias != "0" else ""),
         f"I4: E|h - E h|^2 <= {_up(one=c.S0, G=c.S1, D=c.S2)}",
         f"I5: E|h|^2 <= {_up(one=c.Ch)}" if c.L_yx else "I5 is not needed, since the Jacobian of y* is constant",
     ]
     theorem = "the theorem on alset; `ratecert audit alset-corrected` checks its proof from I1 to I5"
-    return [theorem] * (claim.lyapunov is None) + facts
+    return [theorem, *facts] if claim.lyapunov is None else facts
 
 
-def stationarity_text(claim: Stationarity) -> str:
+def stationarity_wording(claim: Stationarity) -> Wording:
     p, descent = claim.nesting, claim.descent()
     terms = ", ".join(f"{name.replace('_', ' ')} {_up(one=x)}" for name, x in claim.terms().items())
     V = _up(**{"(F(x) - F_low)": descent.gap, "D": descent.distance})
     lines = [
-        setting_text(p),
+        nesting_text(p),
         f"Bound: if F(x_0) - F_low <= {exact_text(p['gap0'])} and D <= {exact_text(p['dist0'])} at the start, then the "
         f"mean of E G over the first K iterates is at most {exact_text(claim.bound)}.",
         f"  Its terms: {terms}",
@@ -92,19 +94,20 @@ def stationarity_text(claim: Stationarity) -> str:
         f"  That takes at most {int(p['K']) * p.samples:,} samples.",
         "Trusted, for every member of the class:",
     ]
-    return "\n".join([*lines, *(f"  {line}." for line in trusted(claim))])
+    trusted = _trusted(claim)
+    return Wording("\n".join([*lines, *(f"  {line}." for line in trusted)]), trusted)
 
 
-def divergence_text(claim: Divergence) -> str:
+def divergence_wording(claim: Divergence) -> Wording:
     p, m = claim.nesting, claim.member
     f = sum_text({"x^2/2": m.f_xx, "x y": m.f_xy, "y^2/2": m.f_yy})
     lower = {
         "bilevel": f" and g = {sum_text({'y^2/2': m.g_yy, 'x y': -m.g_yy * m.J, 'x^2/2': -m.g_yy})}",
         "compositional": f" and m = {sum_text({'x': m.J})}",
     }
-    flat = " near 0, with a bounded slope further out," * is_flattened(p)
+    flat = " near 0, with a bounded slope further out," if is_flattened(p) else ""
     start = "any small enough" if flat else "any"
-    return (
-        f"{setting_text(p)}\nWitness, without noise: On f = {f}{flat}{lower.get(p.class_name, '')}, which give "
+    return Wording(
+        f"{nesting_text(p)}\nWitness, without noise: On f = {f}{flat}{lower.get(p.class_name, '')}, which give "
         f"F = {sum_text({'x^2/2': m.curvature})}, from {start} x != 0 with y = y*(x), E G does not tend to 0."
     )

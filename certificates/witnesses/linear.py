@@ -1,15 +1,16 @@
 """The witnesses of a sum: quadratics on the line, and operators that turn and stretch the plane."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from fractions import Fraction
 from math import inf
 
 from ratecert.certificates.axioms.classes.base import ExactMember
 from ratecert.certificates.axioms.classes.parts import Part
 from ratecert.certificates.axioms.classes.sampled import SumMember
+from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.core.errors import Rejected, quoted
 from ratecert.certificates.core.forms import Vector
-from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.core.rationals import Weights, exact_text
 
 ZERO = Fraction(0)
 
@@ -59,8 +60,8 @@ def _times(a: Fraction, b: Fraction, z: Vector) -> Vector:
 
 
 class LinearSum(SumMember, ExactMember):
-    def __init__(self, parts: Sequence[Part], coefficients: Mapping[str, Fraction]) -> None:
-        super().__init__(parts)
+    def __init__(self, members: Sum, coefficients: Weights) -> None:
+        super().__init__(parts := members.parts)
         known = {f"{part.name} {key}".strip() for part in parts for key in ("", "left", "spin", "slope", "pinned")}
         if strangers := set(coefficients) - known - {"centre"}:
             raise Rejected(f"the witness cannot have a coefficient {quoted(min(strangers))}")
@@ -75,8 +76,7 @@ class LinearSum(SumMember, ExactMember):
         unique |= self.affine and least != 0 and any(part.operator for part in parts)
         if sum(p.slope for p in pieces) or not unique:
             raise Rejected("the witness must have x* as its one solution")
-        # The side of the solution on which each oracle has answered.
-        self.sides: list[Fraction] = []
+        self.sides = []
 
     def solution(self) -> dict[str, Vector]:
         slopes = {f"{piece.part.name}*": Vector.of("x", [piece.slope]) for piece in self.pieces}

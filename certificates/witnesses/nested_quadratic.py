@@ -3,7 +3,6 @@
 f = f_xx x^2/2 + f_xy x y + f_yy y^2/2, and g = g_yy (y - J x)^2/2 but for a function of x. No oracle has noise.
 """
 
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -34,17 +33,6 @@ class NestedQuadratic(NamedTuple):
     def curvature(self) -> Fraction:
         """Of F."""
         return self.f_xx + self.J * (self.f_xy + self.pull)
-
-
-@dataclass(frozen=True)
-class Divergence:
-    """On the `member`, from x != 0 and y = y*(x), E|grad F(x_k)|^2 does not tend to 0.
-
-    Where the class bounds a gradient, f is that quadratic only near 0, and the iterates stay there.
-    """
-
-    nesting: Nesting
-    member: NestedQuadratic
 
 
 def is_flattened(nesting: Nesting) -> bool:
@@ -106,8 +94,8 @@ def _can_be_flattened(p: Nesting, m: NestedQuadratic) -> bool:
     return m.f_xx * m.f_yy == m.f_xy**2 and min(m.f_xx, m.f_yy) >= 0 and not random
 
 
-def verify_divergence(claim: Divergence) -> None:
-    p, m = claim.nesting, claim.member
+def diverges(p: Nesting, m: NestedQuadratic) -> bool:
+    """Say whether the mean of x fails to tend to 0. Reject a quadratic that the class does not have."""
     if not _is_member(p, m):
         raise Rejected("the quadratic is not in the class")
     ((a, b), (c, d)), x, y, iterates = mean_step(p, m), Fraction(1), m.J, []
@@ -115,8 +103,9 @@ def verify_divergence(claim: Divergence) -> None:
         iterates.append(x)
         x, y = a * x + b * y, c * x + d * y
     if not has_root_outside(minimal_polynomial(iterates), Fraction(1)):
-        raise Rejected("on the quadratic, the mean of x tends to 0")
+        return False
     # The eigenvalues are then -1 and one of a smaller modulus.
     stays_near = (1 + a) * (1 + d) == b * c and abs(a * d - b * c) < 1
     if is_flattened(p) and not (stays_near and _can_be_flattened(p, m)):
         raise Rejected("the class bounds a gradient, so the iterates must stay where f can be a quadratic")
+    return True

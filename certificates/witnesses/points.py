@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from ratecert.certificates.core.errors import Rejected
-from ratecert.certificates.core.terms import RANDOM, Node, Statement
+from ratecert.certificates.core.terms import RANDOM, Term, WrittenStatement
 from ratecert.certificates.witnesses.surds import Real, Undefined, reciprocal, sign, square_root
 
 # A scalar has one entry, and a vector as many as the dimension.
@@ -42,15 +42,15 @@ def _dot(left: Value, right: Value) -> Real:
 class Evaluation:
     def __init__(self, point: Point) -> None:
         self.point = point
-        self._values: dict[tuple[Node, int], Value] = {}
+        self._values: dict[tuple[Term, int], Value] = {}
 
-    def outcomes(self, node: Node) -> range:
+    def outcomes(self, node: Term) -> range:
         return range(len(self.point.probabilities) if node.random else 1)
 
-    def missing(self, node: Node, outcome: int) -> Value:
+    def missing(self, node: Term, outcome: int) -> Value:
         raise Rejected(f"the point gives no value to {node.name}")
 
-    def _look_up(self, node: Node, outcome: int, arguments: tuple[Value, ...]) -> Value:
+    def _look_up(self, node: Term, outcome: int, arguments: tuple[Value, ...]) -> Value:
         """Equal arguments find the same entry, however they were written."""
         key, entries = outcome if node.kind == RANDOM else None, self.point.entries.setdefault(node.name, [])
         found = [entry.value for entry in entries if entry.outcome == key and entry.arguments == arguments]
@@ -61,13 +61,13 @@ class Evaluation:
             raise Rejected(f"the point gives {node.name} two values, or one of the wrong size")
         return found[0]
 
-    def value(self, node: Node, outcome: int = 0) -> Value:
+    def value(self, node: Term, outcome: int = 0) -> Value:
         key = node, outcome if node.random else 0
         if key not in self._values:
             self._values[key] = self._compute(*key)
         return self._values[key]
 
-    def _compute(self, node: Node, outcome: int) -> Value:
+    def _compute(self, node: Term, outcome: int) -> Value:
         if node.op == "number":
             return (node.value,)
         if node.op == "E":
@@ -85,17 +85,17 @@ class Evaluation:
             return tuple(math.prod((part[i % len(part)] for part in parts), start=Fraction(1)) for i in range(size))
         return (_scalar(node, parts),)
 
-    def holds_at(self, relation: Node, outcome: int) -> bool:
+    def holds_at(self, relation: Term, outcome: int) -> bool:
         left, right = (self.value(side, outcome) for side in relation.args)
         # A vector may be compared with the number 0.
         differences = (left[i % len(left)] - right[i % len(right)] for i in range(max(len(left), len(right))))
         return all(sign(difference) in _SIGNS[relation.op] for difference in differences)
 
-    def failing_outcomes(self, relation: Node) -> list[int]:
+    def failing_outcomes(self, relation: Term) -> list[int]:
         return [outcome for outcome in self.outcomes(relation) if not self.holds_at(relation, outcome)]
 
 
-def _scalar(node: Node, parts: tuple[Value, ...]) -> Real:
+def _scalar(node: Term, parts: tuple[Value, ...]) -> Real:
     first = parts[0][0]
     match node.op:
         case "/":
@@ -117,28 +117,21 @@ def _scalar(node: Node, parts: tuple[Value, ...]) -> Real:
             return _dot(*parts)
         case "norm":
             return square_root(_dot(parts[0], parts[0]))
-    return (min if node.op == "min" else max)(part[0] for part in parts)
+        case "min" | "max":
+            return (min if node.op == "min" else max)(part[0] for part in parts)
+    raise Rejected(f"{node.op} has no value at a point")
 
 
-@dataclass(frozen=True)
-class Refutation:
-    statement: Statement
-    point: Point
-
-
-def verify_refutation(refutation: Refutation) -> tuple[Node, int]:
-    """A claim that fails and an outcome at which it does, at a point where all is defined and the hypotheses hold."""
-    statement, probabilities = refutation.statement, refutation.point.probabilities
-    if sum(probabilities) != 1 or min(probabilities) <= 0 or refutation.point.dimension < 1:
+def failures_at(statement: WrittenStatement, point: Point) -> list[tuple[Term, int]]:
+    """List each claim and outcome that fails. Reject a point at which a term is undefined or a hypothesis fails."""
+    probabilities = point.probabilities
+    if sum(probabilities) != 1 or min(probabilities) <= 0 or point.dimension < 1:
         raise Rejected("the probabilities must be positive with sum 1, and the dimension at least 1")
-    at = Evaluation(refutation.point)
+    at = Evaluation(point)
     try:
         for index, hypothesis in enumerate(statement.hypotheses, 1):
             if at.failing_outcomes(hypothesis):
                 raise Rejected(f"hypothesis {index} fails at the point")
-        failures = [(claim, outcome) for claim in statement.claims for outcome in at.failing_outcomes(claim)]
+        return [(claim, outcome) for claim in statement.claims for outcome in at.failing_outcomes(claim)]
     except Undefined as fault:
         raise Rejected(f"at the point, {fault}") from None
-    if not failures:
-        raise Rejected("the claim holds at the point")
-    return failures[0]

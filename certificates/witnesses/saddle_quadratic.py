@@ -1,19 +1,22 @@
 """f = p x^2/2 + c x y - q y^2/2 in one dimension each: the witnesses of the min-max classes."""
 
-from collections.abc import Mapping
 from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.base import ExactMember
 from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
+from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import Vector
-from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.core.rationals import Weights, exact_text
 from ratecert.certificates.methods.recurrence import Call, State, iterate
 
 
 class SaddleQuadratic(ExactMember):
-    def __init__(self, coefficients: Mapping[str, Fraction], blocks: Blocks) -> None:
-        ranges = self.ranges(blocks)
+    spaces = "xy"
+
+    def __init__(self, members: TwoSidedPL, coefficients: Weights) -> None:
+        ranges = self.ranges(members.blocks)
         if set(coefficients) != set(ranges):
             raise Rejected("the witness must have the coefficients p, c and q")
         for name, (lo, hi) in ranges.items():
@@ -31,23 +34,22 @@ class SaddleQuadratic(ExactMember):
     def solution(self) -> dict[str, Vector]:
         return {f"{space}*": Vector(space, {}) for space in "xy"}
 
-    def call(self, call: Call, *points: Vector) -> Vector:
+    def _gradients(self, *points: Vector) -> list[Vector]:
         x, y = (point.coordinate(0) for point in points)
-        if call.oracle == "grad_x":
-            return Vector.of("x", [self.p * x + self.c * y])
-        return Vector.of("y", [self.c * x - self.q * y])
+        return [Vector.of("x", [self.p * x + self.c * y]), Vector.of("y", [self.c * x - self.q * y])]
 
-    def _quantities(self, state: State) -> dict[str, Fraction]:
-        x, y = iterate(state, "x").coordinate(0), iterate(state, "y").coordinate(0)
-        down, up = self.p * x + self.c * y, self.c * x - self.q * y
-        gap = (self.p + self.c**2 / self.q) * x**2 / 2
-        return {"gap": gap, "distance": x**2 + y**2, "gradient": down**2 + up**2, "both": gap + up**2 / (2 * self.q)}
+    def call(self, call: Call, *points: Vector) -> Vector:
+        return self._gradients(*points)[self.spaces.index(ORACLES[call.oracle].signature.result)]
 
-    def metric(self, name: str, state: State) -> Fraction:
-        return self._quantities(state)[name]
+    def gap(self, state: State) -> Fraction:
+        x: Fraction = iterate(state, "x").coordinate(0)
+        return (self.p + self.c**2 / self.q) * x**2 / 2
 
     def initial_gap(self, state: State) -> Fraction:
-        return self._quantities(state)["both"]
+        return self.gap(state) + self.gradients(state)[1].coordinate(0) ** 2 / (2 * self.q)
+
+    def gradients(self, state: State) -> list[Vector]:
+        return self._gradients(*self.iterates(state).values())
 
     def in_words(self) -> str:
         p, c, q = map(exact_text, (self.p, self.c, self.q))

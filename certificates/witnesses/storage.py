@@ -1,15 +1,11 @@
 """Witnesses as JSON."""
 
-from collections.abc import Callable, Iterable
-from fractions import Fraction
-from math import lcm
 from typing import Any
 
-from ratecert.certificates.claims.rate import Interpolated, Piecewise, Quadratic, Witness
 from ratecert.certificates.core.errors import InputError, require_known
-from ratecert.certificates.core.rationals import MAX_DIGITS, exact_text, parse_rational
-from ratecert.certificates.format.fields import Field
-from ratecert.certificates.settings.setting import Weights, require_modest
+from ratecert.certificates.core.rationals import exact_text, parse_rational, require_modest
+from ratecert.certificates.format.fields import Field, require_common_denominator, spelt
+from ratecert.certificates.witnesses.families import Interpolated, Piecewise, Quadratic, Witness
 
 MAX_DIMENSION = 400
 _FIELDS = {
@@ -18,19 +14,6 @@ _FIELDS = {
     "interpolated": ("vectors", "values"),
     "cycle": ("vectors", "values", "period"),
 }
-
-
-def spelt(weights: Weights, spell: Callable[[Fraction], str] = str) -> dict[str, str]:
-    return {name: spell(value) for name, value in weights.items()}
-
-
-def require_common_denominator(values: Iterable[Fraction]) -> None:
-    """Many unrelated denominators would make an exact sum too long to work with."""
-    common, limit = 1, 10**MAX_DIGITS
-    for denominator in {value.denominator for value in values}:
-        common = lcm(common, denominator)
-        if common >= limit:
-            raise InputError(f"the weights' common denominator is past the limit of {MAX_DIGITS} digits")
 
 
 def witness_document(witness: Witness) -> dict[str, Any]:
@@ -75,3 +58,14 @@ def read_witness(node: Field) -> Witness:
     for value in [*coefficients.values(), *numbers]:
         require_modest("a number in the witness", value)
     return witness
+
+
+def witness_summary(witness: Witness | None, metric: str) -> dict[str, Any] | None:
+    """Leave out the samples of a witness, which can fill a megabyte and are in the file."""
+    if witness is None:
+        return None
+    shown = witness_document(witness) | {"metric": metric}
+    if isinstance(witness, Interpolated):
+        del shown["vectors"], shown["values"]
+        shown["dimension"] = witness.dimension
+    return shown

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import lru_cache, total_ordering
 from itertools import count
 
-from ratecert.certificates.core.terms import Node, build, joined, number
+from ratecert.certificates.core.terms import Term, build, joined, number
 
 MAX_ROOTS = 6
 _serials = count()
@@ -123,7 +123,7 @@ def square_root(value: Real) -> Real:
     return Surd(Fraction(0), outside, _whole_root(n))
 
 
-def as_node(value: Real) -> Node:
+def as_node(value: Real) -> Term:
     if not isinstance(value, Surd):
         return number(value)
     size = value.b if sign(value.b) > 0 else -value.b

@@ -1,51 +1,34 @@
 """`certify`: the rate of a method, or its bound over a horizon, at given or chosen steps."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 from functools import partial
 
-from ratecert.api.questions import Options, Pending
-from ratecert.certificates.axioms.cited import THEOREMS
-from ratecert.certificates.axioms.nested.setting import ALSET
 from ratecert.certificates.claims.forecasts import MAX_ITERATIONS
-from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.rationals import Value
 from ratecert.certificates.format.files import Location
-from ratecert.certificates.settings.setting import completed, parameter_names
-from ratecert.inputs.measures import Asked
-from ratecert.inputs.own_methods import MethodSpec, is_own, resolve, source_file
+from ratecert.certificates.methods.base import Method
+from ratecert.inputs.own_methods import MethodSpec, is_named, is_own, pose_checked, resolve, source_file
 from ratecert.inputs.parameters import Parameters, exact, merged, with_mu
-from ratecert.results.certification import Certification
+from ratecert.results.certification import Certification, certification_of
 from ratecert.runtime.limits import count, limited, positive, require_writable
 from ratecert.solvers.arrays.progress import Progress
+from ratecert.verify.engines import engine_for
+from ratecert.verify.engines.base import Pending
+from ratecert.verify.engines.measures import Asked
+from ratecert.verify.engines.options import Options
 
 
 def _question(
     spec: MethodSpec, class_: str | None, values: Mapping[str, Value], rate: Value | None, options: Options
 ) -> Pending:
-    def asked(given: Parameters) -> Fraction | None:
-        return None if rate is None else exact("the rate", rate, given.look_up)
-
-    if spec == ALSET:
-        from ratecert.api import nested_questions as alset_asking
-
-        if rate is not None:
-            raise InputError("alset has a bound on the mean squared gradient, and no linear rate: leave out --rate")
-        names = alset_asking.names_for(class_ or "bilevel", () if class_ else values)
-        return alset_asking.question(options, class_ or "bilevel", Parameters(values, names, {}).values(names))
-    if isinstance(spec, str) and spec in THEOREMS:
-        names = THEOREMS[spec].names()
-        given = Parameters(with_mu(spec, values), names, {})
-        return options.citation(THEOREMS[spec], class_, given.values(names), asked(given))
-    method = resolve(spec, values)
-    class_name = completed(method, class_)
-    names = options.names(method, class_name, values)
-    for other in () if class_ else method.classes:
-        if set(names) < set(values) | set(names) <= set(parameter_names(method, completed(method, other))):
-            extra = " and ".join(sorted(set(values) - set(names)))
-            raise InputError(f"{class_name}, the default class of {method.name}, has no {extra}: give --class {other}")
-    given = Parameters(values, names, method.defaults)
-    return options.question(method, class_name, given.values(names), asked(given))
+    method: Method | str
+    if is_named(spec):
+        method, values = str(spec), with_mu(str(spec), values)
+    else:
+        method = resolve(spec, values)
+    engine = engine_for(method, class_, options, values)
+    given = Parameters(values, names := engine.names(values), engine.defaults)
+    return pose_checked(engine, given.values(names), None if rate is None else exact("the rate", rate, given.look_up))
 
 
 def certify(
@@ -100,4 +83,4 @@ def certify(
 
 
 def _answer(question: Pending | partial[Pending], progress: Progress) -> Certification:
-    return (question if isinstance(question, Pending) else question()).answer(progress)
+    return certification_of((question if isinstance(question, Pending) else question()).answer(progress))

@@ -1,39 +1,29 @@
 """`check`: replays a stored certificate on the standard library alone."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import Any, Literal
+from __future__ import annotations
 
-from ratecert.api.prove import Proof, from_stored
-from ratecert.certificates.checker import verify
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ratecert.certificates.checker import load, verify
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.format.files import Location
-from ratecert.certificates.storage import AboutMethod, load
-from ratecert.results.certification import Certification, from_certificate
+from ratecert.results.certification import Certification, certification_of
+from ratecert.results.check import Check
 from ratecert.runtime.limits import limited
 from ratecert.solvers.arrays.progress import Progress
+from ratecert.verify.engines.base import Answer
+
+if TYPE_CHECKING:
+    from ratecert.results.proof import Proof
 
 
-@dataclass(frozen=True, kw_only=True)
-class Check:
-    """`proved` means that the file's evidence establishes its `claims`, each a bound or a counterexample to one.
+def _reported(claim: Any) -> Certification | Proof:
+    if claim.about_method:
+        return certification_of(Answer.of(claim))
+    from ratecert.results.proof import from_stored
 
-    Only a file from `audit` has more than one.
-    """
-
-    verdict: Literal["proved", "rejected", "unknown"]
-    file: str
-    claims: Sequence[Certification | Proof] = ()
-    reason: str | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        """What `--json` prints for this file."""
-        return vars(self) | {"claims": [claim.to_json() for claim in self.claims]}
-
-    def __str__(self) -> str:
-        parts = (f"{'a valid counterexample: ' * (claim.verdict == 'refuted')}{claim}" for claim in self.claims)
-        return "\n\n".join(f"{self.file}: {part}" for part in list(parts) or [f"{self.verdict}: {self.reason}"])
+    return from_stored(claim)
 
 
 def _replay(file: Location, progress: Progress) -> Check:
@@ -42,9 +32,7 @@ def _replay(file: Location, progress: Progress) -> Check:
         verify(stored)
     except (Rejected, InputError) as fault:
         return Check(verdict="rejected", file=str(file), reason=str(fault))
-    parts = stored if isinstance(stored, list) else [stored]
-    claims = [from_certificate(part) if isinstance(part, AboutMethod) else from_stored(part) for part in parts]
-    return Check(verdict="proved", file=str(file), claims=claims)
+    return Check(verdict="proved", file=str(file), claims=list(map(_reported, stored.parts())))
 
 
 def check(file: Location, /, *, timeout: float | None = None) -> Check:

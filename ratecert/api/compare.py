@@ -1,65 +1,27 @@
 """`compare`: several methods on one problem, each given the same number of component gradients."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
 
-from ratecert.api.questions import Options
+from ratecert.api.run.charts import cost_chart
 from ratecert.api.run.command import MAX_BATCH, MAX_SEED, MAX_SEEDS, carry_out
-from ratecert.api.run.jobs import Job
+from ratecert.api.run.job import Job
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import Value, decimal_text
+from ratecert.certificates.core.rationals import Value
 from ratecert.certificates.format.files import Location, write_atomically
-from ratecert.certificates.settings.setting import SIZES
 from ratecert.inputs.defaults import COMPARED_SEEDS, FALSE_ALARM, PASSES
-from ratecert.inputs.measures import Asked
 from ratecert.inputs.parameters import merged
 from ratecert.inputs.problems import Poser
-from ratecert.render.plots import draw_costs, picture_format
-from ratecert.results.run import Run
+from ratecert.render.plots import draw, picture_format
+from ratecert.results.comparison import Comparison, RunVerdict
 from ratecert.runtime.limits import count, limited, probability, require_writable
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.solvers.problems import Source
+from ratecert.verify.engines.measures import Asked
+from ratecert.verify.engines.options import Options
 
 MAX_PASSES = 10**6
-Verdict = Literal["held", "violated", "inconclusive", "unknown"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Comparison:
-    """Each run's `curve` holds pairs (component gradients, the mean gap). The verdict is the worst of the runs'."""
-
-    verdict: Verdict
-    runs: Mapping[str, Run] = field(default_factory=dict)
-    reason: str | None = None
-
-    @property
-    def warnings(self) -> list[str]:
-        return [f"{name}: {warning}" for name, run in self.runs.items() for warning in run.warnings]
-
-    def to_json(self) -> dict[str, Any]:
-        """What `--json` prints."""
-        runs = {
-            name: run.to_json() | {"curve": [point for point in run.curve if point[1] < float("inf")]}
-            for name, run in self.runs.items()
-        }
-        return {"verdict": self.verdict, "reason": self.reason, "runs": runs}
-
-    def __str__(self) -> str:
-        rows = [("method", "verdict", "component gradients", "final gap", "steps")]
-        for name, run in self.runs.items():
-            parameters = run.certification.parameters if run.certification else {}
-            steps = {
-                n: x
-                for n, x in parameters.items()
-                if not n.startswith(("mu", "L", "sigma2", *SIZES.values())) and n != "n"
-            }
-            listed = ", ".join(f"{step} = {decimal_text(value)}" for step, value in steps.items())
-            rows.append((name, run.verdict, f"{run.cost or 0:,}", f"{run.curve[-1][1]:.3g}", listed))
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        return "\n".join(table) if self.runs else f"{self.verdict}: {self.reason}"
 
 
 def _work(jobs: Mapping[str, Job], picture: str | None, progress: Progress) -> tuple[Comparison, bytes | None]:
@@ -67,9 +29,9 @@ def _work(jobs: Mapping[str, Job], picture: str | None, progress: Progress) -> t
         progress(f"{name}: {stage}", done, total)
 
     runs = {name: carry_out(job, partial(named, name)) for name, job in jobs.items()}
-    order: list[Verdict] = ["violated", "inconclusive", "held"]
+    order: list[RunVerdict] = ["violated", "inconclusive", "held"]
     verdict = min((run.verdict for run in runs.values()), key=order.index)
-    return Comparison(verdict=verdict, runs=runs), draw_costs(runs, picture) if picture else None
+    return Comparison(verdict=verdict, runs=runs), draw(cost_chart(runs), picture) if picture else None
 
 
 def compare(

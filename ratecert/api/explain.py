@@ -3,122 +3,48 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
-from ratecert.certificates.axioms.cited import Citation
-from ratecert.certificates.checker import verify
-from ratecert.certificates.claims.decay import Decay
-from ratecert.certificates.claims.rate import Bound, Certificate
-from ratecert.certificates.claims.stationarity import Stationarity
+from ratecert.certificates.checker import dumps, load, loads, verify
+from ratecert.certificates.claims.base import Claim
 from ratecert.certificates.core.errors import InputError, Rejected, quoted, require_known
 from ratecert.certificates.core.rationals import UP, Value, decimal_text, exact_text
-from ratecert.certificates.core.terms import Node
 from ratecert.certificates.format.files import Location, write_atomically
-from ratecert.certificates.storage import Stored, dumps, load, loads, save
-from ratecert.certificates.text.notation import plain
-from ratecert.certificates.witnesses.nested_quadratic import Divergence
-from ratecert.render.proofs import tex
-from ratecert.render.proofs.decays import decay_blocks
+from ratecert.render.proofs import EXPLANATIONS, PLAIN_EXPLANATIONS, tex
 from ratecert.render.proofs.document import Block, Heading, Name, Omission, item, say
 from ratecert.render.proofs.formats import FORMATS, SUFFIXES
-from ratecert.render.proofs.formulas import formula_blocks
-from ratecert.render.proofs.horizons import horizon_blocks
-from ratecert.render.proofs.rates import rate_blocks
-from ratecert.render.proofs.theorems import citation_blocks, divergence_blocks, stationarity_blocks
-from ratecert.render.proofs.witnesses import counterexample_blocks
+from ratecert.results.explanation import Changes, Explanation
 from ratecert.runtime.limits import limited, positive, require_writable
 from ratecert.solvers.arrays.progress import Progress
+from ratecert.verify.engines import SIMPLIFIERS
 
 if TYPE_CHECKING:
-    from ratecert.api.audit import Audit
-    from ratecert.api.check import Check
-    from ratecert.api.prove import Proof
-    from ratecert.api.tighten import Tightening
+    from ratecert.results.audit import Audit
     from ratecert.results.certification import Certification
-
-Changes = Mapping[str, tuple[Fraction, Fraction]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Explanation:
-    """`proved` means that the checker accepted the bound or the counterexample which `text` proves.
-
-    `given_up` holds each number that a sliver changed, before and after. A proof that is not `complete` says what it
-    leaves to the certificate.
-    """
-
-    verdict: Literal["proved", "rejected", "unknown"]
-    format: str
-    text: str = ""
-    complete: bool = False
-    given_up: Changes = field(default_factory=dict)
-    reason: str | None = None
-    warnings: Sequence[str] = ()
-    _markdown: str = field(default="", repr=False)
-    _stored: Stored | None = field(default=None, repr=False)
-
-    def save(self, path: Location) -> None:
-        """Write the certificate that the text explains, which may be simpler than the one that was given."""
-        if self._stored is None:
-            raise InputError(f"there is no certificate to save: {self.reason}")
-        save(self._stored, path)
-
-    def to_json(self) -> dict[str, Any]:
-        """What `--json` prints. Exact numbers are strings."""
-        changes = {name: {"from": str(old), "to": str(new)} for name, (old, new) in self.given_up.items()}
-        public = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        return public | {"given_up": changes, "warnings": list(self.warnings)}
-
-    def __str__(self) -> str:
-        return self.text.rstrip("\n") or f"{self.verdict}: {self.reason}"
-
-    def _repr_markdown_(self) -> str:
-        return self._markdown or FORMATS["markdown"].write([say(Name(str(self)))])
+    from ratecert.results.check import Check
+    from ratecert.results.proof import Proof
+    from ratecert.results.tightening import Tightening
 
 
-def _typeset(node: Node) -> str:
-    from ratecert.verify.audit.readers.latex.printing import latex
-
-    return latex(node)
-
-
-def _blocks(stored: Stored, typeset: bool) -> list[Block]:
-    if isinstance(stored, Certificate):
-        contraction = stored.claim.contraction
-        return rate_blocks(stored, contraction) if contraction else counterexample_blocks(stored)
-    if isinstance(stored, Bound):
-        return horizon_blocks(stored)
-    if isinstance(stored, Decay):
-        return decay_blocks(stored)
-    if isinstance(stored, Citation):
-        return citation_blocks(stored)
-    if isinstance(stored, Stationarity):
-        return stationarity_blocks(stored)
-    if isinstance(stored, Divergence):
-        return divergence_blocks(stored)
-    return formula_blocks(stored if isinstance(stored, list) else [stored], _typeset if typeset else plain)
-
-
-def _numbers(stored: Stored) -> dict[str, Fraction]:
-    """Those that a sliver may change."""
-    if isinstance(stored, Bound):
-        return {"bound": stored.bound, "floor": stored.floor}
-    if not isinstance(stored, Certificate) or not (contraction := stored.claim.contraction):
+def _numbers(claim: Claim) -> dict[str, Fraction]:
+    """List the numbers that a sliver may change."""
+    if claim.kind not in SIMPLIFIERS:
         return {}
-    numbers = {"gap": 1 - contraction.rate, "floor": contraction.floor, "start": contraction.start or Fraction(0)}
-    return numbers | ({"accuracy": stored.claim.forecast.accuracy} if stored.claim.forecast else {})
+    known: dict[str, Any] = dict(claim.summary())
+    known |= {"gap": 1 - known["rate"]} if "rate" in known else {}
+    return {
+        name: known[name] or Fraction(0) for name in ("gap", "bound", "floor", "start", "accuracy") if name in known
+    }
 
 
-def _origin(source: str | None, given: Stored, stored: Stored, changes: Changes) -> list[Block]:
+def _origin(source: str | None, given: Claim, stored: Claim, changes: Changes) -> list[Block]:
     subject = ("The certificate ", Name(source)) if source else ("The certificate",)
     blocks: list[Block] = [Heading("Source"), say(*subject, " was checked by ratecert in exact arithmetic.")]
     if stored is not given:
-        other = isinstance(given, Certificate) and isinstance(stored, Certificate) and given.claim != stored.claim
+        other = "lyapunov" in given.summary() and given.summary() != stored.summary()
         what = "a $V$ and weights" if other else "weights"
         blocks.append(say(f"This proof has {what} of its own, which are simpler and passed the same check."))
     if changes:
@@ -130,7 +56,7 @@ def _origin(source: str | None, given: Stored, stored: Stored, changes: Changes)
     return blocks
 
 
-def _explain(source: str | Stored, form: str, sliver: Fraction | None, progress: Progress) -> Explanation:
+def _explain(source: str | Claim, form: str, sliver: Fraction | None, progress: Progress) -> Explanation:
     given = load(source) if isinstance(source, str) else loads(dumps(source))
     progress("checking the certificate", 0, None)
     try:
@@ -138,10 +64,8 @@ def _explain(source: str | Stored, form: str, sliver: Fraction | None, progress:
     except (Rejected, InputError) as fault:
         return Explanation(verdict="rejected", format=form, reason=str(fault))
     stored, old = given, _numbers(given)
-    if old and isinstance(given, Certificate | Bound):
-        from ratecert.verify.engines.simplifying import simplified
-
-        stored = simplified(given, sliver, progress)
+    if given.kind in SIMPLIFIERS:
+        stored = SIMPLIFIERS[given.kind](given, sliver, progress)
     changes = {name: (old[name], new) for name, new in _numbers(stored).items() if new != old[name]}
     warnings = []
     if sliver and not changes:
@@ -149,10 +73,9 @@ def _explain(source: str | Stored, form: str, sliver: Fraction | None, progress:
         warnings.append(f"no sliver was given up: {why}")
     progress("writing the proof", 0, None)
     origin = _origin(Path(source).name if isinstance(source, str) else None, given, stored, changes)
-    blocks = _blocks(stored, True) + origin
-    # Only a formula is spelt differently in plain text.
-    of_formulas = isinstance(stored, list) or hasattr(stored, "statement")
-    shown = _blocks(stored, False) + origin if form == "text" and of_formulas else blocks
+    shown = blocks = EXPLANATIONS[stored.kind](stored) + origin
+    if form == "text" and stored.kind in PLAIN_EXPLANATIONS:
+        shown = PLAIN_EXPLANATIONS[stored.kind](stored) + origin
     return Explanation(
         verdict="proved",
         format=form,
@@ -165,7 +88,7 @@ def _explain(source: str | Stored, form: str, sliver: Fraction | None, progress:
     )
 
 
-def _source(subject: object) -> str | Stored:
+def _source(subject: object) -> str | Claim:
     if isinstance(subject, str | os.PathLike):
         return os.fsdecode(subject)
     if isinstance(file := getattr(subject, "file", None), str) and hasattr(subject, "claims"):
@@ -174,7 +97,7 @@ def _source(subject: object) -> str | Stored:
         raise InputError(
             f"explain takes a certificate file, or a result that holds a certificate, not {quoted(subject)}"
         )
-    stored: Stored | None = subject._stored
+    stored: Claim | None = subject._stored
     if not stored:
         raise InputError("this result has no certificate to explain")
     return stored

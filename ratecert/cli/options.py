@@ -1,10 +1,11 @@
 """The options of the command line. Each has the name of the argument that it is handed on as."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from click import argument, option
 
+from ratecert.certificates.axioms.quantities import QUANTITIES, SIZES
 from ratecert.inputs.defaults import FALSE_ALARM
 
 Command = Callable[..., Any]
@@ -32,6 +33,11 @@ def timeout(words: str = "A hard limit, which ends in unknown.", default: float 
     return option("--timeout", metavar="SECONDS", help=words, type=float, default=default, show_default=bool(default))
 
 
+def _either(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} or {last}"
+
+
 JSON = option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 OUT = text("--out", "FILE", "Save the certificate or the counterexample.")
 ANSWER = together(OUT, timeout(), JSON)
@@ -41,8 +47,8 @@ QUESTION = together(
     text("--engine", "NAME", "sdp or lemma; by default the better answer of the two."),
     text("--lemma", "NAME", "Use this lemma alone."),
     whole("--horizon", "N", "Bound a metric after N steps, in place of a rate."),
-    text("--metric", "NAME", "With --horizon: distance, gap, gradient or residual."),
-    text("--initial", "NAME", "With --horizon, what the bound multiplies: distance or gap."),
+    text("--metric", "NAME", f"With --horizon: {_either(QUANTITIES)}."),
+    text("--initial", "NAME", f"With --horizon, what the bound multiplies: {_either(SIZES)}."),
     text("--over", "NAME", "With --horizon: the last iterate (default), the best, or the mean."),
     text("--schedule", "NAME", "constant, or decaying as 1/(k + gamma), which beta or gamma implies."),
     text("--accuracy", "EPS", "Reach this in the fewest iterations."),

@@ -13,10 +13,9 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-from ratecert.certificates.axioms.cited import THEOREMS
-from ratecert.certificates.axioms.nested.setting import ALSET
 from ratecert.certificates.core.errors import InputError, quoted, require_known
 from ratecert.certificates.core.forms import Vector
+from ratecert.certificates.core.rationals import Weights
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import COUNTERS, Method
 from ratecert.certificates.methods.recurrence import Recurrence
@@ -25,6 +24,8 @@ from ratecert.certificates.methods.tracing import located, trace
 from ratecert.certificates.settings.setting import Setting, built_in
 from ratecert.inputs.exact_floats import exact_twin
 from ratecert.solvers.arrays.batches import as_plain
+from ratecert.verify.engines import NAMED_METHODS
+from ratecert.verify.engines.base import Engine, Pending
 
 MAX_BYTES = 1_000_000
 # The class that an oracle suggests for a term whose gradient is not called.
@@ -112,7 +113,7 @@ def _usual_class(method: Method, strong: bool) -> str:
 def resolve(spec: MethodSpec, given: Collection[str], *, mu_is_known: bool = False) -> Method:
     """`given` names the parameters. With mu, a user's method has a strongly convex or monotone class by default."""
     if isinstance(spec, str) and not is_own(spec):
-        require_known("method", spec, [*METHODS, *THEOREMS, ALSET])
+        require_known("method", spec, [*METHODS, *NAMED_METHODS])
         return built_in(spec)
     name, function = _from_file(spec) if isinstance(spec, str) else (f"python:{getattr(spec, '__name__', '')}", spec)
     if not isinstance(function, FunctionType):
@@ -157,3 +158,16 @@ def require_repeatable(method: Method, setting: Setting, horizon: int | None) ->
                 f"{method.name} does not take the same step each time: it must not draw random numbers, "
                 "or keep anything between calls but the variables that it returns"
             )
+
+
+def is_named(spec: MethodSpec) -> bool:
+    """Say whether the method is one that an engine knows by its name alone."""
+    return isinstance(spec, str) and spec in NAMED_METHODS
+
+
+def pose_checked(engine: Engine, given: Weights, rate: Fraction | None = None) -> Pending:
+    """Pose a question, and hold a user's function to the recurrence that was traced from it."""
+    pending = engine.pose(given, rate)
+    if pending.trial and is_own(pending.trial.method):
+        require_repeatable(engine.method, pending.trial, engine.options.asked.horizon)
+    return pending

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, TypeVar
 
-from ratecert.certificates.axioms.classes import MIN_MAX
+from ratecert.certificates.axioms.classes import constant_names, spaces_of
 from ratecert.certificates.axioms.classes.strongly_convex_concave import StronglyConvexConcave
 from ratecert.certificates.axioms.noise import NOISE_BLOCKS
 from ratecert.certificates.core.errors import InputError, require_known
-from ratecert.certificates.core.rationals import Value
-from ratecert.certificates.settings.setting import Weights
+from ratecert.certificates.core.rationals import Value, Weights
 from ratecert.inputs.parameters import Parameters
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.solvers.problems import PROBLEMS, Source
@@ -74,7 +73,7 @@ class Poser:
         if not entry:
             self.source.require_unused(self.name)
         if isinstance(self.problem, Problem):
-            names = StronglyConvexConcave.constant_names
+            names = constant_names(StronglyConvexConcave.name)
             return OwnProblem(backend, self.problem, Parameters(self.problem.constants, names, {}).values(names))
         if isinstance(self.problem, Objective):
             stated = Parameters(self.problem.constants, known := ("mu", "L", *NOISE_BLOCKS), {})
@@ -115,5 +114,5 @@ class Poser:
         """In the first of the classes that the problem is known to lie in."""
         from ratecert.solvers.problems.sums import SumProblem
 
-        problem = self._built(backend, classes[0] in MIN_MAX, given, progress)
+        problem = self._built(backend, spaces_of(classes[0]) == "xy", given, progress)
         return self._sum(problem, classes) if isinstance(problem, SumProblem) else self._saddle(problem, classes[0])

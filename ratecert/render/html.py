@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from latex2mathml.converter import convert
 
-from ratecert.certificates.core.terms import Node
-from ratecert.certificates.text.formula import counterexample_text
+from ratecert.certificates.core.terms import Term
 from ratecert.verify.audit.readers.latex.printing import SIGNS, latex
-
-if TYPE_CHECKING:
-    from ratecert.api.audit import Audit, Step
 
 STYLE = """
 .ratecert { --proved: #1a7f37; --refuted: #cf222e; --unknown: #9a6700; font: 16px/1.5 system-ui, sans-serif;
@@ -40,65 +36,91 @@ GUIDE = (
 )
 
 
-def _pieces(relation: Node) -> Iterator[str]:
+class Link(NamedTuple):
+    """The `relations` are the link as it was read, and then one for each of the `repairs`."""
+
+    name: str
+    place: str
+    text: str
+    verdict: str
+    ground: str
+    findings: Sequence[str]
+    all_values: str | None
+    repairs: Sequence[str]
+    relations: Sequence[Term]
+
+
+class Report(NamedTuple):
+    """Each entry of the `lists` is a place, with a relation and then its conditions."""
+
+    file: str
+    verdict: str
+    summary: str
+    warnings: Sequence[str]
+    links: Sequence[Link]
+    lists: Mapping[str, Sequence[tuple[str, Sequence[Term]]]]
+
+
+def _pieces(relation: Term) -> Iterator[str]:
     """A browser breaks no line within a formula, so each term is one."""
     for side, lead in zip(relation.args, ["", SIGNS.get(relation.op, relation.op)], strict=True):
         for index, term in enumerate(side.args if side.op == "+" else [side]):
             text = latex(term)
             text = rf"\left({text}\right)" if term.op == "+" else text
-            yield f"{{}}{lead} {text}" if not index else "{}" + "+" * (not text.startswith("-")) + text
+            if not index:
+                yield f"{{}}{lead} {text}"
+            else:
+                yield f"{{}}{text}" if text.startswith("-") else f"{{}}+{text}"
 
 
-def _formula(relation: Node) -> str:
+def _formula(relation: Term) -> str:
     return "<wbr>".join(
         convert(piece).replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "") for piece in _pieces(relation)
     )
 
 
-def _link(step: Step, number: int, file: str) -> str:
-    place = f"link {number}, line {step.line}" + f" of {step.file}" * (step.file != file)
-    verdict, typed = step._headline.removesuffix(f" ({step.name})"), f"<code>{escape(step.text)}</code>"
+def _link(link: Link, number: int) -> str:
+    typed = f"<code>{escape(link.text)}</code>"
     shown = f"<p>{typed}</p>"
-    if step._trees:
+    if link.relations:
         source = f"<details><summary>As typed</summary>{typed}</details>"
-        shown = f'<div class="formula">{_formula(step._trees[0])}</div>{source}'
-    findings = [
-        f"<p>{escape(re.sub(r'; --json lists [0-9]+ other values', '', each))}</p>" for each in step._findings()
-    ]
-    if step.counterexample:
-        findings.append(
-            f"<details><summary>All values</summary>{escape(counterexample_text(step.counterexample))}</details>"
-        )
-    for (before, _, after), tree in zip(step._repairs(), step._trees[1:], strict=True):
-        findings.append(f'<p>{escape(before + after)}</p><div class="formula">{_formula(tree)}</div>')
-    beside = f'<div class="findings">{"".join(findings)}</div>' * bool(findings)
-    head = f'<span class="verdict">{verdict}</span> <span class="place">{escape(place)}</span>'
-    return f'<section class="link {step.verdict}" id="link-{number}"><div>{head}{shown}</div>{beside}</section>'
+        shown = f'<div class="formula">{_formula(link.relations[0])}</div>{source}'
+    findings = [f"<p>{escape(re.sub(r'; --json lists [0-9]+ other values', '', each))}</p>" for each in link.findings]
+    if link.all_values:
+        findings.append(f"<details><summary>All values</summary>{escape(link.all_values)}</details>")
+    for repair, relation in zip(link.repairs, link.relations[1:], strict=True):
+        findings.append(f'<p>{escape(repair)}</p><div class="formula">{_formula(relation)}</div>')
+    beside = f'<div class="findings">{"".join(findings)}</div>' if findings else ""
+    place = escape(f"link {number}, {link.place}")
+    head = f'<span class="verdict">{link.verdict}{link.ground}</span> <span class="place">{place}</span>'
+    return f'<section class="link {link.verdict}" id="link-{number}"><div>{head}{shown}</div>{beside}</section>'
 
 
-def _parts(audit: Audit) -> Iterator[str]:
+def _parts(audit: Report) -> Iterator[str]:
     yield f"<h1>Audit of {escape(audit.file)}</h1>"
-    yield f'<p class="verdict {audit.verdict}">{escape(audit._summary())}</p><p>{GUIDE}</p>'
-    steps = list(enumerate(audit.steps, 1))
+    yield f'<p class="verdict {audit.verdict}">{escape(audit.summary)}</p><p>{GUIDE}</p>'
+    steps = list(enumerate(audit.links, 1))
     slips = [f'<a href="#link-{n}">{n} ({escape(s.name)})</a>' for n, s in steps if s.verdict == "refuted"]
-    yield f"<p>Refuted links: {', '.join(slips)}.</p>" * bool(slips)
+    if slips:
+        yield f"<p>Refuted links: {', '.join(slips)}.</p>"
     yield from (f'<p class="verdict unknown">Warning: {escape(warning)}</p>' for warning in audit.warnings)
     for name, links in groupby(steps, lambda pair: pair[1].name):
         yield f"<h2>{escape(name)}</h2>"
-        yield from (_link(step, number, audit.file) for number, step in links)
-    for title, entries in audit._lists().items():
-        yield f"<h2>{title}</h2>" * bool(entries)
-        for entry in entries:
-            relation, *conditions = map(_formula, audit._trees[entry["text"]])
+        yield from (_link(step, number) for number, step in links)
+    for title, entries in audit.lists.items():
+        if entries:
+            yield f"<h2>{title}</h2>"
+        for place, relations in entries:
+            relation, *conditions = map(_formula, relations)
             shown = f"{relation} if {' and '.join(conditions)}" if conditions else relation
-            yield f'<div class="formula"><span class="place">{escape(audit._place(entry))}</span> {shown}</div>'
+            yield f'<div class="formula"><span class="place">{escape(place)}</span> {shown}</div>'
 
 
-def fragment(audit: Audit) -> str:
-    return "\n".join([f'<style>{STYLE}</style><div class="ratecert">', *filter(None, _parts(audit)), "</div>"])
+def fragment(audit: Report) -> str:
+    return "\n".join([f'<style>{STYLE}</style><div class="ratecert">', *_parts(audit), "</div>"])
 
 
-def page(audit: Audit) -> str:
+def page(audit: Report) -> str:
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from ratecert.certificates.core.errors import InputError, quoted
-from ratecert.certificates.core.rationals import Value, exact_text
+from ratecert.certificates.core.rationals import Value, exact_text, require_modest
 from ratecert.certificates.format.files import Location
-from ratecert.certificates.settings.setting import require_modest
 from ratecert.inputs.parameters import Parameters
 from ratecert.solvers.arrays.progress import Progress, silent
 

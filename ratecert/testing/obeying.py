@@ -10,7 +10,7 @@ import numpy as np
 
 from ratecert.api.check import stored_bound
 from ratecert.api.run.command import MAX_BATCH, MAX_SEED, MAX_SEEDS
-from ratecert.api.run.jobs import MAX_ITERATIONS
+from ratecert.api.run.job import MAX_ITERATIONS
 from ratecert.certificates.axioms.classes import constant_names
 from ratecert.certificates.core.errors import InputError, require_known
 from ratecert.certificates.core.rationals import Value
@@ -19,13 +19,14 @@ from ratecert.inputs import constants
 from ratecert.inputs.defaults import FALSE_ALARM
 from ratecert.inputs.problems import Poser, ProblemSpec
 from ratecert.results.certification import Certification
-from ratecert.results.run import TOO_SLACK, Run
+from ratecert.results.run import Run
 from ratecert.runtime.limits import count, positive, probability
 from ratecert.solvers.arrays.backends import EPSILON, Backend, load_backend
 from ratecert.solvers.arrays.progress import silent
 from ratecert.solvers.execution.adapters.functions import Copies, Optimiser
 from ratecert.solvers.execution.epochs import constants_for
 from ratecert.solvers.execution.trajectories import read_trajectory
+from ratecert.solvers.monitors.base import TOO_SLACK
 from ratecert.solvers.problems import WITNESS, Source
 from ratecert.solvers.problems.sampling import Sampling
 from ratecert.testing import recurrences
@@ -82,8 +83,6 @@ def _certified(certificate: Certification | Run | Location) -> Certification:
         raise InputError(
             f"the certificate gives no bound to obey: its verdict is {found.verdict if found else 'unknown'}"
         )
-    if found._nesting:
-        raise InputError("alset's bound needs y* and the true gradient: test it with run, on a Bilevel of your oracles")
     return found
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.methods.recurrence import State, iterates
 from ratecert.solvers.arrays.batches import Batch
-from ratecert.solvers.execution.driver import starts
+from ratecert.solvers.execution.starts import starts
 from ratecert.solvers.execution.trajectories import Trajectory
 from ratecert.solvers.problems.sampling import Sampling
 from ratecert.testing import recurrences

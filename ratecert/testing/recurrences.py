@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.methods.recurrence import State
 from ratecert.solvers.arrays.backends import Array
 from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Indices
+from ratecert.solvers.arrays.rounding import amplification
 from ratecert.solvers.execution.adapters.functions import Copies, Optimiser
 from ratecert.solvers.execution.epochs import SumOracles, plain_arguments
-from ratecert.solvers.execution.stepping import amplification
 from ratecert.solvers.problems.sampling import Sampling
 from ratecert.testing.obedience import Finding
 from ratecert.testing.subjects import Epochs, Steps
@@ -61,7 +62,7 @@ def of_steps(subject: Steps, optimiser: Optimiser, trial: Trial, seed: int) -> F
 
     def answer(oracle: str, term: int, points: Sequence[Array], step: float | None, _: object = None) -> Array:
         exact = problem.answer(oracle, term, points, step)
-        return exact if oracle in ("prox", "project") else exact + errors["y" if oracle == "grad_y" else "x"]
+        return exact if ORACLES[oracle].lands else exact + errors[ORACLES[oracle].signature.result]
 
     def pairs() -> Pairs:
         setup = replace(subject.setup(Sampling(problem), trial.first, seed), source=lambda *_: answer)

@@ -3,22 +3,25 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from ratecert.api.run.promised import contraction_of, promise_of, setting_of
 from ratecert.certificates.axioms.cited.base import FiniteSum
-from ratecert.certificates.claims.decay import Schedule
+from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, iterates
+from ratecert.certificates.settings.setting import Stepwise
 from ratecert.results.certification import Certification
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.batches import Batch, as_plain
 from ratecert.solvers.arrays.draws import Draws
 from ratecert.solvers.arrays.floats import Floats, Indices
 from ratecert.solvers.execution.adapters.functions import Setup, Source
-from ratecert.solvers.execution.driver import Gauge, at_rest_on, gauge_of
-from ratecert.solvers.execution.epochs import SumOracles, TheoremGauge, at_rest_for, class_to_pose
-from ratecert.solvers.monitors.guarantees import Geometric, Promise
+from ratecert.solvers.execution.epochs import SumOracles, at_rest_for, class_to_pose
+from ratecert.solvers.execution.starts import at_rest_on
+from ratecert.solvers.monitors.diagnosis import Suspect, diagnose_setting, diagnose_theorem
+from ratecert.solvers.monitors.readings import Gauge, gauge_of
+from ratecert.solvers.monitors.theorem_readings import TheoremGauge
 from ratecert.solvers.problems import fitted
 from ratecert.solvers.problems.components.scattered import COMPONENTS
 from ratecert.solvers.problems.sampling import AnyProblem, OnArrays, Sampling
@@ -40,13 +43,12 @@ class Subject(ABC):
     is_random: bool
 
     def __init__(self, certified: Certification) -> None:
-        self.certified = certified
+        assert certified._answer is not None
+        self.certified, self.answer = certified, certified._answer
+        self.guarantee: Any = self.answer.guarantee
 
-    @property
-    def promise(self) -> Promise:
-        promise = promise_of(self.certified)
-        assert promise is not None
-        return promise
+    @abstractmethod
+    def suspect(self, sampling: Sampling, start: Mapping[str, Floats], final: State) -> Suspect | None: ...
 
     def _moves(self, limits: tuple[int, int]) -> int:
         gap = self.certified.gap
@@ -78,8 +80,8 @@ class Subject(ABC):
 class Steps(Subject):
     def __init__(self, certified: Certification) -> None:
         super().__init__(certified)
-        self.setting = setting = setting_of(certified)
-        self._schedule = certified._rule if isinstance(certified._rule, Schedule) else None
+        self._steps: Stepwise = self.answer.subject
+        self.setting = setting = self._steps.first
         self.spaces, self.class_name = setting.recurrence.spaces, setting.class_name
         self.variance, self.is_random = setting.least_variance, bool(setting.noise)
         self._numbers = {name: as_plain(value) for name, value in certified.parameters.items()}
@@ -87,17 +89,15 @@ class Steps(Subject):
     def moves(self) -> int:
         return self.certified.horizon or self._moves(STEPS)
 
+    def suspect(self, sampling: Sampling, start: Mapping[str, Floats], final: State) -> Suspect | None:
+        return diagnose_setting(self.setting, sampling, start, final)
+
     def numbers(self, k: int) -> Mapping[str, Any]:
-        schedule, horizon = self._schedule, {"N": self.certified.horizon} if self.certified.horizon else {}
-        steps = (
-            {name: float(x / (k + schedule.gamma)) for name, x in schedule.steps_times_T.items()} if schedule else {}
-        )
-        return {**self._numbers, **steps, **horizon, "k": k}
+        horizon = {"N": self.certified.horizon} if self.certified.horizon else {}
+        return {**self._numbers, **self._steps.changing_steps(k), **horizon, "k": k}
 
     def recurrence(self, k: int) -> Recurrence:
-        if self._schedule:
-            return self._schedule.at(k + self._schedule.gamma).recurrence
-        return self.setting.schedule[k % len(self.setting.schedule)]
+        return self._steps.recurrence_at(k)
 
     def certified_step(self, answer: OnArrays, k: int, state: State) -> State:
         def oracle(call: Call, *points: Batch) -> Batch:
@@ -117,7 +117,7 @@ class Steps(Subject):
     def gauge(self, sampling: Sampling, *, whole: bool = True) -> Gauge:
         problem = sampling.problem
         if whole:
-            return gauge_of(problem, self.setting, contraction_of(self.certified))
+            return gauge_of(problem, self.setting, self.guarantee)
         metric, firsts = gauge_of(problem, self.setting, None), iterates(self.spaces)
         return lambda state: metric(self.rest(problem, {space: state[name].array for space, name in firsts.items()}))
 
@@ -143,16 +143,17 @@ class Steps(Subject):
 class Epochs(Subject):
     is_random = True
 
-    def __init__(self, certified: Certification, theorem: FiniteSum) -> None:
+    def __init__(self, certified: Certification) -> None:
         super().__init__(certified)
+        theorem: FiniteSum = self.answer.subject
         self.theorem, self.spaces, self.stride = theorem, theorem.spaces, theorem.epoch_steps
         self.class_name = class_to_pose(type(theorem))
+        if theorem.round == "restart":
+            # An optimiser is followed through its first restart only, and not into the epoch that ends it.
+            self.guarantee = replace(self.guarantee, period=2 * theorem.period)
 
-    @property
-    def promise(self) -> Promise:
-        """An optimiser is followed through its first restart only, and not into the epoch that ends it."""
-        restarts = self.theorem.round == "restart"
-        return Geometric(self.certified.rate or Fraction(0), period=self.theorem.period * (1 + restarts))
+    def suspect(self, sampling: Sampling, start: Mapping[str, Floats], final: State) -> Suspect | None:
+        return diagnose_theorem(self.theorem, sampling, start, final)
 
     @property
     def most_moves(self) -> int | None:
@@ -192,5 +193,15 @@ class Epochs(Subject):
         return Setup(lambda *_: answer, self.sizes(first), 1, self.theorem.n, seed)
 
 
+# An optimiser can be held to these kinds of claim.
+SUBJECTS: dict[str, type[Steps | Epochs]] = {"rate": Steps, "horizon": Steps, "decay": Steps, "theorem": Epochs}
+ADVICE = {"stationarity": "needs y* and the true gradient: test it with run, on a Bilevel of your oracles"}
+
+
 def subject_of(certified: Certification) -> Steps | Epochs:
-    return Epochs(certified, certified._rule) if isinstance(certified._rule, FiniteSum) else Steps(certified)
+    kind = certified._answer.kind if certified._answer else ""
+    if kind not in SUBJECTS:
+        raise InputError(
+            f"{certified.method}'s bound {ADVICE.get(kind, 'is of a kind that no optimiser can be held to')}"
+        )
+    return SUBJECTS[kind](certified)

@@ -11,7 +11,7 @@ from ratecert.inputs.defaults import SEEDS
 from ratecert.solvers.arrays.backends import Backend
 from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats
-from ratecert.solvers.execution.driver import at_rest_on, starts
+from ratecert.solvers.execution.starts import at_rest_on, starts
 from ratecert.solvers.problems.sampling import AnyProblem, Sampling
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.problems.witness import witness_problem
@@ -101,12 +101,12 @@ class Planner:
         subject, certified = self.subject, self.subject.certified
         if not isinstance(subject, Steps):
             return None
-        witness = certified._witness or (
+        witness = subject.answer.witness or (
             None if certified.horizon else slowest(subject.setting, certified.metric or "").witness
         )
         if witness is None:
             return None
-        problem, start = witness_problem(self.backend, subject.setting, certified._measure, witness)
+        problem, start = witness_problem(self.backend, subject.setting, subject.answer.measure, witness)
         return problem, at_rest_on(problem, subject.setting, start, by_variable=not certified.horizon)
 
     def _from_rest(self, problem: AnyProblem, state: State) -> State:

@@ -3,23 +3,24 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import chain
 
 import numpy as np
 
-from ratecert.api.run.promised import suspect_of
 from ratecert.certificates.methods.handles import Answer
 from ratecert.certificates.methods.recurrence import Call, State, anchors, iterates
-from ratecert.results.run import violation_text
 from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.progress import silent
 from ratecert.solvers.execution.adapters.functions import Copies, Optimiser
-from ratecert.solvers.execution.driver import Checkpoints, checkpoints, first_reading, follow
-from ratecert.solvers.execution.restarts import Runner, Stretches, run_stretches
+from ratecert.solvers.execution.driver import Read, Stepper, drive
+from ratecert.solvers.execution.restarts import Restarts, Runner
+from ratecert.solvers.execution.steppers import AtCheckpoints, Checkpoints, checkpoints
 from ratecert.solvers.execution.stepping import Step
-from ratecert.solvers.monitors.expectations import CHECKPOINTS, SPANS, Expectations
+from ratecert.solvers.monitors.base import Monitor
+from ratecert.solvers.monitors.expectations import CHECKPOINTS, SPANS, ExpectationMonitor
+from ratecert.solvers.monitors.horizon import HorizonMonitor
+from ratecert.solvers.monitors.readings import first_reading
 from ratecert.solvers.monitors.sequential_test import Bet
 from ratecert.solvers.problems.sampling import Sampling
 from ratecert.testing.obedience import Finding
@@ -43,53 +44,44 @@ class Trial:
 
     @property
     def place(self) -> str:
-        sampling = self.sampling
-        return (
-            self.problem
-            + " with noise" * bool(sampling.noise)
-            + f" in batches of {sampling.batch}" * bool(sampling.batch)
-        )
+        place = f"{self.problem} with noise" if self.sampling.noise else self.problem
+        return f"{place} in batches of {self.sampling.batch}" if self.sampling.batch else place
 
     def start(self, subject: Subject) -> dict[str, Floats]:
         return {space: self.first[name].array for space, name in sorted(iterates(subject.spaces).items())}
 
 
-def _finding(subject: Subject, trial: Trial, judge: Expectations | Stretches, quantity: str, final: State) -> Finding:
-    found = Finding(check=trial.check, problem=trial.place, p_value=judge.chance if trial.by_chance else None)
-    if broken := judge.violation:
+def _driven(subject: Subject, trial: Trial, stepper: Stepper[Read], monitor: Monitor[Read], quantity: str) -> Finding:
+    (seen,) = drive(stepper, [monitor])
+    found = Finding(check=trial.check, problem=trial.place, p_value=seen.chance if trial.by_chance else None)
+    if broken := seen.violation:
         found = replace(found, step=broken.step, observed=broken.observed, allowed=broken.allowed)
-        found = replace(found, fault=violation_text(broken, quantity))
-    elif judge.overflow:
-        found = replace(
-            found,
-            fault=f"at step {judge.overflow}, {quantity} is NaN or has overflowed",
-            step=judge.overflow,
-            observed=math.nan,
-        )
-    elif isinstance(judge, Expectations):
-        return replace(found, slack=judge.slack[1] if judge.slack else None)
+        found = replace(found, fault=broken.in_words(quantity))
+    elif seen.overflow:
+        fault = f"at step {seen.overflow}, {quantity} is NaN or has overflowed"
+        found = replace(found, fault=fault, step=seen.overflow, observed=math.nan)
     else:
-        return replace(found, slack=1 / judge.closest[0] if judge.closest else None)
-    suspect = (
-        None
-        if "witness" in trial.problem
-        else suspect_of(subject.certified, trial.sampling, trial.start(subject), final)
-    )
-    return replace(found, suspect=suspect.text, points=suspect.points) if suspect else found
+        return replace(found, slack=seen.slack[1] if seen.slack else None)
+    if "witness" in trial.problem or not (
+        suspect := subject.suspect(trial.sampling, trial.start(subject), stepper.state)
+    ):
+        return found
+    return replace(found, suspect=suspect.text, points=suspect.points)
 
 
 def at_a_rate(subject: Subject, trial: Trial, states: Checkpoints, count: int, level: float) -> Finding:
     """`count` is the number of states. Where they lack part of V, the metric is held to the bound from the start."""
     first = next(states)
     whole, start = len(first[1]) == len(subject.spaces), first_reading(subject.gauge(trial.sampling), trial.first)
-    judge = Expectations(start, subject.promise, count, level if trial.by_chance else None, SPANS if whole else ())
-    final = follow(chain([first], states), subject.gauge(trial.sampling, whole=whole), judge, to_the_end=False)
-    return _finding(subject, trial, judge, "V" if whole else subject.certified.metric or "", final)
+    false_alarm, spans = level if trial.by_chance else None, SPANS if whole else ()
+    monitor = ExpectationMonitor(start, subject.guarantee, count, false_alarm, spans, impatient=True)
+    stepper = AtCheckpoints(chain([first], states), subject.gauge(trial.sampling, whole=whole))
+    return _driven(subject, trial, stepper, monitor, "V" if whole else subject.certified.metric or "")
 
 
 def over_a_horizon(subject: Steps, trial: Trial, step: Step, level: float) -> Finding:
     """What the optimiser does not show of its state is taken from the certified step."""
-    certified, measure = subject.certified, subject.certified._measure
+    measure = subject.answer.measure
     assert measure is not None
 
     def stepping(exact: Answer) -> Step:
@@ -102,13 +94,10 @@ def over_a_horizon(subject: Steps, trial: Trial, step: Step, level: float) -> Fi
 
         return both
 
-    promise = certified.bound or Fraction(0), certified.floor or Fraction(0)
     start = {space: trial.first[name].array for space, name in anchors(subject.setting.schedule).items()}
-    runner = Runner(trial.sampling.problem, stepping, subject.setting, measure, promise, start)
-    found, final = run_stretches(
-        runner, measure.horizon, promise, trial.moves, silent, level if trial.by_chance else None
-    )
-    return _finding(subject, trial, found, measure.metric, final)
+    runner = Runner(trial.sampling.problem, stepping, subject.setting, measure, subject.guarantee, start)
+    monitor = HorizonMonitor(measure, subject.guarantee, trial.moves, level if trial.by_chance else None)
+    return _driven(subject, trial, Restarts(runner, measure.horizon, trial.moves, silent), monitor, measure.metric)
 
 
 class Freshness:

@@ -71,6 +71,6 @@ def estimator(f: Oracles, p: Nesting) -> Callable[[Array, Array], Array]:
     return partial(alset.partial_gradient if p.class_name == "min-max" else alset.exact, f)
 
 
-def stepper(f: Oracles, p: Nesting) -> Callable[[Array, Array], tuple[Array, Array]]:
+def nested_step(f: Oracles, p: Nesting) -> Callable[[Array, Array], tuple[Array, Array]]:
     inner = partial(alset.inner_loop, f, beta=float(p["beta"]), T=int(p["T"]))
     return partial(alset.outer_step, inner, estimator(f, p), alpha=float(p["alpha"]))

@@ -1,15 +1,15 @@
-"""Runs one horizon after another, each from rest where the last one ended, and holds each to the bound."""
+"""Runs one horizon after another, each from rest where the last one ended."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from ratecert.certificates.claims.rate import Measure
+from ratecert.certificates.axioms.quantities import Measure, quantity
+from ratecert.certificates.claims.guarantees import OverHorizon
 from ratecert.certificates.methods.handles import Answer
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, anchors
 from ratecert.certificates.settings.setting import Setting
@@ -18,44 +18,13 @@ from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.solvers.execution.stepping import Step
-from ratecert.solvers.monitors.contraction import RESOLVED, TRACE_POINTS, Violation
+from ratecert.solvers.monitors.horizon import Stretch
 from ratecert.solvers.monitors.members import SaddleOnArrays, SumOnArrays
-from ratecert.solvers.monitors.sequential_test import Bet
 from ratecert.solvers.problems.sampling import AnyProblem
 from ratecert.solvers.problems.sums import SumProblem
 
-# The power of a curvature that turns a squared distance into each quantity.
-POWERS = {"distance": 0, "gap": 1, "gradient": 2, "residual": 2}
 # The step, from the exact oracle. It must make each of the recurrence's calls to that.
 Stepping = Callable[[Answer], Step]
-Promise = tuple[Fraction, Fraction] | None
-
-
-@dataclass
-class Stretches:
-    """`attained` is the greatest ratio of the measure to the initial quantity, and `closest` that to its bound.
-
-    `trace` holds pairs (k, the greatest ratio of the metric to the first initial quantity).
-    """
-
-    steps: int = 0
-    attained: float | None = None
-    closest: tuple[float, int] | None = None
-    violation: Violation | None = None
-    overflow: int | None = None
-    false_alarm: float | None = None
-    chance: float = 1.0
-    trace: list[tuple[int, float]] = field(default_factory=list)
-
-
-class Stretch(NamedTuple):
-    """For each run: the initial quantity, the measure, what is allowed of it, and what rounding alone allows."""
-
-    initial: Floats
-    observed: Floats
-    allowed: Floats
-    noise: Floats
-    metrics: list[Floats]
 
 
 class AnyRunner(Protocol):
@@ -66,7 +35,7 @@ class AnyRunner(Protocol):
 
 
 class Runner:
-    """`promise` is the bound and the floor. `shift` is how far rounding may have moved a point in one step."""
+    """It runs horizons on arrays. `shift` is how far rounding may have moved a point in one step."""
 
     def __init__(
         self,
@@ -74,11 +43,12 @@ class Runner:
         stepping: Stepping,
         setting: Setting,
         measure: Measure,
-        promise: Promise,
+        guarantee: OverHorizon | None,
         first: Mapping[str, Floats],
     ) -> None:
         starts = {space: Batch(problem.backend.to_device(x), space) for space, x in first.items()}
-        self.setting, self.measure, self.starts, self._promise = setting, measure, starts, promise or (0, 0)
+        self.setting, self.measure, self.starts = setting, measure, starts
+        self._promise = (guarantee.bound, guarantee.floor) if guarantee else (Fraction(0), Fraction(0))
         self._member = (
             SumOnArrays(problem, setting)
             if isinstance(problem, SumProblem)
@@ -96,20 +66,18 @@ class Runner:
         return result.copy()
 
     def _advance(self, k: int, step: Recurrence, state: State) -> State:
-        if isinstance(self._member, SumOnArrays):
-            self._member.begin(step)
+        self._member.begin(step)
         self._calls, self.shift = iter(step.calls), np.maximum(self.shift, self._member.rounding(state))
         state = self._step(k, state)
-        self._metrics.append(self._member.metric(self.measure.metric, state))
+        self._metrics.append(quantity(self.measure.metric).at(self._member, state))
         return state
 
-    def _blur(self, quantity: str, value: Floats, shift: Floats) -> Floats:
-        """The most that the quantity can be, where points may have moved that far."""
-        member, moved = self._member, self._member.curvature ** POWERS[quantity] * shift**2
-        blurred: Floats = (np.sqrt(np.maximum(value, 0)) + np.sqrt(moved)) ** 2 + (
-            quantity == "gap"
-        ) * member.steepness * shift
-        return blurred
+    def _blur(self, name: str, value: Floats, shift: Floats) -> Floats:
+        """Return the most that a quantity can be, where points may have moved that far."""
+        power = quantity(name).curvature_power
+        blurred: Floats = (np.sqrt(np.maximum(value, 0)) + np.sqrt(self._member.curvature**power * shift**2)) ** 2
+        # A function value also changes to first order, by the slopes that do not vanish at the solution.
+        return blurred + self._member.steepness * shift if power == 1 else blurred
 
     def stretch(self) -> Stretch:
         measure, (bound, floor), self._metrics = self.measure, map(float, self._promise), []
@@ -124,37 +92,20 @@ class Runner:
         return Stretch(run.initial, observed, allowed, self._blur(measure.metric, 0 * observed, shift), self._metrics)
 
 
-def run_stretches(
-    runner: AnyRunner, N: int, promise: Promise, iterations: int, progress: Progress, false_alarm: float | None = None
-) -> tuple[Stretches, State]:
-    """The iterations are rounded up to whole stretches. With a `false_alarm`, the promise is of an expected value."""
-    found, bet = Stretches(false_alarm=false_alarm), Bet(math.ceil(iterations / N), chained=True)
-    bound, floor = map(float, promise or (0, 0))
-    stride, origin = math.ceil(iterations / TRACE_POINTS), None
-    with np.errstate(all="ignore"):
-        while found.steps < iterations and not (found.overflow or found.violation):
-            initial, observed, allowed, noise, metrics = runner.stretch()
-            origin = np.maximum(initial, np.finfo(float).tiny) if origin is None else origin
-            steps = enumerate(metrics, found.steps + 1)
-            if false_alarm:  # From here on, the means stand for the runs.
-                bet.play(np.nan_to_num(observed / allowed) if promise else 0 * origin)
-                initial, observed, allowed, noise = (x.mean(keepdims=True) for x in (initial, observed, allowed, noise))
-                found.chance = bet.chance
-            found.trace += [
-                (k, float(x.mean() / origin.mean() if false_alarm else (x / origin).max()))
-                for k, x in steps
-                if k % stride == 0 and np.isfinite(x).all()
-            ]
-            found.steps += N
-            if not np.isfinite(observed).all():
-                found.overflow = found.steps
-            elif promise and (found.chance <= false_alarm if false_alarm else (observed > allowed).any()):
-                run = int((observed > allowed).argmax())
-                values = float(observed[run]), float(allowed[run])
-                found.violation = Violation(found.steps, None if false_alarm else run + 1, *values)
-            elif (clear := (observed > RESOLVED * noise) & (initial > 0)).any():
-                found.attained = max(found.attained or 0, float((observed / initial)[clear].max()))
-                share = float((observed / (bound * initial + floor))[clear].max()), found.steps
-                found.closest = max(found.closest or share, share) if promise else None
-            progress("running", min(found.steps, iterations), iterations)
-    return found, runner.state
+@dataclass
+class Restarts:
+    """The iterations are rounded up to whole horizons."""
+
+    runner: AnyRunner
+    horizon: int
+    iterations: int
+    progress: Progress
+
+    def readings(self) -> Iterator[tuple[range, Stretch]]:
+        for k in range(0, self.iterations, self.horizon):
+            yield range(k + 1, k + self.horizon + 1), self.runner.stretch()
+            self.progress("running", min(k + self.horizon, self.iterations), self.iterations)
+
+    @property
+    def state(self) -> State:
+        return self.runner.state

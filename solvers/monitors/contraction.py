@@ -1,73 +1,86 @@
 """Holds every step of every run to the certified contraction, in memory that does not grow with the steps."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ratecert.certificates.core.rationals import UP, decimal_text
 from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.monitors.base import (
+    RESOLVED,
+    TINY,
+    TOO_SLACK,
+    TRACE_POINTS,
+    Finding,
+    Monitor,
+    Read,
+    Violation,
+    lost_in_rounding,
+)
+from ratecert.solvers.monitors.guarantees import log_rate
 from ratecert.solvers.monitors.readings import Reading
 
-TRACE_POINTS = 1000
-# sqrt(V) must stand this far above the allowance for a ratio of two readings to mean something.
-RESOLVED = 1e4
-# And its enclosure must be within this factor.
+# For a ratio of two readings to mean something, the enclosure of V must be within this factor.
 SHARP = 1.001
 
 
-@dataclass(frozen=True)
-class Violation:
-    """At this step of this run (both counted from 1), V was `observed` where the bound allowed `allowed`.
-
-    With no run, these are means over the runs. `since` is the step from whose V the bound was reckoned, if only one.
-    """
-
-    step: int
-    run: int | None
-    observed: float
-    allowed: float
-    since: int | None = None
-
-
-def log_rate(rate: Fraction) -> float:
-    """Through the gap, which a double holds even where it cannot tell the rate from 1."""
-    return math.log1p(-float(1 - rate)) if rate > Fraction(1, 2) else math.log(max(float(rate), 1e-300))
-
-
-class Judge:
-    """Requires sqrt(V_k) <= sqrt(rate V_(k-1)) + allowance, and what follows from that across any number of steps.
+class _Contracting(Monitor[Read]):
+    """It requires sqrt(V_k) <= sqrt(rate V_(k-1)) + allowance, and what follows from that across any number of steps.
 
     Without a rate it only keeps the trace: at most about a thousand pairs (k, the largest V_k/V_0 among the runs).
     """
 
     def __init__(self, start: Reading, rate: Fraction | None, iterations: int) -> None:
-        self._bounded, self.log_rate = rate is not None, 0.0 if rate is None else log_rate(rate)
-        self._initial, self._previous = np.maximum(start.high, np.finfo(float).tiny), start
-        self._ceiling, self._allowance = np.sqrt(start.high), start.allowance
-        self._stride, self._iterations = math.ceil(iterations / TRACE_POINTS), iterations
-        self.steps, self.trace = 0, [(0, 1.0)]
-        self.violation: Violation | None = None
-        self.overflow: int | None = None
-        self.slowest_step: float | None = None
-        self.resolved: tuple[int, float] | None = None
+        self._rate, self._log_rate = rate, 0.0 if rate is None else log_rate(rate)
+        self._initial, self._iterations = np.maximum(start.high, TINY), iterations
+        self.factor, self.stride = math.exp(self._log_rate / 2), math.ceil(iterations / TRACE_POINTS)
+        self.found = Finding(trace=[(0, 1.0)])
+        # This is the last step at which V stood clear of rounding, with V there over V_0.
+        self._resolved: tuple[int, float] | None = None
 
-    def observe(self, reading: Reading) -> None:
-        """The readings of the next steps, of shape (steps, runs). Those from an overflow on are dropped."""
+    def finding(self) -> Finding:
+        found, weaknesses = self.found, []
+        if self._rate is None:
+            return found
+        gap = 1 - self._rate
+        if found.steps * self._log_rate > -math.log(2):
+            needed = decimal_text(Fraction(math.log(2)) / gap, UP, 2)
+            weaknesses.append(f"the run is too short to show much: the bound takes about {needed} steps to halve")
+        if self._resolved is None:
+            return replace(found, weaknesses=[*weaknesses, lost_in_rounding()])
+        if found.slowest_step is not None and 1 - found.slowest_step > TOO_SLACK * gap:
+            times = decimal_text(Fraction(1 - found.slowest_step) / gap, digits=2)
+            weaknesses.append(f"the bound is slack here: even the slowest step gains {times} times the certified gap")
+        step, observed = self._resolved
+        slack = math.exp(step * self._log_rate) / observed if observed else math.inf
+        return replace(found, slack=(step, slack), weaknesses=weaknesses)
+
+
+class ContractionMonitor(_Contracting[Reading]):
+    def __init__(self, start: Reading, rate: Fraction | None, iterations: int) -> None:
+        super().__init__(start, rate, iterations)
+        self._previous, self._ceiling, self._allowance = start, np.sqrt(start.high), start.allowance
+
+    def observe(self, steps: range, reading: Reading) -> None:
+        """Take a reading of the shape (steps, runs), and drop all from an overflow on."""
         finite = np.isfinite(reading).all(axis=(0, 2))
         if not finite.all():
-            self.overflow = self.steps + int(finite.argmin()) + 1
-            reading = Reading(*(part[: finite.argmin()] for part in reading))
-        if not len(reading.low):
+            count = int(finite.argmin())
+            self.found.overflow, steps = steps[count], steps[:count]
+            reading = Reading(*(part[:count] for part in reading))
+        if not steps:
             return
-        steps = self.steps + 1 + np.arange(len(reading.low))
         # A run that has come from far away keeps errors of that size.
         allowance = np.maximum(np.maximum.accumulate(reading.allowance), self._allowance)
-        if self._bounded and self.violation is None:
-            self._hold(reading, allowance, math.exp(self.log_rate / 2))
-        self._record(steps.tolist(), reading, allowance)
+        if self._rate is not None and self.found.violation is None:
+            self._hold(reading, allowance, self.factor)
+        self._record(steps, reading, allowance)
         self._previous = Reading(*(part[-1] for part in reading))
-        self.steps, self._allowance = int(steps[-1]), allowance[-1]
+        self.found.steps, self._allowance = steps[-1], allowance[-1]
 
     def _hold(self, reading: Reading, allowance: Floats, factor: float) -> None:
         # ceiling_k = min(sqrt(high_k), factor ceiling_(k-1) + allowance_k), by doubling the span that it looks back.
@@ -79,21 +92,89 @@ class Judge:
         allowed = (factor * ceiling[:-1] + allowance) ** 2
         for step, run in np.argwhere(reading.low > allowed)[:1].tolist():
             values = float(reading.low[step, run]), float(allowed[step, run])
-            self.violation = Violation(self.steps + step + 1, run + 1, *values)
+            self.found.violation = Violation(self.found.steps + step + 1, run + 1, *values)
         self._ceiling = ceiling[-1]
 
-    def _record(self, steps: list[int], reading: Reading, allowance: Floats) -> None:
+    def _record(self, steps: range, reading: Reading, allowance: Floats) -> None:
         relative = (reading.low / self._initial).max(axis=1).tolist()
-        self.trace += [
+        self.found.trace += [
             (step, value)
             for step, value in zip(steps, relative, strict=True)
-            if step % self._stride == 0 or step in (self._iterations, (self.overflow or 0) - 1)
+            if step % self.stride == 0 or step in (self._iterations, (self.found.overflow or 0) - 1)
         ]
         clear = reading.low > (RESOLVED * allowance) ** 2
         if clear.any():
             last = int(np.flatnonzero(clear.any(axis=1))[-1])
-            self.resolved = steps[last], relative[last]
+            self._resolved = steps[last], relative[last]
         before = np.vstack([self._previous.high, reading.high[:-1]])
         measured = clear & (reading.high < SHARP * reading.low) & (before > 0)
         if measured.any():
-            self.slowest_step = max(self.slowest_step or 0, float((reading.low[measured] / before[measured]).max()))
+            self.found.slowest_step = max(
+                self.found.slowest_step or 0, float((reading.low[measured] / before[measured]).max())
+            )
+
+
+class Watch(NamedTuple):
+    """A kernel keeps this record of each run, and updates it in every step. A step that has not come is infinite."""
+
+    ceiling: Any
+    allowance: Any
+    high: Any
+    overflow: Any
+    violation: Any
+    observed: Any
+    allowed: Any
+    slowest: Any
+    clear_step: Any
+    clear_value: Any
+
+    @staticmethod
+    def at_start(start: Reading) -> Floats:
+        return np.array(
+            np.broadcast_arrays(np.sqrt(start.high), start.allowance, start.high, np.inf, np.inf, *[0.0] * 5)
+        )
+
+    def after(self, reading: Reading, step: Any, factor: float) -> "Watch":
+        low, high, allowance = reading.low, reading.high, np.maximum(reading.allowance, self.allowance)
+        overflow = np.minimum(self.overflow, np.where(low + high + allowance < np.inf, np.inf, step))
+        ceiling = factor * self.ceiling + allowance
+        first, clear = (low > ceiling**2) & (step < self.violation), low > (RESOLVED * allowance) ** 2
+        measured = clear & (high < SHARP * low) & (self.high > 0)
+        found = (np.where(first, new, old) for new, old in zip((step, low, ceiling**2), self[4:7], strict=True))
+        slowest = np.where(measured, np.maximum(self.slowest, low / self.high), self.slowest)
+        resolved = (np.where(clear, new, old) for new, old in zip((step, low), self[8:], strict=True))
+        return Watch._make([np.minimum(ceiling, np.sqrt(high)), allowance, high, overflow, *found, slowest, *resolved])
+
+
+class Watched(NamedTuple):
+    """A kernel gives the lower end of V at a checkpoint. Its whole `record` is fetched only when it is asked for."""
+
+    low: Floats
+    record: Callable[[], Watch]
+
+
+class KernelContractionMonitor(_Contracting[Watched]):
+    """It holds a run to the same contraction, which the kernel tests in every step by keeping a `Watch`."""
+
+    _last: Watched
+
+    def observe(self, steps: range, reading: Watched) -> None:
+        self._last, self.found.steps = reading, steps[-1]
+        if np.isfinite(reading.low).all():
+            self.found.trace.append((steps[-1], float((reading.low / self._initial).max())))
+
+    @property
+    def finished(self) -> bool:
+        return not np.isfinite(self._last.low).all()
+
+    def finding(self) -> Finding:
+        watch, found = self._last.record(), self.found
+        if (overflow := watch.overflow.min()) < np.inf:
+            found.overflow, found.steps = int(overflow), int(overflow) - 1
+        if self._rate is not None and watch.violation[run := int(watch.violation.argmin())] < overflow:
+            values = float(watch.observed[run]), float(watch.allowed[run])
+            found.violation = Violation(int(watch.violation[run]), run + 1, *values)
+        if last := watch.clear_step.max():
+            self._resolved = int(last), float((watch.clear_value / self._initial)[watch.clear_step == last].max())
+        found.slowest_step = float(watch.slowest.max()) or None
+        return super().finding()

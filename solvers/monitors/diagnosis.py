@@ -1,6 +1,6 @@
 """Looks for points at which a problem breaks a stated constant, to say why a bound may have failed."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import inf
@@ -13,6 +13,7 @@ from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.methods.recurrence import State, iterate
 from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.backends import Array
 from ratecert.solvers.arrays.draws import Draws
@@ -215,21 +216,36 @@ class _Examiner:
             yield from (suspect for suspect in self.of_saddle(self.problem, blocks) if suspect.name.startswith("mu"))
 
 
-def diagnose(sampling: Sampling, claim: Setting | FiniteSum, *visited: Points) -> Suspect | None:
-    """The constant that is broken by the greatest factor at or near the visited points, if any is found to be."""
+def _likeliest(
+    sampling: Sampling, visited: Sequence[Points], examine: Callable[[_Examiner], Iterable[Suspect]]
+) -> Suspect | None:
+    """Find the constant that is broken by the greatest factor at or near the visited points, if any is."""
     stacked = {
         space: np.hstack([points[space][:, : POINTS // len(visited)] for points in visited]) for space in visited[0]
     }
     with np.errstate(all="ignore"):
         sizes = _lengths(np.vstack(list(stacked.values())))
         examiner = _Examiner(sampling, {space: points[:, sizes < 1e100] for space, points in stacked.items()})
-        if isinstance(claim, FiniteSum):
-            suspects = list(examiner.of_theorem(claim))
-        elif isinstance(members := claim.function_class, Sum):
-            suspects = list(examiner.of_sum(members))
+        suspects = [suspect for suspect in examine(examiner) if suspect.factor > CLEARLY]
+    return max(suspects, key=lambda suspect: suspect.factor, default=None)
+
+
+def _visited(sampling: Sampling, start: Points, final: State) -> list[Points]:
+    return [start, {space: sampling.problem.backend.to_host(iterate(final, space).array) for space in start}]
+
+
+def diagnose_setting(setting: Setting, sampling: Sampling, start: Points, final: State) -> Suspect | None:
+    def examine(examiner: _Examiner) -> Iterator[Suspect]:
+        if isinstance(members := setting.function_class, Sum):
+            yield from examiner.of_sum(members)
         else:
             assert isinstance(sampling.problem, SaddleProblem)
-            suspects = list(examiner.of_saddle(sampling.problem, Blocks.read(claim.parameters)))
-        if sampling.is_random and isinstance(claim, Setting):
-            suspects += examiner.of_noise(claim)
-    return max((suspect for suspect in suspects if suspect.factor > CLEARLY), key=lambda s: s.factor, default=None)
+            yield from examiner.of_saddle(sampling.problem, Blocks.read(setting.parameters))
+        if sampling.is_random:
+            yield from examiner.of_noise(setting)
+
+    return _likeliest(sampling, _visited(sampling, start, final), examine)
+
+
+def diagnose_theorem(theorem: FiniteSum, sampling: Sampling, start: Points, final: State) -> Suspect | None:
+    return _likeliest(sampling, _visited(sampling, start, final), lambda examiner: examiner.of_theorem(theorem))

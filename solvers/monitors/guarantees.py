@@ -2,13 +2,14 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
-from ratecert.certificates.claims.decay import Decay
+from ratecert.certificates.claims.guarantees import Geometric, Harmonic
 from ratecert.solvers.arrays.floats import Floats
-from ratecert.solvers.monitors.contraction import log_rate
 
 
 class Promise(ABC):
@@ -24,11 +25,11 @@ class Promise(ABC):
         return steps
 
 
-class Geometric(Promise):
+class _Geometric(Promise):
     """Within a round, E V does not rise. But a restart goes back to any iterate of its round."""
 
-    def __init__(self, rate: Fraction, floor: Fraction = Fraction(0), period: int = 1) -> None:
-        self._log_rate, self._floor, self.period = log_rate(rate), float(floor), period
+    def __init__(self, bound: Geometric) -> None:
+        self._log_rate, self._floor, self.period = log_rate(bound.rate), float(bound.floor), bound.period
 
     def after(self, values: Floats, since: int, until: int) -> Floats | None:
         rounds = until // self.period - since // self.period
@@ -40,11 +41,11 @@ class Geometric(Promise):
         return min(steps, self.period / max(-math.expm1(self._log_rate / 2), 1e-300))
 
 
-class Harmonic(Promise):
+class _Harmonic(Promise):
     """1 - c/T is at most (T/(T + 1))^c, and the noise adds no more than its sum, nor than nu/T."""
 
-    def __init__(self, decay: Decay) -> None:
-        self._gamma, self._speed, self._nu = float(decay.schedule.gamma), float(decay.speed), float(decay.nu)
+    def __init__(self, bound: Harmonic) -> None:
+        self._gamma, self._speed, self._nu = float(bound.gamma), float(bound.speed), float(bound.nu)
 
     def after(self, values: Floats, since: int, until: int) -> Floats:
         early, late = since + self._gamma, until + self._gamma
@@ -52,3 +53,11 @@ class Harmonic(Promise):
         # The induction starts from max(T V, nu), which is the less where V is already near nu/T.
         by_induction = (early * values).clip(min=self._nu) / late
         return np.asarray(np.minimum(by_induction, (early / late) ** self._speed * values + added))
+
+
+def log_rate(rate: Fraction) -> float:
+    """Through the gap, which a double holds even where it cannot tell the rate from 1."""
+    return math.log1p(-float(1 - rate)) if rate > Fraction(1, 2) else math.log(max(float(rate), 1e-300))
+
+
+PROMISES: dict[str, Callable[[Any], Promise]] = {Geometric.shape: _Geometric, Harmonic.shape: _Harmonic}

@@ -9,12 +9,13 @@ from ratecert.certificates.axioms.classes.base import Member
 from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.axioms.classes.sampled import SumMember
 from ratecert.certificates.axioms.classes.sums import Sum
+from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.methods.recurrence import Call, State, iterate
 from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats
-from ratecert.solvers.execution.stepping import amplification, relative_error, units
+from ratecert.solvers.arrays.rounding import amplification, relative_error, units
 from ratecert.solvers.problems.base import SaddleProblem
 from ratecert.solvers.problems.sums import SumProblem
 
@@ -64,7 +65,7 @@ class SumOnArrays(SumMember):
 class SaddleOnArrays(Member):
     """Where a gap is only enclosed, the metric is its lower end and the initial quantity its upper end."""
 
-    steepness = 0.0
+    spaces, steepness = "xy", 0.0
 
     def __init__(self, problem: SaddleProblem, setting: Setting, start: State, by_distance: bool) -> None:
         if by_distance and problem.solution is None:
@@ -79,18 +80,18 @@ class SaddleOnArrays(Member):
         return self._solution
 
     def call(self, call: Call, *points: Batch) -> Batch:
-        return Batch(self._problem.answer(call.oracle, 0, [point.array for point in points], None), call.oracle[-1])
+        found = self._problem.answer(call.oracle, 0, [point.array for point in points], None)
+        return Batch(found, ORACLES[call.oracle].signature.result)
 
     def dot(self, left: Batch, right: Batch) -> Floats:
         return self._problem.backend.dots(left.array, right.array)
 
-    def metric(self, name: str, state: State) -> Floats:
-        x, y = (iterate(state, space).array for space in "xy")
-        if name == "gap":
-            return self._problem.gaps(x, y, self._blocks)[0].low
-        offsets = x - self._solution["x*"].array, y - self._solution["y*"].array
-        vectors = offsets if name == "distance" else (self._problem.grad_x(x, y), self._problem.grad_y(x, y))
-        return np.add(*map(self._problem.backend.squares, vectors))
+    def gap(self, state: State) -> Floats:
+        return self._problem.gaps(iterate(state, "x").array, iterate(state, "y").array, self._blocks)[0].low
+
+    def gradients(self, state: State) -> list[Batch]:
+        x, y = (point.array for point in self.iterates(state).values())
+        return [Batch(self._problem.grad_x(x, y), "x"), Batch(self._problem.grad_y(x, y), "y")]
 
     def initial_gap(self, state: State) -> Floats:
         a, b = self._problem.gaps(iterate(state, "x").array, iterate(state, "y").array, self._blocks)

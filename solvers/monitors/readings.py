@@ -1,5 +1,7 @@
 """Measures a certificate's V on the states of a run, with the error that rounding may cause."""
 
+from collections.abc import Callable
+from fractions import Fraction
 from operator import mul
 from typing import NamedTuple
 
@@ -7,14 +9,17 @@ import numpy as np
 
 from ratecert.certificates.axioms.classes.base import memory, products
 from ratecert.certificates.axioms.classes.blocks import Blocks
-from ratecert.certificates.claims.rate import Contraction
+from ratecert.certificates.axioms.quantities import quantity
+from ratecert.certificates.claims.guarantees import Guarantee
+from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.methods.recurrence import State, iterate
 from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.backends import Array
 from ratecert.solvers.arrays.floats import Floats
-from ratecert.solvers.execution.stepping import amplification, relative_error
+from ratecert.solvers.arrays.rounding import amplification, relative_error
 from ratecert.solvers.monitors.members import SumOnArrays
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
+from ratecert.solvers.problems.sampling import AnyProblem
 from ratecert.solvers.problems.sums import SumProblem
 
 SADDLE_METRICS = {"gap": ("a",), "distance": ("|x - x*|^2", "|y - y*|^2")}
@@ -31,16 +36,13 @@ class Reading(NamedTuple):
 class SaddleGauge:
     """Rounding is scaled by the energy L_g |x|^2 + L_yy |y|^2, which is a value of f in any units.
 
-    Without a contraction, it reads the class's metric in the place of V.
+    Without a guarantee, it reads the class's metric in the place of V.
     """
 
-    def __init__(self, problem: SaddleProblem, setting: Setting, contraction: Contraction | None) -> None:
+    def __init__(self, problem: SaddleProblem, setting: Setting, guarantee: Guarantee | None) -> None:
         self._problem, self._blocks, self._step = problem, Blocks.read(setting.parameters), setting.recurrence
-        lyapunov = (
-            contraction.lyapunov
-            if contraction
-            else dict.fromkeys(SADDLE_METRICS[setting.function_class.metric_name], 1)
-        )
+        metric = dict.fromkeys(SADDLE_METRICS[setting.function_class.metric_name], Fraction(1))
+        lyapunov = metric if guarantee is None or guarantee.lyapunov is None else guarantee.lyapunov
         self._weights = {term: float(weight) for term, weight in lyapunov.items()}
         self._curvatures = {"x": float(self._blocks.L_g), "y": float(self._blocks.L_yy)}
         self._amplification = amplification(self._step, self._curvatures)
@@ -87,22 +89,39 @@ class SaddleGauge:
 class SumGauge:
     """V is a quadratic form in offsets, or nearly so. Each offset is known to within the rounding of a step."""
 
-    def __init__(self, problem: SumProblem, setting: Setting, contraction: Contraction | None) -> None:
-        self._member, self._setting, self._contraction = SumOnArrays(problem, setting), setting, contraction
+    def __init__(self, problem: SumProblem, setting: Setting, guarantee: Guarantee | None) -> None:
+        self._member, self._setting, self._guarantee = SumOnArrays(problem, setting), setting, guarantee
 
     def read(self, state: State) -> Reading:
-        member, contraction = self._member, self._contraction
-        if contraction is None:
-            value = member.metric(self._setting.function_class.metric_name, state)
+        member, guarantee = self._member, self._guarantee
+        if guarantee is None or guarantee.lyapunov is None:
+            value = quantity(self._setting.function_class.metric_name).at(member, state)
             return Reading(value, value, 0 * value)
-        vectors, values = member.ingredients(self._setting.recurrence, state, contraction.lookahead)
+        vectors, values = member.ingredients(self._setting.recurrence, state, guarantee.lookahead)
         terms = values | products(vectors, member.dot)
         # How large each is where the offsets of the points are 1.
         lengths = {name: member.units.get(name, member.curvature) for name in vectors}
         sizes = dict.fromkeys(values, member.curvature) | products(lengths, mul)
-        value = sum(float(weight) * terms[term] for term, weight in contraction.lyapunov.items())
-        size = sum(abs(float(weight)) * sizes[term] for term, weight in contraction.lyapunov.items())
+        value = sum(float(weight) * terms[term] for term, weight in guarantee.lyapunov.items())
+        size = sum(abs(float(weight)) * sizes[term] for term, weight in guarantee.lyapunov.items())
         reach = np.sqrt(sum(square / sizes[term] for term, square in terms.items() if term.startswith("|")))
-        shift = contraction.lookahead * member.rounding(state)
+        shift = guarantee.lookahead * member.rounding(state)
         error = size * shift * (2 * reach + shift)
         return Reading(np.maximum(value - error, 0), np.maximum(value + error, 0), np.sqrt(size) * shift)
+
+
+Gauge = Callable[[State], Reading]
+
+
+def gauge_of(problem: AnyProblem, setting: Setting, guarantee: Guarantee | None) -> Gauge:
+    if isinstance(problem, SumProblem):
+        return SumGauge(problem, setting, guarantee).read
+    return SaddleGauge(problem, setting, guarantee).read
+
+
+def first_reading(gauge: Gauge, state: State) -> Reading:
+    with np.errstate(all="ignore"):
+        start = gauge(state)
+    if not np.isfinite(start).all():
+        raise InputError("V is not finite at the start: the problem gives NaN there, or overflows in doubles")
+    return start

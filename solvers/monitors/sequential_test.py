@@ -5,6 +5,7 @@ inequality, the chance that the wealth ever reaches 1/p is at most p.
 """
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 
@@ -35,3 +36,8 @@ class Bet:
     def chance(self) -> float:
         """If the claim is true, this falls to p or below with a probability of at most p."""
         return math.exp(-self._greatest)
+
+
+def shared_chance(bets: Collection[Bet]) -> float:
+    """Give several bets equal shares of one false-alarm probability."""
+    return min(1.0, len(bets) * min(bet.chance for bet in bets))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.problems.components.base import Components
@@ -50,7 +51,7 @@ class SaddleProblem(ABC):
     def grad_y(self, x: Array, y: Array) -> Array: ...
 
     def answer(self, oracle: str, term: int, points: Sequence[Array], step: float | None) -> Array:
-        return self.grad_x(*points) if oracle == "grad_x" else self.grad_y(*points)
+        return getattr(self, ORACLES[oracle].function)(*points)
 
     @abstractmethod
     def gaps(self, x: Array, y: Array, claimed: Blocks) -> tuple[Enclosure, Enclosure]:

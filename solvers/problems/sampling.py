@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ratecert.certificates.axioms.noise import NOISE_BLOCKS
+from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.rationals import UP, rounded
 from ratecert.solvers.arrays.backends import Array
@@ -59,7 +60,7 @@ class Sampling:
         def sampled(
             oracle: str, term: int, points: Sequence[Array], step: float | None, rows: Indices | None = None
         ) -> Array:
-            if oracle in ("prox", "project"):
+            if ORACLES[oracle].lands:
                 return problem.answer(oracle, term, points, step)
             if self.batch and not term:
                 if self.batch * len(runs) * points[0].shape[0] > MAX_NUMBERS:

@@ -7,7 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from ratecert.certificates.axioms.classes import terms_of
-from ratecert.certificates.axioms.classes.sums import constant_names
+from ratecert.certificates.axioms.classes.parts import spelt_constants
+from ratecert.certificates.axioms.kinds import KINDS
+from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
@@ -42,12 +44,11 @@ class SumProblem:
         return (self.allowed(spread * random.standard_normal(len(self.solution))),)
 
     def answer(self, oracle: str, term: int, points: Sequence[Array], step: float | None) -> Array:
-        (point,) = points
-        return (
-            self.terms[term].prox(point, step or 1.0)
-            if oracle in ("prox", "project")
-            else self.terms[term].gradient(point)
-        )
+        """Each term has one function for each oracle that it answers."""
+        function = getattr(self.terms[term], ORACLES[oracle].function, None)
+        if function is None:
+            raise InputError(f"the method needs the oracle {oracle}, which this problem does not answer")
+        return function(*points) if step is None else function(*points, step)
 
     def within(self, class_name: str) -> tuple["SumProblem", dict[str, Fraction]]:
         """With the zero function for each term that it lacks; and the class's constants."""
@@ -58,9 +59,11 @@ class SumProblem:
             return replace(self, terms=[Displacement(terms[0], terms[0].L)], split=None, sample=None), {}
         terms += [Box(self.backend, self.solution, 0 * self.solution, None, None)] * (len(kinds) - len(terms))
         constants: dict[str, Fraction] = {}
-        for number, (term, names, spelt) in enumerate(zip(terms, kinds, constant_names(kinds), strict=True), 1):
+        for number, (term, names, spelt) in enumerate(zip(terms, kinds, spelt_constants(kinds), strict=True), 1):
             for name in names:
-                if (known := term.constants(name)) is None:
+                if (known := term.constants(name)) is None and (subclass := KINDS[name].subclass):
+                    known = term.constants(subclass)
+                if known is None:
                     raise InputError(f"{f'its term {number}' if len(terms) > 1 else 'it'} is not known to be {name}")
                 constants |= {spelt[constant]: value for constant, value in known.items()}
         return replace(self, terms=terms), constants

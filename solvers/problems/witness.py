@@ -5,14 +5,16 @@ from fractions import Fraction
 import numpy as np
 
 from ratecert.certificates.axioms.classes.unknown_sum import UnknownSum
-from ratecert.certificates.claims.rate import Interpolated, Measure, Quadratic, Witness
+from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.starts import unknown_starts
 from ratecert.certificates.settings.unroll import unknown_run
+from ratecert.certificates.witnesses.families import Interpolated, Quadratic, Witness
 from ratecert.certificates.witnesses.linear import LinearSum, Piece
-from ratecert.certificates.witnesses.replay import Assignment, unknown_cycle
+from ratecert.certificates.witnesses.members import member_of
 from ratecert.certificates.witnesses.saddle_quadratic import SaddleQuadratic
+from ratecert.certificates.witnesses.samples import Assignment, unknown_cycle
 from ratecert.solvers.arrays.backends import Backend
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.problems.base import SaddleProblem
@@ -85,7 +87,7 @@ def _interpolated(
             terms.append(Extended(points, gradients, lo, hi, float(steps[0] if steps else Fraction(1))))
         else:
             values = np.array([float(value(sample.value)) for sample in samples])
-            terms.append(Curved((points, gradients, values), lo, hi, indicator="project" in part.oracles))
+            terms.append(Curved((points, gradients, values), lo, hi, indicator=part.indicator))
     moved = [Moved(term, solution) for term in terms] if solution.any() else terms
     return SumProblem(backend, moved, solution), {name: place(vector) for name, vector in starts.items()}
 
@@ -95,7 +97,7 @@ def witness_problem(
 ) -> tuple[SumProblem | SaddleProblem, Start]:
     if isinstance(witness, Interpolated):
         return _interpolated(backend, setting, measure, witness)
-    member = setting.function_class.member(witness.coefficients)
+    member = member_of(setting.function_class, witness.coefficients)
     start = {
         name: _column(x) for name, x in (witness.start if isinstance(witness, Quadratic) else witness.rays[0]).items()
     }

@@ -7,10 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ratecert
-from ratecert.certificates.checker import verify
+from ratecert.certificates.checker import MAX_BYTES, dumps, load, loads, verify
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.format.files import write_atomically
-from ratecert.certificates.storage import MAX_BYTES, dumps, load, loads
 
 
 @pytest.mark.parametrize(
@@ -82,7 +81,7 @@ def test_any_json_in_any_place_gives_a_named_error_or_the_same_rate(stored, data
         verify(certificate)
     except (InputError, Rejected):
         return
-    assert certificate.claim.contraction.rate == F(67999, 68000)
+    assert certificate.contraction.rate == F(67999, 68000)
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):

@@ -13,9 +13,8 @@ from documents import accepted, factors, read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ratecert.certificates.checker import verify
+from ratecert.certificates.checker import loads, verify
 from ratecert.certificates.core.errors import Rejected
-from ratecert.certificates.storage import loads
 
 RATES = ["agda-sdp", "agda-lemma", "agda-blocks", "gda-strongly-convex-concave"]
 
@@ -169,7 +168,7 @@ def test_a_v_that_bounds_nothing_is_rejected(stored, weights):
 
 
 @pytest.mark.parametrize(
-    ("obligation", "fact", "weight", "reason"),
+    ("requirement", "fact", "weight", "reason"),
     [
         ("decrease", "a>=0(x0)", "-1", "negative"),
         ("decrease", "my-own-inequality", "1", "no inequality"),
@@ -178,8 +177,8 @@ def test_a_v_that_bounds_nothing_is_rejected(stored, weights):
         ("extra", "a>=0(x0)", "1", "exactly"),
     ],
 )
-def test_a_rejection_names_its_cause(stored, obligation, fact, weight, reason):
+def test_a_rejection_names_its_cause(stored, requirement, fact, weight, reason):
     document = read(stored, "agda-sdp")
-    document["evidence"]["multipliers"].setdefault(obligation, {})[fact] = weight
+    document["evidence"]["multipliers"].setdefault(requirement, {})[fact] = weight
     with pytest.raises(Rejected, match=reason):
         verify(loads(json.dumps(document)))

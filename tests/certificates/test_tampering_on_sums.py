@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ratecert
-from ratecert.certificates.storage import dumps, load, loads
+from ratecert.certificates.checker import dumps, load, loads
 
 HORIZONS = {
     "agda-horizon": "0.99604",
@@ -136,4 +136,4 @@ def test_a_variable_named_x_must_be_the_one_that_is_measured(stored):
     )
     swapped["claim"]["recurrence"] = json.loads(recurrence.replace("x_prev", "x"))
     with pytest.raises(ratecert.InputError, match="must come before z"):
-        loads(json.dumps(swapped)).claim.setting.verify(None)
+        loads(json.dumps(swapped)).setting.verify(None)

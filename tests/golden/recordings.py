@@ -13,12 +13,11 @@ from pathlib import Path
 from unittest.mock import patch
 
 import ratecert
-from ratecert.certificates.claims.decay import Decay, one_step
-from ratecert.certificates.claims.obligations import obligations
-from ratecert.certificates.claims.rate import Bound, Certificate
-from ratecert.certificates.settings.unroll import unknown_run
-from ratecert.certificates.storage import dumps, load
+from ratecert.certificates.checker import dumps, load
+from ratecert.certificates.claims.base import Prove
+from ratecert.certificates.claims.decay import one_step
 from ratecert.cli.commands import app
+from ratecert.verify.engines import SIMPLIFIERS
 
 HERE = Path(__file__).parent
 STORED, SAVED = HERE.parent / "stored" / "format-1", HERE.parent.parent / "benchmarks" / "certificates"
@@ -30,24 +29,24 @@ def digest(text):
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def facts_of(stored):
+def facts_of(claim):
     """Return the inequalities that each part of a certificate may cite, with every point written out."""
-    if isinstance(stored, Bound):
-        member, _ = unknown_run(stored.setting, stored.measure)
-        return {"the bound": {name: f.build().substitute(member.definitions) for name, f in member.facts().items()}}
-    if isinstance(stored, Decay):
-        return {"decrease": one_step(stored.schedule, stored.schedule.gamma).facts}
-    if isinstance(stored, Certificate) and (contraction := stored.claim.contraction):
-        owed = obligations(stored.claim.setting, contraction.lookahead, start=contraction.start is not None)
-        return {name: part.facts for name, part in owed.items()}
-    return {}
+    if claim.kind == "decay":
+        return {"decrease": one_step(claim.schedule, claim.schedule.gamma).facts}
+    proofs = [owed for owed in claim.obligations() if isinstance(owed, Prove) and claim.kind in ("rate", "horizon")]
+    return {
+        step.place: {
+            name: fact.build().substitute(statement.definitions) for name, fact in statement.hypotheses.items()
+        }
+        for statement, (step,) in proofs
+    }
 
 
 def certificate(name):
     """The proof is written out as it is stored, since a simpler one would come from a floating-point search."""
     path = STORED / f"{name}.json"
     checked = ratecert.check(path)
-    with patch("ratecert.verify.engines.simplifying.simplified", lambda stored, *_: stored):
+    with patch.dict(SIMPLIFIERS.places, clear=True):
         proofs = {form: ratecert.explain(path, format=form).text for form in ("text", "markdown", "latex")}
     facts = {
         part: {

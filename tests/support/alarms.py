@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 import ratecert
-from ratecert.solvers.monitors.expectations import Expectations
-from ratecert.solvers.monitors.guarantees import Geometric
+from ratecert.certificates.claims.guarantees import Geometric
+from ratecert.solvers.monitors.expectations import ExpectationMonitor
 from ratecert.solvers.monitors.readings import Reading
 
 # Each has mean 0 and variance 1.
@@ -27,11 +27,11 @@ def p_values(noise, ensembles, steps, variance=1.0, runs=16):
     random, promise, found = np.random.default_rng(0), Geometric(certificate().rate, certificate().floor), []
     for _ in range(ensembles):
         x = np.full(runs, 2.0)
-        judge = Expectations(Reading(x**2, x**2, 0 * x), promise, steps, 1e-6)
+        monitor = ExpectationMonitor(Reading(x**2, x**2, 0 * x), promise, steps, 1e-6)
         for k, error in enumerate(variance**0.5 * NOISES[noise](random, (steps, runs)), 1):
             x = x - 0.5 * (0.1 * x + error)
-            judge.observe(k, Reading(x**2, x**2, 0 * x))
-        found.append(judge.chance)
+            monitor.observe(range(k, k + 1), Reading(x**2, x**2, 0 * x))
+        found.append(monitor.finding().chance)
     return np.array(found)
 
 

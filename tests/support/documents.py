@@ -6,9 +6,8 @@ from pathlib import Path
 
 from hypothesis import strategies as st
 
-from ratecert.certificates.checker import verify
+from ratecert.certificates.checker import loads, verify
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.storage import loads
 
 ROOT = Path(__file__).parents[2]
 STORED = ROOT / "tests" / "stored" / "format-1"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, product
 
-from ratecert.certificates.core.terms import Node, Statement, build, number
+from ratecert.certificates.core.terms import Term, WrittenStatement, build, number
 from ratecert.verify.audit.readers.proof_file.script import Premise
 from ratecert.verify.formulas.counterexamples import truth
 from ratecert.verify.formulas.deciding import CONTRADICTORY, LINK, SEARCHING, SHORT_WORK, Decider, Ruling
@@ -34,8 +34,8 @@ class Support:
 class Lemma:
     """The conditions imply the conclusion."""
 
-    conditions: tuple[Node, ...]
-    conclusion: Node
+    conditions: tuple[Term, ...]
+    conclusion: Term
     support: Support
 
 
@@ -44,10 +44,10 @@ def _symbols(premise: Premise) -> frozenset[str]:
 
 
 @lru_cache(maxsize=50_000)
-def _objects(node: Node) -> frozenset[Node]:
+def _objects(node: Term) -> frozenset[Term]:
     if node.op == "call" or (node.op == "name" and node.vector):
         return frozenset([node])
-    return frozenset[Node]().union(*map(_objects, node.args))
+    return frozenset[Term]().union(*map(_objects, node.args))
 
 
 def groups(premises: Sequence[Premise], symbols: frozenset[str]) -> list[list[Premise]]:
@@ -68,7 +68,7 @@ def groups(premises: Sequence[Premise], symbols: frozenset[str]) -> list[list[Pr
     return list(found.values())
 
 
-def _denials(condition: Node) -> list[Node]:
+def _denials(condition: Term) -> list[Term]:
     if condition.op != "=":
         return [build(_OPPOSITES[condition.op], *condition.args)]
     difference = (
@@ -87,8 +87,8 @@ class Context:
         self.decider, self._premises = decider, premises
         self._supports = {p.relation: Support(frozenset([p])) for p in reversed(premises) if not p.conditions}
         self.hypotheses = tuple(reversed(self._supports))
-        self.restrictions: tuple[Node, ...] = ()
-        self._conditions: dict[Node, Support | None] = {}
+        self.restrictions: tuple[Term, ...] = ()
+        self._conditions: dict[Term, Support | None] = {}
         ways = []
         for premise in (premise for premise in premises if premise.conditions):
             if support := self.follow(premise.conditions, insist=True):
@@ -99,12 +99,12 @@ class Context:
         options = [tuple(dict.fromkeys(option)) for option in islice(product(*ways), MAX_RESTRICTIONS)]
         self.restrictions = next((o for o in options if decider.inhabited(self.hypotheses + o)), options[0])
 
-    def assuming(self, relations: Sequence[Node]) -> "Context":
+    def assuming(self, relations: Sequence[Term]) -> "Context":
         """They may bring a citation into force."""
         return Context(self.decider, [*self._premises, *(Premise("given", "", 0, r, {}) for r in relations)])
 
     @property
-    def unmet(self) -> list[Node]:
+    def unmet(self) -> list[Term]:
         """The conditions that keep a citation out of force."""
         wanted = dict.fromkeys(condition for premise in self._premises for condition in premise.conditions)
         return [condition for condition in wanted if not self.follow([condition], insist=False)]
@@ -117,36 +117,36 @@ class Context:
     def inhabited(self) -> bool:
         return self.decider.inhabited(self.hypotheses + self.restrictions)
 
-    def support(self, ruling: Ruling, lemmas: Mapping[Node, Support]) -> Support:
+    def support(self, ruling: Ruling, lemmas: Mapping[Term, Support]) -> Support:
         support = Support(by_z3=ruling.evidence == "z3")
         for relation in ruling.used:
             support |= self._supports.get(relation) or lemmas[relation]
         return support
 
-    def near(self, *relations: Node) -> tuple[Node, ...]:
+    def near(self, *relations: Term) -> tuple[Term, ...]:
         """The hypotheses that bring in no vector and no function value of their own: most links need no others."""
-        mentioned = frozenset[Node]().union(*map(_objects, relations))
+        mentioned = frozenset[Term]().union(*map(_objects, relations))
         return tuple(hypothesis for hypothesis in self.hypotheses if _objects(hypothesis) <= mentioned)
 
     def at_once(
-        self, claim: Node, lemmas: Sequence[Node] = (), further: tuple[Node, ...] = (), work: int = SHORT_WORK
+        self, claim: Term, lemmas: Sequence[Term] = (), further: tuple[Term, ...] = (), work: int = SHORT_WORK
     ) -> Ruling | None:
         """A short proof, from the near hypotheses if it can be. With `further` ones, the same points are reused."""
         for hypotheses in dict.fromkeys([self.near(claim), self.hypotheses]):
             pool = self.decider.pool(hypotheses)
             pool = Pool([at for at in pool.points if truth(at, further)]) if further else pool
-            if ruling := self.decider.at_once(Statement(hypotheses + further, (claim,)), lemmas, pool, work):
+            if ruling := self.decider.at_once(WrittenStatement(hypotheses + further, (claim,)), lemmas, pool, work):
                 return ruling
         return None
 
-    def follow(self, conditions: Iterable[Node], *, insist: bool) -> Support | None:
+    def follow(self, conditions: Iterable[Term], *, insist: bool) -> Support | None:
         """What they rest on, if all are proved here."""
         support = Support()
         for condition in conditions:
             if condition not in self._supports and condition not in self._conditions:
                 ruling = self.at_once(condition)
                 if insist and not ruling:
-                    ruling = self.decider.decide(Statement(self.hypotheses, (condition,)), SEARCHING)
+                    ruling = self.decider.decide(WrittenStatement(self.hypotheses, (condition,)), SEARCHING)
                 self._conditions[condition] = (
                     self.support(ruling, {}) if ruling and ruling.verdict == "proved" else None
                 )
@@ -155,23 +155,23 @@ class Context:
             support |= found
         return support
 
-    def applicable(self, lemmas: Sequence[Lemma], claim: Node) -> dict[Node, Support]:
+    def applicable(self, lemmas: Sequence[Lemma], claim: Term) -> dict[Term, Support]:
         """Those nearest to the claim whose conditions are proved here, the nearest last."""
         known = self.symbols | claim.symbols
         near = [m for m in reversed(lemmas) if m.conclusion.symbols <= known and m.conclusion.symbols & claim.symbols]
         near.sort(key=lambda lemma: len(lemma.conclusion.symbols ^ claim.symbols))
-        found: dict[Node, Support] = {}
+        found: dict[Term, Support] = {}
         for lemma in near[: 2 * MAX_LEMMAS]:
             if len(found) < MAX_LEMMAS and (support := self.follow(lemma.conditions, insist=False)):
                 found.setdefault(lemma.conclusion, support | lemma.support)
         return dict(reversed(found.items()))
 
-    def judge(self, claim: Node, lemmas: Sequence[Lemma], others: Sequence["Context"]) -> tuple[Ruling, Support]:
+    def judge(self, claim: Term, lemmas: Sequence[Lemma], others: Sequence["Context"]) -> tuple[Ruling, Support]:
         """`others` share no name with the claim, but must be able to hold too."""
-        decider, statement, helping = self.decider, Statement(self.hypotheses, (claim,)), dict[Node, Support]()
+        decider, statement, helping = self.decider, WrittenStatement(self.hypotheses, (claim,)), dict[Term, Support]()
         if any(decider.contradictory(context.hypotheses) for context in (self, *others)):
             return Ruling("unknown", reason=CONTRADICTORY), Support()
-        near = Statement(self.near(claim), (claim,))
+        near = WrittenStatement(self.near(claim), (claim,))
         ruling = (decider.at_once(near) if self.inhabited else None) or decider.by_points(statement, self.restrictions)
         if not ruling:
             helping = self.applicable(lemmas, claim)

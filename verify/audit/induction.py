@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.terms import Node, Statement, build
+from ratecert.certificates.core.terms import Term, WrittenStatement, build
 from ratecert.certificates.text.notation import plain
 from ratecert.verify.audit.context import Context, Lemma, Support, groups
 from ratecert.verify.audit.judging import Finding
@@ -32,17 +32,17 @@ MAX_SOURCES = 8
 BRIEF = Effort(SHORT_WORK, 1, False)
 
 
-def _has_mean(node: Node) -> bool:
+def _has_mean(node: Term) -> bool:
     return any(part.op == "E" for part in node.walk())
 
 
-def _is_linear_in(node: Node, terms: set[Node]) -> bool:
+def _is_linear_in(node: Term, terms: set[Term]) -> bool:
     holding = [arg for arg in node.args if not terms.isdisjoint(arg.walk())]
     plain = node.op in ("+", "-") or (node.op == "*" and len(holding) == 1)
     return node in terms or not holding or (plain and all(_is_linear_in(arg, terms) for arg in holding))
 
 
-def _with(node: Node, values: dict[Node, Node]) -> Node:
+def _with(node: Term, values: dict[Term, Term]) -> Term:
     return values.get(node) or (node.rebuilt(_with(arg, values) for arg in node.args) if node.args else node)
 
 
@@ -88,13 +88,13 @@ class Unrolling:
     def applies(self) -> bool:
         return bool(self._written.sums(self._stated.relation)) or (self._moves and bool(self._counters()))
 
-    def _averaged(self, relation: Node) -> Node | None:
+    def _averaged(self, relation: Term) -> Term | None:
         if self._written.is_linear(relation) if self._mean else not _has_mean(relation):
             with suppress(InputError):
                 return self._indices.at(relation, {})
         return None
 
-    def _carried(self, relation: Node, conditions: Sequence[Node]) -> list[Node] | None:
+    def _carried(self, relation: Term, conditions: Sequence[Term]) -> list[Term] | None:
         """A condition must be sure, since its mean says nothing of it."""
         sure = not any(is_stochastic(c) or (self._mean and self._written.may_be_random(c)) for c in conditions)
         found = [self._averaged(each) for each in (relation, *conditions)]
@@ -115,7 +115,7 @@ class Unrolling:
             if carried := self._carried(each.conclusion, each.conditions):
                 self._fixed.append(self._grounds.made(carried[0], carried[1:], each.support))
 
-    def _premises(self, claim: Node, more: Sequence[Premise], reach: Reach) -> list[Premise]:
+    def _premises(self, claim: Term, more: Sequence[Premise], reach: Reach) -> list[Premise]:
         mentioned = [claim, *(premise.relation for premise in more)]
         mentioned += [law for _, law in self._indices.laws(mentioned)]
         wanted = self._indices.among(mentioned)
@@ -123,13 +123,13 @@ class Unrolling:
         found += self._grounds.instances(self._sources, mentioned)
         return self._grounds.completed(mentioned, self._grounds.in_force(found, found), reach=reach)
 
-    def _proved(self, claim: Node, more: Sequence[Premise] = (), reach: Reach = Reach.ONE_POINT) -> Finding | None:
+    def _proved(self, claim: Term, more: Sequence[Premise] = (), reach: Reach = Reach.ONE_POINT) -> Finding | None:
         """First with nothing said of the vectors themselves, which a recurrence of scalars does not need."""
         premises = groups(self._premises(claim, more, reach), claim.symbols)[0]
         scalar = [premise for premise in premises if not premise.relation.args[0].vector]
         for each in dict.fromkeys(map(tuple, (scalar, premises))):
             known = {premise.relation: premise for premise in each}
-            if ruling := self._decider.proof(Statement(tuple(known), (claim,)), BRIEF):
+            if ruling := self._decider.proof(WrittenStatement(tuple(known), (claim,)), BRIEF):
                 support = Support(frozenset(known[relation] for relation in ruling.used), ruling.evidence == "z3")
                 return Finding(ruling, self._grounds.traced(support))
         return None
@@ -200,7 +200,7 @@ class Unrolling:
             "term by term",
         )
 
-    def _series(self, term: Node, letter: str, limits: tuple[Linear, Linear]) -> Node:
+    def _series(self, term: Term, letter: str, limits: tuple[Linear, Linear]) -> Term:
         return self._indices.names.opaque.series(lambda index: self._indices.at(term, {letter: index}), limits)
 
     def _summed(self, source: Source, low: Linear, high: Linear) -> Iterator[Premise]:
@@ -240,7 +240,7 @@ class Unrolling:
                     return found
         return None
 
-    def _limits(self) -> list[Node]:
+    def _limits(self) -> list[Term]:
         """What is taken for granted of the counters, beyond that they are not negative."""
         ends = (each for each in self._indices.sums(self._claim) if each.low.letters or each.high.letter is None)
         found = [build(">=", node_of(each.high.plus(1)), node_of(each.low)) for each in ends]

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ratecert.certificates.claims.formula import Verdict
-from ratecert.certificates.core.terms import Node
-from ratecert.certificates.witnesses.points import Refutation
+from ratecert.certificates.claims.formula_counterexample import Refutation
+from ratecert.certificates.claims.links import Verdict
+from ratecert.certificates.core.terms import Term
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.audit.context import Context, Lemma, Support, groups
 from ratecert.verify.audit.readers.proof_file.script import Chain, Link, Premise
@@ -32,9 +32,9 @@ class Judged:
 def _repairs(
     context: Context,
     refutation: Refutation,
-    following: Node | None,
+    following: Term | None,
     first: bool,
-    lemmas: Mapping[Node, Support],
+    lemmas: Mapping[Term, Support],
     _: Progress,
 ) -> Sequence[Repair]:
     return Repairer(context, refutation, following, first, lemmas).repairs()
@@ -66,7 +66,7 @@ class Auditor:
             self._contexts[tuple(premises)] = Context(self._decider, premises)
         return self._contexts[tuple(premises)]
 
-    def _follows(self, chain: Chain, claim: Node, lemmas: Sequence[Lemma]) -> Finding:
+    def _follows(self, chain: Chain, claim: Term, lemmas: Sequence[Lemma]) -> Finding:
         relations = filter(None, [*(link.relation for link in chain.links), chain.conclusion])
         symbols = frozenset[str]().union(*(relation.symbols for relation in relations))
         context, *others = map(self._context, groups([*self._premises, *chain.givens], symbols))
@@ -77,7 +77,7 @@ class Auditor:
             return Finding(Ruling("unknown", reason=link.fault))
         return self._follows(chain, link.relation, self._lemmas)
 
-    def _conditions(self, chain: Chain, support: Support) -> tuple[Node, ...]:
+    def _conditions(self, chain: Chain, support: Support) -> tuple[Term, ...]:
         """What a later use of the chain's conclusion must prove again."""
         return tuple(given.relation for given in chain.givens if given in support.premises)
 
@@ -102,13 +102,13 @@ class Auditor:
         if verdicts == {"proved"} and chain.conclusion:
             self._lemmas.append(Lemma(self._conditions(chain, whole), chain.conclusion, whole))
         survival = self._survives(chain, findings) if "refuted" in verdicts else (None, None)
-        following: list[Node | None] = [*(link.relation for link in chain.links[1:]), None]
+        following: list[Term | None] = [*(link.relation for link in chain.links[1:]), None]
         for index, (link, found) in enumerate(zip(chain.links, findings, strict=True)):
             ruling, context = found.ruling, found.context
-            if isinstance(ruling.stored, Refutation) and context:
-                lemmas = context.applicable(self._lemmas, claim := ruling.stored.statement.claims[0])
+            if (refutation := ruling.refutation) and context:
+                lemmas = context.applicable(self._lemmas, claim := refutation.statement.claims[0])
                 after = following[index] if claim == link.relation else None
-                self._repairs.start(partial(_repairs, context, ruling.stored, after, index == 0, lemmas))
+                self._repairs.start(partial(_repairs, context, refutation, after, index == 0, lemmas))
                 yield Judged(chain, link, ruling, None, *survival)
             else:
                 evidence = found.support.evidence if ruling.verdict == "proved" else None

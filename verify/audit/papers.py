@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ratecert.certificates.claims.formula import Verdict
-from ratecert.certificates.core.terms import SCALAR, Node, Statement, build, named, number
+from ratecert.certificates.claims.links import Verdict
+from ratecert.certificates.core.terms import SCALAR, Term, WrittenStatement, build, named, number
 from ratecert.certificates.text.formula import counterexample_document, counterexample_text
-from ratecert.certificates.witnesses.points import Refutation
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.audit.context import Context, Lemma, Support, groups
 from ratecert.verify.audit.induction import LINEAR, RANGE, Unrolling
@@ -30,7 +29,7 @@ def _noted(found: Finding, note: str | None) -> Finding:
     return replace(found, ruling=replace(found.ruling, reason=reason))
 
 
-def _is_nested_mean(node: Node) -> bool:
+def _is_nested_mean(node: Term) -> bool:
     return node.op == "E" and any(part.op == "E" for part in node.args[0].walk())
 
 
@@ -52,19 +51,19 @@ class PaperAuditor(Auditor):
         rows = (row for chain in script.chains for row in chain.links if isinstance(row, Row))
         self._conditionals = {held.premise: held.conditionals for r in rows for c in r.claims for held in c.held}
 
-    def _setting(self, claim: Node, premises: Sequence[Premise]) -> tuple[Context, list[Context]]:
+    def _setting(self, claim: Term, premises: Sequence[Premise]) -> tuple[Context, list[Context]]:
         context, *others = map(self._context, groups(premises, claim.symbols))
         return context, others
 
     def _at_whole_numbers(self, ruling: Ruling, context: Context) -> Ruling | None:
         """A counterexample in which the counters of steps are whole, if the one at hand is not."""
-        if not isinstance(ruling.stored, Refutation):
+        if (refutation := ruling.refutation) is None:
             return None
-        statement, values = ruling.stored.statement, counterexample_document(ruling.stored)["values"]
+        statement, values = refutation.statement, counterexample_document(refutation)["values"]
         letters = sorted(self._names.usage.counters & values.keys())
         for count in () if all(str(values[letter]).isdecimal() for letter in letters) else (1, 0, 2, 10):
             whole = tuple(build("=", named(letter, SCALAR), number(count)) for letter in letters)
-            found = context.decider.decide(Statement(statement.hypotheses + whole, statement.claims), SEARCHING)
+            found = context.decider.decide(WrittenStatement(statement.hypotheses + whole, statement.claims), SEARCHING)
             if found.verdict == "refuted":
                 return found
         return None
@@ -150,14 +149,14 @@ class PaperAuditor(Auditor):
             return replace(found, support=found.support | Support(frozenset([mark] * bool(claim.conditionals))))
         if unrolling.applies:
             return unrolled
-        if not isinstance(found.ruling.stored, Refutation):
+        if found.ruling.refutation is None:
             return found
-        point = counterexample_document(found.ruling.stored)
+        point = counterexample_document(found.ruling.refutation)
         if doubt := next(self._doubts(claim, row, lemmas, point["values"]), None):
             return _unknown(f"{doubt}; as it stands, {counterexample_text(point, 0).partition('; --json')[0]}")
         return found
 
-    def _follows(self, chain: Chain, claim: Node, lemmas: Sequence[Lemma]) -> Finding:
+    def _follows(self, chain: Chain, claim: Term, lemmas: Sequence[Lemma]) -> Finding:
         row = chain.links[-1]
         assert isinstance(row, Row)
         return self._claim(replace(row.claims[-1], relation=claim), row, lemmas)
@@ -179,7 +178,7 @@ class PaperAuditor(Auditor):
             return max(reversed(failed), key=lambda each: each.ruling.verdict == "refuted")
         return _noted(replace(found, support=support | found.support, also=(*also, *found.also)), link.note)
 
-    def _conditions(self, chain: Chain, support: Support) -> tuple[Node, ...]:
+    def _conditions(self, chain: Chain, support: Support) -> tuple[Term, ...]:
         """Only a citation stays in force for good."""
         rows = (row for row in chain.links if isinstance(row, Row))
         held = dict.fromkeys(held.premise for row in rows for claim in row.claims for held in claim.held)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.terms import Node, build
+from ratecert.certificates.core.terms import Term, build
 from ratecert.verify.audit.context import Context, Lemma, Support, groups
 from ratecert.verify.audit.readers.latex.facts import Fact, Reach, instances
 from ratecert.verify.audit.readers.latex.indices import Indices
@@ -21,20 +21,20 @@ MAX_INSTANCES = 24
 class Source:
     """It holds for every value of its index, where its conditions do. `title` names it in a report."""
 
-    relation: Node
-    conditions: tuple[Node, ...]
+    relation: Term
+    conditions: tuple[Term, ...]
     support: Support
     title: str
 
 
-def is_stochastic(node: Node) -> bool:
+def is_stochastic(node: Term) -> bool:
     return any(part.random or part.op == "E" for part in node.walk())
 
 
 def sources(claim: Claim, lemmas: Sequence[Lemma], indices: Indices, *, loosely: bool = False) -> list[Source]:
     """An assumption about step k is not taken for other steps by a claim about k + 1: it may be an induction's."""
     stepped = set() if loosely else {index.letter for index in indices.of(claim.relation) if index.constant > 0}
-    general, ranges = dict[Node, Premise](), list[Node]()
+    general, ranges = dict[Term, Premise](), list[Term]()
     for held in claim.held:
         relation, letters = held.premise.relation, indices.letters(held.premise.relation)
         is_loose = held.premise.kind == "assume" and stepped.isdisjoint(letters) and indices.is_of_any_step(relation)
@@ -43,7 +43,7 @@ def sources(claim: Claim, lemmas: Sequence[Lemma], indices: Indices, *, loosely:
         elif not letters:
             ranges.append(relation)
 
-    def source(relation: Node, conditions: Sequence[Node], support: Support, title: str) -> Source:
+    def source(relation: Term, conditions: Sequence[Term], support: Support, title: str) -> Source:
         """A hypothesis on the index itself limits the values that it may take."""
         limits = (each for each in ranges if not each.symbols.isdisjoint(indices.letters(relation)))
         return Source(relation, (*conditions, *limits), support, title)
@@ -65,7 +65,7 @@ class Grounds:
         self._origins: dict[Premise, Support] = {}
 
     def made(
-        self, relation: Node, conditions: Sequence[Node] = (), support: Support | None = None, name: str = ""
+        self, relation: Term, conditions: Sequence[Term] = (), support: Support | None = None, name: str = ""
     ) -> Premise:
         premise = Premise("derived", name, 0, relation, {}, tuple(conditions))
         self._origins.setdefault(premise, support or Support())
@@ -95,12 +95,12 @@ class Grounds:
                     with suppress(InputError):
                         yield self.instance(source, letter, index)
 
-    def instances(self, found: Sequence[Source], relations: Sequence[Node]) -> list[Premise]:
+    def instances(self, found: Sequence[Source], relations: Sequence[Term]) -> list[Premise]:
         """Those that bring in no index of their own."""
         wanted = self.indices.among(relations)
         return [premise for source in reversed(found) for premise in self._instances(source, wanted)][:MAX_INSTANCES]
 
-    def completed(self, about: Sequence[Node], premises: Sequence[Premise], *, reach: Reach) -> list[Premise]:
+    def completed(self, about: Sequence[Term], premises: Sequence[Premise], *, reach: Reach) -> list[Premise]:
         """With the standard facts at the points that are mentioned, and the laws of the opaque terms."""
         linked = [premise.relation for premise in groups(premises, about[0].symbols)[0]]
         wanted, found = self.indices.among(about), list(premises)

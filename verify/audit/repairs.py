@@ -9,10 +9,11 @@ from itertools import combinations, islice, permutations
 
 import numpy as np
 
+from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.core.normalise import Theory
-from ratecert.certificates.core.terms import Node, Statement, build, joined, number
-from ratecert.certificates.witnesses.points import Evaluation, Refutation
+from ratecert.certificates.core.terms import Term, WrittenStatement, build, joined, number
+from ratecert.certificates.witnesses.points import Evaluation
 from ratecert.certificates.witnesses.surds import Undefined
 from ratecert.verify.audit.context import Context, Support
 from ratecert.verify.formulas.algebra import exact_quotient
@@ -26,9 +27,9 @@ MAX_NAMES, MAX_PLACES, WORK = 8, 60, 1500
 BRIEF = Effort(100, 0.5, False)
 FACTORS = [Fraction(text) for text in ["2", "1/2", "3", "1/3", "4", "1/4", "5", "1/5", "10", "1/10"]]
 # The link with another quantity in one place.
-Put = Callable[[Node], Node]
+Put = Callable[[Term], Term]
 # The link as it would then be, and any further hypothesis.
-Change = tuple[Node, tuple[Node, ...]]
+Change = tuple[Term, tuple[Term, ...]]
 
 
 @dataclass(frozen=True)
@@ -36,17 +37,17 @@ class Repair:
     """`relation` is the changed link or, for the kind "hypothesis", the one to add."""
 
     kind: str
-    relation: Node
+    relation: Term
     keeps_next: bool
     evidence: str
 
 
-def _places(node: Node, put: Put, parent: str) -> Iterator[tuple[Node, Put, str]]:
+def _places(node: Term, put: Put, parent: str) -> Iterator[tuple[Term, Put, str]]:
     """Each part outside the arguments of unknown functions, with the operation above it."""
     yield node, put, parent
     for index, argument in enumerate(() if node.op == "call" else node.args):
 
-        def deeper(new: Node, index: int = index) -> Node:
+        def deeper(new: Term, index: int = index) -> Term:
             return put(node.rebuilt([*node.args[:index], new, *node.args[index + 1 :]]))
 
         term = parent == "+" and node.op == "-"
@@ -55,14 +56,14 @@ def _places(node: Node, put: Put, parent: str) -> Iterator[tuple[Node, Put, str]
         )
 
 
-def _slack(at: Evaluation, relation: Node) -> Fraction | None:
+def _slack(at: Evaluation, relation: Term) -> Fraction | None:
     with suppress(Undefined):
         left, right = (at.value(side)[0] for side in relation.args)
         return difference if isinstance(difference := right - left, Fraction) else None
     return None
 
 
-def _threshold(at: Evaluation, with_value: Callable[[Fraction], Node]) -> Fraction | None:
+def _threshold(at: Evaluation, with_value: Callable[[Fraction], Term]) -> Fraction | None:
     """Where the two sides meet, if their difference is (a c + b)/(d c + e) in the constant c, as it mostly is."""
     f1, f2, f3 = (_slack(at, with_value(Fraction(c))) for c in (1, 2, 3))
     if f1 is None or f2 is None or f3 is None:
@@ -71,13 +72,13 @@ def _threshold(at: Evaluation, with_value: Callable[[Fraction], Node]) -> Fracti
     return (3 * first + third) / (first + third) if first + third else None
 
 
-def _inverted(term: Node) -> Node:
+def _inverted(term: Term) -> Term:
     factors = term.args if term.op == "*" else (term,)
     above, below = [f.args[0] for f in factors if f.op == "/"], [build("/", f) for f in factors if f.op != "/"]
     return build("*", *(above or [number(1)]), *below)
 
 
-def _with_all(node: Node, old: Node, new: Node) -> Node:
+def _with_all(node: Term, old: Term, new: Term) -> Term:
     """Exponents and the arguments of unknown functions stay as they are."""
     if node == old or not node.args or node.op == "call":
         return new if node == old else node
@@ -85,7 +86,7 @@ def _with_all(node: Node, old: Node, new: Node) -> Node:
     return node.rebuilt([*(_with_all(part, old, new) for part in node.args[: len(node.args) - len(kept)]), *kept])
 
 
-def _without_ones(node: Node) -> Node:
+def _without_ones(node: Term) -> Term:
     if not node.args or node.op == "call":
         return node
     parts = list(map(_without_ones, node.args))
@@ -99,9 +100,9 @@ class Repairer:
         self,
         context: Context,
         refutation: Refutation,
-        following: Node | None,
+        following: Term | None,
         first: bool,
-        lemmas: Mapping[Node, Support],
+        lemmas: Mapping[Term, Support],
     ) -> None:
         """The left side is changed only in the `first` link: in a later one it has been accepted already."""
         self._context, (self._link,), self._following, self._lemmas = (
@@ -122,11 +123,11 @@ class Repairer:
         places += _places(left, lambda new: build(link.op, new, right), "+") if first else ()
         self._places = places[:MAX_PLACES]
 
-    def _relations(self) -> Iterator[Node]:
+    def _relations(self) -> Iterator[Term]:
         weaker = {"=": ("<=", ">="), "<": ("<=",), ">": (">=",)}.get(self._link.op, ())
         return (build(sign, *self._link.args) for sign in weaker if not self._link.vector)
 
-    def _signs(self) -> Iterator[Node]:
+    def _signs(self) -> Iterator[Term]:
         """A whole side is turned round only in an equation."""
         sides = self._link.args if self._link.op != "=" else ()
         terms = (
@@ -134,7 +135,7 @@ class Repairer:
         )
         return (put(node.args[0] if node.op == "-" else build("-", node)) for node, put in terms)
 
-    def _values(self, old: Fraction, with_value: Callable[[Fraction], Node]) -> list[Fraction]:
+    def _values(self, old: Fraction, with_value: Callable[[Fraction], Term]) -> list[Fraction]:
         """Where the link becomes tight at a counterexample, and for an inequality the round numbers around."""
         found = [c for at in self._failing.points[:2] if (c := _threshold(at, with_value)) and c.denominator <= 1000]
         if self._link.op != "=":
@@ -144,14 +145,14 @@ class Repairer:
             {c for c in found if 0 < c < 10**9 and c != old}, key=lambda c: max(c / old, old / c) if old else c
         )
 
-    def _constants(self) -> Iterator[Node]:
+    def _constants(self) -> Iterator[Term]:
         for node, put, parent in self._places:
             term = parent in ("+", "term") and node.op not in ("+", "-")
             if parent == "exponent":
                 yield from (put(number(node.value + change)) for change in (-1, 1))
             elif node.op == "number" or (term and not any(part.op == "number" for part in node.args[:1])):
 
-                def with_value(c: Fraction, node: Node = node, put: Put = put) -> Node:
+                def with_value(c: Fraction, node: Term = node, put: Put = put) -> Term:
                     factors = node.args if node.op == "*" else (node,)
                     return put(number(c) if node.op == "number" else build("*", number(c), *factors))
 
@@ -163,15 +164,15 @@ class Repairer:
         counts = Counter(node for node, _, up in _places(right, lambda new: new, "+") if up in ("*", "/"))
         for old in (node for node, count in counts.items() if node.op == "number" and count > 1):
 
-            def everywhere(c: Fraction, old: Node = old) -> Node:
+            def everywhere(c: Fraction, old: Term = old) -> Term:
                 return build(self._link.op, left, _with_all(right, old, number(c)))
 
             yield from self._revalued(old.value, everywhere)
 
-    def _revalued(self, old: Fraction, with_value: Callable[[Fraction], Node]) -> Iterator[Node]:
+    def _revalued(self, old: Fraction, with_value: Callable[[Fraction], Term]) -> Iterator[Term]:
         return map(_without_ones, islice(filter(self._holds, map(with_value, self._values(old, with_value))), 2))
 
-    def _hypotheses(self) -> Iterator[Node]:
+    def _hypotheses(self) -> Iterator[Term]:
         nodes = [node for relation in (self._link, *self._context.hypotheses) for node in relation.walk()]
         names = list(dict.fromkeys(node for node in nodes if node.op == "name" and not node.vector))[:MAX_NAMES]
         literals = (node for node in self._link.walk() if node.op == "number")
@@ -187,20 +188,20 @@ class Repairer:
                 if not (self._failing.slack(build(weak, *pair)) > TOLERANCE).any():
                     yield build(weak[0], *pair)
 
-    def _positive(self, name: Node) -> bool:
+    def _positive(self, name: Term) -> bool:
         return bool((self._pool.estimate(name)[0] > 0).all())
 
-    def _holds(self, relation: Node) -> bool:
+    def _holds(self, relation: Term) -> bool:
         return not (self._pool.slack(relation) < -TOLERANCE).any()
 
-    def _keeps_next(self, changed: Node) -> bool:
+    def _keeps_next(self, changed: Term) -> bool:
         following = self._following
         return following is None or self._holds(build(following.op, changed.args[1], following.args[1]))
 
-    def _looseness(self, changed: Node) -> float:
+    def _looseness(self, changed: Term) -> float:
         return round(float(np.nansum(np.abs(self._pool.slack(changed)))), 6)
 
-    def _proof(self, claim: Node, further: tuple[Node, ...]) -> Support | None:
+    def _proof(self, claim: Term, further: tuple[Term, ...]) -> Support | None:
         """z3 is asked only about scalars, where it is quick."""
         context = self._context
         if further and context.restrictions:
@@ -210,7 +211,7 @@ class Repairer:
         granted = {**self._lemmas, **dict.fromkeys(further, Support())}
         if ruling := context.at_once(claim, list(self._lemmas), further, WORK):
             return context.support(ruling, granted)
-        statement = Statement((*context.near(claim), *further), (claim,))
+        statement = WrittenStatement((*context.near(claim), *further), (claim,))
         if any(node.vector for relation in statement.relations for node in relation.walk()):
             return None
         ruling = context.decider.decide(statement, BRIEF)
@@ -221,7 +222,7 @@ class Repairer:
         failures, premises = 0, self._context.hypotheses + self._context.restrictions
         for change in islice(filter(self._stands, candidates), TRIES):
             claim, further = change
-            if refutation := by_aiming(Statement((*premises, *further), (claim,)), shapes=1):
+            if refutation := by_aiming(WrittenStatement((*premises, *further), (claim,)), shapes=1):
                 self._struck.append(Evaluation(refutation.point))
             elif support := self._proof(claim, further):
                 return change, support
@@ -233,7 +234,7 @@ class Repairer:
         claim, further = change
         return not any(truth(at, further) is not False and not truth(at, [claim]) for at in self._struck)
 
-    def _changed(self, kind: str, candidates: Iterable[Node]) -> Repair | None:
+    def _changed(self, kind: str, candidates: Iterable[Term]) -> Repair | None:
         ranked = sorted(filter(self._holds, candidates), key=lambda r: (not self._keeps_next(r), self._looseness(r)))
         if found := self._first_proved((relation, ()) for relation in ranked):
             (relation, _), support = found
@@ -246,7 +247,7 @@ class Repairer:
             (_, (condition,)), support = found
             return Repair("hypothesis", condition, True, support.evidence)
 
-        def worth(relation: Node) -> int:
+        def worth(relation: Term) -> int:
             return 0 if self._restates(relation) else int((self._pool.slack(relation) > TOLERANCE).sum())
 
         ranked = sorted(filter(worth, self._hypotheses()), key=lambda r: (-worth(r) // 3, r.depth))
@@ -259,16 +260,16 @@ class Repairer:
             return Repair("hypothesis", weak[0], True, better.evidence)
         return Repair("hypothesis", strict, True, support.evidence)
 
-    def _restates(self, relation: Node) -> bool:
+    def _restates(self, relation: Term) -> bool:
         if relation.symbols != self._link.symbols:
             return False
         theory = Theory()
         link, other = (theory.condition(r).ratio.numerator for r in (self._link, relation))
         return bool(other and (quotient := exact_quotient(link, other)) and not quotient.variables)
 
-    def _is_divisor(self, relation: Node) -> bool:
+    def _is_divisor(self, relation: Term) -> bool:
         """Whether something is undefined where its two sides meet."""
-        theory = Theory.of(Statement(self._context.hypotheses, (self._link,)))
+        theory = Theory.of(WrittenStatement(self._context.hypotheses, (self._link,)))
         difference = theory.condition(relation).ratio.numerator
         divisors = (guard.ratio.numerator for guard in theory.guards if guard.divides)
         return any(exact_quotient(divisor, difference) for divisor in divisors)

@@ -1,1 +1,45 @@
 """Answers questions, one kind to a file."""
+
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
+
+from ratecert.certificates.axioms.cited import THEOREMS
+from ratecert.certificates.claims.base import Claim
+from ratecert.certificates.format.tables import Table
+from ratecert.verify.engines.base import Engine
+
+if TYPE_CHECKING:
+    from ratecert.certificates.methods.base import Method
+    from ratecert.verify.engines.options import Options
+
+# Each kind of claim has the engine that finds it.
+ENGINES = Table[type[Engine]](
+    {
+        "rate": "ratecert.verify.engines.rate:RateEngine",
+        "counterexample": "ratecert.verify.engines.rate:RateEngine",
+        "horizon": "ratecert.verify.engines.horizon:HorizonEngine",
+        "decay": "ratecert.verify.engines.decay:DecayEngine",
+        "theorem": "ratecert.verify.engines.theorem:TheoremEngine",
+        "stationarity": "ratecert.verify.engines.stationarity:StationarityEngine",
+        "divergence": "ratecert.verify.engines.stationarity:StationarityEngine",
+    }
+)
+# These methods are no single linear step, so each has one kind of claim.
+NAMED_METHODS = {**dict.fromkeys(THEOREMS, "theorem"), "alset": "stationarity"}
+# For these kinds, `explain` can look for a certificate that is easier to read.
+SIMPLIFIERS = Table[Callable[..., Claim]](
+    {
+        "rate": "ratecert.verify.engines.simplifying:simpler_rate",
+        "horizon": "ratecert.verify.engines.simplifying:simpler_bound",
+    }
+)
+
+
+def engine_for(method: "Method | str", class_: str | None, options: "Options", given: Collection[str]) -> Engine:
+    if isinstance(method, str):
+        kind = NAMED_METHODS[method]
+    elif options.decays(method, given):
+        kind = "decay"
+    else:
+        kind = "rate" if options.asked.horizon is None else "horizon"
+    return ENGINES[kind](method, class_, options)

@@ -1,22 +1,29 @@
 """Decaying steps: the lemmas' conditions on the schedule, the choice of what is left out, and the certificate."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache, partial
+from math import comb
 
 from ratecert.certificates.axioms.classes import function_class
 from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.axioms.noise import read_noise
-from ratecert.certificates.checker import verify_as_stored
-from ratecert.certificates.claims.decay import MAX_DEGREE, SCHEDULES, Decay, Schedule, from_values, nodes, one_step
-from ratecert.certificates.claims.obligations import obligations
-from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.rationals import UP, exact_text, rounded
-from ratecert.certificates.settings.setting import Weights
+from ratecert.certificates.claims.contraction import requirements
+from ratecert.certificates.claims.decay import MAX_DEGREE, Decay, one_step, schedule_summary
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.matrices import solve
+from ratecert.certificates.core.rationals import UP, Weights, exact_text, rounded
+from ratecert.certificates.settings.decaying import SCHEDULES, Schedule
+from ratecert.certificates.settings.setting import require_given, step_names
+from ratecert.certificates.text.base import Wording
+from ratecert.solvers.arrays.progress import Progress
+from ratecert.verify.engines.base import Answer, Pending, objection
 from ratecert.verify.engines.lemmas import agda
 from ratecert.verify.engines.lemmas.base import ConcreteLemma
 from ratecert.verify.engines.lemmas.gd import best_step
 from ratecert.verify.engines.lemmas.library import LEMMAS
+from ratecert.verify.engines.one_step import OneStepEngine
 from ratecert.verify.targets import Target, best_share, logarithm
 
 # By method, the lemmas that have a schedule. The first is the default.
@@ -74,7 +81,7 @@ def _beta(method: str, given: Weights, lemma: ConcreteLemma, target: Target | No
     return beta(best_share(lambda share: _merit(_claim(_schedule(method, given, beta(share)), lemma), target)))
 
 
-def scheduled(method: str, given: Weights, lemma_name: str | None, target: Target | None) -> tuple[Schedule, str]:
+def _scheduled(method: str, given: Weights, lemma_name: str | None, target: Target | None) -> tuple[Schedule, str]:
     """With what is left out chosen, and the name of its lemma. Refuses a schedule outside the lemma's conditions."""
     name, class_name = lemma_name or DECAYING[method][0], SCHEDULES[method][0]
     if name not in DECAYING[method]:
@@ -97,6 +104,22 @@ def scheduled(method: str, given: Weights, lemma_name: str | None, target: Targe
     return schedule, name
 
 
+def _bernstein(degree: int, t: Fraction) -> list[Fraction]:
+    return [comb(degree, j) * t**j * (1 - t) ** (degree - j) for j in range(degree + 1)]
+
+
+def nodes(degree: int) -> list[Fraction]:
+    return [Fraction(j + 1, degree + 1) for j in range(degree + 1)]
+
+
+@cache
+def from_values(degree: int) -> list[list[Fraction]]:
+    """Row j gives a polynomial's coefficient j as a combination of its values at the nodes."""
+    basis = list(zip(*(_bernstein(degree, t) for t in nodes(degree)), strict=True))
+    rows = (solve(([*row, Fraction(i == j)] for i, row in enumerate(basis)), degree + 1) for j in range(degree + 1))
+    return [row or [] for row in rows]
+
+
 def _coefficients(values: Sequence[Weights]) -> list[Weights]:
     names = dict.fromkeys(name for weights in values for name in weights)
     return [
@@ -109,24 +132,39 @@ def _coefficients(values: Sequence[Weights]) -> list[Weights]:
     ]
 
 
-def answer(schedule: Schedule, lemma_name: str, target: Target | None) -> Decay | str:
-    """A certificate that has passed the checker, as it will be stored; or the reason why there is none."""
+def _answer(schedule: Schedule, lemma_name: str, target: Target | None, _: Progress) -> Answer:
     lemma = LEMMAS[lemma_name]
     decay = _claim(schedule, lemma)
-    others = lemma.others(obligations(schedule.first, start=True), decay.contraction(schedule.gamma))
+    others = lemma.others(requirements(schedule.first, start=True), decay.contraction(schedule.gamma))
     forecast = target.forecast(decay.outlook) if target else None
-    if target and not forecast:
-        return "the accuracy would take more than 1e100 iterations"
-    for degree in DEGREES:
+    reason: str | None = "the accuracy would take more than 1e100 iterations"
+    for degree in () if target and not forecast else DEGREES:
         values = [
             lemma.decrease(one_step(schedule, T), schedule.at(T).parameters, decay.contraction(T), plain=True)
             for T in (schedule.gamma / t for t in nodes(degree))
         ]
         proposed = replace(decay, decrease=_coefficients(values), multipliers=others, forecast=forecast)
-        try:
-            verify_as_stored(proposed)
-        except (Rejected, InputError) as error:
-            reason = f"the checker turned down what the lemma proposed: {error}"
-        else:
-            return proposed
-    return reason
+        if not (reason := objection(proposed, "what the lemma proposed")):
+            return Answer.of(proposed, engine="lemma", lemma=lemma_name)
+    return Answer(
+        "decay", schedule, schedule_summary(schedule), Wording(""), engine="lemma", lemma=lemma_name, reason=reason
+    )
+
+
+class DecayEngine(OneStepEngine):
+    def _names(self, given: Collection[str]) -> tuple[str, ...]:
+        steps = step_names(self.method, self.class_name)
+        if clashes := [step for step in steps if step in given]:
+            raise InputError(f"decaying steps are set by beta and gamma, so leave out {' and '.join(clashes)}")
+        return (*(name for name in super()._names(given) if name not in steps), *SCHEDULES[self.method.name][1])
+
+    def pose(self, given: Weights, rate: Fraction | None = None) -> Pending:
+        method, options, (own_class, names) = self.method, self.options, SCHEDULES[self.method.name]
+        options.require_no_estimator()
+        options.require_plain("the bound for decaying steps is", self.class_name, own_class)
+        if rate is not None:
+            raise InputError("decaying steps have a bound nu/T and no linear rate: leave out --rate")
+        require_given(method, own_class, {name: x for name, x in given.items() if name not in names})
+        target = options.target_by_gap(given)
+        schedule, lemma = _scheduled(method.name, given, options.lemma, target)
+        return Pending(own_class, schedule.parameters, partial(_answer, schedule, lemma, target))

@@ -1,47 +1,61 @@
 """Answers a question about a finite horizon."""
 
-from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
 
-from ratecert.certificates.checker import verify_as_stored
-from ratecert.certificates.claims.rate import Bound, Measure
+from ratecert.certificates.axioms.quantities import Measure
+from ratecert.certificates.claims.counterexample import witnessed
+from ratecert.certificates.claims.horizon import measure_summary
 from ratecert.certificates.core.errors import InputError, Rejected
+from ratecert.certificates.core.rationals import Weights
 from ratecert.certificates.settings.setting import Setting
+from ratecert.certificates.text.base import Wording
+from ratecert.certificates.text.horizon import limit_text
+from ratecert.certificates.text.settings import setting_text
 from ratecert.solvers.arrays.progress import Progress
-from ratecert.verify.engines.horizon_search import HorizonSearch, Lower
+from ratecert.verify.engines.base import Answer, Pending, objection
+from ratecert.verify.engines.one_step import OneStepEngine
 from ratecert.verify.questions import Question
 
 
-@dataclass(frozen=True)
-class Unbounded:
-    """Why no bound was proved, and how large one would have to be."""
-
-    setting: Setting
-    measure: Measure
-    lower: Lower
-    reason: str
-
-
-def _setting(question: Question, progress: Progress) -> Setting:
+def _setting(question: Question, measure: Measure, progress: Progress) -> Setting:
     if not question.left_out and question.solver == "clarabel":
         return question.setting({})
+    from ratecert.verify.engines.horizon_search import HorizonSearch
     from ratecert.verify.sdp.backends import Solver
     from ratecert.verify.tuning.steps import choose_steps
 
+    def estimate(setting: Setting, tolerance: float) -> float:
+        return HorizonSearch(setting, measure).estimate(tolerance)
+
     solver = Solver(question.solver)
-    return choose_steps(question, solver, progress) if question.left_out else question.setting({})
+    return choose_steps(question, solver, progress, estimate) if question.left_out else question.setting({})
 
 
-def answer(question: Question, measure: Measure, progress: Progress) -> Bound | Unbounded:
-    """A bound has passed the checker, as it will be stored."""
-    setting = _setting(question, progress)
+def _answer(question: Question, measure: Measure, progress: Progress) -> Answer:
+    from ratecert.verify.engines.horizon_search import HorizonSearch
+
+    setting = _setting(question, measure, progress)
     search = HorizonSearch(setting, measure)
     try:
         found = search.best(progress)
-        if isinstance(found, Bound):
-            verify_as_stored(found)
-            return found
     except OverflowError:
         found = "the problem's scales lie beyond the range of floating point"
     except (Rejected, InputError) as error:
         found = f"the checker turned down what the search proposed: {error}"
-    return Unbounded(setting, measure, search.on_quadratics, found)
+    if isinstance(found, str):
+        reason = found
+    elif not (reason := objection(found, "what the search proposed") or ""):
+        unused = f"{question.solver} was not used, since horizons have a solver of their own"
+        return Answer.of(found, engine="sdp", reason=None if question.solver == "clarabel" else unused)
+    lower = search.on_quadratics
+    summary = witnessed(setting, measure.metric, lower.limit, lower.witness) | measure_summary(measure)
+    wording = Wording(f"{setting_text(setting)}\nWitness: {limit_text(setting, measure, lower.limit, lower.witness)}")
+    return Answer("horizon", setting, summary, wording, lower.witness, engine="sdp", reason=reason)
+
+
+class HorizonEngine(OneStepEngine):
+    def pose(self, given: Weights, rate: Fraction | None = None) -> Pending:
+        question = self.question(given, rate)
+        assert question.measure is not None
+        return Pending(self.class_name, question.given, partial(_answer, question, question.measure), question.trial)

@@ -1,4 +1,4 @@
-"""Answers a question about a finite horizon, with a bound from above and a witness from below."""
+"""Finds a bound over a horizon from above, and a witness from below."""
 
 import math
 from collections.abc import Iterator
@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
-from ratecert.certificates.claims.rate import Bound, Measure, Witness
+from ratecert.certificates.axioms.quantities import Measure, quantity
+from ratecert.certificates.claims.horizon import Bound
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.core.rationals import DOWN, UP, rounded
 from ratecert.certificates.settings.setting import Setting
-from ratecert.certificates.settings.unroll import unknown_run, verify_upper_bound
-from ratecert.certificates.witnesses.replay import attained
+from ratecert.certificates.settings.unroll import unknown_run
+from ratecert.certificates.witnesses.families import Witness
+from ratecert.certificates.witnesses.horizons import attained
 from ratecert.solvers.arrays.progress import Progress, silent
 from ratecert.verify.hints import hints
 from ratecert.verify.sdp.horizons.columns import Columns
@@ -40,8 +42,8 @@ class HorizonSearch:
         self._member, self._run = unknown_run(setting, measure)
         self._whole = program(setting, measure, self._member, self._run)
         self._program = with_interior(self._whole)
-        self._size, self._curvatures = measure.size(setting), hints(setting).curvatures
-        self._value = self._size * (self._curvatures["x"] if measure.initial == "distance" else 1)
+        self._size, self._curvatures = measure.size(setting.parameters), hints(setting).curvatures
+        self._value = self._size * self._curvatures["x"] ** (1 - quantity(measure.initial).curvature_power)
 
     def _lower(self, witness: Witness) -> Lower:
         try:
@@ -66,7 +68,7 @@ class HorizonSearch:
         return sizes
 
     def _follow(self, columns: Columns, tolerance: float, progress: Progress, ceiling: float = math.inf) -> Findings:
-        power = {"distance": -1, "gap": 0}.get(self._measure.metric, 1)
+        power = quantity(self._measure.metric).curvature_power - 1
         natural, known = (
             float(self._value * self._curvatures["x"] ** power),
             float(self.on_quadratics.limit * self._size),
@@ -96,7 +98,7 @@ class HorizonSearch:
         floor = rounded(floor, BOUND_DIGITS, UP)
         proposed = Bound(self._setting, self._measure, bound, floor, Fraction(0), None, weights, iterates)
         try:
-            verify_upper_bound(proposed, self._member, self._run)
+            proposed.upper_bound(self._member, self._run).discharge()
         except Rejected:
             return None
         return proposed
@@ -107,7 +109,7 @@ class HorizonSearch:
 
         yield self.on_quadratics
         if (narrowed := self._setting.narrowed) != self._setting:
-            if isinstance(within := HorizonSearch(narrowed, self._measure).best(progress), Bound):
+            if not isinstance(within := HorizonSearch(narrowed, self._measure).best(progress), str):
                 yield Lower(within.limit, within.witness)
         elif self._member.interpolable and self._program == self._whole:
             yield sampled(columns, found)

@@ -1,230 +1,46 @@
-"""Answers a question about a rate: refute it on a witness, or prove it by SDP or by a lemma, or say why neither."""
+"""Answers a question about a linear rate."""
 
-import math
-from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Literal
+from functools import partial
+from typing import Any
 
-from ratecert.certificates.checker import verify_as_stored
-from ratecert.certificates.claims.forecasts import contraction_outlook
-from ratecert.certificates.claims.rate import Certificate, Claim, Contraction, Forecast, Proof
-from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.rationals import UP, decimal_text, rate_text
-from ratecert.certificates.settings.setting import Setting, Weights
+from ratecert.certificates.claims.counterexample import witnessed
+from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.settings.setting import Setting
+from ratecert.certificates.text.base import Wording
+from ratecert.certificates.text.rate import witness_text
+from ratecert.certificates.text.settings import setting_text
 from ratecert.solvers.arrays.progress import Progress
+from ratecert.verify.engines.base import Answer, Pending
 from ratecert.verify.engines.lemmas.library import LEMMAS
-from ratecert.verify.hints import has_linear_rates, lookaheads
+from ratecert.verify.engines.one_step import OneStepEngine
 from ratecert.verify.questions import Question
-from ratecert.verify.targets import UNBOUNDED_START, Target, best_share
-from ratecert.verify.witnesses.cones import slower_on_two_curvatures
-from ratecert.verify.witnesses.slowest import Slowest, disturbances, slower_than, slowest
-
-if TYPE_CHECKING:
-    from ratecert.verify.sdp.backends import Solver
-
-# A gap within this share of the witness's is not worth a larger V, or a better witness.
-NEAR = Fraction(1, 500)
 
 
-@dataclass(frozen=True)
-class Finding:
-    """`slowest` is the witness of every verdict. A certificate has passed the checker, as it will be stored."""
+def _answer(question: Question, progress: Progress) -> Answer:
+    from ratecert.verify.engines.rate_search import search
 
-    verdict: Literal["proved", "refuted", "unknown"]
-    setting: Setting
-    slowest: Slowest
-    engine: str
-    lemma: str | None = None
-    certificate: Certificate | None = None
-    reason: str = ""
-
-    @property
-    def contraction(self) -> Contraction | None:
-        return self.certificate.claim.contraction if self.certificate else None
-
-    def claim(self, contraction: Contraction | None = None, forecast: Forecast | None = None) -> Claim:
-        return Claim(self.setting, self.slowest.metric, self.slowest.limit, contraction, forecast)
+    found = search(question, progress)
+    origin: dict[str, Any] = {"engine": found.engine, "lemma": found.lemma, "reason": found.reason or None}
+    if found.claim:
+        return Answer.of(found.claim, **origin)
+    slowest = found.slowest
+    limited = found.setting, slowest.metric, slowest.limit, slowest.witness
+    wording = Wording(f"{setting_text(found.setting)}\nWitness: {witness_text(*limited)}")
+    return Answer("rate", found.setting, witnessed(*limited), wording, slowest.witness, **origin)
 
 
-def _merit(contraction: Contraction | None, target: Target | None) -> tuple[Fraction | float, ...]:
-    if contraction is None:
-        return (-math.inf,)
-    return (target.merit_of(contraction),) if target else (1 - contraction.rate, -contraction.floor)
+class RateEngine(OneStepEngine):
+    def pose(self, given: Weights, rate: Fraction | None = None) -> Pending:
+        question = self.question(given, rate)
+        return Pending(self.class_name, question.given, partial(_answer, question), question.trial)
 
-
-def _unknown(setting: Setting, engine: str, lemma: str | None = None) -> Finding:
-    return Finding("unknown", setting, slowest(setting, setting.function_class.metric_name), engine, lemma)
-
-
-def _checked(finding: Finding, proof: Proof | None, target: Target | None = None) -> Finding:
-    """The only way to `proved`, with a proof, and to `refuted`, without."""
-    contraction, multipliers = proof or (None, {})
-    forecast = None
-    if contraction and target:
-        forecast = target.forecast(contraction_outlook(finding.setting, contraction))
-        if forecast is None:
-            reason = f"the least floor found, {decimal_text(contraction.floor, UP)}, leaves no room for the accuracy"
-            return replace(finding, reason=f"{reason}: smaller steps lower it")
-    certificate = Certificate(finding.claim(contraction, forecast), finding.slowest.witness, multipliers)
-    try:
-        verify_as_stored(certificate)
-    except (Rejected, InputError) as error:
-        return replace(finding, reason=f"the checker turned down what the search proposed: {error}")
-    return replace(finding, verdict="proved" if proof else "refuted", certificate=certificate)
-
-
-def _refutation(finding: Finding, question: Question) -> Finding | None:
-    setting, witness = finding.setting, finding.slowest
-    if witness.limit < 1 and question.rate is not None and not question.left_out:
-        slower = witness if witness.limit > question.rate else slower_than(setting, witness.metric, question.rate)
-        return _checked(replace(finding, slowest=slower), None) if slower else None
-    # The class's metric can vanish while the iterates run away: without coupling, g(x) never sees y.
-    if witness.limit < 1 and witness.metric != "distance" and question.rate is None:
-        witness = slowest(setting, "distance")
-    if witness.limit < 1:
-        return None
-    reasons = [finding.reason] if finding.reason else []
-    if question.left_out:
-        reasons.append(f"no {' or '.join(question.left_out)} that was tried converges; this is for the steps shown")
-    return _checked(replace(finding, slowest=witness, reason="; ".join(reasons)), None)
-
-
-def _lemma_steps(name: str, question: Question) -> Weights:
-    lemma, target = LEMMAS[name], question.target
-    if not (target and question.left_out and question.trial.has_floor):
-        return lemma.completed(question.given)
-
-    def merit(share: Fraction) -> float:
-        parameters = lemma.completed(question.given, share)
-        return -math.inf if lemma.failures(parameters) else target.merit_of(lemma.contraction(parameters))
-
-    return lemma.completed(question.given, best_share(merit))
-
-
-def _by_lemma(name: str, question: Question) -> Finding:
-    lemma = LEMMAS[name]
-    setting = question.setting(_lemma_steps(name, question))
-    finding, rate = _unknown(setting, "lemma", name), 1 - lemma.gap(setting.parameters)
-    if failures := lemma.failures(setting.parameters):
-        finding = replace(finding, reason=f"outside {name}: {'; '.join(failures)}")
-    elif question.rate is not None and question.rate < rate:
-        finding = replace(finding, reason=f"{name} gives only the rate {rate_text(rate)}")
-    else:
-        return _checked(finding, lemma.propose(setting, question.rate, start=bool(question.target)), question.target)
-    return _refutation(finding, question) or finding
-
-
-def _rivals(setting: Setting, rate: Fraction | None) -> dict[str, Contraction]:
-    """What the lemmas give at the same steps."""
-    subject, parameters = (setting.method, setting.class_name), setting.parameters
-    return {
-        name: lemma.contraction(parameters, rate)
-        for name, lemma in LEMMAS.items()
-        if (lemma.method, lemma.class_name) == subject and not lemma.failures(parameters)
-        if rate is None or 1 - rate <= lemma.gap(parameters)
-    }
-
-
-def _no_worse(contraction: Contraction, rival: Contraction, target: Target | None) -> bool:
-    if target:
-        return target.merit_of(contraction) >= target.merit_of(rival)
-    return contraction.rate <= rival.rate and contraction.floor <= rival.floor
-
-
-def _proof(finding: Finding, rate: Fraction | None, target: Target | None, solver: "Solver") -> Proof | None:
-    """Of that rate, or of the best. V looks further ahead only while there is something to gain."""
-    from ratecert.verify.sdp import tradeoffs
-    from ratecert.verify.sdp.search import RateSearch
-
-    setting, ceiling = finding.setting, 1 - finding.slowest.limit
-    rivals = [] if target else list(_rivals(setting, rate).values())
-    best, score = None, -math.inf
-    for lookahead in lookaheads(setting) if rate is None or 1 - rate <= ceiling else ():
-        search = RateSearch(setting, ceiling, solver, lookahead, start=bool(target))
-        if target or setting.has_floor:
-            proof = tradeoffs.best(search, target, rate, rivals)
-        else:
-            proof = search.best() if rate is None else search.at(1 - rate)
-        if proof and (merit := tradeoffs.merit(target, proof[0])) > score + NEAR:
-            best, score = proof, merit
-        if (
-            best
-            and not (target or setting.has_floor)
-            and (rate is not None or 1 - best[0].rate >= ceiling * (1 - NEAR))
-        ):
-            break
-    return best
-
-
-def _at_least_the_lemmas(finding: Finding, proof: Proof | None, question: Question) -> tuple[Finding, Proof | None]:
-    """A lemma's weights are a point of the SDP too. They can be its optimum, which a search only comes near."""
-    setting, target = finding.setting, question.target
-    rivals = _rivals(setting, question.rate) if setting.noise else {}
-    name = max(rivals, key=lambda name: _merit(rivals[name], target), default=None)
-    if name is None or (proof and _no_worse(proof[0], rivals[name], target)):
-        return finding, proof
-    return replace(finding, lemma=name), LEMMAS[name].propose(setting, question.rate, start=bool(target))
-
-
-def _with_better_witness(finding: Finding) -> Finding:
-    return replace(finding, slowest=slower_on_two_curvatures(finding.setting, finding.slowest))
-
-
-def _beyond_quadratics(finding: Finding, question: Question, solver: "Solver", progress: Progress) -> Finding:
-    """For steps that converge on every quadratic, yet have no certificate."""
-    from ratecert.verify.witnesses.cycles import find_cycle
-
-    finding = _with_better_witness(finding)
-    if finding.slowest.limit < 1 and (cycle := find_cycle(finding.setting, solver, progress)):
-        finding = replace(finding, slowest=cycle)
-    return _refutation(replace(finding, reason=""), question) or finding
-
-
-def _by_sdp(question: Question, progress: Progress) -> Finding:
-    from ratecert.verify.sdp.backends import Solver, SolverFailure
-    from ratecert.verify.tuning.steps import choose_steps
-
-    solver = Solver(question.solver)
-    finding = _unknown(choose_steps(question, solver, progress) if question.left_out else question.setting({}), "sdp")
-    if refuted := _refutation(finding, question):
-        return refuted
-    if disturbances(finding.setting):
-        return replace(finding, reason="the solution is not a fixed point of this method on every member")
-    if not has_linear_rates(finding.setting.function_class):
-        reason = "the class has members as flat as one likes, so no linear rate is sought: give --horizon"
-        return _beyond_quadratics(replace(finding, reason=reason), question, solver, progress)
-    progress("solving the SDP", 0, None)
-    try:
-        finding, proof = _at_least_the_lemmas(
-            finding, _proof(finding, question.rate, question.target, solver), question
-        )
-        if proof:
-            near = 1 - proof[0].rate >= (1 - finding.slowest.limit) * (1 - NEAR)
-            return _checked(finding if near else _with_better_witness(finding), proof, question.target)
-        if question.target and _proof(finding, question.rate, None, solver):
-            return replace(finding, reason=UNBOUNDED_START)
-        best = None if question.rate is None else _proof(finding, None, None, solver)
-    except SolverFailure as failure:
-        return replace(finding, reason=f"the SDP solver failed ({failure})")
-    if best is None:
-        reason = "the SDP finds no V that contracts, yet no member that was tried is a counterexample"
-        return _beyond_quadratics(
-            replace(finding, reason=f"{reason}; smaller steps may be certified"), question, solver, progress
-        )
-    finding = _with_better_witness(finding)
-    reason = f"the best rate that the SDP certifies at these steps is {rate_text(best[0].rate)}"
-    reason += "; give every step to have a rate refuted" * bool(question.left_out)
-    return _refutation(finding, question) or replace(finding, reason=reason)
-
-
-def answer(question: Question, progress: Progress) -> Finding:
-    """The best proved answer of the engines that the question allows; failing that, the first engine's answer."""
-    found, target = [_by_sdp(question, progress)] if question.by_sdp else [], question.target
-    for name in question.lemmas:
-        lemma, parameters = LEMMAS[name], _lemma_steps(name, question)
-        if not question.by_sdp or (
-            not lemma.failures(parameters)
-            and _merit(lemma.contraction(parameters), target) > _merit(found[0].contraction, target)
-        ):
-            found.append(_by_lemma(name, question))
-    return max(found if question.by_sdp else reversed(found), key=lambda finding: _merit(finding.contraction, target))
+    @staticmethod
+    def lemmas_that_apply(answer: Answer) -> list[str]:
+        setting: Setting = answer.subject
+        return [
+            name
+            for name, lemma in LEMMAS.items()
+            if (lemma.method, lemma.class_name) == (setting.method, setting.class_name)
+            if not lemma.failures(setting.parameters)
+        ]

@@ -1,143 +1,99 @@
-"""Answers a question about ALSET: by the theorem, by SDP, or with a quadratic."""
+"""Answers a question about ALSET."""
 
-import math
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
+from typing import Any
 
-from ratecert.certificates.axioms.nested.constants import constants_of, curvatures, moment_factor
-from ratecert.certificates.axioms.nested.setting import WHOLE, Nesting
-from ratecert.certificates.checker import verify_as_stored
-from ratecert.certificates.claims.stationarity import Stationarity
-from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.rationals import UP, decimal_text, rounded
-from ratecert.certificates.witnesses.nested_quadratic import Divergence
+from ratecert.certificates.axioms.nested.setting import ALSET, CLASSES, STEPS, WHOLE, Nesting, parameter_names
+from ratecert.certificates.claims.stationarity import nesting_summary
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.rationals import Weights, exact_text
+from ratecert.certificates.text.base import Wording
+from ratecert.certificates.text.nested import nesting_text
 from ratecert.solvers.arrays.progress import Progress
-from ratecert.verify.tuning.nested_limits import failures_text
-from ratecert.verify.witnesses.nested_quadratics import divergent
-
-BOUND_DIGITS = 6
-ENGINES = {"sdp": ("sdp",), "lemma": ("lemma",), None: ("sdp", "lemma")}
-
-
-@dataclass(frozen=True)
-class Answer:
-    nesting: Nesting
-    stored: Stationarity | Divergence | None = None
-    engine: str | None = None
-    reason: str | None = None
+from ratecert.verify.engines.base import Answer, Engine, Pending
+from ratecert.verify.engines.measures import Asked
+from ratecert.verify.engines.options import Options
+from ratecert.verify.engines.stationarity_search import NestedQuestion, search
+from ratecert.verify.tuning.nested_limits import failures_text, limits, limits_text
 
 
-@dataclass(frozen=True)
-class Question:
-    """With an `accuracy`, K is what is sought. A T that is left out is chosen up to `most_T`."""
-
-    nesting: Nesting
-    engine: str | None
-    solver: str
-    accuracy: Fraction | None
-    most_T: int = WHOLE["T"]
-
-    def __post_init__(self) -> None:
-        p = self.nesting
-        constants_of(p.with_(N=1) if p.is_neumann and "N" not in p.parameters else p)
-        for name in ("gap0", "dist0", "K")[: 3 - bool(self.accuracy)]:
-            p[name]  # It is asked for by name.
-
-    @property
-    def warnings(self) -> list[str]:
-        if not self.nesting.is_neumann or (r := moment_factor(self.nesting)) <= 1:
-            return []
-        mu, _ = curvatures(self.nesting)
-        better = decimal_text((mu**2 + self.nesting["sigma2_g2"]) / mu, UP, 3)
-        advice = f"; a larger l_g1, such as {better}, brings r below 1" * ("r" not in self.nesting.parameters)
-        return [f"r = {decimal_text(r, UP)} is above 1, so the noise of the Neumann series grows as r^N{advice}"]
-
-    @property
-    def has_steps(self) -> bool:
-        return all(name in self.nesting.parameters for name in ("alpha", "beta", "T", *["N"] * self.nesting.is_neumann))
+def variance_names(class_name: str) -> tuple[str, str]:
+    """Those that `sigma2` stands for."""
+    return "sigma2_f", "sigma2_m0" if class_name == "compositional" else "sigma2_g1"
 
 
-def _with_steps(question: Question, engine: str, progress: Progress) -> Nesting | str:
-    """With a first K too, since the best weights depend on it."""
-    p, accuracy = question.nesting, question.accuracy
-    whole = question.has_steps and ("eta" in p.parameters or not constants_of(p).L_yx)
-    if whole and (accuracy is None or engine == "lemma"):
-        return p.with_(K=1) if accuracy else p
-    from ratecert.verify.tuning.nested_steps import Chooser
-
-    chosen = Chooser(accuracy, question.most_T, progress, sharp=engine == "sdp").completed(p)
-    if chosen is None and question.has_steps:
-        return p.with_(**{n: 1 for n in ("K", *["eta"] * (not whole)) if n not in p.parameters})
-    if chosen is None:
-        return "no values of the steps that are left out were found to give a bound"
-    p, estimate = chosen
-    left = max(accuracy - Fraction(estimate.floor), accuracy / 1000) if accuracy else None
-    return p.with_(K=min(max(1, math.ceil(Fraction(estimate.start) / left)), WHOLE["K"])) if left else p
-
-
-def _descent(question: Question, p: Nesting, engine: str) -> Stationarity | str:
-    if engine == "lemma":
-        return f"outside the theorem: {failed}" if (failed := failures_text(p)) else Stationarity(p, Fraction(0))
-    from ratecert.verify.engines.stationarity_sdp import best_weights
-    from ratecert.verify.sdp.backends import Solver, SolverFailure
-
-    try:
-        return best_weights(p, Solver(question.solver)) or "the SDP found no weights for a descent"
-    except SolverFailure as failure:
-        return f"the SDP solver failed ({failure})"
+def nesting_of(options: Options, class_name: str, given: Weights) -> tuple[Nesting, list[str]]:
+    values, warnings = dict(given), []
+    if "sigma2" in values:
+        values = dict.fromkeys(variance_names(class_name), values.pop("sigma2")) | values
+    if class_name == "compositional" and (mu := values.pop("mu_g", Fraction(1))) != 1:
+        raise InputError(f"a composition has g = |y - m(x)|^2/2, so mu_g is 1 and not {exact_text(mu)}")
+    if options.iterations and values.setdefault("K", Fraction(options.iterations)) != options.iterations:
+        raise InputError("K and --iterations both count the outer steps, and they differ")
+    if options.accuracy and "K" in values:
+        raise InputError("give K or --accuracy, and the answer states the other")
+    estimator = options.estimator or ("neumann" if class_name == "bilevel" else None)
+    if "N" in values and estimator != "neumann":
+        Nesting("bilevel", "neumann", {"N": values.pop("N")})
+        warnings.append("N has no effect, since no Neumann series is used here")
+    return Nesting(class_name, estimator, values), warnings
 
 
-def _bounded(claim: Stationarity, accuracy: Fraction | None) -> Stationarity | str:
-    if accuracy:
-        descent, p = claim.descent(), claim.nesting
-        if descent.floor >= accuracy:
-            return f"at these steps the bound never falls below {decimal_text(descent.floor, UP)}"
-        K = math.ceil(descent.terms(p["gap0"], p["dist0"], Fraction(1))["start"] / (accuracy - descent.floor))
-        if WHOLE["K"] < K:
-            return "the accuracy would take more than 1e100 iterations"
-        claim = replace(claim, nesting=p.with_(K=max(K, 1)))
-    bound = rounded(sum(claim.terms().values(), Fraction(0)), BOUND_DIGITS, UP)
-    claim = replace(claim, bound=min(bound, accuracy or bound))
-    try:
-        verify_as_stored(claim)
-    except (Rejected, InputError) as error:
-        return f"the checker turned down what was proposed: {error}"
-    return claim
+def unproved(p: Nesting, reason: str | None, words: str = "", **origin: Any) -> Answer:
+    return Answer("stationarity", p, nesting_summary(p), Wording(words), reason=reason, **origin)
 
 
-def _by(question: Question, engine: str, progress: Progress) -> Answer:
-    p = _with_steps(question, engine, progress)
-    if isinstance(p, str):
-        return Answer(question.nesting, engine=engine, reason=p)
-    claim = _descent(question, p, engine)
-    claim = claim if isinstance(claim, str) else _bounded(claim, question.accuracy)
-    if not isinstance(claim, str):
-        return Answer(claim.nesting, claim, engine)
-    shown = {name: x for name, x in p.parameters.items() if name != "K" or not question.accuracy}
-    return Answer(replace(p, parameters=shown), engine=engine, reason=claim)
+def _with_eta(p: Nesting) -> Nesting:
+    return p if "eta" in p.parameters else p.with_(eta=1)
 
 
-def _cost(claim: Stationarity, accuracy: Fraction | None) -> Fraction:
-    return claim.nesting["K"] * claim.nesting.samples if accuracy else claim.bound
+def _answer(question: NestedQuestion, warnings: list[str], progress: Progress) -> Answer:
+    found = search(question, progress)
+    p, claim, warnings = found.nesting, found.bound or found.divergence, [*warnings, *question.warnings]
+    if claim:
+        answer = Answer.of(claim, engine=found.engine, warnings=warnings)
+    else:
+        answer = unproved(p, found.reason, nesting_text(p), engine=found.engine, warnings=warnings)
+    if not (found.bound or (question.has_steps and not claim and "K" in p.parameters)):
+        return answer
+    limited_by = limits(_with_eta(p))
+    wording = answer.wording._replace(text=f"{answer.wording.text}\n{limits_text(p, limited_by)}")
+    return replace(answer, limited_by=limited_by, wording=wording)
 
 
-def answer(question: Question, progress: Progress) -> Answer:
-    """The theorem is a point of the SDP, but at extreme scales the solver may fall short of it."""
-    answers = []
-    for engine in ENGINES[question.engine]:
-        try:
-            answers.append(found := _by(question, engine, progress))
-        except OverflowError:
-            answers.append(found := Answer(question.nesting, reason="the constants lie outside the range of doubles"))
-    if proved := [(each, each.stored) for each in answers if isinstance(each.stored, Stationarity)]:
-        return min(proved, key=lambda pair: _cost(pair[1], question.accuracy))[0]
-    reasons = [each.reason or "" for each in answers]
-    if question.has_steps and question.nesting["gap0"] and (witness := divergent(question.nesting)):
-        try:
-            verify_as_stored(witness)
-            return Answer(question.nesting, witness)
-        except InputError as error:
-            reasons.append(f"a quadratic diverges, but cannot be stored: {error}")
-    elif question.has_steps:
-        reasons.append("no quadratic of the class was found to diverge")
-    return replace(found, engine=question.engine, reason="; ".join(dict.fromkeys(reasons)))
+class StationarityEngine(Engine):
+    def names(self, given: Collection[str]) -> tuple[str, ...]:
+        """Where the class is left out, refuse the constants of another class with its name."""
+        class_name = self.class_ or "bilevel"
+        names = (*parameter_names(class_name), "sigma2", "mu_g")
+        for other in () if self.class_ else CLASSES:
+            if (extra := set(given) - set(names)) and set(given) <= {*parameter_names(other), "sigma2"}:
+                raise InputError(f"the class {class_name} has no {' and '.join(sorted(extra))}: give --class {other}")
+        return tuple(dict.fromkeys(names))
+
+    def pose(self, given: Weights, rate: Fraction | None = None) -> Pending:
+        class_name, options = self.class_ or "bilevel", self.options
+        if rate is not None:
+            raise InputError("alset has a bound on the mean squared gradient, and no linear rate: leave out --rate")
+        if options.lemma not in (None, ALSET) or options.schedule == "decaying" or options.asked != Asked():
+            raise InputError(
+                "alset has one theorem, on the mean squared gradient over K constant steps: leave out --lemma, "
+                "--schedule, and --horizon with its options"
+            )
+        nesting, warnings = nesting_of(options, class_name, given)
+        tried, most_T = "lemma" if options.lemma else options.engine, options.most_inner_steps or WHOLE["T"]
+        question = NestedQuestion(nesting, tried, options.solver, options.accuracy, most_T)
+        return Pending(class_name, nesting.parameters, partial(_answer, question, warnings))
+
+    @staticmethod
+    def listing() -> dict[str, dict[str, str]]:
+        line = f"Alternating steps for nested problems. Steps: {' '.join(STEPS)}. Classes: {' '.join(CLASSES)}"
+        classes = {name: f"For alset. Constants: {' '.join(names)} sigma2_f" for name, names in CLASSES.items()}
+        return {"methods": {ALSET: line}, "classes": classes}
+
+    @staticmethod
+    def lemmas_that_apply(answer: Answer) -> list[str]:
+        return ["theorem"] if answer.limited_by and not failures_text(_with_eta(answer.subject)) else []

@@ -3,9 +3,10 @@
 from fractions import Fraction
 
 from ratecert.certificates.axioms.nested.constants import constants_of, inner_factor, loop_of, root_above
+from ratecert.certificates.axioms.nested.facts import traced_step
 from ratecert.certificates.axioms.nested.setting import Nesting
-from ratecert.certificates.claims.obligations import Obligation
-from ratecert.certificates.claims.stationarity import Stationarity, traced_step
+from ratecert.certificates.claims.contraction import Requirement
+from ratecert.certificates.claims.stationarity import Stationarity
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import ONE, ZERO
 from ratecert.certificates.core.rationals import rounded
@@ -45,7 +46,7 @@ def best_weights(nesting: Nesting, solver: Solver) -> Stationarity | None:
     }
     prices = prices if any(prices.values()) else {"I2-smooth-F": Fraction(1)}
     facts = {name: fact - fact.values.get("1", zero) * ONE for name, fact in step.facts.items()}
-    owed = Obligation(step.falls, dict.fromkeys(step.falls, ZERO), step.G, facts, frozenset())
+    owed = Requirement(step.falls, dict.fromkeys(step.falls, ZERO), step.G, facts, frozenset())
     pencil = Pencil({DESCENT: owed}, dict.fromkeys("xy", Fraction(1)), _reaches(nesting, shrink))
     local = find_interior(pencil, zero, min(nesting["alpha"] * c.L_F, 1 - shrink) / 2**40, solver)
     if local is None or (centre := Path(local).centre_at(zero)) is None:
@@ -57,7 +58,7 @@ def best_weights(nesting: Nesting, solver: Solver) -> Stationarity | None:
         found, weights = pencil.proof([rounded(entry / point[-1], digits) for entry in point], zero)
         claim = Stationarity(nesting, zero, found.lyapunov, weights[DESCENT])
         try:
-            claim.descent()
+            claim.one_step().discharge()
         except Rejected:
             continue
         return claim

@@ -1,16 +1,22 @@
 """Applies a listed theorem: chooses what is left out, and has the checker test the hypotheses."""
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
-from ratecert.certificates.axioms.cited import Citation
+from ratecert.certificates.axioms.cited import THEOREMS
 from ratecert.certificates.axioms.cited.base import FiniteSum
-from ratecert.certificates.checker import verify_as_stored
-from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.rationals import DOWN, UP, decimal_text, rate_text, rounded
+from ratecert.certificates.claims.theorem import Citation, theorem_summary
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.rationals import DOWN, UP, Weights, decimal_text, rate_text, rounded
 from ratecert.certificates.methods.tunings import root
-from ratecert.certificates.settings.setting import Weights
+from ratecert.certificates.text.base import Wording
+from ratecert.certificates.text.theorem import theorem_text
+from ratecert.solvers.arrays.progress import Progress
+from ratecert.verify.engines.base import Answer, Engine, Pending, objection
+from ratecert.verify.questions import require_rate
 from ratecert.verify.targets import Target, logarithm
 
 DIGITS = 6
@@ -28,7 +34,7 @@ def _short(value: Fraction) -> Fraction:
     return value if value.denominator < 10**DIGITS else rounded(value, DIGITS, DOWN)
 
 
-def completed(rule: type[FiniteSum], given: Weights, target: Target | None) -> FiniteSum:
+def _completed(rule: type[FiniteSum], given: Weights, target: Target | None) -> FiniteSum:
     """With the theorem's largest steps."""
     rule.require_given(given)
     p, mu, L, n = dict(given), given["mu"], given["L"], given["n"]
@@ -49,13 +55,13 @@ def completed(rule: type[FiniteSum], given: Weights, target: Target | None) -> F
     return rule(p)
 
 
-def answer(theorem: FiniteSum, rate: Fraction | None, target: Target | None) -> Citation | str:
+def _cited(theorem: FiniteSum, rate: Fraction | None, target: Target | None) -> Citation | str:
     """A citation that has passed the checker, as it will be stored; or the reason why there is none."""
     if failures := theorem.failures():
         return f"outside the theorem: {'; '.join(failures)}"
     least = theorem.rate()
     if least >= 1:
-        advice = ": raise Te" * ("Te" in theorem.steps)
+        advice = ": raise Te" if "Te" in theorem.steps else ""
         return (
             f"the theorem gives the factor {decimal_text(least, UP)} for each {theorem.round}, which is no rate{advice}"
         )
@@ -68,8 +74,36 @@ def answer(theorem: FiniteSum, rate: Fraction | None, target: Target | None) -> 
         citation = replace(citation, forecast=target.forecast(citation.outlook, theorem.period))
         if citation.forecast is None:
             return "the accuracy would take more than 1e100 iterations"
-    try:
-        verify_as_stored(citation)
-    except (Rejected, InputError) as error:
-        return f"the checker turned down what was proposed: {error}"
-    return citation
+    return objection(citation) or citation
+
+
+def _answer(theorem: FiniteSum, rate: Fraction | None, target: Target | None, _: Progress) -> Answer:
+    found = _cited(theorem, rate, target)
+    if isinstance(found, str):
+        wording = Wording(theorem_text(theorem))
+        return Answer("theorem", theorem, theorem_summary(theorem), wording, engine="lemma", reason=found)
+    return Answer.of(found, engine="lemma")
+
+
+class TheoremEngine(Engine):
+    def names(self, given: Collection[str]) -> tuple[str, ...]:
+        return THEOREMS[self.method].names()
+
+    def pose(self, given: Weights, rate: Fraction | None = None) -> Pending:
+        rule, options = THEOREMS[self.method], self.options
+        options.require_plain(f"the theorem on {rule.name} is", self.class_ or rule.class_name, rule.class_name)
+        options.require_no_estimator()
+        if options.lemma or options.schedule == "decaying":
+            raise InputError(
+                f"{rule.name} has a theorem of its own, for constant steps: leave out --lemma and --schedule"
+            )
+        target = options.target_by_gap(given)
+        theorem = _completed(rule, given, target)
+        return Pending(rule.class_name, theorem.parameters, partial(_answer, theorem, require_rate(rate), target))
+
+    @staticmethod
+    def listing() -> dict[str, dict[str, str]]:
+        def line(rule: type[FiniteSum]) -> str:
+            return f"{rule.summary} Steps: {' '.join(rule.steps)}. Constants: {' '.join(rule.constants)}. By a theorem"
+
+        return {"methods": {name: line(rule) for name, rule in THEOREMS.items()}}

@@ -6,10 +6,11 @@ Taking the variables in turn gives the Bernstein coefficients on the box that th
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ratecert.certificates.core.normalise import NONNEGATIVE, POSITIVE
 from ratecert.certificates.core.polynomials import ONE, Polynomial, total
-from ratecert.certificates.core.rules import Line, Rules
+from ratecert.certificates.core.rules import Line
+from ratecert.certificates.core.statements import NONNEGATIVE, POSITIVE
 from ratecert.verify.formulas.algebra import by_power
+from ratecert.verify.formulas.deduction import Deduction
 
 Row = Sequence[Polynomial]
 
@@ -53,16 +54,18 @@ def between_bounds(p: Polynomial, variable: str, t: Bound, s: Bound) -> list[Pol
     return _substituted(p, variable, position, [t.slope.polynomial, s.slope.polynomial])
 
 
-def _divided(rules: Rules, line: Line, positive: Line, times: int, p: Polynomial) -> Line:
+def _divided(rules: Deduction, line: Line, positive: Line, times: int, p: Polynomial) -> Line:
     return line if positive.polynomial == ONE else rules.divide(line, rules.multiply(*[positive] * times), p)
 
 
-def proof_from_bound(rules: Rules, p: Polynomial, t: Bound, coefficients: Sequence[Line]) -> Line:
+def proof_from_bound(rules: Deduction, p: Polynomial, t: Bound, coefficients: Sequence[Line]) -> Line:
     terms = [rules.multiply(c, *[t.line] * k) if k else c for k, c in enumerate(coefficients) if c.polynomial]
     return _divided(rules, rules.add(*terms), t.slope, len(coefficients) - 1, p)
 
 
-def proof_between(rules: Rules, p: Polynomial, variable: str, t: Bound, s: Bound, coefficients: Sequence[Line]) -> Line:
+def proof_between(
+    rules: Deduction, p: Polynomial, variable: str, t: Bound, s: Bound, coefficients: Sequence[Line]
+) -> Line:
     """Where t may be 0 the width may be too, so that case is taken apart."""
     n, distance = len(coefficients) - 1, t.line.polynomial
     inside = t.line if t.strict else rules.assume(distance, POSITIVE)
@@ -78,7 +81,7 @@ def proof_between(rules: Rules, p: Polynomial, variable: str, t: Bound, s: Bound
     )
 
 
-def halves(rules: Rules, t: Bound, s: Bound) -> tuple[Polynomial, tuple[Bound, Bound], tuple[Bound, Bound]]:
+def halves(rules: Deduction, t: Bound, s: Bound) -> tuple[Polynomial, tuple[Bound, Bound], tuple[Bound, Bound]]:
     """A polynomial that changes sign at the middle, and the bounds on each side, where it is positive first."""
     cut = s.slope.polynomial * t.line.polynomial - t.slope.polynomial * s.line.polynomial
     slope = rules.multiply(rules.constant(ONE * 2), t.slope, s.slope)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from ratecert.certificates.core.atoms import Atoms
 from ratecert.certificates.core.polynomials import ONE, Monomial, Polynomial
-from ratecert.certificates.core.rules import Line, Rules
+from ratecert.certificates.core.rules import Line
 from ratecert.verify.formulas.algebra import by_power, degree_in
+from ratecert.verify.formulas.deduction import Deduction
 
 
 class Pivot(NamedTuple):
@@ -18,7 +19,7 @@ class Pivot(NamedTuple):
     crossing: list[tuple[Polynomial, Polynomial]]
     moment: bool
 
-    def square(self, rules: Rules, combination: Polynomial) -> Line:
+    def square(self, rules: Deduction, combination: Polynomial) -> Line:
         return rules.expect(rules.square(combination)) if self.moment else rules.square(combination)
 
 

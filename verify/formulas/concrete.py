@@ -6,8 +6,9 @@ from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
-from ratecert.certificates.core.normalise import Condition, Theory
-from ratecert.certificates.core.terms import RANDOM, RELATIONS, SCALAR, Node, build, joined, named, number
+from ratecert.certificates.core.normalise import Theory
+from ratecert.certificates.core.statements import Condition
+from ratecert.certificates.core.terms import RANDOM, RELATIONS, SCALAR, Term, build, joined, named, number
 from ratecert.certificates.witnesses.points import Evaluation, Point, Value
 from ratecert.certificates.witnesses.surds import Real, as_node
 
@@ -26,21 +27,21 @@ def shape(dimension: int, *odds: int) -> Shape:
 class Expansion:
     """Each quantity as its entries at an outcome. `known` may give the value of a part, which then stands for it."""
 
-    def __init__(self, shape: Shape, known: Callable[[Node, int], Value | None] = lambda node, outcome: None) -> None:
+    def __init__(self, shape: Shape, known: Callable[[Term, int], Value | None] = lambda node, outcome: None) -> None:
         self.shape, self._known = shape, known
-        self._entries: dict[tuple[Node, int], list[Node]] = {}
+        self._entries: dict[tuple[Term, int], list[Term]] = {}
 
-    def entries(self, node: Node, outcome: int) -> list[Node]:
+    def entries(self, node: Term, outcome: int) -> list[Term]:
         key = node, outcome if node.random else 0
         if key not in self._entries:
             value = None if node.op in RELATIONS else self._known(*key)
             self._entries[key] = self._expand(*key) if value is None else list(map(as_node, value))
         return self._entries[key]
 
-    def _dot(self, left: list[Node], right: list[Node]) -> Node:
+    def _dot(self, left: list[Term], right: list[Term]) -> Term:
         return joined("+", (build("*", a, b) for a, b in zip(left, right, strict=True)))
 
-    def _expand(self, node: Node, outcome: int) -> list[Node]:
+    def _expand(self, node: Term, outcome: int) -> list[Term]:
         size = self.shape.dimension if node.vector else 1
         if node.op == "number" or (node.op == "name" and not node.vector):
             return [node]
@@ -61,7 +62,7 @@ class Expansion:
             return [build("sqrt", self._dot(parts[0], parts[0]))]
         return [build(node.op, *(part[index % len(part)] for part in parts)) for index in range(size)]
 
-    def relations(self, relations: Iterable[Node]) -> list[Node]:
+    def relations(self, relations: Iterable[Term]) -> list[Term]:
         """Scalar relations that together say the same."""
         outcomes = range(len(self.shape.probabilities))
         return list(dict.fromkeys(part for r in relations for each in outcomes for part in self.entries(r, each)))
@@ -77,11 +78,11 @@ class Completed(Evaluation):
     The `settled` calls go before any other, which might have the same arguments and would then fix their value.
     """
 
-    def __init__(self, shape: Shape, supply: Callable[[Node, int], Value], settled: Collection[Node] = ()) -> None:
+    def __init__(self, shape: Shape, supply: Callable[[Term, int], Value], settled: Collection[Term] = ()) -> None:
         super().__init__(Point(*shape))
         self._supply, self._settled, self._tabulated = supply, settled, set[str]()
 
-    def _look_up(self, node: Node, outcome: int, arguments: tuple[Value, ...]) -> Value:
+    def _look_up(self, node: Term, outcome: int, arguments: tuple[Value, ...]) -> Value:
         if arguments and node not in self._settled and node.name not in self._tabulated:
             self._tabulated.add(node.name)
             for call in (call for call in self._settled if call.name == node.name):
@@ -89,14 +90,14 @@ class Completed(Evaluation):
                     self.value(call, each)
         return super()._look_up(node, outcome, arguments)
 
-    def missing(self, node: Node, outcome: int) -> Value:
+    def missing(self, node: Term, outcome: int) -> Value:
         return self._supply(node, outcome)
 
 
 class System:
     """The hypotheses and the claims as conditions on polynomials in scalars."""
 
-    def __init__(self, hypotheses: Sequence[Node], claims: Sequence[Node], shape: Shape) -> None:
+    def __init__(self, hypotheses: Sequence[Term], claims: Sequence[Term], shape: Shape) -> None:
         self._expansion, self.theory = _shared_expansion(shape), Theory()
         self.hypotheses: list[Condition] = list(map(self.theory.condition, self._expansion.relations(hypotheses)))
         self.claims: list[Condition] = list(map(self.theory.condition, self._expansion.relations(claims)))
@@ -106,7 +107,7 @@ class System:
     def point(self, values: Mapping[str, Real], seed: int) -> Completed:
         """What the system leaves open gets a simple value, from a wider choice as the seed grows."""
 
-        def entry(node: Node) -> Real:
+        def entry(node: Term) -> Real:
             label = self._labels.get(node, "")
             return (
                 values[label] if label in values else Random(f"{seed}{node.spelling}").choice(SIMPLE[: 3 + seed // 2])

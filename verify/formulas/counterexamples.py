@@ -5,11 +5,13 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import cycle, islice, product
 
+from ratecert.certificates.checker import verify
+from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.normalise import ZERO, Condition, whole
 from ratecert.certificates.core.polynomials import Polynomial
-from ratecert.certificates.core.terms import Node, Statement
-from ratecert.certificates.witnesses.points import Evaluation, Refutation, verify_refutation
+from ratecert.certificates.core.statements import ZERO, Condition, whole
+from ratecert.certificates.core.terms import Term, WrittenStatement
+from ratecert.certificates.witnesses.points import Evaluation
 from ratecert.certificates.witnesses.surds import Real, Undefined, as_node
 from ratecert.verify.formulas.concrete import Completed, Shape, System, shape
 from ratecert.verify.formulas.sampling import Sampler, negated
@@ -23,7 +25,7 @@ AIMED_DRAWS, ENOUGH, DESCENTS = 60, 15, 4
 MAX_CORNER_VARIABLES, CORNER_DIGITS = 5, 20
 
 
-def truth(at: Evaluation, relations: Iterable[Node]) -> bool | None:
+def truth(at: Evaluation, relations: Iterable[Term]) -> bool | None:
     """None where something is undefined."""
     try:
         return not any(at.failing_outcomes(relation) for relation in relations)
@@ -31,7 +33,7 @@ def truth(at: Evaluation, relations: Iterable[Node]) -> bool | None:
         return None
 
 
-def _systems(hypotheses: Sequence[Node], claims: Sequence[Node]) -> Iterator[System]:
+def _systems(hypotheses: Sequence[Term], claims: Sequence[Term]) -> Iterator[System]:
     """In each shape that makes a difference to these relations."""
     nodes = [node for relation in (*hypotheses, *claims) for node in relation.walk()]
     vectors, random = any(node.vector for node in nodes), any(node.random for node in nodes)
@@ -40,7 +42,7 @@ def _systems(hypotheses: Sequence[Node], claims: Sequence[Node]) -> Iterator[Sys
             yield System(hypotheses, claims, each)
 
 
-def points_of(hypotheses: Sequence[Node]) -> Iterator[Evaluation]:
+def points_of(hypotheses: Sequence[Term]) -> Iterator[Evaluation]:
     """Points at which the hypotheses hold. Each can give a value to any other name too."""
     count = 0
     for each, size in (*POOL.items(), *NOISELESS.items()):
@@ -54,7 +56,7 @@ def points_of(hypotheses: Sequence[Node]) -> Iterator[Evaluation]:
                 yield system.point(values, seed)
 
 
-def restricted(statement: Statement, at: Evaluation) -> Refutation | None:
+def restricted(statement: WrittenStatement, at: Evaluation) -> Refutation | None:
     """The part of the point that the statement uses, if it replays as a counterexample."""
     random = any(node.random for relation in statement.relations for node in relation.walk())
     own = Completed(Shape(at.point.dimension, at.point.probabilities if random else shape(1, 1)[1]), at.value)
@@ -62,7 +64,7 @@ def restricted(statement: Statement, at: Evaluation) -> Refutation | None:
         for relation in statement.relations:
             own.failing_outcomes(relation)
         refutation = Refutation(statement, own.point)
-        verify_refutation(refutation)
+        verify(refutation)
         _length(refutation)
     except (Rejected, Undefined, InputError):
         return None
@@ -78,12 +80,12 @@ def _length(refutation: Refutation) -> int:
     return sum(_lengths(refutation))
 
 
-def simplest_among(statement: Statement, points: Iterable[Evaluation]) -> Refutation | None:
+def simplest_among(statement: WrittenStatement, points: Iterable[Evaluation]) -> Refutation | None:
     failing = (restricted(statement, at) for at in points if truth(at, statement.claims) is False)
     return min(islice(filter(None, failing), 2), key=_length, default=None)
 
 
-def by_aiming(statement: Statement, shapes: int = 2) -> Refutation | None:
+def by_aiming(statement: WrittenStatement, shapes: int = 2) -> Refutation | None:
     """With the claim's negation as one more bound."""
     for system in islice(_systems(statement.hypotheses, statement.claims), shapes):
         for claim in system.claims[:4]:
@@ -93,7 +95,7 @@ def by_aiming(statement: Statement, shapes: int = 2) -> Refutation | None:
     return None
 
 
-def at_corners(statement: Statement) -> Refutation | None:
+def at_corners(statement: WrittenStatement) -> Refutation | None:
     """A constant that is just past the sharp one often fails only near a corner of the region, or far out."""
     for system in islice(_systems(statement.hypotheses, statement.claims), 1):
         sampler = Sampler(system.theory, system.hypotheses)
@@ -114,7 +116,7 @@ def _descents(system: System) -> Iterator[dict[str, Real]]:
     from ratecert.verify.formulas.descent import Descent
 
     theory = system.theory
-    sampler, conditions = Sampler(theory, system.hypotheses), [*system.hypotheses, *theory.facts.values()]
+    sampler, conditions = Sampler(theory, system.hypotheses), [*system.hypotheses, *theory.hypotheses.values()]
     inputs = {label for label, atom in theory.atoms.items() if atom.kind == "name"}
     for (start, _), claim in zip(islice(sampler.draws(40, 20), DESCENTS), cycle(system.claims)):
         with suppress(OverflowError):
@@ -125,7 +127,7 @@ def _descents(system: System) -> Iterator[dict[str, Real]]:
                 )
 
 
-def by_descent(statement: Statement) -> Refutation | None:
+def by_descent(statement: WrittenStatement) -> Refutation | None:
     points = (
         s.point(values, 0)
         for s in islice(_systems(statement.hypotheses, statement.claims), 1)
@@ -134,7 +136,7 @@ def by_descent(statement: Statement) -> Refutation | None:
     return next(filter(None, (restricted(statement, at) for at in points)), None)
 
 
-def _pinned(system: System, hypotheses: Sequence[Node], at: Evaluation) -> list[Condition]:
+def _pinned(system: System, hypotheses: Sequence[Term], at: Evaluation) -> list[Condition]:
     """The constants of a proof, which only hypotheses without vectors or functions bound, at their values there."""
     plain = [h for h in hypotheses if not any(node.vector or node.op == "call" for node in h.walk())]
     names = {node for h in plain for node in h.walk() if node.op == "name"}
@@ -145,7 +147,9 @@ def _pinned(system: System, hypotheses: Sequence[Node], at: Evaluation) -> list[
     ]
 
 
-def by_z3(statement: Statement, pool: Sequence[Evaluation], seconds: float, *, polish: bool) -> Refutation | None:
+def by_z3(
+    statement: WrittenStatement, pool: Sequence[Evaluation], seconds: float, *, polish: bool
+) -> Refutation | None:
     from ratecert.verify.formulas.queries import counterexample_exists
     from ratecert.verify.formulas.smt import solve
 
@@ -172,7 +176,7 @@ def shortened(refutation: Refutation) -> Refutation:
     return min(refutation, by_z3(refutation.statement, [], 0.4, polish=True) or refutation, key=_length)
 
 
-def point_by_z3(hypotheses: Sequence[Node], seconds: float) -> list[Evaluation]:
+def point_by_z3(hypotheses: Sequence[Term], seconds: float) -> list[Evaluation]:
     from ratecert.verify.formulas.queries import hypotheses_hold
     from ratecert.verify.formulas.smt import solve
 

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from ratecert.certificates.core.normalise import Condition, Theory, whole
+from ratecert.certificates.core.normalise import Theory
 from ratecert.certificates.core.polynomials import Polynomial
-from ratecert.certificates.core.terms import Node, Statement
+from ratecert.certificates.core.statements import Condition, whole
+from ratecert.certificates.core.terms import Term, WrittenStatement
 from ratecert.certificates.witnesses.points import Entry, Evaluation, Point, Value
 from ratecert.verify.formulas.algebra import simplest
 from ratecert.verify.formulas.concrete import Expansion, Shape
@@ -23,18 +24,18 @@ def compared(name: str, direction: int, value: Fraction, sign: str) -> Condition
     return Condition(whole(Polynomial.monomial(name) * direction - value), sign)
 
 
-def inside_a_function(statement: Statement, names: Sequence[str]) -> bool:
+def inside_a_function(statement: WrittenStatement, names: Sequence[str]) -> bool:
     calls = (node for relation in statement.relations for node in relation.walk() if node.op == "call")
     return any(not call.symbols.isdisjoint(names) for call in calls)
 
 
-def _without_definitions(statement: Statement, free: Sequence[str]) -> Statement:
+def _without_definitions(statement: WrittenStatement, free: Sequence[str]) -> WrittenStatement:
     """With tau = C/L kept as a hypothesis, a point would speak against one value of C only."""
     for hypothesis in (h for h in statement.hypotheses if h.op == "=" and not h.random):
         for name, value in hypothesis.args, hypothesis.args[::-1]:
             if name.op == "name" and name.name not in {*free, *value.symbols} and name.vector == value.vector:
                 parts = ([h for h in statement.hypotheses if h != hypothesis], statement.claims)
-                shorter = Statement(*(tuple(r.replaced({name.name: value}) for r in part) for part in parts))
+                shorter = WrittenStatement(*(tuple(r.replaced({name.name: value}) for r in part) for part in parts))
                 if not inside_a_function(shorter, free):
                     return _without_definitions(shorter, free)
     return statement
@@ -43,10 +44,10 @@ def _without_definitions(statement: Statement, free: Sequence[str]) -> Statement
 class Cuts:
     """Each cut is the statement at one counterexample, with the constants left free."""
 
-    def __init__(self, statement: Statement, free: Sequence[str]) -> None:
+    def __init__(self, statement: WrittenStatement, free: Sequence[str]) -> None:
         self._free, self._general = free, _without_definitions(statement, free)
         self._limits = [h for h in statement.hypotheses if h.symbols and h.symbols <= set(free)]
-        self._cuts: list[tuple[list[Node], list[Node]]] = []
+        self._cuts: list[tuple[list[Term], list[Term]]] = []
         self._theory = Theory()
         self.limits: list[Formula] = [*map(self._theory.condition, self._limits), *definedness(self._theory)]
         self._escapes: list[Formula] = []
@@ -61,7 +62,7 @@ class Cuts:
     def add(self, point: Point) -> None:
         at, theory = Evaluation(point), self._theory
 
-        def known(node: Node, outcome: int) -> Value | None:
+        def known(node: Term, outcome: int) -> Value | None:
             return at.value(node, outcome) if node.symbols.isdisjoint(self._free) else None
 
         expansion = Expansion(Shape(point.dimension, point.probabilities), known)
@@ -73,7 +74,7 @@ class Cuts:
         self._escapes.append(where_defined(theory, guards, escape))
 
     def formulas(self) -> list[Formula]:
-        facts = (where_defined(self._theory, fact.ratio.guards, fact) for fact in self._theory.facts.values())
+        facts = (where_defined(self._theory, fact.ratio.guards, fact) for fact in self._theory.hypotheses.values())
         return [*self.limits, *self._escapes, *facts, *atom_laws(self._theory, set())]
 
     def _at(self, values: Mapping[str, Fraction]) -> Evaluation:

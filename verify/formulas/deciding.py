@@ -8,10 +8,11 @@ from itertools import chain, islice
 from typing import Literal
 
 from ratecert.certificates.checker import verify_as_stored
-from ratecert.certificates.core.derivations import Derivation
+from ratecert.certificates.claims.formula import Derivation
+from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.terms import Node, Statement
-from ratecert.certificates.witnesses.points import Evaluation, Refutation
+from ratecert.certificates.core.terms import Term, WrittenStatement
+from ratecert.certificates.witnesses.points import Evaluation
 from ratecert.solvers.arrays.progress import Progress, silent
 from ratecert.verify.formulas import counterexamples
 from ratecert.verify.formulas.pool import Pool
@@ -50,16 +51,20 @@ class Ruling:
     verdict: Literal["proved", "refuted", "unknown"]
     stored: Derivation | Refutation | None = None
     reason: str | None = None
-    used: frozenset[Node] = field(default_factory=frozenset)
+    used: frozenset[Term] = field(default_factory=frozenset)
     # The hypotheses are contradictory, or a division or a root may be undefined.
     ill_posed: bool = False
+
+    @property
+    def refutation(self) -> Refutation | None:
+        return self.stored.refutation if self.stored else None
 
     @property
     def evidence(self) -> str | None:
         return "certificate" if self.stored else "z3" if self.verdict == "proved" else None
 
 
-def _standard_functions(statement: Statement) -> list[str]:
+def _standard_functions(statement: WrittenStatement) -> list[str]:
     calls = {node.name for relation in statement.relations for node in relation.walk() if node.op == "call"}
     return sorted(name for name in calls if STANDARD.fullmatch(name))
 
@@ -86,13 +91,13 @@ class Decider:
 
     def __init__(self, progress: Progress = silent) -> None:
         self._progress = progress
-        self._draws: dict[tuple[Node, ...], tuple[list[Evaluation], Iterator[Evaluation]]] = {}
-        self._pools: dict[tuple[Node, ...], Pool] = {}
-        self._contradictory: dict[tuple[Node, ...], bool] = {}
+        self._draws: dict[tuple[Term, ...], tuple[list[Evaluation], Iterator[Evaluation]]] = {}
+        self._pools: dict[tuple[Term, ...], Pool] = {}
+        self._contradictory: dict[tuple[Term, ...], bool] = {}
         # What a short elimination has failed to prove.
-        self._resisting: set[Statement] = set()
+        self._resisting: set[WrittenStatement] = set()
 
-    def inhabited(self, hypotheses: tuple[Node, ...]) -> bool:
+    def inhabited(self, hypotheses: tuple[Term, ...]) -> bool:
         """Whether a point is found at which they hold."""
         if hypotheses not in self._draws:
             later = counterexamples.points_of(hypotheses)
@@ -100,23 +105,23 @@ class Decider:
             self._draws[hypotheses] = first, later
         return bool(self._draws[hypotheses][0])
 
-    def pool(self, hypotheses: tuple[Node, ...]) -> Pool:
+    def pool(self, hypotheses: tuple[Term, ...]) -> Pool:
         if hypotheses not in self._pools:
             self._pools[hypotheses] = Pool(list(chain(*self._draws[hypotheses])) if self.inhabited(hypotheses) else [])
         return self._pools[hypotheses]
 
-    def contradictory(self, hypotheses: tuple[Node, ...]) -> bool:
+    def contradictory(self, hypotheses: tuple[Term, ...]) -> bool:
         """Whether z3 shows that they cannot hold. That is asked only if no point is found."""
         if hypotheses not in self._contradictory:
             self._contradictory[hypotheses] = False
             if not self.inhabited(hypotheses):
-                attempt = Attempt(Statement(hypotheses, hypotheses[:1]), Pool([]))
+                attempt = Attempt(WrittenStatement(hypotheses, hypotheses[:1]), Pool([]))
                 attempt.define([attempt.eliminating(SHORT_WORK), attempt.asking_z3(LINK.seconds, trim=False)])
                 self._contradictory[hypotheses] = attempt.contradictory(LINK.seconds)
         return self._contradictory[hypotheses]
 
     def _stages(
-        self, statement: Statement, target: Statement, lemmas: Sequence[Node], effort: Effort
+        self, statement: WrittenStatement, target: WrittenStatement, lemmas: Sequence[Term], effort: Effort
     ) -> Iterator[Ruling | None]:
         pool, refutable = self.pool(target.hypotheses), not _standard_functions(target)
         if refutable:
@@ -127,7 +132,10 @@ class Decider:
         unknown_functions = f"nothing is known of {standard} here: state what is needed of it as a hypothesis"
         if not refutable and self._fails(target, pool):
             yield Ruling("unknown", reason=unknown_functions)
-        helped, short = Statement((*statement.hypotheses, *lemmas), statement.claims), min(effort.work, SHORT_WORK)
+        helped, short = (
+            WrittenStatement((*statement.hypotheses, *lemmas), statement.claims),
+            min(effort.work, SHORT_WORK),
+        )
         attempt = Attempt(helped, pool)
         if helped not in self._resisting:
             yield _trying(attempt, attempt.eliminating(short))
@@ -153,14 +161,14 @@ class Decider:
         )
 
     def at_once(
-        self, statement: Statement, lemmas: Sequence[Node] = (), pool: Pool | None = None, work: int = SHORT_WORK
+        self, statement: WrittenStatement, lemmas: Sequence[Term] = (), pool: Pool | None = None, work: int = SHORT_WORK
     ) -> Ruling | None:
         """A proof, if a short search finds one. It is for the caller to know that the hypotheses can hold."""
         pool = pool or self.pool(statement.hypotheses)
         if self._fails(statement, pool):
             return None
         with suppress(InputError, Rejected):
-            attempt = Attempt(Statement((*statement.hypotheses, *lemmas), statement.claims), pool)
+            attempt = Attempt(WrittenStatement((*statement.hypotheses, *lemmas), statement.claims), pool)
             if attempt.statement in self._resisting:
                 return None
             if ruling := _trying(attempt, attempt.eliminating(work)):
@@ -168,7 +176,7 @@ class Decider:
             self._resisting |= {attempt.statement} if work >= SHORT_WORK else set()
         return None
 
-    def proof(self, statement: Statement, effort: Effort) -> Ruling | None:
+    def proof(self, statement: WrittenStatement, effort: Effort) -> Ruling | None:
         """With no search for a counterexample. It is for the caller to know that the hypotheses can hold."""
         pool = Pool(list(islice(counterexamples.points_of(statement.hypotheses), FEW_POINTS)))
         if self._fails(statement, pool):
@@ -179,22 +187,26 @@ class Decider:
         return None
 
     @staticmethod
-    def _fails(statement: Statement, pool: Pool) -> bool:
+    def _fails(statement: WrittenStatement, pool: Pool) -> bool:
         return any(counterexamples.truth(at, statement.claims) is False for at in pool.suspects(statement.claims))
 
-    def by_points(self, statement: Statement, restrictions: Sequence[Node]) -> Ruling | None:
+    def by_points(self, statement: WrittenStatement, restrictions: Sequence[Term]) -> Ruling | None:
         """A counterexample among the points that are at hand."""
-        target = Statement((*statement.hypotheses, *restrictions), statement.claims)
+        target = WrittenStatement((*statement.hypotheses, *restrictions), statement.claims)
         suspects = [] if _standard_functions(target) else self.pool(target.hypotheses).suspects(target.claims)
         with suppress(InputError, Rejected):
             return _refuted(counterexamples.simplest_among(target, suspects))
         return None
 
     def decide(
-        self, statement: Statement, effort: Effort, lemmas: Sequence[Node] = (), restrictions: Sequence[Node] = ()
+        self,
+        statement: WrittenStatement,
+        effort: Effort,
+        lemmas: Sequence[Term] = (),
+        restrictions: Sequence[Term] = (),
     ) -> Ruling:
         """`lemmas` follow from the hypotheses, and help a proof. A counterexample must also meet `restrictions`."""
-        target = Statement((*statement.hypotheses, *restrictions), statement.claims)
+        target = WrittenStatement((*statement.hypotheses, *restrictions), statement.claims)
         try:
             stages, tried = self._stages(statement, target, lemmas, effort), 0
             while (ruling := next(stages)) is None:

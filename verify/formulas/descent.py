@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.optimize import minimize
 
-from ratecert.certificates.core.normalise import POSITIVE, ZERO, Condition
 from ratecert.certificates.core.polynomials import Polynomial
+from ratecert.certificates.core.statements import POSITIVE, ZERO, Condition
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.formulas.algebra import height
 

@@ -6,13 +6,14 @@ from fractions import Fraction
 from math import comb, inf
 from time import process_time
 
-from ratecert.certificates.core.normalise import POSITIVE, ZERO
 from ratecert.certificates.core.polynomials import ONE, Polynomial, total
-from ratecert.certificates.core.rules import Line, Rules
+from ratecert.certificates.core.rules import Line
+from ratecert.certificates.core.statements import POSITIVE, ZERO
 from ratecert.verify.formulas import bernstein
 from ratecert.verify.formulas.algebra import by_power, content, degree_in, exact_quotient, factors, triangular_order
 from ratecert.verify.formulas.bernstein import Bound
 from ratecert.verify.formulas.completion import Pivot, paired, pivots, unaveraged
+from ratecert.verify.formulas.deduction import Deduction
 from ratecert.verify.formulas.knowledge import conjugate
 from ratecert.verify.formulas.rewriting import Rewriter
 from ratecert.verify.formulas.samples import Samples
@@ -48,7 +49,7 @@ class Goal:
 
 class Elimination:
     def __init__(
-        self, rules: Rules, lines: Sequence[Line], favourites: set[str], samples: Samples, budget: Budget
+        self, rules: Deduction, lines: Sequence[Line], favourites: set[str], samples: Samples, budget: Budget
     ) -> None:
         """`favourites` are the atoms that equations are solved for where there is a choice."""
         self.rules, self.rewriter, self.samples, self._budget = rules, Rewriter(rules), samples, budget

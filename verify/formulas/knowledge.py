@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from ratecert.certificates.core.normalise import ZERO
 from ratecert.certificates.core.polynomials import Polynomial
-from ratecert.certificates.core.rules import Line, Rules
-from ratecert.certificates.core.terms import Statement
+from ratecert.certificates.core.rules import Line
+from ratecert.certificates.core.statements import ZERO
+from ratecert.certificates.core.terms import WrittenStatement
 from ratecert.verify.formulas.algebra import by_power
+from ratecert.verify.formulas.deduction import Deduction
 
 MAX_NORMS = 6
 
 
-def _cauchy_schwarz(rules: Rules) -> Iterator[Line]:
+def _cauchy_schwarz(rules: Deduction) -> Iterator[Line]:
     """|<u, v>| <= norm(u) norm(v), which is linear in the inner product, for the norms that appear."""
     theory, norms = rules.theory, []
     for label, atom in theory.atoms.items():
@@ -28,10 +29,10 @@ def _cauchy_schwarz(rules: Rules) -> Iterator[Line]:
             yield rules.root(rules.multiply(s, t), theory.atoms.dot(u, v) * direction, squares)
 
 
-def _squared_cauchy_schwarz(rules: Rules, statement: Statement) -> Iterator[Line]:
+def _squared_cauchy_schwarz(rules: Deduction, statement: WrittenStatement) -> Iterator[Line]:
     """For each inner product that appears, if inner products are multiplied together anywhere."""
     theory = rules.theory
-    monomials = (m for c in (*theory.goals, *theory.facts.values()) for m in c.ratio.numerator.terms)
+    monomials = (m for c in (*theory.goals, *theory.hypotheses.values()) for m in c.ratio.numerator.terms)
     if any(sum(theory.atoms[label].kind == "dot" for label in monomial) > 1 for monomial in monomials):
         products = dict.fromkeys(
             node for relation in statement.relations for node in relation.walk() if node.op == "dot"
@@ -40,15 +41,17 @@ def _squared_cauchy_schwarz(rules: Rules, statement: Statement) -> Iterator[Line
             yield rules.cauchy(*(theory.ratio(vector).numerator for vector in node.args))
 
 
-def known_lines(rules: Rules, statement: Statement) -> list[Line]:
+def known_lines(rules: Deduction, statement: WrittenStatement) -> list[Line]:
     """Later hypotheses come first: in a proof they are the nearer to the goal."""
     theory = rules.theory
-    lines = [rules.fact(name) for name, fact in reversed(theory.facts.items()) if fact.ratio.guards <= rules.defined]
+    lines = [
+        rules.fact(name) for name, fact in reversed(theory.hypotheses.items()) if fact.ratio.guards <= rules.defined
+    ]
     lines += [*_cauchy_schwarz(rules), *_squared_cauchy_schwarz(rules, statement)]
     return lines + [rules.expect(line) for line in lines if theory.atoms.is_random(line.polynomial)]
 
 
-def conjugate(rules: Rules, line: Line) -> Polynomial | None:
+def conjugate(rules: Deduction, line: Line) -> Polynomial | None:
     """P + N for a fact P - N >= 0 with a root in it: their product compares the squares."""
     p, atoms = line.polynomial, rules.theory.atoms
     if line.sign == ZERO or len(p.terms) < 2 or not any(atoms[label].kind == "root" for label in p.variables):
@@ -56,7 +59,7 @@ def conjugate(rules: Rules, line: Line) -> Polynomial | None:
     return Polynomial((monomial, max(coefficient, -coefficient)) for monomial, coefficient in p.terms.items())
 
 
-def solved_for(rules: Rules, statement: Statement) -> set[str]:
+def solved_for(rules: Deduction, statement: WrittenStatement) -> set[str]:
     """What each equation should eliminate: the scalar that it defines, or a vector, a random one if it can be."""
     defined = (h.args[0] for h in statement.hypotheses if h.op == "=" and not h.vector)
     theory, chosen = rules.theory, {side.name for side in defined if side.op == "name"}

@@ -13,8 +13,8 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from ratecert.certificates.core.errors import InputError, quoted
 from ratecert.certificates.core.rationals import parse_rational
-from ratecert.certificates.core.terms import ARITY, SCALAR, Node, build, joined, named, number, require_same_use
-from ratecert.certificates.text import notation as spelling
+from ratecert.certificates.core.terms import ARITY, SCALAR, Term, build, joined, named, number, require_same_use
+from ratecert.certificates.format import prefix
 from ratecert.certificates.witnesses.points import Evaluation, Point
 from ratecert.certificates.witnesses.surds import Undefined
 
@@ -82,7 +82,7 @@ def spelt_name(written: str) -> str:
     name = unicodedata.normalize("NFKC", written).replace("\u2032", "'").replace("\u2212", "-")
     name = re.sub(f"[{GREEK}]", letter, "".join(name.replace("\u2207", "grad_").replace("grad__", "grad_").split()))
     name = re.sub(r"_\{(\w+)\}", r"_\1", name)
-    if not re.fullmatch(spelling.NAME, name) or not re.fullmatch(NAME, written):
+    if not re.fullmatch(prefix.NAME, name) or not re.fullmatch(NAME, written):
         raise InputError(f"{quoted(written)} is not a name")
     return name
 
@@ -99,8 +99,8 @@ class Scope:
     """What names mean. Any other name is a real scalar, or a scalar function where it is called."""
 
     kinds: dict[str, str] = field(default_factory=dict)
-    definitions: dict[str, Node] = field(default_factory=dict)
-    uses: dict[str, Node] = field(default_factory=dict)
+    definitions: dict[str, Term] = field(default_factory=dict)
+    uses: dict[str, Term] = field(default_factory=dict)
 
     def _new_name(self, written: str) -> str:
         name = spelt_name(written.strip())
@@ -115,7 +115,7 @@ class Scope:
             raise InputError(f"{name} is declared {kind}, but already has another meaning")
         self.kinds[name] = kind
 
-    def define(self, written: str, value: Node) -> None:
+    def define(self, written: str, value: Term) -> None:
         name = self._new_name(written)
         if name in self.uses or name in value.symbols:
             raise InputError(f"{name} is already in use as a name of its own: state the equation with assume")
@@ -167,7 +167,7 @@ def _is_name(syntax: Syntax) -> bool:
     return isinstance(syntax, Token) and syntax.type == "NAME"
 
 
-def raised(base: Node, exponent: Node) -> Node:
+def raised(base: Term, exponent: Term) -> Term:
     try:
         value = None if exponent.symbols else Evaluation(Point()).value(exponent)[0]
     except Undefined:
@@ -182,7 +182,7 @@ def raised(base: Node, exponent: Node) -> Node:
 class _Reader:
     def __init__(self, text: str, scope: Scope) -> None:
         self._text, self._scope, self._depth = text, scope, 0
-        self.uses: dict[str, Node] = {}
+        self.uses: dict[str, Term] = {}
 
     @contextmanager
     def _at(self, syntax: Syntax) -> Iterator[None]:
@@ -193,7 +193,7 @@ class _Reader:
         except InputError as error:
             raise NotationError(str(error), self._text, _offset(syntax)) from None
 
-    def _named(self, written: str, args: list[Node]) -> Node:
+    def _named(self, written: str, args: list[Term]) -> Term:
         name = spelt_name(written)
         if name in ARITY and (args or name != "E"):
             return build(name, *args)
@@ -205,7 +205,7 @@ class _Reader:
         require_same_use(self._scope.uses.get(name) or self.uses.setdefault(name, node), node)
         return node
 
-    def _series(self, op: str, children: list[Syntax]) -> Node:
+    def _series(self, op: str, children: list[Syntax]) -> Term:
         operands = [self.quantity(children[0])]
         for sign, child in zip(children[1::2], children[2::2], strict=True):
             with self._at(sign):
@@ -218,7 +218,7 @@ class _Reader:
             return build("-", build(op, operands[0].args[0], *operands[1:]))
         return joined(op, operands)
 
-    def _composite(self, rule: str, children: list[Syntax]) -> Node:
+    def _composite(self, rule: str, children: list[Syntax]) -> Term:
         if rule in ("sum", "product"):
             return self._series("+" if rule == "sum" else "*", children)
         if rule == "signed":
@@ -230,7 +230,7 @@ class _Reader:
             raise InputError("only E takes square brackets: write x_k for an index, or * for a product")
         return self._named(str(children[0]), [self.quantity(child) for child in children[1:]])
 
-    def quantity(self, syntax: Syntax) -> Node:
+    def quantity(self, syntax: Syntax) -> Term:
         with self._at(syntax):
             if _is_name(syntax):
                 return self._named(str(syntax), [])
@@ -256,10 +256,10 @@ class _Reader:
                     cause = f"it is unclear whether both bounds are on {one[2]} and {other[0]}: give each name its own"
                     raise NotationError(f"{cause}, as in 0 <= x <= 1 or x >= 0", self._text, _offset(other[0]))
 
-    def relations(self, chains: list[Tree[Token]]) -> list[Node]:
+    def relations(self, chains: list[Tree[Token]]) -> list[Term]:
         """`mu, L > 0` says it of both."""
         self._require_plain_commas(chains)
-        found: list[Node] = []
+        found: list[Term] = []
         bare: list[Syntax] = []
         for chain in chains:
             first, *rest = chain.children
@@ -283,7 +283,7 @@ def _chains(text: str) -> list[Tree[Token]]:
     return [chain for chain in _syntax_tree(text).children if isinstance(chain, Tree)]
 
 
-def read_relations(text: str, scope: Scope) -> list[Node]:
+def read_relations(text: str, scope: Scope) -> list[Term]:
     """Chains of relations, with commas between them."""
     reader = _Reader(text, scope)
     relations = reader.relations(_chains(text))
@@ -291,7 +291,7 @@ def read_relations(text: str, scope: Scope) -> list[Node]:
     return relations
 
 
-def read_quantity(text: str, scope: Scope) -> Node:
+def read_quantity(text: str, scope: Scope) -> Term:
     reader, (chain, *others) = _Reader(text, scope), _chains(text)
     if others or len(chain.children) > 1:
         raise NotationError("one quantity is expected here", text, _offset([*chain.children[1:], *others][0]))

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.terms import Node
+from ratecert.certificates.core.terms import Term
 from ratecert.certificates.witnesses.points import Evaluation
 from ratecert.certificates.witnesses.surds import Undefined
 from ratecert.solvers.arrays.floats import Floats
@@ -28,12 +28,12 @@ class Pool:
         for row, at in zip(self.probabilities, points, strict=True):
             row[: len(at.point.probabilities), 0] = list(map(float, at.point.probabilities))
         self.ones = np.ones((2, *self.probabilities.shape))
-        self._estimates: dict[Node, Floats] = {}
+        self._estimates: dict[Term, Floats] = {}
 
     def mean(self, estimate: Floats) -> Floats:
         return np.repeat((estimate * self.probabilities).sum(axis=2, keepdims=True), OUTCOMES, axis=2)
 
-    def _exact(self, node: Node) -> Floats:
+    def _exact(self, node: Term) -> Floats:
         table = np.full((len(self.points), OUTCOMES, DIMENSION if node.vector else 1), np.nan)
         for row, at in zip(table, self.points, strict=True):
             with suppress(Undefined, OverflowError, InputError):
@@ -42,7 +42,7 @@ class Pool:
                 row[:, : len(found[0])] = found + found[:1] * (OUTCOMES - len(found))
         return np.stack([table, np.abs(table)])
 
-    def _power(self, base: Node, exponent: int) -> Floats:
+    def _power(self, base: Term, exponent: int) -> Floats:
         if base.op == "norm" and exponent > 0 and exponent % 2 == 0:
             return np.asarray((self.estimate(base.args[0]) ** 2).sum(axis=3, keepdims=True) ** (exponent // 2))
         value, size = self.estimate(base)
@@ -50,7 +50,7 @@ class Pool:
             value, size = np.where(np.abs(value) > 1e-14 * size, 1 / value, np.nan), size / value**2
         return np.asarray(np.stack([value, size]) ** abs(exponent))
 
-    def _estimate(self, node: Node) -> Floats:
+    def _estimate(self, node: Term) -> Floats:
         if node.op == "number" and node.bits < 1000:
             return np.asarray(self.ones * np.reshape([float(node.value), float(abs(node.value))], (2, 1, 1, 1)))
         if node.op in ("/", "^"):
@@ -63,20 +63,20 @@ class Pool:
         whole: Floats = reduce(np.add if node.op == "+" else np.multiply, parts)
         return self.mean(whole) if node.op == "E" else whole.sum(axis=3, keepdims=True) if node.op == "dot" else whole
 
-    def estimate(self, node: Node) -> Floats:
+    def estimate(self, node: Term) -> Floats:
         if node not in self._estimates:
             with np.errstate(all="ignore"):
                 self._estimates[node] = self._estimate(node)
         return self._estimates[node]
 
-    def slack(self, relation: Node) -> Floats:
+    def slack(self, relation: Term) -> Floats:
         """At each point, by how much the relation holds, relative to the size of its terms. An equation has none."""
         small, large = map(self.estimate, relation.args if "<" in relation.op else relation.args[::-1])
         with np.errstate(all="ignore"):
             relative = (large[0] - small[0]) / (large[1] + small[1] + 1e-200)
         return np.asarray((-np.abs(relative) if relation.op == "=" else relative).min(axis=(1, 2)))
 
-    def suspects(self, relations: Sequence[Node]) -> list[Evaluation]:
+    def suspects(self, relations: Sequence[Term]) -> list[Evaluation]:
         """The points at which a relation seems to fail."""
         doubts = [self.slack(r) < (TOLERANCE if r.op in ("<", ">") else -TOLERANCE) for r in relations]
         return [at for at, doubt in zip(self.points, np.any(doubts, axis=0), strict=True) if doubt]

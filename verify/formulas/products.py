@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from itertools import combinations_with_replacement
 from math import comb
 
-from ratecert.certificates.core.normalise import NONNEGATIVE, POSITIVE
 from ratecert.certificates.core.polynomials import ONE, Polynomial, product
-from ratecert.certificates.core.rules import Line, Rules
+from ratecert.certificates.core.rules import Line
+from ratecert.certificates.core.statements import NONNEGATIVE, POSITIVE
 from ratecert.solvers.arrays.exact import rational_matrix, reduced, to_fraction
 from ratecert.verify.formulas.algebra import content, height
+from ratecert.verify.formulas.deduction import Deduction
 
 MAX_PRODUCTS, MAX_FACTORS, MAX_TERMS = 2500, 4, 150_000
 
@@ -49,7 +50,7 @@ def _weights(columns: list[Polynomial], strict: list[bool]) -> dict[int, Polynom
     return {support[pivot]: ONE * to_fraction(row[-1]) for row, pivot in zip(echelon, pivots, strict=True) if row[-1]}
 
 
-def by_products(rules: Rules, facts: Sequence[Line], p: Polynomial, strict: bool) -> Line | None:
+def by_products(rules: Deduction, facts: Sequence[Line], p: Polynomial, strict: bool) -> Line | None:
     denial = rules.assume(-p, NONNEGATIVE if strict else POSITIVE)
     lines = [denial, *nearest(facts, p, 30)]
     primitive = [line.polynomial * (1 / content(line.polynomial)) for line in lines]

@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from time import process_time
 
-from ratecert.certificates.core.derivations import Derivation
-from ratecert.certificates.core.normalise import NONNEGATIVE, POSITIVE, ZERO, Condition, Theory, whole
+from ratecert.certificates.claims.formula import Derivation
+from ratecert.certificates.core.normalise import Theory
 from ratecert.certificates.core.polynomials import Polynomial
-from ratecert.certificates.core.rules import Line, Rules
-from ratecert.certificates.core.terms import Statement
+from ratecert.certificates.core.rules import Line
+from ratecert.certificates.core.statements import NONNEGATIVE, POSITIVE, ZERO, Condition, whole
+from ratecert.certificates.core.terms import WrittenStatement
 from ratecert.certificates.text.notation import plain
 from ratecert.verify.formulas.completion import pivots
+from ratecert.verify.formulas.deduction import Deduction
 from ratecert.verify.formulas.elimination import Budget, Elimination, Exhausted
 from ratecert.verify.formulas.knowledge import known_lines, solved_for
 from ratecert.verify.formulas.pool import Pool
@@ -25,8 +27,8 @@ LEAST_SPEED = 2000
 
 
 class Attempt:
-    def __init__(self, statement: Statement, pool: Pool) -> None:
-        self.statement, self.rules = statement, Rules(Theory.of(statement))
+    def __init__(self, statement: WrittenStatement, pool: Pool) -> None:
+        self.statement, self.rules = statement, Deduction(Theory.of(statement))
         self._samples, self._budget = Samples(pool, self.rules.theory.atoms), Budget()
         self._finished: list[Line] = []
         self._cached: tuple[int, list[Line], Elimination] | None = None
@@ -34,7 +36,7 @@ class Attempt:
     def _knowledge(self) -> tuple[list[Line], Elimination]:
         """Gathered afresh only when a guard has unlocked a fact."""
         rules = self.rules
-        usable = sum(fact.ratio.guards <= rules.defined for fact in rules.theory.facts.values())
+        usable = sum(fact.ratio.guards <= rules.defined for fact in rules.theory.hypotheses.values())
         if self._cached is None or self._cached[0] != usable:
             lines, self._budget.work = known_lines(rules, self.statement), max(self._budget.work, SETUP_WORK)
             self._budget.deadline = process_time() + self._budget.work / LEAST_SPEED

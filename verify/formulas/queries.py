@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, permutations
 
 from ratecert.certificates.core.atoms import Atoms
-from ratecert.certificates.core.normalise import NONNEGATIVE, ZERO, Condition, Ratio, Theory, added, whole
+from ratecert.certificates.core.normalise import Theory, added
 from ratecert.certificates.core.polynomials import Polynomial, product, total
+from ratecert.certificates.core.statements import NONNEGATIVE, ZERO, Condition, Ratio, whole
 from ratecert.verify.formulas.concrete import System
 from ratecert.verify.formulas.sampling import definedness
 from ratecert.verify.formulas.smt import Formula, Logic
@@ -78,7 +79,7 @@ def hypotheses_hold(system: System) -> list[Formula]:
     """With every division and root defined, the claims' too."""
     theory = system.theory
     laws = atom_laws(theory, set(range(len(theory.guards))))
-    return [*system.hypotheses, *definedness(theory), *theory.facts.values(), *laws]
+    return [*system.hypotheses, *definedness(theory), *theory.hypotheses.values(), *laws]
 
 
 def counterexample_exists(system: System) -> list[Formula]:

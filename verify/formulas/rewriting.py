@@ -6,8 +6,9 @@ from fractions import Fraction
 
 from ratecert.certificates.core.atoms import Atoms
 from ratecert.certificates.core.polynomials import Polynomial
-from ratecert.certificates.core.rules import Line, Rules
+from ratecert.certificates.core.rules import Line
 from ratecert.verify.formulas.algebra import by_power
+from ratecert.verify.formulas.deduction import Deduction
 
 # The line that shows p or -p to be positive, if one is found.
 Signer = Callable[[Polynomial], Line | None]
@@ -38,7 +39,7 @@ def _mentions(atoms: Atoms, label: str, vectors: set[str]) -> int:
 
 
 class Rewriter:
-    def __init__(self, rules: Rules, rewrites: Sequence[Rewrite] = ()) -> None:
+    def __init__(self, rules: Deduction, rewrites: Sequence[Rewrite] = ()) -> None:
         self._rules, self.rewrites = rules, list(rewrites)
 
     def forward(self, line: Line) -> Line:

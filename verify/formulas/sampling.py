@@ -12,8 +12,9 @@ from typing import Any
 
 from flint import fmpq
 
-from ratecert.certificates.core.normalise import NONNEGATIVE, POSITIVE, ZERO, Condition, Ratio, Theory
+from ratecert.certificates.core.normalise import Theory
 from ratecert.certificates.core.polynomials import Monomial, Polynomial, product
+from ratecert.certificates.core.statements import NONNEGATIVE, POSITIVE, ZERO, Condition, Ratio
 from ratecert.certificates.witnesses.surds import Real, Surd, Undefined, reciprocal, square_root
 from ratecert.solvers.arrays.exact import to_fraction
 from ratecert.verify.formulas.algebra import by_power, simplest, triangular_order

@@ -13,13 +13,14 @@ from math import comb
 
 import numpy as np
 
-from ratecert.certificates.core.normalise import POSITIVE
 from ratecert.certificates.core.polynomials import ONE, Monomial, Polynomial, total
-from ratecert.certificates.core.rules import Line, Rules
+from ratecert.certificates.core.rules import Line
+from ratecert.certificates.core.statements import POSITIVE
 from ratecert.solvers.arrays.exact import rational_matrix, reduced, to_fraction
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.formulas.algebra import height
 from ratecert.verify.formulas.completion import paired
+from ratecert.verify.formulas.deduction import Deduction
 from ratecert.verify.formulas.products import nearest
 
 MAX_BASIS, MAX_ENTRIES, MAX_FACTS, REDUCTIONS = 60, 2000, 8, 5
@@ -35,12 +36,12 @@ class Block:
     basis: Sequence[Polynomial]
     mean: bool = False
 
-    def entry(self, rules: Rules, i: int, j: int) -> Polynomial:
+    def entry(self, rules: Deduction, i: int, j: int) -> Polynomial:
         atoms, u, v = rules.theory.atoms, self.basis[i], self.basis[j]
         inner = atoms.dot(u, v) if atoms.is_vector(u) else u * v
         return self.factor.polynomial * (atoms.mean(inner) if self.mean else inner) * (1 if i == j else 2)
 
-    def lines(self, rules: Rules, gram: list[list[Fraction]]) -> list[Line] | None:
+    def lines(self, rules: Deduction, gram: list[list[Fraction]]) -> list[Line] | None:
         """One square for each pivot, if the matrix is positive definite."""
         found = []
         for index in range(len(gram)):
@@ -56,7 +57,7 @@ class Block:
         return found
 
 
-def _blocks(rules: Rules, facts: Sequence[Line], p: Polynomial, extra: int) -> Iterator[Block]:
+def _blocks(rules: Deduction, facts: Sequence[Line], p: Polynomial, extra: int) -> Iterator[Block]:
     """An inner product or a second moment counts as degree 2."""
     atoms = rules.theory.atoms
     labels = sorted(p.variables.union(*(fact.polynomial.variables for fact in facts)))
@@ -80,7 +81,7 @@ def _blocks(rules: Rules, facts: Sequence[Line], p: Polynomial, extra: int) -> I
                 yield Block(factor, [member * Polynomial.monomial(*m) for member in members for m in monomials], mean)
 
 
-def _columns(rules: Rules, blocks: Sequence[Block]) -> dict[Entry, Polynomial]:
+def _columns(rules: Deduction, blocks: Sequence[Block]) -> dict[Entry, Polynomial]:
     return {
         (b, i, j): block.entry(rules, i, j)
         for b, block in enumerate(blocks)
@@ -88,7 +89,7 @@ def _columns(rules: Rules, blocks: Sequence[Block]) -> dict[Entry, Polynomial]:
     }
 
 
-def _pruned(rules: Rules, blocks: list[Block], p: Polynomial) -> list[Block]:
+def _pruned(rules: Deduction, blocks: list[Block], p: Polynomial) -> list[Block]:
     """A monomial that p lacks, and that only diagonal entries of one sign give, forces those entries to zero."""
     columns, dropped = _columns(rules, blocks), set[tuple[int, int]]()
     while True:
@@ -173,7 +174,7 @@ def _exact(
     ]
 
 
-def _decomposed(rules: Rules, blocks: list[Block], p: Polynomial) -> Line | None:
+def _decomposed(rules: Deduction, blocks: list[Block], p: Polynomial) -> Line | None:
     for _ in range(REDUCTIONS):
         blocks = _pruned(rules, blocks, p)
         columns = _columns(rules, blocks)
@@ -189,7 +190,7 @@ def _decomposed(rules: Rules, blocks: list[Block], p: Polynomial) -> Line | None
     return None
 
 
-def by_squares(rules: Rules, facts: Sequence[Line], p: Polynomial, strict: bool) -> Line | None:
+def by_squares(rules: Deduction, facts: Sequence[Line], p: Polynomial, strict: bool) -> Line | None:
     """Failing that, the same for (1 + the sum of the variables' squares) p."""
     facts, scale = nearest(facts, p, MAX_FACTS), 1 / height(p)
     if any(height(fact.polynomial) > 1e100 for fact in facts):

@@ -9,11 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.normalise import NONNEGATIVE, POSITIVE, ZERO
 from ratecert.certificates.core.rationals import exact_text
-from ratecert.certificates.core.terms import SCALAR, Node, Statement, build, named, number
-from ratecert.certificates.witnesses.points import Refutation
+from ratecert.certificates.core.statements import NONNEGATIVE, POSITIVE, ZERO
+from ratecert.certificates.core.terms import SCALAR, Term, WrittenStatement, build, named, number
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.formulas.algebra import simplest
 from ratecert.verify.formulas.concrete import System, shape
@@ -50,14 +50,14 @@ class Best:
     past: Fraction | None = None
     counterexample: Refutation | None = None
     remarks: Sequence[str] = ()
-    proved: Statement | None = None
+    proved: WrittenStatement | None = None
     # Whether all values beyond `past` are ruled out.
     covered: bool = False
 
 
 class Search:
     def __init__(
-        self, statement: Statement, name: str, direction: int, choices: Sequence[str], progress: Progress
+        self, statement: WrittenStatement, name: str, direction: int, choices: Sequence[str], progress: Progress
     ) -> None:
         self._statement, self._name, self._direction, self._choices = statement, name, direction, choices
         self._free, self._progress = [name, *choices], progress
@@ -74,10 +74,10 @@ class Search:
     def _high(self) -> Fraction:
         return self._direction * self._best[self._name]
 
-    def _instance(self, values: Values, *more: Node) -> Statement:
+    def _instance(self, values: Values, *more: Term) -> WrittenStatement:
         numbers = {name: number(value) for name, value in values.items()}
         hypotheses = [h for h in self._statement.hypotheses if not (h.symbols and h.symbols <= values.keys())]
-        return Statement(
+        return WrittenStatement(
             *(tuple(r.replaced(numbers) for r in part) for part in ([*hypotheses, *more], self._statement.claims))
         )
 
@@ -128,8 +128,8 @@ class Search:
             if ruling.verdict == "proved":
                 self._best = values
                 return True
-            if isinstance(ruling.stored, Refutation):
-                self._cuts.add(ruling.stored.point)
+            if ruling.refutation:
+                self._cuts.add(ruling.refutation.point)
                 astray += self._direction * values[self._name] != target
             elif not ruling.ill_posed:
                 raise _Stuck(place)
@@ -164,7 +164,7 @@ class Search:
             raise _Stuck(f"there seems to be no best {self._name}: the claim still holds at {value}")
         return self._low
 
-    def _open_end(self, low: Fraction) -> Statement:
+    def _open_end(self, low: Fraction) -> WrittenStatement:
         """The statement for all t above `low` and up to the best so far."""
         constant, ends = named(self._name, SCALAR), [number(self._direction * end) for end in (low, self._high)]
         signs = ("<", "<=") if self._direction > 0 else (">", ">=")
@@ -215,8 +215,7 @@ class Search:
         if not self._cuts.within_limits(values):
             self._remarks = ["past it, a hypothesis on the constants fails"]
             return None
-        stored = self._decider.decide(self._instance(values), LINK).stored
-        return stored if isinstance(stored, Refutation) else None
+        return self._decider.decide(self._instance(values), LINK).refutation
 
     def run(self) -> Best:
         attained, stopped = True, list[str]()

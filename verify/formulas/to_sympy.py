@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 
-from ratecert.certificates.core.terms import Node
+from ratecert.certificates.core.terms import Term
 from ratecert.certificates.text.notation import plain
 
 
@@ -37,12 +37,15 @@ OPERATIONS: dict[str, Any] = {
 }
 
 
-def to_sympy(node: Node) -> Any:
-    if node.op == "number":
-        return sympy.Rational(node.value.numerator, node.value.denominator)
-    if node.vector and node.op in ("name", "call", "E"):
-        return sympy.MatrixSymbol(plain(node), sympy.Symbol("n", integer=True, positive=True), 1)
-    args = [to_sympy(argument) for argument in node.args]
-    if node.name:
-        return sympy.Function(node.name, real=True)(*args) if args else sympy.Symbol(node.name, real=True)
-    return OPERATIONS[node.op](*args) if node.op in OPERATIONS else sympy.Rel(*args, node.op, evaluate=False)
+def _expression(term: Term, args: list[Any]) -> Any:
+    if term.op == "number":
+        return sympy.Rational(term.value.numerator, term.value.denominator)
+    if term.vector and term.op in ("name", "call", "E"):
+        return sympy.MatrixSymbol(plain(term), sympy.Symbol("n", integer=True, positive=True), 1)
+    if term.name:
+        return sympy.Function(term.name, real=True)(*args) if args else sympy.Symbol(term.name, real=True)
+    return OPERATIONS[term.op](*args) if term.op in OPERATIONS else sympy.Rel(*args, term.op, evaluate=False)
+
+
+def to_sympy(term: Term) -> Any:
+    return term.fold(_expression)

@@ -11,13 +11,12 @@ from itertools import combinations_with_replacement
 
 from flint import fmpq, fmpq_mat
 
-from ratecert.certificates.claims.obligations import Obligation
-from ratecert.certificates.claims.rate import Contraction, Proof
+from ratecert.certificates.claims.contraction import Contraction, Proof, Requirement
 from ratecert.certificates.core.forms import ZERO, Form
-from ratecert.certificates.settings.setting import Weights
+from ratecert.certificates.core.rationals import Weights
 from ratecert.solvers.arrays.exact import binary_size, kernel, rational_matrix, reduced, to_fraction
 
-# One unknown's part in each obligation's remainder.
+# One unknown's part in each requirement's remainder.
 Column = Mapping[str, Form]
 # The factor on the initial quantity is found as if it were the multiplier of a fact of this name.
 START = "start"
@@ -36,25 +35,25 @@ def triangle(size: int) -> list[tuple[int, int]]:
     return sorted(combinations_with_replacement(range(size), 2), key=lambda pair: pair[::-1])
 
 
-def _useful_facts(obligation: Obligation) -> dict[str, Form]:
+def _useful_facts(requirement: Requirement) -> dict[str, Form]:
     """A goal of function values alone needs only signs; leaving out the metric's own gives it weight 1 in V."""
-    goals = [*obligation.fixed.values(), *obligation.with_rate.values(), obligation.least, obligation.per_start]
-    signs_suffice = obligation.per_floor == ZERO and not any(goal.products for goal in goals)
+    goals = [*requirement.fixed.values(), *requirement.with_rate.values(), requirement.least, requirement.per_start]
+    signs_suffice = requirement.per_floor == ZERO and not any(goal.products for goal in goals)
     return {
         name: fact
-        for name, fact in {**obligation.facts, START: -obligation.per_start}.items()
-        if fact != ZERO and not (signs_suffice and (fact.products or fact == obligation.least))
+        for name, fact in {**requirement.facts, START: -requirement.per_start}.items()
+        if fact != ZERO and not (signs_suffice and (fact.products or fact == requirement.least))
     }
 
 
 class Pencil:
-    def __init__(self, owed: Mapping[str, Obligation], curvatures: Weights, reaches: Weights) -> None:
+    def __init__(self, owed: Mapping[str, Requirement], curvatures: Weights, reaches: Weights) -> None:
         """`curvatures` gives each space's unit: gradients are near its root, and points near the inverse of that.
 
         `reaches` gives the factor by which each error moves a point, which makes its unit.
         """
         self.owed, self._curvatures, self._reaches = owed, curvatures, reaches
-        facts = [(name, *fact) for name, obligation in owed.items() for fact in _useful_facts(obligation).items()]
+        facts = [(name, *fact) for name, requirement in owed.items() for fact in _useful_facts(requirement).items()]
         # Pivots come first. With coefficients of 1 there, short decimals in z give short decimals throughout.
         facts.sort(key=lambda fact: (any(abs(value) != 1 for value in fact[2].values.values()), not fact[2].products))
         self._facts = [(name, fact) for name, fact, _ in facts]
@@ -77,11 +76,11 @@ class Pencil:
             block for name in owed for space in curvatures if (block := self._block(name, space, fixed, moving))
         ]
 
-    def _vector_size(self, obligation: str, space: str, vector: str) -> int:
+    def _vector_size(self, requirement: str, space: str, vector: str) -> int:
         half = binary_size(self._curvatures[space]) // 2
         if vector in self._reaches:
             return -half - binary_size(self._reaches[vector])
-        member = self.owed[obligation].member
+        member = self.owed[requirement].member
         return -half if member is None or member.is_point(vector) else half
 
     def _size(self, *columns: Column) -> int:
@@ -143,8 +142,8 @@ class Pencil:
         *values, scale = map(to_fraction, unknowns.entries())
         found = dict(zip(self._facts, values, strict=False))
         multipliers: dict[str, Weights] = {
-            name: {fact: found[name, fact] / scale for fact in obligation.facts if found.get((name, fact))}
-            for name, obligation in self.owed.items()
+            name: {fact: found[name, fact] / scale for fact in requirement.facts if found.get((name, fact))}
+            for name, requirement in self.owed.items()
         }
         weights = zip(self._terms, values[len(self._facts) :], strict=True)
         lyapunov = {term: weight / scale for term, weight in weights if weight}

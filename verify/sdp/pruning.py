@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ratecert.certificates.axioms.classes.base import NOISE
 from ratecert.certificates.axioms.classes.sums import Sum
-from ratecert.certificates.claims.obligations import Obligation
+from ratecert.certificates.claims.contraction import Requirement
 from ratecert.certificates.core.forms import ONE, Form
 from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.exact import rational_matrix, reduced
@@ -25,19 +25,19 @@ def _symbols(form: Form) -> set[str]:
     return {*form.values, *(symbol for _, *pair in form.products for symbol in pair)}
 
 
-def _homogeneous(obligation: Obligation) -> Obligation:
+def _homogeneous(requirement: Requirement) -> Requirement:
     """The variances' constants are paid for by the floor. And no error need be orthogonal to what nothing else sees."""
-    others = [fact for name, fact in obligation.facts.items() if not name.startswith("unbiased")]
-    seen = set().union(*map(_symbols, [*others, *obligation.fixed.values(), *obligation.with_rate.values()]))
+    others = [fact for name, fact in requirement.facts.items() if not name.startswith("unbiased")]
+    seen = set().union(*map(_symbols, [*others, *requirement.fixed.values(), *requirement.with_rate.values()]))
     facts = {
         name: fact - fact.values.get("1", 0) * ONE if name.startswith(f"variance({NOISE}") else fact
-        for name, fact in obligation.facts.items()
+        for name, fact in requirement.facts.items()
         if _symbols(fact) <= seen
     }
-    return replace(obligation, facts=facts)
+    return replace(requirement, facts=facts)
 
 
-def pruned(setting: Setting, owed: Mapping[str, Obligation]) -> Mapping[str, Obligation]:
+def pruned(setting: Setting, owed: Mapping[str, Requirement]) -> Mapping[str, Requirement]:
     members = setting.function_class
     owed = {**owed, "decrease": _homogeneous(owed["decrease"])} if setting.noise else owed
     if not isinstance(members, Sum):
@@ -49,17 +49,17 @@ def pruned(setting: Setting, owed: Mapping[str, Obligation]) -> Mapping[str, Obl
     def usable(forms: Mapping[str, Form]) -> dict[str, Form]:
         return {name: form for name, form in forms.items() if loose.isdisjoint(_symbols(form))}
 
-    def equations(obligation: Obligation) -> dict[str, Form]:
-        return {name: fact for name, fact in usable(obligation.facts).items() if name in obligation.equalities}
+    def equations(requirement: Requirement) -> dict[str, Form]:
+        return {name: fact for name, fact in usable(requirement.facts).items() if name in requirement.equalities}
 
     terms = _independent(equations(owed["domination"]) | usable(owed["domination"].fixed))
 
-    def smaller(obligation: Obligation) -> Obligation:
-        repeated = obligation.equalities - _independent(equations(obligation))
+    def smaller(requirement: Requirement) -> Requirement:
+        repeated = requirement.equalities - _independent(equations(requirement))
         return replace(
-            obligation,
-            fixed={name: form for name, form in obligation.fixed.items() if name in terms},
-            facts={name: fact for name, fact in usable(obligation.facts).items() if name not in repeated},
+            requirement,
+            fixed={name: form for name, form in requirement.fixed.items() if name in terms},
+            facts={name: fact for name, fact in usable(requirement.facts).items() if name not in repeated},
         )
 
-    return {name: smaller(obligation) for name, obligation in owed.items()}
+    return {name: smaller(requirement) for name, requirement in owed.items()}

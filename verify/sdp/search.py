@@ -1,18 +1,15 @@
 """Rates by SDP: build the pencil, find its interior, climb to the greatest gap, and round to short rationals."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.base import NOISE
 from ratecert.certificates.axioms.kinds.quadratic import ROOTS
-from ratecert.certificates.checker import verify_contraction
-from ratecert.certificates.claims.obligations import Obligation, obligations
-from ratecert.certificates.claims.rate import Proof
-from ratecert.certificates.core.errors import Rejected
-from ratecert.certificates.core.rationals import DOWN, UP, rounded
+from ratecert.certificates.checker import holds
+from ratecert.certificates.claims.contraction import Proof, contraction_obligations, requirements
+from ratecert.certificates.core.rationals import DOWN, UP, Weights, rounded
 from ratecert.certificates.methods.tracing import result_space
-from ratecert.certificates.settings.setting import Setting, Weights
+from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.hints import hints
 from ratecert.verify.sdp.backends import Solver
@@ -23,14 +20,6 @@ from ratecert.verify.sdp.refine import Local, find_interior
 
 TOLERANCE = 1e-4
 GAP_DIGITS, FLOOR_DIGITS = 4, 6
-
-
-def _holds(proof: Proof, owed: Mapping[str, Obligation]) -> bool:
-    try:
-        verify_contraction(proof[0], owed, proof[1])
-    except Rejected:
-        return False
-    return True
 
 
 def _reaches(setting: Setting) -> Weights:
@@ -49,7 +38,7 @@ class RateSearch:
         self, setting: Setting, ceiling: Fraction, solver: Solver, lookahead: int = 1, *, start: bool = False
     ) -> None:
         """`ceiling` is a gap that no certificate can exceed. With `start`, V at rest is bounded too."""
-        curvatures, self._owed = hints(setting).curvatures, obligations(setting, lookahead, start=start)
+        curvatures, self._owed = hints(setting).curvatures, requirements(setting, lookahead, start=start)
         self.pencil = Pencil(pruned(setting, self._owed), {**curvatures, ROOTS: curvatures["x"]}, _reaches(setting))
         self._ceiling, self._solver, self._lookahead = ceiling, solver, lookahead
         # What each unit of a fact's multiplier adds to E V in a step.
@@ -97,7 +86,7 @@ class RateSearch:
         def attempt(digits: int) -> Proof | None:
             found, _ = proof = self._proof([rounded(entry / point[-1], digits) for entry in point], gap)
             kept = found.floor <= loss * precise.floor and (found.start or 0) <= loss * (precise.start or 0)
-            return proof if kept and _holds(proof, self._owed) else None
+            return proof if kept and holds(contraction_obligations(found, self._owed, proof[1])) else None
 
         low, high = 1, 8
         while (shortest := attempt(high)) is None:

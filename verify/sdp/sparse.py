@@ -7,10 +7,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from ratecert.certificates.claims.obligations import Obligation
+from ratecert.certificates.claims.contraction import Requirement
 from ratecert.certificates.core.forms import ONE, ZERO, Form
-from ratecert.certificates.core.rationals import rounded
-from ratecert.certificates.settings.setting import Weights
+from ratecert.certificates.core.rationals import Weights, rounded
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.sdp.backends import Solver, SolverFailure
 from ratecert.verify.sdp.centres import Path
@@ -18,7 +17,7 @@ from ratecert.verify.sdp.pencil import Pencil
 from ratecert.verify.sdp.refine import Local, find_interior
 
 Answer = TypeVar("Answer")
-# A fact of an obligation, or with TERM for the obligation a term of V.
+# A fact of an requirement, or with TERM for the requirement a term of V.
 Part = tuple[str, str]
 TERM, SLACK = "", "slack"
 FEW = 60
@@ -32,9 +31,11 @@ def _symbols(form: Form) -> set[str]:
 
 
 class Thinning:
-    """Each obligation is that its `fixed` terms, with weights to be found, reach `least`. The rate is folded in."""
+    """Each requirement is that its `fixed` terms, with weights to be found, reach `least`. The rate is folded in."""
 
-    def __init__(self, owed: Mapping[str, Obligation], curvatures: Weights, unit: Fraction, progress: Progress) -> None:
+    def __init__(
+        self, owed: Mapping[str, Requirement], curvatures: Weights, unit: Fraction, progress: Progress
+    ) -> None:
         """`unit` tells how thin the feasible set may be."""
         self._owed, self._curvatures, self._unit, self._progress = owed, curvatures, unit, progress
         self._solver, self._work = Solver(), 0

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ratecert.certificates.claims.rate import Contraction, Proof
+from ratecert.certificates.claims.contraction import Contraction, Proof
 from ratecert.certificates.core.rationals import DOWN, rounded
 from ratecert.solvers.arrays.exact import rational_matrix
 from ratecert.solvers.arrays.floats import Floats

@@ -5,9 +5,9 @@ from fractions import Fraction
 from typing import Any
 
 from ratecert.certificates.axioms.nested.constants import Constants, constants_of, inner_factor, loop_of, root_above
+from ratecert.certificates.axioms.nested.facts import theorem_of
 from ratecert.certificates.axioms.nested.setting import Nesting
 from ratecert.certificates.axioms.nested.theorem import CONDITIONS, Theorem
-from ratecert.certificates.claims.stationarity import theorem_of
 from ratecert.certificates.core.rationals import DOWN, UP, decimal_text, rounded
 
 

@@ -7,9 +7,10 @@ from ratecert.certificates.axioms.classes import constant_names
 from ratecert.certificates.axioms.classes.base import FunctionClass
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import Vector
+from ratecert.certificates.core.rationals import Weights
 from ratecert.certificates.methods.recurrence import Call, Recurrence, at_rest, iterates
 from ratecert.certificates.methods.tracing import result_space, trace
-from ratecert.certificates.settings.setting import Weights, step_names
+from ratecert.certificates.settings.setting import step_names
 from ratecert.verify.questions import TRIAL_STEP, Question
 
 SCALE, MOST_STEPS = 4, 6

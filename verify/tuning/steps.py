@@ -1,6 +1,7 @@
 """Chooses the steps that were left out, to make the certified gap greatest or the bound least."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
@@ -8,9 +9,9 @@ import numpy as np
 from ratecert.certificates.axioms.classes import function_class
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import rounded
+from ratecert.certificates.core.rationals import Weights, rounded
 from ratecert.certificates.methods.tunings import root
-from ratecert.certificates.settings.setting import Setting, Weights
+from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.hints import class_hints, has_linear_rates, lookaheads
@@ -27,6 +28,8 @@ TOLERANCE = 2e-3
 RETREATS = (0, -0.7, 0.35, -1.4, 0.6, -2.8, 1.4, -4.2, 2.8, -7, -10, -14, -20, -28, -40)
 # A pure number is 1 - NEAR_ONE sinh(t), since a good momentum is known by its distance from 1.
 NEAR_ONE, PURE_STARTS, PURE_SCAN = 1e-4, (0, 0.5, 1), (0, 0.5, 0.9, 0.99, 0.999, 1, 1.5)
+# It estimates the bound over a horizon at a setting, to within a tolerance.
+Estimate = Callable[[Setting, float], float]
 
 
 def _log(value: Fraction | float) -> float:
@@ -46,8 +49,8 @@ class _Landscape:
     That is 0 at a cautious size.
     """
 
-    def __init__(self, question: Question, solver: Solver, progress: Progress) -> None:
-        self._question, self._solver, self._progress = question, solver, progress
+    def __init__(self, question: Question, solver: Solver, progress: Progress, bound: Estimate | None) -> None:
+        self._question, self._solver, self._progress, self._bound = question, solver, progress, bound
         self.members = function_class(question.class_name, question.given)
         self.hints = class_hints(self.members, question.given)
         # Without a floor, the best rate is about the best for any target.
@@ -93,10 +96,8 @@ class _Landscape:
         return self._ceilings[steps]
 
     def _value(self, setting: Setting, ceiling: float) -> float:
-        if self._question.measure:
-            from ratecert.verify.engines.horizon_search import HorizonSearch
-
-            return -_log(HorizonSearch(setting, self._question.measure).estimate(TOLERANCE / 20))
+        if self._bound:
+            return -_log(self._bound(setting, TOLERANCE / 20))
         from ratecert.verify.sdp import tradeoffs
         from ratecert.verify.sdp.search import RateSearch
 
@@ -153,9 +154,9 @@ def _calmer(landscape: _Landscape, start: Floats) -> Floats:
     return start
 
 
-def choose_steps(question: Question, solver: Solver, progress: Progress) -> Setting:
+def choose_steps(question: Question, solver: Solver, progress: Progress, bound: Estimate | None = None) -> Setting:
     """The best steps found. If none is certified, those that do best on quadratics."""
-    landscape = _Landscape(question, solver, progress)
+    landscape = _Landscape(question, solver, progress, bound)
     members, pure_starts = landscape.members, PURE_STARTS if landscape.pure.any() else (0,)
     if question.method.name == "triple-momentum" and isinstance(members, Sum) and has_linear_rates(members):
         return question.setting({name: _triple_momentum(members)[name] for name in question.left_out})

@@ -7,11 +7,11 @@ from math import inf
 import numpy as np
 
 from ratecert.certificates.axioms.classes.sums import Sum
-from ratecert.certificates.claims.rate import MAX_PERIOD, Piecewise
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.rationals import DOWN, UP, rounded
 from ratecert.certificates.settings.setting import Setting
-from ratecert.certificates.witnesses.replay import growth
+from ratecert.certificates.witnesses.cones import growth
+from ratecert.certificates.witnesses.families import MAX_PERIOD, Piecewise
 from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.witnesses.quadratics import Candidates

@@ -4,12 +4,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from ratecert.certificates.claims.rate import Interpolated
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.core.forms import ZERO
 from ratecert.certificates.core.rationals import rounded
 from ratecert.certificates.settings.setting import Setting
-from ratecert.certificates.witnesses.replay import is_as_slow, unknown_cycle
+from ratecert.certificates.witnesses.families import Interpolated
+from ratecert.certificates.witnesses.replay import is_as_slow
+from ratecert.certificates.witnesses.samples import unknown_cycle
 from ratecert.solvers.arrays.exact import kernel, rational_matrix, to_floats, to_fraction
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.hints import hints

@@ -7,16 +7,12 @@ from itertools import product
 
 from ratecert.certificates.axioms.nested.constants import Constants, constants_of, coupling
 from ratecert.certificates.axioms.nested.setting import Nesting
+from ratecert.certificates.checker import verify
+from ratecert.certificates.claims.divergence import Divergence
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.rationals import DOWN, rounded
 from ratecert.certificates.methods.tunings import root
-from ratecert.certificates.witnesses.nested_quadratic import (
-    Divergence,
-    NestedQuadratic,
-    is_flattened,
-    mean_step,
-    verify_divergence,
-)
+from ratecert.certificates.witnesses.nested_quadratic import NestedQuadratic, is_flattened, mean_step
 
 ZERO = Fraction(0)
 SHARES = tuple(map(Fraction, ("1", "0.9", "0.7", "0.5", "0.3", "0.1", "0.01")))
@@ -80,6 +76,6 @@ def divergent(p: Nesting) -> Divergence | None:
     for g_yy, J in _lower_levels(p, c):
         for member in _saddles(p, c, g_yy, J) if p.class_name == "min-max" else _shapes(p, g_yy, J):
             with suppress(Rejected):
-                verify_divergence(found := Divergence(p, member if p.class_name == "min-max" else _sized(p, c, member)))
+                verify(found := Divergence(p, member if p.class_name == "min-max" else _sized(p, c, member)))
                 return found
     return None

@@ -12,11 +12,12 @@ from ratecert.certificates.axioms.classes.parts import Part
 from ratecert.certificates.axioms.classes.sampled import SumMember
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
-from ratecert.certificates.claims.rate import Measure, Quadratic
-from ratecert.certificates.core.rationals import DOWN, rounded
+from ratecert.certificates.axioms.quantities import Measure
+from ratecert.certificates.core.rationals import DOWN, Weights, rounded
 from ratecert.certificates.methods.tunings import root
-from ratecert.certificates.settings.setting import Setting, Weights
+from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.unroll import measured
+from ratecert.certificates.witnesses.families import Quadratic
 from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.hints import hints, saddle_quadratics
@@ -67,7 +68,7 @@ class Candidates(SumMember):
 def _with_spins(part: Part, a: Fraction, spins: Iterable[Fraction]) -> Iterator[Curvature]:
     """No spin, the most, and those of these that are allowed."""
     if part.admits(a):
-        most = min(kind.spin(a) for kind in part.kinds)
+        most = min(kind.spin(kind, a) for kind in part.kinds)
         edge = [rounded(root(Fraction(most)), 20, DOWN)] if most < inf else []
         yield from (Curvature(a, spin) for spin in dict.fromkeys([Fraction(0), *edge, *spins]) if spin**2 <= most)
 

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ratecert.certificates.claims.rate import Quadratic, Witness
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.rationals import DOWN, UP, rounded
+from ratecert.certificates.core.rationals import DOWN, UP, Weights, require_modest, rounded
 from ratecert.certificates.methods.recurrence import at_rest, resting
-from ratecert.certificates.settings.setting import Setting, Weights, require_modest
+from ratecert.certificates.settings.setting import Setting
+from ratecert.certificates.witnesses.families import Quadratic, Witness
+from ratecert.certificates.witnesses.members import member_of
 from ratecert.certificates.witnesses.replay import modes
 from ratecert.certificates.witnesses.sequences import Polynomial, has_root_outside
 from ratecert.verify.witnesses.quadratics import slow_members
@@ -70,7 +71,7 @@ def _candidates(setting: Setting) -> list[Quadratic]:
         try:
             for value in coefficients.values():
                 require_modest("a coefficient", value)
-            sizes = setting.function_class.member(coefficients).dimensions
+            sizes = member_of(setting.function_class, coefficients).dimensions
         except (InputError, Rejected):
             continue
         for start in starts:

@@ -6,8 +6,7 @@ from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple
 
 from ratecert.certificates.core.errors import InputError, require_known
-from ratecert.certificates.core.rationals import UP, decimal_text, exact_text
-from ratecert.certificates.settings.setting import Weights, require_modest
+from ratecert.certificates.core.rationals import UP, Weights, decimal_text, exact_text, require_modest
 
 WHOLE = ("n", "Te", "m")
 

@@ -8,9 +8,8 @@ from fractions import Fraction
 from typing import ClassVar
 
 from ratecert.certificates.axioms.cited.base import Condition, FiniteSum
-from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.core.rationals import Weights, exact_text
 from ratecert.certificates.methods import finite_sums
-from ratecert.certificates.settings.setting import Weights
 
 RESTART = (
     "An epoch takes the iterate as its snapshot, and makes n such steps with indices drawn uniformly, with "

@@ -1,21 +1,29 @@
-"""Function classes. Their inequalities are the axioms of every proof."""
+"""Builds a function class from its name. The inequalities of the classes are the axioms of every proof."""
 
-from collections.abc import Mapping
-from fractions import Fraction
+from collections.abc import Callable
 
-from ratecert.certificates.axioms.classes import sums
 from ratecert.certificates.axioms.classes.base import FunctionClass
-from ratecert.certificates.axioms.classes.strongly_convex_concave import StronglyConvexConcave
-from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
+from ratecert.certificates.axioms.classes.blocks import BLOCKS
+from ratecert.certificates.axioms.classes.parts import spelt_constants
 from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.core.errors import InputError, require_known
+from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.tables import Table
 
-MIN_MAX = {kind.name: kind for kind in (TwoSidedPL, StronglyConvexConcave)}
+MAX_TERMS = 4
+MIN_MAX = Table[Callable[[Weights], FunctionClass]](
+    {
+        "two-sided-pl": "ratecert.certificates.axioms.classes.two_sided_pl:TwoSidedPL",
+        "strongly-convex-concave": "ratecert.certificates.axioms.classes.strongly_convex_concave:StronglyConvexConcave",
+    }
+)
 
 
 def terms_of(name: str) -> list[list[str]]:
-    """The kinds of each term, once they are known to exist and to combine."""
-    terms = sums.split(name)
+    """Return the kinds of each term of a name such as `convex&pl+indicator`, if they exist and combine."""
+    terms = [[kind.strip() for kind in term.split("&")] for term in name[:1000].split("+")]
+    if len(terms) > MAX_TERMS or len(name) > 1000:
+        raise InputError(f"a class may have up to {MAX_TERMS} terms, and a name of 1000 characters")
     for kind in (kind for term in terms for kind in term):
         require_known("class", kind, [*MIN_MAX, *KINDS])
         if kind in MIN_MAX and name != kind:
@@ -23,13 +31,21 @@ def terms_of(name: str) -> list[list[str]]:
     return terms
 
 
+def spaces_of(name: str) -> str:
+    return "xy" if name in MIN_MAX else "x"
+
+
 def constant_names(name: str) -> tuple[str, ...]:
     if name in MIN_MAX:
-        return MIN_MAX[name].constant_names
-    return tuple(known for term in sums.constant_names(terms_of(name)) for known in term.values())
+        return (*BLOCKS, *BLOCKS["mu"], *BLOCKS["L"])
+    return tuple(known for term in spelt_constants(terms_of(name)) for known in term.values())
 
 
-def function_class(name: str, constants: Mapping[str, Fraction]) -> FunctionClass:
-    """Refuses constants that are missing or out of range."""
-    terms_of(name)
-    return MIN_MAX[name](constants) if name in MIN_MAX else sums.Sum(name, constants)
+def function_class(name: str, constants: Weights) -> FunctionClass:
+    """Refuse constants that are missing or out of range."""
+    terms = terms_of(name)
+    if name in MIN_MAX:
+        return MIN_MAX[name](constants)
+    from ratecert.certificates.axioms.classes.sums import Sum
+
+    return Sum(name, terms, constants)

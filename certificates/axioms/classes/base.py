@@ -1,45 +1,32 @@
 """What the checker needs from a class of problems, and from its members."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations_with_replacement
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, Protocol
 
+from ratecert.certificates.axioms.oracles import ORACLES
+from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import Form, Vector
-from ratecert.certificates.methods.recurrence import Call, Recurrence, State, at_rest, fixed_point, iterates
+from ratecert.certificates.core.statements import Fact
+from ratecert.certificates.methods.handles import Signature
+from ratecert.certificates.methods.recurrence import Call, Recurrence, State, at_rest, fixed_point, iterate, iterates
 
 Facts = Iterator[tuple[str, Form]]
 # How the symbol of an error in a gradient begins.
 NOISE = "noise#"
 
 
-@dataclass(frozen=True)
-class Signature:
-    """The spaces of an oracle's arguments and of its result."""
-
-    arguments: tuple[str, ...]
-    result: str
-
-
-class Fact(NamedTuple):
-    """A form that is nonnegative, or zero, on every member. It is built on demand, since a proof cites few."""
-
-    build: Callable[[], Form]
-    equality: bool = False
-    # How many samples lie between those that it compares.
-    reach: int = 0
-
-
 class Member(ABC):
-    """Its vectors and numbers are symbols, exact, or arrays; so one definition of each quantity serves them all."""
+    """Its vectors and numbers are symbols, exact, or arrays. Quantities are defined from these few operations."""
 
     term_names: Sequence[str] = ("f",)
+    spaces: str = "x"
 
     @abstractmethod
     def solution(self) -> Mapping[str, Any]:
-        """The vectors that `fixed_point` speaks of."""
+        """Return the vectors that `fixed_point` speaks of."""
 
     @abstractmethod
     def call(self, call: Call, *points: Any) -> Any: ...
@@ -48,14 +35,24 @@ class Member(ABC):
     def dot(self, left: Any, right: Any) -> Any: ...
 
     @abstractmethod
-    def metric(self, name: str, state: State) -> Any:
-        """At the state that the latest step gave, or at the start."""
+    def gap(self, state: State) -> Any: ...
+
+    @abstractmethod
+    def gradients(self, state: State) -> list[Any]:
+        """Return the whole problem's gradient at the iterate, in each space."""
+
+    def last_gradients(self) -> Any:
+        """Add up the last gradient that the latest step took from each term."""
+        raise InputError("this class has no residual")
 
     def initial_gap(self, state: State) -> Any:
-        return self.metric("gap", state)
+        return self.gap(state)
+
+    def iterates(self, state: State) -> dict[str, Any]:
+        return {space: iterate(state, space) for space in self.spaces}
 
     def begin(self, step: Recurrence) -> None:  # noqa: B027 - most members keep no record
-        """The calls that follow are those of this step."""
+        """Note that the calls which follow are those of this step."""
 
     def advance(self, step: Recurrence, state: State) -> State:
         self.begin(step)
@@ -66,41 +63,59 @@ class Member(ABC):
         return {name: place.substitute(solution) for name, place in fixed_point(schedule, self.term_names).items()}
 
 
+class Perturbation(Protocol):
+    """It wraps the oracles of an unknown member, and knows facts about the errors that it adds."""
+
+    def advance(self, step: Recurrence, state: State) -> State: ...
+
+    def facts(self) -> dict[str, Fact]: ...
+
+
 class Unknown(Member):
-    """Any member, seen only where it is evaluated. Its forms may use names that `definitions` write out."""
+    """It stands for any member, seen only where it is evaluated. Its forms may use names that `definitions` write out.
+
+    With `noise`, the method's own steps have errors, while all that V looks ahead to stays exact.
+    """
 
     definitions: Mapping[str, Vector]
+    noise: Perturbation | None = None
+
+    def advance(self, step: Recurrence, state: State) -> State:
+        return self.noise.advance(step, state) if self.noise else super().advance(step, state)
+
+    def facts(self) -> dict[str, Fact]:
+        """State all that is known at the points seen so far."""
+        return self.axioms() | (self.noise.facts() if self.noise else {})
+
+    @abstractmethod
+    def axioms(self) -> dict[str, Fact]: ...
 
     @abstractmethod
     def any_state(self, step: Recurrence) -> State: ...
 
     @abstractmethod
     def is_point(self, symbol: str) -> bool:
-        """Otherwise the symbol is of the size of a gradient."""
+        """Say whether the symbol has the size of a point, and not that of a gradient."""
 
     @abstractmethod
     def terms(self, step: Recurrence, state: State, lookahead: int) -> dict[str, Form]:
-        """The named functions of the state from which V may be built."""
-
-    @abstractmethod
-    def facts(self) -> dict[str, Fact]:
-        """At all the points seen so far."""
+        """Return the named functions of the state from which V may be built."""
 
     @abstractmethod
     def descents(self) -> dict[str, Form]:
-        """The descent lemma between those points. The facts imply it, so no search needs it."""
+        """State the descent lemma between those points. The axioms imply it, so no search needs it."""
 
     @abstractmethod
     def evaluations(self) -> Iterator[tuple[str, str, tuple[Vector, ...]]]:
-        """In order of use, each symbol that is a function of some points alone, with its space and those points."""
+        """List in order of use each symbol that is a function of some points alone, with its space and those points."""
 
     @abstractmethod
     def gaps_at(self, call: Call, *points: Vector) -> dict[str, Form]:
-        """What the variance of this call may grow with."""
+        """Return the gaps with which the variance of this call may grow."""
 
     @property
     def interpolable(self) -> bool:
-        """Whether any vectors and values that obey the facts are those of a member."""
+        """Say whether any vectors and values that obey the facts are those of a member."""
         return False
 
 
@@ -110,6 +125,8 @@ class ExactMember(Member):
     dimensions: Mapping[str, int]
     # Its oracles are affine, or else linear on each side of 0.
     affine: bool = True
+    # If they are not affine, this lists the offsets from the solution at which they have answered.
+    sides: list[Fraction]
 
     def dot(self, left: Vector, right: Vector) -> Fraction:
         return sum((value * right.coefficients.get(name, 0) for name, value in left.coefficients.items()), Fraction(0))
@@ -119,48 +136,58 @@ class ExactMember(Member):
 
 
 class FunctionClass(ABC):
+    """A class of problems comes with its constants. It is a sum of kinds, or a class of min-max problems."""
+
     name: str
-    # The metric of its rates, and all that it has.
+    # It has one player, "x", or two, "xy".
+    spaces: ClassVar[str]
+    # Its rates are stated for this quantity.
     metric_name: str
-    metric_words: Mapping[str, str]
+    gap_words: str | None
     initial_gap_words: str
+    gradient_words: str
     term_names: Sequence[str] = ("f",)
-    # The most steps, and oracle calls, in a horizon.
+    # A horizon may have so many steps, and so many oracle calls.
     max_horizon: int
     max_calls: int
-    # The first iterate that a least or a mean takes in.
+    # A least or a mean takes in the iterates from this one on.
     first_iterate: int = 0
-    # Whether each inequality still holds when all vectors are scaled alike.
+    # Each inequality still holds when all vectors are scaled alike.
     homogeneous: bool = True
+    # The variance of a gradient may grow with these gaps, which are never negative.
+    noise_gaps: tuple[str, ...]
+
+    def signatures(self) -> Iterable[Signature]:
+        return (oracle.signature for oracle in ORACLES.values())
 
     @abstractmethod
     def signature(self, oracle: str, term: int) -> Signature:
-        """Refuses an oracle that the term lacks."""
+        """Refuse an oracle that the term lacks."""
 
     def space_of(self, variable: str) -> str:
         return "x"
 
     def is_map(self, term: int) -> bool:
-        """Whether the term is I - T, and a step calls T."""
         return False
+
+    def is_operator(self, term: int) -> bool:
+        return False
+
+    @property
+    def narrowed_name(self) -> str:
+        """Name the subclass in which a witness may be given by its samples."""
+        return self.name
 
     @abstractmethod
     def unknown(self) -> Unknown: ...
 
     @abstractmethod
-    def member(self, coefficients: Mapping[str, Fraction]) -> ExactMember:
-        """The quadratic with these coefficients. Rejects one that lies outside the class."""
-
-    @abstractmethod
-    def call_words(self, call: Call, points: str) -> str: ...
-
-    @abstractmethod
     def in_words(self) -> str:
-        """The members, as a phrase that follows "every"."""
+        """Describe the members, in a phrase that follows "every"."""
 
     @abstractmethod
     def term_words(self, step: Recurrence, lookahead: int) -> str:
-        """What the names in V mean."""
+        """Say what the names in V mean."""
 
 
 def products(vectors: Mapping[str, Any], dot: Callable[[Any, Any], Any]) -> dict[str, Any]:

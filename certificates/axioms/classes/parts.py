@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.axioms.kinds.base import Limit
+from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.rationals import exact_text
 
@@ -13,6 +14,7 @@ CONSTANTS = ("mu", "L", "M")
 NARROWED_BY_L = {"convex", "strongly-convex", "monotone", "strongly-monotone"}
 # Smoothness and convexity together give more than their two sets of inequalities.
 WITH_SMOOTHNESS = {"strongly-convex": "smooth-strongly-convex", "convex": "smooth-convex"}
+IMPLIES = {"smooth-strongly-convex": ("smooth", "smooth-convex"), "smooth-convex": ("smooth",)}
 
 
 def requires(names: Collection[str], constant: str) -> bool:
@@ -32,13 +34,7 @@ def _strongest(names: Sequence[str], constants: Collection[str]) -> list[str]:
         names = [*names, "lipschitz" if KINDS[names[0]].operator else "smooth"]
     if any(KINDS[name].smooth for name in names):
         names = [WITH_SMOOTHNESS.get(name, name) for name in names]
-    implied = (
-        {"smooth", "smooth-convex"}
-        if "smooth-strongly-convex" in names
-        else {"smooth"}
-        if "smooth-convex" in names
-        else set()
-    )
+    implied = {weaker for name in names for weaker in IMPLIES.get(name, ())}
     return [name for name in dict.fromkeys(names) if name not in implied]
 
 
@@ -61,13 +57,14 @@ class Part:
         self.is_map = "nonexpansive" in names
         if self.is_map and values.get("L", 1) > 1:
             raise InputError(f"a nonexpansive map has {spelt['L']} at most 1, not {exact_text(values['L'])}")
-        self.spelt, self.kinds = spelt, [KINDS[name](values) for name in _strongest(names, values)]
+        self.spelt, self.kinds = spelt, [KINDS[name].given(values) for name in _strongest(names, values)]
         self.operator = self.kinds[0].operator
         self.name = ("ABCD" if self.operator else "fghp")[index]
-        self.oracles = frozenset().union(*(kind.oracles for kind in self.kinds))
-        self.set_valued = self.oracles.isdisjoint({"grad", "apply"})
+        self.oracles = {name for name, oracle in ORACLES.items() if any(map(oracle.offered_by, self.kinds))}
+        self.set_valued = not any(kind.single_valued for kind in self.kinds)
+        self.monotone, self.indicator = any(k.monotone for k in self.kinds), any(k.indicator for k in self.kinds)
         self.M = max(kind.M for kind in self.kinds)
-        lows, highs = zip(*(kind.curvatures() for kind in self.kinds), strict=True)
+        lows, highs = zip(*(kind.curvatures(kind) for kind in self.kinds), strict=True)
         self.lo, self.hi = Fraction(max(lows)), min(highs)
         if not (self.admits(self.lo) or self.admits(self.hi)):
             raise InputError(f"{self.written} has no members to speak of with these constants; write a sum with +")
@@ -75,11 +72,24 @@ class Part:
         self.rigid = self.lo if self.lo == self.hi and all(kind.confines for kind in self.kinds) else None
 
     def admits(self, a: Limit, spin: Fraction = Fraction(0)) -> bool:
-        return all(kind.admits(a) and (not spin or spin**2 <= kind.spin(Fraction(a))) for kind in self.kinds)
+        return all(kind.admits(a) and (not spin or spin**2 <= kind.spin(kind, Fraction(a))) for kind in self.kinds)
 
     def in_words(self) -> str:
         phrases = (
-            kind.words.format_map({name: exact_text(value) for name, value in kind.constants.items()})
-            for kind in self.kinds
+            kind.words.format_map({name: exact_text(getattr(kind, name)) for name in CONSTANTS}) for kind in self.kinds
         )
         return f"{self.name} is {', and '.join(phrases)}"
+
+
+def spelt_constants(terms: Sequence[Sequence[str]]) -> list[dict[str, str]]:
+    """Give for each term the names by which the user knows its constants.
+
+    A bare name is for the first term that needs it, or else that takes it. The others' end in _2, _3 and so on.
+    """
+    found: list[dict[str, str]] = [{} for _ in terms]
+    for constant in CONSTANTS:
+        takers = [index for index, names in enumerate(terms) if takes(names, constant)]
+        owner = min(takers, key=lambda index: not requires(terms[index], constant), default=None)
+        for index in takers:
+            found[index][constant] = constant if index == owner else f"{constant}_{index + 1}"
+    return found

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ratecert.certificates.axioms.classes.base import Member, memory, products
 from ratecert.certificates.axioms.classes.parts import Part
+from ratecert.certificates.axioms.oracles import ORACLES, Answered
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State
 
@@ -36,14 +37,13 @@ class SumMember(Member):
     def excess(self, term: int, point: Any) -> Any:
         """The height above the tangent at the solution. Over all terms these add up to the gap."""
 
+    def answer(self, call: Call, *points: Any) -> Answered:
+        return ORACLES[call.oracle].answer(self, call, *points)
+
     def call(self, call: Call, *points: Any) -> Any:
-        (point,) = points
-        if call.step is None:
-            self._seen.append(Seen(call, point, self.gradient(call.term, point)))
-            return self._seen[-1].gradient
-        landing = self.prox(call.term, point, call.step)
-        self._seen.append(Seen(call, landing, (point - landing) / call.step))
-        return landing
+        result, point, gradient = self.answer(call, *points)
+        self._seen.append(Seen(call, point, gradient))
+        return result
 
     def begin(self, step: Recurrence) -> None:
         self._step, self._seen = step, []
@@ -56,20 +56,21 @@ class SumMember(Member):
                 return gradient
         return self.gradient(term, x)
 
-    def metric(self, name: str, state: State) -> Any:
-        x, terms = next(iter(state.values())), range(len(self.parts))
-        if name == "gap":
-            return reduce(add, (self.excess(term, x) for term in terms))
-        if name == "distance":
-            vector = x - self.solution()["x*"]
-        elif name == "gradient":
-            vector = reduce(add, (self._gradient_at_iterate(term, x) for term in terms))
-        else:
-            latest = {seen.call.term: seen.gradient for seen in self._seen}
-            if len(latest) < len(terms):
-                raise InputError("the metric residual needs a call to every term in each step")
-            vector = reduce(add, latest.values())
-        return self.dot(vector, vector)
+    def iterates(self, state: State) -> dict[str, Any]:
+        return {"x": next(iter(state.values()))}
+
+    def gap(self, state: State) -> Any:
+        return reduce(add, (self.excess(term, self.iterates(state)["x"]) for term in range(len(self.parts))))
+
+    def gradients(self, state: State) -> list[Any]:
+        x = self.iterates(state)["x"]
+        return [reduce(add, (self._gradient_at_iterate(term, x) for term in range(len(self.parts))))]
+
+    def last_gradients(self) -> Any:
+        latest = {seen.call.term: seen.gradient for seen in self._seen}
+        if len(latest) < len(self.parts):
+            raise InputError("the metric residual needs a call to every term in each step")
+        return reduce(add, latest.values())
 
     def terms(self, step: Recurrence, state: State, lookahead: int) -> dict[str, Any]:
         vectors, values = self.ingredients(step, state, lookahead)
@@ -83,7 +84,8 @@ class SumMember(Member):
         samples: dict[str, tuple[int, Any, Any]] = {}
         ahead = state
         for _ in range(lookahead):
-            ahead = self.advance(step, ahead)
+            # V is a function of the state, so it looks ahead without noise.
+            ahead = Member.advance(self, step, ahead)
             for call, point, gradient in self._seen:
                 samples[str(len(samples) + 1)] = call.term, point, gradient
         for term, part in enumerate(self.parts):

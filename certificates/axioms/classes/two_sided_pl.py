@@ -3,26 +3,27 @@
 With g = max_y f, the function values are a = g(x) - g* and b = g(x) - f(x, y), so that f - g* = a - b.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import partial
 from itertools import combinations
 
-from ratecert.certificates.axioms.classes.base import Fact, Facts, FunctionClass, Signature, Unknown, memory, products
-from ratecert.certificates.axioms.classes.blocks import BLOCKS, Blocks
-from ratecert.certificates.axioms.classes.curvature import Sample, curvature, descents
+from ratecert.certificates.axioms.classes.base import NOISE, Facts, FunctionClass, Unknown, memory, products
+from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.axioms.inequalities import Sample, curvature, descends, descents, dominated, lipschitz
 from ratecert.certificates.axioms.model import Model
+from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError, quoted
 from ratecert.certificates.core.forms import ZERO, Form, Vector
-from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.core.rationals import Weights, exact_text
+from ratecert.certificates.core.statements import Fact
+from ratecert.certificates.methods.handles import Signature
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, at_rest, iterate, iterates
-from ratecert.certificates.witnesses.saddle_quadratic import SaddleQuadratic
-
-ORACLES = {"grad_x": Signature(("x", "y"), "x"), "grad_y": Signature(("x", "y"), "y")}
 
 
-class _Saddle(Unknown):
+class UnknownSaddle(Unknown):
     """The unknown f. Its gradients, a and b all vanish at a solution."""
+
+    spaces = "xy"
 
     def __init__(self, members: "TwoSidedPL") -> None:
         self._members, self.model, self.definitions = members, Model(), {}
@@ -30,7 +31,7 @@ class _Saddle(Unknown):
     def gradient(self, function: str, space: str, *points: Vector) -> Vector:
         return Vector(space, {}) if self.model.at_solution(*points) else self.model.vector(function, space, *points)
 
-    def gap(self, function: str, *points: Vector) -> Form:
+    def height(self, function: str, *points: Vector) -> Form:
         return ZERO if self.model.at_solution(*points) else self.model.value(function, *points)
 
     def grad_x(self, x: Vector, y: Vector) -> Vector:
@@ -43,7 +44,7 @@ class _Saddle(Unknown):
         return self.gradient("grad_g", "x", x)
 
     def value(self, x: Vector, y: Vector) -> Form:
-        return self.gap("a", x) - self.gap("b", x, y)
+        return self.height("a", x) - self.height("b", x, y)
 
     def solution(self) -> dict[str, Vector]:
         """Only a solution that is unique joins the points that the inequalities compare."""
@@ -64,30 +65,27 @@ class _Saddle(Unknown):
         }
 
     def is_point(self, symbol: str) -> bool:
-        return symbol not in self.model.evaluations
+        return symbol not in self.model.evaluations and not symbol.startswith(NOISE)
 
     def call(self, call: Call, *points: Vector) -> Vector:
-        return self.gradient(call.oracle, ORACLES[call.oracle].result, *points)
+        return self.gradient(call.oracle, ORACLES[call.oracle].signature.result, *points)
 
     def dot(self, left: Vector, right: Vector) -> Form:
         return left.dot(right)
 
-    def metric(self, name: str, state: State) -> Form:
-        x: Vector = iterate(state, "x")
-        y: Vector = iterate(state, "y")
-        if name == "gap":
-            return self.gap("a", x)
-        if name == "gradient":
-            return self.grad_x(x, y).squared() + self.grad_y(x, y).squared()
-        solution = self.solution()
-        return (solution["x*"] - x).squared() + (solution["y*"] - y).squared()
+    def gap(self, state: State) -> Form:
+        return self.height("a", iterate(state, "x"))
 
     def initial_gap(self, state: State) -> Form:
-        return self.metric("gap", state) + self.gap("b", iterate(state, "x"), iterate(state, "y"))
+        return self.gap(state) + self.height("b", *self.iterates(state).values())
+
+    def gradients(self, state: State) -> list[Vector]:
+        x, y = self.iterates(state).values()
+        return [self.grad_x(x, y), self.grad_y(x, y)]
 
     def terms(self, step: Recurrence, state: State, lookahead: int) -> dict[str, Form]:
         x, y = iterate(state, "x"), iterate(state, "y")
-        terms = {"a": self.gap("a", x), "b": self.gap("b", x, y)}
+        terms = {"a": self.height("a", x), "b": self.height("b", x, y)}
         for space, point in ("x", x), ("y", y):
             offset = {f"{space} - {space}*": point - self.solution()[f"{space}*"]} if self._members.unique else {}
             if offset or len(state) > 2:
@@ -95,8 +93,8 @@ class _Saddle(Unknown):
                 terms |= products(offset | {f"grad_{space} f": gradient} | memory(step, state, space), self.dot)
         return terms
 
-    def facts(self) -> dict[str, Fact]:
-        return {name: Fact(partial(ZERO.__add__, form)) for name, form in self._members.inequalities(self)}
+    def axioms(self) -> dict[str, Fact]:
+        return {name: Fact.of(form) for name, form in self._members.inequalities(self)}
 
     def descents(self) -> dict[str, Form]:
         return dict(self._members.inequalities(self, descents))
@@ -107,47 +105,39 @@ class _Saddle(Unknown):
                 yield symbol, "y" if function == "grad_y" else "x", points
 
     def gaps_at(self, call: Call, *points: Vector) -> dict[str, Form]:
-        return {"a": self.gap("a", points[0]), "b": self.gap("b", *points)}
+        return {"a": self.height("a", points[0]), "b": self.height("b", *points)}
 
 
 class TwoSidedPL(FunctionClass):
     name = "two-sided-pl"
-    constant_names = (*BLOCKS, *BLOCKS["mu"], *BLOCKS["L"])
-    metric_name = "gap"
-    initial_gap_words = "2 g(x) - g* - f(x, y)"
+    spaces, metric_name, noise_gaps = "xy", "gap", ("a", "b")
+    gap_words, initial_gap_words = "g(x) - g*", "2 g(x) - g* - f(x, y)"
+    gradient_words = "|grad_x f|^2 + |grad_y f|^2"
     # The inequalities grow as the cube of the horizon.
     max_horizon, max_calls = 6, 12
     # Whether there is only one saddle point.
     unique = False
 
-    def __init__(self, constants: Mapping[str, Fraction]) -> None:
+    def __init__(self, constants: Weights) -> None:
         self.blocks = Blocks.read(constants)
-        self.metric_words = {
-            "gap": "g(x) - g*",
-            "distance": "|x - x*|^2 + |y - y*|^2",
-            "gradient": "|grad_x f|^2 + |grad_y f|^2",
-        }
 
     def signature(self, oracle: str, term: int) -> Signature:
-        if term or oracle not in ORACLES:
+        if term or oracle not in ("grad_x", "grad_y"):
             used = "a second term" if term else f"the oracle {quoted(oracle)}"
             raise InputError(f"the class {self.name} lacks {used}, which the method uses; it offers grad_x and grad_y")
-        return ORACLES[oracle]
+        return ORACLES[oracle].signature
 
     def space_of(self, variable: str) -> str:
         return "y" if variable.startswith("y") or variable.endswith("y") else "x"
 
     def unknown(self) -> Unknown:
-        return _Saddle(self)
-
-    def call_words(self, call: Call, points: str) -> str:
-        return f"{call.oracle} f({points})"
+        return UnknownSaddle(self)
 
     def least_curvatures(self) -> tuple[Fraction, Fraction]:
         """Those of f(., y) and of -f(x, .). The first passes to g, a maximum of such functions."""
         return -self.blocks.L_xx, -self.blocks.L_yy
 
-    def inequalities(self, f: _Saddle, between: Callable[..., Facts] = curvature) -> Facts:
+    def inequalities(self, f: UnknownSaddle, between: Callable[..., Facts] = curvature) -> Facts:
         """Every x is paired with every y, since each condition holds one variable fixed."""
         c, xs, ys = self.blocks, f.model.points("x"), f.model.points("y")
         lo_x, lo_y = self.least_curvatures()
@@ -155,44 +145,41 @@ class TwoSidedPL(FunctionClass):
             yield from self._primal(f, x, i)
             for y, j in ys.items():
                 yield from self._pointwise(f, x, y, f"{i},{j}")
-        primal = [Sample(i, x, f.grad_g(x), f.gap("a", x)) for x, i in xs.items()]
+        primal = [Sample(i, x, f.grad_g(x), f.height("a", x)) for x, i in xs.items()]
         yield from between("curvature-g", primal, lo_x, c.L_g)
         for y, j in ys.items():
             section = [Sample(i, x, f.grad_x(x, y), f.value(x, y)) for x, i in xs.items()]
             yield from between(f"curvature-x[{j}]", section, lo_x, c.L_xx)
-            yield from self._cross(f"cross-y[{j}]", [(i, x, f.grad_y(x, y)) for x, i in xs.items()])
+            yield from self._cross(f"cross-y[{j}]", [Sample(i, x, f.grad_y(x, y), None) for x, i in xs.items()])
         for x, i in xs.items():
             section = [Sample(j, y, -f.grad_y(x, y), -f.value(x, y)) for y, j in ys.items()]
             yield from between(f"curvature-y[{i}]", section, lo_y, c.L_yy)
-            yield from self._cross(f"cross-x[{i}]", [(j, y, f.grad_x(x, y)) for y, j in ys.items()])
+            yield from self._cross(f"cross-x[{i}]", [Sample(j, y, f.grad_x(x, y), None) for y, j in ys.items()])
 
-    def _primal(self, f: _Saddle, x: Vector, label: str) -> Facts:
+    def _primal(self, f: UnknownSaddle, x: Vector, label: str) -> Facts:
         """0 <= 2 mu_x a <= |grad g|^2 <= 2 L_g a."""
-        a, slope = f.gap("a", x), f.grad_g(x).squared()
+        a, slope = f.height("a", x), f.grad_g(x)
         yield f"a>=0({label})", a
-        yield f"pl-g({label})", slope - 2 * self.blocks.mu_x * a
-        yield f"smooth-g({label})", 2 * self.blocks.L_g * a - slope
+        yield f"pl-g({label})", dominated(slope, a, self.blocks.mu_x).slack()
+        yield f"smooth-g({label})", descends(slope, a, self.blocks.L_g).slack()
 
-    def _pointwise(self, f: _Saddle, x: Vector, y: Vector, label: str) -> Facts:
+    def _pointwise(self, f: UnknownSaddle, x: Vector, y: Vector, label: str) -> Facts:
         """0 <= 2 mu_y b <= |grad_y f|^2 <= 2 L_yy b, and two facts about grad_x f.
 
         Quadratic growth puts a maximiser within sqrt(2 b/mu_y) of y: mu_y |grad_x f - grad g|^2 <= 2 L_xy^2 b.
         PL in x with min_x f(., y) <= g* gives |grad_x f|^2 >= 2 mu_x (f - g*).
         """
-        c, b, slope = self.blocks, f.gap("b", x, y), f.grad_y(x, y).squared()
+        c, b, slope = self.blocks, f.height("b", x, y), f.grad_y(x, y)
         yield f"b>=0({label})", b
-        yield f"pl-y({label})", slope - 2 * c.mu_y * b
-        yield f"smooth-y({label})", 2 * c.L_yy * b - slope
+        yield f"pl-y({label})", dominated(slope, b, c.mu_y).slack()
+        yield f"smooth-y({label})", descends(slope, b, c.L_yy).slack()
         yield f"tracking({label})", 2 * c.L_xy**2 * b - c.mu_y * (f.grad_x(x, y) - f.grad_g(x)).squared()
-        yield f"pl-x({label})", f.grad_x(x, y).squared() - 2 * c.mu_x * f.value(x, y)
+        yield f"pl-x({label})", dominated(f.grad_x(x, y), f.value(x, y), c.mu_x).slack()
 
-    def _cross(self, name: str, samples: list[tuple[str, Vector, Vector]]) -> Facts:
-        """A partial gradient is L_xy-Lipschitz in the other variable."""
-        for (i, here, gradient), (j, there, other) in combinations(samples, 2):
-            yield f"{name}({i},{j})", self.blocks.L_xy**2 * (here - there).squared() - (gradient - other).squared()
-
-    def member(self, coefficients: Mapping[str, Fraction]) -> SaddleQuadratic:
-        return SaddleQuadratic(coefficients, self.blocks)
+    def _cross(self, name: str, samples: list[Sample]) -> Facts:
+        """State that a partial gradient is L_xy-Lipschitz in the other variable."""
+        for i, j in combinations(samples, 2):
+            yield f"{name}({i.label},{j.label})", lipschitz(i, j, self.blocks.L_xy).slack()
 
     def convexity_words(self) -> str:
         mu_x, mu_y = exact_text(self.blocks.mu_x), exact_text(self.blocks.mu_y)

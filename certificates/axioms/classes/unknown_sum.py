@@ -4,14 +4,17 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, permutations
+from typing import Any
 
-from ratecert.certificates.axioms.classes.base import Fact, Unknown
-from ratecert.certificates.axioms.classes.curvature import Sample, descents
+from ratecert.certificates.axioms.classes.base import Unknown
 from ratecert.certificates.axioms.classes.parts import Part
 from ratecert.certificates.axioms.classes.sampled import SumMember
+from ratecert.certificates.axioms.inequalities import Sample, descents
+from ratecert.certificates.axioms.oracles import ORACLES, Answered
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import ZERO, Form, Vector
 from ratecert.certificates.core.rationals import bits
+from ratecert.certificates.core.statements import Fact
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, at_rest
 
 MAX_DIGITS = 3000
@@ -22,7 +25,7 @@ class UnknownSum(SumMember, Unknown):
     """Samples are numbered in order of use, and stored certificates cite inequalities by these numbers.
 
     Sample n has the offset `pn` from the solution, the gradient `gn` plus that at the solution, and the height `Dn`
-    above the tangent there. Every class is the same from any origin, so its rules may be given offsets for points.
+    above the tangent there. Every class is the same from any origin, so its axioms may be given offsets for points.
     """
 
     def __init__(self, parts: Sequence[Part]) -> None:
@@ -31,6 +34,8 @@ class UnknownSum(SumMember, Unknown):
         self._names: dict[Vector, Vector] = {}
         self._points = self._count = 0
         self._gaps: list[Form] = []
+        self.oracle_symbols: dict[str, str] = {}
+        self._oracle_facts: dict[str, Fact] = {}
         # The gradient that is left out is one that nothing bounds, where there is one.
         dependent = max(parts, key=lambda part: (not part.M, parts.index(part)))
         self._slopes = [ORIGIN if part is dependent else Vector.basis("x", f"{part.name}*") for part in parts]
@@ -44,7 +49,7 @@ class UnknownSum(SumMember, Unknown):
     def _own_minimum(self, term: int) -> Sample:
         part = self.parts[term]
         if len(self.parts) > 1 and any(kind.own_minimum for kind in part.kinds):
-            least = Form({f"least {part.name}": Fraction(1)}, {})
+            least = Form.value(f"least {part.name}")
             self.samples[term].append(Sample(f"least-{part.name}", self._free_point(), ORIGIN, least))
         return self.samples[term][-1]
 
@@ -90,7 +95,7 @@ class UnknownSum(SumMember, Unknown):
             gradient = slope + Vector.basis("x", f"g{label}")
             place = offset - step * gradient if step else offset
             point = self.named(place)
-            sample = Sample(label, point, gradient, Form({f"D{label}": Fraction(1)}, {}) + slope.dot(point))
+            sample = Sample(label, point, gradient, Form.value(f"D{label}") + slope.dot(point))
             self.samples[term].append(sample)
             self._answers[term, offset, step] = self._at[term, place] = sample
             if step:
@@ -106,7 +111,8 @@ class UnknownSum(SumMember, Unknown):
     def prox(self, term: int, point: Vector, step: Fraction) -> Vector:
         solution, rigid = self.solution()["x*"], self.parts[term].rigid
         if rigid is None:
-            return point - step * self._sample(term, point - solution, step).gradient
+            gradient: Vector = self._sample(term, point - solution, step).gradient
+            return point - step * gradient
         return solution + (point - solution - step * self._slopes[term]) / (1 + step * rigid)
 
     def excess(self, term: int, point: Vector) -> Form:
@@ -115,31 +121,39 @@ class UnknownSum(SumMember, Unknown):
             return rigid / 2 * self.dot(offset, offset)
         return Form((self._at.get((term, offset)) or self._sample(term, offset, None)).value.values, {})
 
-    def metric(self, name: str, state: State) -> Form:
-        form: Form = super().metric(name, state)
-        if name == "gap":
-            self._gaps.append(form)
-        return form
+    def fresh(self, meaning: str) -> Vector:
+        """Give an oracle a new symbol of the size of a gradient, which only its own facts bind."""
+        self.oracle_symbols[name := f"e{len(self.oracle_symbols) + 1}"] = meaning
+        return Vector.basis("x", name)
+
+    def answer(self, call: Call, *points: Any) -> Answered:
+        answered, facts = ORACLES[call.oracle].trace(self, call, *points)
+        self._oracle_facts |= facts
+        return answered
+
+    def gap(self, state: State) -> Form:
+        self._gaps.append(super().gap(state))
+        return self._gaps[-1]
 
     def _facts_of(self, term: int) -> Iterator[tuple[str, Fact]]:
         part, samples = self.parts[term], self.samples[term]
         for kind in part.kinds if part.rigid is None else ():
             base = self._least[term] if kind.own_minimum else samples[0]
-            for name, rule in kind.rules().items():
-                if rule.alone and len(self.parts) > 1:
+            for name, axiom in kind.axioms.items():
+                if axiom.alone and len(self.parts) > 1:
                     continue
-                eligible = [index for index, s in enumerate(samples) if s.label in self.landed or not rule.landed]
-                for indices in (combinations if rule.symmetric else permutations)(eligible, rule.points):
+                eligible = [index for index, s in enumerate(samples) if s.label in self.landed or not axiom.landed]
+                for indices in (combinations if axiom.symmetric else permutations)(eligible, axiom.points):
                     chosen = [samples[index] for index in indices]
                     reach = max(indices) - min(indices) if min(indices) else 0
-                    fact = Fact(partial(rule.form, base, *chosen), rule.equality, reach)
+                    fact = Fact(partial(axiom.form, kind, base, *chosen), axiom.equality, reach)
                     yield f"{name}[{part.name}]({','.join(sample.label for sample in chosen)})", fact
 
-    def facts(self) -> dict[str, Fact]:
+    def axioms(self) -> dict[str, Fact]:
         found = {name: fact for term in range(len(self.parts)) for name, fact in self._facts_of(term)}
-        if any("prox" not in part.oracles for part in self.parts):  # Convexity would imply these.
-            found |= {f"minimal({index})": Fact(partial(ZERO.__add__, gap)) for index, gap in enumerate(self._gaps)}
-        return found
+        if any(not part.monotone for part in self.parts):  # Convexity would imply these.
+            found |= {f"minimal({index})": Fact.of(gap) for index, gap in enumerate(self._gaps)}
+        return found | self._oracle_facts
 
     def descents(self) -> dict[str, Form]:
         return {
@@ -160,11 +174,13 @@ class UnknownSum(SumMember, Unknown):
 
     @property
     def interpolable(self) -> bool:
-        """A sum with a term that is not convex might be less somewhere else than at x*."""
+        """Say no for a sum with a term that is not convex, which might be less somewhere else than at x*."""
+        if self.noise:
+            return False
         for part, samples in zip(self.parts, self.samples, strict=True):
             kind, *others = part.kinds
             if part.rigid is None and (others or not kind.interpolable):
                 return False
-            if "project" in part.oracles and any(sample.label not in self.landed for sample in samples):
+            if part.indicator and any(sample.label not in self.landed for sample in samples):
                 return False
-        return len(self.parts) == 1 or all(part.operator or "prox" in part.oracles for part in self.parts)
+        return len(self.parts) == 1 or all(part.operator or part.monotone for part in self.parts)

@@ -1,22 +1,29 @@
-"""What a class of single functions or operators must say of itself."""
+"""A kind is a class of single functions or operators. It is data: constants, properties and axioms."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import inf
-from typing import ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
+from ratecert.certificates.axioms.inequalities import Inequality, Sample
 from ratecert.certificates.core.forms import Form
+from ratecert.certificates.core.rationals import Weights
 
 Limit = Fraction | float
 
 
-class Rule(NamedTuple):
-    """`form(base, *samples)` is nonnegative, or zero if an `equality`, for any `points` distinct samples.
+class Axiom(NamedTuple):
+    """`form(kind, base, *samples)` is nonnegative, or zero if an `equality`, for any `points` distinct samples.
 
     The base is the sample at the solution or, for a kind with its `own_minimum`, at the term's own minimiser.
+    A written proof calls it by its `meaning`.
     """
 
     form: Callable[..., Form]
+    meaning: str
     points: int = 2
     symmetric: bool = False
     equality: bool = False
@@ -25,48 +32,64 @@ class Rule(NamedTuple):
     landed: bool = False
 
 
+class Citable(NamedTuple):
+    """A paper may cite `name(f, constant)`, and then has these inequalities at its points.
+
+    Each list of `consequences` is keyed by all the names that must be cited for it, and by "least" if the least value
+    must have a name. A function gives the list from `c`, which has the constants and `c.least`, and from two samples.
+    Samples that also obey `interpolation` are those of a real function.
+    """
+
+    name: str
+    constant: str
+    consequences: Mapping[str, Callable[[Any, Sample, Sample], list[Inequality]]]
+    interpolation: Mapping[str, Callable[[Any, Sample, Sample], list[Inequality]]] = {}
+    # Otherwise the constant is positive.
+    may_vanish: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Kind:
-    name: ClassVar[str]
-    # The members, with constants in braces.
-    words: ClassVar[str]
-    required: ClassVar[tuple[str, ...]] = ()
-    optional: ClassVar[Mapping[str, Fraction]] = {}
-    operator: ClassVar[bool] = False
-    oracles: ClassVar[frozenset[str]] = frozenset()
+    name: str
+    # These words describe the members, with constants in braces.
+    words: str
+    axioms: Mapping[str, Axiom]
+    # It gives the least and the greatest a for which a x^2/2, or the operator a x, is a member. Infinity stands for the
+    # indicator of a point.
+    curvatures: Callable[[Kind], tuple[Limit, Limit]]
+    # It gives the greatest b^2 for which multiplication by a + b i is a member, in the plane.
+    spin: Callable[[Kind, Fraction], Limit] = lambda kind, _: inf if kind.operator else 0
+    required: tuple[str, ...] = ()
+    optional: Weights = field(default_factory=dict)
+    citable: Citable | None = None
+    operator: bool = False
+    # A member has one gradient, or one value as an operator, at each point.
+    single_valued: bool = False
+    # A member is convex or maximally monotone, so it has a prox.
+    monotone: bool = False
+    indicator: bool = False
     # The gradient is L-Lipschitz.
-    smooth: ClassVar[bool] = False
-    # Any samples that obey the rules are those of some member.
-    interpolable: ClassVar[bool] = True
-    # A kind with the same constants that is interpolable, and all of whose members are members.
-    subclass: ClassVar[str | None] = None
-    own_minimum: ClassVar[bool] = False
+    smooth: bool = False
+    # Any samples that obey the axioms are those of some member.
+    interpolable: bool = False
+    # This kind has the same constants and is interpolable, and all of its members are members.
+    subclass: str | None = None
+    own_minimum: bool = False
     # A member plus a linear function is a member.
-    tilts: ClassVar[bool] = True
+    tilts: bool = True
     # Every member has its curvature in `curvatures`.
-    confines: ClassVar[bool] = True
+    confines: bool = False
     # Members may differ in curvature on the two sides of 0.
-    bends: ClassVar[bool] = True
+    bends: bool = True
+    mu: Fraction = Fraction(0)
+    L: Fraction = Fraction(0)
+    M: Fraction = Fraction(0)
 
-    def __init__(self, constants: Mapping[str, Fraction]) -> None:
-        own = {name: value for name, value in constants.items() if name in (*self.required, *self.optional)}
-        self.constants = {**self.optional, **own}
-        self.mu, self.L, self.M = (self.constants.get(name, Fraction(0)) for name in ("mu", "L", "M"))
-
-    def rules(self) -> dict[str, Rule]:
-        raise NotImplementedError
-
-    def curvatures(self) -> tuple[Limit, Limit]:
-        """The a for which a x^2/2, or the operator a x, is a member. Infinity stands for the indicator of a point."""
-        raise NotImplementedError
-
-    def spin(self, a: Fraction) -> Limit:
-        """The greatest b^2 for which multiplication by a + b i is a member, in the plane."""
-        return inf if self.operator else 0
+    def given(self, constants: Weights) -> Kind:
+        """Return the kind with values for the constants that it takes."""
+        own: dict[str, Any] = {name: x for name, x in constants.items() if name in (*self.required, *self.optional)}
+        return replace(self, **{**self.optional, **own})
 
     def admits(self, a: Limit) -> bool:
-        lo, hi = self.curvatures()
-        return lo <= a <= hi
-
-
-GRADIENT, PROX, SUBGRADIENT = frozenset({"grad", "subgradient"}), frozenset({"prox"}), frozenset({"subgradient"})
-APPLY = frozenset({"apply"})
+        lo, hi = self.curvatures(self)
+        return a in (lo, hi) if self.indicator else lo <= a <= hi

@@ -1,30 +1,32 @@
-"""Operators that are cocoercive with constant 1/L. Interpolation: Ryu, Taylor, Bergeling and Giselsson (2020)."""
+"""Cocoercive operators obey <g_i - g_j, x_i - x_j> >= |g_i - g_j|^2/L, which interpolates them.
+
+See Ryu, Taylor, Bergeling and Giselsson (2020).
+"""
 
 from fractions import Fraction
+from typing import Any
 
-from ratecert.certificates.axioms.classes.curvature import Sample
-from ratecert.certificates.axioms.kinds.base import APPLY, PROX, Kind, Limit, Rule
-from ratecert.certificates.core.forms import Form
+from ratecert.certificates.axioms.inequalities import (
+    Sample,
+)
+from ratecert.certificates.axioms.kinds.base import Axiom, Kind
 
 
-class Cocoercive(Kind):
-    """<u_i - u_j, x_i - x_j> >= |u_i - u_j|^2/L."""
+def _cocoercive(c: Kind, _: Sample, i: Sample, j: Sample) -> Any:
+    change = i.gradient - j.gradient
+    return change.dot(i.point - j.point - change / c.L)
 
-    name = "cocoercive"
-    words = "cocoercive with the reciprocal of {L} as its constant"
-    required = ("L",)
-    operator = True
-    oracles = APPLY | PROX
 
-    def pair(self, _: Sample, i: Sample, j: Sample) -> Form:
-        change = i.gradient - j.gradient
-        return change.dot(i.point - j.point - change / self.L)
-
-    def rules(self) -> dict[str, Rule]:
-        return {"cocoercive": Rule(self.pair, symmetric=True)}
-
-    def curvatures(self) -> tuple[Limit, Limit]:
-        return Fraction(0), self.L
-
-    def spin(self, a: Fraction) -> Limit:
-        return a * (self.L - a)
+COCOERCIVE = Kind(
+    name="cocoercive",
+    words="cocoercive with the reciprocal of {L} as its constant",
+    axioms={"cocoercive": Axiom(_cocoercive, "cocoercivity", symmetric=True)},
+    curvatures=lambda c: (Fraction(0), c.L),
+    spin=lambda c, a: a * (c.L - a),
+    required=("L",),
+    operator=True,
+    single_valued=True,
+    monotone=True,
+    interpolable=True,
+    confines=True,
+)

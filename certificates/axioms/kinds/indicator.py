@@ -1,21 +1,29 @@
-"""Indicators of closed convex sets, whose prox is a projection. Interpolation: Taylor, Hendrickx and Glineur (2017)."""
+"""The indicator of a closed convex set is convex, and is 0 at each projection. That interpolates it.
 
-from math import inf
+See Taylor, Hendrickx and Glineur (2017).
+"""
 
-from ratecert.certificates.axioms.kinds.base import PROX, Limit, Rule
-from ratecert.certificates.axioms.kinds.convex import Convex
+from ratecert.certificates.axioms.kinds.base import Axiom, Kind
+from ratecert.certificates.axioms.kinds.convex import CONVEX
 
-
-class Indicator(Convex):
-    """Those of a convex function, with the value 0 at each projection: <g_i, x_j - x_i> <= 0."""
-
-    name = "indicator"
-    words = "the indicator of a closed convex set"
-    oracles = PROX | {"project"}
-    tilts = bends = False
-
-    def rules(self) -> dict[str, Rule]:
-        return super().rules() | {"inside": Rule(lambda base, i: i.value - base.value, 1, equality=True, landed=True)}
-
-    def admits(self, a: Limit) -> bool:
-        return a in (0, inf)
+INDICATOR = Kind(
+    name="indicator",
+    words="the indicator of a closed convex set",
+    axioms={
+        **CONVEX.axioms,
+        "inside": Axiom(
+            lambda _, base, i: i.value - base.value,
+            "a projection lands in the set",
+            points=1,
+            equality=True,
+            landed=True,
+        ),
+    },
+    curvatures=CONVEX.curvatures,
+    monotone=True,
+    indicator=True,
+    interpolable=True,
+    tilts=False,
+    confines=True,
+    bends=False,
+)

@@ -1,29 +1,17 @@
-"""Lipschitz operators. Interpolation: Kirszbraun's extension theorem."""
+"""Lipschitz operators obey |g_i - g_j| <= L |x_i - x_j|, which interpolates them by Kirszbraun's theorem."""
 
-from fractions import Fraction
+from ratecert.certificates.axioms.inequalities import lipschitz
+from ratecert.certificates.axioms.kinds.base import Axiom, Kind
 
-from ratecert.certificates.axioms.classes.curvature import Sample
-from ratecert.certificates.axioms.kinds.base import APPLY, Kind, Limit, Rule
-from ratecert.certificates.core.forms import Form
-
-
-class Lipschitz(Kind):
-    """|u_i - u_j| <= L |x_i - x_j|."""
-
-    name = "lipschitz"
-    words = "Lipschitz with constant {L}"
-    required = ("L",)
-    operator = True
-    oracles = APPLY
-
-    def pair(self, _: Sample, i: Sample, j: Sample) -> Form:
-        return self.L**2 * (i.point - j.point).squared() - (i.gradient - j.gradient).squared()
-
-    def rules(self) -> dict[str, Rule]:
-        return {"lipschitz": Rule(self.pair, symmetric=True)}
-
-    def curvatures(self) -> tuple[Limit, Limit]:
-        return -self.L, self.L
-
-    def spin(self, a: Fraction) -> Limit:
-        return self.L**2 - a**2
+LIPSCHITZ = Kind(
+    name="lipschitz",
+    words="Lipschitz with constant {L}",
+    axioms={"lipschitz": Axiom(lambda c, _, i, j: lipschitz(i, j, c.L).slack(), "the Lipschitz bound", symmetric=True)},
+    curvatures=lambda c: (-c.L, c.L),
+    spin=lambda c, a: c.L**2 - a**2,
+    required=("L",),
+    operator=True,
+    single_valued=True,
+    interpolable=True,
+    confines=True,
+)

@@ -1,21 +1,23 @@
-"""Maximally monotone operators. Interpolation: Ryu, Taylor, Bergeling and Giselsson (2020)."""
+"""Maximally monotone operators obey <g_i - g_j, x_i - x_j> >= 0, which interpolates them.
+
+See Ryu, Taylor, Bergeling and Giselsson (2020).
+"""
 
 from fractions import Fraction
 from math import inf
 
-from ratecert.certificates.axioms.kinds.base import PROX, Kind, Limit, Rule
+from ratecert.certificates.axioms.inequalities import (
+    monotone,
+)
+from ratecert.certificates.axioms.kinds.base import Axiom, Kind
 
-
-class Monotone(Kind):
-    """<u_i - u_j, x_i - x_j> >= 0."""
-
-    name = "monotone"
-    words = "maximally monotone"
-    operator = True
-    oracles = PROX
-
-    def rules(self) -> dict[str, Rule]:
-        return {"monotone": Rule(lambda _, i, j: (i.gradient - j.gradient).dot(i.point - j.point), symmetric=True)}
-
-    def curvatures(self) -> tuple[Limit, Limit]:
-        return Fraction(0), inf
+MONOTONE = Kind(
+    name="monotone",
+    words="maximally monotone",
+    axioms={"monotone": Axiom(lambda _c, _, i, j: monotone(i, j, 0).slack(), "monotonicity", symmetric=True)},
+    curvatures=lambda _: (Fraction(0), inf),
+    operator=True,
+    monotone=True,
+    interpolable=True,
+    confines=True,
+)

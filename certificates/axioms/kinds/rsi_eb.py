@@ -1,38 +1,28 @@
-"""The restricted secant inequality with an error bound (Guille-Escuret, Goujaud, Ibrahim and Mitliagkas, 2022)."""
+"""The restricted secant inequality and the error bound say <g_i, d> >= mu |d|^2 and |g_i| <= L |d|.
 
-from ratecert.certificates.axioms.classes.curvature import Sample
-from ratecert.certificates.axioms.kinds.base import GRADIENT, Kind, Limit, Rule
-from ratecert.certificates.core.forms import Form
+Here d = x_i - x* for the one minimiser x*. Along the segment from x* they give (mu/2)|d|^2 <= f_i - f* <= (L/2)|d|^2.
+So the usual inequalities hold between each point and x*. See Guille-Escuret, Goujaud, Ibrahim and Mitliagkas (2022).
+"""
 
+from ratecert.certificates.axioms.inequalities import above_parabola, below_parabola, lipschitz, monotone
+from ratecert.certificates.axioms.kinds.base import Axiom, Kind
 
-class RestrictedSecant(Kind):
-    """<g_i, d> >= mu |d|^2 and |g_i| <= L |d|, where d = x_i - x* for the one minimiser x*.
-
-    Along the segment from x* they give (mu/2)|d|^2 <= f_i - f* <= (L/2)|d|^2.
-    """
-
-    name = "rsi-eb"
-    words = "such that <grad, d> >= {mu} |d|^2 and |grad| <= {L} |d| at each offset d from its minimiser"
-    required = ("mu", "L")
-    oracles = GRADIENT
-    interpolable = confines = False
-    subclass = "smooth-strongly-convex"
-    own_minimum = True
-
-    def secant(self, least: Sample, i: Sample) -> Form:
-        offset = i.point - least.point
-        return offset.dot(i.gradient - self.mu * offset)
-
-    def rules(self) -> dict[str, Rule]:
-        def distance(least: Sample, i: Sample) -> Form:
-            return (i.point - least.point).squared()
-
-        return {
-            "secant": Rule(self.secant, 1),
-            "error-bound": Rule(lambda least, i: self.L**2 * distance(least, i) - i.gradient.squared(), 1),
-            "growth": Rule(lambda least, i: i.value - least.value - self.mu / 2 * distance(least, i), 1),
-            "ceiling": Rule(lambda least, i: self.L / 2 * distance(least, i) - i.value + least.value, 1),
-        }
-
-    def curvatures(self) -> tuple[Limit, Limit]:
-        return self.mu, self.L
+RESTRICTED_SECANT = Kind(
+    name="rsi-eb",
+    words="such that <grad, d> >= {mu} |d|^2 and |grad| <= {L} |d| at each offset d from its minimiser",
+    axioms={
+        "secant": Axiom(
+            lambda c, least, i: monotone(i, least, c.mu).slack(), "the restricted secant inequality", points=1
+        ),
+        "error-bound": Axiom(lambda c, least, i: lipschitz(i, least, c.L).slack(), "the error bound", points=1),
+        "growth": Axiom(lambda c, least, i: above_parabola(i, least, c.mu).slack(), "quadratic growth", points=1),
+        "ceiling": Axiom(
+            lambda c, least, i: below_parabola(i, least, c.L).slack(), "growth is at most quadratic", points=1
+        ),
+    },
+    curvatures=lambda c: (c.mu, c.L),
+    required=("mu", "L"),
+    single_valued=True,
+    subclass="smooth-strongly-convex",
+    own_minimum=True,
+)

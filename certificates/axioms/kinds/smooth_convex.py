@@ -1,22 +1,24 @@
-"""Convex functions with a Lipschitz gradient. Interpolation: Taylor, Hendrickx and Glineur (2017)."""
+"""Smooth convex functions obey f_j >= f_i + <g_i, x_j - x_i> + |g_j - g_i|^2/(2 L), which interpolates them.
+
+See Taylor, Hendrickx and Glineur (2017).
+"""
 
 from fractions import Fraction
 
-from ratecert.certificates.axioms.classes.curvature import interpolation
-from ratecert.certificates.axioms.kinds.base import GRADIENT, PROX, Kind, Limit, Rule
+from ratecert.certificates.axioms.inequalities import (
+    curved,
+)
+from ratecert.certificates.axioms.kinds.base import Axiom, Kind
 
-
-class SmoothConvex(Kind):
-    """f_j >= f_i + <g_i, x_j - x_i> + |g_j - g_i|^2/(2 L)."""
-
-    name = "smooth-convex"
-    words = "convex, with a gradient that is Lipschitz with constant {L}"
-    required = ("L",)
-    oracles = GRADIENT | PROX
-    smooth = True
-
-    def rules(self) -> dict[str, Rule]:
-        return {"smooth-convex": Rule(lambda _, i, j: interpolation(j, i, Fraction(0), self.L))}
-
-    def curvatures(self) -> tuple[Limit, Limit]:
-        return Fraction(0), self.L
+SMOOTH_CONVEX = Kind(
+    name="smooth-convex",
+    words="convex, with a gradient that is Lipschitz with constant {L}",
+    axioms={"smooth-convex": Axiom(lambda c, _, i, j: curved(j, i, Fraction(0), c.L), "smoothness and convexity")},
+    curvatures=lambda c: (Fraction(0), c.L),
+    required=("L",),
+    single_valued=True,
+    monotone=True,
+    smooth=True,
+    interpolable=True,
+    confines=True,
+)

@@ -1,20 +1,17 @@
-"""Strongly convex functions with a Lipschitz gradient. Interpolation: Taylor, Hendrickx and Glineur (2017)."""
+"""Smooth strongly convex functions are interpolated by the inequality for curvature in [mu, L]."""
 
-from ratecert.certificates.axioms.classes.curvature import interpolation
-from ratecert.certificates.axioms.kinds.base import GRADIENT, PROX, Kind, Limit, Rule
+from ratecert.certificates.axioms.inequalities import curved
+from ratecert.certificates.axioms.kinds.base import Axiom, Kind
 
-
-class SmoothStronglyConvex(Kind):
-    """f_j >= f_i + <g_i, d> + (mu/2)|d|^2 + |g_j - g_i - mu d|^2/(2 (L - mu)), with d = x_j - x_i."""
-
-    name = "smooth-strongly-convex"
-    words = "strongly convex with constant {mu}, with a gradient that is Lipschitz with constant {L}"
-    required = ("mu", "L")
-    oracles = GRADIENT | PROX
-    smooth = True
-
-    def rules(self) -> dict[str, Rule]:
-        return {"curvature": Rule(lambda _, i, j: interpolation(j, i, self.mu, self.L))}
-
-    def curvatures(self) -> tuple[Limit, Limit]:
-        return self.mu, self.L
+SMOOTH_STRONGLY_CONVEX = Kind(
+    name="smooth-strongly-convex",
+    words="strongly convex with constant {mu}, with a gradient that is Lipschitz with constant {L}",
+    axioms={"curvature": Axiom(lambda c, _, i, j: curved(j, i, c.mu, c.L), "the bounds on the curvature")},
+    curvatures=lambda c: (c.mu, c.L),
+    required=("mu", "L"),
+    single_valued=True,
+    monotone=True,
+    smooth=True,
+    interpolable=True,
+    confines=True,
+)

@@ -1,27 +1,27 @@
-"""Operators that stay maximally monotone without mu I. Interpolation: Ryu, Taylor, Bergeling and Giselsson (2020)."""
+"""Strongly monotone operators obey <g_i - g_j, x_i - x_j> >= mu |x_i - x_j|^2, which interpolates them.
+
+See Ryu, Taylor, Bergeling and Giselsson (2020).
+"""
 
 from math import inf
 
-from ratecert.certificates.axioms.classes.curvature import Sample
-from ratecert.certificates.axioms.kinds.base import PROX, Kind, Limit, Rule
-from ratecert.certificates.core.forms import Form
+from ratecert.certificates.axioms.inequalities import (
+    monotone,
+)
+from ratecert.certificates.axioms.kinds.base import Axiom, Kind
 
-
-class StronglyMonotone(Kind):
-    """<u_i - u_j, x_i - x_j> >= mu |x_i - x_j|^2."""
-
-    name = "strongly-monotone"
-    words = "maximally monotone, and strongly so with constant {mu}"
-    required = ("mu",)
-    operator = True
-    oracles = PROX
-
-    def pair(self, _: Sample, i: Sample, j: Sample) -> Form:
-        d = i.point - j.point
-        return d.dot(i.gradient - j.gradient - self.mu * d)
-
-    def rules(self) -> dict[str, Rule]:
-        return {"strongly-monotone": Rule(self.pair, symmetric=True)}
-
-    def curvatures(self) -> tuple[Limit, Limit]:
-        return self.mu, inf
+STRONGLY_MONOTONE = Kind(
+    name="strongly-monotone",
+    words="maximally monotone, and strongly so with constant {mu}",
+    axioms={
+        "strongly-monotone": Axiom(
+            lambda c, _, i, j: monotone(i, j, c.mu).slack(), "strong monotonicity", symmetric=True
+        )
+    },
+    curvatures=lambda c: (c.mu, inf),
+    required=("mu",),
+    operator=True,
+    monotone=True,
+    interpolable=True,
+    confines=True,
+)

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ratecert.certificates.axioms.nested.constants import Constants, Loop
+from ratecert.certificates.axioms.nested.constants import Constants, Loop, constants_of, loop_of
+from ratecert.certificates.axioms.nested.setting import Nesting
+from ratecert.certificates.axioms.nested.theorem import Theorem
 from ratecert.certificates.core.forms import ONE, ZERO, Form, Vector
 from ratecert.certificates.methods.alset import outer_step
 
@@ -14,10 +16,6 @@ FRESH = {"noise", "J noise"}
 SETTLED = {"grad F", "lag", "bias", "d", "J step"}
 # The fact whose constant pays for each part of the floor.
 PAID_BY = {"bias": "I3-bias", "outer_noise": "I4-variance", "inner_noise": "I1-inner-loop"}
-
-
-def _value(name: str) -> Form:
-    return Form({name: Fraction(1)}, {})
 
 
 def _expected(form: Form) -> Form:
@@ -48,7 +46,7 @@ def traced(c: Constants, loop: Loop, alpha: Fraction, eta: Fraction) -> Traced:
     fresh = step.coefficients.get("noise", 0) * noise
     J_settled, J_fresh, R = vector("y", "J step"), vector("y", "J noise", noisy), vector("y", "R", c.L_yx)
     drift, G, D = J_settled + J_fresh + R, gradient.squared(), d.squared()
-    gap, gap_next, distance = _value("gap"), _value("gap'"), _value("distance")
+    gap, gap_next, distance = Form.value("gap"), Form.value("gap'"), Form.value("distance")
     facts = {
         "I1-inner-loop": loop.shrink * distance + loop.W * (c.sigma2 * ONE + c.w2 * G) - D,
         "I2-smooth-F": gap + gradient.dot(step) + c.L_F / 2 * step.squared() - gap_next,
@@ -65,3 +63,19 @@ def traced(c: Constants, loop: Loop, alpha: Fraction, eta: Fraction) -> Traced:
         facts["I5-remainder"] = c.L_yx * (eta * c.Ch * alpha**2 / 2 * D + step.squared() / (2 * eta)) + 2 * d.dot(R)
     falls = {"gap": gap - gap_next, "distance": distance - _expected((y_next - drift).squared())}
     return Traced(falls, G, {name: _expected(fact) for name, fact in facts.items() if fact != ZERO})
+
+
+def _parts(nesting: Nesting) -> tuple[Constants, Loop, Fraction]:
+    """With eta, which has no effect where the Jacobian of y* is constant."""
+    c = constants_of(nesting)
+    return c, loop_of(c, nesting["beta"], int(nesting["T"])), nesting["eta"] if c.L_yx else Fraction(1)
+
+
+def theorem_of(nesting: Nesting) -> Theorem:
+    c, loop, eta = _parts(nesting)
+    return Theorem(c, loop, nesting["beta"], eta)
+
+
+def traced_step(nesting: Nesting) -> Traced:
+    c, loop, eta = _parts(nesting)
+    return traced(c, loop, nesting["alpha"], eta)

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from ratecert.certificates.core.errors import InputError, require_known
-from ratecert.certificates.core.rationals import exact_text
-from ratecert.certificates.settings.setting import Weights, require_modest
+from ratecert.certificates.core.rationals import Weights, exact_text, require_modest
+from ratecert.certificates.format.fields import Field, spelt
 
 ALSET = "alset"
 CLASSES = {
@@ -53,7 +54,7 @@ class Nesting:
             raise InputError(f"the class {self.class_name} has one form of the hypergradient: leave out --estimator")
         if "N" in p and not self.is_neumann:
             raise InputError("N counts the terms of the Neumann series, which is not used here")
-        for upper in ("l_g1", "l_f1")[: 1 + (self.class_name == "min-max")]:
+        for upper in ("l_g1", "l_f1") if self.class_name == "min-max" else ("l_g1",):
             if upper in p and p.get("mu_g", 0) > p[upper]:
                 raise InputError(f"mu_g = {exact_text(p['mu_g'])} exceeds {upper} = {exact_text(p[upper])}")
         if p.get("l_g2") and (self.estimator == "exact" or "B0" in p or "B1" in p):
@@ -63,6 +64,11 @@ class Nesting:
     @property
     def is_neumann(self) -> bool:
         return self.estimator == "neumann"
+
+    @property
+    def missing_steps(self) -> list[str]:
+        needed = ("alpha", "beta", "T", "N") if self.is_neumann else ("alpha", "beta", "T")
+        return [name for name in needed if name not in self.parameters]
 
     def __getitem__(self, name: str) -> Fraction:
         """A variance that is left out is 0."""
@@ -82,3 +88,17 @@ class Nesting:
         """The most that one outer step draws."""
         others = self["N"] + 1 if self.is_neumann else 1 + (self.class_name == "compositional")
         return int(self["T"] + others)
+
+
+def nesting_document(nesting: Nesting) -> dict[str, Any]:
+    estimator = {"estimator": nesting.estimator} if nesting.estimator else {}
+    return {"method": ALSET, "class": nesting.class_name, **estimator, "parameters": spelt(nesting.parameters)}
+
+
+def read_nesting(stated: Field, *others: str) -> Nesting:
+    """Read a claim that may have these other fields too."""
+    stated["method"].choice([ALSET])
+    estimator = stated["estimator"].text() if "estimator" in stated else None
+    nesting = Nesting(stated["class"].text(), estimator, stated["parameters"].weights())
+    stated.only("kind", "method", "class", "estimator", "parameters", *others)
+    return nesting

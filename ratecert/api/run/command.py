@@ -1,57 +1,61 @@
 """`run`: constants, certificate, run and verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from ratecert.api.check import stored_bound
-from ratecert.api.questions import Options
-from ratecert.api.run.jobs import MAX_ITERATIONS, Job
-from ratecert.certificates.axioms.cited import THEOREMS
-from ratecert.certificates.axioms.nested.setting import ALSET
+from ratecert.api.run.charts import run_chart
+from ratecert.api.run.job import MAX_ITERATIONS, Job
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.rationals import Value
 from ratecert.certificates.format.files import Location, write_atomically
+from ratecert.certificates.format.tables import Table
 from ratecert.inputs.defaults import FALSE_ALARM
-from ratecert.inputs.measures import Asked
-from ratecert.inputs.own_methods import MethodSpec, resolve, source_file
-from ratecert.inputs.parameters import merged, with_mu
+from ratecert.inputs.own_methods import MethodSpec, is_named, source_file
+from ratecert.inputs.parameters import merged
 from ratecert.inputs.problems import Poser, ProblemSpec
 from ratecert.render.plots import draw, picture_format
 from ratecert.results.run import Run
 from ratecert.runtime.limits import count, limited, positive, probability, require_writable
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.solvers.problems import WITNESS, Source
+from ratecert.verify.engines import NAMED_METHODS
+from ratecert.verify.engines.measures import Asked
+from ratecert.verify.engines.options import Options
 
 MAX_SEEDS, MAX_BATCH, MAX_SEED = 10**6, 10**6, 2**64
 
 
-def carry_out(job: Job, progress: Progress) -> Run:
-    from ratecert.api.run.epoch_jobs import run_epochs
-    from ratecert.api.run.placement import Placement
-    from ratecert.api.run.step_jobs import StepJob
+# A method that an engine knows by name is run by the planner of its kind, and any other is one step.
+PLANNERS = Table[Callable[..., Any]](
+    {
+        "rate": "ratecert.api.run.steps:plan_steps",
+        "theorem": "ratecert.api.run.epochs:plan_epochs",
+        "stationarity": "ratecert.api.run.nested:plan_nested",
+    }
+)
 
-    if job.spec == ALSET and job.passes:
-        raise InputError("alset has no bound on a gap, so it cannot be compared: use run")
+
+def carry_out(job: Job, progress: Progress) -> Run:
+    from ratecert.api.run.placement import Placement
+    from ratecert.api.run.plan import executed
+
+    kind = NAMED_METHODS[str(job.spec)] if is_named(job.spec) else "rate"
+    if kind not in PLANNERS:
+        raise InputError(f"{job.spec} can be certified, but not run")
     try:
         with Placement(job) as placement:
-            if job.spec == ALSET:
-                from ratecert.api.run.nested_jobs import run_alset
-
-                return run_alset(job, placement, progress)
-            if isinstance(job.spec, str) and job.spec in THEOREMS:
-                return run_epochs(
-                    replace(job, given=with_mu(job.spec, job.given)), THEOREMS[job.spec], placement, progress
-                )
-            method = resolve(job.spec, job.given, mu_is_known=job.poser.problem != WITNESS)
-            return StepJob(job, method, placement, progress).run()
+            plan = PLANNERS[kind](job, placement, progress)
+            return plan if isinstance(plan, Run) else executed(job, plan, placement)
     except OverflowError:
         raise InputError("the ratios of the constants lie outside the range of doubles: rescale the problem") from None
 
 
 def _work(job: Job, picture: str | None, progress: Progress) -> tuple[Run, bytes | None]:
     result = carry_out(job, progress)
-    return result, draw(result, picture) if picture and result.iterations else None
+    return result, draw(run_chart(result), picture) if picture and result.iterations else None
 
 
 def _unfinished(job: Job, reason: str) -> tuple[Run, None]:
@@ -119,7 +123,7 @@ def run(
         class_=class_,
         poser=Poser(problem, Source(data, target, standardize, decimal)),
         given=merged((parameters or {}).items(), named.items()),
-        stored=None if certificate is None else stored_bound(certificate, or_counterexample=problem == WITNESS),
+        stored=None if certificate is None else stored_bound(certificate, or_counterexample=problem == WITNESS)._answer,
         options=Options(engine, lemma, solver, asked, schedule, None, positive("the accuracy", accuracy), estimator),
         backend=backend,
         scheduler=scheduler,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, TypeVar
 
-from ratecert.api.run.jobs import Job
+from ratecert.api.run.job import Job
 from ratecert.certificates.core.errors import InputError
 from ratecert.solvers.arrays.backends import HOST, load_backend
 from ratecert.solvers.arrays.draws import Draws

@@ -1,34 +1,36 @@
 """Poses the problem for a method that is one step, and certifies its steps."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
-from ratecert.api.questions import Options
-from ratecert.api.run.jobs import Job
-from ratecert.api.run.promised import setting_of
+from ratecert.api.run.job import Job
 from ratecert.certificates.axioms.classes import constant_names
 from ratecert.certificates.axioms.noise import read_noise
+from ratecert.certificates.axioms.quantities import SIZES
 from ratecert.certificates.core.errors import InputError, require_known
+from ratecert.certificates.core.rationals import Weights
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.methods.recurrence import Recurrence
 from ratecert.certificates.methods.tracing import trace
-from ratecert.certificates.settings.setting import SIZES, Setting, Weights, completed, require_given
+from ratecert.certificates.settings.setting import Setting, completed, require_given
 from ratecert.inputs import constants
 from ratecert.inputs.defaults import ITERATIONS
-from ratecert.inputs.measures import Asked
-from ratecert.inputs.own_methods import is_own
-from ratecert.results.certification import Certification
+from ratecert.inputs.own_methods import is_own, pose_checked
 from ratecert.solvers.arrays.backends import Backend
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.progress import Progress
-from ratecert.solvers.execution.driver import starts
+from ratecert.solvers.execution.starts import starts
 from ratecert.solvers.monitors.curves import initial_size
 from ratecert.solvers.problems import WITNESS
 from ratecert.solvers.problems.sampling import Sampling
 from ratecert.solvers.problems.witness import witness_problem
+from ratecert.verify.engines import engine_for
+from ratecert.verify.engines.base import Answer, Engine
+from ratecert.verify.engines.measures import Asked
+from ratecert.verify.engines.options import Options
 from ratecert.verify.hints import has_linear_rates
 from ratecert.verify.questions import TRIAL_STEP
 from ratecert.verify.targets import UNBOUNDED_START
@@ -41,7 +43,7 @@ HORIZON, FEW_ITERATIONS = 10, 20
 class Prepared:
     """`start` is by variable for a rate on a witness, and otherwise by space."""
 
-    certified: Certification
+    answer: Answer
     sampling: Sampling
     start: Mapping[str, Floats]
     warnings: list[str]
@@ -55,7 +57,7 @@ class Prepared:
         """In component gradients."""
         if self.sampling.problem.split is None:
             return None
-        return _gradients(setting_of(self.certified).recurrence) * (self.sampling.batch or self.sampling.components.n)
+        return _gradients(self.answer.subject.first.recurrence) * (self.sampling.batch or self.sampling.components.n)
 
 
 def _gradients(step: Recurrence) -> int:
@@ -67,6 +69,9 @@ class Preparer:
     def __init__(self, job: Job, method: Method, progress: Progress) -> None:
         self._job, self._method, self._progress, self.iterations = job, method, progress, job.iterations
 
+    def _engine(self, class_name: str, given: Collection[str], options: Options | None = None) -> Engine:
+        return engine_for(self._method, class_name, options or self._job.options, given)
+
     def _classes(self) -> list[str]:
         """Those that the problem may be taken in."""
         job, method, stored = self._job, self._method, self._job.stored
@@ -77,13 +82,11 @@ class Preparer:
             if job.batch and not by_lemma:  # Under PL alone, a variance that grows costs a factor of kappa.
                 classes.sort(key=lambda name: name != "strongly-convex")
         else:
-            classes, renamed = [stored.class_], is_own(method.name) and is_own(stored.method)
-            if (
-                not (renamed or stored.method == method.name)
-                or completed(method, job.class_ or classes[0]) != classes[0]
-            ):
-                raise InputError(f"the file is a certificate for {stored.method} on {stored.class_}")
-        known = [name for class_name in classes for name in job.options.names(method, class_name, job.given)]
+            classes, certified = [stored.summary["class_"]], stored.summary["method"]
+            # A user's method may have been renamed, since its recurrence alone says what it is.
+            job.require_stored_for(certified if is_own(method.name) and is_own(certified) else method.name)
+            job.require_stored_for(certified, completed(method, job.class_ or classes[0]))
+        known = [name for class_name in classes for name in self._engine(class_name, job.given).names(job.given)]
         for name in job.given:
             require_known("parameter", name, dict.fromkeys([*known, *job.poser.options]))
         for name in set(known) & set(job.poser.options):
@@ -110,19 +113,22 @@ class Preparer:
         sized = measure and measure.initial in SIZES and (floored or not members.homogeneous)
         return replace(options, asked=asked), measure.initial if measure and sized else None
 
-    def _certify(self, class_name: str, known: Weights, sizes: partial[Fraction] | None) -> Certification:
+    def _certify(self, class_name: str, known: Weights, sizes: partial[Fraction] | None) -> Answer:
         job, method, stored = self._job, self._method, self._job.stored
-        given = job.stated(job.options.names(method, class_name, job.given), known, method.defaults)
+        given = job.stated(self._engine(class_name, job.given).names(job.given), known, method.defaults)
         if stored is None:
             given = constants.kept(known, given) | given
             options, initial = self._aimed(class_name, given)
             sized = {SIZES[initial]: sizes(initial), **given} if initial and sizes else given
-            found = options.question(method, class_name, sized).answer(self._progress)
+            found = pose_checked(self._engine(class_name, sized, options), sized).answer(self._progress)
             if found.reason == UNBOUNDED_START and not options.accuracy:
-                return job.options.question(method, class_name, given).answer(self._progress)
+                return pose_checked(self._engine(class_name, given), given).answer(self._progress)
             return found
-        setting = setting_of(stored)
-        if Setting.traced(method, class_name, setting.parameters, stored.horizon).schedule != setting.schedule:
+        setting: Setting = stored.subject.first
+        if (
+            Setting.traced(method, class_name, setting.parameters, stored.summary.get("horizon")).schedule
+            != setting.schedule
+        ):
             raise InputError(f"{method.name} does not take the steps of the certificate's recurrence: certify it again")
         return stored
 
@@ -146,14 +152,14 @@ class Preparer:
         )
         if job.passes:
             self.iterations = self._within_passes(sampling, posed.class_name, known)
-        certified = self._certify(posed.class_name, known, partial(initial_size, problem, start))
+        answer = self._certify(posed.class_name, known, partial(initial_size, problem, start))
         warnings = [
             *problem.warnings,
-            *constants.overclaims(known, certified.parameters, constant_names(posed.class_name)),
+            *constants.overclaims(known, answer.summary["parameters"], constant_names(posed.class_name)),
         ]
-        if setting_of(certified).noise and not sampling.is_random:
+        if answer.subject.first.noise and not sampling.is_random:
             warnings.append("the certificate allows for noise, but this run has none: give --noise or --batch")
-        return Prepared(certified, sampling, start, warnings)
+        return Prepared(answer, sampling, start, warnings)
 
     def _on_witness(self, backend: Backend) -> Prepared:
         job = self._job
@@ -161,15 +167,15 @@ class Preparer:
         if job.backend not in (None, "numpy", "cpu") or job.batch:
             raise InputError("a witness runs on the host only, and has no components for --batch")
         known = {"sigma2": job.noise} if job.noise else {}
-        certified = self._certify(self._classes()[0], known, None)
-        if certified._witness is None:
+        answer = self._certify(self._classes()[0], known, None)
+        if answer.witness is None:
             raise InputError("no witness was found for these steps, so there is none to run")
-        setting = setting_of(certified)
-        problem, start = witness_problem(backend, setting, certified._measure, certified._witness)
+        setting = answer.subject.first
+        problem, start = witness_problem(backend, setting, answer.measure, answer.witness)
         sampling = Sampling(problem, setting.least_variance if job.noise is None else job.noise)
         copies = job.runs(True) if sampling.is_random else 1
-        warnings = constants.overclaims(known, certified.parameters, ())
-        return Prepared(certified, sampling, {name: x.repeat(copies, axis=1) for name, x in start.items()}, warnings)
+        warnings = constants.overclaims(known, answer.summary["parameters"], ())
+        return Prepared(answer, sampling, {name: x.repeat(copies, axis=1) for name, x in start.items()}, warnings)
 
     def prepared(self, backend: Backend) -> Prepared:
         return self._on_witness(backend) if self._job.poser.problem == WITNESS else self._on_problem(backend)

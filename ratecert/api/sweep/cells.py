@@ -10,22 +10,21 @@ from typing import Any, NamedTuple
 
 from ratecert.api.certify import certify
 from ratecert.api.run.command import run
+from ratecert.certificates.checker import dumps
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.rationals import Value
-from ratecert.certificates.storage import dumps
 from ratecert.inputs.own_methods import MethodSpec
 from ratecert.results.certification import Certification
 from ratecert.results.run import Run
 from ratecert.solvers.arrays.progress import Progress
-from ratecert.verify.engines.lemmas.library import LEMMAS
-from ratecert.verify.tuning.nested_limits import failures_text
+from ratecert.verify.engines import ENGINES
 
 FIELDS = ("verdict", "rate", "gap", "floor", "bound", "limit", "engine", "evidence", "reason")
 # Below this share of its start, V is mostly rounding.
 RESOLVED = 1e-20
 SEARCHES = (
-    "engines.rate",
-    "engines.horizon",
+    "engines.rate_search",
+    "engines.horizon_search",
     "engines.stationarity_sdp",
     "witnesses.cycles",
     "tuning.steps",
@@ -53,18 +52,7 @@ def preload() -> None:
 
 
 def _lemmas(found: Certification) -> list[str]:
-    """Those whose hypotheses hold in this cell."""
-    if (p := found._nesting) is not None:
-        return (
-            ["theorem"]
-            if found.limited_by and not failures_text(p if "eta" in p.parameters else p.with_(eta=1))
-            else []
-        )
-    fitting = (
-        name for name, lemma in LEMMAS.items() if (lemma.method, lemma.class_name) == (found.method, found.class_)
-    )
-    plain = found._setting is not None and found._rule is None and not found.horizon
-    return [name for name in fitting if plain and not LEMMAS[name].failures(found.parameters)]
+    return ENGINES[found._answer.kind].lemmas_that_apply(found._answer) if found._answer else []
 
 
 def _observed_rate(result: Run) -> float | None:

@@ -1,1 +1,25 @@
-"""`explain`: a checked certificate, written out as a proof."""
+"""Writes a checked claim out as a proof, one kind to a file."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ratecert.certificates.format.tables import Table
+from ratecert.render.proofs.document import Block
+
+_FORMULAS = ("formula", "formula-counterexample", "links")
+EXPLANATIONS = Table[Callable[[Any], list[Block]]](
+    {
+        "rate": "ratecert.render.proofs.rate:rate_blocks",
+        "counterexample": "ratecert.render.proofs.counterexample:counterexample_blocks",
+        "horizon": "ratecert.render.proofs.horizon:horizon_blocks",
+        "decay": "ratecert.render.proofs.decay:decay_blocks",
+        "theorem": "ratecert.render.proofs.theorem:citation_blocks",
+        "stationarity": "ratecert.render.proofs.nested:stationarity_blocks",
+        "divergence": "ratecert.render.proofs.nested:divergence_blocks",
+        **dict.fromkeys(_FORMULAS, "ratecert.render.proofs.formula:typeset_blocks"),
+    }
+)
+# These kinds are spelt differently in plain text.
+PLAIN_EXPLANATIONS = Table[Callable[[Any], list[Block]]](
+    dict.fromkeys(_FORMULAS, "ratecert.render.proofs.formula:plain_blocks")
+)

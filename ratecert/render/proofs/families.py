@@ -2,18 +2,14 @@
 
 import re
 
-MEANINGS = {
-    "curvature": "the bounds on the curvature",
+from ratecert.certificates.axioms.kinds import KINDS
+
+# A kind says what its own axioms mean.
+MEANINGS = {name: axiom.meaning for kind in KINDS.values() for name, axiom in kind.axioms.items()} | {
     "curvature-g": "the bounds on the curvature of $g$",
     "curvature-x": "the bounds on the curvature in $x$",
     "curvature-y": "the bounds on the curvature in $y$",
-    "smooth": "smoothness",
-    "smooth-convex": "smoothness and convexity",
-    "convex": "convexity",
-    "strongly-convex": "strong convexity",
-    "descent": "a gradient step cannot go below the minimum",
     "minimal": r"$x_\star$ is a minimiser",
-    "pl": "the PL condition",
     "pl-g": "$g$ is PL",
     "pl-x": "the PL condition in $x$",
     "pl-y": "the PL condition in $y$",
@@ -24,20 +20,6 @@ MEANINGS = {
     "tracking": r"$\nabla_x f$ is near $\nabla g$ where $y$ is near a maximiser",
     "cross-x": r"$\nabla_x f$ is Lipschitz in $y$",
     "cross-y": r"$\nabla_y f$ is Lipschitz in $x$",
-    "monotone": "monotonicity",
-    "strongly-monotone": "strong monotonicity",
-    "cocoercive": "cocoercivity",
-    "lipschitz": "the Lipschitz bound",
-    "nonexpansive": "the map is nonexpansive",
-    "bounded": "the bound on subgradients",
-    "inside": "a projection lands in the set",
-    "secant": "the restricted secant inequality",
-    "error-bound": "the error bound",
-    "growth": "quadratic growth",
-    "ceiling": "growth is at most quadratic",
-    "spectrum": "the Hessian's spectrum",
-    "spectrum-diagonal": "the Hessian's spectrum",
-    "value": "the value of a quadratic",
     "variance": "the bound on the variance",
     "unbiased": "the error has mean 0 given the past",
 }

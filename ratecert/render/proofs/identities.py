@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import count
 
-from ratecert.certificates.axioms.classes.base import Fact
-from ratecert.certificates.claims.obligations import require_signs, require_squares
+from ratecert.certificates.core.combinations import require_nonnegative, require_squares
 from ratecert.certificates.core.forms import Form, Vector, weighted
-from ratecert.certificates.settings.setting import Weights
+from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.core.statements import Fact
 from ratecert.render.proofs import tex
 from ratecert.render.proofs.document import Block, Directive, Display, Math, Name, Omission, defined, item, say
 from ratecert.render.proofs.families import family, meaning
@@ -112,7 +112,7 @@ class Argument:
 
     def squares(self, notation: Notation, remainder: Form) -> tuple[str, str] | None:
         """A name for it, and the sum. None if that is too long."""
-        require_squares("the explanation", remainder)
+        require_squares(remainder)
         size = len(symbols_of([remainder])[0])
         found = sum_of_squares(remainder, notation.order) if size <= MAX_VECTORS else None
         if found is None:
@@ -140,7 +140,8 @@ class Argument:
     ) -> None:
         """`goal` is the second of the `sides` less the first."""
         (small, large), (facts, equalities) = sides, cited
-        require_signs(label, weights, equalities)
+        for name in facts.keys() - equalities:
+            require_nonnegative(name, weights[name])
         used = weighted((weights[name], form) for name, form in facts.items())
         remainder = (goal - used).substitute(notation.definitions)
         whole = len(facts) <= MAX_INEQUALITIES

@@ -88,10 +88,12 @@ def _of_sum(notation: Notation, member: UnknownSum, loose: Iterable[str]) -> Non
     labels = {name: s.label for _, s in reversed(numbered) for name in s.point.coefficients}
     for name, vector in member.definitions.items():
         if list(vector.coefficients.values()) != [1]:
-            notation.add(name, *(("p", labels[name]) if name in labels else ("q", name[1:])), "")
+            notation.add(name, "p" if name in labels else "q", labels.get(name, name[1:]), "")
     for part in member.parts:
         what = "value" if part.operator else "subgradient" if part.set_valued else "gradient"
         notation.add(f"{part.name}*", "s", part.name, rf"the {what} of ${part.name}$ at $x_\star$")
+    for symbol, meaning in member.oracle_symbols.items():
+        notation.add(symbol, "e", symbol[1:], meaning)
     for part, sample in samples:
         if not sample.label.isdigit():
             notation.add(f"least {part.name}", "m", part.name, rf"$\min {part.name} - {part.name}(x_\star)$")
@@ -137,21 +139,20 @@ def _of_saddle(notation: Notation, model: Model, loose: Iterable[str]) -> None:
 
 def notation_of(member: Unknown, vectors: Iterable[Vector], accent: str = "") -> Notation:
     """`vectors` are those of the first state. An accent keeps the names apart from those of another run."""
-    inner = getattr(member, "_member", member)
     notation = Notation({"x*": r"x_\star"}, accent=accent)
     loose = {symbol for vector in vectors for symbol in vector.coefficients}
-    if isinstance(inner, UnknownSum):
-        loose |= {symbol for samples in inner.samples for s in samples for symbol in s.point.coefficients}
+    if isinstance(member, UnknownSum):
+        loose |= {symbol for samples in member.samples for s in samples for symbol in s.point.coefficients}
     errors = [name[len("variance(") : -1] for name in member.facts() if name.startswith("variance(")]
     for error in errors:
         count = error.removeprefix(NOISE)
         notation.add(error, r"\xi", count, f"the error in noisy call {count}")
-    if isinstance(inner, UnknownSum):
-        _of_sum(notation, inner, sorted(loose))
+    if isinstance(member, UnknownSum):
+        _of_sum(notation, member, sorted(loose))
         for symbol, meaning in notation.meanings.items():  # A point may be a symbol that was named after it.
             notation.meanings[symbol] = re.sub("<(.*?)>", lambda found: notation.names[found[1]], meaning)
     else:
-        _of_saddle(notation, vars(inner)["model"], sorted(loose))
+        _of_saddle(notation, vars(member)["model"], sorted(loose))
     # Errors come after the points that they move, and before the gradients.
     first = [symbol for symbol in notation.names if not notation.meanings.get(symbol)]
     notation.names = {symbol: notation.names[symbol] for symbol in first} | notation.names

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
-from ratecert.certificates.axioms.classes import MIN_MAX
 from ratecert.certificates.axioms.classes.sums import Sum
+from ratecert.certificates.axioms.oracles import ORACLES
+from ratecert.certificates.axioms.quantities import metric_words
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, iterates
 from ratecert.certificates.settings.setting import Setting
@@ -17,14 +18,13 @@ SHOWN_STEPS = 12
 
 
 def _oracle(setting: Setting, call: Call) -> str:
-    members = setting.function_class
-    if not isinstance(members, Sum):
-        return rf"= \nabla_{call.oracle[-1]} f"
-    part = members.parts[call.term]
-    if call.step:
-        kind = "resolvent" if part.operator else "prox"
-        return rf"= \operatorname{{{kind}}}_{{{tex.total([(call.step, part.name)])}}}"
-    return {"apply": "= ", "subgradient": r"\in \partial "}.get(call.oracle, r"= \nabla ") + part.name
+    oracle, members = ORACLES[call.oracle], setting.function_class
+    term, label = members.term_names[call.term], oracle.label(members.is_operator(call.term))
+    return oracle.tex.format(term=term, label=label, scaled_term=tex.total([(call.step or 1, term)]))
+
+
+def without_noise(setting: Setting) -> str:
+    return "Without noise: " if setting.noise else ""
 
 
 def _rows(setting: Setting, step: Recurrence) -> list[tuple[str, str]]:
@@ -42,14 +42,15 @@ def class_blocks(setting: Setting) -> list[Block]:
     """In the checker's words, which come after those on the method."""
     lines = setting_text(setting).splitlines()[1:]
     kept = [line.strip() for line in lines if line.startswith(("Class: ", "Noise: ", "  A call may get"))]
-    saddle = [say(r"Write $g(x) = \max_y f(x, y)$, and $g_\star$ for its least value.")]
-    members = setting.function_class
+    blocks, members = quoted_words("\n".join(kept)), setting.function_class
+    if not isinstance(members, Sum):
+        return [*blocks, say(r"Write $g(x) = \max_y f(x, y)$, and $g_\star$ for its least value.")]
     rigid = [
         say(f"So ${part.name}$ has the curvature ${tex.number(part.rigid)}$ throughout, and its oracle is written out.")
-        for part in (members.parts if isinstance(members, Sum) else ())
+        for part in members.parts
         if part.rigid is not None
     ]
-    return [*quoted_words("\n".join(kept)), *rigid, *saddle * (setting.class_name in MIN_MAX)]
+    return [*blocks, *rigid]
 
 
 def listed(values: Mapping[str, Fraction]) -> list[Span]:
@@ -60,19 +61,20 @@ def listed(values: Mapping[str, Fraction]) -> list[Span]:
 
 
 def setting_blocks(setting: Setting) -> list[Block]:
-    own = " The claim is about this recurrence, whatever its name and steps." * (":" in setting.method)
+    own = " The claim is about this recurrence, whatever its name and steps." if ":" in setting.method else ""
     blocks: list[Block] = [say("Method: ", Name(setting.method), *listed(setting.steps), f".{own}")]
     for k, step in enumerate(setting.schedule[:SHOWN_STEPS]):
         blocks += [say(f"Step {k} is" if setting.schedule[1:] else "Each step is"), Display(_rows(setting, step))]
     if setting.schedule[SHOWN_STEPS:]:
         blocks.append(Omission(f"the steps up to {len(setting.schedule) - 1}, which the certificate holds."))
     for space, name in iterates(setting.recurrence.spaces).items():
-        blocks += [say(f"In what follows, ${space}$ is the variable ", Name(name), ".")] * (name != space)
+        if name != space:
+            blocks.append(say(f"In what follows, ${space}$ is the variable ", Name(name), "."))
     return blocks + class_blocks(setting)
 
 
 def metric_span(setting: Setting, metric: str) -> Span:
-    words = setting.function_class.metric_words[metric]
+    words = metric_words(setting.function_class)[metric]
     if " the " in words:
         return Words(words)
     for old, new in ("*", r"_\star"), ("|", r"\|"), ("grad", r"\nabla"):

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError, suggestion
 from ratecert.certificates.methods.base import COUNTERS, Method
-from ratecert.certificates.methods.handles import GRADIENTS
+from ratecert.certificates.methods.handles import APPLY, Signature, by_attribute, term_groups
 from ratecert.certificates.methods.recurrence import State, iterates
 from ratecert.certificates.methods.tracing import as_state
 from ratecert.solvers.arrays.backends import Array
@@ -82,27 +83,37 @@ class Handle:
             self.used += rows[:, 0].tolist()
         return self._ask(oracle, arguments, None, rows)
 
+    def _point(self, oracle: Signature, x: Any, step: float | None = None) -> Floats:
+        if oracle.takes_step == (step is None):
+            raise TypeError(f"{oracle.name} takes a point{' and a step' if oracle.takes_step else ' alone'}")
+        return self._ask(oracle.name, [x], None if step is None else float(step), None)
+
     def __getattr__(self, name: str) -> Callable[..., Floats]:
-        oracles = GRADIENTS[2:] if len(self._setup.sizes) > 1 else GRADIENTS[:2]
-        if name in oracles:
-            return partial(self._gradient, name)
-        if name.removeprefix("full_") in oracles:
-            return lambda *points: self._ask(name.removeprefix("full_"), points, None, ALL)
-        known = [*oracles, *(f"full_{oracle}" for oracle in oracles), "sample", "n", "prox", "resolvent", "project"]
-        raise AttributeError(f"the problem has no {name!r}{suggestion(name, known)}")
+        known = by_attribute(oracle.signature for oracle in ORACLES.values())
+        landing = [each for each, oracle in known.items() if ORACLES[oracle.name].lands]
+        players = len(self._setup.sizes)
+        gradients = [each for each, oracle in known.items() if each not in landing and len(oracle.arguments) == players]
+        function: Callable[..., Floats]
+        if name in landing:
+            function = partial(self._point, known[name])
+        elif name in gradients:
+            function = partial(self._gradient, name)
+        elif name.removeprefix("full_") in gradients:
+            function = partial(self._full_gradient, name.removeprefix("full_"))
+        else:
+            offered = [*gradients, *(f"full_{oracle}" for oracle in gradients), "sample", "n", *landing]
+            raise AttributeError(f"the problem has no {name!r}{suggestion(name, offered)}")
+        # An optimiser looks the oracle up in every step.
+        vars(self)[name] = function
+        return function
+
+    def _full_gradient(self, oracle: str, *points: Any) -> Floats:
+        return self._ask(oracle, points, None, ALL)
 
     def __call__(self, x: Any) -> Floats:
         """An operator's value, or a function's gradient."""
-        value = self._gradient("apply", x)
+        value = self._gradient(APPLY, x)
         return np.asarray(x) - value if self._setup.is_map else value
-
-    def prox(self, x: Any, step: float) -> Floats:
-        return self._ask("prox", [x], float(step), None)
-
-    resolvent = prox
-
-    def project(self, x: Any) -> Floats:
-        return self._ask("project", [x], None, None)
 
 
 class Optimiser:
@@ -169,7 +180,7 @@ class Optimiser:
         if self._terms > setup.terms:
             raise InputError(f"{self.name} takes {self._terms} terms, and the certificate's class has {setup.terms}")
         draws = Draws(setup.seed, range(run, run + 1))
-        groups = [*([term] for term in range(self._terms - 1)), range(self._terms - 1, setup.terms)]
+        groups = term_groups(self._terms, setup.terms)
         source = setup.source(run, draws)
         return [Handle(setup, source, draws, group) for group in groups]
 

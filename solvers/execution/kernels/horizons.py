@@ -8,7 +8,8 @@ from ratecert.solvers.arrays.draws import Draws
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.execution.kernels.devices import Device
 from ratecert.solvers.execution.kernels.fused import Fused, as_state
-from ratecert.solvers.execution.restarts import Runner, Stretch
+from ratecert.solvers.execution.restarts import Runner
+from ratecert.solvers.monitors.horizon import Stretch
 
 
 class FusedRunner:

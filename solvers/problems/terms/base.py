@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.settings.setting import Weights
+from ratecert.certificates.core.rationals import Weights
 from ratecert.solvers.arrays.backends import Array
 
 
@@ -26,6 +26,9 @@ class Term:
     def prox(self, v: Array, step: float) -> Array:
         raise InputError("the method needs the prox of a term that has none in closed form in this problem")
 
+    def project(self, v: Array) -> Array:
+        return self.prox(v, 1.0)
+
     def excess(self, x: Array) -> Array:
         """For each run, the height above the tangent at the solution."""
         raise InputError("the measure needs the value of an operator, which has none")
@@ -40,7 +43,7 @@ class Term:
             "convex": smooth,
             "strongly-convex": strong,
             **dict.fromkeys(["smooth", "smooth-convex", "cocoercive"], smooth or None),
-            **dict.fromkeys(["smooth-strongly-convex", "rsi-eb"], both),
+            "smooth-strongly-convex": both,
             "pl": {"mu": self.pl, **smooth} if self.pl and smooth else None,
             "quadratic": {"mu": self.mu, **smooth} if self.quadratic else None,
             "lipschitz-convex": {"M": self.M} if self.M else None,

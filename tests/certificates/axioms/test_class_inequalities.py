@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from members import FLAT, Member, bumpy, kinked
 
 from ratecert.certificates.axioms.classes.blocks import Blocks
-from ratecert.certificates.claims.obligations import obligations
+from ratecert.certificates.checker import load
+from ratecert.certificates.claims.contraction import requirements
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.settings.setting import Setting
-from ratecert.certificates.storage import load
 
 PL, SCSC = "two-sided-pl", "strongly-convex-concave"
 positive = st.fractions(F(1, 8), 4, max_denominator=8)
@@ -51,9 +51,9 @@ def members(draw, class_name, c):
 def test_every_inequality_holds_on_members(method, class_name, data, given, tau1, tau2, x, y):
     setting = Setting.traced(METHODS[method], class_name, given | {"tau1": tau1, "tau2": tau2})
     member = data.draw(members(class_name, Blocks.read(given)))
-    for obligation in obligations(setting).values():
-        evaluate = member.evaluator(obligation.member.model, x, y)
-        assert [name for name, fact in obligation.facts.items() if evaluate(fact) < 0] == []
+    for requirement in requirements(setting).values():
+        evaluate = member.evaluator(requirement.member.model, x, y)
+        assert [name for name, fact in requirement.facts.items() if evaluate(fact) < 0] == []
 
 
 @pytest.mark.parametrize("class_name", [PL, SCSC])
@@ -67,7 +67,7 @@ def test_every_kind_of_inequality_is_tight_on_some_member(class_name):
         "tau1": F(1, 7),
         "tau2": F(1, 9),
     }
-    decrease = obligations(Setting.traced(METHODS["agda"], class_name, given))["decrease"]
+    decrease = requirements(Setting.traced(METHODS["agda"], class_name, given))["decrease"]
     tight = set()
     for p, c, q, x, y in product([F(1, 3), 2], [0, 3], [F(1, 2), 5], [0, 1], [0, 2]):
         evaluate = Member([kinked(p, p)], [[c]], [kinked(q, q)]).evaluator(decrease.member.model, [F(x)], [F(y)])
@@ -81,7 +81,7 @@ def test_every_kind_of_inequality_is_tight_on_some_member(class_name):
 
 def test_the_least_curvature_under_pl_is_attained():
     given = {"mu": F(1, 7), "L": F(1), "tau1": F(1, 4), "tau2": F(1, 4)}
-    decrease = obligations(Setting.traced(METHODS["agda"], PL, given))["decrease"]
+    decrease = requirements(Setting.traced(METHODS["agda"], PL, given))["decrease"]
     evaluate = Member([bumpy(1)], [[0]], [bumpy(1)]).evaluator(decrease.member.model, [F(3, 2)], [F(3, 2)])
     for name in "curvature-g(x0,x1)", "curvature-x[y0](x0,x1)", "curvature-y[x1](y0,y1)", "pl-g(x0)", "pl-y(x0,y0)":
         assert evaluate(decrease.facts[name]) == 0
@@ -90,7 +90,7 @@ def test_the_least_curvature_under_pl_is_attained():
 @pytest.mark.parametrize("name", ["agda-sdp", "agda-lemma", "agda-blocks", "gda-strongly-convex-concave"])
 @given(data=st.data(), x=points, y=points)
 def test_a_certified_v_contracts_on_members(stored, name, data, x, y):
-    claim = load(stored / f"{name}.json").claim
+    claim = load(stored / f"{name}.json")
     member = data.draw(members(claim.setting.class_name, Blocks.read(claim.setting.parameters)))
-    for obligation in obligations(claim.setting).values():
-        assert member.evaluator(obligation.member.model, x, y)(obligation.goal(claim.contraction)) >= 0
+    for requirement in requirements(claim.setting).values():
+        assert member.evaluator(requirement.member.model, x, y)(requirement.goal(claim.contraction)) >= 0

@@ -37,7 +37,7 @@ def slacks(name, constants, terms, queries, slopes=(ORIGIN,), least=()):
         for number, point in enumerate(queries):
             vectors[f"q{number}"] = point
             asked = unknown.solution()["x*"] + Vector.basis("x", f"q{number}")
-            for step in [F(1, 2)] * ("prox" in part.oracles) + [None] * bool(part.oracles - {"prox", "project"}):
+            for step in [F(1, 2)] * (part.monotone) + [None] * bool(part.oracles - {"prox", "project"}):
                 unknown.prox(index, asked, step) if step else unknown.gradient(index, asked)
                 landing, label = term.prox(point, step) if step else point, samples[-1].label
                 vectors[f"g{label}"] = ((point - landing) / step if step else term.gradient(point)) - slope

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from members import Member, bumpy, kinked
 
 import ratecert
-from ratecert.certificates.claims.obligations import obligations
+from ratecert.certificates.claims.contraction import requirements
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.core.rationals import power_above
 from ratecert.certificates.methods import METHODS
@@ -27,14 +27,14 @@ SKEWED = [(F(1, 5), F(2)), (F(4, 5), F(-1, 2))]
 @given(x=points, y=points)
 def test_every_fact_holds_in_expectation(method, x, y):
     constants = {"mu": F(1, 7), "L": F(1), "tau1": F(1, 3), "tau2": F(1, 2), "sigma2": F(1)}
-    owed = obligations(Setting.traced(METHODS[method], "two-sided-pl", constants))["decrease"]
+    owed = requirements(Setting.traced(METHODS[method], "two-sided-pl", constants))["decrease"]
     member = Member([bumpy(1), kinked(1, F(1, 2))], [[F(0)], [F(1, 2)]], [kinked(F(1, 2), 1)])
     means = dict.fromkeys(owed.facts, 0)
     for (p, first), (q, second) in product(SKEWED, repeat=2):
         # The second error's sign depends on the first, which leaves its mean given the past at 0.
         errors = {"noise#1": Vector.of("x", [first * F(3, 5), first * F(4, 5)])}
         errors["noise#2"] = Vector.of("y", [second if first > 0 else -second])
-        value = member.evaluator(owed.member._member.model, [x, x], [y], errors)
+        value = member.evaluator(owed.member.model, [x, x], [y], errors)
         for name, fact in owed.facts.items():
             constant = fact.values.get("1", 0)
             means[name] += p * q * (value(fact - constant * owed.per_floor) + constant)

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ratecert
+from ratecert.certificates.checker import dumps, load
 from ratecert.certificates.methods import finite_sums
-from ratecert.certificates.storage import dumps, load
 
 FILES = {
     "sgd-sdp": ("floor", "2.56441"),

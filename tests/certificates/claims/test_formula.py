@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ratecert
-from ratecert.api.prove import read_statement
-from ratecert.certificates.checker import verify
-from ratecert.certificates.core.derivations import Derivation
+from ratecert.certificates.checker import dumps, load, loads, verify
+from ratecert.certificates.claims.formula import Derivation
+from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.storage import dumps, load, loads
-from ratecert.certificates.witnesses.points import Entry, Point, Refutation
+from ratecert.certificates.witnesses.points import Entry, Point
 from ratecert.certificates.witnesses.surds import reciprocal, sign, square_root
+from ratecert.inputs.statements import read_statement
 
 rationals = st.fractions(-20, 20, max_denominator=6)
 

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 import ratecert
 from ratecert.certificates.axioms.nested.constants import constants_of, powers, root_above
 from ratecert.certificates.axioms.nested.setting import Nesting
+from ratecert.certificates.checker import dumps, load
 from ratecert.certificates.methods import alset
-from ratecert.certificates.storage import dumps, load
 from ratecert.certificates.witnesses.nested_quadratic import NestedQuadratic, mean_step
 
 SIZES = {"K": 1000, "gap0": 1, "dist0": 1}
@@ -253,7 +253,7 @@ def test_a_series_whose_noise_grows_gets_a_warning(cli):
     line = "certify alset mu_g=1 l_g1=1 l_g2=0 l_f0=1 l_f1=1 sigma2_g2=4 K=10 gap0=1 dist0=1 N=10 --engine lemma --json"
     done = cli(line)
     assert (done.status, "r = 4 is above 1" in done.err) == (0, True)
-    assert constants_of(ratecert.certify("alset", done.json()["parameters"])._nesting).S0 == 5 * 3495250
+    assert constants_of(ratecert.certify("alset", done.json()["parameters"])._answer.subject).S0 == 5 * 3495250
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ratecert
-from ratecert.certificates.claims.rate import Contraction
+from ratecert.certificates.claims.contraction import Contraction
 from ratecert.verify.sdp import backends
 from ratecert.verify.sdp.search import RateSearch
 

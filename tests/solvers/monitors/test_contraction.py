@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ratecert
+from ratecert.api.run.charts import bounds
 from ratecert.certificates.axioms.classes.blocks import Blocks
-from ratecert.render.plots import bounds
 from ratecert.solvers.arrays.backends import load_backend
 from ratecert.solvers.arrays.progress import silent
-from ratecert.solvers.monitors.contraction import Judge
+from ratecert.solvers.monitors.contraction import ContractionMonitor
 from ratecert.solvers.monitors.readings import Reading
 from ratecert.solvers.problems import PROBLEMS, Source
 
@@ -182,7 +182,7 @@ def test_memory_is_flat_in_the_iterations(stored):
 
 
 @given(st.lists(st.tuples(st.floats(0.3, 1.05), st.floats(1, 30)), min_size=1, max_size=40), st.integers(1, 9))
-def test_the_judge_agrees_with_a_plain_loop_however_the_steps_are_batched(moves, batch):
+def test_the_monitor_agrees_with_a_plain_loop_however_the_steps_are_batched(moves, batch):
     lows = np.cumprod([factor for factor, _ in moves])
     highs, allowance = lows * [width for _, width in moves], 1e-3
     ceiling, expected = 1.0, None
@@ -190,11 +190,12 @@ def test_the_judge_agrees_with_a_plain_loop_however_the_steps_are_batched(moves,
         allowed = 0.7 * ceiling + allowance
         expected = expected or (step if low > allowed**2 else None)
         ceiling = min(np.sqrt(high), allowed)
-    judge = Judge(Reading(np.ones(1), np.ones(1), np.full(1, allowance)), F(49, 100), len(moves))
+    monitor = ContractionMonitor(Reading(np.ones(1), np.ones(1), np.full(1, allowance)), F(49, 100), len(moves))
     for start in range(0, len(moves), batch):
         low, high = lows[start : start + batch, None], highs[start : start + batch, None]
-        judge.observe(Reading(low, high, np.full_like(low, allowance)))
-    assert (judge.violation and judge.violation.step) == expected
+        monitor.observe(range(start + 1, start + len(low) + 1), Reading(low, high, np.full_like(low, allowance)))
+    violation = monitor.finding().violation
+    assert (violation and violation.step) == expected
 
 
 def test_the_plot_shows_the_run_and_both_bounds(tmp_path):

@@ -12,8 +12,8 @@ from ratecert.certificates.methods import alset
 from ratecert.inputs.problems import Poser
 from ratecert.solvers.arrays.backends import load_backend
 from ratecert.solvers.arrays.progress import silent
-from ratecert.solvers.execution.driver import starts
 from ratecert.solvers.execution.nested import Oracles, estimator
+from ratecert.solvers.execution.starts import starts
 from ratecert.solvers.problems import PROBLEMS, Source
 
 run = partial(ratecert.run, "alset")

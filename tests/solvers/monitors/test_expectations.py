@@ -16,7 +16,7 @@ from ratecert.solvers.arrays.backends import load_backend
 from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.draws import Draws, philox
 from ratecert.solvers.arrays.progress import silent
-from ratecert.solvers.execution.driver import starts
+from ratecert.solvers.execution.starts import starts
 from ratecert.solvers.monitors.curves import gaps
 from ratecert.solvers.monitors.sequential_test import Bet
 from ratecert.solvers.problems import Source

@@ -7,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ratecert
-from ratecert.api.prove import read_statement
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.normalise import Theory
-from ratecert.certificates.text.notation import from_prefix, plain
+from ratecert.certificates.format.prefix import from_prefix
+from ratecert.certificates.text.notation import plain
 from ratecert.certificates.witnesses.points import Evaluation, Point
+from ratecert.inputs.statements import read_statement
 from ratecert.verify.formulas.notation import NotationError, Scope, read_quantity, read_relations
 
 PIECES = [*"xyuvGEf_'{}()[]+-*/^<>=,.|!\\ 012e\n\x00≤μτ²", "sqrt(", "norm(", "dot(", "min(", "abs(", "E[", "1e999"]

@@ -6,11 +6,10 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple
 
-from ratecert.certificates.claims.obligations import Obligation, obligations
-from ratecert.certificates.claims.rate import Contraction, Proof
+from ratecert.certificates.claims.contraction import Contraction, Proof, Requirement, requirements
 from ratecert.certificates.core.forms import Form
-from ratecert.certificates.core.rationals import UP, decimal_text, exact_text
-from ratecert.certificates.settings.setting import Setting, Weights
+from ratecert.certificates.core.rationals import UP, Weights, decimal_text, exact_text
+from ratecert.certificates.settings.setting import Setting
 
 # A fraction, or a SymPy expression.
 Number = Any
@@ -52,7 +51,9 @@ class ConcreteLemma(ABC):
         """With no weight above 1, so that V is at most the initial gap."""
 
     @abstractmethod
-    def decrease(self, owed: Obligation, parameters: Weights, contraction: Contraction, plain: bool = False) -> Weights:
+    def decrease(
+        self, owed: Requirement, parameters: Weights, contraction: Contraction, plain: bool = False
+    ) -> Weights:
         """The multipliers of one step, whose rate is the lemma's or above it. If `plain`, by the descent lemma."""
 
     @abstractmethod
@@ -62,16 +63,16 @@ class ConcreteLemma(ABC):
         gap = self.gap(parameters) if rate is None else 1 - rate
         return Contraction(self.lyapunov(), 1 - gap, self.noise(parameters) / gap)
 
-    def others(self, owed: Mapping[str, Obligation], contraction: Contraction) -> dict[str, Weights]:
+    def others(self, owed: Mapping[str, Requirement], contraction: Contraction) -> dict[str, Weights]:
         """The multipliers of the obligations besides the step's."""
         return {
-            name: spare_signs(obligation.remainder(contraction, {}))
-            for name, obligation in owed.items()
+            name: spare_signs(requirement.remainder(contraction, {}))
+            for name, requirement in owed.items()
             if name != "decrease"
         }
 
     def propose(self, setting: Setting, rate: Fraction | None = None, *, start: bool = False) -> Proof:
-        owed, contraction = obligations(setting, start=start), self.contraction(setting.parameters, rate)
+        owed, contraction = requirements(setting, start=start), self.contraction(setting.parameters, rate)
         contraction = replace(contraction, start=Fraction(1) if start else None)
         decrease = self.decrease(owed["decrease"], setting.parameters, contraction)
         return contraction, {"decrease": decrease, **self.others(owed, contraction)}

@@ -7,9 +7,8 @@ from ratecert.certificates.axioms.classes.base import NOISE
 from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
 from ratecert.certificates.axioms.noise import Noise, read_noise
-from ratecert.certificates.claims.obligations import Obligation
-from ratecert.certificates.claims.rate import Contraction
-from ratecert.certificates.settings.setting import Weights
+from ratecert.certificates.claims.contraction import Contraction, Requirement
+from ratecert.certificates.core.rationals import Weights
 from ratecert.verify.engines.lemmas.agda import CLASS, METHOD, Lemma, Parameters, noise_by_player
 from ratecert.verify.engines.lemmas.base import ConcreteLemma, Hypothesis, spare_signs
 
@@ -56,7 +55,9 @@ class AgdaLemma(ConcreteLemma):
     def in_words(self) -> str:
         return self.lemma.in_words()
 
-    def decrease(self, owed: Obligation, parameters: Weights, contraction: Contraction, plain: bool = False) -> Weights:
+    def decrease(
+        self, owed: Requirement, parameters: Weights, contraction: Contraction, plain: bool = False
+    ) -> Weights:
         p, weight = self._parameters(parameters), self.lemma.weight
         m, (on_x, on_y) = self.lemma.multipliers(p, weight), noise_by_player(p, weight)
         multipliers = {

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.base import NOISE
-from ratecert.certificates.claims.obligations import Obligation
-from ratecert.certificates.claims.rate import Contraction
-from ratecert.certificates.settings.setting import Weights
+from ratecert.certificates.claims.contraction import Contraction, Requirement
+from ratecert.certificates.core.rationals import Weights
 from ratecert.verify.engines.lemmas.base import ConcreteLemma, Hypothesis, Number
 
 
@@ -50,7 +49,9 @@ class GdLemma(ConcreteLemma):
     def lyapunov(self) -> Weights:
         return {"D[f]": Fraction(1)}
 
-    def decrease(self, owed: Obligation, parameters: Weights, contraction: Contraction, plain: bool = False) -> Weights:
+    def decrease(
+        self, owed: Requirement, parameters: Weights, contraction: Contraction, plain: bool = False
+    ) -> Weights:
         L, tau = parameters["L"], parameters["tau"]
         noisy = {f"variance({NOISE}1)": noise_weight(L, tau), f"unbiased({NOISE}1,g1)": tau - L * tau**2}
         return {

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.base import Unknown
-from ratecert.certificates.claims.rate import Measure
+from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.core.forms import ONE, ZERO, Form, Vector
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.unroll import Measured
@@ -48,7 +48,7 @@ class Program:
 
 
 def program(setting: Setting, measure: Measure, member: Unknown, run: Measured) -> Program:
-    columns = [Column(BOUND, run.initial, cost=measure.size(setting))]
+    columns = [Column(BOUND, run.initial, cost=measure.size(setting.parameters))]
     columns += (
         [] if setting.function_class.homogeneous and not setting.has_floor else [Column(FLOOR, ONE, cost=Fraction(1))]
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.terms import SCALAR, VECTOR, Node, build, number
+from ratecert.certificates.core.terms import SCALAR, VECTOR, Term, build, number
 from ratecert.verify.audit.readers.latex.items import GAP, RELATIONS, ROW, WORDS, Item, Items, written
 from ratecert.verify.audit.readers.latex.meaning import Meaning
 from ratecert.verify.audit.readers.latex.opaque import minus
@@ -40,7 +40,7 @@ class Relation:
             return [(self.left, self.right), (self.right, self.left)]
         return [(side, SCALAR) for side in self.sides if self.sign.text in RELATIONS]
 
-    def node(self, meaning: Meaning) -> Node:
+    def node(self, meaning: Meaning) -> Term:
         assert self.right is not None
         text, (left, right) = self.sign.text, map(meaning.read, self.sides)
         try:

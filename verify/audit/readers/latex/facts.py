@@ -3,43 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cache
 from itertools import permutations
 
-from ratecert.certificates.core.terms import SCALAR, VECTOR, Node, build, named, number
+from ratecert.certificates.core.terms import SCALAR, VECTOR, Term, build, named, number
 from ratecert.verify.audit.readers.latex.meaning import Names
+from ratecert.verify.audit.readers.latex.standard import consequences, interpolations, signatures
 from ratecert.verify.audit.readers.latex.symbols import Symbol
 from ratecert.verify.audit.readers.proof_file.script import Premise
-from ratecert.verify.formulas.notation import Scope, read_relations
 
 MAX_POINTS = 5
-# What follows the function, in the brackets. The gradients at x and y are g and h, and the values a and b.
-SIGNATURES = {"smooth": "L", "convex": "", "strongly-convex": "mu", "pl": "mu", "lipschitz": "G", "minimiser": "star"}
 ALIASES = {
     "minimizer": "minimiser",
     "smoothness": "smooth",
     "convexity": "convex",
     "strong-convexity": "strongly-convex",
-}
-_GAP = "a - b - dot(h, x - y)"
-# By the facts that they need, and with "least" if the least value has a name.
-CONSEQUENCES = {
-    "smooth": f"L > 0, {_GAP} <= L/2*norm(x - y)^2, {_GAP} >= -L/2*norm(x - y)^2, norm(g - h)^2 <= L^2*norm(x - y)^2",
-    "convex": f"{_GAP} >= 0",
-    "strongly-convex": f"mu > 0, {_GAP} >= mu/2*norm(x - y)^2",
-    "lipschitz": "G >= 0, (a - b)^2 <= G^2*norm(x - y)^2, norm(g)^2 <= G^2",
-    "pl": "mu > 0, norm(g)^2 >= 2*mu*(a - least)",
-    "least": "a >= least",
-    "smooth least": "norm(g)^2 <= 2*L*(a - least)",
-    "strongly-convex least": "norm(g)^2 >= 2*mu*(a - least)",
-    "smooth convex": f"2*L*({_GAP}) >= norm(g - h)^2",
-    "smooth strongly-convex": "mu <= L, (L + mu)*dot(g - h, x - y) >= mu*L*norm(x - y)^2 + norm(g - h)^2",
-    "smooth pl": "mu <= L",
-}
-# Values that meet these belong to a real function of the class (Taylor, Hendrickx and Glineur, 2017).
-INTERPOLATION = {
-    "smooth": f"4*L*({_GAP} + L/2*norm(x - y)^2) >= norm(g - h + L*(x - y))^2",
-    "smooth strongly-convex": f"2*(L - mu)*({_GAP} - mu/2*norm(x - y)^2) >= norm(g - h - mu*(x - y))^2",
 }
 
 
@@ -53,38 +30,30 @@ class Reach(IntEnum):
 class Fact:
     name: str
     function: Symbol
-    argument: Node | None
+    argument: Term | None
     premise: Premise
-
-
-@cache
-def _relations(text: str) -> list[Node]:
-    scope = Scope()
-    for name in "xygh":
-        scope.declare(name, VECTOR)
-    return list(read_relations(text, scope))
 
 
 def _gradient(function: Symbol) -> Symbol:
     return replace(function, stem=f"grad_{function.stem}")
 
 
-def summary(name: str, function: Symbol, argument: Node | None) -> Node:
+def summary(name: str, function: Symbol, argument: Term | None) -> Term:
     """The inequality that stands for the fact in a report."""
     x, y = named("x", VECTOR), named("y", VECTOR)
     values = {"a": named(function.name, SCALAR, x), "g": named(_gradient(function).name, VECTOR, x)}
     values |= {"b": named(function.name, SCALAR, y), "h": named(_gradient(function).name, VECTOR, y)}
     least = named(function.name, SCALAR, argument) if name == "minimiser" and argument else None
-    values |= {"least": least or named(f"{function.name}_star", SCALAR), SIGNATURES[name]: argument or x}
-    return _relations(CONSEQUENCES["least" if least else name])[-1].replaced(values)
+    values |= {"least": least or named(f"{function.name}_star", SCALAR), signatures()[name]: argument or x}
+    return consequences()["least" if least else name][-1].replaced(values)
 
 
 def _of_one(
-    names: Names, facts: Sequence[Fact], nodes: Sequence[Node], reach: Reach
-) -> Iterator[tuple[Node, list[Fact]]]:
+    names: Names, facts: Sequence[Fact], nodes: Sequence[Term], reach: Reach
+) -> Iterator[tuple[Term, list[Fact]]]:
     function, known = facts[0].function, {fact.name: fact for fact in facts}
 
-    def at(point: Node) -> tuple[Node, Node, Node]:
+    def at(point: Term) -> tuple[Term, Term, Term]:
         return point, names.node(function, [point], vector=False), names.node(_gradient(function), [point], vector=True)
 
     calls = (node for node in nodes if node.name in (function.name, _gradient(function).name) and len(node.args) == 1)
@@ -100,12 +69,15 @@ def _of_one(
         starred, known["least"] = starred or [named(f"{function.name}_star", SCALAR)], known.get("pl", facts[0])
     yield from ((build("=", other, starred[0]), [known["least"]]) for other in dict.fromkeys(starred[1:]))
     known |= {"convex": known["strongly-convex"]} if "strongly-convex" in known else {}
-    for needs, text in [*CONSEQUENCES.items(), *(INTERPOLATION.items() if reach == Reach.INTERPOLATING else ())]:
+    for needs, relations in [
+        *consequences().items(),
+        *(interpolations().items() if reach == Reach.INTERPOLATING else ()),
+    ]:
         if not set(needs.split()) <= known.keys():
             continue
         used = [known[name] for name in needs.split()]
-        constants = {SIGNATURES[fact.name]: fact.argument for fact in reversed(used) if fact.argument}
-        for relation in _relations(text):
+        constants = {signatures()[fact.name]: fact.argument for fact in reversed(used) if fact.argument}
+        for relation in relations:
             count = 2 if "y" in relation.symbols else int(not relation.symbols.isdisjoint("ag"))
             for chosen in permutations(points, count) if count <= reach else ():
                 values = {
@@ -116,9 +88,9 @@ def _of_one(
                 yield relation.replaced(constants | values | {"least": starred[0] if starred else relation}), used
 
 
-def instances(names: Names, facts: Sequence[Fact], relations: Sequence[Node], reach: Reach) -> dict[Node, list[Fact]]:
+def instances(names: Names, facts: Sequence[Fact], relations: Sequence[Term], reach: Reach) -> dict[Term, list[Fact]]:
     """Each with the facts that it comes from. The points of the first relations come first."""
-    nodes, found = [node for relation in relations for node in relation.walk()], dict[Node, list[Fact]]()
+    nodes, found = [node for relation in relations for node in relation.walk()], dict[Term, list[Fact]]()
     for function in dict.fromkeys(fact.function for fact in facts if reach):
         own = [fact for fact in facts if fact.function == function]
         for relation, used in _of_one(names, own, nodes, reach):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ratecert.certificates.core.terms import Node, Statement
+from ratecert.certificates.core.terms import Term, WrittenStatement
 from ratecert.verify.audit.readers.latex.conditions import relations_of, settled
 from ratecert.verify.audit.readers.latex.documents import with_macros
 from ratecert.verify.audit.readers.latex.indices import Indices
@@ -29,7 +29,7 @@ class Formulas:
         settled(self._usage, [relation for part in parts for relation in part])
         self._meaning = Meaning(Names(self._usage))
         claims, *given = ([r.with_calls(self._usage).node(self._meaning) for r in part if r.right] for part in parts)
-        self.statement = Statement(tuple(relation for part in given for relation in part), tuple(claims))
+        self.statement = WrittenStatement(tuple(relation for part in given for relation in part), tuple(claims))
 
     def _items(self, title: str, content: str) -> tuple[list[Item], Token]:
         text = Text(title, content)
@@ -39,12 +39,14 @@ class Formulas:
     def names(self, text: str) -> list[str]:
         return [self._meaning.read(name).name or text for name in parse(*self._items("the name", text), single=False)]
 
-    def with_laws(self) -> Statement:
+    def with_laws(self) -> WrittenStatement:
         """With the standard inequalities of its opaque terms, where their conditions are proved."""
         decider, hypotheses = Decider(), self.statement.hypotheses
 
-        def holds(condition: Node) -> bool:
-            return decider.decide(Statement(hypotheses, (condition,)), SEARCHING).verdict == "proved"
+        def holds(condition: Term) -> bool:
+            return decider.decide(WrittenStatement(hypotheses, (condition,)), SEARCHING).verdict == "proved"
 
         laws = Indices(self._meaning.names).laws(self.statement.relations)
-        return Statement((*hypotheses, *(law for needs, law in laws if all(map(holds, needs)))), self.statement.claims)
+        return WrittenStatement(
+            (*hypotheses, *(law for needs, law in laws if all(map(holds, needs)))), self.statement.claims
+        )

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.terms import RANDOM, SCALAR, VECTOR, Node, build, named
+from ratecert.certificates.core.terms import RANDOM, SCALAR, VECTOR, Term, build, named
 from ratecert.verify.audit.readers.latex.meaning import Names
 from ratecert.verify.audit.readers.latex.opaque import (
     CHANCE,
@@ -29,14 +29,14 @@ from ratecert.verify.formulas.deciding import STANDARD
 MAX_SUMS, HORIZONS = 12, "KNTn"
 
 
-def _is_zero(node: Node) -> bool:
+def _is_zero(node: Term) -> bool:
     factors = node.args if node.op in ("*", "sqrt") else node.args[: node.op == "^"]
     return node == ZERO or any(map(_is_zero, factors))
 
 
 class Sum(NamedTuple):
-    node: Node
-    core: Node
+    node: Term
+    core: Term
     low: Linear
     high: Linear
 
@@ -48,38 +48,38 @@ class Indices:
     names: Names
     averaged: bool = False
 
-    def symbols(self, node: Node) -> list[Symbol]:
+    def symbols(self, node: Term) -> list[Symbol]:
         """Those within its opaque terms too."""
         meanings = self.names.opaque.meanings
         own = [self.names.symbols[name] for name in sorted(node.symbols) if name in self.names.symbols]
         return own + [s for name in sorted(node.symbols & meanings.keys()) for s in self.symbols(meanings[name][1])]
 
-    def of(self, node: Node) -> set[Linear]:
+    def of(self, node: Term) -> set[Linear]:
         """The indices of the names that are counted."""
         counters = self.names.usage.counters
         counted = (symbol for symbol in self.symbols(node) if symbol.stem in self.names.usage.counted)
         return {index for symbol in counted for index in symbol.indices if dict(index.letters).keys() <= counters}
 
-    def among(self, nodes: Iterable[Node]) -> set[Linear]:
+    def among(self, nodes: Iterable[Term]) -> set[Linear]:
         return {index for node in nodes for index in self.of(node)}
 
-    def letters(self, node: Node) -> list[str]:
+    def letters(self, node: Term) -> list[str]:
         return sorted({letter for index in self.of(node) for letter, _ in index.letters})
 
-    def is_recurrence(self, node: Node) -> bool:
+    def is_recurrence(self, node: Term) -> bool:
         lettered = {(s.stem, index) for s in self.symbols(node) for index in s.indices if index.letter}
         return any((stem, index.plus(1)) in lettered for stem, index in lettered)
 
-    def owns_its_noise(self, node: Node) -> bool:
+    def owns_its_noise(self, node: Term) -> bool:
         """A random name without an index cannot be that of every step."""
         return all(self.letters(part) for part in node.walk() if part.kind == RANDOM and part != CHANCE)
 
-    def is_of_any_step(self, node: Node) -> bool:
+    def is_of_any_step(self, node: Term) -> bool:
         """Not if it is of the last one, as with x_K, or sets a name without an index."""
         named_alone = node.op == "=" and node.args[0].op == "name" and not self.letters(node.args[0])
         return not named_alone and self.owns_its_noise(node) and set(self.letters(node)).isdisjoint(HORIZONS)
 
-    def mixes_steps(self, node: Node) -> bool:
+    def mixes_steps(self, node: Term) -> bool:
         """Whether noise is averaged beside an iterate that may come later."""
         for mean in (part.args[0] for part in node.walk() if part.op == "E" and part.args[0].random):
             iterates = (s for s in self.symbols(mean) if s.indices and self.names.usage.may_be_random(s))
@@ -88,7 +88,7 @@ class Indices:
                 return True
         return False
 
-    def sums(self, node: Node) -> list[Sum]:
+    def sums(self, node: Term) -> list[Sum]:
         found = []
         for call in dict.fromkeys(part for part in node.walk() if part.name in self.names.opaque.meanings):
             label, core = self.names.opaque.meanings[call.name]
@@ -96,7 +96,7 @@ class Indices:
                 found.append(Sum(call, core, low, high))
         return found
 
-    def _opaque(self, node: Node, values: Values) -> Node:
+    def _opaque(self, node: Term, values: Values) -> Term:
         opaque, (label, core) = self.names.opaque, self.names.opaque.meanings[node.name]
         outer = {letter: value for letter, value in values.items() if letter != DUMMY or node.name[:3] != "sum"}
         if any(letter in label.removeprefix("over ") for letter in outer):
@@ -106,7 +106,7 @@ class Indices:
         low, high = self.sums(node)[0][2:]
         return opaque.series(lambda index: self.at(core, {**outer, DUMMY: index}), (low.at(outer), high.at(outer)))
 
-    def at(self, node: Node, values: Values) -> Node:
+    def at(self, node: Term, values: Values) -> Term:
         if node.op == "name" and node.name in values:
             return node_of(values[node.name])
         if node.name in self.names.opaque.meanings:
@@ -122,7 +122,7 @@ class Indices:
             return power(args[0], exponent)
         return args[0] if node.op == "E" and self.averaged else node.rebuilt(args) if args else node
 
-    def shown(self, node: Node) -> Node:
+    def shown(self, node: Term) -> Term:
         """For a reader, with what each opaque term stands for."""
         if node.name not in self.names.opaque.meanings:
             return node.rebuilt(map(self.shown, node.args)) if node.args else node
@@ -134,7 +134,7 @@ class Indices:
         name = {"min": "minimum", "max": "maximum"}.get(word, word)
         return named(name, node.kind, self.shown(core), bound, *(() if label else node.args[:2]))
 
-    def may_be_random(self, node: Node) -> bool:
+    def may_be_random(self, node: Term) -> bool:
         """An iterate may, though it is fixed within its own step."""
         usage, opaque = self.names.usage, self.names.opaque.meanings
         for part in node.walk():
@@ -147,17 +147,17 @@ class Indices:
                 return True
         return False
 
-    def has_total_mean(self, node: Node) -> bool:
+    def has_total_mean(self, node: Term) -> bool:
         """An expectation of earlier iterates alone is not given them."""
         means = (part.args[0] for part in node.walk() if part.op == "E")
         return any(not mean.random and self.may_be_random(mean) for mean in means)
 
-    def is_defined_at(self, node: Node, letter: str, value: int) -> bool:
+    def is_defined_at(self, node: Term, letter: str, value: int) -> bool:
         """Unless it plainly divides by zero there."""
         below = (part.args[0] for part in node.walk() if part.op == "/")
         return not any(_is_zero(part.replaced({letter: node_of(Linear((), value))})) for part in below)
 
-    def is_linear(self, node: Node, *, bare: bool = True) -> bool:
+    def is_linear(self, node: Term, *, bare: bool = True) -> bool:
         """Whether the means of its scalars and inner products obey it too. Unless `bare`, all must stand under E."""
         chancy = [arg for arg in node.args if self.may_be_random(arg)]
         if not self.may_be_random(node):
@@ -174,7 +174,7 @@ class Indices:
             return self.is_linear(self.names.opaque.meanings[node.name][1], bare=bare)
         return bare and bool(node.name) and not STANDARD.fullmatch(node.name)
 
-    def _neighbours(self, one: Sum, other: Sum) -> Iterator[Node]:
+    def _neighbours(self, one: Sum, other: Sum) -> Iterator[Term]:
         """The terms by which they differ are written out."""
         for shift in 0, 1, -1:
             ends = (other.low.plus(shift), one.low), (one.high.plus(1), other.high.plus(shift + 1))
@@ -188,7 +188,7 @@ class Indices:
                         left = build("+", left, self.at(one.core, {DUMMY: stop.plus(step)}))
                 yield build("=", left, right)
 
-    def laws(self, relations: Iterable[Node]) -> list[Law]:
+    def laws(self, relations: Iterable[Term]) -> list[Law]:
         relations = list(relations)
         sums = list(dict.fromkeys(each for relation in relations for each in self.sums(relation)))
         found = [build(">=", node_of(each.high.plus(1)), node_of(each.low)) for each in sums]

@@ -13,7 +13,7 @@ from ratecert.certificates.core.terms import (
     RANDOM,
     SCALAR,
     VECTOR,
-    Node,
+    Term,
     build,
     joined,
     named,
@@ -38,10 +38,10 @@ class Names:
     usage: Usage
     opaque: Opaque = field(default_factory=Opaque)
     symbols: dict[str, Symbol] = field(default_factory=dict)
-    uses: dict[str, Node] = field(default_factory=dict)
+    uses: dict[str, Term] = field(default_factory=dict)
     work: int = 0
 
-    def node(self, symbol: Symbol, arguments: Sequence[Node], *, vector: bool) -> Node:
+    def node(self, symbol: Symbol, arguments: Sequence[Term], *, vector: bool) -> Term:
         """A name with another number of arguments is another function."""
         name, random = symbol.name + "_" * (symbol.name in ARITY), self.usage.is_random(symbol, called=bool(arguments))
         kind = SCALAR if not vector else RANDOM if random else VECTOR
@@ -79,7 +79,7 @@ class Meaning:
     names: Names
     definitions: tuple[Definition, ...] = ()
     values: Values = field(default_factory=dict)
-    arguments: Mapping[str, Node] = field(default_factory=dict)
+    arguments: Mapping[str, Term] = field(default_factory=dict)
 
     def at(self, values: Values) -> Meaning:
         return replace(self, values={**self.values, **values})
@@ -99,12 +99,12 @@ class Meaning:
         return replace(self, definitions=(definition, *self.definitions))
 
     @cached_property
-    def abbreviations(self) -> dict[str, Node]:
+    def abbreviations(self) -> dict[str, Term]:
         """So that a report can fold them back."""
         plain = (each for each in reversed(self.definitions) if not each.parameters)
         return {each.symbol.name: each.meaning.read(each.body) for each in plain}
 
-    def _defined(self, symbol: Symbol, arguments: Sequence[Node]) -> Node | None:
+    def _defined(self, symbol: Symbol, arguments: Sequence[Term]) -> Term | None:
         for definition in (each for each in self.definitions if len(each.parameters) == len(arguments)):
             values: Values | None = {} if definition.symbol.name == symbol.name else None
             values = definition.symbol.matched(symbol) if values is None and definition.general else values
@@ -117,7 +117,7 @@ class Meaning:
         if not self.arguments.keys().isdisjoint(words):
             raise InputError("a parameter of a definition cannot be an index or a limit: write it as a subscript")
 
-    def _optimum(self, syntax: Syntax, core: Node) -> Node:
+    def _optimum(self, syntax: Syntax, core: Term) -> Term:
         """Its range is only a label, so nothing in it may be substituted or captured."""
         words = list(words_of(syntax.items[0]))
         self._require_free(words)
@@ -127,7 +127,7 @@ class Meaning:
             raise InputError(f"the range of this {syntax.text} depends on an index or an argument")
         return self.names.opaque.term(syntax.text, f"over {''.join(words)}", core)
 
-    def _named(self, syntax: Syntax, symbol: Symbol, arguments: Sequence[Node]) -> Node:
+    def _named(self, syntax: Syntax, symbol: Symbol, arguments: Sequence[Term]) -> Term:
         usage = self.names.usage
         if not arguments and symbol.name in self.arguments:
             return self.arguments[symbol.name]
@@ -143,7 +143,7 @@ class Meaning:
             raise InputError("a statement of order has no constant to check")
         return self.names.node(symbol, arguments, vector=usage.kind(syntax) == VECTOR)
 
-    def _raised(self, base: Node, exponent: Syntax) -> Node:
+    def _raised(self, base: Term, exponent: Syntax) -> Term:
         above = self.node(exponent)
         if base.name == "e" and not base.args and above.symbols:
             return named("exp", SCALAR, above)
@@ -153,7 +153,7 @@ class Meaning:
             return power(base, counted)
         return named("pow", SCALAR, base, above) if above.symbols else raised(base, above)
 
-    def _symbol(self, syntax: Syntax, name: Syntax, arguments: Sequence[Node]) -> Node:
+    def _symbol(self, syntax: Syntax, name: Syntax, arguments: Sequence[Term]) -> Term:
         """A superscript on a vector is an index."""
         usage = self.names.usage
         lettered = any(node.op == "symbol" for part in name.parts for node in part.walk())
@@ -174,8 +174,8 @@ class Meaning:
             return None
         return factor.parts[0] if factor.op == "power" else replace(factor, parts=(), items=())
 
-    def _product(self, syntax: Syntax) -> Node:
-        factors, row, parts = list[Node](), None, syntax.parts
+    def _product(self, syntax: Syntax) -> Term:
+        factors, row, parts = list[Term](), None, syntax.parts
         for index, (factor, joint) in enumerate(zip(parts, syntax.text, strict=True)):
             if joint == " " and syntax.text[:index].endswith("/"):
                 raise factor.token.fault("a/bc could divide by b or by bc: put brackets in")
@@ -205,7 +205,7 @@ class Meaning:
             raise syntax.token.fault("a transposed vector needs a vector after it")
         return joined("*", factors)
 
-    def _series(self, syntax: Syntax) -> Node:
+    def _series(self, syntax: Syntax) -> Term:
         letter, limits = _limits(*syntax.items)
         if limits is None and not self.values.keys().isdisjoint(words_of([*syntax.items[0][1:], *syntax.items[1]])):
             raise InputError("the limits of this sum cannot be counted on")
@@ -220,7 +220,7 @@ class Meaning:
             raise InputError("a sum within a sum is not supported")
         return self.names.opaque.series(lambda index: self.at({letter: index}).node(syntax.parts[0]), shifted)
 
-    def _node(self, syntax: Syntax) -> Node:
+    def _node(self, syntax: Syntax) -> Term:
         op, parts = syntax.op, syntax.parts
         if op == "number":
             return number(parse_rational(syntax.text, "a number"))
@@ -248,7 +248,7 @@ class Meaning:
         names = {"sum": "+", "negative": "-", "inner": "dot", "mean": "E", "extreme": syntax.text}
         return build("norm" if op == "abs" and first.vector else names.get(op, op), *nodes)
 
-    def node(self, syntax: Syntax) -> Node:
+    def node(self, syntax: Syntax) -> Term:
         self.names.work += 1
         try:
             if self.names.work > MAX_UNFOLDED:
@@ -261,6 +261,6 @@ class Meaning:
         except RecursionError:
             raise syntax.token.fault("the definitions are nested too deeply") from None
 
-    def read(self, syntax: Syntax) -> Node:
+    def read(self, syntax: Syntax) -> Term:
         self.names.work = 0
         return self.node(syntax)

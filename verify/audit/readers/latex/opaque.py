@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations_with_replacement, permutations
 
-from ratecert.certificates.core.terms import RANDOM, SCALAR, VECTOR, Node, build, joined, named, number
+from ratecert.certificates.core.terms import RANDOM, SCALAR, VECTOR, Term, build, joined, named, number
 from ratecert.verify.audit.readers.latex.printing import OUTCOME
 from ratecert.verify.audit.readers.latex.symbols import Linear
 
@@ -12,20 +12,20 @@ DUMMY = "index"
 MAX_WRITTEN, MAX_PAIRED = 12, 3
 ZERO, ONE, CHANCE = number(0), number(1), named(OUTCOME, RANDOM)
 # Its conditions, and what then holds.
-Law = tuple[tuple[Node, ...], Node]
+Law = tuple[tuple[Term, ...], Term]
 
 
-def minus(left: Node, right: Node) -> Node:
+def minus(left: Term, right: Term) -> Term:
     return build("+", left, build("-", right))
 
 
-def node_of(index: Linear) -> Node:
+def node_of(index: Linear) -> Term:
     terms = [named(n, SCALAR) if x == 1 else build("*", number(x), named(n, SCALAR)) for n, x in index.letters]
     constant = build("-", number(-index.constant)) if index.constant < 0 else number(index.constant)
     return joined("+", terms + [constant] * bool(index.constant or not terms))
 
 
-def linear_of(node: Node) -> Linear | None:
+def linear_of(node: Term) -> Linear | None:
     if node.op == "number":
         return Linear((), int(node.value)) if node.value.denominator == 1 else None
     if node.op == "name":
@@ -40,18 +40,18 @@ def linear_of(node: Node) -> Linear | None:
     return Linear(letters, times * sum(part.constant for part in parts)).at({})
 
 
-def varies(node: Node) -> bool:
+def varies(node: Term) -> bool:
     return any(DUMMY in name for name in node.symbols)
 
 
-def power(base: Node, exponent: Linear) -> Node:
+def power(base: Term, exponent: Linear) -> Term:
     """With the constant part of the exponent taken out."""
     whole = [build("^", base, number(exponent.constant))] * bool(exponent.constant)
     opaque = [named("pow", SCALAR, base, node_of(Linear(exponent.letters)))] if exponent.letters else []
     return joined("*", [*whole, *opaque] or [ONE])
 
 
-def _terms(node: Node) -> Iterator[tuple[list[Node], Node | None, bool]]:
+def _terms(node: Term) -> Iterator[tuple[list[Term], Term | None, bool]]:
     """Each term's factors without the index, the rest of it, and whether that is under an expectation."""
     varying = [arg for arg in node.args if varies(arg)]
     if not varies(node):
@@ -68,7 +68,7 @@ def _terms(node: Node) -> Iterator[tuple[list[Node], Node | None, bool]]:
         yield fixed, joined("*", sorted(varying, key=lambda arg: arg.spelling)) if node.op == "*" else node, False
 
 
-def _is_square(node: Node) -> bool:
+def _is_square(node: Term) -> bool:
     return node.op in ("norm", "abs") or (node.op == "^" and (node.args[1].value % 2 == 0 or _is_square(node.args[0])))
 
 
@@ -76,11 +76,11 @@ class Opaque:
     """`meanings` says what each numbered term stands for."""
 
     def __init__(self) -> None:
-        self._names: dict[tuple[str, Node], str] = {}
-        self.meanings: dict[str, tuple[str, Node]] = {}
+        self._names: dict[tuple[str, Term], str] = {}
+        self.meanings: dict[str, tuple[str, Term]] = {}
         self._nonnegative = set[str]()
 
-    def term(self, word: str, range_: str, core: Node, *limits: Node) -> Node:
+    def term(self, word: str, range_: str, core: Term, *limits: Term) -> Term:
         name = self._names.setdefault((word + range_, core), f"{word}{len(self._names) + 1}")
         self.meanings[name] = range_, core
         self._nonnegative |= {name} if _is_square(core) else set()
@@ -88,7 +88,7 @@ class Opaque:
         arguments = limits or [named(DUMMY, SCALAR) if word != "sum" and varies(core) else ZERO]
         return named(name, VECTOR if core.vector else SCALAR, *arguments, *[CHANCE] * core.random)
 
-    def series(self, term: Callable[[Linear], Node], limits: tuple[Linear, Linear] | str) -> Node:
+    def series(self, term: Callable[[Linear], Term], limits: tuple[Linear, Linear] | str) -> Term:
         """With its constant factors taken out. Limits that are not linear are only a label."""
         label, ends = (limits, []) if isinstance(limits, str) else ("", list(map(node_of, limits)))
         if not isinstance(limits, str) and limits[0].letters == limits[1].letters:
@@ -103,7 +103,7 @@ class Opaque:
             parts.append(joined("*", [*fixed, build("E", whole) if mean else whole]))
         return joined("+", parts)
 
-    def laws(self, relations: Iterable[Node]) -> Iterator[Law]:
+    def laws(self, relations: Iterable[Term]) -> Iterator[Law]:
         calls = list(dict.fromkeys(node for relation in relations for node in relation.walk() if node.op == "call"))
         powers, exps, logs = ([call for call in calls if call.name == name] for name in ("pow", "exp", "log"))
         yield from (((), build(">=", call, ZERO)) for call in calls if call.name in self._nonnegative)
@@ -132,7 +132,7 @@ class Opaque:
         yield from _between(exps[:MAX_PAIRED], logs[:MAX_PAIRED])
 
 
-def _between(exps: list[Node], logs: list[Node]) -> Iterator[Law]:
+def _between(exps: list[Term], logs: list[Term]) -> Iterator[Law]:
     for group in exps, logs:
         signs = tuple(build(">", call.args[0], ZERO) for call in group if group is logs)
         for one, other in permutations(group, 2):

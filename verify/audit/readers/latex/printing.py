@@ -3,7 +3,7 @@
 import re
 
 from ratecert.certificates.core.rationals import exact_text
-from ratecert.certificates.core.terms import RELATIONS, Node
+from ratecert.certificates.core.terms import RELATIONS, Term
 from ratecert.verify.audit.readers.latex.symbols import GREEK
 
 SUM, PRODUCT, ATOM = range(3)
@@ -44,13 +44,13 @@ def name_latex(name: str) -> str:
     return base + f"_{{{','.join(lower)}}}" * bool(lower) + f"^{{{' '.join(upper)}}}" * bool(upper)
 
 
-def _at(level: int, node: Node) -> str:
+def _at(level: int, node: Term) -> str:
     text, binds = _written(node)
     return text if binds >= level else rf"\left({text}\right)"
 
 
-def _product(factors: tuple[Node, ...]) -> str:
-    def row(nodes: list[Node], level: int) -> str:
+def _product(factors: tuple[Term, ...]) -> str:
+    def row(nodes: list[Term], level: int) -> str:
         texts = [_at(PRODUCT if len(nodes) > 1 else level, node) for node in nodes]
         return " ".join(rf"\cdot {text}" if index and text[0].isdecimal() else text for index, text in enumerate(texts))
 
@@ -59,7 +59,7 @@ def _product(factors: tuple[Node, ...]) -> str:
     return rf"\frac{{{row(above, SUM) or 1}}}{{{row(below, SUM)}}}" if below else row(above, PRODUCT)
 
 
-def _written(node: Node) -> tuple[str, int]:
+def _written(node: Term) -> tuple[str, int]:
     op, args = node.op, node.args
     if op == "number":
         top, _, bottom = exact_text(abs(node.value)).partition("/")
@@ -93,5 +93,5 @@ def _written(node: Node) -> tuple[str, int]:
     return (forms.get(op) or name_latex(node.name) + "(#)").replace("#", ", ".join(map(latex, args))), ATOM
 
 
-def latex(node: Node) -> str:
+def latex(node: Term) -> str:
     return _written(node)[0]

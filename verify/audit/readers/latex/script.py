@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.terms import Node, build
+from ratecert.certificates.core.terms import Term, build
 from ratecert.verify.audit.readers.latex.conditions import DEFINES, Relation, relations_of
 from ratecert.verify.audit.readers.latex.expectations import labels, unsafe
 from ratecert.verify.audit.readers.latex.facts import Fact, summary
@@ -37,7 +37,7 @@ class Held:
 class Claim:
     """`role` says what it is, unless it is the link itself."""
 
-    relation: Node
+    relation: Term
     held: tuple[Held, ...]
     conditionals: frozenset[str]
     role: str = ""
@@ -78,12 +78,12 @@ class Script:
             self._statement(statement)
         self.chains = [chain for _, chains in self.displays for chain in chains]
 
-    def _premise(self, kind: str, name: str, token: Token, node: Node, conditions: Sequence[Node] = ()) -> Premise:
+    def _premise(self, kind: str, name: str, token: Token, node: Term, conditions: Sequence[Term] = ()) -> Premise:
         premise = Premise(kind, name, token.line, node, self._meaning.abbreviations, (*conditions,), token.source.name)
         self.premises.append(premise)
         return premise
 
-    def _held(self, relation: Relation, kind: str, statement: Statement, conditions: Sequence[Node] = ()) -> Held:
+    def _held(self, relation: Relation, kind: str, statement: Statement, conditions: Sequence[Term] = ()) -> Held:
         node = relation.with_calls(self._usage).node(self._meaning)
         premise = self._premise(kind, statement.name, relation.sign.token, node, conditions)
         standing = (kind == "cite" or statement.keyword == "let") and self._indices.is_of_any_step(node)
@@ -131,14 +131,14 @@ class Script:
                 except Fault as fault:
                     self._lose(fault, force)
 
-    def _take(self, relation: Relation, statement: Statement, conditions: Sequence[Node]) -> None:
+    def _take(self, relation: Relation, statement: Statement, conditions: Sequence[Term]) -> None:
         if statement.keyword == "let" and not conditions:
             self._let(relation, statement)
         elif relation.right:
             kind = "cite" if statement.keyword == "cite" else "assume"
             self._file.held.append(self._held(relation, kind, statement, conditions))
 
-    def _take_run(self, run: Run, statement: Statement, conditions: Sequence[Node]) -> None:
+    def _take_run(self, run: Run, statement: Statement, conditions: Sequence[Term]) -> None:
         """A remark is a condition if it says "if" or "for", or is on a counter alone. Any other is stated too."""
         relations, conditions = [sides_of(run, number) for number in range(len(run.signs))], list(conditions)
         for remark in (remark for remarks in run.remarks.values() for remark in remarks if remark.kind != CHECKED):

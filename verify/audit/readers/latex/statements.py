@@ -11,9 +11,10 @@ from ratecert.certificates.core.errors import InputError, quoted, suggestion
 from ratecert.certificates.core.terms import RANDOM, VECTOR
 from ratecert.verify.audit.readers.latex.conditions import Relation, relations_of, settled
 from ratecert.verify.audit.readers.latex.documents import Comment, Document, Math
-from ratecert.verify.audit.readers.latex.facts import ALIASES, SIGNATURES
+from ratecert.verify.audit.readers.latex.facts import ALIASES
 from ratecert.verify.audit.readers.latex.items import ARROWS, WORDS, Item, Items, cleaned, written
 from ratecert.verify.audit.readers.latex.rows import SIGNS, Run, runs_of, stripped
+from ratecert.verify.audit.readers.latex.standard import signatures
 from ratecert.verify.audit.readers.latex.syntax import Syntax, parse
 from ratecert.verify.audit.readers.latex.tokens import Fault, Token, joined
 from ratecert.verify.audit.readers.latex.usage import FUNCTION, Usage
@@ -69,13 +70,13 @@ def _standard(comment: Comment, usage: Usage) -> Statement:
     """As in `cite smooth(f, L)`."""
     opening = next(index for index, token in enumerate(comment.body) if token.text == "(")
     word = "".join(token.text for token in comment.body[:opening]).strip().lower().replace(" ", "-").replace("_", "-")
-    name, known = ALIASES.get(word, word), [*SIGNATURES, "unbiased"]
+    name, known = ALIASES.get(word, word), [*signatures(), "unbiased"]
     if name not in known:
         raise comment.token.fault(f"there is no standard fact named {quoted(word)}{suggestion(word, known)}")
     group = parse(stripped(cleaned(comment.body[opening:])), comment.token)[0]
-    counts = (2, 3) if name == "unbiased" else (1 + bool(SIGNATURES[name]),)
+    counts = (2, 3) if name == "unbiased" else (1 + bool(signatures()[name]),)
     if group.op != "group" or len(group.parts) not in counts:
-        shape = "G, its mean, its variance" if name == "unbiased" else f"f, {SIGNATURES[name]}".strip(", ")
+        shape = "G, its mean, its variance" if name == "unbiased" else f"f, {signatures()[name]}".strip(", ")
         raise comment.token.fault(f"write {name}({shape.replace('star', 'x^*')})")
     first, *others = group.parts
     usage.declare(first, RANDOM if name == "unbiased" else FUNCTION)

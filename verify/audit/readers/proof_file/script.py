@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from typing import TypeVar
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.terms import RANDOM, SCALAR, VECTOR, Node, build
+from ratecert.certificates.core.terms import RANDOM, SCALAR, VECTOR, Term, build
 from ratecert.verify.audit.readers.proof_file.passages import Block, Passage, Source
 from ratecert.verify.formulas.notation import (
     LISTED_NAME,
@@ -31,9 +31,9 @@ class Premise:
     kind: str
     name: str
     line: int
-    relation: Node
-    definitions: Mapping[str, Node]
-    conditions: tuple[Node, ...] = ()
+    relation: Term
+    definitions: Mapping[str, Term]
+    conditions: tuple[Term, ...] = ()
     file: str = ""
 
     def __hash__(self) -> int:
@@ -46,7 +46,7 @@ class Link:
 
     line: int
     text: str
-    relation: Node | None
+    relation: Term | None
     fault: str | None
     file: str = ""
 
@@ -58,8 +58,8 @@ class Chain:
     name: str
     givens: tuple[Premise, ...]
     links: tuple[Link, ...]
-    conclusion: Node | None
-    definitions: Mapping[str, Node]
+    conclusion: Term | None
+    definitions: Mapping[str, Term]
 
 
 def overall_sign(signs: Sequence[str]) -> str | None:
@@ -109,14 +109,14 @@ class Reader:
             raise InputError(f"{self._source.name} has more than the limit of {MAX_LINKS:,} links")
         signs = [RELATION_SIGNS.get(match[0], match[0]) for match in matches]
         edges = [0, *(edge for match in matches for edge in match.span()), len(passage.text)]
-        spans, sides = list(zip(edges[::2], edges[1::2], strict=True)), list[Node | str]()
+        spans, sides = list(zip(edges[::2], edges[1::2], strict=True)), list[Term | str]()
         for span in spans:
             try:
                 sides.append(self._read(passage, lambda text: read_quantity(text, scope), *span))
             except InputError as error:
                 sides.append(_first_line(error))
 
-        def related(sign: str, left: Node | str, right: Node | str) -> Node | str:
+        def related(sign: str, left: Term | str, right: Term | str) -> Term | str:
             try:
                 return left if isinstance(left, str) else right if isinstance(right, str) else build(sign, left, right)
             except InputError as error:
@@ -130,7 +130,7 @@ class Reader:
         overall = overall_sign(signs) if links else None
         conclusion = related(overall, sides[0], sides[-1]) if overall and not fault else None
         lone = Link(passage.place()[0], passage.text.strip(), None, "this line has no relation, and continues none")
-        whole = conclusion if isinstance(conclusion, Node) else None
+        whole = conclusion if isinstance(conclusion, Term) else None
         return Chain(name, tuple(givens), tuple(links or [lone]), whole, dict(scope.definitions))
 
     def _argument(self, block: Block) -> Iterator[Premise | Chain]:

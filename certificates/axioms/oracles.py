@@ -1,0 +1,90 @@
+"""Defines each oracle that a step may call: its arguments, which kinds offer it, and what it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from ratecert.certificates.axioms.kinds.base import Kind
+from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.core.statements import Fact
+from ratecert.certificates.methods.handles import APPLY, Signature
+from ratecert.certificates.methods.recurrence import Call
+
+
+class Answered(NamedTuple):
+    """A call gave the `result`, and showed that the term has this `gradient` at this `point`."""
+
+    result: Any
+    point: Any
+    gradient: Any
+
+
+@dataclass(frozen=True)
+class Oracle:
+    """This oracle returns a gradient. Others override how they `answer`, and how they are traced.
+
+    A problem answers it on arrays with its `function` of that name.
+    """
+
+    signature: Signature
+    offered_by: Callable[[Kind], bool]
+    function: str = "gradient"
+    # It returns a point, which is never noisy.
+    lands: bool = False
+    # A step may be told about it by this phrase, and a written proof shows it in this TeX.
+    phrase: str = ""
+    tex: str = r"= \nabla {term}"
+
+    @property
+    def name(self) -> str:
+        return self.signature.name
+
+    def answer(self, member: Any, call: Call, *points: Any) -> Answered:
+        """Answer on any member of a sum, whether its vectors are symbols, exact, or arrays."""
+        gradient = member.gradient(call.term, *points)
+        return Answered(gradient, points[0], gradient)
+
+    def trace(self, member: Any, call: Call, *points: Any) -> tuple[Answered, Mapping[str, Fact]]:
+        """Answer on an unknown member, with any facts about the result besides the axioms of the class."""
+        return self.answer(member, call, *points), {}
+
+    def label(self, operator: bool) -> str:
+        return self.name
+
+    def in_words(self, call: Call, term: str, points: str, *, operator: bool) -> str:
+        return f"{self.name} {term}({points})".removeprefix("apply ")
+
+
+class Prox(Oracle):
+    def answer(self, member: Any, call: Call, *points: Any) -> Answered:
+        landing = member.prox(call.term, *points, call.step)
+        return Answered(landing, landing, (points[0] - landing) / call.step)
+
+    def label(self, operator: bool) -> str:
+        return "resolvent" if operator else "prox"
+
+    def in_words(self, call: Call, term: str, points: str, *, operator: bool) -> str:
+        return f"{self.label(operator)} of {exact_text(call.step or Fraction(0))} {term} at {points}"
+
+
+_ORACLES = (
+    Oracle(Signature("grad"), lambda kind: kind.single_valued and not kind.operator),
+    Oracle(Signature("subgradient"), lambda kind: not (kind.operator or kind.indicator), tex=r"\in \partial {term}"),
+    # The two partial gradients belong to the min-max classes, and to no kind.
+    Oracle(Signature("grad_x", ("x", "y"), "x"), lambda _: False, "grad_x", tex=r"= \nabla_x {term}"),
+    Oracle(Signature("grad_y", ("x", "y"), "y"), lambda _: False, "grad_y", tex=r"= \nabla_y {term}"),
+    Prox(
+        Signature("prox", takes_step=True, additive=False, alias="resolvent"),
+        lambda kind: kind.monotone,
+        "prox",
+        lands=True,
+        phrase="prox or resolvent",
+        tex=r"= \operatorname{{{label}}}_{{{scaled_term}}}",
+    ),
+    Prox(Signature("project", additive=False, recorded_as="prox"), lambda kind: kind.indicator, "project", lands=True),
+    Oracle(Signature(APPLY), lambda kind: kind.single_valued and kind.operator, phrase="call F(x)", tex="= {term}"),
+)
+ORACLES = {oracle.name: oracle for oracle in _ORACLES}

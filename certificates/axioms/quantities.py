@@ -1,0 +1,108 @@
+"""Defines each quantity that a claim may bound or start from. One definition serves symbols, fractions and arrays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from operator import add
+from typing import Any
+
+from ratecert.certificates.axioms.classes.base import FunctionClass, Member
+from ratecert.certificates.core.errors import require_known
+from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.methods.recurrence import State
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """`at(member, state)` is its value at the state that the latest step gave, or at the start."""
+
+    name: str
+    at: Callable[[Member, State], Any]
+    # It gives None for a class that has no such quantity.
+    in_words: Callable[[FunctionClass], str | None]
+    # This power of a curvature turns a squared distance into the quantity.
+    curvature_power: int
+    # On a quadratic it is a sum of squares of affine functions of the state.
+    is_squares: bool = False
+    # It has no value before the first step.
+    needs_step: bool = False
+    # A start may be measured by it, if it has a value from the state at rest and its offsets from the centres.
+    initially: Callable[[Member, State, list[Any]], Any] | None = None
+    # This parameter then bounds it.
+    size: str | None = None
+
+
+def _squares(member: Member, vectors: list[Any]) -> Any:
+    return reduce(add, map(member.dot, vectors, vectors))
+
+
+def _distance(member: Member, state: State) -> Any:
+    solution = member.solution()
+    return _squares(member, [x - solution[f"{space}*"] for space, x in member.iterates(state).items()])
+
+
+_QUANTITIES = (
+    Quantity(
+        "distance",
+        _distance,
+        lambda members: " + ".join(f"|{space} - {space}*|^2" for space in members.spaces),
+        curvature_power=0,
+        is_squares=True,
+        initially=lambda member, _, offsets: _squares(member, offsets),
+        size="dist0",
+    ),
+    Quantity(
+        "gap",
+        lambda member, state: member.gap(state),
+        lambda members: members.gap_words,
+        curvature_power=1,
+        is_squares=True,
+        initially=lambda member, state, _: member.initial_gap(state),
+        size="gap0",
+    ),
+    Quantity(
+        "gradient",
+        lambda member, state: _squares(member, member.gradients(state)),
+        lambda members: members.gradient_words,
+        curvature_power=2,
+    ),
+    Quantity(
+        "residual",
+        lambda member, _: _squares(member, [member.last_gradients()]),
+        lambda members: (
+            "the squared sum of the last gradient that the step took from each term" if members.spaces == "x" else None
+        ),
+        curvature_power=2,
+        needs_step=True,
+    ),
+)
+QUANTITIES = {quantity.name: quantity for quantity in _QUANTITIES}
+SIZES = {quantity.name: quantity.size for quantity in _QUANTITIES if quantity.size}
+
+
+def quantity(name: str) -> Quantity:
+    require_known("quantity", name, QUANTITIES)
+    return QUANTITIES[name]
+
+
+def metric_words(members: FunctionClass) -> dict[str, str]:
+    """Describe each quantity that the class has."""
+    return {name: words for name, each in QUANTITIES.items() if (words := each.in_words(members))}
+
+
+def size_of(initial: str, parameters: Weights) -> Fraction:
+    return parameters.get(SIZES[initial], Fraction(1))
+
+
+@dataclass(frozen=True)
+class Measure:
+    """The `metric` after `horizon` steps, or its least or mean `over` the iterates, against an `initial` quantity."""
+
+    horizon: int
+    metric: str
+    initial: str
+    over: str
+
+    def size(self, parameters: Weights) -> Fraction:
+        return size_of(self.initial, parameters)

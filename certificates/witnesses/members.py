@@ -1,0 +1,31 @@
+"""Builds the quadratic member of a class that has given coefficients."""
+
+from collections.abc import Callable, Mapping
+
+from ratecert.certificates.axioms.classes.base import ExactMember, FunctionClass
+from ratecert.certificates.core.errors import Rejected
+from ratecert.certificates.core.forms import Vector
+from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.tables import Table
+from ratecert.certificates.methods.recurrence import State
+from ratecert.certificates.witnesses.families import Coordinates
+
+# They are listed by the spaces of the class.
+MEMBERS = Table[Callable[[FunctionClass, Weights], ExactMember]](
+    {
+        "x": "ratecert.certificates.witnesses.linear:LinearSum",
+        "xy": "ratecert.certificates.witnesses.saddle_quadratic:SaddleQuadratic",
+    }
+)
+
+
+def member_of(members: FunctionClass, coefficients: Weights) -> ExactMember:
+    """Reject coefficients that lie outside the class."""
+    return MEMBERS[members.spaces](members, coefficients)
+
+
+def exact_state(member: ExactMember, spaces: Mapping[str, str], start: Coordinates) -> State:
+    sizes = {name: member.dimensions[space] for name, space in spaces.items()}
+    if {name: len(coordinates) for name, coordinates in start.items()} != sizes:
+        raise Rejected("the witness's start does not fit the method and the function")
+    return {name: Vector.of(space, start[name]) for name, space in spaces.items()}

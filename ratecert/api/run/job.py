@@ -1,0 +1,57 @@
+"""What `run` was asked for, and the parts of the work that every kind of method shares."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.rationals import Value, Weights
+from ratecert.inputs import constants
+from ratecert.inputs.defaults import FALSE_ALARM, RANDOM_SEEDS, SEEDS
+from ratecert.inputs.own_methods import MethodSpec
+from ratecert.inputs.parameters import Parameters
+from ratecert.inputs.problems import Poser
+from ratecert.verify.engines.base import Answer
+from ratecert.verify.engines.options import Options
+
+MAX_ITERATIONS = 10**12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """`passes` over the components set the iterations, and have the run record the mean gap against its cost."""
+
+    spec: MethodSpec
+    class_: str | None
+    poser: Poser
+    given: Mapping[str, Value]
+    stored: Answer | None
+    options: Options
+    backend: str | None
+    iterations: int | None
+    seeds: int | None
+    seed: int
+    noise: Fraction | None = None
+    batch: int | None = None
+    false_alarm: float = FALSE_ALARM
+    passes: int | None = None
+    scheduler: str | None = None
+
+    def runs(self, is_random: bool) -> int:
+        return self.seeds or (RANDOM_SEEDS if is_random else SEEDS)
+
+    def stated(self, names: Collection[str], known: Weights, defaults: Weights) -> dict[str, Fraction]:
+        """The user's parameters, whose formulas may use the problem's constants."""
+        usable = {**defaults, **self.poser.defaults, **constants.for_formulas(known, self.given)}
+        given = Parameters(self.given, (*names, *self.poser.options), usable).values(names)
+        for name, value in given.items() if self.stored else ():
+            if self.stored and self.stored.summary["parameters"].get(name) != value:
+                raise InputError(f"{name} differs from the certificate, which fixes the constants and the steps")
+        return given
+
+    def require_stored_for(self, method: str, class_name: str | None = None) -> None:
+        known = self.stored.summary if self.stored else None
+        if known and (known["method"] != method or class_name not in (None, known["class_"])):
+            raise InputError(f"the file is a certificate for {known['method']} on {known['class_']}")

@@ -1,0 +1,91 @@
+"""A plan pairs a stepper with a monitor. Every run is carried out from one, and judged in the same way."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from ratecert.api.run.job import Job
+from ratecert.api.run.placement import Placement
+from ratecert.certificates.methods.recurrence import State
+from ratecert.results.certification import certification_of
+from ratecert.results.run import Run
+from ratecert.solvers.arrays.backends import Backend
+from ratecert.solvers.execution.driver import Stepper, drive
+from ratecert.solvers.monitors.base import Finding, Monitor
+from ratecert.solvers.monitors.diagnosis import Suspect
+from ratecert.verify.engines.base import Answer
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """The stepper's state is on the `backend`."""
+
+    answer: Answer
+    stepper: Stepper[Any]
+    monitor: Monitor[Any]
+    backend: Backend
+    warnings: Sequence[str]
+    noise: Fraction | None = None
+    # It gives the component gradients that so many steps take.
+    cost: Callable[[int], int | None] = lambda _: None
+    # It looks near the last state for a constant that the problem breaks.
+    suspect: Callable[[State], Suspect | None] = lambda _: None
+    curve: Sequence[tuple[int, float]] = ()
+    # The problem itself is outside the assumptions, as the answer's reason says.
+    unfounded: bool = False
+
+
+def _fault(plan: Plan, found: Finding) -> dict[str, Any] | None:
+    """Give the verdict and its reason, unless the run held."""
+    claim, overflow = plan.answer.claim, f"the run overflowed at step {found.overflow}"
+    if claim is None or claim.verdict != "proved":
+        fault = "do not converge on some member of the class" if claim else "have no certificate"
+        reason = f"these steps {fault}, so there is no bound to hold the run to"
+        if plan.unfounded:
+            reason = f"{plan.answer.reason}, so there is no bound to hold it to"
+        return {"verdict": "inconclusive", "reason": f"{reason}; {overflow}" if found.overflow else reason}
+    advice = "most likely because the constants do not hold for this problem"
+    if broken := found.violation:
+        return {
+            "verdict": "violated",
+            "violation": broken.step,
+            "reason": f"{broken.in_words(found.quantity)}, {advice}",
+        }
+    if found.overflow:
+        return {"verdict": "violated", "violation": found.overflow, "reason": f"{overflow}, {advice}"}
+    return None
+
+
+def executed(job: Job, plan: Plan, placement: Placement) -> Run:
+    (found,) = drive(plan.stepper, [plan.monitor])
+    state, certification = plan.stepper.state, certification_of(plan.answer)
+    final = {name: plan.backend.to_host(variable.array) for name, variable in state.items()}
+    result = Run(
+        verdict="held",
+        problem=job.poser.name,
+        seeds=next(iter(final.values())).shape[1],
+        seed=job.seed,
+        noise=plan.noise,
+        batch=job.batch,
+        iterations=found.steps,
+        cost=plan.cost(found.steps),
+        false_alarm=found.false_alarm,
+        p_value=found.chance if found.false_alarm and certification.verdict == "proved" else None,
+        certification=certification,
+        attained=found.attained,
+        observed=found.observed,
+        warnings=plan.warnings,
+        trace=found.trace,
+        ceiling=found.ceiling,
+        curve=plan.curve,
+        descent=found.descent,
+        final=final,
+        **placement.facts,
+    )
+    if fault := _fault(plan, found):
+        suspect = plan.suspect(state) if fault["verdict"] == "violated" else None
+        return replace(result, suspect=suspect.text if suspect else None, **fault)
+    step, slack = found.slack or (None, None)
+    warnings = [*plan.warnings, *found.weaknesses]
+    return replace(result, slack=slack, slack_step=step, slowest_step=found.slowest_step, warnings=warnings)

@@ -1,0 +1,37 @@
+"""Estimates how far rounding may move a run in one step."""
+
+from collections.abc import Mapping
+
+from ratecert.certificates.axioms.oracles import ORACLES
+from ratecert.certificates.methods.recurrence import Recurrence, at_rest
+from ratecert.solvers.arrays.backends import Backend
+
+# Roundings allowed in a step and in measuring it, for each unit of 8 + sqrt(dimension).
+ROUNDINGS = 8
+
+
+def relative_error(backend: Backend, dimension: int) -> float:
+    return float(backend.epsilon * ROUNDINGS * (8 + dimension**0.5))
+
+
+def units(step: Recurrence, curvatures: Mapping[str, float]) -> dict[str, float]:
+    """The size of each variable and result where points have size 1. A velocity has the size of what feeds it."""
+    sizes = dict.fromkeys([*step.successor, *(call.result for call in step.calls)], 1.0)
+    for call in step.calls:
+        if not (oracle := ORACLES[call.oracle]).lands:
+            sizes[call.result] = curvatures[oracle.signature.result]
+    for name in (name for name, share in at_rest([step]).items() if not share):
+        feeds = step.successor[name].coefficients
+        sizes[name] = sum(abs(float(feeds[other])) * sizes[other] for other in feeds if other != name) or 1.0
+    return sizes
+
+
+def amplification(step: Recurrence, curvatures: Mapping[str, float]) -> float:
+    """How large the terms are that a step adds up, for a state of size 1."""
+    sizes = units(step, curvatures)
+    sums = [*((call.result, call.points[0]) for call in step.calls if call.step), *step.successor.items()]
+    return 1 + sum(
+        abs(float(weight)) * sizes[name] / sizes[target]
+        for target, vector in sums
+        for name, weight in vector.coefficients.items()
+    )
