@@ -12,6 +12,8 @@ GROWTH = 30
 def least_ratio(local: Local, start: Centre, top: Floats, bottom: Floats, tolerance: float) -> Floats:
     """Both are positive at the start. Minimises t log(top/bottom) + the centres' own barrier, for a growing t."""
     cone, y, data = local.cone, start.y, local.data + start.shift * local.slope
+    if not top.any():  # Noise costs nothing where every call is a prox.
+        return y
     order = cone.identity.sum()
     for t in np.geomspace(order, order / tolerance, 1 + int(np.ceil(-np.log(tolerance) / np.log(GROWTH)))):
         for _ in range(NEWTON_STEPS):

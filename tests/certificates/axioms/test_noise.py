@@ -183,3 +183,11 @@ def test_refusals_name_the_cause(cli, line, cause):
 def test_a_gap_that_may_be_negative_cannot_scale_a_variance():
     with pytest.raises(ratecert.InputError, match="may be negative"):
         ratecert.certify("prox-gradient", class_="pl+strongly-convex", L=1, mu=0.1, mu_2=1.5, tau=0.5, sigma2_gap=0.01)
+
+
+@pytest.mark.parametrize(("method", "steps"), [("proximal-point", {"tau": 1}), ("douglas-rachford", {"tau": 2})])
+def test_noise_leaves_no_floor_where_every_call_is_a_prox(method, steps):
+    given = {"class_": "strongly-convex", "mu": 0.25, "L": 1, **steps}
+    exact, noisy = ratecert.certify(method, **given), ratecert.certify(method, sigma2=1, **given)
+    assert (noisy.verdict, noisy.floor) == ("proved", 0)
+    assert exact.limit <= noisy.rate <= exact.rate + exact.gap / 100
