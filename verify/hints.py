@@ -1,4 +1,4 @@
-"""What the searches need to know about each class beyond its inequalities. A poor hint costs time, never truth."""
+"""Tells the searches about each class beyond its inequalities. A poor hint costs time, never truth."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ MAX_CALLS_AHEAD = 6
 
 @dataclass(frozen=True)
 class Hints:
-    """By space, a typical curvature and a step that is likely to be certified.
+    """Hints give, for each space, a typical curvature and a step that is likely to be certified.
 
     A prox may gain without end from a longer step, so a search stops at `boldest` times that step.
     """
@@ -32,7 +32,7 @@ class Hints:
 
 
 def saddle_quadratics(c: Blocks) -> Iterator[Weights]:
-    """The corners of the box, where a one-step method is slowest.
+    """Yield the quadratics at the corners of the class's box of constants, where a one-step method is slowest.
 
     A faint coupling stands in for none at all where y is the slow variable, since g(x) sees y only through it.
     """
@@ -61,7 +61,7 @@ def _sum(members: Sum, parameters: Weights, step: Fraction | None) -> Hints:
 
 
 def class_hints(members: FunctionClass, parameters: Weights, step: Fraction | None = None) -> Hints:
-    """Where the class has no scale, the step of a prox gives one."""
+    """Return the hints for a class. Where the class has no scale, the `step` of a prox gives one."""
     if isinstance(members, TwoSidedPL):
         return _min_max(members)
     assert isinstance(members, Sum)
@@ -74,12 +74,12 @@ def hints(setting: Setting) -> Hints:
 
 
 def has_linear_rates(members: FunctionClass) -> bool:
-    """Not where members can be as flat as one likes."""
+    """Return whether a linear rate is possible, which it is not where members can be as flat as one likes."""
     return not isinstance(members, Sum) or sum(part.lo for part in members.parts) > 0
 
 
 def lookaheads(setting: Setting) -> range:
-    """How many steps of gradients V may need: one for each variable that the method remembers."""
+    """Return how many steps of gradients V may need: from one, up to one for each variable that is remembered."""
     step = setting.recurrence
     if not isinstance(setting.function_class, Sum):
         return range(1, 2)

@@ -12,7 +12,7 @@ from ratecert.certificates.settings.setting import Setting, require_given, step_
 from ratecert.certificates.settings.unroll import require_measure
 from ratecert.verify.targets import Target
 
-# Stands in for each step that is left out, to see what the method calls.
+# This value stands in for each step that is left out, to see what the method calls.
 TRIAL_STEP = Fraction(3, 7)
 
 
@@ -24,7 +24,7 @@ def require_rate(rate: Fraction | None) -> Fraction | None:
 
 @dataclass(frozen=True)
 class Question:
-    """`given` holds the constants and any of the steps. Without a `rate` or a `measure`, the best rate is sought."""
+    """A question asks for the best rate, unless it has a `rate` or a `measure`. `given` holds constants and steps."""
 
     method: Method
     class_name: str

@@ -1,4 +1,4 @@
-"""What the user wants of a run: the least bound after so many iterations, or an accuracy in the fewest."""
+"""Defines what the user wants of a run: the least bound after so many iterations, or an accuracy in the fewest."""
 
 import math
 from collections.abc import Callable
@@ -16,18 +16,18 @@ UNBOUNDED_START = "a rate holds, but the initial quantity does not bound its V: 
 
 
 def logarithm(value: Fraction | float) -> float:
-    """Of numbers past the range of doubles too."""
+    """Return the natural logarithm, also of a number past the range of doubles."""
     top, bottom = value.as_integer_ratio() if value < math.inf else (1, 0)
     return -math.inf if top <= 0 else math.log(top) - math.log(bottom) if bottom else math.inf
 
 
 def decrement(gap: Fraction) -> Fraction:
-    """About -log(1 - gap)."""
+    """Return about -log(1 - gap)."""
     return gap if gap < 1e-9 else Fraction(-math.log1p(-min(float(gap), 1 - 1e-15)))
 
 
 def best_share(merit: Callable[[Fraction], float]) -> Fraction:
-    """A short decimal from 1e-60 to 1, on a grid of logarithms that closes in."""
+    """Return the short decimal from 1e-60 to 1 of greatest merit, on a grid of logarithms that closes in."""
     best = Fraction(1)
     for spacing, count in (0.5, 280), (0.05, 10), (0.005, 10):
         shares = (rounded(best * Fraction(math.exp(spacing * j)), 3) for j in range(10, -count - 1, -1))
@@ -37,7 +37,7 @@ def best_share(merit: Callable[[Fraction], float]) -> Fraction:
 
 @dataclass(frozen=True)
 class Target:
-    """One of `iterations` and `accuracy`, for a start of this `size`."""
+    """A target sets one of `iterations` and `accuracy`, for a start of the given `size`."""
 
     iterations: int | None
     accuracy: Fraction | None
@@ -47,11 +47,11 @@ class Target:
         return max(float(min((self.iterations or 0) * decrement(gap), Fraction(most))), 1e-300)
 
     def per_start(self, gap: Fraction) -> Fraction:
-        """What a unit of start costs in the bound, in units of floor. It is capped, so that the floor still counts."""
+        """Return what a unit of start costs in the bound, in units of floor, capped so that the floor still counts."""
         return self.size * Fraction(min(1 / math.expm1(self._exponent(gap, 700)), 10))
 
     def merit(self, gap: Fraction, floor: Fraction, start: Fraction) -> float:
-        """Minus the logarithm of the iterations, or of the bound; but of its fall, where it falls only a little."""
+        """Return minus the logarithm of the iterations or of the bound; a bound that barely falls counts its fall."""
         first = start * self.size
         if floor >= (limit := first if self.accuracy is None else self.accuracy):
             return OUT_OF_REACH - logarithm(floor / limit)
@@ -67,7 +67,7 @@ class Target:
         return self.merit(1 - contraction.rate, contraction.floor, contraction.start or Fraction(1))
 
     def forecast(self, outlook: Outlook, period: int = 1) -> Forecast | None:
-        """In whole periods. None if no number of iterations is enough."""
+        """Return the forecast in whole periods, or None if no number of iterations is enough."""
         if self.accuracy is None:
             iterations = (self.iterations or 0) // period * period
             return Forecast(iterations, rounded(outlook(iterations), ACCURACY_DIGITS, UP))

@@ -1,4 +1,4 @@
-"""Work in a process of its own, since native solvers cannot be interrupted and have ignored their own time limits."""
+"""Runs work in its own process, since native solvers cannot be interrupted and have ignored their time limits."""
 
 import math
 import multiprocessing
@@ -47,7 +47,7 @@ def _serve(work: Callable[[Progress], object], pipe: Connection) -> None:
 
 @contextmanager
 def _interrupt_held() -> Iterator[None]:
-    """Python ignores a Ctrl-C that lands in one of the hooks of a fork."""
+    """Hold a Ctrl-C back until the block ends, since Python ignores one that lands in a hook of a fork."""
     if threading.current_thread() is not threading.main_thread() or not callable(signal.getsignal(signal.SIGINT)):
         yield
         return
@@ -62,7 +62,7 @@ def _interrupt_held() -> Iterator[None]:
 
 
 class Worker(Generic[Answer]):
-    """Starts at once. Leaving its `with` block ends it, on Ctrl-C too."""
+    """A worker is a process that starts its work at once. Leaving its `with` block ends it, on Ctrl-C too."""
 
     def __init__(self, work: Callable[[Progress], Answer]) -> None:
         # Forking lets the work close over a user's lambdas.
@@ -90,7 +90,7 @@ class Worker(Generic[Answer]):
         self.pipe.close()
 
     def answer(self, seconds: float, progress: Progress) -> Answer:
-        """Or the work's exception."""
+        """Wait for the work's answer and return it, or raise the work's exception."""
         deadline = time.monotonic() + seconds
         try:
             while (left := deadline - time.monotonic()) > 0:
@@ -115,7 +115,7 @@ def within(seconds: float, work: Callable[[Progress], Answer], progress: Progres
 
 
 class Background(Generic[Answer], ExitStack):
-    """Answers in the order of asking. Where a process cannot be forked, the work is done on the spot."""
+    """A background runs workers and keeps their answers in the order of asking. Without forks, it works on the spot."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""What the searches do to polynomials and rationals beyond the checker's arithmetic."""
+"""Provides the operations on polynomials and rationals that the searches need beyond the checker's arithmetic."""
 
 import math
 from collections import Counter
@@ -15,7 +15,7 @@ from ratecert.solvers.arrays.exact import to_fraction
 
 @lru_cache(maxsize=20_000)
 def by_power(p: Polynomial, variable: str) -> tuple[Polynomial, ...]:
-    """The coefficients of 1, x, x^2 and so on."""
+    """Return the coefficients of 1, x, x^2 and so on in p, where x is the variable."""
     rows: dict[int, list[Any]] = {}
     for monomial, coefficient in p.terms.items():
         rest = tuple(other for other in monomial if other != variable)
@@ -28,12 +28,12 @@ def degree_in(p: Polynomial, variable: str) -> int:
 
 
 def height(p: Polynomial) -> Fraction:
-    """The largest size of a coefficient."""
+    """Return the largest absolute value of a coefficient."""
     return Fraction(max(max(p.terms.values()), -min(p.terms.values())))
 
 
 def content(p: Polynomial) -> Fraction:
-    """The positive number that leaves whole coefficients with no common factor."""
+    """Return the positive number that, divided out of p, leaves whole coefficients with no common factor."""
     numerators, denominators = ([getattr(c, part) for c in p.terms.values()] for part in ("numerator", "denominator"))
     return Fraction(math.gcd(*numerators) or 1, math.lcm(*denominators))
 
@@ -71,12 +71,12 @@ def exact_quotient(p: Polynomial, divisor: Polynomial) -> Polynomial | None:
 
 
 def simplest(low: Fraction, high: Fraction) -> Fraction:
-    """The rational of least denominator, and then of least size, strictly between the two."""
+    """Return the rational of least denominator, and then of least size, strictly between `low` and `high`."""
     if low < 0 < high:
         return Fraction(0)
     if high <= 0:
         return -simplest(-high, -low)
-    # The continued fractions of a/b and c/d, as far as they agree. p/q and r/s are the last two convergents.
+    # Expand a/b and c/d as continued fractions while they agree. p/q and r/s are the last two convergents.
     a, b, c, d = map(int, (low.numerator, low.denominator, high.numerator, high.denominator))
     p, q, r, s = 1, 0, 0, 1
     while ((whole := a // b) + 1) * d >= c:
@@ -88,10 +88,10 @@ def simplest(low: Fraction, high: Fraction) -> Fraction:
 def triangular_order(
     constraints: Sequence[tuple[Polynomial, bool]], penalty: Callable[[str], float], needs: Mapping[str, Iterable[str]]
 ) -> list[str]:
-    """The variables, so that each constraint (and whether it is an equation) tends to bound its last one linearly.
+    """Order the variables so that each constraint tends to bound its last one linearly.
 
-    It is built from the end: the next is the variable that the fewest constraints still mention. One that `needs`
-    others follows them.
+    Each constraint comes with whether it is an equation. The order is built from the end: the next is the variable
+    that the fewest constraints still mention. One that `needs` others follows them.
     """
     mentions: dict[str, set[int]] = {variable: set() for last, first in needs.items() for variable in (last, *first)}
     for index, (p, _) in enumerate(constraints):
@@ -104,7 +104,7 @@ def triangular_order(
         parts = by_power(p, variable)
         if len(p.variables) == 1 and not equation:
             return 0.01
-        return (1 + equation) * (6 if len(parts) > 2 else 1.2 if parts[1].variables else 1)
+        return (2 if equation else 1) * (6 if len(parts) > 2 else 1.2 if parts[1].variables else 1)
 
     weights = {variable: {index: weight(variable, index) for index in found} for variable, found in mentions.items()}
     order: list[str] = []

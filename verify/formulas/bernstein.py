@@ -1,4 +1,4 @@
-"""A polynomial in terms of the distances to a variable's bounds. If the coefficients are nonnegative, so is it.
+"""Writes a polynomial in the distances to a variable's bounds, where nonnegative coefficients show it nonnegative.
 
 Taking the variables in turn gives the Bernstein coefficients on the box that their bounds map onto.
 """
@@ -16,7 +16,7 @@ Row = Sequence[Polynomial]
 
 
 class Bound(NamedTuple):
-    """The line says t = direction * slope * x + offset >= 0, with the slope positive."""
+    """A bound is a line that says t = direction * slope * x + offset >= 0, with the slope positive."""
 
     line: Line
     slope: Line
@@ -34,7 +34,7 @@ def _convolved(left: Row, right: Row) -> list[Polynomial]:
 
 
 def _substituted(p: Polynomial, variable: str, numerator: Row, denominator: Row) -> list[Polynomial]:
-    """The coefficients of denominator^n p(numerator/denominator), by Horner's rule."""
+    """Return the coefficients of denominator^n p(numerator/denominator), by Horner's rule."""
     *lower, top = by_power(p, variable)
     result, scale = [top], [ONE]
     for coefficient in reversed(lower):
@@ -44,12 +44,12 @@ def _substituted(p: Polynomial, variable: str, numerator: Row, denominator: Row)
 
 
 def from_bound(p: Polynomial, variable: str, t: Bound) -> list[Polynomial]:
-    """slope^n p = sum of c_k t^k."""
+    """Return the c_k such that slope^n p is the sum of c_k t^k, where n is the degree of p in the variable."""
     return _substituted(p, variable, [t.offset * -t.direction, ONE * t.direction], [t.slope.polynomial, Polynomial()])
 
 
 def between_bounds(p: Polynomial, variable: str, t: Bound, s: Bound) -> list[Polynomial]:
-    """width^n p = sum of b_k t^k s^(n - k), where width = (the slope of s) t + (the slope of t) s is free of x."""
+    """Return the b_k with width^n p = sum of b_k t^k s^(n - k), where width = s.slope t + t.slope s is free of x."""
     position = [t.offset * -t.direction, s.offset * t.direction]
     return _substituted(p, variable, position, [t.slope.polynomial, s.slope.polynomial])
 
@@ -66,7 +66,7 @@ def proof_from_bound(rules: Deduction, p: Polynomial, t: Bound, coefficients: Se
 def proof_between(
     rules: Deduction, p: Polynomial, variable: str, t: Bound, s: Bound, coefficients: Sequence[Line]
 ) -> Line:
-    """Where t may be 0 the width may be too, so that case is taken apart."""
+    """Prove p >= 0 from its coefficients between two bounds. Split off t = 0, since the width may be 0 there."""
     n, distance = len(coefficients) - 1, t.line.polynomial
     inside = t.line if t.strict else rules.assume(distance, POSITIVE)
     terms = [rules.multiply(b, *[inside] * k, *[s.line] * (n - k)) for k, b in enumerate(coefficients) if b.polynomial]
@@ -82,7 +82,7 @@ def proof_between(
 
 
 def halves(rules: Deduction, t: Bound, s: Bound) -> tuple[Polynomial, tuple[Bound, Bound], tuple[Bound, Bound]]:
-    """A polynomial that changes sign at the middle, and the bounds on each side, where it is positive first."""
+    """Return a polynomial that changes sign at the middle, and the bounds of its positive half and of the other."""
     cut = s.slope.polynomial * t.line.polynomial - t.slope.polynomial * s.line.polynomial
     slope = rules.multiply(rules.constant(ONE * 2), t.slope, s.slope)
     offset = s.slope.polynomial * t.offset - t.slope.polynomial * s.offset

@@ -1,4 +1,4 @@
-"""The squares that can be completed in a polynomial: of a scalar, of a vector, or of a fluctuation about a mean."""
+"""Finds the squares that can be completed in a polynomial: of a scalar, a vector, or a fluctuation about a mean."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from ratecert.verify.formulas.deduction import Deduction
 
 
 class Pivot(NamedTuple):
-    """p = weight <e, e> + the sum of coefficient <e, other> + what is free of e. `label` is e's square."""
+    """A pivot writes p as weight <e, e> + the sum of coefficient <e, other> + a rest free of e. `label` is <e, e>."""
 
     label: str
     element: Polynomial
@@ -24,7 +24,7 @@ class Pivot(NamedTuple):
 
 
 def paired(atoms: Atoms, label: str) -> tuple[str, ...]:
-    """The two factors of an inner product or of a second moment; nothing for another atom."""
+    """Return the two factors of an inner product or of a second moment, and nothing for another atom."""
     atom = atoms[label]
     if atom.kind == "mean" and len(atom.parts) == 1:
         return atoms[atom.parts[0]].parts if atoms[atom.parts[0]].kind == "dot" else ()
@@ -32,7 +32,7 @@ def paired(atoms: Atoms, label: str) -> tuple[str, ...]:
 
 
 def unaveraged(atoms: Atoms, monomial: Monomial) -> Polynomial:
-    """A monomial whose expectation this one is."""
+    """Return a monomial whose expectation is the given one."""
     for index, label in enumerate(monomial):
         atom, others = atoms[label], Polynomial.monomial(*monomial[:index], *monomial[index + 1 :])
         if atom.kind == "mean":
@@ -50,7 +50,7 @@ def _product_pivots(atoms: Atoms, p: Polynomial, kind: str) -> Iterator[Pivot]:
 
     pairs = {v: pair for v in sorted(p.variables) if atoms[v].kind == kind and (pair := paired(atoms, v))}
     for label, (first, second) in pairs.items():
-        others = {v: pair[pair[0] == first] for v, pair in pairs.items() if first in pair and v != label}
+        others = {v: b if a == first else a for v, (a, b) in pairs.items() if first in (a, b) and v != label}
         if first == second and all(degree_in(p, v) == 1 for v in (label, *others)):
             weight, crossing = by_power(p, label)[1], [(by_power(p, v)[1], element(w)) for v, w in others.items()]
             if kind == "dot" or not any(atoms.is_random(c) for c in (weight, *(c for c, _ in crossing))):
@@ -58,7 +58,7 @@ def _product_pivots(atoms: Atoms, p: Polynomial, kind: str) -> Iterator[Pivot]:
 
 
 def pivots(atoms: Atoms, p: Polynomial) -> list[Pivot]:
-    """Fluctuations first, since their squares leave means behind; within a kind, the simplest weight first."""
+    """Return the pivots of p: fluctuations first, as their squares leave means; in each kind, simple weights first."""
     scalars = [
         Pivot(v, Polynomial.monomial(v), parts[2], [(parts[1], ONE)], False)
         for v in sorted(p.variables)

@@ -1,4 +1,4 @@
-"""A statement in a given dimension and on finitely many outcomes, where only scalars are left to solve for."""
+"""Writes a statement out in a given dimension and on finitely many outcomes, so that only scalars are unknown."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
@@ -25,7 +25,7 @@ def shape(dimension: int, *odds: int) -> Shape:
 
 
 class Expansion:
-    """Each quantity as its entries at an outcome. `known` may give the value of a part, which then stands for it."""
+    """An expansion writes each quantity as its entries at an outcome. `known` may give a value to stand for a part."""
 
     def __init__(self, shape: Shape, known: Callable[[Term, int], Value | None] = lambda node, outcome: None) -> None:
         self.shape, self._known = shape, known
@@ -51,10 +51,8 @@ class Expansion:
             return [self._dot(weights, list(entries)) for entries in zip(*samples, strict=True)]
         parts = [self.entries(argument, outcome) for argument in node.args]
         if node.name:
-            stem, flat = (
-                f"{node.name}@{outcome if node.kind == RANDOM else ''}",
-                [entry for part in parts for entry in part],
-            )
+            stem = f"{node.name}@{outcome if node.kind == RANDOM else ''}"
+            flat = [entry for part in parts for entry in part]
             return [named(f"{stem}@{index}", SCALAR, *flat) for index in range(size)]
         if node.op == "dot":
             return [self._dot(*parts)]
@@ -63,7 +61,7 @@ class Expansion:
         return [build(node.op, *(part[index % len(part)] for part in parts)) for index in range(size)]
 
     def relations(self, relations: Iterable[Term]) -> list[Term]:
-        """Scalar relations that together say the same."""
+        """Return scalar relations that together say the same as the given ones."""
         outcomes = range(len(self.shape.probabilities))
         return list(dict.fromkeys(part for r in relations for each in outcomes for part in self.entries(r, each)))
 
@@ -73,7 +71,7 @@ _shared_expansion = lru_cache(maxsize=16)(Expansion)
 
 
 class Completed(Evaluation):
-    """A point that asks for each value when it is first needed, and keeps it.
+    """A completed point asks for each value when it is first needed, and keeps it.
 
     The `settled` calls go before any other, which might have the same arguments and would then fix their value.
     """
@@ -95,7 +93,7 @@ class Completed(Evaluation):
 
 
 class System:
-    """The hypotheses and the claims as conditions on polynomials in scalars."""
+    """A system holds the hypotheses and the claims as conditions on polynomials in scalars."""
 
     def __init__(self, hypotheses: Sequence[Term], claims: Sequence[Term], shape: Shape) -> None:
         self._expansion, self.theory = _shared_expansion(shape), Theory()
@@ -105,7 +103,7 @@ class System:
         self._calls = {node: None for r in (*hypotheses, *claims) for node in r.walk() if node.op == "call"}
 
     def point(self, values: Mapping[str, Real], seed: int) -> Completed:
-        """What the system leaves open gets a simple value, from a wider choice as the seed grows."""
+        """Return the point with these values. Open names get simple values, from a wider choice as the seed grows."""
 
         def entry(node: Term) -> Real:
             label = self._labels.get(node, "")

@@ -16,7 +16,7 @@ from ratecert.certificates.witnesses.surds import Real, Undefined, as_node
 from ratecert.verify.formulas.concrete import Completed, Shape, System, shape
 from ratecert.verify.formulas.sampling import Sampler, negated
 
-# How many points of each shape are kept for a set of hypotheses.
+# This many points of each shape are kept for a set of hypotheses.
 POOL = {shape(1, 1, 1): 20, shape(2, 1, 1): 8, shape(3, 1, 1, 2): 2}
 # Where the hypotheses allow no noise, chance seldom makes two outcomes agree.
 NOISELESS = {shape(1, 1): 20, shape(2, 1): 8}
@@ -26,7 +26,7 @@ MAX_CORNER_VARIABLES, CORNER_DIGITS = 5, 20
 
 
 def truth(at: Evaluation, relations: Iterable[Term]) -> bool | None:
-    """None where something is undefined."""
+    """Return whether all the relations hold at the point, or None where something is undefined."""
     try:
         return not any(at.failing_outcomes(relation) for relation in relations)
     except (Undefined, InputError):
@@ -34,7 +34,7 @@ def truth(at: Evaluation, relations: Iterable[Term]) -> bool | None:
 
 
 def _systems(hypotheses: Sequence[Term], claims: Sequence[Term]) -> Iterator[System]:
-    """In each shape that makes a difference to these relations."""
+    """Yield the relations as a system in each shape that makes a difference to them."""
     nodes = [node for relation in (*hypotheses, *claims) for node in relation.walk()]
     vectors, random = any(node.vector for node in nodes), any(node.random for node in nodes)
     for each in dict.fromkeys(Shape(d if vectors else 1, odds if random else shape(1, 1)[1]) for d, odds in SHAPES):
@@ -43,7 +43,7 @@ def _systems(hypotheses: Sequence[Term], claims: Sequence[Term]) -> Iterator[Sys
 
 
 def points_of(hypotheses: Sequence[Term]) -> Iterator[Evaluation]:
-    """Points at which the hypotheses hold. Each can give a value to any other name too."""
+    """Yield points at which the hypotheses hold. Each can give a value to any other name too."""
     count = 0
     for each, size in (*POOL.items(), *NOISELESS.items()):
         if count >= ENOUGH and each in NOISELESS:
@@ -57,7 +57,7 @@ def points_of(hypotheses: Sequence[Term]) -> Iterator[Evaluation]:
 
 
 def restricted(statement: WrittenStatement, at: Evaluation) -> Refutation | None:
-    """The part of the point that the statement uses, if it replays as a counterexample."""
+    """Return the part of the point that the statement uses, if it replays as a counterexample."""
     random = any(node.random for relation in statement.relations for node in relation.walk())
     own = Completed(Shape(at.point.dimension, at.point.probabilities if random else shape(1, 1)[1]), at.value)
     try:
@@ -86,7 +86,7 @@ def simplest_among(statement: WrittenStatement, points: Iterable[Evaluation]) ->
 
 
 def by_aiming(statement: WrittenStatement, shapes: int = 2) -> Refutation | None:
-    """With the claim's negation as one more bound."""
+    """Look for a counterexample by drawing points with the claim's negation as one more bound."""
     for system in islice(_systems(statement.hypotheses, statement.claims), shapes):
         for claim in system.claims[:4]:
             draws = Sampler(system.theory, [*system.hypotheses, negated(claim)]).draws(AIMED_DRAWS, 120)
@@ -96,7 +96,7 @@ def by_aiming(statement: WrittenStatement, shapes: int = 2) -> Refutation | None
 
 
 def at_corners(statement: WrittenStatement) -> Refutation | None:
-    """A constant that is just past the sharp one often fails only near a corner of the region, or far out."""
+    """Search the region's corners and far out, often the only places where a constant just past the sharp one fails."""
     for system in islice(_systems(statement.hypotheses, statement.claims), 1):
         sampler = Sampler(system.theory, system.hypotheses)
 
@@ -137,7 +137,7 @@ def by_descent(statement: WrittenStatement) -> Refutation | None:
 
 
 def _pinned(system: System, hypotheses: Sequence[Term], at: Evaluation) -> list[Condition]:
-    """The constants of a proof, which only hypotheses without vectors or functions bound, at their values there."""
+    """Pin the constants of a proof, the names in hypotheses without vectors or functions, to their values `at`."""
     plain = [h for h in hypotheses if not any(node.vector or node.op == "call" for node in h.walk())]
     names = {node for h in plain for node in h.walk() if node.op == "name"}
     return [
@@ -170,7 +170,7 @@ def by_z3(
 
 
 def shortened(refutation: Refutation) -> Refutation:
-    """z3 is asked for another if the numbers are long, and few enough for it."""
+    """Ask z3 for a shorter counterexample if the numbers are long, and few enough for it."""
     if max(lengths := _lengths(refutation), default=0) <= 9 or len(lengths) > 20:
         return refutation
     return min(refutation, by_z3(refutation.statement, [], 0.4, polish=True) or refutation, key=_length)

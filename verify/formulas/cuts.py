@@ -1,4 +1,4 @@
-"""The values of some constants that no counterexample found so far rules out."""
+"""Tracks the values of some constants that no counterexample found so far rules out."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -20,7 +20,7 @@ SMALLEST, LARGEST = -100, 20
 
 
 def compared(name: str, direction: int, value: Fraction, sign: str) -> Condition:
-    """direction * name - value has that sign."""
+    """Return the condition that direction * name - value has the given sign."""
     return Condition(whole(Polynomial.monomial(name) * direction - value), sign)
 
 
@@ -30,7 +30,7 @@ def inside_a_function(statement: WrittenStatement, names: Sequence[str]) -> bool
 
 
 def _without_definitions(statement: WrittenStatement, free: Sequence[str]) -> WrittenStatement:
-    """With tau = C/L kept as a hypothesis, a point would speak against one value of C only."""
+    """Substitute definitions away. With tau = C/L kept as a hypothesis, a point would refute one value of C only."""
     for hypothesis in (h for h in statement.hypotheses if h.op == "=" and not h.random):
         for name, value in hypothesis.args, hypothesis.args[::-1]:
             if name.op == "name" and name.name not in {*free, *value.symbols} and name.vector == value.vector:
@@ -53,7 +53,7 @@ class Cuts:
         self._escapes: list[Formula] = []
 
     def require_consistency(self) -> None:
-        """Rules out the values at which the hypotheses on scalars contradict one another. It slows z3 down."""
+        """Rule out the values at which the hypotheses on scalars contradict one another. Doing so slows z3 down."""
         scalar = (h for h in self._general.hypotheses if not any(n.vector or n.op == "call" for n in h.walk()))
         conditions = list(map(self._theory.condition, scalar))
         guards = frozenset[int]().union(*(condition.ratio.guards for condition in conditions))
@@ -81,7 +81,7 @@ class Cuts:
         return Evaluation(Point(entries={name: [Entry(None, (), (value,))] for name, value in values.items()}))
 
     def within_limits(self, values: Mapping[str, Fraction]) -> bool:
-        """Whether the hypotheses on the constants alone hold."""
+        """Return whether the hypotheses on the constants alone hold."""
         return bool(truth(self._at(values), self._limits))
 
     def allow(self, values: Mapping[str, Fraction]) -> bool:
@@ -90,7 +90,7 @@ class Cuts:
         return self.within_limits(values) and not any(struck)
 
     def _reach(self, values: Values, name: str, direction: int) -> Fraction:
-        """About how far the constant can move that way, to within a factor of 2."""
+        """Return how far the constant can move in that direction, to within a factor of 2."""
         near, far = SMALLEST, LARGEST
         while far - near > 1:
             middle = (near + far) // 2
@@ -99,7 +99,7 @@ class Cuts:
         return Fraction(2) ** near
 
     def settled(self, values: Values, name: str, *, central: bool) -> Values:
-        """The constant moved to the simplest value in its range, or to a simple one near the middle.
+        """Move the constant to the simplest value in its range or, if `central`, to a simple one near the middle.
 
         The first finds a range that is a single rational point; the second halves the range with each counterexample.
         """

@@ -30,7 +30,7 @@ CONTRADICTORY = "the hypotheses are contradictory, so anything would follow from
 
 @dataclass(frozen=True)
 class Effort:
-    """`work` bounds the elimination, in terms visited, and `seconds` each question to z3.
+    """An effort bounds the elimination by `work`, in terms visited, and each question to z3 by `seconds`.
 
     A `thorough` search goes on looking for a certificate after z3's word, and for the simplest counterexample.
     """
@@ -46,13 +46,13 @@ FULL, LINK, SEARCHING = Effort(60_000, 10, True), Effort(25_000, 3, True), Effor
 
 @dataclass(frozen=True)
 class Ruling:
-    """`used` holds the hypotheses and lemmas that a proof rests on."""
+    """A ruling is the verdict on a statement. `used` holds the hypotheses and lemmas that a proof rests on."""
 
     verdict: Literal["proved", "refuted", "unknown"]
     stored: Derivation | Refutation | None = None
     reason: str | None = None
     used: frozenset[Term] = field(default_factory=frozenset)
-    # The hypotheses are contradictory, or a division or a root may be undefined.
+    # A statement is ill posed if its hypotheses are contradictory, or a division or a root may be undefined.
     ill_posed: bool = False
 
     @property
@@ -67,6 +67,10 @@ class Ruling:
 def _standard_functions(statement: WrittenStatement) -> list[str]:
     calls = {node.name for relation in statement.relations for node in relation.walk() if node.op == "call"}
     return sorted(name for name in calls if STANDARD.fullmatch(name))
+
+
+def _assuming(statement: WrittenStatement, more: Sequence[Term]) -> WrittenStatement:
+    return WrittenStatement((*statement.hypotheses, *more), statement.claims)
 
 
 def _trying(attempt: Attempt, *ways: Way) -> Ruling | None:
@@ -87,18 +91,18 @@ def _refuted(refutation: Refutation | None, shorten: bool = False) -> Ruling | N
 
 
 class Decider:
-    """Keeps the points of each set of hypotheses, so a name must have one type in all that it is asked."""
+    """A decider keeps the points of each set of hypotheses, so a name must have one type in all that it is asked."""
 
     def __init__(self, progress: Progress = silent) -> None:
         self._progress = progress
         self._draws: dict[tuple[Term, ...], tuple[list[Evaluation], Iterator[Evaluation]]] = {}
         self._pools: dict[tuple[Term, ...], Pool] = {}
         self._contradictory: dict[tuple[Term, ...], bool] = {}
-        # What a short elimination has failed to prove.
+        # A short elimination has failed to prove these statements.
         self._resisting: set[WrittenStatement] = set()
 
     def inhabited(self, hypotheses: tuple[Term, ...]) -> bool:
-        """Whether a point is found at which they hold."""
+        """Return whether a point is found at which the hypotheses hold."""
         if hypotheses not in self._draws:
             later = counterexamples.points_of(hypotheses)
             first = list(islice(later, 1)) or counterexamples.point_by_z3(hypotheses, LINK.seconds)
@@ -111,7 +115,7 @@ class Decider:
         return self._pools[hypotheses]
 
     def contradictory(self, hypotheses: tuple[Term, ...]) -> bool:
-        """Whether z3 shows that they cannot hold. That is asked only if no point is found."""
+        """Return whether z3 shows that the hypotheses cannot hold. z3 is asked only if no point is found."""
         if hypotheses not in self._contradictory:
             self._contradictory[hypotheses] = False
             if not self.inhabited(hypotheses):
@@ -123,19 +127,16 @@ class Decider:
     def _stages(
         self, statement: WrittenStatement, target: WrittenStatement, lemmas: Sequence[Term], effort: Effort
     ) -> Iterator[Ruling | None]:
-        pool, refutable = self.pool(target.hypotheses), not _standard_functions(target)
+        pool, standard = self.pool(target.hypotheses), ", ".join(_standard_functions(target))
+        refutable = not standard
         if refutable:
             yield _refuted(counterexamples.simplest_among(target, pool.suspects(target.claims)), effort.thorough)
         if self.contradictory(statement.hypotheses):
             yield Ruling("unknown", reason=CONTRADICTORY, ill_posed=True)
-        standard = ", ".join(_standard_functions(target))
         unknown_functions = f"nothing is known of {standard} here: state what is needed of it as a hypothesis"
         if not refutable and self._fails(target, pool):
             yield Ruling("unknown", reason=unknown_functions)
-        helped, short = (
-            WrittenStatement((*statement.hypotheses, *lemmas), statement.claims),
-            min(effort.work, SHORT_WORK),
-        )
+        helped, short = _assuming(statement, lemmas), min(effort.work, SHORT_WORK)
         attempt = Attempt(helped, pool)
         if helped not in self._resisting:
             yield _trying(attempt, attempt.eliminating(short))
@@ -163,21 +164,22 @@ class Decider:
     def at_once(
         self, statement: WrittenStatement, lemmas: Sequence[Term] = (), pool: Pool | None = None, work: int = SHORT_WORK
     ) -> Ruling | None:
-        """A proof, if a short search finds one. It is for the caller to know that the hypotheses can hold."""
+        """Return a proof if a short search finds one. The caller must know that the hypotheses can hold."""
         pool = pool or self.pool(statement.hypotheses)
         if self._fails(statement, pool):
             return None
         with suppress(InputError, Rejected):
-            attempt = Attempt(WrittenStatement((*statement.hypotheses, *lemmas), statement.claims), pool)
+            attempt = Attempt(_assuming(statement, lemmas), pool)
             if attempt.statement in self._resisting:
                 return None
             if ruling := _trying(attempt, attempt.eliminating(work)):
                 return ruling
-            self._resisting |= {attempt.statement} if work >= SHORT_WORK else set()
+            if work >= SHORT_WORK:
+                self._resisting.add(attempt.statement)
         return None
 
     def proof(self, statement: WrittenStatement, effort: Effort) -> Ruling | None:
-        """With no search for a counterexample. It is for the caller to know that the hypotheses can hold."""
+        """Search for a proof, and not for a counterexample. The caller must know that the hypotheses can hold."""
         pool = Pool(list(islice(counterexamples.points_of(statement.hypotheses), FEW_POINTS)))
         if self._fails(statement, pool):
             return None
@@ -191,8 +193,8 @@ class Decider:
         return any(counterexamples.truth(at, statement.claims) is False for at in pool.suspects(statement.claims))
 
     def by_points(self, statement: WrittenStatement, restrictions: Sequence[Term]) -> Ruling | None:
-        """A counterexample among the points that are at hand."""
-        target = WrittenStatement((*statement.hypotheses, *restrictions), statement.claims)
+        """Look for a counterexample among the points that are at hand."""
+        target = _assuming(statement, restrictions)
         suspects = [] if _standard_functions(target) else self.pool(target.hypotheses).suspects(target.claims)
         with suppress(InputError, Rejected):
             return _refuted(counterexamples.simplest_among(target, suspects))
@@ -205,8 +207,8 @@ class Decider:
         lemmas: Sequence[Term] = (),
         restrictions: Sequence[Term] = (),
     ) -> Ruling:
-        """`lemmas` follow from the hypotheses, and help a proof. A counterexample must also meet `restrictions`."""
-        target = WrittenStatement((*statement.hypotheses, *restrictions), statement.claims)
+        """Rule on a statement. `lemmas` follow from its hypotheses; a counterexample must also meet `restrictions`."""
+        target = _assuming(statement, restrictions)
         try:
             stages, tried = self._stages(statement, target, lemmas, effort), 0
             while (ruling := next(stages)) is None:

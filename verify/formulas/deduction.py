@@ -1,4 +1,4 @@
-"""A search applies the core's rules to a statement whose terms it can go on translating."""
+"""Lets a search apply the core's rules to a statement whose terms it can go on translating."""
 
 from ratecert.certificates.core.normalise import Theory
 from ratecert.certificates.core.rules import Rules

@@ -1,4 +1,4 @@
-"""Where a claim fails by most, in floating point. It finds the slips that need many hypotheses to be tight at once."""
+"""Finds in floating point where a claim fails by most, to catch slips that need many hypotheses tight at once."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -35,7 +35,7 @@ class _Polynomials:
 
 
 class Descent:
-    """Divisors keep the signs that they have at the start."""
+    """A descent minimises a claim's polynomial under the conditions. Divisors keep their signs from the start."""
 
     def __init__(self, conditions: Sequence[Condition], claim: Condition, start: Mapping[str, float]) -> None:
         self._names = sorted(start.keys() | claim.ratio.numerator.variables)
@@ -51,23 +51,18 @@ class Descent:
         rows = [(p, sign) for p, sign in self._rows if (sign == ZERO) == equations]
         if not rows:
             return []
-        system, margins = (
-            _Polynomials([p for p, _ in rows], self._names),
-            MARGIN * np.array([s == POSITIVE for _, s in rows]),
-        )
+        system = _Polynomials([p for p, _ in rows], self._names)
+        margins = MARGIN * np.array([s == POSITIVE for _, s in rows])
         return [
             {"type": "eq" if equations else "ineq", "fun": lambda x: system.values(x) - margins, "jac": system.slopes}
         ]
 
     def lowest(self, bounded: set[str]) -> dict[str, float] | None:
-        """A point at which the claim's polynomial is negative, if one is reached. The `bounded` names stay small."""
+        """Return a point where the claim's polynomial is negative, if one is reached. `bounded` names stay small."""
         if not self._goal.variables or len(self._names) > MAX_VARIABLES:
             return None
-        goal, reach = (
-            _Polynomials([self._goal], self._names),
-            np.array([REACH if n in bounded else 50.0 for n in self._names]),
-        )
-        reach = np.maximum(reach, np.abs(self._start))
+        goal = _Polynomials([self._goal], self._names)
+        reach = np.maximum([REACH if n in bounded else 50.0 for n in self._names], np.abs(self._start))
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             result = minimize(
                 lambda x: goal.values(x)[0],

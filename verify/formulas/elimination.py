@@ -29,7 +29,7 @@ class Exhausted(Exception):
 
 @dataclass
 class Budget:
-    """`work` counts terms visited. With many facts each takes long, so the processor's time has a `deadline` too."""
+    """A budget limits the `work`, in terms visited. Many facts make each slow, so CPU time has a `deadline` too."""
 
     work: int = 0
     deadline: float = inf
@@ -44,7 +44,7 @@ class Goal:
     detours: int
 
     def of(self, p: Polynomial, strict: bool = False, detour: bool = False) -> "Goal":
-        return Goal(p, strict, self.detours - detour)
+        return Goal(p, strict, self.detours - 1 if detour else self.detours)
 
 
 class Elimination:
@@ -72,14 +72,14 @@ class Elimination:
         self._known = {line.polynomial * (1 / content(line.polynomial)): line for line in weakest_first}
         self.facts = [line for line in lines if line.polynomial.variables or line.polynomial.constant <= 0]
         constraints = [(line.polynomial, False) for line in self.facts]
-        order = triangular_order(constraints, lambda label: 3 * (self._atoms[label].kind == "dot"), {})
+        order = triangular_order(constraints, lambda label: 3 if self._atoms[label].kind == "dot" else 0, {})
         self._rank = {variable: place for place, variable in enumerate(order)}
         self._failed: dict[tuple[Polynomial, bool], int] = {}
         self._slopes: dict[Polynomial, Line | None] = {}
         self._open_slopes = 0
 
     def search(self, p: Polynomial, strict: bool) -> Line | None:
-        """Raises Exhausted when the budget is spent."""
+        """Return a line that says p >= 0, or p > 0 if `strict`, or None. Raise Exhausted when the budget is spent."""
         return next(filter(None, (self._prove(Goal(p, strict, detours)) for detours in range(DETOURS + 1))), None)
 
     def _constant(self, value: Fraction | int) -> Line:
@@ -124,7 +124,7 @@ class Elimination:
         return line
 
     def _ways(self, goal: Goal) -> list[Callable[[Goal], Line | None]]:
-        """Squares of vectors are completed early only once nothing else is left that a fact could remove."""
+        """List the ways to try. Squares of vectors come early only once nothing is left that a fact could remove."""
         ways = [self._by_bounds, self._by_vector_squares]
         if all(any(paired(self._atoms, v) for v in monomial) for monomial in goal.p.terms):
             ways.reverse()
@@ -135,11 +135,12 @@ class Elimination:
         return self._prove(goal) or self._prove(goal.of(-goal.p, goal.strict))
 
     def _strictly_signed(self, p: Polynomial) -> Line | None:
-        """Of a slope. Slopes need one another, so one that is being worked on counts as unknown."""
+        """Prove a slope or its negative positive. Slopes need one another, so one in progress counts as unknown."""
         if not p.variables:
             return self._constant(max(p.constant, -p.constant)) if p else None
         if p in self._slopes or self._open_slopes >= 2:
-            self._budget.circles += bool(self._open_slopes and not self._slopes.get(p))
+            if self._open_slopes and not self._slopes.get(p):
+                self._budget.circles += 1
             return self._slopes.get(p)
         self._slopes[p], self._open_slopes = None, self._open_slopes + 1
         try:
@@ -152,7 +153,7 @@ class Elimination:
         return line
 
     def _all(self, goal: Goal, parts: Sequence[Polynomial], one_of: Sequence[Sequence[int]] = ()) -> list[Line] | None:
-        """Lines for all the parts. For a strict goal, a part in each group of `one_of` is positive."""
+        """Prove all the parts nonnegative and, for a strict goal, one part in each group of `one_of` positive."""
         if any(self.samples.rule_out(part, False) for part in parts):
             return None
         lines = []
@@ -195,7 +196,7 @@ class Elimination:
         return self.rules.add(*lines) if lines else None
 
     def _by_parts(self, goal: Goal) -> Line | None:
-        """The form in the vectors, and the rest."""
+        """Prove the form in the vectors and the rest of the goal separately."""
         products = {label for label in goal.p.variables if paired(self._atoms, label)}
         rest = Polynomial(term for term in goal.p.terms.items() if products.isdisjoint(term[0]))
         lines = self._all(goal, [rest, goal.p - rest], [(0, 1)]) if products and rest else None
@@ -231,7 +232,7 @@ class Elimination:
         return self._by_squares(goal, False)
 
     def _bounds(self, variable: str, detours: int) -> Iterator[tuple[Bound, bool]]:
-        """Each with whether it is a detour. The simplest slopes come first, since others may need them."""
+        """Yield the variable's bounds, each with whether it is a detour. Simple slopes lead: others may need them."""
         linear = [
             line
             for line in self.facts
@@ -270,7 +271,7 @@ class Elimination:
         return self.rules.split(cut, first, second) if first and second else None
 
     def _by_cancelling(self, goal: Goal) -> Line | None:
-        """A fact that takes several variables with it, as the previous line of a proof does, whatever the order."""
+        """Use a fact that cancels several variables, as the previous line of a proof does, whatever their order."""
         p, options = goal.p, []
         for line in (line for line in self.facts if len(line.polynomial.variables & p.variables) > 2):
             shared = (
@@ -289,13 +290,14 @@ class Elimination:
         return None
 
     def _affords(self, p: Polynomial, variable: str, bound: Bound) -> bool:
-        """A long bound put into a high power takes longer than all the rest of a search."""
+        """Charge for putting the bound into p, or refuse: a long one in a high power outlasts the rest of a search."""
         degree, length = degree_in(p, variable), len(bound.offset.terms) + len(bound.slope.polynomial.terms)
         products = len(p.terms) * comb(length + degree, degree)
-        self._budget.work -= products // 50 * (products <= MAX_PRODUCTS)
+        if affordable := products <= MAX_PRODUCTS:
+            self._budget.work -= products // 50
         if self._budget.work < 0:
             raise Exhausted
-        return products <= MAX_PRODUCTS
+        return affordable
 
     def _by_bounds(self, goal: Goal) -> Line | None:
         for variable in sorted(goal.p.variables & self._rank.keys(), key=self._rank.__getitem__, reverse=True):
@@ -313,7 +315,7 @@ class Elimination:
         return None
 
     def _by_roots(self, goal: Goal) -> Line | None:
-        """Of the part with the root and the part without, the larger one is nonnegative and has the larger square."""
+        """Split p into parts with and without a root, and show that one is nonnegative and has the larger square."""
         for label in sorted(v for v in goal.p.variables if self._atoms[v].kind == "root" and degree_in(goal.p, v) == 1):
             free = by_power(goal.p, label)[0]
             for large, small in (free, goal.p - free), (goal.p - free, free):
@@ -322,7 +324,7 @@ class Elimination:
         return None
 
     def _pointwise(self, goal: Goal) -> Line | None:
-        """The same with the expectations left out, at each outcome."""
+        """Prove the goal at each outcome, with the expectations left out, and then take the expectation."""
         inside = total(unaveraged(self._atoms, monomial) * c for monomial, c in goal.p.terms.items())
         if inside == goal.p or self._atoms.mean(inside) != goal.p:
             return None
@@ -344,7 +346,7 @@ class Elimination:
         return self.rules.choose(label, *cases)
 
     def _in_case(self, goal: Goal, label: str, zero: Polynomial) -> Line | None:
-        """The goal where the extreme equals one of its arguments, unless it never does."""
+        """Prove the goal in the case that the extreme equals one of its arguments, or show that it never does."""
         rules, case = self.rules, self.rules.assume(zero, ZERO)
         if never := self._prove(Goal(zero, True, 1)):
             return rules.absurd(rules.add(never, rules.scale(case, -ONE)), goal.p, POSITIVE)

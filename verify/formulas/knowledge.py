@@ -1,4 +1,4 @@
-"""The facts that a statement offers so far, with those that follow from them at once."""
+"""Gathers the facts that a statement offers so far, with those that follow from them at once."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -14,7 +14,7 @@ MAX_NORMS = 6
 
 
 def _cauchy_schwarz(rules: Deduction) -> Iterator[Line]:
-    """|<u, v>| <= norm(u) norm(v), which is linear in the inner product, for the norms that appear."""
+    """Yield |<u, v>| <= norm(u) norm(v), which is linear in the inner product, for the norms that appear."""
     theory, norms = rules.theory, []
     for label, atom in theory.atoms.items():
         if atom.kind == "root" and atom.node and atom.node.op == "norm":
@@ -30,7 +30,7 @@ def _cauchy_schwarz(rules: Deduction) -> Iterator[Line]:
 
 
 def _squared_cauchy_schwarz(rules: Deduction, statement: WrittenStatement) -> Iterator[Line]:
-    """For each inner product that appears, if inner products are multiplied together anywhere."""
+    """Yield the squared inequality for each inner product that appears, if inner products are multiplied anywhere."""
     theory = rules.theory
     monomials = (m for c in (*theory.goals, *theory.hypotheses.values()) for m in c.ratio.numerator.terms)
     if any(sum(theory.atoms[label].kind == "dot" for label in monomial) > 1 for monomial in monomials):
@@ -42,7 +42,7 @@ def _squared_cauchy_schwarz(rules: Deduction, statement: WrittenStatement) -> It
 
 
 def known_lines(rules: Deduction, statement: WrittenStatement) -> list[Line]:
-    """Later hypotheses come first: in a proof they are the nearer to the goal."""
+    """Return the usable facts as lines. Later hypotheses come first: in a proof they are the nearer to the goal."""
     theory = rules.theory
     lines = [
         rules.fact(name) for name, fact in reversed(theory.hypotheses.items()) if fact.ratio.guards <= rules.defined
@@ -52,7 +52,7 @@ def known_lines(rules: Deduction, statement: WrittenStatement) -> list[Line]:
 
 
 def conjugate(rules: Deduction, line: Line) -> Polynomial | None:
-    """P + N for a fact P - N >= 0 with a root in it: their product compares the squares."""
+    """Return P + N for a fact P - N >= 0 with a root in it, since their product compares the squares."""
     p, atoms = line.polynomial, rules.theory.atoms
     if line.sign == ZERO or len(p.terms) < 2 or not any(atoms[label].kind == "root" for label in p.variables):
         return None
@@ -60,7 +60,7 @@ def conjugate(rules: Deduction, line: Line) -> Polynomial | None:
 
 
 def solved_for(rules: Deduction, statement: WrittenStatement) -> set[str]:
-    """What each equation should eliminate: the scalar that it defines, or a vector, a random one if it can be."""
+    """Return what each equation should eliminate: the scalar that it defines, or a vector, if possible a random one."""
     defined = (h.args[0] for h in statement.hypotheses if h.op == "=" and not h.vector)
     theory, chosen = rules.theory, {side.name for side in defined if side.op == "name"}
     for hypothesis in (h for h in statement.hypotheses if h.vector):

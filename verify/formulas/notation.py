@@ -1,4 +1,4 @@
-"""The plain notation. Text is parsed into the typed tree, and never evaluated as code."""
+"""Reads the plain notation. Text is parsed into typed terms, and never evaluated as code."""
 
 import re
 import unicodedata
@@ -24,7 +24,7 @@ RELATION = "<=|>=|==|[<>=\u2264\u2265\u2a7d\u2a7e]"
 MINUS = "-\u2212"
 GREEK = "\u00b5\u0391-\u03a1\u03a3-\u03a9\u03b1-\u03c9\u03d5\u03f5"
 NAME = rf"[A-Za-z\u2207{GREEK}](?:_\{{[^{{}}\n]*\}}|[A-Za-z0-9_'\u2032\u2080-\u2089{GREEK}])*"
-# One of several, with commas or spaces between them.
+# This matches one name in a list that has commas or spaces between the names.
 LISTED_NAME = re.compile(r"(?:\{[^{}]*\}|[^\s,])+")
 GRAMMAR = rf"""
 chains: chain ("," chain)*
@@ -54,7 +54,7 @@ HINTS = {
 
 
 class NotationError(InputError):
-    """A fault at an offset in the text."""
+    """A notation error is a fault at an offset in the text."""
 
     def __init__(self, cause: str, text: str, offset: int) -> None:
         super().__init__(cause, text, offset)
@@ -71,7 +71,7 @@ def pointer(text: str, offset: int) -> str:
 
 
 def spelt_name(written: str) -> str:
-    """The one spelling of a name: Greek letters by their names, and x_{k} as x_k."""
+    """Return the one spelling of a name, with Greek letters by their names and x_{k} as x_k."""
     if re.search(rf"[{GREEK}][A-Za-z{GREEK}]|[A-Za-z][{GREEK}]", written):
         raise InputError(f"{quoted(written)} could be a product or one name: write * between factors")
 
@@ -88,7 +88,7 @@ def spelt_name(written: str) -> str:
 
 
 def require_distinct_letters(text: str) -> None:
-    """Two shapes of one letter get one name, and a writer who uses both means two."""
+    """Refuse two shapes of one Greek letter: they would get one name, and a writer who uses both means two."""
     for first, second in "\u03c6\u03d5", "\u03b5\u03f5", "\u03c3\u03c2":
         if first in text and second in text:
             raise InputError(f"{first} and {second} would both be read as {spelt_name(first)}: rename one of them")
@@ -96,7 +96,7 @@ def require_distinct_letters(text: str) -> None:
 
 @dataclass
 class Scope:
-    """What names mean. Any other name is a real scalar, or a scalar function where it is called."""
+    """A scope says what names mean. Any other name is a real scalar, or a scalar function where it is called."""
 
     kinds: dict[str, str] = field(default_factory=dict)
     definitions: dict[str, Term] = field(default_factory=dict)
@@ -121,7 +121,7 @@ class Scope:
             raise InputError(f"{name} is already in use as a name of its own: state the equation with assume")
         kind = self.kinds.get(name)
         if kind and (value.vector != (kind != SCALAR) or (value.random and kind != "random")):
-            raise InputError(f"{name} is declared {kind}, but this {'random ' * value.random}quantity is not")
+            raise InputError(f"{name} is declared {kind}, but this {'random ' if value.random else ''}quantity is not")
         self.definitions[name] = value
 
 
@@ -244,7 +244,7 @@ class _Reader:
             return node
 
     def _require_plain_commas(self, chains: list[Tree[Token]]) -> None:
-        """In `0 <= x, y <= 1` and in `0,5 <= x`, the comma may not be meant to part two relations."""
+        """Refuse a comma that may not be meant to part two relations, as in `0 <= x, y <= 1` and in `0,5 <= x`."""
         for chain in chains[1:]:
             if re.fullmatch(r"\d,\d", self._text[max(_offset(chain) - 2, 0) : _offset(chain) + 1]):
                 cause = "write a decimal with a point, or put a space after the comma"
@@ -257,7 +257,7 @@ class _Reader:
                     raise NotationError(f"{cause}, as in 0 <= x <= 1 or x >= 0", self._text, _offset(other[0]))
 
     def relations(self, chains: list[Tree[Token]]) -> list[Term]:
-        """`mu, L > 0` says it of both."""
+        """Return the relations that the chains state. `mu, L > 0` states one for each of the two names."""
         self._require_plain_commas(chains)
         found: list[Term] = []
         bare: list[Syntax] = []
@@ -284,7 +284,7 @@ def _chains(text: str) -> list[Tree[Token]]:
 
 
 def read_relations(text: str, scope: Scope) -> list[Term]:
-    """Chains of relations, with commas between them."""
+    """Read chains of relations, with commas between them."""
     reader = _Reader(text, scope)
     relations = reader.relations(_chains(text))
     scope.uses |= reader.uses

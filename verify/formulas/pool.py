@@ -1,4 +1,4 @@
-"""Formulas in floating point at many points at once, to find the few that are worth an exact look."""
+"""Evaluates formulas in floating point at many points at once, to find the few that are worth an exact look."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,9 +17,10 @@ TOLERANCE = 1e-9
 
 
 class Pool:
-    """Estimates have the axes (2, point, outcome, coordinate), padded to one size, with NaN for undefined.
+    """A pool estimates terms at its points, in arrays that are padded to one size and have NaN for undefined.
 
-    The first axis holds the value, and what it would be if nothing cancelled: the scale of its rounding error.
+    The axes are (2, point, outcome, coordinate). The first holds the value, and what it would be if nothing
+    cancelled: the scale of its rounding error.
     """
 
     def __init__(self, points: Sequence[Evaluation]) -> None:
@@ -70,13 +71,13 @@ class Pool:
         return self._estimates[node]
 
     def slack(self, relation: Term) -> Floats:
-        """At each point, by how much the relation holds, relative to the size of its terms. An equation has none."""
+        """Return by how much the relation holds at each point, relative to its terms. An equation has at most 0."""
         small, large = map(self.estimate, relation.args if "<" in relation.op else relation.args[::-1])
         with np.errstate(all="ignore"):
             relative = (large[0] - small[0]) / (large[1] + small[1] + 1e-200)
         return np.asarray((-np.abs(relative) if relation.op == "=" else relative).min(axis=(1, 2)))
 
     def suspects(self, relations: Sequence[Term]) -> list[Evaluation]:
-        """The points at which a relation seems to fail."""
+        """Return the points at which a relation seems to fail."""
         doubts = [self.slack(r) < (TOLERANCE if r.op in ("<", ">") else -TOLERANCE) for r in relations]
         return [at for at, doubt in zip(self.points, np.any(doubts, axis=0), strict=True) if doubt]

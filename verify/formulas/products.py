@@ -1,4 +1,4 @@
-"""Weighted products of facts that add up to a contradiction, with the weights found by linear programming."""
+"""Finds weighted products of facts that add up to a contradiction, with the weights from linear programming."""
 
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
@@ -15,7 +15,7 @@ MAX_PRODUCTS, MAX_FACTORS, MAX_TERMS = 2500, 4, 150_000
 
 
 def nearest(facts: Sequence[Line], p: Polynomial, most: int) -> list[Line]:
-    """The facts that are linked to p through shared variables, those that bring in the fewest new ones first."""
+    """Return the facts linked to p through shared variables, those that bring in the fewest new ones first."""
     chosen: list[Line] = []
     seen, left = set(p.variables), list({line.polynomial: line for line in facts}.values())
     while len(chosen) < most and (linked := [line for line in left if not seen.isdisjoint(line.polynomial.variables)]):
@@ -26,7 +26,7 @@ def nearest(facts: Sequence[Line], p: Polynomial, most: int) -> list[Line]:
 
 
 def _weights(columns: list[Polynomial], strict: list[bool]) -> dict[int, Polynomial] | None:
-    """Nonnegative weights under which the columns cancel and the strict ones weigh 1: a vertex, then solved exactly."""
+    """Find exact nonnegative weights, at a vertex, under which the columns cancel and the strict ones weigh 1."""
     from scipy import sparse
     from scipy.optimize import linprog
 

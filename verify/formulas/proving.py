@@ -1,4 +1,4 @@
-"""One attempt at proving a statement: its guards first, since they unlock hypotheses, and then its claims."""
+"""Makes one attempt at proving a statement: its guards first, since they unlock hypotheses, and then its claims."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -19,10 +19,10 @@ from ratecert.verify.formulas.pool import Pool
 from ratecert.verify.formulas.products import by_products
 from ratecert.verify.formulas.samples import Samples
 
-# A way to a line that says p >= 0, or p > 0 if asked.
+# A way finds a line that says p >= 0, or p > 0 if asked.
 Way = Callable[[Polynomial, bool], Line | None]
 SETUP_WORK = 3000
-# In terms visited in a second, far below what is usual.
+# This speed, in terms visited per second, is far below what is usual.
 LEAST_SPEED = 2000
 
 
@@ -34,7 +34,7 @@ class Attempt:
         self._cached: tuple[int, list[Line], Elimination] | None = None
 
     def _knowledge(self) -> tuple[list[Line], Elimination]:
-        """Gathered afresh only when a guard has unlocked a fact."""
+        """Return the known lines and their elimination, gathered afresh only when a guard has unlocked a fact."""
         rules = self.rules
         usable = sum(fact.ratio.guards <= rules.defined for fact in rules.theory.hypotheses.values())
         if self._cached is None or self._cached[0] != usable:
@@ -48,7 +48,7 @@ class Attempt:
         return self._cached[1:]
 
     def eliminating(self, work: int) -> Way:
-        """Each goal gets so much work, and all together the time for it."""
+        """Return a way that eliminates. Each goal gets so much `work`, and all the goals share the time for it."""
         deadline = process_time() + (work + SETUP_WORK) / LEAST_SPEED
 
         def way(p: Polynomial, strict: bool) -> Line | None:
@@ -85,7 +85,7 @@ class Attempt:
         return self._combining(by_squares, p, strict, squares=False)
 
     def _unsatisfiable(self, more: Sequence[Condition], seconds: float, trim: bool) -> list[Line] | None:
-        """Lines that, as z3 finds, cannot hold together with these conditions. Larger minors are added in turn."""
+        """Return lines that z3 finds cannot hold together with the `more` conditions, adding larger minors in turn."""
         from ratecert.verify.formulas.queries import atom_laws, minors
         from ratecert.verify.formulas.smt import solve
 
@@ -94,9 +94,8 @@ class Attempt:
         labels = frozenset[str]().union(
             *(line.polynomial.variables for line in lines), *(c.ratio.numerator.variables for c in more)
         )
-        labels |= (
-            {label for label, atom in theory.atoms.items() if atom.kind == "dot"} if len(laws) > len(more) else set()
-        )
+        if len(laws) > len(more):
+            labels |= {label for label, atom in theory.atoms.items() if atom.kind == "dot"}
         tiers = [minors(theory.atoms, labels, size) for size in (1, 2, 3)]
         for size, tier in enumerate(tiers):
             laws += tier
@@ -111,17 +110,14 @@ class Attempt:
         return self._unsatisfiable([], seconds, trim=False) is not None
 
     def asking_z3(self, seconds: float, trim: bool) -> Way:
-        """Its lines have no rule in the checker, so a proof that holds one is no certificate."""
+        """Return a way that asks z3. The checker has no rule for its lines, so a proof with one is no certificate."""
 
         def way(p: Polynomial, strict: bool) -> Line | None:
             if self._samples.rule_out(p, False):
                 return None
             needed = self._unsatisfiable([Condition(whole(-p), NONNEGATIVE if strict else POSITIVE)], seconds, trim)
-            return (
-                None
-                if needed is None
-                else Line(p, POSITIVE if strict else NONNEGATIVE, frozenset(), "z3", tuple(needed))
-            )
+            sign = POSITIVE if strict else NONNEGATIVE
+            return None if needed is None else Line(p, sign, frozenset(), "z3", tuple(needed))
 
         return way
 
@@ -132,7 +128,7 @@ class Attempt:
         return way(ratio.numerator, True) or way(-ratio.numerator, True) or way(ratio.numerator**2, True)
 
     def define(self, ways: Sequence[Way]) -> bool:
-        """After each success the cheapest way is tried first again."""
+        """Try to prove every guard, and return whether that worked. After each success the cheapest way leads again."""
         rules = self.rules
         while len(rules.defined) < len(rules.theory.guards):
             ready = [
@@ -172,7 +168,7 @@ class Attempt:
         return True
 
     def _lines(self) -> Iterator[Line]:
-        """Each after those that it rests on."""
+        """Yield the lines of the proof, each after those that it rests on."""
         seen: set[Line] = set()
         stack = [(line, False) for line in reversed(self._finished)]
         while stack:
@@ -184,12 +180,12 @@ class Attempt:
                 stack += [(line, True), *((part, False) for part in reversed(line.arguments) if isinstance(part, Line))]
 
     def used(self) -> set[int]:
-        """The positions of the hypotheses that the proof rests on."""
+        """Return the positions of the hypotheses that the proof rests on."""
         names = (str(line.arguments[0]).split(":") for line in self._lines() if line.rule == "fact")
         return {int(parts[1]) for parts in names if parts[0] == "given"}
 
     def derivation(self) -> Derivation | None:
-        """None if z3 vouches for a line."""
+        """Return the proof as a derivation for the checker, or None if z3 vouches for a line."""
         places: dict[str, str] = {}
         names: dict[object, str] = {}
         for line in self._lines():

@@ -1,4 +1,4 @@
-"""What z3 must be told about the atoms: what defines them, and which values they can take together."""
+"""Tells z3 about the atoms: what defines them, and which values they can take together."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, permutations
@@ -28,7 +28,7 @@ def where_defined(theory: Theory, guards: Iterable[int], formula: Formula) -> Fo
 
 
 def atom_laws(theory: Theory, defined: set[int]) -> Iterator[Formula]:
-    """An extreme is one of its arguments, and a function has equal values at equal arguments."""
+    """Yield the laws that an extreme is one of its arguments, and a function has equal values at equal arguments."""
     arguments, calls = theory.arguments, dict[str, list[str]]()
 
     def law(labels: Sequence[str], *cases: Formula) -> Formula:
@@ -56,7 +56,7 @@ def _determinant(rows: Sequence[Sequence[Polynomial]]) -> Polynomial:
 
 
 def minors(atoms: Atoms, labels: Iterable[str], size: int) -> list[Condition]:
-    """The principal minors of that size in the Gram matrix and the covariance matrices that these atoms belong to."""
+    """Require the principal minors of that size to be nonnegative, in these atoms' Gram and covariance matrices."""
     moments = {part for label in labels if atoms[label].kind == "mean" for part in atoms[label].parts}
     pairs = [atoms[label].parts for label in {*labels, *moments} if atoms[label].kind == "dot"]
     vectors = [Polynomial.monomial(label) for label in sorted({part for pair in pairs for part in pair})]
@@ -76,7 +76,7 @@ def minors(atoms: Atoms, labels: Iterable[str], size: int) -> list[Condition]:
 
 
 def hypotheses_hold(system: System) -> list[Formula]:
-    """With every division and root defined, the claims' too."""
+    """Return formulas that say that the hypotheses hold and every division and root is defined, the claims' too."""
     theory = system.theory
     laws = atom_laws(theory, set(range(len(theory.guards))))
     return [*system.hypotheses, *definedness(theory), *theory.hypotheses.values(), *laws]

@@ -1,4 +1,4 @@
-"""Equations, used as rules that remove a variable or a square. Each use is itself a few lines of proof."""
+"""Uses equations as rules that remove a variable or a square. Each use is itself a few lines of proof."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -7,24 +7,24 @@ from fractions import Fraction
 from ratecert.certificates.core.atoms import Atoms
 from ratecert.certificates.core.polynomials import Polynomial
 from ratecert.certificates.core.rules import Line
-from ratecert.verify.formulas.algebra import by_power
+from ratecert.verify.formulas.algebra import by_power, degree_in
 from ratecert.verify.formulas.deduction import Deduction
 
-# The line that shows p or -p to be positive, if one is found.
+# A signer returns the line that shows p or -p to be positive, if it finds one.
 Signer = Callable[[Polynomial], Line | None]
 
 
 @dataclass(frozen=True)
 class Rewrite:
-    """The equation's leading coefficient in the variable is 1, or else the positive `lead`."""
+    """A rewrite is an equation whose leading coefficient in the variable is 1, or else the positive `lead`."""
 
     variable: str
     equation: Line
     lead: Line | None
 
     def divide(self, p: Polynomial) -> tuple[list[Line], Polynomial, Polynomial]:
-        """Factors, q and r such that (the product of the factors) p = q equation + r."""
-        degree, leads, quotient = len(by_power(self.equation.polynomial, self.variable)) - 1, [], Polynomial()
+        """Return factors, q and r such that (the product of the factors) p = q equation + r."""
+        degree, leads, quotient = degree_in(self.equation.polynomial, self.variable), [], Polynomial()
         while self.variable in p.variables and len(parts := by_power(p, self.variable)) > degree:
             top = parts[-1] * Polynomial.monomial(*[self.variable] * (len(parts) - 1 - degree))
             if self.lead:
@@ -55,7 +55,7 @@ class Rewriter:
         return line
 
     def backward(self, p: Polynomial) -> tuple[Polynomial, Callable[[Line], Line]]:
-        """The normal form of p, and the way from a line about that to one about p."""
+        """Return the normal form of p, and a function that turns a line about that form into one about p."""
         rules, undo = self._rules, []
         for rewrite in self.rewrites:
             if rewrite.variable not in p.variables:
@@ -74,11 +74,11 @@ class Rewriter:
         return p, back
 
     def _pivots(self, p: Polynomial, favourites: set[str]) -> Iterator[str]:
-        """Solving for an inner product in a root's equation would hide the Gram matrix, so the root is squared away."""
+        """Yield what to solve p for. A root is squared away: solving for an inner product hides the Gram matrix."""
         atoms = self._rules.theory.atoms
-        roots = [v for v in p.variables if atoms[v].kind == "root" and len(by_power(p, v)) == 3]
+        roots = [v for v in p.variables if atoms[v].kind == "root" and degree_in(p, v) == 2]
         linear = [
-            v for v in p.variables if len(by_power(p, v)) == 2 and not (roots and atoms[v].kind not in ("name", "call"))
+            v for v in p.variables if degree_in(p, v) == 1 and not (roots and atoms[v].kind not in ("name", "call"))
         ]
 
         def preference(variable: str) -> tuple[object, ...]:
@@ -103,16 +103,16 @@ class Rewriter:
         return equation if equation.polynomial else None
 
     def _turn(self, rewrite: Rewrite) -> tuple[int, int]:
-        squares = len(by_power(rewrite.equation.polynomial, rewrite.variable)) > 2
+        squares = degree_in(rewrite.equation.polynomial, rewrite.variable) > 1
         return (1, -int(rewrite.variable[1:])) if squares else (0, 0)
 
     def in_order(self, equations: Sequence[Line], favourites: set[str]) -> list[Line]:
-        """Those that define roots last. Of a vector equation's products, the one with the solved vector comes last."""
+        """Sort the equations: those that define roots last, and of a vector equation's products the solved vector's."""
         atoms = self._rules.theory.atoms
 
         def turn(line: Line) -> tuple[bool, int]:
             p = line.polynomial
-            squares = any(atoms[v].kind == "root" and len(by_power(p, v)) > 2 for v in p.variables)
+            squares = any(atoms[v].kind == "root" and degree_in(p, v) > 1 for v in p.variables)
             return squares, max((_mentions(atoms, v, favourites) for v in p.variables), default=0)
 
         return sorted(equations, key=turn)

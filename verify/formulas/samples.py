@@ -1,4 +1,4 @@
-"""Polynomials in floating point at points where the hypotheses hold, to drop a false subgoal before any work on it."""
+"""Evaluates polynomials in floating point where the hypotheses hold, to drop a false subgoal before any work on it."""
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class Samples:
         return self._products[monomial]
 
     def _relative(self, p: Polynomial) -> tuple[Floats, Floats]:
-        """The value, and the least term that is not zero, each over the sum of the terms' sizes."""
+        """Return the value of p and its least term that is not zero, each over the sum of the terms' sizes."""
         with np.errstate(all="ignore"):
             weights = np.array([c / height(p) for c in p.terms.values()] if _is_huge(p) else [*p.terms.values()], float)
             terms = np.array([self._product(m) for m in p.terms]).reshape(len(weights), 2, -1) * weights[:, None, None]
@@ -47,19 +47,18 @@ class Samples:
             return terms[:, 0].sum(axis=0) / scale, np.where(sizes > 0, sizes, np.inf).min(axis=0) / scale
 
     def rule_out(self, p: Polynomial, strict: bool) -> bool:
-        """A sum that rounds to zero is taken as zero only if no term of it is small enough to have been lost."""
+        """Return whether a sample breaks p >= 0, or p > 0 if `strict`. A zero counts only if rounding lost no term."""
         if not p.variables:
             return p.constant < 0 or (strict and not p)
         if p not in self._verdicts:
             values, least = (part[self._kept] for part in self._relative(p))
             negative = bool((values < -TOLERANCE).any())
-            self._verdicts[p] = negative, negative or bool(((values == 0) & (least > 1e-5)).any())
-        return self._verdicts[p][strict]
+            self._verdicts[p] = negative, bool(((values == 0) & (least > 1e-5)).any())
+        negative, zero = self._verdicts[p]
+        return negative or (strict and zero)
 
     def where_zero(self, p: Polynomial) -> "Samples":
         fewer = Samples(self._pool, self._atoms)
-        fewer._products, fewer._kept = (
-            self._products,
-            self._kept & (np.abs(self._relative(p)[0]) < TOLERANCE if p else True),
-        )
+        fewer._products = self._products
+        fewer._kept = self._kept & (np.abs(self._relative(p)[0]) < TOLERANCE if p else True)
         return fewer

@@ -1,4 +1,4 @@
-"""Exact points at which a system's conditions hold, drawn one variable at a time, often on a bound."""
+"""Draws exact points at which a system's conditions hold, one variable at a time and often on a bound."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -24,12 +24,12 @@ NONZERO = "!="
 COMPARISONS = {POSITIVE: gt, NONNEGATIVE: ge, ZERO: eq, NONZERO: ne}
 CANDIDATES, FINEST = 8, 10**7
 
-# One of flint's rationals, which are several times faster; or a Real, in a system with roots.
+# A number is one of flint's rationals, which are several times faster, or a Real in a system with roots.
 Number = Any
 Terms = list[tuple[Number, Monomial]]
-# The coefficients of a polynomial in one variable, and the sign that it must have.
+# A row holds the coefficients of a polynomial in one variable, and the sign that it must have.
 Row = tuple[list[Number], str]
-# A value of the variable that fits the rows.
+# Such a function returns a value of the variable that fits the rows.
 Choose = Callable[[Sequence[Row], str], Number]
 
 
@@ -61,18 +61,20 @@ def _fits(x: Number, rows: Sequence[Row]) -> bool:
 
 
 def _bounds(rows: Sequence[Row]) -> tuple[Number, Number]:
-    """Those that the linear rows set, or None."""
+    """Return the lower and the upper bound that the linear rows set, with None for one that is missing."""
     lows, highs = [], []
     for row, sign in rows:
         if sign != NONZERO and len(row) > 1 and row[1] != 0 and all(higher == 0 for higher in row[2:]):
             end = _over(-row[0], row[1])
-            lows += [end] * (sign == ZERO or row[1] > 0)
-            highs += [end] * (sign == ZERO or row[1] < 0)
+            if sign == ZERO or row[1] > 0:
+                lows.append(end)
+            if sign == ZERO or row[1] < 0:
+                highs.append(end)
     return max(lows, default=None), min(highs, default=None)
 
 
 def _cornering(sides: Iterator[int], gap: Number) -> Choose:
-    """Each variable goes to the end of its range that its side names, or to within `gap` of an open one."""
+    """Return a rule that puts each variable at the end that its side names, or within `gap` of an open one."""
 
     def choose(rows: Sequence[Row], _: str) -> Number:
         (low, high), side, one = _bounds(rows), next(sides), gap / gap
@@ -92,7 +94,7 @@ def _cornering(sides: Iterator[int], gap: Number) -> Choose:
 
 
 class _Chooser:
-    """The bolder it is, the more often it goes to an extreme. `tightness` is how often it stays on a bound."""
+    """A chooser draws values, more often extreme the bolder it is. `tightness` is how often it stays on a bound."""
 
     def __init__(self, number: Callable[[int, int], Number]) -> None:
         self._number, self._random = number, Random(0)
@@ -146,7 +148,7 @@ class Sampler:
         needs = {label: frozenset[str]().union(*map(_variables, parts)) for label, parts in theory.arguments.items()}
         computed = {label for label in needs if theory.atoms[label].kind != "call"}
         binding = [(p, sign == ZERO) for p, sign in cleared if sign != NONZERO]
-        order = triangular_order(binding, lambda variable: 10 * (variable in computed), needs)
+        order = triangular_order(binding, lambda variable: 10 if variable in computed else 0, needs)
         order = sorted({variable for p, _ in cleared for variable in p.variables} - set(order)) + order
         self._plan: dict[str, list[tuple[list[Terms], str]]] = {variable: [] for variable in order}
         for p, sign in cleared:
@@ -185,19 +187,17 @@ class Sampler:
         return {name: to_fraction(x) if isinstance(x, fmpq) else x for name, x in values.items()}
 
     def draws(self, attempts: int, boldest: int) -> Iterator[tuple[dict[str, Real], int]]:
-        """Each with its boldness. The first are the simplest, and every third stays on nearly every bound."""
+        """Yield points, each with its boldness. The first are the simplest, and every third stays on most bounds."""
         chooser, drawn = _Chooser(self._number), 0
         for attempt in range(0 if self._impossible else attempts):
-            chooser.boldness, chooser.tightness = (
-                boldest * attempt // attempts,
-                0.9 if drawn % 3 == 1 and attempt % 2 else 0.35,
-            )
+            chooser.boldness = boldest * attempt // attempts
+            chooser.tightness = 0.9 if drawn % 3 == 1 and attempt % 2 else 0.35
             with suppress(Undefined, OverflowError, ZeroDivisionError):
                 yield self._draw(chooser.choose), chooser.boldness
                 drawn += 1
 
     def near(self, target: Mapping[str, float]) -> Iterator[dict[str, Real]]:
-        """Ever closer to the target, with ever longer numbers. A variable that lies on a bound there stays on it."""
+        """Yield points ever closer to the target, with ever longer numbers. A variable on a bound there stays on it."""
         sides: dict[str, int] = {}
 
         def choose(most: int, rows: Sequence[Row], variable: str) -> Number:
@@ -214,15 +214,16 @@ class Sampler:
         for most in FINEST, 1, 2, 4, 10, 100, 10_000:
             with suppress(Undefined, OverflowError, ZeroDivisionError):
                 values = self._draw(partial(choose, most))
-                yield from [values] * (most != FINEST)
+                if most != FINEST:
+                    yield values
 
     @property
     def freedom(self) -> int:
-        """How many variables are chosen, at most."""
+        """Return how many variables are chosen, at most."""
         return sum(self._atoms[variable].kind in ("name", "call") for variable in self._plan)
 
     def corner(self, sides: Sequence[int], digits: int) -> dict[str, Real] | None:
-        """`sides` has 0, 1 or 2 for each variable in turn. Open ends are approached to that many digits."""
+        """Draw the corner that `sides` names, by 0, 1 or 2 for each variable, to within 10^-digits of open ends."""
         with suppress(Undefined, OverflowError, ZeroDivisionError):
             choose = _cornering(chain(sides, repeat(0)), self._number(1, 10**digits))
             return None if self._impossible else self._draw(choose)

@@ -1,4 +1,4 @@
-"""Questions to z3 about polynomials. Each is asked in a worker, since z3 has ignored its own time limit."""
+"""Asks z3 questions about polynomials, each in a worker, since z3 has ignored its own time limit."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -22,7 +22,7 @@ POLISH_SECONDS, GRACE_SECONDS = 0.6, 1.0
 
 
 class Logic(NamedTuple):
-    """`and`, `or` or `not` of formulas, or `all`: the one formula, for all values of the `bound` variables."""
+    """A logic node is the `and`, `or` or `not` of formulas, or says that one holds for `all` values of `bound`."""
 
     op: str
     parts: Sequence["Condition | Logic"]
@@ -30,13 +30,13 @@ class Logic(NamedTuple):
 
 
 Formula = Condition | Logic
-# a + b sqrt(c)
+# The triple (a, b, c) stands for a + b sqrt(c).
 _Number = tuple[Fraction, Fraction, Fraction]
 
 
 @dataclass(frozen=True)
 class Answer:
-    """`needed` holds the positions of formulas that suffice for `unsat`."""
+    """An answer is what z3 found. `needed` holds the positions of formulas that suffice for `unsat`."""
 
     status: str
     numbers: Mapping[str, _Number] = field(default_factory=dict)
@@ -88,7 +88,7 @@ def _check(assertions: Sequence[Any], seconds: float, make: Callable[[], Any]) -
 
 
 def _number(value: Any) -> _Number:
-    """Exact up to degree 2. Beyond that it is only near, and the replay decides whether that will do."""
+    """Convert z3's number, exactly up to degree 2. Beyond that it is only near, and the replay decides on it."""
     if z3.is_rational_value(value):
         return value.as_fraction(), Fraction(0), Fraction(0)
     near, coefficients = value.approx(30).as_fraction(), [c.as_fraction() for c in value.poly()]
@@ -99,7 +99,7 @@ def _number(value: Any) -> _Number:
 
 
 def _polished(problem: _Problem, model: Any, make: Callable[[], Any]) -> Any:
-    """Fixes one variable after another at the simplest value that leaves a solution."""
+    """Simplify a model by fixing one variable after another at the simplest value that leaves a solution."""
     fixed, deadline = list(problem.assertions), time.monotonic() + POLISH_SECONDS
     for variable in problem.variables.values():
         a, b, c = _number(model.eval(variable, model_completion=True))
@@ -146,7 +146,7 @@ def _ask(formulas: Sequence[Formula], seconds: float, polish: bool, progress: Pr
 
 
 def solve(formulas: Sequence[Formula], seconds: float, *, polish: bool = False) -> Answer:
-    """Can all the formulas hold? `polish` spends a little more on a simple solution, or on a short list of needs."""
+    """Ask whether all the formulas can hold. `polish` spends a little more on a simple solution or fewer needs."""
     try:
         return within(seconds + POLISH_SECONDS + GRACE_SECONDS, partial(_ask, formulas, seconds, polish), silent)
     except (Unfinished, z3.Z3Exception):

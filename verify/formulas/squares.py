@@ -1,4 +1,4 @@
-"""p as a sum of squares times products of facts, found by SDP and made exact.
+"""Writes a polynomial p as a sum of squares times products of facts, found by SDP and made exact.
 
 A tight inequality leaves the SDP no interior. The directions that are forced to zero are then read off the
 floating-point answer, rounded to short rationals and removed, until what is left has room to be rounded.
@@ -30,7 +30,7 @@ Entry = tuple[int, int, int]
 
 @dataclass(frozen=True)
 class Block:
-    """The factor times a sum of squares of combinations of the basis, each taken in the `mean` or not."""
+    """A block is the factor times a sum of squares of combinations of the basis, each in the `mean` or not."""
 
     factor: Line
     basis: Sequence[Polynomial]
@@ -42,7 +42,7 @@ class Block:
         return self.factor.polynomial * (atoms.mean(inner) if self.mean else inner) * (1 if i == j else 2)
 
     def lines(self, rules: Deduction, gram: list[list[Fraction]]) -> list[Line] | None:
-        """One square for each pivot, if the matrix is positive definite."""
+        """Return one square for each pivot of the Gram matrix, or None unless it is positive definite."""
         found = []
         for index in range(len(gram)):
             pivot, row = gram[index][index], gram[index]
@@ -58,7 +58,7 @@ class Block:
 
 
 def _blocks(rules: Deduction, facts: Sequence[Line], p: Polynomial, extra: int) -> Iterator[Block]:
-    """An inner product or a second moment counts as degree 2."""
+    """Yield the blocks up to p's even degree plus `extra`. An inner product or a second moment has degree 2."""
     atoms = rules.theory.atoms
     labels = sorted(p.variables.union(*(fact.polynomial.variables for fact in facts)))
     scalars = [label for label in labels if not paired(atoms, label)]
@@ -90,7 +90,7 @@ def _columns(rules: Deduction, blocks: Sequence[Block]) -> dict[Entry, Polynomia
 
 
 def _pruned(rules: Deduction, blocks: list[Block], p: Polynomial) -> list[Block]:
-    """A monomial that p lacks, and that only diagonal entries of one sign give, forces those entries to zero."""
+    """Drop what is forced to zero: diagonal entries of one sign that alone give a monomial which p lacks."""
     columns, dropped = _columns(rules, blocks), set[tuple[int, int]]()
     while True:
         rows: dict[Monomial, list[tuple[Entry, bool]]] = {}
@@ -110,7 +110,7 @@ def _pruned(rules: Deduction, blocks: list[Block], p: Polynomial) -> list[Block]
 
 
 def _centre(blocks: Sequence[Block], columns: dict[Entry, Polynomial], p: Polynomial) -> list[Floats] | None:
-    """Gram matrices whose least eigenvalue is greatest."""
+    """Find the Gram matrices for p whose least eigenvalue is greatest."""
     import cvxpy
     from scipy import sparse
 
@@ -135,7 +135,7 @@ def _centre(blocks: Sequence[Block], columns: dict[Entry, Polynomial], p: Polyno
 
 
 def _narrowed(block: Block, gram: Floats, scale: float) -> Block:
-    """The basis of the matrix's range, in echelon form so that its entries are likely to be short rationals."""
+    """Narrow the block's basis to the matrix's range, in echelon form so that its entries are likely to be short."""
     values, vectors = np.linalg.eigh(gram)
     rows = vectors[:, values > NEGLIGIBLE * scale].T
     for index in range(len(rows)):
@@ -154,7 +154,7 @@ def _narrowed(block: Block, gram: Floats, scale: float) -> Block:
 def _exact(
     columns: dict[Entry, Polynomial], grams: list[Floats], p: Polynomial, grid: int
 ) -> list[list[list[Fraction]]] | None:
-    """The rounded entries, with the least change that makes the identity hold."""
+    """Return the rounded Gram matrices, with the least change that makes the identity hold."""
     entries = {(b, i, j): Fraction(round(grams[b][i, j] * grid), grid) for b, i, j in columns}
     error = p - total(column * entries[entry] for entry, column in columns.items())
     monomials = list(dict.fromkeys(m for q in (p, *columns.values()) for m in q.terms))
@@ -191,14 +191,17 @@ def _decomposed(rules: Deduction, blocks: list[Block], p: Polynomial) -> Line | 
 
 
 def by_squares(rules: Deduction, facts: Sequence[Line], p: Polynomial, strict: bool) -> Line | None:
-    """Failing that, the same for (1 + the sum of the variables' squares) p."""
+    """Prove p's sign by a sum of squares or, failing that, that of (1 + the sum of the variables' squares) p."""
     facts, scale = nearest(facts, p, MAX_FACTS), 1 / height(p)
     if any(height(fact.polynomial) > 1e100 for fact in facts):
         return None
     plain = rules.constant(ONE * scale)
     variables = [Polynomial.monomial(v) for v in sorted(p.variables) if not paired(rules.theory.atoms, v)]
     widened = rules.multiply(plain, rules.add(rules.constant(ONE), *map(rules.square, variables)))
-    for multiplier, extra in (plain, 0), *[(plain, 2)] * bool(facts), *[(widened, 0)] * bool(variables):
+    attempts = [(plain, 0), (plain, 2)] if facts else [(plain, 0)]
+    if variables:
+        attempts.append((widened, 0))
+    for multiplier, extra in attempts:
         target = multiplier.polynomial * p
         blocks = list(_blocks(rules, facts, target, extra))
         if strict:

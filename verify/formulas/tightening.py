@@ -1,6 +1,6 @@
-"""The best value of a constant. Counterexamples rule values out, and the search tries the simplest that are left.
+"""Finds the best value of a constant. Counterexamples rule values out, and the simplest that are left are tried.
 
-All is in terms of t, which is the constant or its negative, and is minimised.
+The search works in terms of t, which is the constant or its negative, and is minimised.
 """
 
 import math
@@ -23,7 +23,7 @@ from ratecert.verify.formulas.queries import counterexample_exists
 from ratecert.verify.formulas.smt import Formula, Logic, solve
 
 PRECISION, PRECISION_WITH_CHOICES, TINY = Fraction(1, 10**12), Fraction(1, 10**8), Fraction(1, 10**30)
-# How far past an exact value the counterexample is taken.
+# The counterexample is taken this far past an exact value.
 READABLE = Fraction(1, 10**4)
 STRIDES = (1, 10, 100, 10**4, 10**8, 10**16, 10**32)
 MAX_TRIES, SECONDS = 400, 3
@@ -32,14 +32,14 @@ PATIENCE = 3
 
 
 class _Stuck(Exception):
-    """The search cannot go on, for this reason."""
+    """The search cannot go on, for the reason in the message."""
 
 
 @dataclass(frozen=True)
 class Best:
     """The claim is proved at `value` if `attained`, and otherwise at all values just on the safe side of it.
 
-    It fails at `past`. `exact` means that z3 found no better value at all, and otherwise the best lies between the two.
+    The claim fails at `past`. `exact` means that z3 found no better value; otherwise the best lies between the two.
     """
 
     proof: Ruling
@@ -51,7 +51,7 @@ class Best:
     counterexample: Refutation | None = None
     remarks: Sequence[str] = ()
     proved: WrittenStatement | None = None
-    # Whether all values beyond `past` are ruled out.
+    # This says whether all values beyond `past` are ruled out.
     covered: bool = False
 
 
@@ -63,9 +63,9 @@ class Search:
         self._free, self._progress = [name, *choices], progress
         self._cuts, self._decider = Cuts(statement, self._free), Decider()
         self._tries, self._remarks = 0, list[str]()
-        # Whether every t up to `low` is known to fail, rather than only those that were tried.
+        # This says whether every t up to `low` is known to fail, rather than only those that were tried.
         self._covered = True
-        # Whether a value was met at which the statement is ill posed.
+        # The search turns wary once it meets a value at which the statement is ill posed.
         self._wary = False
         self._low: Fraction | None = None
         self._best: Values = {}
@@ -82,7 +82,7 @@ class Search:
         )
 
     def _t(self, value: Fraction, sign: str, side: int = 1) -> Formula:
-        """side * (t - value) has that sign."""
+        """Return the condition that side * (t - value) has the given sign."""
         return compared(self._name, side * self._direction, side * value, sign)
 
     def _solution(self, *conditions: Formula) -> Values | None:
@@ -97,7 +97,7 @@ class Search:
         return not self._wary or self._decider.inhabited(self._instance(values).hypotheses)
 
     def _candidate(self, target: Fraction) -> Values | None:
-        """At the target if it can be, since that is usually the easiest place."""
+        """Return values to try, with t at the target if it can be, since that is usually the easiest place."""
         values: Values | None = {self._name: self._direction * target}
         if self._choices:
             values = self._solution(self._t(target, ZERO))
@@ -114,7 +114,7 @@ class Search:
         return values
 
     def _reaches(self, target: Fraction) -> bool:
-        """Whether some t up to the target is proved. Either end of the bracket moves."""
+        """Return whether some t up to the target is proved, and move one end of the bracket accordingly."""
         astray = 0
         while (values := self._candidate(target)) is not None:
             self._tries += 1
@@ -130,7 +130,8 @@ class Search:
                 return True
             if ruling.refutation:
                 self._cuts.add(ruling.refutation.point)
-                astray += self._direction * values[self._name] != target
+                if self._direction * values[self._name] != target:
+                    astray += 1
             elif not ruling.ill_posed:
                 raise _Stuck(place)
             elif not self._wary:
@@ -146,7 +147,7 @@ class Search:
         return False
 
     def _targets(self) -> Iterator[Fraction]:
-        """Ever further to the safe side. A step's constant may have to be tiny, so zero is approached slowly."""
+        """Yield targets ever further to the safe side, nearing zero slowly since a step's constant may be tiny."""
         if self._direction < 0:
             yield from (-1 / Fraction(stride) for stride in STRIDES)
         yield from map(Fraction, STRIDES)
@@ -165,14 +166,14 @@ class Search:
         return self._low
 
     def _open_end(self, low: Fraction) -> WrittenStatement:
-        """The statement for all t above `low` and up to the best so far."""
+        """Return the statement for all t above `low` and up to the best so far."""
         constant, ends = named(self._name, SCALAR), [number(self._direction * end) for end in (low, self._high)]
         signs = ("<", "<=") if self._direction > 0 else (">", ">=")
         choices = {name: self._best[name] for name in self._choices}
         return self._instance(choices, build(signs[0], ends[0], constant), build(signs[1], constant, ends[1]))
 
     def _holds_down_to(self, low: Fraction) -> bool:
-        """And not merely because the hypotheses cannot hold near that end."""
+        """Return whether the claim is proved for all t down to `low`, with hypotheses that can hold near that end."""
         nearest = self._best | {self._name: self._direction * (low + TINY * self._resolution())}
         if not (self._cuts.within_limits(nearest) and self._decider.inhabited(self._instance(nearest).hypotheses)):
             return False
@@ -183,7 +184,7 @@ class Search:
         return size * (precision or (PRECISION_WITH_CHOICES if self._choices else PRECISION))
 
     def _narrow(self) -> bool:
-        """Whether the best value is the upper end, rather than an open lower end."""
+        """Narrow the bracket, and return whether the best value is its upper end rather than an open lower end."""
         low, streak, turn, tried = self._bracket(), 0, 0, set[Fraction]()
         while self._high - (low := self._low if self._low is not None else low) > self._resolution():
             high, turn = self._high, turn + 1
@@ -199,7 +200,7 @@ class Search:
         return True
 
     def _nothing_better(self, low: Fraction) -> bool:
-        """Whether z3 finds a counterexample for every t that is left between the ends."""
+        """Return whether z3 finds a counterexample for every t that is left between the ends."""
         between = [self._t(low, NONNEGATIVE), self._t(self._high, POSITIVE, -1)]
         if solve([*self._cuts.formulas(), *between], SECONDS).status == "unsat":
             return True

@@ -1,4 +1,4 @@
-"""A tree as a SymPy expression, built node by node. A vector is a column of n rows."""
+"""Turns a term into a SymPy expression, from its leaves up. A vector is a column of n rows."""
 
 from functools import reduce
 from operator import add, mul

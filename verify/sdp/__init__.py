@@ -1,1 +1,1 @@
-"""The search for V and the multipliers by semidefinite programming, made exact."""
+"""Searches for V and the multipliers by semidefinite programming, and makes them exact."""

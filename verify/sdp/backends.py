@@ -1,4 +1,4 @@
-"""The one floating-point problem that is ever solved, and the solvers that can do it.
+"""Solves the one floating-point problem that the searches here pose, with any of several solvers.
 
 Maximise t over y, such that every block of `data @ y` is at least t I and their traces average 1.
 """
@@ -72,7 +72,7 @@ class _Attempt:
 
 
 class Solver:
-    """The chosen solver, with a second one to try whenever it fails."""
+    """A solver runs the chosen backend, and tries a second one whenever that fails."""
 
     def __init__(self, name: str = "clarabel") -> None:
         name = name.lower()
@@ -86,7 +86,7 @@ class Solver:
         self._attempts = [_Attempt(name, partial(_cvxpy, name), 1e-3), direct]
 
     def centre(self, cone: Cone, data: Floats) -> tuple[Floats, float]:
-        """The y of greatest margin, and how far that margin may fall short of the best."""
+        """Return the y of greatest margin, and how far that margin may fall short of the best."""
         failures = []
         for attempt in self._attempts:
             try:

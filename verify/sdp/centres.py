@@ -1,4 +1,4 @@
-"""From one interior point to the greatest gap, along the analytic centres.
+"""Climbs from one interior point to the greatest gap, along the analytic centres.
 
 The gap multiplies V, so it is no variable of an SDP, and bisection would cost a dozen solves. Following the centres,
 which minimise size - log det at each gap, costs about one. A centre is also the point to round: it has room on every
@@ -16,7 +16,7 @@ from ratecert.verify.sdp.refine import Local
 
 NEWTON_STEPS = 60
 STRIDES = 100
-# How much of the way to the boundary one stride goes.
+# One stride goes this share of the way to the boundary.
 BOLDNESS = 0.9
 
 
@@ -39,14 +39,14 @@ class Path:
         return self.local.data @ y + shift * (self.local.slope @ y)
 
     def _centre(self, shift: float, y: Floats) -> Centre:
-        """Newton's method at a fixed gap, where the problem is convex."""
+        """Find the centre by Newton's method at a fixed gap, where the problem is convex."""
         local, cone = self.local, self.local.cone
         data = local.data + shift * local.slope
         for _ in range(NEWTON_STEPS):
             size = local.size * (cone.identity.sum() / (local.size @ y))
             whitening = cone.whitening(self._matrix(shift, y))
             white = cone.whiten(whitening, data)
-            # Through QR, since the Hessian squares a condition number that reaches 1e10.
+            # The step is found through QR, since the Hessian squares a condition number that reaches 1e10.
             root = np.asarray(np.linalg.qr(white * cone.isometry[:, None], mode="r"))
             descent = cone.identity @ white - size
             step = solve_with_root(root, descent)
@@ -98,7 +98,7 @@ class Path:
         return self._gap(self._centres[-1])
 
     def centre_at(self, gap: Fraction) -> Centre | None:
-        """None if the gap is beyond the path's reach."""
+        """Return the centre at the gap, or None if the gap is beyond the path's reach."""
         shift = float((gap - self.local.gap) / self.local.unit)
         centre: Centre | None = [centre for centre in self._centres if centre.shift <= shift][-1]
         for _ in range(STRIDES):

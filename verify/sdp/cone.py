@@ -1,4 +1,4 @@
-"""Block-diagonal symmetric matrices stored as vectors: single signs first, then each block's upper triangle."""
+"""Stores block-diagonal symmetric matrices as vectors: single signs first, then each block's upper triangle."""
 
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -15,7 +15,7 @@ FACTOR_BITS = 25
 
 @dataclass(frozen=True)
 class Whitening:
-    """S -> W S W', as a factor for each sign and a matrix on each block's triangle."""
+    """A whitening is the map S -> W S W', held as a factor for each sign and a matrix on each block's triangle."""
 
     signs: Floats
     blocks: list[Floats]
@@ -31,7 +31,7 @@ class Cone:
         self.isometry: Floats = np.sqrt(2 - self.identity)
 
     def split(self, stacked: Floats) -> tuple[Floats, list[Floats]]:
-        """The signs, and each block as a full symmetric matrix. Further axes are kept."""
+        """Return the signs, and each block as a full symmetric matrix. Further axes are kept."""
         signs, *parts = (stacked[rows] for rows in self.rows)
         blocks = [np.zeros((size, size, *stacked.shape[1:])) for size in self.sizes]
         for block, part, (i, j) in zip(blocks, parts, self._triangles, strict=True):
@@ -43,12 +43,12 @@ class Cone:
         return np.concatenate([signs, *map(np.linalg.eigvalsh, blocks)])
 
     def contains(self, point: Floats) -> bool:
-        """Whether the matrix is positive definite, as far as Cholesky's method can tell."""
+        """Return whether the matrix is positive definite, as far as Cholesky's method can tell."""
         signs, blocks = self.split(point)
         return bool(signs.min() > 0) and all(dpotrf(block, lower=True)[1] == 0 for block in blocks)
 
     def whitening(self, definite: Floats, *, exact: bool = False) -> Whitening:
-        """A congruence that takes this matrix to the identity; if `exact`, only near it, but free of rounding."""
+        """Return a congruence that takes the matrix to the identity; if `exact`, only near it, but free of rounding."""
         signs, blocks = self.split(definite)
         maps = []
         for block, (i, j) in zip(blocks, self._triangles, strict=True):
@@ -66,7 +66,7 @@ class Cone:
         return np.vstack([whitening.signs[:, None] * signs, *blocks])
 
     def orthonormaliser(self, data: Floats) -> Floats:
-        """T such that the columns of `data @ T` are orthonormal, as far as one step in doubles can make them."""
+        """Return T such that the columns of `data @ T` are orthonormal, as far as one step in doubles can make them."""
         scale = 1 / np.abs(data).max(axis=0)
         _, singular, directions = np.linalg.svd(data * scale * self.isometry[:, None], full_matrices=False)
         change: Floats = scale[:, None] * directions.T / np.maximum(singular, 1e-12 * singular[0])

@@ -1,4 +1,4 @@
-"""Obligations as one homogeneous matrix inequality, (A0 + gap A1) z > 0, in exact arithmetic.
+"""Writes requirements as one homogeneous matrix inequality, (A0 + gap A1) z > 0, in exact arithmetic.
 
 The unknowns are the multipliers, V's weights and a scale on the metric. Function values must cancel, which fixes
 some unknowns in terms of the others; z holds those that stay free, the scale last.
@@ -16,7 +16,7 @@ from ratecert.certificates.core.forms import ZERO, Form
 from ratecert.certificates.core.rationals import Weights
 from ratecert.solvers.arrays.exact import binary_size, kernel, rational_matrix, reduced, to_fraction
 
-# One unknown's part in each requirement's remainder.
+# A column holds one unknown's part in each requirement's remainder.
 Column = Mapping[str, Form]
 # The factor on the initial quantity is found as if it were the multiplier of a fact of this name.
 START = "start"
@@ -24,7 +24,7 @@ START = "start"
 
 @dataclass(frozen=True)
 class Block:
-    """A diagonal block: its upper triangle by columns, and the binary size expected of each basis vector."""
+    """A diagonal block holds its upper triangle by columns, and the binary size expected of each basis vector."""
 
     constant: fmpq_mat
     slope: fmpq_mat
@@ -36,8 +36,9 @@ def triangle(size: int) -> list[tuple[int, int]]:
 
 
 def _useful_facts(requirement: Requirement) -> dict[str, Form]:
-    """A goal of function values alone needs only signs; leaving out the metric's own gives it weight 1 in V."""
+    """Return the facts worth a multiplier. A goal of function values alone needs only signs, less the metric's own."""
     goals = [*requirement.fixed.values(), *requirement.with_rate.values(), requirement.least, requirement.per_start]
+    # Leaving out the metric's own sign gives the metric the weight 1 in V.
     signs_suffice = requirement.per_floor == ZERO and not any(goal.products for goal in goals)
     return {
         name: fact
@@ -84,7 +85,7 @@ class Pencil:
         return -half if member is None or member.is_point(vector) else half
 
     def _size(self, *columns: Column) -> int:
-        """The binary size of the largest coefficient, in units where function values are near 1."""
+        """Return the binary size of the largest coefficient, in units where function values are near 1."""
         sizes: list[int] = []
         for name, form in (part for column in columns for part in column.items()):
             sizes += map(binary_size, form.values.values())
@@ -93,7 +94,7 @@ class Pencil:
         return max(sizes)
 
     def _cancel_values(self, fixed: list[Column], moving: list[Column]) -> tuple[list[fmpq_mat], list[int]]:
-        """P0 and P1 such that the unknowns (P0 + gap P1) z leave no function value over, and which unknowns z holds."""
+        """Return P0 and P1 such that the unknowns (P0 + gap P1) z leave no function value, and which ones z holds."""
         count, weights = len(self._facts), len(fixed) - len(self._facts)
         columns = [*fixed, *moving[count:]]
         values = sorted({(name, value) for column in columns for name, form in column.items() for value in form.values})
@@ -122,23 +123,26 @@ class Pencil:
             for index, column in enumerate(columns):
                 for key, value in column.get(name, ZERO).products.items():
                     if key in rows:
-                        matrix[rows[key], index] = fmpq(value.numerator, value.denominator << (key[1] != key[2]))
+                        places = 1 if key[1] == key[2] else 2
+                        matrix[rows[key], index] = fmpq(value.numerator, value.denominator * places)
             return matrix
 
         still, (constant, slope) = entries(fixed), self._unknowns
         sizes = [self._vector_size(name, space, vector) for vector in basis]
         return Block(still * constant, still * slope + entries(moving) * constant, sizes)
 
-    def cost(self, prices: Mapping[tuple[str, str], Fraction], gap: Fraction) -> fmpq_mat:
-        """The row that gives, from z, the sum of price * multiplier over these obligations and facts."""
+    def _unknowns_at(self, gap: Fraction) -> fmpq_mat:
         constant, slope = self._unknowns
+        return constant + slope * fmpq(gap.numerator, gap.denominator)
+
+    def cost(self, prices: Mapping[tuple[str, str], Fraction], gap: Fraction) -> fmpq_mat:
+        """Return the row that gives, from z, the sum of price * multiplier over these requirements and facts."""
         row = [prices.get(fact, 0) for fact in self._facts] + [0] * (len(self._terms) + 1)
-        return rational_matrix([row]) * (constant + slope * fmpq(gap.numerator, gap.denominator))
+        return rational_matrix([row]) * self._unknowns_at(gap)
 
     def proof(self, z: Sequence[Fraction], gap: Fraction) -> Proof:
-        """The V and the multipliers that z stands for, with the scale on the metric divided out."""
-        constant, slope = self._unknowns
-        unknowns = (constant + slope * fmpq(gap.numerator, gap.denominator)) * rational_matrix([[x] for x in z])
+        """Return the V and the multipliers that z stands for, with the scale on the metric divided out."""
+        unknowns = self._unknowns_at(gap) * rational_matrix([[x] for x in z])
         *values, scale = map(to_fraction, unknowns.entries())
         found = dict(zip(self._facts, values, strict=False))
         multipliers: dict[str, Weights] = {
@@ -152,7 +156,7 @@ class Pencil:
 
 
 def _independent(forms: Iterable[Form], space: str) -> list[str]:
-    """Basis vectors, less one for each direction that no form sees: such a direction rules out an interior point."""
+    """Return the basis vectors, less one for each direction that no form sees, which would leave no interior."""
     rows: list[dict[str, Fraction]] = []
     for form in forms:
         by_vector: dict[str, dict[str, Fraction]] = {}

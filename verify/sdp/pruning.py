@@ -12,7 +12,7 @@ from ratecert.solvers.arrays.exact import rational_matrix, reduced
 
 
 def _independent(forms: Mapping[str, Form]) -> set[str]:
-    """Those that are no combination of earlier ones."""
+    """Return the names of the forms that are no combination of earlier ones."""
     columns = [{**form.values, **form.products} for form in forms.values()]
     keys = list(dict.fromkeys(key for column in columns for key in column))
     if not keys:
@@ -21,18 +21,18 @@ def _independent(forms: Mapping[str, Form]) -> set[str]:
     return {names[pivot] for pivot in reduced(rational_matrix([[c.get(key, 0) for c in columns] for key in keys]))[1]}
 
 
-def _symbols(form: Form) -> set[str]:
+def form_symbols(form: Form) -> set[str]:
     return {*form.values, *(symbol for _, *pair in form.products for symbol in pair)}
 
 
 def _homogeneous(requirement: Requirement) -> Requirement:
-    """The variances' constants are paid for by the floor. And no error need be orthogonal to what nothing else sees."""
+    """Drop the variances' constants, which the floor pays for, and orthogonality to what nothing else sees."""
     others = [fact for name, fact in requirement.facts.items() if not name.startswith("unbiased")]
-    seen = set().union(*map(_symbols, [*others, *requirement.fixed.values(), *requirement.with_rate.values()]))
+    seen = set().union(*map(form_symbols, [*others, *requirement.fixed.values(), *requirement.with_rate.values()]))
     facts = {
         name: fact - fact.values.get("1", 0) * ONE if name.startswith(f"variance({NOISE}") else fact
         for name, fact in requirement.facts.items()
-        if _symbols(fact) <= seen
+        if form_symbols(fact) <= seen
     }
     return replace(requirement, facts=facts)
 
@@ -47,7 +47,7 @@ def pruned(setting: Setting, owed: Mapping[str, Requirement]) -> Mapping[str, Re
     loose |= {"x0", "x offset"} if members.metric_name == "gap" else set()
 
     def usable(forms: Mapping[str, Form]) -> dict[str, Form]:
-        return {name: form for name, form in forms.items() if loose.isdisjoint(_symbols(form))}
+        return {name: form for name, form in forms.items() if loose.isdisjoint(form_symbols(form))}
 
     def equations(requirement: Requirement) -> dict[str, Form]:
         return {name: fact for name, fact in usable(requirement.facts).items() if name in requirement.equalities}

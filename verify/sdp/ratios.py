@@ -1,4 +1,4 @@
-"""The least ratio of two linear functions over the cone at one gap, by a barrier method from the centre."""
+"""Finds the least ratio of two linear functions over the cone at one gap, by a barrier method from the centre."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ GROWTH = 30
 
 
 def least_ratio(local: Local, start: Centre, top: Floats, bottom: Floats, tolerance: float) -> Floats:
-    """Both are positive at the start. Minimises t log(top/bottom) + the centres' own barrier, for a growing t."""
+    """Minimise t log(top/bottom) + the centres' own barrier, for a growing t. Both rows are positive at the start."""
     cone, y, data = local.cone, start.y, local.data + start.shift * local.slope
     if not top.any():  # Noise costs nothing where every call is a prox.
         return y

@@ -35,9 +35,10 @@ def _diagonal(exponents: list[int]) -> arb_mat:
 
 @dataclass(frozen=True)
 class Local:
-    """The pencil in doubles around an interior point: `(data + shift * slope) @ y` at the gap `gap + shift * unit`.
+    """A local pencil is the pencil in doubles around an interior point.
 
-    `size @ y` is the matrix's trace in the original units.
+    At the gap `gap + shift * unit` its matrix is `(data + shift * slope) @ y`. `size @ y` is the matrix's trace in the
+    original units.
     """
 
     cone: Cone
@@ -51,7 +52,7 @@ class Local:
     precision: int
 
     def row(self, exact: fmpq_mat) -> tuple[Floats, Fraction]:
-        """A linear function of z as one of y, with its largest entry near 1; and the factor that was divided out."""
+        """Return a linear function of z as one of y, with its largest entry near 1, and the factor divided out."""
         with ctx.workprec(self.precision):
             row = arb_mat(exact) * self.variables
             unit = max(abs(midpoint(entry)) for entry in row.entries()) or Fraction(1)
@@ -63,7 +64,7 @@ class Local:
 
 
 class _Frame:
-    """The pencil at one gap, with the change of coordinates so far, in high precision."""
+    """A frame holds the pencil at one gap, with the change of coordinates so far, in high precision."""
 
     def __init__(self, pencil: Pencil, gap: Fraction) -> None:
         self.cone = Cone(len(pencil.signs.sizes), [len(block.sizes) for block in pencil.blocks])
@@ -100,7 +101,7 @@ class _Frame:
 
 
 def find_interior(pencil: Pencil, gap: Fraction, unit: Fraction, solver: Solver) -> Local | None:
-    """`unit` is the size of the gaps in question, which tells how thin the feasible set may be."""
+    """Find an interior point at the gap. `unit`, the size of the gaps in question, tells how thin the set may be."""
     bits = max(0, -binary_size(unit)) + pencil.spread
     rounds, precision = 5 + bits // 10, 192 + 4 * bits
     with ctx.workprec(precision):

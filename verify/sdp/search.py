@@ -1,4 +1,4 @@
-"""Rates by SDP: build the pencil, find its interior, climb to the greatest gap, and round to short rationals."""
+"""Finds rates by SDP: builds the pencil, finds its interior, climbs to the greatest gap, and rounds the proof."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -41,7 +41,7 @@ class RateSearch:
         curvatures, self._owed = hints(setting).curvatures, requirements(setting, lookahead, start=start)
         self.pencil = Pencil(pruned(setting, self._owed), {**curvatures, ROOTS: curvatures["x"]}, _reaches(setting))
         self._ceiling, self._solver, self._lookahead = ceiling, solver, lookahead
-        # What each unit of a fact's multiplier adds to E V in a step.
+        # Each unit of a fact's multiplier adds this much to E V in a step.
         facts = self._owed["decrease"].facts
         self.variances = {name: fact.values["1"] for name, fact in facts.items() if "1" in fact.values}
 
@@ -50,7 +50,7 @@ class RateSearch:
         return Path(local) if local else None
 
     def estimate(self, tolerance: float) -> Fraction:
-        """The greatest gap by floating point, or 0. Good for comparing steps, and proves nothing."""
+        """Return the greatest gap by floating point, or 0. The estimate serves to compare steps, and proves nothing."""
         path = self.path()
         return path.climb(tolerance) if path else Fraction(0)
 
@@ -79,7 +79,7 @@ class RateSearch:
         return replace(contraction, lookahead=self._lookahead, floor=rounded(added / gap, FLOOR_DIGITS, UP)), weights
 
     def shortened(self, local: Local, y: Floats, gap: Fraction) -> Proof | None:
-        """With about the fewest significant digits that pass the exact test, and keep the floor and the start."""
+        """Round the proof to about the fewest digits that pass the exact test and keep the floor and the start."""
         point = local.exact(y)
         precise, loss = self._proof(point, gap)[0], 1 + Fraction(TOLERANCE) / 4
 

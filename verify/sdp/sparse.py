@@ -1,4 +1,4 @@
-"""Few inequalities and short weights for goals that hold: leave some out, and see if an interior is left."""
+"""Finds few inequalities and short weights for goals that hold, by leaving some out while an interior is left."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -8,16 +8,17 @@ from typing import TypeVar
 import numpy as np
 
 from ratecert.certificates.claims.contraction import Requirement
-from ratecert.certificates.core.forms import ONE, ZERO, Form
+from ratecert.certificates.core.forms import ONE, ZERO
 from ratecert.certificates.core.rationals import Weights, rounded
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.sdp.backends import Solver, SolverFailure
 from ratecert.verify.sdp.centres import Path
 from ratecert.verify.sdp.pencil import Pencil
+from ratecert.verify.sdp.pruning import form_symbols
 from ratecert.verify.sdp.refine import Local, find_interior
 
 Answer = TypeVar("Answer")
-# A fact of an requirement, or with TERM for the requirement a term of V.
+# A part names a requirement and one of its facts, or holds TERM and a term of V.
 Part = tuple[str, str]
 TERM, SLACK = "", "slack"
 FEW = 60
@@ -26,12 +27,8 @@ DIGITS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 34, 44)
 WORK, WORK_PER_SOLVE = 600_000, 2500
 
 
-def _symbols(form: Form) -> set[str]:
-    return {*form.values, *(symbol for _, *pair in form.products for symbol in pair)} - {"1"}
-
-
 class Thinning:
-    """Each requirement is that its `fixed` terms, with weights to be found, reach `least`. The rate is folded in."""
+    """A thinning drops parts of requirements whose `fixed` terms, with the rate folded in, must reach `least`."""
 
     def __init__(
         self, owed: Mapping[str, Requirement], curvatures: Weights, unit: Fraction, progress: Progress
@@ -63,15 +60,15 @@ class Thinning:
         return (pencil, local) if local else None
 
     def _groups(self) -> Iterator[frozenset[Part]]:
-        """All that mentions one symbol: left out one at a time, these would leave a direction with no interior."""
+        """Yield the parts that mention each symbol. Left out one at a time, they would leave no interior."""
         for name, owed in self._owed.items():
-            uses = {(name, fact): _symbols(form) for fact, form in owed.facts.items()}
-            uses |= {(TERM, term): _symbols(form) for term, form in owed.fixed.items()}
-            for symbol in sorted(set().union(*uses.values()) - _symbols(owed.least), reverse=True):
+            uses = {(name, fact): form_symbols(form) for fact, form in owed.facts.items()}
+            uses |= {(TERM, term): form_symbols(form) for term, form in owed.fixed.items()}
+            for symbol in sorted(set().union(*uses.values()) - form_symbols(owed.least) - {"1"}, reverse=True):
                 yield frozenset(part for part, symbols in uses.items() if symbol in symbols)
 
     def _thinned(self, importance: Mapping[Part, Fraction]) -> Iterator[tuple[Pencil, Local]]:
-        """Each has fewer parts than the one before."""
+        """Yield pencils with an interior point, each with fewer parts than the one before."""
         terms = [(TERM, term) for term in next(iter(self._owed.values())).fixed]
         facts = [(name, fact) for name, owed in self._owed.items() for fact in owed.facts]
         kept = frozenset([*terms, *facts])
@@ -80,12 +77,8 @@ class Thinning:
         yield found
         facts.sort(key=lambda part: importance.get(part, 0))
         # With V given, few symbols can go, and it takes a solve to try each.
-        waiting = [list(group) for group in (self._groups() if terms or len(facts) <= FEW else ())] + [
-            facts,
-            terms[::-1],
-        ]
-        divisible = len(waiting) - 2
-        for index, parts in enumerate(waiting):
+        groups = [list(group) for group in self._groups()] if terms or len(facts) <= FEW else []
+        for index, parts in enumerate([*groups, facts, terms[::-1]]):
             stack = [parts]
             while stack and self._work < WORK:
                 if not (trial := [part for part in stack.pop() if part in kept]):
@@ -93,13 +86,13 @@ class Thinning:
                 if found := self._interior(kept.difference(trial)):
                     kept = kept.difference(trial)
                     yield found
-                elif index >= divisible and len(trial) > 1:
+                elif index >= len(groups) and len(trial) > 1:
                     stack += [trial[len(trial) // 2 :], trial[: len(trial) // 2]]
 
     def search(
         self, importance: Mapping[Part, Fraction], accept: Callable[[Weights, dict[str, Weights]], Answer | None]
     ) -> Answer | None:
-        """What `accept` makes of the shortest V and multipliers that it takes, on the fewest parts that have any."""
+        """Return what `accept` makes of the shortest V and multipliers it takes, on the fewest parts that have any."""
         for pencil, local in list(self._thinned(importance))[:-4:-1]:
             try:
                 centre = Path(local).centre_at(Fraction(0))

@@ -14,7 +14,7 @@ from ratecert.verify.sdp.ratios import least_ratio
 from ratecert.verify.sdp.search import GAP_DIGITS, TOLERANCE, RateSearch
 from ratecert.verify.targets import Target, logarithm
 
-# Of the greatest gap. They are tried in turn, until the merit falls.
+# These shares of the greatest gap are tried in turn, until the merit falls.
 SHARES = ("1", "0.998", "0.99", "0.97", "0.94", "0.9", "0.85", "0.8", "0.7", "0.6", "0.5", "0.35", "0.2", "0.1")
 FEW_SHARES = ("0.98", "0.9", "0.75", "0.5", "0.2")
 
@@ -32,7 +32,7 @@ def _untargeted(gap: Fraction, floor: Fraction) -> float:
 
 
 def merit(target: Target | None, contraction: Contraction) -> float:
-    """Without a target, it is that of the gap over the floor."""
+    """Return the contraction's merit for the target or, without one, the logarithm of the gap over the floor."""
     return target.merit_of(contraction) if target else _untargeted(1 - contraction.rate, contraction.floor)
 
 
@@ -43,7 +43,7 @@ class Tradeoff:
         self._scale = path.local.row(rational_matrix([[0] * (width - 1) + [1]]))
 
     def _least(self, centre: Centre, gap: Fraction, per_start: Fraction) -> tuple[Fraction, Fraction, Floats]:
-        """The floor and the start for which floor + per_start x start is least."""
+        """Return the floor and the start for which floor + per_start x start is least, and their point y."""
         local, (scale, unit) = self._path.local, self._scale
         floors = {("decrease", name): x / gap for name, x in self._search.variances.items()}
         rows = [
@@ -65,9 +65,9 @@ class Tradeoff:
             floor, start, y = self._least(centre, gap, Fraction(1))
         elif target.accuracy is None:
             floor, start, y = self._least(centre, gap, target.per_start(gap))
-        else:  # Dinkelbach's step towards the least start/(accuracy - floor).
+        else:  # Take Dinkelbach's steps towards the least start/(accuracy - floor).
             floor, start, y = self._least(centre, gap, Fraction(0))
-            for _ in range(2 * (floor < target.accuracy)):
+            for _ in range(2 if floor < target.accuracy else 0):
                 floor, start, y = self._least(centre, gap, max(target.accuracy - floor, Fraction(0)) / start)
         return Option(gap, floor, target.merit(gap, floor, start), y)
 
@@ -82,7 +82,7 @@ class Tradeoff:
 
 
 def estimate(search: RateSearch, target: Target, tolerance: float) -> float:
-    """The best merit by floating point. Good for comparing steps, and proves nothing."""
+    """Return the best merit by floating point. The estimate serves to compare steps, and proves nothing."""
     path = search.path()
     options = Tradeoff(search, path, target, tolerance).options(FEW_SHARES) if path else ()
     return max((option.merit for option in options), default=float("-inf"))
@@ -91,7 +91,7 @@ def estimate(search: RateSearch, target: Target, tolerance: float) -> float:
 def best(
     search: RateSearch, target: Target | None, rate: Fraction | None, rivals: Sequence[Contraction]
 ) -> Proof | None:
-    """At the rate, if one is asked for. If it can be, it is no worse than any rival in either the gap or the floor."""
+    """Return the best proof, at `rate` if given. If it can be, it is no worse than any rival in gap or in floor."""
     path = search.path(Fraction(0) if rate is None else 1 - rate)
     if path is None:
         return None

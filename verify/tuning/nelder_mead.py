@@ -1,4 +1,4 @@
-"""Nelder and Mead's search, for an objective that is costly, has kinks, and can often be ruled out cheaply."""
+"""Runs Nelder and Mead's search, for an objective that is costly, has kinks, and can often be ruled out cheaply."""
 
 import math
 from collections.abc import Callable
@@ -7,12 +7,12 @@ import numpy as np
 
 from ratecert.solvers.arrays.floats import Floats
 
-# The value at a point; or anything no greater than the second argument, if the value is no greater than that.
+# An objective returns the value at a point. If that is at most the second argument, any number that is will do.
 Objective = Callable[[Floats, float], float]
 
 
 def maximise(objective: Objective, start: Floats, radius: float, tolerance: float, moves: int) -> Floats:
-    """Stops when the simplex is small and its values agree to within `tolerance`."""
+    """Return the best point found, stopping when the simplex is small and its values agree to within `tolerance`."""
     corners = [start, *(start + radius * axis for axis in np.eye(len(start)))]
     simplex = [(objective(corner, -math.inf), corner) for corner in corners]
     for _ in range(moves):
@@ -36,13 +36,12 @@ def maximise(objective: Objective, start: Floats, radius: float, tolerance: floa
             simplex[-1] = between
             continue
         mirrored = probe(1, worst)
+        to_beat = max(worst, mirrored[0])
         if mirrored[0] > best:
             simplex[-1] = max(mirrored, probe(2, mirrored[0]), key=lambda vertex: vertex[0])
         elif mirrored[0] > runner_up:
             simplex[-1] = mirrored
-        elif (closer := probe(0.5 if mirrored[0] > worst else -0.5, max(worst, mirrored[0])))[0] > max(
-            worst, mirrored[0]
-        ):
+        elif (closer := probe(0.5 if mirrored[0] > worst else -0.5, to_beat))[0] > to_beat:
             simplex[-1] = closer
         else:
             simplex[1:] = [(objective((top + corner) / 2, -math.inf), (top + corner) / 2) for _, corner in simplex[1:]]

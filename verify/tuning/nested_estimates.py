@@ -1,4 +1,4 @@
-"""ALSET's bound in floating point, as a function of its steps. Good for comparing steps, and proves nothing."""
+"""Estimates ALSET's bound from its steps in floating point, which serves to compare steps and proves nothing."""
 
 import math
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ class Outside(Exception):
 
 @dataclass(frozen=True)
 class Estimate:
-    """The mean squared gradient over K steps is at most start/K + floor."""
+    """An estimate says that the mean squared gradient over K steps is at most start/K + floor."""
 
     steps: Values
     start: float
@@ -30,7 +30,7 @@ class Estimate:
 
 
 class Model:
-    """Takes the steps that are `given`, and finds each other one from a coordinate that may be any real number.
+    """A model takes the steps that are `given`, and finds each other one from a coordinate that may be any real.
 
     If `sharp` it stands for the SDP, whose weights it finds from the three constants of Young's inequality.
     """
@@ -78,7 +78,7 @@ class Model:
         return Estimate(steps, descent.gap * self._sizes[0] + descent.distance * self._sizes[1], descent.floor)
 
     def _by_weights(self, alpha: float, eta: float, loop: Any, room: float, z: Values) -> tuple[float, float]:
-        """As in the theorem, but with the least weight on the distance, and a free one on |hbar - grad F|^2."""
+        """Return start and floor with the least weight on the distance, and a free one on |hbar - grad F|^2."""
         c, on_error = self._c, alpha * math.exp(z["lag"]) / 2
         split = math.exp(z["bias"]) if "bias" in z else 0.0
         on_lag, on_bias = on_error * (1 + split), on_error * (1 + 1 / split) if split else 0.0

@@ -1,4 +1,4 @@
-"""The largest steps that the theorem's conditions allow, and which condition limits each step."""
+"""Finds the largest steps that the theorem's conditions allow, and which condition limits each step."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -12,12 +12,12 @@ from ratecert.certificates.core.rationals import DOWN, UP, decimal_text, rounded
 
 
 def best_beta(c: Constants) -> Fraction:
-    """Past this the inner step contracts less, and adds more noise."""
+    """Return the beta past which the inner step contracts less, and adds more noise."""
     return min(2 / (c.mu + c.l_g), c.mu / (c.mu**2 + c.w1))
 
 
 def largest_alphas(theorem: Theorem, room: Any, root: Callable[[Any], Any]) -> dict[str, Any]:
-    """`room` is 1/p^T - 1, or None if p = 0. For fractions or floats."""
+    """Return each condition's largest alpha, in fractions or floats. `room` is 1/p^T - 1, or None if p = 0."""
     found = {"C2": 1 / (4 * theorem.Q)}
     if room is not None:
         found["C3"] = 2 * room / (theorem.linear + root(theorem.linear**2 + 4 * theorem.quadratic * room))
@@ -32,7 +32,7 @@ def _edge_of_theta(theorem: Theorem, inside: Fraction, outside: Fraction) -> Fra
 
 
 def limits(nesting: Nesting) -> dict[str, dict[str, Any]]:
-    """For alpha and for beta, with all else as it is: the `condition` that it meets first, and its `largest` value."""
+    """Return for alpha and beta, with all else fixed, the `condition` that each meets first and its `largest` value."""
     c, alpha, beta = constants_of(nesting), nesting["alpha"], nesting["beta"]
     found = {"beta": ("C1", 2 / (c.mu + c.l_g))}
     if inner_factor(c, beta) < 1:
@@ -62,7 +62,7 @@ def limits_text(nesting: Nesting, found: dict[str, dict[str, Any]]) -> str:
 def failures_text(nesting: Nesting) -> str | None:
     c = constants_of(nesting)
     if (p := inner_factor(c, nesting["beta"])) >= 1:
-        first = f"(C1) {CONDITIONS['C1']} fails, and " * (nesting["beta"] * (c.mu + c.l_g) > 2)
+        first = f"(C1) {CONDITIONS['C1']} fails, and " if nesting["beta"] * (c.mu + c.l_g) > 2 else ""
         return f"{first}(C3) {CONDITIONS['C3']} fails: the inner step has the factor p = {decimal_text(p, UP)}"
     theorem, alpha = theorem_of(nesting), nesting["alpha"]
     sides = {name: condition.left for name, condition in theorem.conditions(alpha).items()}

@@ -40,14 +40,14 @@ class Chooser:
         return math.log(1 + found.start / (accuracy - found.floor)) + samples
 
     def _afresh(self, nesting: Nesting, near: Values) -> _Best:
-        """The theorem's best steps are easier to find, and the SDP admits them too."""
+        """Search for steps, if `sharp` from the theorem's best, which are easier to find and suit the SDP too."""
         if not self._sharp:
             return self._descend(nesting, near)
         z = self._descend(nesting, by_theorem=True).z
         return self._descend(nesting, near, {**z, "alpha": z.get("alpha", 0.0) ** 2})
 
     def _descend(self, nesting: Nesting, *near: Values, by_theorem: bool = False) -> _Best:
-        """N is fixed."""
+        """Minimise the cost over the steps that are left out, with N fixed."""
         self._tried += 1
         self._progress("choosing steps", self._tried, None)
         given = {name: float(nesting[name]) for name in STEPS if name in nesting.parameters}
@@ -69,7 +69,7 @@ class Chooser:
             return min(HOPELESS, tried(point).cost)
 
         point = min((np.array([{**model.first, **z}[name] for name in names]) for z in ({}, *near)), key=cost)
-        for _ in range(6 * bool(names)):
+        for _ in range(6 if names else 0):
             before, simplex = cost(point), point + np.vstack([0 * point, 0.6 * np.eye(len(names))])
             options = {"initial_simplex": simplex, "xatol": 1e-2, "fatol": 1e-5, "adaptive": len(names) > 2}
             point = minimize(cost, point, method="Nelder-Mead", options=options).x
@@ -78,7 +78,7 @@ class Chooser:
         return tried(point)
 
     def _with_N(self, nesting: Nesting) -> tuple[Nesting, _Best]:
-        """The bias hardly falls until N nears kappa, so the search does not stop before that."""
+        """Choose N and the steps. The bias hardly falls until N nears kappa, so the search goes at least that far."""
         mu, top = curvatures(nesting)
         kappa, found = float(top / mu), {1: self._afresh(nesting.with_(N=1), {})}
 
@@ -103,7 +103,7 @@ class Chooser:
         return nesting.with_(N=best()), found[best()]
 
     def completed(self, nesting: Nesting) -> tuple[Nesting, Estimate] | None:
-        """Each step is rounded in turn, and the later ones are chosen again."""
+        """Fill in the steps that are left out. Each is rounded in turn, and the later ones are chosen again."""
         free = nesting.is_neumann and "N" not in nesting.parameters
         nesting, best = self._with_N(nesting) if free else (nesting, self._afresh(nesting, {}))
         if best.estimate and "T" not in nesting.parameters:

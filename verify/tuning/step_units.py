@@ -17,7 +17,7 @@ SCALE, MOST_STEPS = 4, 6
 
 
 def _iterates(members: FunctionClass, step: Recurrence, curvature: int) -> list[float]:
-    """After three steps on a quadratic."""
+    """Return the method's iterates after three steps on a quadratic."""
 
     def answer(call: Call, *points: Vector) -> Vector:
         total, a = sum(point.coordinate(0) for point in points), curvature * (call.term + 1)
@@ -32,7 +32,7 @@ def _iterates(members: FunctionClass, step: Recurrence, curvature: int) -> list[
 
 
 def dimensions(question: Question, members: FunctionClass) -> dict[str, tuple[int, str]]:
-    """For each step that is left out, the power of a curvature that it is, and the space that it acts in."""
+    """Return, for each step that is left out, the power of a curvature that it is and the space that it acts in."""
     method, names = question.method, step_names(question.method, question.class_name)
     plain = {**dict.fromkeys(names, TRIAL_STEP), **question.given}
 

@@ -24,11 +24,11 @@ from ratecert.verify.witnesses.slowest import slowest
 
 STEP_DIGITS, TUNING_DIGITS = 4, 16
 TOLERANCE = 2e-3
-# Factors on the cautious steps, as logarithms, tried in turn until one is certified.
+# These factors on the cautious steps, as logarithms, are tried in turn until one is certified.
 RETREATS = (0, -0.7, 0.35, -1.4, 0.6, -2.8, 1.4, -4.2, 2.8, -7, -10, -14, -20, -28, -40)
 # A pure number is 1 - NEAR_ONE sinh(t), since a good momentum is known by its distance from 1.
 NEAR_ONE, PURE_STARTS, PURE_SCAN = 1e-4, (0, 0.5, 1), (0, 0.5, 0.9, 0.99, 0.999, 1, 1.5)
-# It estimates the bound over a horizon at a setting, to within a tolerance.
+# Such a function estimates the bound over a horizon at a setting, to within a tolerance.
 Estimate = Callable[[Setting, float], float]
 
 
@@ -44,9 +44,9 @@ def _triple_momentum(members: Sum) -> Weights:
 
 
 class _Landscape:
-    """The logarithm of the gap or of 1/bound, or a target's merit, over a coordinate for each free step.
+    """A landscape is the logarithm of the gap or of 1/bound, or a target's merit, over a coordinate per free step.
 
-    That is 0 at a cautious size.
+    The coordinate of a step size is 0 at its cautious value.
     """
 
     def __init__(self, question: Question, solver: Solver, progress: Progress, bound: Estimate | None) -> None:
@@ -126,7 +126,7 @@ class _Landscape:
 
 
 def _bolder(landscape: _Landscape, start: Floats) -> list[Floats]:
-    """What is best on quadratics, with all the steps free and with the pure numbers alone; and points on the way."""
+    """Return what is best on quadratics, with all steps free and with the pure numbers alone, and points on the way."""
     scanned = max(
         (np.where(landscape.pure, landscape.point(0, x), start) for x in PURE_SCAN), key=landscape.on_quadratics
     )
@@ -146,7 +146,7 @@ def _bolder(landscape: _Landscape, start: Floats) -> list[Floats]:
 
 
 def _calmer(landscape: _Landscape, start: Floats) -> Floats:
-    """Noise asks for shorter steps, perhaps by many orders of magnitude."""
+    """Scale the step sizes while that helps. Noise asks for shorter steps, perhaps by many orders of magnitude."""
     for stride in 2.8, 1.4:
         for side in -stride, stride:
             while landscape.certified(further := start + side * ~landscape.pure) > landscape.certified(start) + 1e-9:
@@ -155,7 +155,7 @@ def _calmer(landscape: _Landscape, start: Floats) -> Floats:
 
 
 def choose_steps(question: Question, solver: Solver, progress: Progress, bound: Estimate | None = None) -> Setting:
-    """The best steps found. If none is certified, those that do best on quadratics."""
+    """Return the setting with the best steps found or, if none is certified, those that do best on quadratics."""
     landscape = _Landscape(question, solver, progress, bound)
     members, pure_starts = landscape.members, PURE_STARTS if landscape.pure.any() else (0,)
     if question.method.name == "triple-momentum" and isinstance(members, Sum) and has_linear_rates(members):

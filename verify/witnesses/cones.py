@@ -1,4 +1,4 @@
-"""Witnesses with one curvature on each side of 0, on which momentum can be slower than on any quadratic."""
+"""Finds witnesses with one curvature on each side of 0, on which momentum can be slower than on any quadratic."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -29,13 +29,13 @@ def _advance(setting: Setting, member: Candidates, states: Floats, steps: int) -
 
 
 def _cones(setting: Setting, member: Candidates) -> Iterator[tuple[Floats, int]]:
-    """Narrow cones around the direction that the fastest-growing run settles on, with their periods."""
+    """Yield narrow cones around the direction that the fastest-growing run settles on, with their periods."""
     size = len(setting.recurrence.successor)
     states, grown = np.random.default_rng(0).standard_normal((size, STARTS)), np.zeros(STARTS)
     for step in range(SETTLING):
         states = _advance(setting, member, states, 1)
         lengths = np.linalg.norm(states, axis=0)
-        states, grown = states / lengths, grown + np.log(lengths) * (2 * step > SETTLING)
+        states, grown = states / lengths, grown + np.log(lengths) * (1 if 2 * step > SETTLING else 0)
     axis = later = states[:, [np.nan_to_num(grown, nan=-inf).argmax()]]
     for period in range(1, MAX_PERIOD + 1):
         later = _advance(setting, member, later, 1)
@@ -48,7 +48,7 @@ def _cones(setting: Setting, member: Candidates) -> Iterator[tuple[Floats, int]]
 
 
 def slower_on_two_curvatures(setting: Setting, known: Slowest) -> Slowest:
-    """`known`, unless such a witness beats it."""
+    """Return a witness with two curvatures on which the method is slower than on `known`, or else `known`."""
     members, names = setting.function_class, list(setting.recurrence.successor)
     if not isinstance(members, Sum) or not 0 < members.parts[0].lo < members.parts[0].hi < inf:
         return known

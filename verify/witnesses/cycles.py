@@ -24,7 +24,7 @@ DIGITS = (4, 8, 14)
 
 
 def _cycles(setting: Setting, period: int, solver: Solver) -> list[Interpolated]:
-    """The same cycle at several precisions. The solution is the origin, where each term's gradient is zero."""
+    """Return one cycle at several precisions, or none. The solution is the origin, where each term's gradient is 0."""
     member, states = unknown_cycle(setting, period)
     symbols = sorted(
         {s for vector in member.definitions.values() for s in vector.coefficients}

@@ -16,12 +16,12 @@ from ratecert.certificates.witnesses.nested_quadratic import NestedQuadratic, is
 
 ZERO = Fraction(0)
 SHARES = tuple(map(Fraction, ("1", "0.9", "0.7", "0.5", "0.3", "0.1", "0.01")))
-# Directions in the plane.
+# Each axis is a direction in the plane.
 AXES = ((1, 0), (0, 1), (1, 1), (1, -1), (2, 1), (2, -1), (1, 2), (1, -2))
 
 
 def _lower_levels(p: Nesting, c: Constants) -> Iterator[tuple[Fraction, Fraction]]:
-    """g_yy and J."""
+    """Yield the lower levels to try, each as its curvature g_yy and the slope J of its solution."""
     yield c.mu, ZERO
     for g_yy in dict.fromkeys([c.mu, c.l_g, *(max(c.mu, share * c.l_g) for share in SHARES)]):
         most = p.parameters.get("l_m0", c.L_y) if p.class_name == "compositional" else coupling(p) / g_yy
@@ -47,7 +47,7 @@ def _scaled(member: NestedQuadratic, factor: Fraction) -> NestedQuadratic:
 
 
 def _sized(p: Nesting, c: Constants, shape: NestedQuadratic) -> NestedQuadratic:
-    """As steep as the class allows; or where f must be flattened, just so steep that x changes sign for ever."""
+    """Make f as steep as the class allows or, if it must be flattened, just so steep that x changes sign for ever."""
     if not is_flattened(p):
         lag = abs(shape.f_xy) + abs(shape.J * shape.f_yy)
         return _scaled(
@@ -62,7 +62,7 @@ def _sized(p: Nesting, c: Constants, shape: NestedQuadratic) -> NestedQuadratic:
 
 
 def _shapes(p: Nesting, g_yy: Fraction, J: Fraction) -> Iterator[NestedQuadratic]:
-    """Hessians with the eigenvalue 1 along an axis, and 0 or either sign across it."""
+    """Yield members whose Hessian of f has the eigenvalue 1 along an axis, and 0 or either sign across it."""
     axes = AXES[1:2] if p.class_name == "compositional" else AXES if J else AXES[:1]
     for (u, v), across in product(axes, (0,) if is_flattened(p) or len(axes) == 1 else (0, 1, -1)):
         entries = u * u + across * v * v, (1 - across) * u * v, v * v + across * u * u

@@ -29,14 +29,14 @@ ZOOMS, ZOOM_POINTS = 4, 21
 
 
 class Curvature(NamedTuple):
-    """a + i spin; no `a` stands for the indicator of a point."""
+    """A curvature is the complex number a + i spin. Without an `a`, it stands for the indicator of a point."""
 
     a: Fraction | None
     spin: Fraction = Fraction(0)
 
 
 class Candidates(SumMember):
-    """Many members at once, each on the complex plane. `right` and `left` hold the terms' curvatures by side of 0."""
+    """Candidates are many members on the complex plane. `right` and `left` hold the terms' curvatures by side of 0."""
 
     def __init__(self, parts: Sequence[Part], right: Any, left: Any = None) -> None:
         super().__init__(parts)
@@ -66,7 +66,7 @@ class Candidates(SumMember):
 
 
 def _with_spins(part: Part, a: Fraction, spins: Iterable[Fraction]) -> Iterator[Curvature]:
-    """No spin, the most, and those of these that are allowed."""
+    """Yield the curvatures at `a` that the part allows: with no spin, with the most, and with each of `spins`."""
     if part.admits(a):
         most = min(kind.spin(kind, a) for kind in part.kinds)
         edge = [rounded(root(Fraction(most)), 20, DOWN)] if most < inf else []
@@ -74,7 +74,7 @@ def _with_spins(part: Part, a: Fraction, spins: Iterable[Fraction]) -> Iterator[
 
 
 def _grid(part: Part, unit: Fraction, count: int) -> list[Curvature]:
-    """The boundary of what is allowed, since a polynomial is greatest there. The ends come first, to win a tie."""
+    """Return a grid on the boundary of what is allowed, where a polynomial is greatest. The ends lead, to win a tie."""
     top = Fraction(part.hi) if part.hi < inf else part.lo + unit / FAINT
     lo = part.lo or (unit * FAINT if part.admits(unit * FAINT) else part.lo)
     spread = np.append(np.linspace(0, 1, count + 1)[1:-1], np.geomspace(1e-4, 1, count // 2 + 1)[:-1])
@@ -99,7 +99,7 @@ def _coefficients(parts: Sequence[Part], member: Sequence[Curvature]) -> Weights
 
 
 def _best(setting: Setting, score: Callable[[Candidates], Floats], zooms: int) -> tuple[list[Weights], float]:
-    """The best member on a grid that closes in on it, and then the ends of the first term's range; and its score."""
+    """Return the best member on a grid that closes in, then the ends of the first term's range; and the best score."""
     members, unit = setting.function_class, hints(setting).curvatures["x"]
     assert isinstance(members, Sum)
     parts, count = members.parts, GRIDS[len(members.parts)]
@@ -133,7 +133,9 @@ def _best(setting: Setting, score: Callable[[Candidates], Floats], zooms: int) -
 def _radii(setting: Setting) -> Callable[[Candidates], Floats]:
     def radii(candidates: Candidates) -> Floats:
         step, one = setting.recurrence, candidates.solution()["x*"].array + 1
-        starts = [{name: Batch(one * (name == moved)) for name in step.successor} for moved in step.successor]
+        starts = [
+            {name: Batch(one * (1 if name == moved else 0)) for name in step.successor} for moved in step.successor
+        ]
         matrices = np.array([[new.array for new in candidates.advance(step, start).values()] for start in starts])
         squares: Floats = np.abs(np.linalg.eigvals(np.nan_to_num(matrices.T))).max(axis=1) ** 2
         return squares
@@ -142,7 +144,7 @@ def _radii(setting: Setting) -> Callable[[Candidates], Floats]:
 
 
 def slowest_rate(setting: Setting) -> float:
-    """Of a sum, by floating point."""
+    """Return the slowest rate on the quadratics of a sum of terms, by floating point."""
     return _best(setting, _radii(setting), 0)[1]
 
 
@@ -164,7 +166,7 @@ def _measures(setting: Setting, measure: Measure) -> Callable[[Candidates], Floa
 
 
 def worst_measure(setting: Setting, measure: Measure) -> float:
-    """Of a sum, by floating point."""
+    """Return the worst value of the measure on the quadratics of a sum of terms, by floating point."""
     return _best(setting, _measures(setting, measure), 0)[1]
 
 
@@ -175,4 +177,4 @@ def worst_over_horizon(setting: Setting, measure: Measure) -> list[Quadratic]:
         return [Quadratic(member, start) for member in saddle_quadratics(members.blocks) for start in starts]
     member = _best(setting, _measures(setting, measure), ZOOMS)[0][0]
     turns = any(name.endswith("spin") for name in member)
-    return [Quadratic(member, {"x": [Fraction(1), *[Fraction(0)] * turns]})]
+    return [Quadratic(member, {"x": [Fraction(1), Fraction(0)] if turns else [Fraction(1)]})]

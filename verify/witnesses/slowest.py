@@ -1,4 +1,4 @@
-"""The quadratic on which a method is slowest, found in exact arithmetic so that gaps of 1e-40 are no harder."""
+"""Finds the quadratic on which a method is slowest, in exact arithmetic so that gaps of 1e-40 are no harder."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,13 +14,13 @@ from ratecert.certificates.witnesses.sequences import Polynomial, has_root_outsi
 from ratecert.verify.witnesses.quadratics import slow_members
 
 DIGITS = 6
-# How near 1 a rate is followed, as a power of ten: from below, and from above, where it refutes in any case.
+# A rate is followed this near to 1, as a power of ten: from below, and from above, where it refutes in any case.
 EXPONENTS, GROWTH_EXPONENTS = 900, 60
 
 
 @dataclass(frozen=True)
 class Slowest:
-    """`limit` is a short rational at or just below the metric's rate on the witness."""
+    """The slowest witness found comes with `limit`, a short rational at or just below the metric's rate on it."""
 
     witness: Witness | None
     metric: str
@@ -28,11 +28,11 @@ class Slowest:
 
 
 def _spectral_radius(polynomial: Polynomial, digits: int) -> Fraction:
-    """A lower bound on the largest modulus of a root, with that many digits in its distance from 1."""
+    """Return a lower bound on the largest modulus of a root, with that many digits in its distance from 1."""
     sign = 1 if has_root_outside(polynomial, Fraction(1)) else -1
 
     def beyond(distance: Fraction) -> bool:
-        """Whether the radius lies further from 1 than this."""
+        """Return whether the radius lies further from 1 than this distance."""
         radius = 1 + sign * distance
         return radius > 0 and has_root_outside(polynomial, radius) == (sign > 0)
 
@@ -54,7 +54,7 @@ def _spectral_radius(polynomial: Polynomial, digits: int) -> Fraction:
 
 
 def disturbances(setting: Setting) -> list[Weights]:
-    """Linear parts for a witness, at which the solution is no fixed point of the method."""
+    """Return linear parts for a witness, at which the solution is no fixed point of the method."""
     *names, last = setting.function_class.term_names
     found: list[Weights] = [] if resting(setting.schedule, 1, {}) else [{"centre": Fraction(1)}]
     for index, name in enumerate(names):
@@ -64,7 +64,7 @@ def disturbances(setting: Setting) -> list[Weights]:
 
 
 def _candidates(setting: Setting) -> list[Quadratic]:
-    """Each quadratic from rest, and from a start that excites every other mode unless by a coincidence."""
+    """Return each quadratic from rest, and from a start that excites every other mode unless by a coincidence."""
     witnesses, spaces, extras = [], setting.recurrence.spaces, [{}, *disturbances(setting)]
     starts = [at_rest(setting.schedule), {name: Fraction(index > 0) for index, name in enumerate(spaces)}]
     for coefficients in ({**member, **extra} for member in slow_members(setting) for extra in extras):
@@ -95,7 +95,7 @@ def slowest(setting: Setting, metric: str, digits: int = DIGITS) -> Slowest:
 
 
 def slower_than(setting: Setting, metric: str, rate: Fraction) -> Slowest | None:
-    """A witness against this rate, with as many digits as it takes to tell them apart."""
+    """Return a witness against the rate, if one is found, with as many digits as it takes to tell them apart."""
     spelt = len(str(rate.numerator)) + len(str(rate.denominator))
     for digits in (DIGITS, min(2 * spelt + 20, 100)):
         found = slowest(setting, metric, digits)

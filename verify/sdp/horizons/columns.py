@@ -1,4 +1,4 @@
-"""A program's columns in floating point, in coordinates that follow the search.
+"""Holds a program's columns in floating point, in coordinates that follow the search.
 
 Worst cases span many scales: fifty steps may shrink the iterate by 1e-100. So the change of coordinates is kept in high
 precision, and the doubles are rebuilt from the exact vectors whenever it has moved far.
@@ -18,7 +18,7 @@ from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.horizons.program import Program
 
 PRECISION = 1024
-# The condition number at which a change of coordinates in doubles is folded into the precise one.
+# At this condition number, a change of coordinates in doubles is folded into the precise one.
 DRIFT = 1e2
 CHUNK = 1500
 # Matrices with fewer entries than this are written out, which spares the time of importing SciPy.
@@ -28,7 +28,7 @@ Indices = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Frame:
-    """The symbols are the rows of `precise @ recent`, and `vectors` holds the named vectors."""
+    """A frame gives coordinates: the symbols are the rows of `precise @ recent`, and `vectors` has the named ones."""
 
     precise: arb_mat
     recent: Floats
@@ -40,7 +40,7 @@ class Frame:
 
 
 class Squares:
-    """Some columns as sums of orthogonal squares, so that nothing cancels when two of them are multiplied."""
+    """Squares hold some columns as sums of orthogonal squares, so that nothing cancels when two are multiplied."""
 
     def __init__(self, vectors: Floats, weights: Floats) -> None:
         basis, triangle = np.linalg.qr(vectors.transpose(0, 2, 1))
@@ -59,7 +59,7 @@ class Squares:
         return np.bincount(self._owner, self._weights * squares, len(self.norms)).astype(float)
 
     def overlaps(self, scale: Floats) -> Floats:
-        """The inner products of the columns, each times its scale."""
+        """Return the inner products of the columns, each times its scale."""
         weights, (first, second) = self._weights * scale[self._owner], np.triu_indices(self._rows.shape[1])
         if len(first) < FLAT_UP_TO:
             owners, starts = np.unique(self._owner, return_index=True)
@@ -79,7 +79,7 @@ class Squares:
 
 @lru_cache(maxsize=1024)
 def _completed_squares(entries: tuple[tuple[int, int, Fraction], ...], size: int) -> tuple[Floats, Floats]:
-    """B and D with the form equal to B' D B. Large terms that cancel do so here, exactly, and not in doubles."""
+    """Return B and D with the form equal to B' D B. Large terms that cancel do so here, exactly, and not in doubles."""
     rest, mixing, open_rows = np.full((size, size), Fraction(0)), np.eye(size), set(range(size))
     for i, j, weight in entries:
         rest[i, j] += weight / 2
@@ -140,7 +140,7 @@ class Columns:
         return Squares(self._mixing[chosen] @ frame.vectors[self._support[chosen]], self._weights[chosen])
 
     def slacks(self, vectors: Floats, values: Floats) -> tuple[Floats, Floats]:
-        """How far each column stays below its cost, and the size of the terms that were added up."""
+        """Return how far each column stays below its cost, and the size of the terms that were added up."""
         mixed = self._mixing @ vectors[self._support]
         parts = self._weights * (mixed @ mixed.transpose(0, 2, 1))
         slack = self.costs - parts.sum(axis=(1, 2)) - values @ self.equations

@@ -1,4 +1,4 @@
-"""One step of a primal-dual interior-point method, with Nesterov-Todd scaling and Mehrotra's corrector."""
+"""Takes one step of a primal-dual interior-point method, with Nesterov-Todd scaling and Mehrotra's corrector."""
 
 import warnings
 from collections.abc import Callable
@@ -11,7 +11,7 @@ import numpy as np
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.horizons.columns import Columns, Frame, Indices
 
-# How much of the way to the boundary a step goes.
+# A step goes this share of the way to the boundary.
 BOLDNESS = 0.95
 REGULARISATION = 1e-15
 REFINEMENTS, SMALL = 3, 200
@@ -19,7 +19,7 @@ REFINEMENTS, SMALL = 3, 200
 
 @dataclass(frozen=True)
 class Iterate:
-    """In its frame, the Gram matrix and the remainder are both the diagonal matrix `spectrum`.
+    """An iterate has a frame in which the Gram matrix and the remainder are both the diagonal matrix `spectrum`.
 
     Only the `active` columns have a weight `y` and a slack `z`.
     """
@@ -30,7 +30,7 @@ class Iterate:
     active: Indices
     y: Floats
     z: Floats
-    # By column, 1 over the square of the size within which the weight of an equation is drawn, or else 0.
+    # An equation's leash is 1 over the square of the size within which its weight is drawn. Other columns have 0.
     leash: Floats
 
     @property
@@ -55,7 +55,7 @@ class _Direction(NamedTuple):
 
 
 def _solver(system: Floats) -> Callable[[Floats], Floats]:
-    """A small system is factorised at each use, which takes less time than importing SciPy."""
+    """Return a solver for the system. A small one is factorised at each use, which is faster than importing SciPy."""
     if len(system) <= SMALL:
         return partial(np.linalg.solve, system)
     from scipy.linalg import lu_factor, lu_solve
@@ -81,19 +81,19 @@ class Newton:
 
     @cached_property
     def proves(self) -> bool:
-        """Whether the weights make a proof, with room for rounding."""
+        """Return whether the weights make a proof, with room for rounding."""
         balanced = np.abs(self._unbalanced) <= 1e-11 * (np.abs(self._equations) @ np.abs(self._at.y))
         return bool(balanced.all() and np.linalg.eigvalsh(self._unmatched / self._root)[0] > -0.5)
 
     @cached_property
     def infeasibility(self) -> float:
-        """Below 1, the vectors and values obey the active inequalities."""
+        """Return a measure that is below 1 when the vectors and values obey the active inequalities."""
         room = np.where(self._signed, self._at.z, self._at.mean_gap / np.maximum(np.abs(self._at.y), 1e-300))
         return float(np.abs(self._excess / room).max())
 
     @property
     def _caution(self) -> float:
-        """Near the end, a gap that closes before both sides are feasible leaves no room to make them so."""
+        """Return a brake on the gap: if it closes before both sides are feasible, no room is left to make them so."""
         return 0.02 if self._at.gap > abs(self.worst_case) or (self.proves and self.infeasibility < 0.5) else 0.5
 
     def _factorise(self) -> None:
@@ -108,7 +108,7 @@ class Newton:
         self._solve = _solver(np.block([[hessian, rows.T], [rows, -REGULARISATION * np.eye(len(rows))]]))
 
     def _direction(self, target: Floats, products: Floats) -> _Direction:
-        """The changes in the two matrices add up to `target`, and those in y z to `products`."""
+        """Return the direction whose changes in the matrices add up to `target`, and in y z to `products`."""
         at, squares, count = self._at, self._squares, len(self._at.y)
         pull = np.where(self._signed, products, 0) / self._safe_y
         y, values, remainder = np.zeros(count), np.zeros(len(at.values)), self._unmatched
@@ -121,7 +121,7 @@ class Newton:
         return _Direction(target - remainder, remainder, values, y, pull - self._barrier * y)
 
     def _lengths(self, d: _Direction) -> tuple[float, float]:
-        """For the worst case, and for the proof."""
+        """Return the step's lengths for the worst case and for the proof."""
 
         def length(matrix: Floats, change: Floats, now: Floats) -> float:
             steepest = min(np.linalg.eigvalsh(matrix / self._root)[0], (change[self._signed] / now[self._signed]).min())
@@ -138,15 +138,12 @@ class Newton:
         left += float((at.z + primal * bold.z * self._signed) @ (at.y + dual * bold.y))
         aim = at.mean_gap * min(1.0, max(self._caution, left / at.gap)) ** 2
         mixed = bold.gram @ bold.remainder
-        target = (2 * aim * np.eye(len(diagonal)) - 2 * diagonal**2 - mixed - mixed.T) / np.add.outer(
-            *[at.spectrum] * 2
-        )
+        sums = np.add.outer(at.spectrum, at.spectrum)
+        target = (2 * aim * np.eye(len(diagonal)) - 2 * diagonal**2 - mixed - mixed.T) / sums
         d = self._direction(target, aim - at.y * at.z - bold.y * bold.z)
         primal, dual = self._lengths(d)
-        gram, remainder = (
-            np.linalg.cholesky(diagonal + primal * d.gram),
-            np.linalg.cholesky(diagonal + dual * d.remainder),
-        )
+        gram = np.linalg.cholesky(diagonal + primal * d.gram)
+        remainder = np.linalg.cholesky(diagonal + dual * d.remainder)
         _, spectrum, turn = np.linalg.svd(remainder.T @ gram)
         frame = self._columns.moved(at.frame, gram @ turn.T / np.sqrt(spectrum))
         y, z = at.y + dual * d.y, at.z + primal * d.z * self._signed

@@ -20,7 +20,7 @@ UNBOUNDED = 1e14
 
 @dataclass
 class Findings:
-    """The iterates that make a proof, with their costs; and the best that obeys every inequality, with its value."""
+    """Findings hold the iterates that make a proof, with their costs, and the best feasible one, with its value."""
 
     proofs: list[tuple[float, Iterate]] = field(default_factory=list)
     worst: tuple[float, Iterate] | None = None
@@ -33,7 +33,7 @@ class Findings:
 
 @dataclass(frozen=True)
 class Scales:
-    """The sizes expected of a function value and of the measure, and how far beyond them the search starts."""
+    """Scales are the sizes expected of a function value and of the measure, and how far beyond them a search starts."""
 
     value: float
     measure: float
@@ -55,7 +55,7 @@ def _start(columns: Columns, scales: Scales, active: Indices) -> Iterate:
 
 
 def _resumed(columns: Columns, history: list[Iterate], value: float) -> Iterate:
-    """With the inequalities that are broken or nearest to it, from an iterate that is still far from the boundary."""
+    """Return an iterate that is still far from the boundary, with the broken or nearly broken inequalities added."""
     last = history[-1]
     at = next((at for at in reversed(history) if at.gap > EARLY * value), history[0])
     nearness = np.divide(*columns.slacks(last.vectors, last.values))
@@ -69,7 +69,7 @@ def _resumed(columns: Columns, history: list[Iterate], value: float) -> Iterate:
 def follow(
     columns: Columns, scales: Scales, known: tuple[float, float], tolerance: float, progress: Progress
 ) -> Findings:
-    """Until the best proof is within the tolerance of the worst case. `known` encloses their common value."""
+    """Follow the path until the best proof is within the tolerance of the worst case. `known` encloses their value."""
     nearby = np.flatnonzero((columns.reach <= 2) | columns.free | (len(columns.reach) <= FEW_COLUMNS))
     at, found, history = _start(columns, scales, nearby), Findings(), []
     least, stalled, feasible = np.inf, 0.0, False

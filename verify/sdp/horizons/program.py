@@ -1,4 +1,4 @@
-"""The worst case over a horizon as a semidefinite program, in exact arithmetic.
+"""Writes the worst case over a horizon as a semidefinite program, in exact arithmetic.
 
 Minimise the cost of weights y on columns, such that their weighted sum has the required values and is a sum of squares.
 Its dual is the worst case itself: vectors and values at which no column exceeds its cost.
@@ -23,7 +23,7 @@ BOUND, FLOOR, ITERATE = "bound", "floor", "iterate "
 class Column:
     name: str
     form: Form
-    # Its weight may have either sign.
+    # The weight of a free column may have either sign.
     free: bool = False
     cost: Fraction = Fraction(0)
     reach: int = 0
@@ -31,7 +31,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Program:
-    """`vectors` writes each name in the forms as a combination of symbols. `totals` holds the required values."""
+    """A program has columns, the `vectors` that write each name in terms of symbols, and the required `totals`."""
 
     columns: list[Column]
     vectors: dict[str, Vector]
@@ -39,7 +39,7 @@ class Program:
 
     @property
     def symbols(self) -> dict[str, str]:
-        """With the space of each."""
+        """Return the symbols, each with its space."""
         return {symbol: vector.space for vector in self.vectors.values() for symbol in vector.coefficients}
 
     @property
@@ -49,9 +49,8 @@ class Program:
 
 def program(setting: Setting, measure: Measure, member: Unknown, run: Measured) -> Program:
     columns = [Column(BOUND, run.initial, cost=measure.size(setting.parameters))]
-    columns += (
-        [] if setting.function_class.homogeneous and not setting.has_floor else [Column(FLOOR, ONE, cost=Fraction(1))]
-    )
+    if not setting.function_class.homogeneous or setting.has_floor:
+        columns.append(Column(FLOOR, ONE, cost=Fraction(1)))
     totals = {}
     for k, metric in run.metrics.items():
         row, share = ("weights", 1) if measure.over == "best" else (f"weight {k}", len(run.metrics))
@@ -69,7 +68,7 @@ def _with_vectors(columns: list[Column], known: dict[str, Vector], totals: dict[
 
 
 def _along(form: Form, shares: dict[str, Fraction]) -> dict[str, Fraction]:
-    """The form's derivative along a symbol of which each name holds that share, as a combination of names."""
+    """Return the form's derivative along a symbol of which each name holds that share, as a combination of names."""
     slope: defaultdict[str, Fraction] = defaultdict(Fraction)
     for (_, left, right), weight in form.products.items():
         for name, other in (left, right), (right, left):
@@ -79,7 +78,7 @@ def _along(form: Form, shares: dict[str, Fraction]) -> dict[str, Fraction]:
 
 
 def _without_symbol(whole: Program, symbol: str) -> Program | None:
-    """If no column can make the symbol's square positive, its whole row must vanish, like a function value."""
+    """Remove a symbol whose square no column can make positive: its whole row must vanish, like a function value."""
     shares = {name: v.coefficients[symbol] for name, v in whole.vectors.items() if symbol in v.coefficients}
     kept = []
     for column in whole.columns:
@@ -108,7 +107,7 @@ def _without_symbol(whole: Program, symbol: str) -> Program | None:
 
 
 def _without_idle_columns(whole: Program) -> Program:
-    """A value that columns can push only one way leaves them all without weight."""
+    """Remove the columns that hold a value which can be pushed only one way, since they all get no weight."""
     columns = whole.columns
     while True:
         pushes = defaultdict(list)
@@ -122,7 +121,7 @@ def _without_idle_columns(whole: Program) -> Program:
 
 
 def with_interior(whole: Program) -> Program:
-    """The same program without what every solution leaves at zero: rounding needs room on every side."""
+    """Return the program without what every solution leaves at zero, since rounding needs room on every side."""
     while True:
         whole = _without_idle_columns(whole)
         # The square of a symbol that stands alone in some column is usually there with the right sign.
@@ -140,7 +139,7 @@ def with_interior(whole: Program) -> Program:
 
 
 def confined(whole: Program, radii: Mapping[str, Fraction]) -> Program:
-    """With a limit on the length of these symbols, which would otherwise run off to infinity in the worst case."""
+    """Limit the length of these symbols, which would otherwise run off to infinity in the worst case."""
     spaces = whole.symbols
     limits = [
         Column(name, Vector.basis(spaces[name], name).squared(), cost=radius**2) for name, radius in radii.items()

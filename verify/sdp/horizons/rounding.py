@@ -1,4 +1,4 @@
-"""From iterates in doubles to exact weights, and to exact samples."""
+"""Turns iterates in doubles into exact weights, and into exact samples."""
 
 import math
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ BOUND_DIGITS, DIGITS = 6, 15
 
 
 def _balanced(program: Program, weights: dict[int, Fraction], fixed: set[int]) -> dict[str, Fraction] | None:
-    """With the values cancelling exactly. The heaviest columns make up the difference, since they feel it least."""
+    """Adjust the weights so that the values cancel exactly. The heaviest columns move, since they feel it least."""
     forms = {index: program.columns[index].form.values for index in weights}
     movable = [index for index in weights if forms[index] and index not in fixed]
     movable.sort(key=lambda index: -abs(weights[index]) * max(map(abs, forms[index].values())))
@@ -36,7 +36,7 @@ def _balanced(program: Program, weights: dict[int, Fraction], fixed: set[int]) -
 
 
 def exact_weights(program: Program, proofs: list[tuple[float, Iterate]]) -> Iterator[dict[str, Fraction]]:
-    """By column, from the best proof on. Mixing in a worse proof makes the bound a short decimal."""
+    """Yield exact weights by column, best proof first. Mixing in a worse proof makes the bound a short decimal."""
     full = [np.bincount(at.active, at.y, len(program.columns)) for _, at in sorted(proofs, key=lambda pair: pair[0])]
     bound = next((index for index, column in enumerate(program.columns) if column.name == BOUND), None)
     for y in (full[index] for index in (0, 1, 2, 4, 8, 16) if index < len(full)):
@@ -51,7 +51,7 @@ def exact_weights(program: Program, proofs: list[tuple[float, Iterate]]) -> Iter
 
 
 def exact_samples(columns: Columns, at: Iterate, member: Unknown) -> Interpolated:
-    """With enough digits for the shortest of the named vectors, which is a difference of longer symbols."""
+    """Round the samples, with enough digits for the shortest named vector, which is a difference of longer symbols."""
     symbols = at.frame.symbols(np.diag(np.sqrt(at.spectrum)))
     lengths = dict(zip(columns.symbols, np.abs(to_floats(symbols)).max(axis=1), strict=False))
     loss = max(
