@@ -1,1 +1,1 @@
-"""The trusted base: methods, class inequalities, the file format and the checker. Standard library only."""
+"""Holds the trusted base: methods, class inequalities, the file format and the checker, on the standard library."""

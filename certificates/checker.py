@@ -1,4 +1,4 @@
-"""Loads, saves and verifies certificates. This is the one place that accepts a claim."""
+"""Loads, saves and verifies certificates. No other module accepts a claim."""
 
 import json
 from collections.abc import Iterable
@@ -68,7 +68,7 @@ def loads(text: str) -> Claim:
 
 
 def save(claim: Claim, path: Location) -> None:
-    """Refuse to write a file that could not be opened again."""
+    """Write the claim to a file, unless that file could not be opened again."""
     text = dumps(claim)
     try:
         loads(text)

@@ -1,4 +1,4 @@
-"""The inequalities from which every class is built, each written once.
+"""States the inequalities from which every class is built, each of them once.
 
 They are plain arithmetic on samples, so they give forms for a rate and terms for an audit. Throughout, a sample i has
 the point x_i, the gradient g_i and the value f_i, and d = x_i - x_j.
@@ -21,7 +21,7 @@ class Sample(NamedTuple):
 
 
 class Inequality(NamedTuple):
-    """It says factor x left >= right, or <= if `at_most`. The factor is positive."""
+    """An inequality says factor x left >= right, or <= if `at_most`. The factor is positive."""
 
     left: Any
     right: Any
@@ -29,7 +29,7 @@ class Inequality(NamedTuple):
     factor: Any = None
 
     def slack(self) -> Form:
-        """Return the form that it says is nonnegative, without the factor."""
+        """Return the form that the inequality says is nonnegative, divided by the factor."""
         right = self.right if self.factor is None else self.right / self.factor
         slack: Form = right - self.left if self.at_most else self.left - right
         return slack

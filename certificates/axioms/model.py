@@ -1,4 +1,4 @@
-"""An unknown member of a class, seen only at the points where it is evaluated."""
+"""Models an unknown member of a class, which is seen only at the points where it is evaluated."""
 
 from collections import defaultdict
 
@@ -6,7 +6,7 @@ from ratecert.certificates.core.forms import Form, Vector
 
 
 class Model:
-    """Gives each evaluation a symbol of its own, and the same symbol to the same evaluation.
+    """A model gives each evaluation a symbol of its own, and the same symbol to the same evaluation.
 
     Points are labelled x0, x1, ... in order of first use. Stored certificates cite inequalities by these labels.
     """

@@ -1,4 +1,4 @@
-"""Stochastic gradients. Each call draws a fresh error, of mean zero given the past, whose variance may grow with a gap.
+"""Adds to each gradient a fresh error, of mean zero given the past, whose variance may grow with a gap.
 
 A fact about noise holds in expectation. So does every other fact, and a sum of squares stays nonnegative.
 """
@@ -30,7 +30,7 @@ def noise_names(class_name: str) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Variance:
-    """At most `constant` plus each weight in `growth` times that gap, at the point of the call."""
+    """A variance is at most `constant` plus each weight in `growth` times that gap, at the point of the call."""
 
     constant: Fraction
     growth: Mapping[str, Fraction]
@@ -41,12 +41,12 @@ class Variance:
         return sum_text(self.growth) if self.growth else exact_text(self.constant)
 
 
-# By space. One whose gradients are exact is left out.
+# Each space has a variance, unless its gradients are exact.
 Noise = Mapping[str, Variance]
 
 
 def read_noise(members: FunctionClass, parameters: Mapping[str, Fraction]) -> Noise:
-    """`sigma2` and `sigma2_gap` stand for each of their blocks that is not given, and are 0 if left out."""
+    """Read the variances. `sigma2` and `sigma2_gap` stand for each block that is not given, and default to 0."""
     given = {name: parameters[name] for name in noise_names(members.name) if name in parameters}
     for name, value in given.items():
         if value < 0:
@@ -69,12 +69,12 @@ def read_noise(members: FunctionClass, parameters: Mapping[str, Fraction]) -> No
 class _Draw:
     error: Vector
     variance: Form
-    # The symbols that were settled before it, with their spaces.
+    # These symbols, each with its space, were settled before the draw.
     past: Mapping[str, str]
 
 
 class NoisyOracles:
-    """These wrap a member's oracles, and add an error to each gradient. An oracle that returns a point stays exact."""
+    """Noisy oracles add an error to each gradient of a member. An oracle that returns a point stays exact."""
 
     def __init__(self, member: Unknown, noise: Noise) -> None:
         self._member, self._noise = member, noise

@@ -24,7 +24,7 @@ class Answered(NamedTuple):
 
 @dataclass(frozen=True)
 class Oracle:
-    """This oracle returns a gradient. Others override how they `answer`, and how they are traced.
+    """A plain oracle returns a gradient. Subclasses override how they `answer`, and how they are traced.
 
     A problem answers it on arrays with its `function` of that name.
     """
@@ -32,9 +32,9 @@ class Oracle:
     signature: Signature
     offered_by: Callable[[Kind], bool]
     function: str = "gradient"
-    # It returns a point, which is never noisy.
+    # An oracle that lands returns a point, which is never noisy.
     lands: bool = False
-    # A step may be told about it by this phrase, and a written proof shows it in this TeX.
+    # A message calls the oracle by this phrase, and a written proof shows it in this TeX.
     phrase: str = ""
     tex: str = r"= \nabla {term}"
 

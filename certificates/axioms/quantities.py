@@ -15,21 +15,21 @@ from ratecert.certificates.methods.recurrence import State
 
 @dataclass(frozen=True)
 class Quantity:
-    """`at(member, state)` is its value at the state that the latest step gave, or at the start."""
+    """A quantity has the value `at(member, state)` at the state that the latest step gave, or at the start."""
 
     name: str
     at: Callable[[Member, State], Any]
-    # It gives None for a class that has no such quantity.
+    # The words are None for a class that has no such quantity.
     in_words: Callable[[FunctionClass], str | None]
     # This power of a curvature turns a squared distance into the quantity.
     curvature_power: int
-    # On a quadratic it is a sum of squares of affine functions of the state.
+    # On a quadratic the quantity is a sum of squares of affine functions of the state.
     is_squares: bool = False
-    # It has no value before the first step.
+    # The quantity has no value before the first step.
     needs_step: bool = False
-    # A start may be measured by it, if it has a value from the state at rest and its offsets from the centres.
+    # A quantity that can measure a start has a value from the state at rest and its offsets from the centres.
     initially: Callable[[Member, State, list[Any]], Any] | None = None
-    # This parameter then bounds it.
+    # This parameter bounds the quantity at the start.
     size: str | None = None
 
 
@@ -97,7 +97,7 @@ def size_of(initial: str, parameters: Weights) -> Fraction:
 
 @dataclass(frozen=True)
 class Measure:
-    """The `metric` after `horizon` steps, or its least or mean `over` the iterates, against an `initial` quantity."""
+    """A measure is the `metric` at the `horizon`, or its least or mean `over` the iterates, per `initial` quantity."""
 
     horizon: int
     metric: str

@@ -1,1 +1,1 @@
-"""Reduces each kind of claim to requirements, one kind to a file."""
+"""Reduces each kind of claim to obligations, one kind to a file."""

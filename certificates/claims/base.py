@@ -34,7 +34,7 @@ class Prove(NamedTuple):
 
 
 class Replay(NamedTuple):
-    """A witness, run in exact arithmetic, must do what is claimed of it. Otherwise `fault` says what it does."""
+    """A replay runs a witness in exact arithmetic, and is rejected with `fault` unless it behaves as claimed."""
 
     behaves: Callable[[], object]
     fault: str
@@ -77,7 +77,7 @@ def by_combination(place: str, statement: Statement, combination: Combination) -
 
 
 class Summary(TypedDict, total=False):
-    """These are the fields of a `Certification` that a claim about a method may fill."""
+    """A summary holds the fields of a `Certification` that a claim about a method may fill."""
 
     method: str
     class_: str
@@ -105,10 +105,10 @@ class Summary(TypedDict, total=False):
 
 
 class Claim(ABC):
-    """Reading checks shape and size only. A claim is true once all its obligations are discharged."""
+    """A claim is true once all its obligations are discharged. Reading one checks its shape and size only."""
 
     kind: ClassVar[str]
-    # It is "refuted" for a claim that is a counterexample to another.
+    # The verdict is "refuted" for a claim that is a counterexample to another.
     verdict: ClassVar[Literal["proved", "refuted"]] = "proved"
     # A claim about a method has a summary, and one about formulas has none.
     about_method: ClassVar[bool] = True

@@ -20,7 +20,7 @@ MAX_LOOKAHEAD = 4
 
 @dataclass(frozen=True)
 class Contraction:
-    """E V_k <= rate^k V_0 + floor and V >= the metric, where V is the weighted sum of the class's terms.
+    """A contraction says E V_k <= rate^k V_0 + floor and V >= the metric, for a weighted sum V of the class's terms.
 
     The terms may use the exact oracle calls of the next `lookahead` steps.
     At rest, V_0 <= `start` x the initial quantity of the metric's kind, if there is a `start`.
@@ -33,7 +33,7 @@ class Contraction:
     start: Fraction | None = None
 
 
-# A contraction, with the weight of each named inequality in each obligation.
+# A proof is a contraction, with the weight of each named inequality in each requirement.
 Proof = tuple[Contraction, Mapping[str, Weights]]
 
 
@@ -55,7 +55,7 @@ class Requirement:
     per_start: Form = ZERO
 
     def goal(self, contraction: Contraction) -> Form:
-        """The form that must be nonnegative."""
+        """Return the form that must be nonnegative."""
         fixed = weighted_sum(contraction.lyapunov, self.fixed, "term")
         fixed += (1 - contraction.rate) * contraction.floor * self.per_floor + (contraction.start or 0) * self.per_start
         return fixed + contraction.rate * weighted_sum(contraction.lyapunov, self.with_rate, "term") - self.least
@@ -83,7 +83,7 @@ def _requirement(member: Unknown, fixed: Mapping[str, Form], with_rate: Mapping[
     )
 
 
-def _start(setting: Setting, lookahead: int) -> Requirement:
+def _start_requirement(setting: Setting, lookahead: int) -> Requirement:
     member = setting.function_class.unknown()
     state, initial = from_rest(member, setting, setting.function_class.metric_name, unknown_starts(member, setting))
     terms = {name: -form for name, form in member.terms(setting.recurrence, state, lookahead).items()}
@@ -92,9 +92,9 @@ def _start(setting: Setting, lookahead: int) -> Requirement:
 
 
 def requirements(setting: Setting, lookahead: int = 1, *, start: bool = False) -> dict[str, Requirement]:
-    """`decrease` is E V' <= rate V + (1 - rate) floor and `domination` is V >= metric, each from every state.
+    """Require `decrease`, E V' <= rate V + (1 - rate) floor, and `domination`, V >= metric, each from every state.
 
-    `start` is that at rest, V is at most a multiple of the initial quantity.
+    With `start`, require too that at rest V is at most a multiple of the initial quantity.
     """
     members, step = setting.function_class, setting.recurrence
 
@@ -109,7 +109,7 @@ def requirements(setting: Setting, lookahead: int = 1, *, start: bool = False) -
     terms, metric = member.terms(step, state, lookahead), quantity(members.metric_name).at(member, state)
     domination = _requirement(member, terms, dict.fromkeys(terms, ZERO), metric)
     owed = {"decrease": replace(decrease, per_floor=ONE), "domination": domination}
-    return owed | {"start": _start(setting, lookahead)} if start else owed
+    return owed | {"start": _start_requirement(setting, lookahead)} if start else owed
 
 
 def contraction_obligations(

@@ -29,11 +29,11 @@ def read_limit(stated: Field, evidence: Field) -> tuple[str, Fraction, Witness |
 
 @dataclass(frozen=True)
 class Limited(Claim):
-    """On the witness, metric_k / limit^k does not tend to 0, so no rate below `limit` holds. 0 claims nothing."""
+    """A limited claim says that on its witness metric_k / limit^k does not tend to 0, so no smaller rate holds."""
 
     setting: Setting
     metric: str
-    limit: Fraction
+    limit: Fraction  # A limit of 0 claims nothing.
     witness: Witness | None
 
     def _written(self, fields: Json) -> tuple[Json, Json]:

@@ -44,7 +44,7 @@ _NUMBERS = ("speed", "nu", "start")
 
 
 def one_step(schedule: Schedule, T: Fraction) -> Requirement:
-    """With the descent lemma too: the square that a sharper fact leaves over has coefficients of both signs."""
+    """Require the decrease at T. The descent lemma joins the facts, as sharper ones leave squares of mixed signs."""
     owed = requirements(schedule.at(T))["decrease"]
     assert owed.member is not None
     descents = {name: form.substitute(owed.member.definitions) for name, form in owed.member.descents().items()}
@@ -61,9 +61,9 @@ def schedule_summary(schedule: Schedule) -> Summary:
 
 @dataclass(frozen=True)
 class Decay(Claim):
-    """E V' <= (1 - speed/T) V + (speed - 1) nu/T^2 from every state, and metric <= V. At rest, V_0 <= start x gap.
+    """A decay says E V' <= (1 - speed/T) V + (speed - 1) nu/T^2 from every state, and metric <= V.
 
-    With gamma >= speed > 1, induction gives E V_k <= max(gamma V_0, nu)/T.
+    At rest, V_0 <= start x gap. With gamma >= speed > 1, induction gives E V_k <= max(gamma V_0, nu)/T.
     `decrease` holds the Bernstein coefficients of one step's weights, and `multipliers` those of the other obligations.
     """
 

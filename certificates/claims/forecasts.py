@@ -1,4 +1,4 @@
-"""What a bound on V gives after so many iterations, from a start of the stated size."""
+"""Works out what a bound on V gives after so many iterations, from a start of the stated size."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from ratecert.certificates.core.rationals import exact_text, power_above
 from ratecert.certificates.format.fields import Field
 
 MAX_ITERATIONS = 10**100
-# An upper bound on the expected metric after so many iterations. It never rises.
+# An outlook bounds the expected metric after so many iterations, and never rises.
 Outlook = Callable[[int], Fraction]
 
 
@@ -24,7 +24,7 @@ class Forecast:
 
 
 def geometric(rate: Fraction, first: Fraction, floor: Fraction = Fraction(0), period: int = 1) -> Outlook:
-    """`first` bounds V_0. Each `period` iterations multiply E V - floor by at most the rate."""
+    """Return the outlook if V_0 <= `first`, and each `period` iterations multiply E V - floor by at most the rate."""
     return lambda iterations: floor + power_above(rate, iterations // period) * max(first - floor, Fraction(0))
 
 

@@ -28,7 +28,7 @@ def statement_document(statement: WrittenStatement) -> Json:
 
 @dataclass(frozen=True)
 class Derivation(Claim):
-    """`atoms` introduces the inner products and expectations that the steps mention, as `dot u v` or `mean a b`."""
+    """A derivation proves a formula by `steps`. Its `atoms`, `dot u v` or `mean a b`, introduce what they mention."""
 
     kind, about_method = "formula", False
     statement: WrittenStatement

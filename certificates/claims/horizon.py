@@ -39,7 +39,7 @@ def measure_summary(measure: Measure) -> Summary:
 
 @dataclass(frozen=True)
 class Bound(Claim):
-    """On every member, the measure <= bound x the initial quantity + floor. On one, it is at least limit x that.
+    """A bound says measure <= bound x the initial quantity + floor on every member, and >= limit x that on one.
 
     Where the class is not homogeneous, that one starts within the size, and the limit multiplies the size.
     `iterates` holds the weights of an average of the metric, which is never below its least.

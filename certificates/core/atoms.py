@@ -1,4 +1,4 @@
-"""The variables of the polynomials, and the two linear operations on them: inner products and expectations.
+"""Defines the variables of the polynomials, and the two linear operations on them: inner products and expectations.
 
 A vector is a polynomial with exactly one vector atom in each term. A scalar has none.
 """
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Atom(NamedTuple):
-    """A "dot" or a "mean" of the atoms `parts`; or a "name", "call", "root", "extreme" or "reciprocal"."""
+    """An atom is a "dot" or a "mean" of the atoms `parts`, or a "name", "call", "root", "extreme" or "reciprocal"."""
 
     kind: str
     vector: bool
@@ -27,7 +27,7 @@ class Atom(NamedTuple):
 
 
 class Atoms(dict[str, Atom]):
-    """By label. No name holds the characters that the labels of other atoms are made with."""
+    """Atoms are held by label. No name holds the characters that the labels of other atoms are made with."""
 
     def __missing__(self, label: str) -> Atom:
         raise Rejected(f"the claim has no quantity {quoted(label)}")
@@ -39,7 +39,7 @@ class Atoms(dict[str, Atom]):
         return any(self[label].vector for label in polynomial.variables)
 
     def _directions(self, vector: Polynomial) -> dict[str, Polynomial]:
-        """The coefficient of each vector atom."""
+        """Return the coefficient of each vector atom."""
         found: dict[str, Polynomial] = {}
         for monomial, coefficient in vector.terms.items():
             vectors = [label for label in monomial if self[label].vector]
@@ -60,7 +60,7 @@ class Atoms(dict[str, Atom]):
         return total(a * b * self._gram_entry(u, v) for u, a in self._directions(left).items() for v, b in others)
 
     def _mean(self, parts: Monomial) -> Polynomial:
-        """Of a product of random atoms."""
+        """Return the expectation of a product of random atoms."""
         if not parts:
             return Polynomial.of(1)
         first = self[parts[0]]
@@ -74,7 +74,7 @@ class Atoms(dict[str, Atom]):
         return Polynomial.monomial(label)
 
     def mean(self, polynomial: Polynomial) -> Polynomial:
-        """What is fixed moves out of an expectation, from within an inner product too."""
+        """Return the expectation. Fixed factors move out of it, from within an inner product too."""
         return total(
             Polynomial([(tuple(label for label in monomial if not self[label].random), coefficient)])
             * self._mean(tuple(label for label in monomial if self[label].random))

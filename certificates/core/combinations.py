@@ -52,7 +52,7 @@ def require_squares(remainder: Form) -> None:
 
 
 class Combination(NamedTuple):
-    """The `weights` are by hypothesis. Polynomials are tested at two `degrees`: the weights', and the remainder's."""
+    """A combination has `weights` by hypothesis. Its two `degrees` are those of the weights and of the remainder."""
 
     weights: Mapping[str, Any]
     degrees: tuple[int, int] = (0, 0)

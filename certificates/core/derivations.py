@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ratecert.certificates.core.combinations import Combination
 from ratecert.certificates.core.errors import Rejected, quoted
 from ratecert.certificates.core.polynomials import Polynomial
+from ratecert.certificates.core.rationals import bits
 from ratecert.certificates.core.rules import SIGNATURES, Line, Rules
 from ratecert.certificates.core.statements import Statement
 
@@ -14,7 +15,7 @@ ARGUMENTS = {"L": int, "P": Polynomial, "T": str, "C": Combination}
 
 
 class Step(NamedTuple):
-    """A whole number among the arguments stands for the line of that step. A rejection names the `place`."""
+    """A step applies a rule, and a rejection names its `place`. A whole-number argument is the line of that step."""
 
     rule: str
     arguments: tuple[int | Polynomial | str | Combination, ...]
@@ -22,9 +23,9 @@ class Step(NamedTuple):
 
 
 def modest(p: Polynomial) -> Polynomial:
-    """A few lines of repeated squaring would otherwise fill the memory."""
+    """Reject a polynomial past the limits, since a few lines of repeated squaring would fill the memory."""
     for monomial, c in p.terms.items():
-        if len(monomial) > MAX_DEGREE or max(c.numerator.bit_length(), c.denominator.bit_length()) > MAX_BITS:
+        if len(monomial) > MAX_DEGREE or bits(c) > MAX_BITS:
             raise Rejected("a polynomial is past the limit of degree or digits")
     return p
 

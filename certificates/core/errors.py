@@ -1,4 +1,4 @@
-"""The two ways in which input fails, and the wording of an unknown name."""
+"""Defines the two ways in which input fails, and the wording of an unknown name."""
 
 from collections.abc import Collection
 from difflib import get_close_matches
@@ -9,7 +9,7 @@ class InputError(ValueError):
 
 
 class Rejected(Exception):
-    """A well-formed certificate whose evidence does not establish its claim."""
+    """A certificate is well formed, but its evidence does not establish its claim."""
 
 
 def quoted(text: object) -> str:

@@ -1,4 +1,4 @@
-"""Linear combinations of named vectors, and the quadratic forms that their inner products make."""
+"""Defines linear combinations of named vectors, and the quadratic forms that their inner products make."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def _merged(first: Mapping[Key, Any], second: Mapping[Key, Any]) -> dict[Key, An
 
 
 def _product(a: Fraction, b: Fraction) -> Fraction:
-    """Most coefficients are these very objects, and arithmetic on fractions is slow."""
+    """Multiply, with a short cut for the shared objects 1 and -1, since most coefficients are those."""
     if a is _ONE or b is _ONE:
         return b if a is _ONE else a
     if a is _MINUS_ONE or b is _MINUS_ONE:
@@ -68,7 +68,7 @@ def _added(line: list[int], factor: int, other: list[int]) -> list[int]:
 
 @dataclass(frozen=True)
 class Vector:
-    """The sum of coefficient * basis vector. Vectors of different spaces may differ in dimension, and never meet."""
+    """A vector is a weighted sum of basis vectors. Spaces may differ in dimension, and their vectors never meet."""
 
     space: str
     coefficients: Mapping[str, Fraction]
@@ -79,7 +79,7 @@ class Vector:
 
     @staticmethod
     def of(space: str, coordinates: Iterable[Fraction]) -> Vector:
-        """A concrete vector, in the orthonormal basis "0", "1", ..."""
+        """Return the concrete vector with these coordinates in the orthonormal basis "0", "1", ..."""
         return Vector(space, _collect((str(index), value) for index, value in enumerate(coordinates)))
 
     def coordinate(self, index: int) -> Fraction:
@@ -123,7 +123,7 @@ class Vector:
         return self.dot(self)
 
     def substitute(self, vectors: Mapping[str, Any]) -> Any:
-        """The same combination of other vectors, symbolic or not."""
+        """Return the same combination of other vectors, symbolic or not."""
         parts = [value * vectors[name] for name, value in self.coefficients.items()]
         return sum(parts[1:], parts[0]) if parts else 0 * next(v for v in vectors.values() if v.space == self.space)
 
@@ -169,7 +169,7 @@ class Form(Generic[Ring]):
         return self * (1 / _exact(divisor))
 
     def substitute(self: Form, vectors: Mapping[str, Vector]) -> Form:
-        """With the named vectors written out. In integers, since fifty steps make long fractions."""
+        """Write out the named vectors. The work is in integers, since fifty steps make long fractions."""
         if not vectors:
             return self
         products: dict[tuple[str, str, str], Fraction] = {}
@@ -195,7 +195,7 @@ class Form(Generic[Ring]):
         return sorted({space for space, _, _ in self.products})
 
     def matrix(self: Form, space: str) -> Matrix:
-        """The symmetric matrix of the inner products in one space."""
+        """Return the symmetric matrix of the inner products in one space."""
         entries = {(left, right): value for (where, left, right), value in self.products.items() if where == space}
         names = sorted({name for pair in entries for name in pair})
         return [[entries.get((min(i, j), max(i, j)), Fraction(0)) / (1 if i == j else 2) for j in names] for i in names]
@@ -206,7 +206,7 @@ ONE = Form.value("1")
 
 
 def weighted(parts: Iterable[tuple[Ring, Form[Any]]]) -> Form[Ring]:
-    """The sum of weight * form, in one pass."""
+    """Return the sum of weight * form, in one pass."""
     listed = list(parts)
     return Form(
         _collect((name, weight * value) for weight, form in listed for name, value in form.values.items()),

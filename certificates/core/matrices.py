@@ -1,4 +1,4 @@
-"""Exact answers about rational matrices."""
+"""Answers questions about rational matrices exactly."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -13,7 +13,7 @@ FACTOR_BITS = (128, 512, 2048)
 
 
 def is_semidefinite(symmetric: Matrix) -> bool:
-    """True only if z' M z >= 0 for all z."""
+    """Return True only if z' M z >= 0 for all z."""
     used = [index for index, row in enumerate(symmetric) if any(row)]
     matrix = [[symmetric[i][j] for j in used] for i in used]
     if any(matrix[i][i] <= 0 for i in range(len(used))):
@@ -24,7 +24,7 @@ def is_semidefinite(symmetric: Matrix) -> bool:
 
 
 def _eliminates(rest: Matrix) -> bool:
-    """Each pivot is positive, or its whole row is zero."""
+    """Say whether in Gaussian elimination each pivot is positive, or has a whole row of zeros."""
     while rest:
         pivot, *row = rest[0]
         if pivot < 0 or (pivot == 0 and any(row)):
@@ -60,12 +60,12 @@ def _has_factor(matrix: Matrix, bits: int) -> bool:
 
 
 def _floor(value: Fraction, shift: int) -> int:
-    """Of value * 2^shift."""
+    """Return the floor of value * 2^shift."""
     return (value.numerator << max(shift, 0)) // (value.denominator << max(-shift, 0))
 
 
 def solve(equations: Iterable[Sequence[Fraction]], unknowns: int) -> list[Fraction] | None:
-    """A solution of the rows (coefficients..., right side), with 0 for each unknown that is left free."""
+    """Solve the rows (coefficients..., right side), with 0 for each unknown left free. Return None if they conflict."""
     pivots: dict[int, list[Fraction]] = {}
     for equation in equations:
         row = list(equation)

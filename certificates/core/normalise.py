@@ -1,8 +1,8 @@
-"""Relations as signs of polynomials. Nothing that divides or takes a root may be used until its guards are proved."""
+"""Turns relations into signs of polynomials. No division or root may be used until its guards are proved."""
 
 from collections import Counter
-from collections.abc import Iterable
 from fractions import Fraction
+from functools import reduce
 
 from ratecert.certificates.core.atoms import Atom
 from ratecert.certificates.core.errors import Rejected
@@ -20,7 +20,7 @@ def added(*parts: Ratio) -> Ratio:
 
 
 class Theory(Statement):
-    """This is the statement that some terms make, which grows as more of them are translated.
+    """A theory is the statement that some terms make, which grows as more of them are translated.
 
     Stored certificates cite its hypotheses, guards and atoms by the names and numbers that they are given here. So the
     order in which terms are visited never changes, and an even power of a norm must not visit the norm.
@@ -80,7 +80,7 @@ class Theory(Statement):
             case "-":
                 return parts[0].negative()
             case "*":
-                return _multiplied(parts)
+                return reduce(Ratio.times, parts)
             case "/":
                 return self._reciprocal(parts[0], node.args[0])
             case "dot":
@@ -96,7 +96,7 @@ class Theory(Statement):
         raise Rejected(f"{node.op} has no meaning as a quantity")
 
     def _atom(self, function: str, atom: Atom, arguments: list[Ratio]) -> tuple[str, Ratio]:
-        """The same function of the same arguments is the same atom."""
+        """Return the label and the value of an atom. The same function of the same arguments is the same atom."""
         key = function, atom.random, *(argument.key for argument in arguments)
         label = self._labels.setdefault(key, f"#{len(self._labels)}")
         self.atoms.setdefault(label, atom)
@@ -114,7 +114,7 @@ class Theory(Statement):
         return Ratio(numerator, left.divisors + right.divisors, left.guards | right.guards)
 
     def _reciprocal(self, ratio: Ratio, node: Term) -> Ratio:
-        """The divisors are the variables common to all terms, and what is left of the polynomial."""
+        """Invert a ratio. The divisors are the variables common to all its terms, and the polynomial that is left."""
         terms = ratio.numerator.terms
         common = Counter(min(terms, default=()))
         for monomial in terms:
@@ -135,7 +135,7 @@ class Theory(Statement):
         squared = base.op in ("sqrt", "norm") and exponent % 2 == 0
         ratio, count = (self._radicand(base), abs(exponent) // 2) if squared else (self.ratio(base), abs(exponent))
         ratio = self._reciprocal(ratio, base) if exponent < 0 else ratio
-        return _multiplied([whole(ONE, ratio.guards), *[ratio] * count])
+        return reduce(Ratio.times, [whole(ONE, ratio.guards), *[ratio] * count])
 
     def _root(self, node: Term) -> Ratio:
         radicand = self._radicand(node)
@@ -155,7 +155,7 @@ class Theory(Statement):
         return extreme
 
     def _mean(self, ratio: Ratio) -> Ratio:
-        """A random divisor cannot move out of the expectation, so its reciprocal becomes an atom."""
+        """Return the expectation. A random divisor cannot move out of it, so its reciprocal becomes an atom."""
         numerator, fixed = ratio.numerator, Counter[Polynomial]()
         for divisor in ratio.divisors.elements():
             if not self.atoms.is_random(divisor):
@@ -166,10 +166,3 @@ class Theory(Statement):
             self.hypotheses.setdefault(f"{label}:inverse", Condition(inverts, ZERO))
             numerator *= reciprocal.numerator
         return Ratio(self.atoms.mean(numerator), fixed, ratio.guards)
-
-
-def _multiplied(parts: Iterable[Ratio]) -> Ratio:
-    result, *others = parts
-    for other in others:
-        result = result.times(other)
-    return result

@@ -1,4 +1,4 @@
-"""Polynomials with rational coefficients. A monomial is the sorted tuple of its variables, with repeats."""
+"""Defines polynomials with rational coefficients. A monomial is the sorted tuple of its variables, with repeats."""
 
 from __future__ import annotations
 

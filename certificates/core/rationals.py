@@ -1,4 +1,4 @@
-"""Exact numbers as text, and rounding towards a chosen side."""
+"""Reads and writes exact numbers as text, and rounds them towards a chosen side."""
 
 import re
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from ratecert.certificates.core.errors import InputError, quoted
 MAX_DIGITS, MAX_PARAMETER_DIGITS = 2000, 200
 Weights = Mapping[str, Fraction]
 DOWN, UP, NEAREST = ROUND_FLOOR, ROUND_CEILING, ROUND_HALF_EVEN
-# A number or a formula from a caller. A float stands for the decimal that it prints as.
+# A caller gives a number or a formula. A float stands for the decimal that it prints as.
 Value = Fraction | Decimal | int | float | str
 
 _NUMBER = re.compile(r"[-+]?(?:\d+/\d+|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE](?P<exponent>[-+]?\d+))?)", re.ASCII)
@@ -35,7 +35,7 @@ def parse_rational(text: str, what: str) -> Fraction:
         raise InputError(f"{what} divides by zero") from None
 
 
-def bits(value: Fraction) -> int:
+def bits(value: Fraction | int) -> int:
     return max(value.numerator.bit_length(), value.denominator.bit_length())
 
 
@@ -45,12 +45,12 @@ def _decimal(value: Fraction, digits: int, side: str) -> Decimal:
 
 
 def rounded(value: Fraction, digits: int, side: str = NEAREST) -> Fraction:
-    """Keep that many significant digits."""
+    """Round to so many significant digits."""
     return Fraction(_decimal(value, digits, side))
 
 
 def power_above(base: Fraction, exponent: int) -> Fraction:
-    """At least base^exponent, for a base from 0 to 1. Each product is rounded up, and none falls far below 1e-900."""
+    """Bound base^exponent from above, for a base from 0 to 1. Products round up, and none falls far below 1e-900."""
     context = Context(prec=30 + exponent.bit_length() // 3, rounding=UP, Emin=-900)
     square, result = context.divide(Decimal(base.numerator), Decimal(base.denominator)), Decimal(1)
     while exponent > 0:
@@ -65,19 +65,19 @@ def decimal_text(value: Fraction, side: str = NEAREST, digits: int = 4) -> str:
 
 
 def ratio_text(value: Fraction) -> str:
-    """As `str` gives it, but for any number of digits."""
+    """Spell a fraction as `str` does, but for any number of digits."""
     return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
 
 
 def exact_text(value: Fraction) -> str:
-    """The shorter exact spelling: a decimal where there is one, or a quotient."""
+    """Spell a number exactly: as a decimal where there is one that is not much longer, or else as a quotient."""
     quotient = ratio_text(value)
     decimal = decimal_text(value, digits=len(quotient) + 3)
     return decimal if Fraction(Decimal(decimal)) == value and len(decimal) <= len(quotient) + 2 else quotient
 
 
 def rate_text(rate: Fraction) -> str:
-    """An exact rate, through its gap where that is the more readable."""
+    """Spell a rate exactly, through its gap to 1 where that is the more readable."""
     return f"1 - {exact_text(1 - rate)}" if Fraction(9, 10) < rate < 1 else exact_text(rate)
 
 

@@ -1,4 +1,4 @@
-"""These are the rules by which one sign follows from others. Every proof is a list of their uses.
+"""Defines the rules by which one sign follows from others. Every proof is a list of their uses.
 
 A Bernstein expansion, a weighted product of hypotheses and a sum of squares are all identities, and need no rule of
 their own. With random quantities, a line holds at almost every outcome at which its assumptions do.
@@ -18,7 +18,7 @@ Assumption = tuple[Polynomial, str]
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """polynomial > 0, >= 0 or = 0 under the assumptions, by that rule from those arguments."""
+    """A line says polynomial > 0, >= 0 or = 0 under the assumptions, by that rule from those arguments."""
 
     polynomial: Polynomial
     sign: str
@@ -105,7 +105,7 @@ class Rules:
         return _line("constant", p, POSITIVE if p else ZERO, p)
 
     def square(self, p: Polynomial) -> Line:
-        """Of a scalar, or of a vector's norm."""
+        """State that the square of a scalar, or of a vector's norm, is nonnegative."""
         atoms = self.statement.atoms
         return _line("square", atoms.dot(p, p) if atoms.is_vector(p) else p * p, NONNEGATIVE, p)
 
@@ -133,7 +133,7 @@ class Rules:
         return _line("divide", quotient, line.sign, line, positive, quotient)
 
     def both(self, above: Line, below: Line) -> Line:
-        """p >= 0 and -p >= 0 give p = 0."""
+        """Derive p = 0 from p >= 0 and -p >= 0."""
         _require(not above.polynomial + below.polynomial, "both")
         return _line("both", above.polynomial, ZERO, above, below)
 
@@ -145,12 +145,12 @@ class Rules:
         return _line("absurd", p, sign, line, p, sign)
 
     def root(self, a: Line, b: Polynomial, squares: Line) -> Line:
-        """a >= 0 and a^2 - b^2 >= 0 give a + b >= 0, strictly if the squares differ."""
+        """Derive a + b >= 0 from a >= 0 and a^2 - b^2 >= 0, strictly if the squares differ."""
         _require(squares.polynomial == a.polynomial**2 - b**2, "root")
         return _line("root", a.polynomial + b, POSITIVE if squares.sign == POSITIVE else NONNEGATIVE, a, b, squares)
 
     def expect(self, line: Line) -> Line:
-        """Not under a random assumption, which holds at some outcomes only."""
+        """Take the expectation of a line, but not under a random assumption, which holds at some outcomes only."""
         atoms = self.statement.atoms
         _require(not any(atoms.is_random(p) for p, _ in line.assumptions), "expect")
         return _line("expect", atoms.mean(line.polynomial), line.sign, line)
@@ -159,7 +159,7 @@ class Rules:
         return _by_cases("split", p, [((p, POSITIVE), if_positive), ((-p, NONNEGATIVE), otherwise)])
 
     def alternatives(self, label: str) -> list[Polynomial]:
-        """An extreme equals one of its arguments, so one of these is zero."""
+        """List polynomials of which one is zero, since an extreme equals one of its arguments."""
         _require(self.statement.atoms[label].kind == "extreme", "choose")
         return [self.fact(f"{label}:{index}").polynomial for index in range(len(self.statement.arguments[label]))]
 
@@ -169,7 +169,7 @@ class Rules:
         return _by_cases("choose", label, list(zip(cases, lines, strict=True)))
 
     def define(self, index: str, line: Line) -> Line:
-        """A radicand is nonnegative; or a divisor d is not zero, since d, -d or d^2 is positive."""
+        """Discharge a guard: a radicand is nonnegative, or a divisor d is not zero since d, -d or d^2 is positive."""
         _require(index in map(str, range(len(self.statement.guards))) and not line.assumptions, "define")
         divides, ratio, _ = self.statement.guards[int(index)]
         if divides:

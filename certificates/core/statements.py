@@ -18,7 +18,7 @@ POSITIVE, NONNEGATIVE, ZERO = ">", ">=", "="
 
 
 class Ratio(NamedTuple):
-    """The value is numerator / product of divisors, provided that the guards of these numbers hold."""
+    """A ratio is numerator / product of divisors, provided that the guards of these numbers hold."""
 
     numerator: Polynomial
     divisors: Counter[Polynomial]
@@ -40,19 +40,19 @@ def whole(polynomial: Polynomial, guards: frozenset[int] = frozenset()) -> Ratio
 
 
 class Condition(NamedTuple):
-    """ratio > 0, >= 0 or = 0."""
+    """A condition says ratio > 0, >= 0 or = 0."""
 
     ratio: Ratio
     sign: str
 
     def cleared(self, orientations: Mapping[Polynomial, Polynomial]) -> Polynomial:
-        """A polynomial of the same sign, given for each divisor a factor that makes it positive."""
+        """Return a polynomial of the same sign, given for each divisor a factor that makes it positive."""
         odd = [divisor for divisor, power in self.ratio.divisors.items() if power % 2 and self.sign != ZERO]
         return product([self.ratio.numerator, *(orientations[divisor] for divisor in odd)])
 
 
 class Guard(NamedTuple):
-    """A divisor must not be zero, and a radicand must not be negative. `node` is where it was met."""
+    """A guard says that a divisor is not zero, or that a radicand is not negative. `node` is where it was met."""
 
     divides: bool
     ratio: Ratio

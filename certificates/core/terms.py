@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from ratecert.certificates.core.errors import InputError, counted
 
 RELATIONS = ("<", "<=", "=", ">=", ">")
-# The least and the most arguments. "-" and "/" are the negative and the reciprocal.
+# Each operation has a least and a most number of arguments. "-" and "/" are the negative and the reciprocal.
 ARITY = {"+": (2, None), "*": (2, None), "min": (2, None), "max": (2, None), "^": (2, 2), "dot": (2, 2)}
 ARITY |= dict.fromkeys(("-", "/", "sqrt", "abs", "norm", "E"), (1, 1)) | dict.fromkeys(RELATIONS, (2, 2))
 SCALAR, VECTOR, RANDOM = "scalar", "vector", "random"
@@ -44,7 +44,7 @@ class Term:
     name: str = ""
     # A name is declared SCALAR, VECTOR or RANDOM.
     kind: str = SCALAR
-    # The names and the functions below it, and estimates of what expanding it would cost.
+    # A term knows the names and the functions below it, and estimates what expanding it would cost.
     symbols: frozenset[str] = frozenset()
     depth: int = 0
     degree: int = 0
@@ -100,7 +100,7 @@ def number(value: Fraction | int) -> Term:
 
 
 def named(name: str, kind: str, *args: Term) -> Term:
-    """A name or, with arguments, an unknown function at a point. A function of anything random is random."""
+    """Return a name or, with arguments, an unknown function at a point. A function of anything random is random."""
     head = name if kind == SCALAR else f"{kind}:{name}"
     if args and (name in ARITY or any(arg.op in RELATIONS for arg in args)):
         raise InputError(f"{name} cannot be an unknown function of these arguments")
@@ -137,7 +137,7 @@ def _sort_of(op: str, args: tuple[Term, ...]) -> Sort:
 
 
 def build(op: str, *args: Term) -> Term:
-    """Refuses what is ill-typed or past a limit."""
+    """Apply the operation to the arguments, and refuse a term that is ill-typed or past a limit."""
     least, most = ARITY[op]
     if not least <= len(args) <= (most or len(args)):
         raise InputError(f"{op} takes {'' if most else 'at least '}{counted(least, 'argument')}")
@@ -169,7 +169,7 @@ def build(op: str, *args: Term) -> Term:
 
 
 def joined(op: str, args: Iterable[Term]) -> Term:
-    """A sum or a product of one argument or more."""
+    """Return the sum or the product of one argument or more."""
     first, *others = args
     return build(op, first, *others) if others else first
 

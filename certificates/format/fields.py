@@ -1,4 +1,4 @@
-"""JSON from a user's file: bounded before it is parsed, and read through fields that can say where they stand."""
+"""Reads JSON from a user's file. The text is bounded before it is parsed, and each field can say where it stands."""
 
 import json
 import re
@@ -15,7 +15,7 @@ MAX_ENTRIES = 50_000
 
 
 class Field:
-    """A JSON value that knows where it stands, so that an error can say so."""
+    """A field is a JSON value that knows where it stands, so that an error can say so."""
 
     def __init__(self, value: object, where: str) -> None:
         self.value, self.where = value, where
@@ -35,7 +35,7 @@ class Field:
         return members[key]
 
     def only(self, *fields: str) -> "Field":
-        """A field that the checker would skip could mislead a reader of the file."""
+        """Refuse any other field, since one that the checker would skip could mislead a reader of the file."""
         for key in self.members():
             require_known(f"field of {self.where or 'a certificate'}", key, fields)
         return self
@@ -98,7 +98,7 @@ def spelt(weights: Weights, spell: Callable[[Fraction], str] = str) -> dict[str,
 
 
 def require_common_denominator(values: Iterable[Fraction]) -> None:
-    """Many unrelated denominators would make an exact sum too long to work with."""
+    """Refuse many unrelated denominators, which would make an exact sum too long to work with."""
     common, limit = 1, 10**MAX_DIGITS
     for denominator in {value.denominator for value in values}:
         common = lcm(common, denominator)

@@ -1,4 +1,4 @@
-"""Writing a file so that a failure loses nothing."""
+"""Writes a file so that a failure loses nothing."""
 
 import os
 import secrets

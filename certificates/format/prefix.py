@@ -23,7 +23,7 @@ def _named(token: str, args: list[Term]) -> Term:
 
 @lru_cache(maxsize=256)  # The links of one proof repeat their hypotheses.
 def from_prefix(text: str) -> Term:
-    """Reads a node's `spelling`, such as `(<= (dot vector:u random:G) (* 2 c))`."""
+    """Read a term's `spelling`, such as `(<= (dot vector:u random:G) (* 2 c))`."""
     open_lists: list[tuple[str, list[Term]]] = [("", [])]
     for token in re.findall(r"\([^\s()]*|\)|[^\s()]+", text):
         if token[0] == "(":

@@ -1,4 +1,4 @@
-"""The built-in methods. Each step is plain arithmetic: it is traced for the proof and executed on arrays."""
+"""Lists the built-in methods. Each step is plain arithmetic, which is traced for the proof and executed on arrays."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""ALSET (Chen, Sun and Yin, 2021). Each call of one of `f`'s oracles takes a fresh sample.
+"""Defines ALSET (Chen, Sun and Yin, 2021). Each call of one of `f`'s oracles takes a fresh sample.
 
 The outer step is traced for the proof, with its two parts as inexact oracles. A run executes all of this on arrays.
 """
@@ -21,7 +21,7 @@ def inner_loop(f: Any, x: Any, y: Any, *, beta: Any, T: int) -> Any:
 
 
 def neumann(f: Any, x: Any, y: Any, *, N: int, l_g1: Any) -> Any:
-    """`f.cutoff(N)` draws N' from 0 to N - 1. It gives a function of n, which is 1 up to N' and then 0."""
+    """Estimate the hypergradient by a series. `f.cutoff(N)` draws N' < N, and gives a function: 1 up to N', then 0."""
     (f_x, v), kept = f.grad_f(x, y), f.cutoff(N)
     for n in range(1, N):
         v = v - kept(n) * f.g_yy(x, y, v) / l_g1
@@ -35,5 +35,5 @@ def exact(f: Any, x: Any, y: Any) -> Any:
 
 
 def partial_gradient(f: Any, x: Any, y: Any) -> Any:
-    """In a min-max problem f_y vanishes at y*."""
+    """Estimate the hypergradient by f_x alone, since in a min-max problem f_y vanishes at y*."""
     return f.grad_f(x, y)[0]

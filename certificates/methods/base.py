@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from ratecert.certificates.core.errors import InputError
 
-# Numbers that the caller supplies: the count of steps taken so far, and the horizon.
+# The caller supplies these numbers: the count of steps taken so far, and the horizon.
 COUNTERS = ("k", "N")
 
 
@@ -52,7 +52,7 @@ class Method:
 
     @property
     def varies(self) -> bool:
-        """Whether the step depends on k or on the horizon."""
+        """Say whether the step depends on k or on the horizon."""
         return bool(set(self.numbers) & set(COUNTERS))
 
     def arguments(self, parameters: Mapping[str, Any], k: int, horizon: int | None) -> dict[str, Any]:

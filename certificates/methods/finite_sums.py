@@ -1,4 +1,4 @@
-"""One epoch of each variance-reduced method, which yields the state after every inner step.
+"""Defines one epoch of each variance-reduced method, which yields the state after every inner step.
 
 `f.sample()` draws an index, `f.grad(x, i)` is that component's gradient, and `f.full_grad(x)` is the mean's.
 """
@@ -25,13 +25,13 @@ def vr_agda(f: Any, x: Any, y: Any, *, n: int, tau1: Any, tau2: Any) -> Iterator
 
 
 def katyusha(f: Any, w: Any, y: Any, z: Any, *, m: int, tau: Any, mu: Any, L: Any) -> Iterator[tuple[Any, ...]]:
-    """`f.prox` is that of the strongly convex term."""
+    """Run one epoch, in which `f.prox` is the prox of the strongly convex term."""
     alpha, full, mean, weights = 1 / (3 * tau * L), f.full_grad(w), w, 0
     for j in range(m):
         x, i = tau * z + w / 2 + (1 - 2 * tau) / 2 * y, f.sample()
         G = f.grad(x, i) - f.grad(w, i) + full
         z, y = f.prox(z - alpha * G, alpha), f.prox(x - G / (3 * L), 1 / (3 * L))
-        # In units of the latest weight, since theta^j may overflow.
+        # The sum is in units of the latest weight, since theta^j may overflow.
         weights = weights / (1 + alpha * mu) + 1
         mean = mean + (y - mean) / weights
         yield mean if j == m - 1 else w, y, z

@@ -1,4 +1,4 @@
-"""Methods that minimise one function by its gradients."""
+"""Defines methods that minimise one function by its gradients."""
 
 from fractions import Fraction
 from typing import Any

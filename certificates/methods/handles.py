@@ -9,7 +9,7 @@ from ratecert.certificates.core.errors import InputError, suggestion
 
 # This oracle is reached by calling the handle itself, as in F(x).
 APPLY = "apply"
-# It takes the oracle's name, the term, the points, and the step of a prox.
+# An answer takes the oracle's name, the term, the points, and the step of a prox.
 Answer = Callable[[str, int, tuple[Any, ...], Any], Any]
 
 
@@ -28,7 +28,7 @@ class Signature(NamedTuple):
 
 
 class Terms(Protocol):
-    """This is all that tracing and running a step need to know of a class."""
+    """The terms of a class offer all that tracing and running a step need to know of it."""
 
     name: str
     term_names: Sequence[str]
@@ -37,7 +37,7 @@ class Terms(Protocol):
         """List every oracle that any class has."""
 
     def signature(self, oracle: str, term: int) -> Signature:
-        """Refuse an oracle that the term lacks."""
+        """Return the oracle's signature, and refuse an oracle that the term lacks."""
 
     def space_of(self, variable: str) -> str: ...
 
@@ -50,7 +50,7 @@ def by_attribute(signatures: Iterable[Signature]) -> dict[str, Signature]:
 
 
 class Handle:
-    """It stands for one term or, as the last argument of a method that takes fewer, for the sum of the rest."""
+    """A handle stands for one term or, as the last argument of a method that takes fewer, for the sum of the rest."""
 
     def __init__(self, members: Terms, terms: Sequence[int], answer: Answer) -> None:
         self._members, self._terms, self._answer = members, terms, answer

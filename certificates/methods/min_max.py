@@ -1,4 +1,4 @@
-"""Methods for min over x of max over y of f(x, y)."""
+"""Defines methods for min over x of max over y of f(x, y)."""
 
 from typing import Any
 

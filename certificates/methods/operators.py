@@ -1,4 +1,4 @@
-"""Methods that find a zero of an operator, or a fixed point of a map."""
+"""Defines methods that find a zero of an operator, or a fixed point of a map."""
 
 from fractions import Fraction
 from typing import Any

@@ -1,4 +1,4 @@
-"""One step of a method as an exact linear recurrence."""
+"""Holds one step of a method as an exact linear recurrence."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,13 +10,13 @@ from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.core.matrices import solve
 
 MAX_VARIABLES, MAX_CALLS = 6, 12
-# Symbolic vectors, exact ones, or arrays.
+# A state holds symbolic vectors, exact ones, or arrays.
 State = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Call:
-    """`result = oracle(*points)`, the points being combinations of the state and of earlier results.
+    """A call is `result = oracle(*points)`, where the points combine the state and earlier results.
 
     `term` counts the terms of a sum from 0, and `step` is that of a prox.
     """
@@ -39,7 +39,7 @@ class Recurrence:
 
     @property
     def read(self) -> set[str]:
-        """The variables and results that the step uses."""
+        """Return the variables and results that the step uses."""
         vectors = [*(point for call in self.calls for point in call.points), *self.successor.values()]
         return {name for vector in vectors for name in vector.coefficients}
 
@@ -51,7 +51,7 @@ class Recurrence:
         return {name: vector.substitute(known) for name, vector in self.successor.items()}
 
     def require_well_formed(self, result_space: Callable[[Call], str]) -> None:
-        """Each name is new, and each vector is made of earlier names of its own space."""
+        """Require that each name be new, and each vector be made of earlier names of its own space."""
         if not 0 < len(self.successor) <= MAX_VARIABLES or len(self.calls) > MAX_CALLS:
             raise InputError(f"a step may have 1 to {MAX_VARIABLES} variables, and up to {MAX_CALLS} oracle calls")
         spaces = self.spaces
@@ -78,12 +78,12 @@ class Recurrence:
 
 
 def result_name(number: int, oracle: str) -> str:
-    """A number cannot begin a variable's name, so this never collides with the state."""
+    """Name a call's result. A number cannot begin a variable's name, so it never collides with the state."""
     return f"{number}:{oracle}"
 
 
 def iterates(spaces: Mapping[str, str]) -> dict[str, str]:
-    """By space, the variable at which a metric is taken: the first one, which is x or y if there is one."""
+    """Name for each space the variable at which a metric is taken: the first, which is x or y if there is one."""
     return {space: name for name, space in reversed(list(spaces.items()))}
 
 
@@ -92,7 +92,7 @@ def iterate(state: State, space: str) -> Any:
 
 
 def resting(schedule: Sequence[Recurrence], solution: int, slopes: Mapping[int, int]) -> dict[str, Fraction] | None:
-    """A state that every step leaves alone, with its iterate and each call at the solution; or None.
+    """Find a state that every step leaves alone, with its iterate and each call at the solution, or return None.
 
     All is linear, so one number stands for the solution, and one for each term's gradient there.
     """
@@ -119,12 +119,12 @@ def resting(schedule: Sequence[Recurrence], solution: int, slopes: Mapping[int, 
 
 
 def at_rest(schedule: Sequence[Recurrence]) -> dict[str, Fraction]:
-    """Each variable's start, as a multiple of the starting point: 1 for a past iterate, and 0 for a velocity."""
+    """Give each variable's start as a multiple of the starting point: 1 for a past iterate, and 0 for a velocity."""
     return resting(schedule, 1, {}) or dict.fromkeys(schedule[0].successor, Fraction(1))
 
 
 def fixed_point(schedule: Sequence[Recurrence], terms: Sequence[str]) -> dict[str, Vector]:
-    """Where each variable rests, in terms of the solution `x*` and of the terms' gradients there, such as `f*`.
+    """Say where each variable rests, in terms of the solution `x*` and of the terms' gradients there, such as `f*`.
 
     These sum to zero, so the last is left out. A method that cannot rest gets its start at the solution.
     """
@@ -137,7 +137,7 @@ def fixed_point(schedule: Sequence[Recurrence], terms: Sequence[str]) -> dict[st
 
 
 def anchors(schedule: Sequence[Recurrence]) -> dict[str, str]:
-    """By space, the variable from whose resting place the start is measured: the first that holds it and is read."""
+    """Name for each space the variable at whose rest the start is measured: the first that holds it and is read."""
     first, start = schedule[0], at_rest(schedule)
     holders = {name: space for name, space in first.spaces.items() if name in first.read and start[name] == 1}
     return iterates(first.spaces) | iterates(holders)

@@ -1,4 +1,4 @@
-"""Methods that reach one term or more by its prox, argmin over p of g(p) + |p - x|^2/(2 tau)."""
+"""Defines methods that reach one term or more by its prox, argmin over p of g(p) + |p - x|^2/(2 tau)."""
 
 from typing import Any
 

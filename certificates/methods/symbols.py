@@ -1,4 +1,4 @@
-"""The vector that a step function is traced on. All that is not linear is refused, with the reason."""
+"""Defines the vector that a step function is traced on. All that is not linear is refused, with the reason."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ NUMBER_ADVICE = "if one of them is a number, put it after a * in the signature, 
 
 
 def number(value: object) -> Fraction:
-    """A float stands for the decimal that it prints as, unless it carries its `exact` value."""
+    """Make a number exact. A float stands for the decimal that it prints as, unless it carries its `exact` value."""
     if isinstance(value, Symbol):
         raise InputError(f"a product or a quotient of iterates cannot be traced; {NUMBER_ADVICE}")
     value = getattr(value, "exact", value)
@@ -45,7 +45,7 @@ def _in_place(operation: Callable[[Any, Any], Any]) -> Any:
 
 
 class ArrayLike:
-    """Like an array, it is changed in place by `+=` and its kin, under every name that it has."""
+    """An array-like value is changed in place by `+=` and its kin, under every name that it has."""
 
     __iadd__, __isub__, __imul__, __itruediv__ = map(_in_place, (add, sub, mul, truediv))
 

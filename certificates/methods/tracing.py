@@ -18,7 +18,7 @@ from ratecert.certificates.methods.symbols import Symbol, number
 
 
 def result_space(members: Terms, call: Call) -> str:
-    """Refuses a call that the class cannot answer."""
+    """Return the space of the call's result, and refuse a call that the class cannot answer."""
     signature = members.signature(call.oracle, call.term)
     if tuple(point.space for point in call.points) != signature.arguments:
         raise InputError(f"{call.oracle} takes vectors of the spaces {', '.join(signature.arguments)}")
@@ -35,7 +35,7 @@ class _Recorder:
         self.calls: list[Call] = []
 
     def _projection_step(self, term: int, point: Vector) -> Fraction:
-        """Any step gives the same projection. That of the other terms gives the normal the size of their gradients."""
+        """Choose the other terms' step, which gives the normal the size of their gradients. Any step projects alike."""
         others = [call.result for call in self.calls if call.term != term and call.step is None]
         step = sum((point.coefficients.get(name, 0) for name in others), Fraction(0))
         return Fraction(max(step, -step) or 1)
@@ -55,7 +55,7 @@ class _Recorder:
 
 
 def located(error: BaseException, file: str) -> InputError:
-    """The error, with the last line of that file that it passed through."""
+    """Restate the error with the last line of that file that it passed through."""
     cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
     cause = " ".join(cause.split())[:400]
     lines = [frame.lineno or 0 for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]

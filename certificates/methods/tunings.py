@@ -1,4 +1,4 @@
-"""Irrational coefficients, rounded to decimals. The rounded ones are what is certified and what runs."""
+"""Rounds irrational coefficients to decimals. The rounded ones are what is certified and what runs."""
 
 from fractions import Fraction
 from functools import cache
@@ -12,7 +12,7 @@ _PLACES = 10**30
 
 
 def root(value: Fraction) -> Fraction:
-    """To 30 digits or more, and exact for the square of a fraction."""
+    """Return the square root to 30 digits or more, and exactly for the square of a fraction."""
     return Fraction(isqrt(value.numerator * value.denominator * _PLACES**2), value.denominator * _PLACES)
 
 
@@ -20,7 +20,7 @@ _THETAS = [Fraction(1)]
 
 
 def theta(k: int, growth: int = 4) -> Fraction:
-    """theta_0 = 1 and theta_k = (1 + sqrt(1 + growth theta_(k-1)^2))/2, with a growth of 4 before k."""
+    """Return theta_k = (1 + sqrt(1 + growth theta_(k-1)^2))/2, where theta_0 = 1 and the growth is 4 before k."""
 
     def after(previous: Fraction, growth: int) -> Fraction:
         return rounded((1 + root(1 + growth * previous**2)) / 2, 2 * DIGITS)
@@ -36,5 +36,5 @@ def quotient(top: Fraction, bottom: Fraction) -> Fraction:
 
 @cache
 def silver_ratio(power: int) -> Fraction:
-    """(1 + sqrt 2)^power."""
+    """Return (1 + sqrt 2)^power, rounded."""
     return rounded((1 + root(Fraction(2))) ** power, DIGITS)

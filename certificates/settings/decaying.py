@@ -11,7 +11,7 @@ from ratecert.certificates.core.rationals import Weights, require_modest
 from ratecert.certificates.methods.recurrence import Recurrence
 from ratecert.certificates.settings.setting import Setting, built_in, step_names
 
-# By method, its class and the parameters of its schedule.
+# Each method has one class, and these parameters in its schedule.
 SCHEDULES = {
     "gd": ("pl", ("beta", "gamma")),
     "sgd": ("pl", ("beta", "gamma")),
@@ -21,7 +21,7 @@ SCHEDULES = {
 
 @dataclass(frozen=True)
 class Schedule:
-    """tau = beta/T; or tau1 = 2 beta/T and tau2 = C (L/mu)^2 tau1."""
+    """A schedule sets tau = beta/T or, for agda, tau1 = 2 beta/T and tau2 = C (L/mu)^2 tau1."""
 
     method: str
     class_name: str

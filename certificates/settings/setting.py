@@ -1,4 +1,4 @@
-"""What a claim is about: a method at given steps, on a class with given constants."""
+"""Defines what a claim is about: a method at given steps, on a class with given constants."""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -24,7 +24,7 @@ def built_in(name: str) -> Method:
 
 
 def completed(method: Method, class_name: str | None) -> str:
-    """The class, with a term for each that the method takes: as in its default class, or else convex or monotone."""
+    """Name the class with a term for each that the method takes: as in its default class, or convex or monotone."""
     terms = terms_of(class_name or method.classes[0])
     if terms[0][0] in KINDS:
         usual, filler = terms_of(method.classes[0]), "monotone" if KINDS[terms[0][0]].operator else "convex"
@@ -70,7 +70,7 @@ def require_horizon(members: FunctionClass, horizon: int) -> None:
 
 @dataclass(frozen=True)
 class Setting:
-    """`schedule` holds the recurrence of each step up to a horizon, or the one that serves for all.
+    """A setting's `schedule` holds the recurrence of each step up to a horizon, or the one that serves for all.
 
     A method with a colon in its name is a user's. Then the schedule alone says what it is.
     """
@@ -150,12 +150,12 @@ class Setting:
 
     @property
     def has_floor(self) -> bool:
-        """Whether the noise is there even at the solution."""
+        """Say whether the noise is there even at the solution."""
         return any(variance.constant for variance in self.noise.values())
 
     @property
     def least_variance(self) -> Fraction:
-        """The noise that every gradient may have at every point."""
+        """Return the variance that every gradient may have at every point."""
         spaces = set(self.recurrence.spaces.values())
         return min(self.noise[space].constant if space in self.noise else Fraction(0) for space in spaces)
 
@@ -167,7 +167,7 @@ class Setting:
 
     @property
     def narrowed(self) -> "Setting":
-        """Without noise, and on the subclass in which a witness may be given by its samples."""
+        """Return the setting without noise, and on the subclass in which a witness may be given by its samples."""
         names = noise_names(self.class_name)
         exact = {name: x for name, x in self.parameters.items() if name not in names}
         return replace(self, class_name=self.function_class.narrowed_name, parameters=exact)

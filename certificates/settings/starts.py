@@ -1,4 +1,4 @@
-"""A method at rest at a starting point, and how far that is from the solution."""
+"""Puts a method at rest at a starting point, and measures how far that is from the solution."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,7 +12,7 @@ from ratecert.certificates.settings.setting import Setting
 
 
 def centres(member: Member, setting: Setting) -> dict[str, Any]:
-    """By space, the point from which the initial distance is measured. It is the solution, but in a splitting."""
+    """Give for each space the point from which the start is measured, which is the solution but in a splitting."""
     rest = member.rest(setting.schedule)
     return {space: rest[name] for space, name in anchors(setting.schedule).items()}
 
@@ -24,7 +24,7 @@ def unknown_starts(member: Unknown, setting: Setting) -> dict[str, Vector]:
 
 
 def from_rest(member: Member, setting: Setting, initial: str, starts: Mapping[str, Any]) -> tuple[State, Any]:
-    """The state and the initial quantity, from a starting point in each space."""
+    """Return the state and the initial quantity, given a starting point in each space."""
     spaces = setting.recurrence.spaces
     state = {name: share * starts[spaces[name]] for name, share in at_rest(setting.schedule).items()}
     offsets = [starts[space] - centre for space, centre in centres(member, setting).items()]

@@ -16,13 +16,8 @@ def _vector_document(vector: Vector) -> dict[str, Any]:
 
 def _call_document(call: Call) -> dict[str, Any]:
     term, step = {"term": call.term + 1} if call.term else {}, {"step": str(call.step)} if call.step else {}
-    return {
-        "result": call.result,
-        "oracle": call.oracle,
-        **term,
-        **step,
-        "at": list(map(_vector_document, call.points)),
-    }
+    points = list(map(_vector_document, call.points))
+    return {"result": call.result, "oracle": call.oracle, **term, **step, "at": points}
 
 
 def recurrence_document(recurrence: Recurrence) -> dict[str, Any]:

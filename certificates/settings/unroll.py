@@ -1,4 +1,4 @@
-"""A run of so many steps from rest, and what it measures: on an unknown member for a proof, or on a concrete one."""
+"""Runs so many steps from rest and measures them: on an unknown member for a proof, or on a concrete one."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ def require_measure(members: FunctionClass, measure: Measure) -> None:
 
 
 def iterates_counted(setting: Setting, measure: Measure) -> range:
-    """The iterates that the measure takes in. The start may lie outside a term's domain, and has no residual."""
+    """Return the iterates that the measure takes in. The start may lie outside a domain, and has no residual."""
     first = max(setting.function_class.first_iterate, quantity(measure.metric).needs_step)
     return range(measure.horizon if measure.over == "last" else first, measure.horizon + 1)
 
@@ -46,7 +46,7 @@ def measured(
     starts: Mapping[str, Any],
     advance: Callable[[int, Recurrence, State], State] | None = None,
 ) -> Measured:
-    """From a starting point in each space. `advance(k, step, state)` may stand in for the recurrence."""
+    """Run from a starting point in each space. `advance(k, step, state)` may stand in for the recurrence."""
     state, initial = from_rest(member, setting, measure.initial, starts)
     wanted = iterates_counted(setting, measure)
     metrics = {"0": quantity(measure.metric).at(member, state)} if 0 in wanted else {}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Wording(NamedTuple):
-    """The claim is the `text`. Besides the axioms of its class, it rests on what is `trusted`."""
+    """A wording has the claim's `text`, and what is `trusted` besides the axioms of its class."""
 
     text: str
     trusted: Sequence[str] = ()

@@ -1,4 +1,4 @@
-"""A statement and its counterexample in words, printed from the same trees that were checked."""
+"""Puts a statement and its counterexample into words, from the same trees that were checked."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -25,7 +25,7 @@ def statement_text(statement: WrittenStatement) -> str:
 
 
 def cautions(relations: Iterable[Term]) -> list[str]:
-    """A writer who takes the expectation of something fixed may have meant it to be random."""
+    """Warn of an expectation of something fixed, which the writer may have meant to be random."""
     means = (node for relation in relations for node in relation.walk() if node.op == "E" and node.symbols)
     fixed = next((mean for mean in means if not any(part.random for part in mean.walk())), None)
     return [f"nothing in {plain(fixed)} is declared random, so it is read as {plain(fixed.args[0])}"] if fixed else []
@@ -44,7 +44,7 @@ def _bracketed(shown: Any) -> str:
 
 
 def _named_values(at: Evaluation, relations: Iterable[Term]) -> dict[str, Any]:
-    """A name that is declared random has a value for each outcome."""
+    """Show the value of each name. One that is declared random has a value for each outcome."""
     values: dict[str, Any] = {}
     for node in dict.fromkeys(node for relation in relations for node in relation.walk() if node.name):
         for outcome in at.outcomes(node):
@@ -59,7 +59,7 @@ def _named_values(at: Evaluation, relations: Iterable[Term]) -> dict[str, Any]:
 
 
 def counterexample_document(refutation: Refutation) -> dict[str, Any]:
-    """Only what the replay used. The first `in_claim` of the values are those that the failing claim mentions."""
+    """List only the values that the replay used. The first `in_claim` are those that the failing claim mentions."""
     (claim, outcome), at = failures_at(refutation.statement, refutation.point)[0], Evaluation(refutation.point)
     own, relations = _named_values(at, [claim]), refutation.statement.relations
     left, right = (_shown(at.value(side, outcome), side.vector) for side in claim.args)

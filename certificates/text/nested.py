@@ -1,4 +1,4 @@
-"""A claim about ALSET in words."""
+"""Puts a claim about ALSET into words."""
 
 from fractions import Fraction
 
@@ -39,7 +39,7 @@ _MEANINGS = {
 
 
 def _up(**terms: Fraction) -> str:
-    """A sum of multiples, in which the name `one` is left out."""
+    """Write a sum of multiples, each rounded up, and leave out the name `one`."""
     shown = [f"{decimal_text(x, UP)} {name}".removesuffix(" one") for name, x in terms.items() if x]
     return " + ".join(shown) or "0"
 

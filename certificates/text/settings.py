@@ -1,4 +1,4 @@
-"""A checked claim in words, printed from the same objects that were checked."""
+"""Puts a setting, a start and a witness into words, for the claims that have them."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -74,7 +74,7 @@ def start_lines(setting: Setting, start: Fraction | None, forecast: Forecast | N
 
 
 def setting_text(setting: Setting) -> str:
-    """A user's schedule is shown whole, since nothing else says what their method is."""
+    """Describe the method and the class. A user's schedule is shown whole, since nothing else says what it is."""
     members, own = setting.function_class, ":" in setting.method
     steps = assigned(setting.steps)
     note = "; the claim is about this recurrence, whatever its name and steps" if own else ""
@@ -98,13 +98,8 @@ def setting_text(setting: Setting) -> str:
 
 def member_text(setting: Setting, witness: Witness) -> str:
     if isinstance(witness, Interpolated):
-        size = witness.dimension
-        path = (
-            f"that interpolates a cycle of {witness.period} steps"
-            if witness.period
-            else "that interpolates the stored run"
-        )
-        return f"On a member in {counted(size, 'dimension')} {path},"
+        path = f"a cycle of {witness.period} steps" if witness.period else "the stored run"
+        return f"On a member in {counted(witness.dimension, 'dimension')} that interpolates {path},"
     start = witness.start if isinstance(witness, Quadratic) else {name: [x] for name, x in witness.rays[0].items()}
     point = ", ".join(f"{name} = {' '.join(map(exact_text, point))}" for name, point in start.items())
     return f"On {member_of(setting.function_class, witness.coefficients).in_words()}, started at {point},"

@@ -13,7 +13,7 @@ from ratecert.certificates.witnesses.members import exact_state, member_of
 
 
 def growth(setting: Setting, witness: Piecewise) -> Fraction:
-    """The factor by which a period multiplies the sum of a state's weights on the rays, at least.
+    """Return a factor by which a period at least multiplies the sum of a state's weights on the rays.
 
     All rays meet the same curvatures, so the period is linear on their cone. The iterate has one strict sign there,
     so it is at least a fixed multiple of that sum.
@@ -29,12 +29,9 @@ def growth(setting: Setting, witness: Piecewise) -> Fraction:
         for _ in range(witness.period):
             state = member.advance(setting.recurrence, state)
         patterns.add(tuple(side < 0 for side in [ray[names[0]], *member.sides]))
-        images.append(
-            solve(
-                ([*(other[name] for other in witness.rays), state[name].coordinate(0)] for name in names),
-                len(witness.rays),
-            )
-        )
+        # A later ray that lacks a variable is rejected in its own turn.
+        rows = ([*(each.get(name, Fraction(0)) for each in witness.rays), state[name].coordinate(0)] for name in names)
+        images.append(solve(rows, len(witness.rays)))
     weights = [image for image in images if image is not None and min(image) >= 0]
     if len(patterns) > 1 or len(weights) < len(images) or not all(ray[names[0]] for ray in witness.rays):
         raise Rejected("the period does not take the witness's cone into itself")

@@ -12,7 +12,7 @@ Coordinates = Mapping[str, Sequence[Fraction]]
 
 @dataclass(frozen=True)
 class Quadratic:
-    """A witness: a quadratic or a linear operator, and the state from which the method is replayed on it."""
+    """A quadratic witness is a quadratic or a linear operator, with the state from which the method is replayed."""
 
     coefficients: Weights
     start: Coordinates
@@ -20,7 +20,7 @@ class Quadratic:
 
 @dataclass(frozen=True)
 class Piecewise:
-    """A witness with two curvatures, and a cone of states that `period` steps take into itself."""
+    """A piecewise witness has two curvatures, and a cone of states that `period` steps take into itself."""
 
     coefficients: Weights
     rays: Sequence[Weights]
@@ -29,7 +29,7 @@ class Piecewise:
 
 @dataclass(frozen=True)
 class Interpolated:
-    """A witness known by its samples: a vector or a value for each symbol of a run, which may be a cycle."""
+    """An interpolated witness gives a vector or a value to each symbol of a run, which may be a cycle."""
 
     vectors: Coordinates
     values: Weights

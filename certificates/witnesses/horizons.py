@@ -16,12 +16,10 @@ from ratecert.certificates.witnesses.samples import interpolating
 
 
 def attained(setting: Setting, measure: Measure, witness: Witness) -> Fraction:
-    """The measure on the witness, for each unit of the initial quantity."""
+    """Return the measure on the witness, for each unit of the initial quantity."""
     if isinstance(witness, Quadratic):
-        member, spaces = (
-            member_of(setting.function_class, witness.coefficients),
-            set(setting.recurrence.spaces.values()),
-        )
+        member = member_of(setting.function_class, witness.coefficients)
+        spaces = set(setting.recurrence.spaces.values())
         run = measured(member, setting, measure, exact_state(member, {space: space for space in spaces}, witness.start))
         initial, metrics = run.initial, list(run.metrics.values())
     elif isinstance(witness, Interpolated) and witness.period is None:

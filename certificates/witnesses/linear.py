@@ -1,4 +1,4 @@
-"""The witnesses of a sum: quadratics on the line, and operators that turn and stretch the plane."""
+"""Defines the witnesses of a sum: quadratics on the line, and operators that turn and stretch the plane."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -16,7 +16,7 @@ ZERO = Fraction(0)
 
 
 class Piece:
-    """Its gradient at the offset d from the solution is slope + (a + i spin) d, with `left` for a where d < 0.
+    """A piece has the gradient slope + (a + i spin) d at the offset d from x*, with `left` for a where d < 0.
 
     If `pinned`, it is the indicator of the solution.
     """
@@ -54,7 +54,7 @@ class Piece:
         return f"{name} = {a} {shape}{slope}{left}"
 
 
-def _times(a: Fraction, b: Fraction, z: Vector) -> Vector:
+def _complex_product(a: Fraction, b: Fraction, z: Vector) -> Vector:
     x, y = z.coordinate(0), z.coordinate(1)
     return Vector.of("x", [a * x - b * y, a * y + b * x])
 
@@ -68,7 +68,7 @@ class LinearSum(SumMember, ExactMember):
         self.pieces = pieces = [Piece(part, coefficients) for part in parts]
         self._centre = coefficients.get("centre", ZERO)
         turns, self.affine = any(p.spin for p in pieces), all(p.left == p.a for p in pieces)
-        self.dimensions = {"x": 1 + turns}
+        self.dimensions = {"x": 2 if turns else 1}
         if not self.affine and (turns or self._centre or any(p.slope for p in pieces)):
             raise Rejected("a witness with two curvatures lies on the line, with no linear part")
         least = min(sum(p.a for p in pieces), sum(p.left for p in pieces))
@@ -91,7 +91,7 @@ class LinearSum(SumMember, ExactMember):
     def gradient(self, term: int, point: Vector) -> Vector:
         piece, offset = self.pieces[term], self._offset(term, point)
         self.sides.append(offset.coordinate(0))
-        return Vector.of("x", [piece.slope]) + _times(piece.curvature(offset), piece.spin, offset)
+        return Vector.of("x", [piece.slope]) + _complex_product(piece.curvature(offset), piece.spin, offset)
 
     def prox(self, term: int, point: Vector, step: Fraction) -> Vector:
         piece, solution = self.pieces[term], self.solution()["x*"]
@@ -100,7 +100,7 @@ class LinearSum(SumMember, ExactMember):
         offset = point - solution - Vector.of("x", [step * piece.slope])
         self.sides.append(offset.coordinate(0))
         a, b = 1 + step * piece.curvature(offset), step * piece.spin
-        return solution + _times(a, -b, offset) / (a**2 + b**2)
+        return solution + _complex_product(a, -b, offset) / (a**2 + b**2)
 
     def excess(self, term: int, point: Vector) -> Fraction:
         offset = self._offset(term, point)

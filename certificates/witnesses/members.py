@@ -10,7 +10,7 @@ from ratecert.certificates.format.tables import Table
 from ratecert.certificates.methods.recurrence import State
 from ratecert.certificates.witnesses.families import Coordinates
 
-# They are listed by the spaces of the class.
+# The builders are listed by the spaces of the class.
 MEMBERS = Table[Callable[[FunctionClass, Weights], ExactMember]](
     {
         "x": "ratecert.certificates.witnesses.linear:LinearSum",
@@ -20,7 +20,7 @@ MEMBERS = Table[Callable[[FunctionClass, Weights], ExactMember]](
 
 
 def member_of(members: FunctionClass, coefficients: Weights) -> ExactMember:
-    """Reject coefficients that lie outside the class."""
+    """Build the member, and reject coefficients that lie outside the class."""
     return MEMBERS[members.spaces](members, coefficients)
 
 

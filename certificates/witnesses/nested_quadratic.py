@@ -1,6 +1,6 @@
-"""Nested quadratics in one x and one y, on which ALSET does not converge.
+"""Replays nested quadratics in one x and one y, on which ALSET does not converge.
 
-f = f_xx x^2/2 + f_xy x y + f_yy y^2/2, and g = g_yy (y - J x)^2/2 but for a function of x. No oracle has noise.
+Here f = f_xx x^2/2 + f_xy x y + f_yy y^2/2, and g = g_yy (y - J x)^2/2 but for a function of x. No oracle has noise.
 """
 
 from fractions import Fraction
@@ -26,12 +26,12 @@ class NestedQuadratic(NamedTuple):
 
     @property
     def pull(self) -> Fraction:
-        """f_y at (1, y*(1))."""
+        """Return f_y at (1, y*(1))."""
         return self.f_xy + self.J * self.f_yy
 
     @property
     def curvature(self) -> Fraction:
-        """Of F."""
+        """Return the curvature of F(x) = f(x, y*(x))."""
         return self.f_xx + self.J * (self.f_xy + self.pull)
 
 
@@ -46,14 +46,14 @@ def _power(base: Fraction, exponent: Fraction) -> Fraction:
 
 
 def _share(p: Nesting, m: NestedQuadratic) -> Fraction:
-    """The part of J f_y that the estimate holds on average."""
+    """Return the part of J f_y that the estimate holds on average."""
     if p.class_name == "min-max" or not m.J:
         return Fraction(0)
     return 1 - _power(1 - m.g_yy / p["l_g1"], p["N"]) if p.is_neumann else Fraction(1)
 
 
 def mean_step(p: Nesting, m: NestedQuadratic) -> list[list[Fraction]]:
-    """The matrix that takes the mean of (x, y) to the next. With J = 0, y starts at 0 and stays there."""
+    """Return the matrix that takes the mean of (x, y) to the next. With J = 0, y starts at 0 and stays there."""
     kept, through = _power(1 - p["beta"] * m.g_yy, p["T"]) if m.J else Fraction(0), m.J * _share(p, m)
     on_x, on_y, y_row = m.f_xx + through * m.f_xy, m.f_xy + through * m.f_yy, [m.J * (1 - kept), kept]
     return [[1 - p["alpha"] * (on_x + on_y * y_row[0]), -p["alpha"] * on_y * kept], y_row]

@@ -1,4 +1,4 @@
-"""The value of a formula at a point, and the replay of a counterexample."""
+"""Evaluates a formula at a point, and replays a counterexample."""
 
 import math
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,)}
 
 @dataclass(frozen=True)
 class Entry:
-    """A name's or a function's value. Only that of a name that is declared random depends on the outcome."""
+    """An entry is a name's or a function's value, which depends on the outcome only if the name is declared random."""
 
     outcome: int | None
     arguments: tuple[Value, ...]

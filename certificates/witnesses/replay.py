@@ -23,12 +23,12 @@ from ratecert.certificates.witnesses.sequences import (
     with_squared_roots,
 )
 
-# The bits in a number of a replay, times the square of the count of numbers in the state.
+# The effort is the bits in a number of a replay, times the square of the count of numbers in the state.
 MAX_EFFORT = 1_500_000
 
 
 def modes(setting: Setting, witness: Quadratic, metric: str) -> Polynomial:
-    """A polynomial with a root of modulus r or more only if metric_k / r^k does not tend to 0.
+    """Return a polynomial that has a root of modulus r or more only if metric_k / r^k does not tend to 0.
 
     The metric is a sum of squares, so it is at least a multiple of the square of its slope along any coordinate. That
     slope is linear in the state, of n numbers and a constant, and 2 (n + 1) steps determine its least recurrence.
@@ -58,7 +58,7 @@ def modes(setting: Setting, witness: Quadratic, metric: str) -> Polynomial:
 
 
 def is_as_slow(setting: Setting, witness: Witness, metric: str, limit: Fraction) -> bool:
-    """Whether metric_k / limit^k does not tend to 0 on the witness."""
+    """Say whether metric_k / limit^k does not tend to 0 on the witness."""
     if isinstance(witness, Quadratic):
         polynomial = modes(setting, witness, metric)
         return not limit or has_root_outside(polynomial, limit)

@@ -1,4 +1,4 @@
-"""f = p x^2/2 + c x y - q y^2/2 in one dimension each: the witnesses of the min-max classes."""
+"""Defines the witnesses of the min-max classes: f = p x^2/2 + c x y - q y^2/2, with x and y on the line."""
 
 from fractions import Fraction
 

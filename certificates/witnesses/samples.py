@@ -16,7 +16,7 @@ from ratecert.certificates.witnesses.families import (
 
 
 class Assignment:
-    """Gives each form of an unknown member its value at the witness's samples, once these obey every fact."""
+    """An assignment gives each form of an unknown member its value at the witness's samples."""
 
     def __init__(self, member: Unknown, witness: Interpolated) -> None:
         if not member.interpolable:
@@ -40,7 +40,7 @@ class Assignment:
         ], scale
 
     def coordinates(self, vector: Vector) -> list[Fraction]:
-        """Of a combination of symbols, with no defined names in it."""
+        """Return the coordinates of a combination of symbols that has no defined names in it."""
         row, scale = self._combination(vector)
         return [Fraction(entry, scale * self._unit) for entry in row]
 
@@ -51,7 +51,7 @@ class Assignment:
         return self._products[left, right]
 
     def __call__(self, form: Form) -> Fraction:
-        """In integers, since a fraction is reduced after every operation."""
+        """Evaluate the form in integers, since a fraction is reduced after every operation."""
         terms = [(weight, self._values.get(name, 0)) for name, weight in form.values.items()]
         terms += [(weight, self._product(a, b)) for (_, a, b), weight in form.products.items()]
         ratios = [(a.numerator * b.numerator, a.denominator * b.denominator) for a, b in terms]
@@ -69,7 +69,7 @@ def interpolating(member: Unknown, witness: Interpolated) -> Assignment:
 
 
 def unknown_cycle(setting: Setting, period: int) -> tuple[Unknown, list[State]]:
-    """The states of a run of that many steps, from any state."""
+    """Return an unknown member, and the states of a run of so many steps on it from any state."""
     most = setting.function_class.max_calls
     if not (0 < period <= MAX_PERIOD and period * len(setting.recurrence.calls) <= most):
         raise Rejected(f"a cycle may have up to {MAX_PERIOD} steps and {most} oracle calls")
@@ -81,7 +81,7 @@ def unknown_cycle(setting: Setting, period: int) -> tuple[Unknown, list[State]]:
 
 
 def is_cycle(setting: Setting, witness: Interpolated) -> bool:
-    """Whether the state comes back while the iterate moves, so that it cannot converge."""
+    """Say whether the state comes back while the iterate moves, so that it cannot converge."""
     member, states = unknown_cycle(setting, witness.period or 0)
     place = interpolating(member, witness).coordinates
     returns = not any(any(place(states[-1][name] - states[0][name])) for name in states[0])

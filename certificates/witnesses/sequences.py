@@ -1,4 +1,4 @@
-"""How fast a linearly recurrent sequence decays, decided exactly. Polynomials list the leading coefficient first."""
+"""Decides exactly how fast a linearly recurrent sequence decays. Polynomials list the leading coefficient first."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -7,7 +7,7 @@ Polynomial = list[Fraction]
 
 
 def minimal_polynomial(terms: list[Fraction]) -> Polynomial:
-    """Berlekamp-Massey. The first 2n terms determine the least recurrence of a sequence that has one of order n."""
+    """Find the least recurrence by Berlekamp-Massey. The first 2n terms determine one of order up to n."""
     current, previous = [Fraction(1)], [Fraction(1)]
     order, shift, previous_miss = 0, 1, Fraction(1)
     for index in range(len(terms)):
@@ -32,12 +32,12 @@ def product(left: Sequence[Fraction], right: Sequence[Fraction]) -> Polynomial:
 
 
 def with_squared_roots(polynomial: Polynomial) -> Polynomial:
-    """Graeffe's step: p(z) p(-z) is a polynomial in z^2."""
+    """Square the roots by Graeffe's step: p(z) p(-z) is a polynomial in z^2."""
     return product(polynomial, [(-1) ** lag * coefficient for lag, coefficient in enumerate(polynomial)])[::2]
 
 
 def has_root_outside(polynomial: Polynomial, radius: Fraction) -> bool:
-    """Whether some root has modulus >= radius > 0, by the Schur-Cohn recursion."""
+    """Say whether some root has modulus >= radius > 0, by the Schur-Cohn recursion."""
     scaled = [coefficient / radius**lag for lag, coefficient in enumerate(polynomial)]
     while len(scaled) > 1:
         reflection = scaled[-1] / scaled[0]

@@ -1,4 +1,4 @@
-"""Witnesses as JSON."""
+"""Reads and writes witnesses as JSON."""
 
 from typing import Any
 
@@ -51,10 +51,8 @@ def read_witness(node: Field) -> Witness:
         witness, numbers = Quadratic(coefficients, start), [entry for part in start.values() for entry in part]
     else:
         rays = [ray.weights() for ray in node["rays"].elements()]
-        witness, numbers = (
-            Piecewise(coefficients, rays, node["period"].count()),
-            [x for ray in rays for x in ray.values()],
-        )
+        witness = Piecewise(coefficients, rays, node["period"].count())
+        numbers = [x for ray in rays for x in ray.values()]
     for value in [*coefficients.values(), *numbers]:
         require_modest("a number in the witness", value)
     return witness

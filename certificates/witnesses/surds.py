@@ -1,4 +1,4 @@
-"""Exact real numbers built from rationals and square roots, so that a norm can be replayed without rounding."""
+"""Defines exact real numbers built from rationals and square roots, so that a norm is replayed without rounding."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ _serials = count()
 
 
 class Undefined(Exception):
-    """A division by zero, the root of a negative number, or a number that is too long to work with."""
+    """A value is undefined if it divides by zero, is the root of a negative number, or is too long to work with."""
 
 
 @dataclass(frozen=True, eq=False)
 class Root:
-    """The root of a positive number that holds only roots of a lower serial."""
+    """A root is the square root of a positive number that holds only roots of a lower serial."""
 
     radicand: Real
     serial: int
@@ -28,7 +28,7 @@ class Root:
 
 @total_ordering
 class Surd:
-    """a + b root, where a and b hold only lower roots. The roots need not be independent."""
+    """A surd is a + b root, where a and b hold only lower roots. The roots need not be independent."""
 
     def __init__(self, a: Real, b: Real, root: Root) -> None:
         self.a, self.b, self.root = a, b, root

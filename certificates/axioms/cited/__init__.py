@@ -1,4 +1,4 @@
-"""This is the closed list of theorems that are taken on trust. Their hypotheses and bounds are checked exactly."""
+"""Lists the only theorems that are taken on trust. Their hypotheses and bounds are checked exactly."""
 
 from __future__ import annotations
 

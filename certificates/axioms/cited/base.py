@@ -1,4 +1,4 @@
-"""What a theorem about a mean of n components must say of itself."""
+"""Defines what a theorem about a mean of n components must say of itself."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ WHOLE = ("n", "Te", "m")
 
 
 class Condition(NamedTuple):
-    """left <= right."""
+    """A condition of a theorem holds if left <= right."""
 
     text: str
     left: Fraction
@@ -27,9 +27,9 @@ class FiniteSum(ABC):
     steps: ClassVar[tuple[str, ...]]
     # `epoch(f, *state, **arguments)` yields the state after each inner step.
     epoch: ClassVar[Callable[..., Iterator[tuple[Any, ...]]]]
-    # The state, whose first variable in each space is the one that is measured; with the spaces.
+    # Each variable of the state has a space. The first variable in each space is the one that is measured.
     spaces: ClassVar[dict[str, str]]
-    # What the rate is the factor of: a restart or an epoch.
+    # The rate is the factor of one round, which is a restart or an epoch.
     round: ClassVar[str]
     # V_0 is at most this times the initial gap.
     start: ClassVar[Fraction] = Fraction(1)
@@ -64,12 +64,12 @@ class FiniteSum(ABC):
 
     @abstractmethod
     def rate(self) -> Fraction:
-        """Under the conditions. It may be 1 or more."""
+        """Return the rate that holds under the conditions, which may be 1 or more."""
 
     @property
     @abstractmethod
     def arguments(self) -> Weights:
-        """The numbers that `epoch` takes."""
+        """Return the numbers that `epoch` takes."""
 
     @property
     def epoch_steps(self) -> int:
@@ -77,16 +77,16 @@ class FiniteSum(ABC):
 
     @property
     def period(self) -> int:
-        """The inner steps in a round."""
+        """Count the inner steps in a round."""
         return self.epoch_steps * int(self.parameters.get("Te", 1))
 
     def cost(self, iterations: int) -> int:
-        """In component gradients: for each player, n as an epoch begins and 2 in each step."""
+        """Count the component gradients: for each player, n as an epoch begins and 2 in each step."""
         return len(set(self.spaces.values())) * (-(-iterations // self.epoch_steps) * self.n + 2 * iterations)
 
     @abstractmethod
     def in_words(self) -> tuple[str, str, str]:
-        """The method, the members as a phrase that follows "every", and V."""
+        """Describe the method, the members (in a phrase that follows "every"), and V."""
 
     def failures(self) -> list[str]:
         return [

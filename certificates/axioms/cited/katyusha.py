@@ -1,4 +1,4 @@
-"""Katyusha (Allen-Zhu, 2017), for any rational tau. The bundled audit of the same name checks the scalar steps."""
+"""States the theorem on Katyusha (Allen-Zhu, 2017) for any rational tau. Its bundled audit checks the scalar steps."""
 
 from fractions import Fraction
 from typing import ClassVar
@@ -36,7 +36,7 @@ class Katyusha(FiniteSum):
         ]
 
     def rate(self) -> Fraction:
-        """1/min(theta^m, 2 - (1 - 2 tau) theta)."""
+        """Return 1/min(theta^m, 2 - (1 - 2 tau) theta), rounded up and capped at 1."""
         kept = max(2 - (1 - 2 * self.tau) * self.theta, Fraction(1))
         return max(power_above(1 / self.theta, self.epoch_steps), 1 / kept)
 

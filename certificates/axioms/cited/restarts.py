@@ -1,4 +1,4 @@
-"""SVRG under PL (after Reddi et al., 2016) and VR-AGDA (after Yang, Kiyavash and He, 2020).
+"""States the theorems on SVRG under PL (after Reddi et al., 2016) and VR-AGDA (after Yang, Kiyavash and He, 2020).
 
 The constants are this project's, and the bundled audits of the same names check the scalar steps of their proofs.
 Both show that an epoch lowers E V by a multiple of the sum of E V over its iterates.

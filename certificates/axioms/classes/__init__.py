@@ -42,7 +42,7 @@ def constant_names(name: str) -> tuple[str, ...]:
 
 
 def function_class(name: str, constants: Weights) -> FunctionClass:
-    """Refuse constants that are missing or out of range."""
+    """Build the class of this name, and refuse constants that are missing or out of range."""
     terms = terms_of(name)
     if name in MIN_MAX:
         return MIN_MAX[name](constants)

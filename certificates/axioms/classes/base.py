@@ -1,4 +1,4 @@
-"""What the checker needs from a class of problems, and from its members."""
+"""Defines what the checker needs from a class of problems, and from its members."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -14,12 +14,12 @@ from ratecert.certificates.methods.handles import Signature
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, at_rest, fixed_point, iterate, iterates
 
 Facts = Iterator[tuple[str, Form]]
-# How the symbol of an error in a gradient begins.
+# The symbol of an error in a gradient begins with this prefix.
 NOISE = "noise#"
 
 
 class Member(ABC):
-    """Its vectors and numbers are symbols, exact, or arrays. Quantities are defined from these few operations."""
+    """A member is one problem, on symbols, fractions or arrays. Quantities are defined from its few operations."""
 
     term_names: Sequence[str] = ("f",)
     spaces: str = "x"
@@ -64,7 +64,7 @@ class Member(ABC):
 
 
 class Perturbation(Protocol):
-    """It wraps the oracles of an unknown member, and knows facts about the errors that it adds."""
+    """A perturbation wraps the oracles of an unknown member, and knows facts about the errors that it adds."""
 
     def advance(self, step: Recurrence, state: State) -> State: ...
 
@@ -72,7 +72,7 @@ class Perturbation(Protocol):
 
 
 class Unknown(Member):
-    """It stands for any member, seen only where it is evaluated. Its forms may use names that `definitions` write out.
+    """An unknown is any member, seen only where it is evaluated. Its forms may use the names in `definitions`.
 
     With `noise`, the method's own steps have errors, while all that V looks ahead to stays exact.
     """
@@ -120,7 +120,7 @@ class Unknown(Member):
 
 
 class ExactMember(Member):
-    """A concrete member with one solution. Its vectors have the orthonormal basis "0", "1", ..."""
+    """An exact member is a concrete one with one solution. Its vectors have the orthonormal basis "0", "1", ..."""
 
     dimensions: Mapping[str, int]
     # Its oracles are affine, or else linear on each side of 0.
@@ -136,10 +136,10 @@ class ExactMember(Member):
 
 
 class FunctionClass(ABC):
-    """A class of problems comes with its constants. It is a sum of kinds, or a class of min-max problems."""
+    """A class of problems is a sum of kinds or a class of min-max problems, and comes with its constants."""
 
     name: str
-    # It has one player, "x", or two, "xy".
+    # A class has one player, "x", or two, "xy".
     spaces: ClassVar[str]
     # Its rates are stated for this quantity.
     metric_name: str
@@ -162,7 +162,7 @@ class FunctionClass(ABC):
 
     @abstractmethod
     def signature(self, oracle: str, term: int) -> Signature:
-        """Refuse an oracle that the term lacks."""
+        """Return the oracle's signature, and refuse an oracle that the term lacks."""
 
     def space_of(self, variable: str) -> str:
         return "x"
@@ -196,7 +196,7 @@ def products(vectors: Mapping[str, Any], dot: Callable[[Any, Any], Any]) -> dict
 
 
 def memory(step: Recurrence, offsets: State, space: str) -> State:
-    """Each variable of the space but its iterate, less what it holds when the method is at rest at that iterate."""
+    """Return each variable of the space but its iterate, less what it holds when the method rests at that iterate."""
     first, start = iterates(step.spaces)[space], at_rest([step])
     others = [name for name, where in step.spaces.items() if where == space and name != first]
     return {name: offsets[name] - start[name] * offsets[first] for name in others}

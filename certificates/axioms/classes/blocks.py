@@ -1,4 +1,4 @@
-"""The constants of a min-max class, given jointly or by blocks."""
+"""Reads the constants of a min-max class, which are given jointly or by blocks."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Blocks:
 
     @classmethod
     def read(cls, constants: Mapping[str, Fraction]) -> Self:
-        """`mu` and `L` stand for each of their blocks that is not given."""
+        """Read the constants, where `mu` and `L` stand for each of their blocks that is not given."""
         source = {block: block if block in constants else joint for joint in BLOCKS for block in BLOCKS[joint]}
         for joint, blocks in BLOCKS.items():
             missing = [block for block in blocks if block not in constants]
@@ -48,5 +48,5 @@ class Blocks:
 
     @property
     def L_g(self) -> Fraction:
-        """The largest curvature of g = max_y f."""
+        """Return the largest curvature that g = max_y f may have."""
         return self.L_xx + self.L_xy**2 / self.mu_y

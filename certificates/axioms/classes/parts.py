@@ -1,4 +1,4 @@
-"""One term of a sum: an intersection of kinds, with its constants."""
+"""Defines one term of a sum, which is an intersection of kinds with their constants."""
 
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
@@ -40,7 +40,7 @@ def _strongest(names: Sequence[str], constants: Collection[str]) -> list[str]:
 
 class Part:
     def __init__(self, index: int, names: Sequence[str], values: Mapping[str, Fraction], spelt: Mapping[str, str]):
-        """`spelt` gives the name by which the user knows each constant."""
+        """Check the term's constants, each of which the user knows by its name in `spelt`."""
         self.written = "&".join(names)
         if len({KINDS[name].operator for name in names}) > 1 or ("nonexpansive" in names and len(set(names)) > 1):
             raise InputError(f"{self.written} intersects classes of different things: functions, operators or maps")
@@ -68,7 +68,7 @@ class Part:
         self.lo, self.hi = Fraction(max(lows)), min(highs)
         if not (self.admits(self.lo) or self.admits(self.hi)):
             raise InputError(f"{self.written} has no members to speak of with these constants; write a sum with +")
-        # The curvature that all members share, if they do: then the term is known but for a linear part.
+        # If all members share one curvature, then the term is known but for a linear part.
         self.rigid = self.lo if self.lo == self.hi and all(kind.confines for kind in self.kinds) else None
 
     def admits(self, a: Limit, spin: Fraction = Fraction(0)) -> bool:

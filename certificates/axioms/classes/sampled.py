@@ -1,4 +1,4 @@
-"""The metrics and the terms of V on a sum, from the gradients, proxes and values of its terms."""
+"""Builds the metrics and the terms of V on a sum, from the gradients, proxes and values of its terms."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -28,14 +28,14 @@ class SumMember(Member):
 
     @abstractmethod
     def gradient(self, term: int, point: Any) -> Any:
-        """Or a subgradient, or the operator's value."""
+        """Return the term's gradient at the point, or a subgradient, or its value if it is an operator."""
 
     @abstractmethod
     def prox(self, term: int, point: Any, step: Fraction) -> Any: ...
 
     @abstractmethod
     def excess(self, term: int, point: Any) -> Any:
-        """The height above the tangent at the solution. Over all terms these add up to the gap."""
+        """Return the term's height above its tangent at the solution. Over all terms these add up to the gap."""
 
     def answer(self, call: Call, *points: Any) -> Answered:
         return ORACLES[call.oracle].answer(self, call, *points)
@@ -77,7 +77,7 @@ class SumMember(Member):
         return values | products(vectors, self.dot)
 
     def ingredients(self, step: Recurrence, state: State, lookahead: int) -> tuple[State, dict[str, Any]]:
-        """The offsets of the state and of the gradients in the next steps, and the values there."""
+        """Return the offsets of the state and of the gradients in the next steps, and the values there."""
         solution, rest = self.solution(), self.rest([step])
         offsets = {name: state[name] - rest[name] for name in state}
         (first, x), *_ = state.items()

@@ -1,4 +1,4 @@
-"""Smooth min-max problems that are strongly convex in x and strongly concave in y.
+"""Defines smooth min-max problems that are strongly convex in x and strongly concave in y.
 
 Strong convexity implies PL with the same constant, so all the two-sided PL inequalities hold. Here the least
 curvatures are mu_x and mu_y, and the one saddle point (x*, y*) joins the points that are compared.

@@ -1,4 +1,4 @@
-"""Problems that are a sum of terms, written as in `strongly-convex+indicator` or `monotone&cocoercive`."""
+"""Defines problems that are a sum of terms, written as in `strongly-convex+indicator` or `monotone&cocoercive`."""
 
 from fractions import Fraction
 
@@ -18,7 +18,7 @@ def _phrase(oracle: str) -> str:
 
 
 class Sum(FunctionClass):
-    """A solution x* is a point where gradients of the terms sum to zero. For functions it is also a minimiser."""
+    """A sum has a solution x* where gradients of its terms add up to zero. For functions x* is also a minimiser."""
 
     spaces, max_horizon, max_calls = "x", 50, 150
 

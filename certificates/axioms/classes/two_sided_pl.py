@@ -1,4 +1,4 @@
-"""Smooth min-max problems under the two-sided PL condition (Yang, Kiyavash and He, 2020).
+"""Defines smooth min-max problems under the two-sided PL condition (Yang, Kiyavash and He, 2020).
 
 With g = max_y f, the function values are a = g(x) - g* and b = g(x) - f(x, y), so that f - g* = a - b.
 """
@@ -21,7 +21,7 @@ from ratecert.certificates.methods.recurrence import Call, Recurrence, State, at
 
 
 class UnknownSaddle(Unknown):
-    """The unknown f. Its gradients, a and b all vanish at a solution."""
+    """An unknown saddle stands for any f of the class. Its gradients, a and b all vanish at a solution."""
 
     spaces = "xy"
 
@@ -47,7 +47,7 @@ class UnknownSaddle(Unknown):
         return self.height("a", x) - self.height("b", x, y)
 
     def solution(self) -> dict[str, Vector]:
-        """Only a solution that is unique joins the points that the inequalities compare."""
+        """Return a saddle point, which joins the points that the inequalities compare only if it is unique."""
         place = self.model.solution if self._members.unique else lambda space: Vector.basis(space, f"{space}*")
         return {f"{space}*": place(space) for space in "xy"}
 
@@ -115,7 +115,7 @@ class TwoSidedPL(FunctionClass):
     gradient_words = "|grad_x f|^2 + |grad_y f|^2"
     # The inequalities grow as the cube of the horizon.
     max_horizon, max_calls = 6, 12
-    # Whether there is only one saddle point.
+    # A subclass sets this flag if its members have only one saddle point.
     unique = False
 
     def __init__(self, constants: Weights) -> None:
@@ -134,11 +134,11 @@ class TwoSidedPL(FunctionClass):
         return UnknownSaddle(self)
 
     def least_curvatures(self) -> tuple[Fraction, Fraction]:
-        """Those of f(., y) and of -f(x, .). The first passes to g, a maximum of such functions."""
+        """Return the least curvatures of f(., y) and -f(x, .). The first passes to g, a maximum of such functions."""
         return -self.blocks.L_xx, -self.blocks.L_yy
 
     def inequalities(self, f: UnknownSaddle, between: Callable[..., Facts] = curvature) -> Facts:
-        """Every x is paired with every y, since each condition holds one variable fixed."""
+        """State the facts for every x paired with every y, since each condition holds one variable fixed."""
         c, xs, ys = self.blocks, f.model.points("x"), f.model.points("y")
         lo_x, lo_y = self.least_curvatures()
         for x, i in xs.items():
@@ -157,14 +157,14 @@ class TwoSidedPL(FunctionClass):
             yield from self._cross(f"cross-x[{i}]", [Sample(j, y, f.grad_x(x, y), None) for y, j in ys.items()])
 
     def _primal(self, f: UnknownSaddle, x: Vector, label: str) -> Facts:
-        """0 <= 2 mu_x a <= |grad g|^2 <= 2 L_g a."""
+        """State 0 <= 2 mu_x a <= |grad g|^2 <= 2 L_g a."""
         a, slope = f.height("a", x), f.grad_g(x)
         yield f"a>=0({label})", a
         yield f"pl-g({label})", dominated(slope, a, self.blocks.mu_x).slack()
         yield f"smooth-g({label})", descends(slope, a, self.blocks.L_g).slack()
 
     def _pointwise(self, f: UnknownSaddle, x: Vector, y: Vector, label: str) -> Facts:
-        """0 <= 2 mu_y b <= |grad_y f|^2 <= 2 L_yy b, and two facts about grad_x f.
+        """State 0 <= 2 mu_y b <= |grad_y f|^2 <= 2 L_yy b, and two facts about grad_x f.
 
         Quadratic growth puts a maximiser within sqrt(2 b/mu_y) of y: mu_y |grad_x f - grad g|^2 <= 2 L_xy^2 b.
         PL in x with min_x f(., y) <= g* gives |grad_x f|^2 >= 2 mu_x (f - g*).
@@ -193,5 +193,5 @@ class TwoSidedPL(FunctionClass):
         )
 
     def term_words(self, step: Recurrence, lookahead: int) -> str:
-        others = "; any other variable stands for its offset from the method at rest" * (len(step.successor) > 2)
+        others = "; any other variable stands for its offset from the method at rest" if len(step.successor) > 2 else ""
         return f"g = max_y f, a = g(x) - g* and b = g(x) - f(x, y){others}"

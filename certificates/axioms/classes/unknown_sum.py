@@ -1,4 +1,4 @@
-"""An unknown sum of terms, and the inequalities between the points at which it has been evaluated."""
+"""Defines an unknown sum of terms, and the inequalities between the points at which it has been evaluated."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -74,7 +74,7 @@ class UnknownSum(SumMember, Unknown):
         return symbol.startswith("x")
 
     def named(self, vector: Vector) -> Vector:
-        """Long combinations get a name, which keeps each inequality short."""
+        """Give a combination of symbols a name, which keeps each inequality short."""
         if not vector.coefficients:
             return vector
         if vector not in self._names:
@@ -88,7 +88,7 @@ class UnknownSum(SumMember, Unknown):
         return self.named(left).dot(self.named(right))
 
     def _sample(self, term: int, offset: Vector, step: Fraction | None) -> Sample:
-        """At the offset or, with a step, at the offset that the prox takes it to. An oracle repeats its answers."""
+        """Sample the term at the offset or, with a step, where the prox takes it. An oracle repeats its answers."""
         if (term, offset, step) not in self._answers:
             self._count += 1
             label, slope = str(self._count), self._slopes[term]

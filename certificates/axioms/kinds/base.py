@@ -1,4 +1,4 @@
-"""A kind is a class of single functions or operators. It is data: constants, properties and axioms."""
+"""Defines a kind, which is a class of single functions or operators given as data: constants, properties and axioms."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ Limit = Fraction | float
 
 
 class Axiom(NamedTuple):
-    """`form(kind, base, *samples)` is nonnegative, or zero if an `equality`, for any `points` distinct samples.
+    """An axiom says that `form(kind, base, *samples)` is >= 0, or 0 if an `equality`, at `points` distinct samples.
 
     The base is the sample at the solution or, for a kind with its `own_minimum`, at the term's own minimiser.
     A written proof calls it by its `meaning`.
@@ -27,7 +27,7 @@ class Axiom(NamedTuple):
     points: int = 2
     symmetric: bool = False
     equality: bool = False
-    # It holds only where the term is the whole problem, or only at the outputs of a prox.
+    # An axiom may hold only where the term is the whole problem, or only at the outputs of a prox.
     alone: bool = False
     landed: bool = False
 
@@ -44,7 +44,7 @@ class Citable(NamedTuple):
     constant: str
     consequences: Mapping[str, Callable[[Any, Sample, Sample], list[Inequality]]]
     interpolation: Mapping[str, Callable[[Any, Sample, Sample], list[Inequality]]] = {}
-    # Otherwise the constant is positive.
+    # The constant is positive unless it may vanish.
     may_vanish: bool = False
 
 
@@ -54,10 +54,9 @@ class Kind:
     # These words describe the members, with constants in braces.
     words: str
     axioms: Mapping[str, Axiom]
-    # It gives the least and the greatest a for which a x^2/2, or the operator a x, is a member. Infinity stands for the
-    # indicator of a point.
+    # For each a in this range, a x^2/2 or the operator a x is a member. Infinity stands for the indicator of a point.
     curvatures: Callable[[Kind], tuple[Limit, Limit]]
-    # It gives the greatest b^2 for which multiplication by a + b i is a member, in the plane.
+    # The spin is the greatest b^2 for which multiplication by a + b i is a member, in the plane.
     spin: Callable[[Kind, Fraction], Limit] = lambda kind, _: inf if kind.operator else 0
     required: tuple[str, ...] = ()
     optional: Weights = field(default_factory=dict)
@@ -72,7 +71,7 @@ class Kind:
     smooth: bool = False
     # Any samples that obey the axioms are those of some member.
     interpolable: bool = False
-    # This kind has the same constants and is interpolable, and all of its members are members.
+    # The subclass has the same constants, is interpolable, and lies within the kind.
     subclass: str | None = None
     own_minimum: bool = False
     # A member plus a linear function is a member.

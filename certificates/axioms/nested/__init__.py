@@ -1,1 +1,1 @@
-"""ALSET on nested problems: its constants, its theorem, a sharper descent from weights, and its counterexamples."""
+"""States what is assumed of ALSET on nested problems: its setting, its constants, its facts and its theorem."""

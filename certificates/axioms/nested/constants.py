@@ -1,4 +1,4 @@
-"""The constants of the facts I1 to I5, from those of a class. Every root and long number is rounded up.
+"""Derives the constants of the facts I1 to I5 from those of a class. Every root and long number is rounded up.
 
 Stored certificates are checked against these, so the formulas and the digits never change.
 """
@@ -20,7 +20,7 @@ Formulas = dict[str, Callable[[], Fraction]]
 
 
 class Constants(NamedTuple):
-    """With d = y - y*(x), D = |d|^2, G = |grad F(x)|^2, and h the estimate at (x, y), of mean hbar:
+    """The constants bind d = y - y*(x), D = |d|^2, G = |grad F(x)|^2 and the estimate h at (x, y), of mean hbar.
 
     I1. mu <= g_yy <= l_g, and a sample of g_y is unbiased with a variance of at most sigma2 + w1 D + w2 G.
     I2. y* is L_y-Lipschitz, its Jacobian L_yx-Lipschitz, grad F is L_F-Lipschitz, and F >= F_low.
@@ -56,7 +56,7 @@ def root_above(value: Fraction) -> Fraction:
 
 
 def powers(base: Fraction, count: int) -> tuple[Fraction, Fraction]:
-    """At least base^count, and at least the sum of the `count` lower powers."""
+    """Return upper bounds on base^count and on the sum of the `count` lower powers."""
     if base in (0, 1):
         return base, Fraction(count if base else 1)
     if bits(base) * count <= EXACT_BITS:
@@ -78,24 +78,24 @@ def powers(base: Fraction, count: int) -> tuple[Fraction, Fraction]:
 
 
 def _times(factor: Fraction, other: Callable[[], Fraction]) -> Fraction:
-    """A constant that is multiplied by 0 need not be given."""
+    """Multiply lazily, so that a constant which is multiplied by 0 need not be given."""
     return factor and factor * other()
 
 
 def curvatures(p: Nesting) -> tuple[Fraction, Fraction]:
-    """The least and the greatest eigenvalue that g_yy may have."""
+    """Return the least and the greatest eigenvalue that g_yy may have."""
     if p.class_name == "compositional":
         return Fraction(1), Fraction(1)
     return p["mu_g"], p["l_f1" if p.class_name == "min-max" and "l_g1" not in p.parameters else "l_g1"]
 
 
 def coupling(p: Nesting) -> Fraction:
-    """The bound on |g_xy|."""
+    """Return the bound on |g_xy|."""
     return p.parameters.get("l_gxy") or p["l_g1" if p.class_name == "bilevel" else "l_f1"]
 
 
 def moment_factor(p: Nesting) -> Fraction:
-    """r: each factor of the Neumann series multiplies a second moment by at most this."""
+    """Return r, the most by which each factor of the Neumann series multiplies a second moment."""
     mu, top = curvatures(p)
     return p.parameters.get("r", (1 - mu / top) ** 2 + p["sigma2_g2"] / top**2)
 
@@ -105,7 +105,7 @@ def _slope(p: Nesting) -> Fraction:
 
 
 def _passed_on(p: Nesting, gain: Fraction) -> Formulas:
-    """The noise in grad f, whose variance the estimate multiplies by at most the gain."""
+    """Give S0, S1 and S2 for the noise in grad f, whose variance the estimate multiplies by at most the gain."""
     return {"S0": lambda: gain * p["sigma2_f"], "S1": lambda: gain * p["v2"], "S2": lambda: gain * p["v1"]}
 
 
@@ -163,7 +163,7 @@ def _compositional(p: Nesting) -> Formulas:
 
 
 def constants_of(p: Nesting) -> Constants:
-    """They depend on N, but on no other step."""
+    """Derive the constants of I1 to I5, which depend on N but on no other step."""
     mu, top = curvatures(p)
     formulas = {"bilevel": _bilevel, "min-max": _min_max, "compositional": _compositional}[p.class_name](p)
     formulas["L_y"] = lambda: _slope(p)
@@ -189,7 +189,7 @@ class Loop(NamedTuple):
 
 
 def inner_factor(c: Constants, beta: Fraction) -> Fraction:
-    """p. The inner step multiplies d by I - beta H, for an average H of g_yy."""
+    """Return p, the factor on E D of one inner step, which multiplies d by I - beta H for an average H of g_yy."""
     return max(1 - beta * c.mu, beta * c.l_g - 1) ** 2 + beta**2 * c.w1
 
 

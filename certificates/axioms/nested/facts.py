@@ -1,4 +1,4 @@
-"""One outer step on symbols, and the inequalities that I1 to I5 give between them. All hold in expectation."""
+"""Traces one outer step on symbols, and states the inequalities that I1 to I5 give there. All hold in expectation."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,11 +10,11 @@ from ratecert.certificates.axioms.nested.theorem import Theorem
 from ratecert.certificates.core.forms import ONE, ZERO, Form, Vector
 from ratecert.certificates.methods.alset import outer_step
 
-# The error of the estimate, and its image under the Jacobian J of y* at x_k. Both have mean 0 given (x_k, y_(k+1)).
+# The error of the estimate, and its image under the Jacobian J of y* at x_k, have mean 0 given (x_k, y_(k+1)).
 FRESH = {"noise", "J noise"}
-# What is settled by then. The remainder R of y*'s expansion is not.
+# These vectors are settled by then. The remainder R of y*'s expansion is not.
 SETTLED = {"grad F", "lag", "bias", "d", "J step"}
-# The fact whose constant pays for each part of the floor.
+# The constant of one fact pays for each part of the floor.
 PAID_BY = {"bias": "I3-bias", "outer_noise": "I4-variance", "inner_noise": "I1-inner-loop"}
 
 
@@ -25,7 +25,7 @@ def _expected(form: Form) -> Form:
 
 @dataclass(frozen=True)
 class Traced:
-    """`falls` gives how far each term of V falls in the step, and `G` is the squared gradient before it."""
+    """A traced step has its `facts`, how far each term of V `falls`, and the squared gradient `G` before it."""
 
     falls: Mapping[str, Form]
     G: Form
@@ -33,10 +33,10 @@ class Traced:
 
 
 def traced(c: Constants, loop: Loop, alpha: Fraction, eta: Fraction) -> Traced:
-    """y is counted from y*(x_k). A vector that the constants make zero is left out."""
+    """Trace the step, with y counted from y*(x_k). A vector that the constants make zero is left out."""
 
     def vector(space: str, name: str, present: object = True) -> Vector:
-        return Vector.basis(space, name) * int(bool(present))
+        return Vector.basis(space, name) if present else Vector(space, {})
 
     noisy = c.S0 or c.S1 or c.S2
     x, gradient, lag, d = vector("x", "x"), vector("x", "grad F"), vector("x", "lag"), vector("y", "d")
@@ -65,17 +65,17 @@ def traced(c: Constants, loop: Loop, alpha: Fraction, eta: Fraction) -> Traced:
     return Traced(falls, G, {name: _expected(fact) for name, fact in facts.items() if fact != ZERO})
 
 
-def _parts(nesting: Nesting) -> tuple[Constants, Loop, Fraction]:
-    """With eta, which has no effect where the Jacobian of y* is constant."""
+def _theorem_inputs(nesting: Nesting) -> tuple[Constants, Loop, Fraction]:
+    """Return the constants, the inner loop and eta, which has no effect where the Jacobian of y* is constant."""
     c = constants_of(nesting)
     return c, loop_of(c, nesting["beta"], int(nesting["T"])), nesting["eta"] if c.L_yx else Fraction(1)
 
 
 def theorem_of(nesting: Nesting) -> Theorem:
-    c, loop, eta = _parts(nesting)
+    c, loop, eta = _theorem_inputs(nesting)
     return Theorem(c, loop, nesting["beta"], eta)
 
 
 def traced_step(nesting: Nesting) -> Traced:
-    c, loop, eta = _parts(nesting)
+    c, loop, eta = _theorem_inputs(nesting)
     return traced(c, loop, nesting["alpha"], eta)

@@ -1,4 +1,4 @@
-"""What a claim about ALSET is about: a class of nested problems with its constants, an estimator, and steps."""
+"""Defines what a claim about ALSET is about: a class of nested problems with its constants, an estimator, and steps."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -31,7 +31,7 @@ def parameter_names(class_name: str) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Nesting:
-    """Steps may still be missing. Only `bilevel` has an `estimator` of the hypergradient to choose."""
+    """A nesting is a nested class with the steps given so far. Only `bilevel` has a choice of `estimator`."""
 
     class_name: str
     estimator: str | None
@@ -71,7 +71,7 @@ class Nesting:
         return [name for name in needed if name not in self.parameters]
 
     def __getitem__(self, name: str) -> Fraction:
-        """A variance that is left out is 0."""
+        """Return the parameter of this name. A variance that is left out is 0."""
         if name in self.parameters or name.startswith("sigma2") or name in NOISES:
             return self.parameters.get(name, Fraction(0))
         advice = ""
@@ -85,8 +85,8 @@ class Nesting:
 
     @property
     def samples(self) -> int:
-        """The most that one outer step draws."""
-        others = self["N"] + 1 if self.is_neumann else 1 + (self.class_name == "compositional")
+        """Return the most samples that one outer step draws."""
+        others = self["N"] + 1 if self.is_neumann else 2 if self.class_name == "compositional" else 1
         return int(self["T"] + others)
 
 

@@ -1,4 +1,4 @@
-"""The theorem on ALSET, which is taken on trust. The bundled audit `alset-corrected` checks each link of its proof.
+"""States the theorem on ALSET, which is trusted. The bundled audit `alset-corrected` checks each link of its proof.
 
 The method and V are those of Chen, Sun and Yin (2021), and the constants are this project's.
 """
@@ -13,7 +13,7 @@ CONDITIONS = {"C1": "beta (mu + l) <= 2", "C2": "4 Q alpha <= 1", "C3": "A p^T <
 
 
 class Descent(NamedTuple):
-    """E V' + G <= V + floor in each step, where V = gap (F(x) - F_low) + distance |y - y*(x)|^2.
+    """A descent says E V' + G <= V + floor in each step, where V = gap (F(x) - F_low) + distance |y - y*(x)|^2.
 
     Summed over K steps, the mean of E G is at most V_0/K + floor.
     """
@@ -34,25 +34,25 @@ class Descent(NamedTuple):
 
 
 class Theorem:
-    """The arithmetic serves floats too, with which steps are sought."""
+    """The theorem gives a descent under four conditions. Its arithmetic also serves the search for steps, in floats."""
 
     def __init__(self, constants: Constants, loop: Loop, beta: Fraction, eta: Fraction) -> None:
         self._c, self._loop, self._beta, self.weight = constants, loop, beta, constants.L_f / constants.L_y
         c = constants
         self.Q = c.L_F / 2 + c.L_f * c.L_y + self.weight * c.L_yx / (2 * eta)
-        # A = 1 + linear alpha + quadratic alpha^2.
+        # These two give A = 1 + linear alpha + quadratic alpha^2.
         self.linear, self.quadratic = 5 * c.L_f * c.L_y, eta * c.L_yx * c.Ch / 2 + self.Q * c.S2 / self.weight
 
     def A(self, alpha: Fraction) -> Fraction:
         return 1 + alpha * (self.linear + self.quadratic * alpha)
 
     def lost(self, alpha: Fraction) -> Fraction:
-        """1 - theta."""
+        """Return 1 - theta, the share of the descent that bias and noise take away."""
         c = self._c
         return c.m1 + 2 * self.Q * alpha * c.S1 + 2 * self.weight * self.A(alpha) * self._loop.W * c.w2 / alpha
 
     def conditions(self, alpha: Fraction) -> dict[str, Condition]:
-        """The last is strict."""
+        """Return the conditions C1 to C4 by name. The last of them is strict."""
         sides = self._beta * (self._c.mu + self._c.l_g) / 2, 4 * self.Q * alpha, self.A(alpha) * self._loop.shrink
         return {
             name: Condition(text, left, Fraction(1))
@@ -63,7 +63,7 @@ class Theorem:
         return [name for name, (_, x, most) in self.conditions(alpha).items() if x > most or (name, x) == ("C4", most)]
 
     def descent(self, alpha: Fraction) -> Descent:
-        """Under the conditions."""
+        """Return the descent that holds under the conditions."""
         c, gap = self._c, 2 / (alpha * (1 - self.lost(alpha)))
         added = alpha * c.b**2, self.Q * alpha**2 * c.S0, self.weight * self.A(alpha) * self._loop.W * c.sigma2
         return Descent(gap, gap * self.weight, *(gap * term for term in added))
