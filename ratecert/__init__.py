@@ -1,4 +1,4 @@
-"""Exact convergence-rate certificates, and solver runs held to them.
+"""Certifies convergence rates exactly, and holds solver runs to the certificates.
 
 Each name is imported when it is first used, since pytest loads this package for every suite. PYTEST_DONT_REWRITE
 """

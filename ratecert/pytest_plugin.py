@@ -1,4 +1,4 @@
-"""The fixture `assert_obeys`. pytest loads this for every suite, so it imports nothing more until a test asks."""
+"""Defines the fixture `assert_obeys`. pytest loads this for every suite, so it imports no more until a test asks."""
 
 import warnings
 from collections.abc import Callable
@@ -16,7 +16,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.fixture
 def assert_obeys(request: pytest.FixtureRequest) -> Callable[..., "ratecert.Obedience"]:
-    """`assert_obeys(optimiser, certificate)` fails if the optimiser breaks it. See `ratecert.assert_obeys`."""
+    """Give `assert_obeys(optimiser, certificate)`, which fails if the bound breaks. See `ratecert.assert_obeys`."""
 
     def check(*arguments: Any, **options: Any) -> "ratecert.Obedience":
         __tracebackhide__ = True

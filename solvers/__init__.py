@@ -1,1 +1,1 @@
-"""Problems, array back ends, and runs held against a certificate. No z3 and no SDP solver."""
+"""Holds problems, array back ends and runs against a certificate. This layer needs no z3 and no SDP solver."""

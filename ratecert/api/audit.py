@@ -1,4 +1,4 @@
-"""`audit`: each link of a written proof, judged on its own."""
+"""Defines `audit`, which judges each link of a written proof on its own."""
 
 from __future__ import annotations
 
@@ -27,13 +27,13 @@ if TYPE_CHECKING:
     from ratecert.verify.audit.judging import Judged
     from ratecert.verify.audit.readers.proof_file.script import Premise
 
-# Writes out the opaque terms of a formula.
+# Such a function writes out the opaque terms of a formula.
 Shown = Callable[[Term], Term]
 PAPERS = (".tex", ".ltx", ".md", ".markdown")
 
 
 def _folded(node: Term, definitions: Mapping[str, Term]) -> Term:
-    """With each definition folded back into its name."""
+    """Fold each definition in a term back into its name."""
     folds = {value: name for name, value in definitions.items() if value.args}
 
     def folded(part: Term) -> Term:
@@ -144,7 +144,7 @@ def _audit_paper(path: Path, name: str, macros: Files, progress: Progress) -> Au
 
 
 def _is_paper(path: Path) -> bool:
-    """A note in a .txt file is known by its mathematics: the plain notation has no backslash or dollar sign."""
+    """Say whether a file is a paper. A .txt file is one if it has a display, which the plain notation never has."""
     if path.suffix.lower() != ".txt" or not path.is_file():
         return path.suffix.lower() in PAPERS
     with path.open("rb") as stream:
@@ -152,7 +152,7 @@ def _is_paper(path: Path) -> bool:
 
 
 def _with_copy(result: Audit, path: Path, chosen: Location | None) -> Audit:
-    """A copy that is there may have been filled in, so it is replaced only if it is named."""
+    """Write the copy with suggested comments. One that exists may have been filled in, so replace it only if named."""
     target = Path(chosen) if chosen is not None else path.with_suffix(f".suggested{path.suffix}")
     try:
         if chosen is None and os.path.lexists(target):

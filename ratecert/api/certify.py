@@ -1,4 +1,4 @@
-"""`certify`: the rate of a method, or its bound over a horizon, at given or chosen steps."""
+"""Defines `certify`, which finds a method's rate, or its bound over a horizon, at given or chosen steps."""
 
 from collections.abc import Mapping
 from functools import partial

@@ -1,4 +1,4 @@
-"""`check`: replays a stored certificate on the standard library alone."""
+"""Defines `check`, which replays a stored certificate on the standard library alone."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`compare`: several methods on one problem, each given the same number of component gradients."""
+"""Defines `compare`, which runs several methods on one problem, each with the same number of component gradients."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -62,10 +62,8 @@ def compare(
     """
     if isinstance(methods, str) or not methods or len(set(methods)) < len(methods):
         raise InputError("name one method or more, each once")
-    poser, values = (
-        Poser(problem, Source(data, target, standardize, decimal)),
-        merged((parameters or {}).items(), named.items()),
-    )
+    poser = Poser(problem, Source(data, target, standardize, decimal))
+    values = merged((parameters or {}).items(), named.items())
     for name in values:
         if name not in poser.options and name.rpartition(".")[0] not in methods:
             example = f"{methods[0]}.{name.rpartition('.')[2]}"

@@ -1,4 +1,4 @@
-"""`explain`: checks a certificate, simplifies it, checks that again, and writes it out."""
+"""Defines `explain`, which checks a certificate, simplifies it, checks that again, and writes it out."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from ratecert.results.tightening import Tightening
 
 
-def _numbers(claim: Claim) -> dict[str, Fraction]:
+def _adjustable_numbers(claim: Claim) -> dict[str, Fraction]:
     """List the numbers that a sliver may change."""
     if claim.kind not in SIMPLIFIERS:
         return {}
@@ -63,10 +63,10 @@ def _explain(source: str | Claim, form: str, sliver: Fraction | None, progress: 
         verify(given)
     except (Rejected, InputError) as fault:
         return Explanation(verdict="rejected", format=form, reason=str(fault))
-    stored, old = given, _numbers(given)
+    stored, old = given, _adjustable_numbers(given)
     if given.kind in SIMPLIFIERS:
         stored = SIMPLIFIERS[given.kind](given, sliver, progress)
-    changes = {name: (old[name], new) for name, new in _numbers(stored).items() if new != old[name]}
+    changes = {name: (old[name], new) for name, new in _adjustable_numbers(stored).items() if new != old[name]}
     warnings = []
     if sliver and not changes:
         why = f"no simpler proof was found within {exact_text(sliver)}" if old else "only a rate or a horizon has one"

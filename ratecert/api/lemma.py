@@ -1,4 +1,4 @@
-"""`lemma`: proves a built-in lemma for all parameter values."""
+"""Defines `lemma`, which proves a built-in lemma for all parameter values."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""`list`: all that can be named."""
+"""Defines `list_`, which lists all that can be named."""
 
 from ratecert.certificates.axioms.classes import MIN_MAX, constant_names
 from ratecert.certificates.axioms.classes.parts import CONSTANTS, NARROWED_BY_L
@@ -27,11 +27,9 @@ def _kind(name: str) -> str:
 
 
 def list_() -> dict[str, dict[str, str]]:
-    """The methods, classes, problems, lemmas and bundled audits, each with a line about it."""
-    methods, classes = (
-        {name: _method(method) for name, method in METHODS.items()},
-        {name: _kind(name) for name in KINDS},
-    )
+    """List the methods, classes, problems, lemmas and bundled audits, each with a line about it."""
+    methods = {name: _method(method) for name, method in METHODS.items()}
+    classes = {name: _kind(name) for name in KINDS}
     classes |= {name: f"A min-max problem. Constants: {' '.join(constant_names(name))}" for name in MIN_MAX}
     for kind in dict.fromkeys(NAMED_METHODS.values()):
         own = ENGINES[kind].listing()

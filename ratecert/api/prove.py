@@ -1,4 +1,4 @@
-"""`prove`: an inequality for all values of its names."""
+"""Defines `prove`, which decides an inequality for all values of its names."""
 
 from __future__ import annotations
 

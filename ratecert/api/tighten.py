@@ -1,4 +1,4 @@
-"""`tighten`: the best constant for which a claim always holds."""
+"""Defines `tighten`, which finds the best constant for which a claim always holds."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""The command line. Each command hands its options to the function of the same name, and prints the result."""
+"""Defines the commands. Each hands its options to the function of the same name, and prints the result."""
 
 import atexit
 import gc
@@ -54,7 +54,7 @@ def _finish(document: dict[str, Any], words: object, as_json: bool) -> NoReturn:
 
 
 def _answer(function: Callable[..., Any], /, *arguments: Any, as_json: bool, **options: Any) -> NoReturn:
-    """What a user's method prints must not mix with the answer."""
+    """Call the function, print its result and exit. What a user's method prints goes to standard error."""
     with progress_display() as progress, redirect_stdout(sys.stderr):
         result = function(*arguments, progress=progress, **options)
     _warn(getattr(result, "warnings", ()))

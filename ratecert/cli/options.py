@@ -1,4 +1,4 @@
-"""The options of the command line. Each has the name of the argument that it is handed on as."""
+"""Defines the options of the command line. Each has the name of the argument that it is handed on as."""
 
 from collections.abc import Callable, Iterable
 from typing import Any

@@ -1,4 +1,4 @@
-"""The constants that a run is certified for: the problem's, except where the user states their own."""
+"""Finds the constants that a run is certified for: the problem's, except where the user states their own."""
 
 from collections.abc import Collection
 from fractions import Fraction
@@ -15,13 +15,13 @@ def _by_blocks(known: Weights) -> bool:
 
 
 def kept(known: Weights, given: Collection[str]) -> dict[str, Fraction]:
-    """The problem's constants that the user does not replace; a joint one, such as `mu`, replaces all its blocks."""
+    """Return the problem's constants that the user does not replace. A joint one, such as `mu`, replaces its blocks."""
     replaced = {*given, *(block for joint in _JOINTS if joint in given for block in _JOINTS[joint])}
     return {name: value for name, value in known.items() if name not in replaced}
 
 
 def for_formulas(known: Weights, given: Collection[str]) -> dict[str, Fraction]:
-    """What a formula may use: those, and `mu` or `L` where the user has left all of its blocks alone."""
+    """Return what a formula may use: the kept constants, and `mu` or `L` where all of its blocks are kept."""
     values = kept(known, given)
     return values | {joint: getattr(Blocks.read(known), joint) for joint in BLOCKS if set(BLOCKS[joint]) <= set(values)}
 

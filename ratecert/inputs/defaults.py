@@ -1,7 +1,7 @@
-"""Values that the command line shows in its help, without loading the work that uses them."""
+"""Holds the values that the command line shows in its help, without loading the work that uses them."""
 
 ITERATIONS, FALSE_ALARM, PASSES = 1000, 1e-6, 100
-# The runs in an ensemble whose gradients are exact, in one that is judged by statistics, and in a comparison.
+# An ensemble has so many runs if its gradients are exact, if it is judged by statistics, and in a comparison.
 SEEDS, RANDOM_SEEDS, COMPARED_SEEDS = 4, 64, 16
 LEMMA_TIMEOUT = 120.0
 POINTS, CELL_TIMEOUT = 20, 60.0

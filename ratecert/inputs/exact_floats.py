@@ -1,4 +1,4 @@
-"""A twin of a user's function in which 0.1 is a tenth and k/(k + 3) is a fraction, for tracing.
+"""Makes a twin of a user's function, for tracing, in which 0.1 is a tenth and k/(k + 3) is a fraction.
 
 Its source is compiled again with each operand made exact. The function that runs is the user's own, unchanged.
 """
@@ -24,7 +24,7 @@ LIFT, TYPED = "_ratecert_lift", "_ratecert_typed"
 
 
 class Exact(float):
-    """A float to `math` and NumPy, and a fraction to arithmetic."""
+    """An exact number is a float to `math` and NumPy, and a fraction to arithmetic."""
 
     exact: Fraction
 
@@ -35,7 +35,7 @@ class Exact(float):
 
 
 class Whole(int):
-    """An integer whose quotients are exact."""
+    """A whole number is an integer whose quotients are exact."""
 
 
 def lift(value: Any) -> Any:
@@ -97,7 +97,7 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 
 
 def _constants(tree: ast.Module) -> Iterator[tuple[str, ast.expr]]:
-    """Assignments of plain arithmetic at the top of the file."""
+    """Yield the assignments of plain arithmetic at the top level of the file."""
     plain = (
         ast.Constant | ast.Name | ast.BinOp | ast.UnaryOp | ast.operator | ast.unaryop | ast.Load | ast.List | ast.Tuple
     )
@@ -114,7 +114,7 @@ def _agree(exact: Any, rough: Any) -> bool:
 
 
 def _recompiled(function: FunctionType) -> FunctionType:
-    """With its helpers and constants from the same file. Without a source, floats are read as they print."""
+    """Recompile a function, with its file's helpers and constants. Without a source, floats are read as they print."""
     file = function.__code__.co_filename
     linecache.checkcache(file)
     source = "".join(linecache.getlines(file))

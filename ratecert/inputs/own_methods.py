@@ -1,4 +1,4 @@
-"""A user's method, from FILE.py:NAME or from a Python function."""
+"""Loads a user's method, from FILE.py:NAME or from a Python function."""
 
 import inspect
 import math
@@ -28,7 +28,7 @@ from ratecert.verify.engines import NAMED_METHODS
 from ratecert.verify.engines.base import Engine, Pending
 
 MAX_BYTES = 1_000_000
-# The class that an oracle suggests for a term whose gradient is not called.
+# An oracle suggests this class for a term whose gradient is not called.
 ROUGH = {"project": "indicator", "subgradient": "lipschitz-convex"}
 MethodSpec = str | Callable[..., Any]
 
@@ -44,7 +44,7 @@ def source_file(spec: MethodSpec) -> str | None:
 
 
 def _load(path: Path) -> dict[str, Any]:
-    """Runs the file as Python would, with its folder on the path, but not as `__main__`."""
+    """Run the file as Python would, with its folder on the path, but not as `__main__`."""
     try:
         with path.open("rb") as stream:
             if len(stream.read(MAX_BYTES + 1)) > MAX_BYTES:
@@ -74,7 +74,7 @@ def _from_file(spec: str) -> tuple[str, Any]:
 
 
 class _Listener:
-    """Notes which oracles of a term a step calls."""
+    """A listener stands in for a term, and notes which of its oracles a step calls."""
 
     def __init__(self) -> None:
         self.heard: set[str] = set()
@@ -89,7 +89,7 @@ class _Listener:
 
 
 def _usual_class(method: Method, strong: bool) -> str:
-    """What the oracles suggest."""
+    """Return the class that the method's oracles suggest."""
     terms = [_Listener() for _ in method.terms]
     numbers = dict.fromkeys(method.numbers, Fraction(3, 7)) | dict(method.defaults)
     with suppress(Exception, SystemExit):  # Tracing will say what is wrong.
@@ -98,7 +98,7 @@ def _usual_class(method: Method, strong: bool) -> str:
         )
     kinds = []
     for index, (name, term) in enumerate(zip(method.terms, terms, strict=True)):
-        strongly = "strongly-" * (strong and not index)
+        strongly = "strongly-" if strong and not index else ""
         if not term.heard.isdisjoint({"grad_x", "grad_y"}):
             return "two-sided-pl"
         if not term.heard.isdisjoint({"apply", "resolvent"}) and name != "f":
@@ -111,7 +111,7 @@ def _usual_class(method: Method, strong: bool) -> str:
 
 
 def resolve(spec: MethodSpec, given: Collection[str], *, mu_is_known: bool = False) -> Method:
-    """`given` names the parameters. With mu, a user's method has a strongly convex or monotone class by default."""
+    """Find the method. If mu is known or `given`, a user's method defaults to a strongly convex or monotone class."""
     if isinstance(spec, str) and not is_own(spec):
         require_known("method", spec, [*METHODS, *NAMED_METHODS])
         return built_in(spec)
@@ -131,7 +131,7 @@ def resolve(spec: MethodSpec, given: Collection[str], *, mu_is_known: bool = Fal
     )
 
 
-def _numbers(step: Recurrence) -> list[dict[str, Fraction]]:
+def _coefficients(step: Recurrence) -> list[dict[str, Fraction]]:
     vectors = [*(point for call in step.calls for point in call.points), *step.successor.values()]
     return [
         *(dict(vector.coefficients) for vector in vectors),
@@ -140,10 +140,13 @@ def _numbers(step: Recurrence) -> list[dict[str, Fraction]]:
 
 
 def require_repeatable(method: Method, setting: Setting, horizon: int | None) -> None:
-    """The function as it runs, on floats, must give the recurrence that was traced, and give it again."""
+    """Require that the function as it runs, on floats, gives the recurrence that was traced, and gives it again."""
     for k, exact in [*enumerate(setting.schedule), (0, setting.recurrence)]:
         numbers = {name: as_plain(x) for name, x in method.arguments(setting.parameters, k, horizon).items()}
-        rough, expected = _numbers(trace(method, setting.function_class, numbers, method.step)), _numbers(exact)
+        rough, expected = (
+            _coefficients(trace(method, setting.function_class, numbers, method.step)),
+            _coefficients(exact),
+        )
         if len(rough) != len(expected) or not all(
             math.isclose(
                 a.get(name, 0),

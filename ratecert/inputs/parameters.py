@@ -1,4 +1,4 @@
-"""Parameters as exact numbers, or as formulas in one another. A formula is parsed and never run."""
+"""Reads parameters as exact numbers, or as formulas in one another. A formula is parsed and never run."""
 
 import ast
 import numbers
@@ -34,7 +34,7 @@ def merged(*parts: Iterable[tuple[str, Given]]) -> dict[str, Given]:
 
 
 def with_mu(method: str, values: Mapping[str, Value]) -> Mapping[str, Value]:
-    """Katyusha's paper writes sigma for mu."""
+    """Rename sigma to mu for Katyusha, whose paper writes sigma."""
     if method != "katyusha":
         return values
     return merged(
@@ -44,7 +44,7 @@ def with_mu(method: str, values: Mapping[str, Value]) -> Mapping[str, Value]:
 
 
 def assignments(arguments: Iterable[str]) -> dict[str, Value]:
-    """From NAME=VALUE on a command line."""
+    """Read the NAME=VALUE arguments of a command line."""
     parts = [argument.partition("=") for argument in arguments]
     for name, equals, value in parts:
         if not (name.strip() and value.strip()):
@@ -106,7 +106,7 @@ def exact(name: str, value: Value, look_up: Callable[[str], Fraction]) -> Fracti
 
 
 class Parameters:
-    """The given values, which may refer to one another and to the `known` ones."""
+    """Parameters are the given values, which may refer to one another and to the `known` ones."""
 
     def __init__(self, given: Mapping[str, Value], names: Collection[str], known: Mapping[str, Fraction]) -> None:
         for name in given:
@@ -130,5 +130,5 @@ class Parameters:
         return self._values[name] if name in self._given else self._known[name]
 
     def values(self, names: Iterable[str]) -> dict[str, Fraction]:
-        """Of those among `names` that were given."""
+        """Return the values of those `names` that were given."""
         return {name: self.look_up(name) for name in names if name in self._given}

@@ -85,7 +85,7 @@ class Poser:
     def built_by(
         self, build: Callable[..., Built], backend: Backend, given: Mapping[str, Value], progress: Progress
     ) -> Built:
-        """A built-in problem, on its data."""
+        """Build a built-in problem on its data."""
         entry, source = PROBLEMS[self.name], self.source
         options = self.defaults | Parameters(given, given, self.defaults).values(self.options)
         if entry.of_returns:
@@ -111,7 +111,7 @@ class Poser:
         raise InputError(f"{self.name} is not a problem of the class {classes[0]}: {faults[0]}; see `ratecert list`")
 
     def pose(self, backend: Backend, classes: list[str], given: Mapping[str, Value], progress: Progress) -> Posed:
-        """In the first of the classes that the problem is known to lie in."""
+        """Pose the problem in the first of the classes that it is known to lie in."""
         from ratecert.solvers.problems.sums import SumProblem
 
         problem = self._built(backend, spaces_of(classes[0]) == "xy", given, progress)

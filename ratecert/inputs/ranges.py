@@ -1,4 +1,4 @@
-"""Ranges such as `1e-4..1e-1:40:log`, as exact values."""
+"""Reads ranges such as `1e-4..1e-1:40:log` as exact values."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from ratecert.inputs.parameters import Parameters, exact
 from ratecert.verify.targets import logarithm
 
 MAX_CELLS = 100_000
-# Parameters that count something.
+# These parameters count something.
 WHOLE = ("T", "N", "K", "n", "m", "Te", "d", "components")
 SCALES = ("log", "lin")
 Range = str | Sequence[Value]
@@ -37,7 +37,7 @@ def _parts(name: str, text: str, points: int) -> tuple[list[str], int, str | Non
 
 
 def _spaced(name: str, low: Fraction, high: Fraction, count: int, is_log: bool) -> list[Fraction]:
-    """With few digits, but enough to tell neighbours apart."""
+    """Space values from low to high, with few digits but enough to tell neighbours apart."""
     spread = (logarithm(high / low) if is_log else float((high - low) / max(abs(low), abs(high)))) / (count - 1)
     digits, shares = 2 + max(1, math.ceil(-math.log10(max(spread, 1e-100)))), range(1, count - 1)
     if is_log:
@@ -50,7 +50,7 @@ def _spaced(name: str, low: Fraction, high: Fraction, count: int, is_log: bool) 
 
 
 def axes_of(ranges: Mapping[str, Range], fixed: Mapping[str, Value], points: int) -> list[Axis]:
-    """The ends may be formulas in the fixed parameters. A range is logarithmic if it spans over a factor of 20."""
+    """Read the ranges, whose ends may be formulas. By default, one that spans over a factor of 20 is logarithmic."""
     parts = {name: _parts(name, x, points) if isinstance(x, str) else (x, len(x), None) for name, x in ranges.items()}
     if not parts:
         raise InputError("give a range to sweep, such as tau1=1e-4..1e-1")

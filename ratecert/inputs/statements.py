@@ -31,7 +31,7 @@ def listed(texts: Texts) -> list[str]:
 
 
 def names(texts: Texts) -> list[str]:
-    """One text may hold several, with commas or spaces between them."""
+    """Return the names in the texts. One text may hold several, with commas or spaces between them."""
     from ratecert.verify.formulas.notation import LISTED_NAME
 
     return [name for text in listed(texts) for name in LISTED_NAME.findall(text)]
@@ -49,7 +49,7 @@ def read_macros(files: Files) -> list[Text]:
 
 @dataclass(frozen=True)
 class Reading:
-    """`completed` adds the standard inequalities of opaque terms, and `name` reads a name as the formulas' were."""
+    """A reading's `completed` adds the standard inequalities of opaque terms, and `name` reads names as formulas do."""
 
     statement: WrittenStatement
     completed: Callable[[], WrittenStatement]

@@ -1,4 +1,4 @@
-"""An audit as HTML. Only our own trees are typeset, as MathML, so the page needs no script, font or network."""
+"""Writes an audit as HTML. Only our own trees are typeset, as MathML, so the page needs no script, font or network."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ GUIDE = (
 
 
 class Link(NamedTuple):
-    """The `relations` are the link as it was read, and then one for each of the `repairs`."""
+    """A link's `relations` are the link as it was read, and then one for each of the `repairs`."""
 
     name: str
     place: str
@@ -51,7 +51,7 @@ class Link(NamedTuple):
 
 
 class Report(NamedTuple):
-    """Each entry of the `lists` is a place, with a relation and then its conditions."""
+    """A report is an audit to show. Each entry of its `lists` is a place, with a relation and then its conditions."""
 
     file: str
     verdict: str
@@ -62,7 +62,7 @@ class Report(NamedTuple):
 
 
 def _pieces(relation: Term) -> Iterator[str]:
-    """A browser breaks no line within a formula, so each term is one."""
+    """Yield each term as a formula of its own, since a browser breaks no line within a formula."""
     for side, lead in zip(relation.args, ["", SIGNS.get(relation.op, relation.op)], strict=True):
         for index, term in enumerate(side.args if side.op == "+" else [side]):
             text = latex(term)

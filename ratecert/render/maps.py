@@ -1,4 +1,4 @@
-"""A sweep over one range as a curve, or over two as a map."""
+"""Draws a sweep over one range as a curve, or over two as a map."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -20,8 +20,8 @@ DASHES: tuple[Any, ...] = ("-", "--", ":", "-.")
 LABELS = {"gap": "certified gap, 1 - rate", "bound": "certified bound", "observed": "observed gap, 1 - rate"}
 
 
-def _numbers(rows: Rows, name: str) -> Floats:
-    """Those that a logarithmic scale can show."""
+def _plotted_values(rows: Rows, name: str) -> Floats:
+    """Return a column's values, with NaN for those that a logarithmic scale cannot show."""
     if name == "observed":
         values = [1 - float(1 if (rate := row.get("observed_rate")) is None else rate) for row in rows]
     else:
@@ -43,7 +43,7 @@ def _lemmas(rows: Rows) -> dict[str, Floats]:
 
 
 def _outline(panel: Any, xs: Floats, ys: Floats, inside: Floats, dashes: str) -> None:
-    """Along the cells' own edges, and not where the region runs off the map."""
+    """Outline a region along the cells' own edges, but not where it runs off the map."""
     style = {"colors": "#e8590c", "linestyles": dashes, "linewidths": 1.6}
     row, column = np.nonzero(np.diff(inside, axis=1))
     panel.vlines(xs[column + 1], ys[row], ys[row + 1], **style)
@@ -52,7 +52,7 @@ def _outline(panel: Any, xs: Floats, ys: Floats, inside: Floats, dashes: str) ->
 
 
 def _map(figure: Figure, axes: Sequence[Axis], rows: Rows, shown: Sequence[str]) -> list[Any]:
-    (xs, ys), values = map(_edges, axes), {name: _numbers(rows, name) for name in shown}
+    (xs, ys), values = map(_edges, axes), {name: _plotted_values(rows, name) for name in shown}
     known = np.concatenate([x[np.isfinite(x)] for x in values.values()])
     norm = LogNorm(known.min(), 1.001 * known.max()) if known.size else LogNorm(0.1, 1)
 
@@ -77,7 +77,7 @@ def _curve(figure: Figure, axis: Axis, rows: Rows, shown: Sequence[str]) -> list
     for row, left, right in zip(rows, edges, edges[1:], strict=False):
         if row["verdict"] != "proved":
             panel.axvspan(left, right, color=COLOURS[row["verdict"]], linewidth=0)
-    values = {name: _numbers(rows, name) for name in shown}
+    values = {name: _plotted_values(rows, name) for name in shown}
     lines = [panel.plot(places, x, ".-", label=LABELS[name])[0] for name, x in values.items()]
     for name, inside in _lemmas(rows).items():
         marked = np.where(inside, values[shown[0]], np.nan)
@@ -91,8 +91,9 @@ def _curve(figure: Figure, axis: Axis, rows: Rows, shown: Sequence[str]) -> list
 
 def draw(title: str, axes: Sequence[Axis], rows: Rows, file_format: str) -> bytes:
     shown = ["bound" if any(row.get("bound") for row in rows) else "gap"]
-    shown += ["observed"] * any(row.get("observed_rate") for row in rows)
-    figure = Figure(figsize=(7 + 5 * (len(shown) * len(axes) == 4), 5.6), layout="constrained")
+    if any(row.get("observed_rate") for row in rows):
+        shown.append("observed")
+    figure = Figure(figsize=(12 if len(shown) == len(axes) == 2 else 7, 5.6), layout="constrained")
     marks = _map(figure, axes, rows, shown) if len(axes) == 2 else _curve(figure, axes[0], rows, shown)
     patches = [Patch(color=COLOURS[verdict], label=verdict) for verdict in ("refuted", "unknown")]
     figure.legend(handles=[*patches, *marks], loc="outside lower center", ncols=5, frameon=False, fontsize="small")

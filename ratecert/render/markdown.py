@@ -1,4 +1,4 @@
-"""Results as Markdown with mathematics, which Jupyter shows."""
+"""Writes results as Markdown with mathematics, which Jupyter shows."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ratecert.verify.audit.readers.latex.printing import latex
 
 
 def as_text(text: str) -> str:
-    """Nothing in it is taken for markup or mathematics."""
+    """Escape the text, so that nothing in it is taken for markup or mathematics."""
     return re.sub(r"[^\w ,.:;=/]|_", lambda match: f"&#{ord(match[0])};" if match[0] != "$" else r"\$", text)
 
 

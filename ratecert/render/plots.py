@@ -19,7 +19,7 @@ def picture_format(path: Location) -> str:
 
 
 class Line(NamedTuple):
-    """`marks` is in Matplotlib's notation, as is the `drawstyle`."""
+    """A line is one curve. Its `marks` and its `drawstyle` are in Matplotlib's notation."""
 
     label: str
     x: Any
@@ -30,7 +30,7 @@ class Line(NamedTuple):
 
 
 class Chart(NamedTuple):
-    """The `panels` are keyed by their labels, and share the horizontal axis. The first has the legend."""
+    """A chart's `panels` are keyed by their labels, and share the horizontal axis. The first has the legend."""
 
     title: str
     horizontal: str

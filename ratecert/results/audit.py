@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ratecert.render.html import Report
 
 
-# Of the values that only the hypotheses mention. A long proof has dozens.
+# So many are shown of the values that only the hypotheses mention. A long proof has dozens.
 SHOWN_VALUES = 6
 
 
@@ -32,7 +32,7 @@ def _ground(evidence: str | None) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
-    """One link. `reading` is how its `text` was understood, in the plain notation.
+    """A step is one link of an audit. `reading` is how its `text` was understood, in the plain notation.
 
     Each of the `repairs` is proved, and has a `kind`, a `text`, its `evidence` and `keeps_next`.
     """
@@ -49,7 +49,7 @@ class Step:
     survives: bool | None = None
     survival_evidence: str | None = None
     repairs: Sequence[Mapping[str, Any]] = ()
-    # As trees, for typesetting: the link, and then each repair.
+    # These are the link and then each repair, as trees for typesetting.
     _trees: Sequence[Term] = field(default=(), repr=False)
     _is_latex: bool = field(default=False, repr=False)
 
@@ -67,7 +67,7 @@ class Step:
         return found
 
     def _repairs(self) -> Iterator[tuple[str, str, str]]:
-        """The words before each one's formula, the formula, and the words after."""
+        """Yield the words before each repair's formula, the formula, and the words after."""
         for repair in self.repairs:
             action = "add the hypothesis" if repair["kind"] == "hypothesis" else f"change a {repair['kind']}:"
             caveat = "" if repair["keeps_next"] else " (the next link would then fail)"
@@ -89,7 +89,7 @@ def _public(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 @dataclass(frozen=True, kw_only=True)
 class Audit:
-    """`cited` and `assumed` are all that is taken on trust, and `unused` the hypotheses that no proof needed.
+    """In an audit, `cited` and `assumed` are all that is taken on trust, and `unused` is what no proof needed.
 
     Each of their entries has a `name`, a `file`, a `line` and a `text`. `suggested` is a copy with comments to fill in.
     """
@@ -108,7 +108,7 @@ class Audit:
     _trees: Mapping[str, Sequence[Term]] = field(default_factory=dict, repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         return _public(vars(self)) | {"steps": [_public(vars(step)) for step in self.steps]}
 
     def _lists(self) -> dict[str, Sequence[Mapping[str, Any]]]:

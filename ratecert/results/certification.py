@@ -1,4 +1,4 @@
-"""The answer of `certify`, as a result and in words."""
+"""Defines the answer of `certify`, as a result and in words."""
 
 from __future__ import annotations
 
@@ -67,12 +67,12 @@ class Certification:
 
     @property
     def gap(self) -> Fraction | None:
-        """1 - rate."""
+        """Return 1 - rate."""
         return None if self.rate is None else 1 - self.rate
 
     @property
     def room(self) -> Fraction | None:
-        """The greatest factor by which the gap could still grow, or the bound shrink, at these steps."""
+        """Return the greatest factor by which the gap could still grow, or the bound shrink, at these steps."""
         if self.bound is not None and self.floor is not None and self.limit:
             return (self.bound + self.floor / self.parameters.get(SIZES[self.initial or ""], 1)) / self.limit
         return None if self.rate is None or self.limit is None else (1 - self.limit) / (1 - self.rate)
@@ -84,7 +84,7 @@ class Certification:
         checker.save(self._stored, path)
 
     def to_json(self) -> dict[str, Any]:
-        """What `--json` prints. Exact numbers are strings."""
+        """Return what `--json` prints. Exact numbers are strings."""
         numbers = {
             name: getattr(self, name)
             for name in ("rate", "floor", "gap", "bound", "limit", "room", "nu", "start", "accuracy")

@@ -25,7 +25,7 @@ class Check:
     reason: str | None = None
 
     def to_json(self) -> dict[str, Any]:
-        """What `--json` prints for this file."""
+        """Return what `--json` prints for this file."""
         return vars(self) | {"claims": [claim.to_json() for claim in self.claims]}
 
     def __str__(self) -> str:

@@ -24,7 +24,7 @@ class Comparison:
         return [f"{name}: {warning}" for name, run in self.runs.items() for warning in run.warnings]
 
     def to_json(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         runs = {
             name: run.to_json() | {"curve": [point for point in run.curve if point[1] < float("inf")]}
             for name, run in self.runs.items()

@@ -42,7 +42,7 @@ class Explanation:
         save(self._stored, path)
 
     def to_json(self) -> dict[str, Any]:
-        """What `--json` prints. Exact numbers are strings."""
+        """Return what `--json` prints. Exact numbers are strings."""
         changes = {name: {"from": str(old), "to": str(new)} for name, (old, new) in self.given_up.items()}
         public = {name: value for name, value in vars(self).items() if not name.startswith("_")}
         return public | {"given_up": changes, "warnings": list(self.warnings)}

@@ -17,7 +17,7 @@ class LemmaProof:
     reason: str | None = None
 
     def to_json(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         evidence = "z3" if self.verdict == "proved" else None
         return vars(self) | {"statement": LEMMAS[self.name].in_words(), "evidence": evidence}
 

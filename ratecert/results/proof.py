@@ -23,7 +23,7 @@ GROUNDS = {"certificate": "by a certificate, replayed in exact arithmetic", "z3"
 
 @dataclass(frozen=True, kw_only=True)
 class Proof:
-    """`evidence` is "certificate" or "z3". A `counterexample` has the `values`, and the `left` and `right` sides."""
+    """A proof's `evidence` is "certificate" or "z3". A `counterexample` has `values`, and `left` and `right` sides."""
 
     verdict: Literal["proved", "refuted", "unknown"]
     evidence: str | None = None
@@ -39,13 +39,13 @@ class Proof:
         checker.save(self._stored, path)
 
     def to_sympy(self) -> tuple[list[Any], list[Any]]:
-        """The hypotheses and the claims, as SymPy relations."""
+        """Return the hypotheses and the claims, as SymPy relations."""
         from ratecert.verify.formulas.to_sympy import to_sympy
 
         return list(map(to_sympy, self._statement.hypotheses)), list(map(to_sympy, self._statement.claims))
 
     def to_json(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         return {
             "verdict": self.verdict,
             "claims": list(map(plain, self._statement.claims)),
@@ -71,7 +71,7 @@ def _with_caution(reason: str | None, statement: WrittenStatement) -> str | None
 
 
 def from_stored(stored: Verdict, reason: str | None = None) -> Proof:
-    """It must have passed the checker."""
+    """Report a stored claim, which must have passed the checker."""
     rest: dict[str, Any] = {
         "reason": _with_caution(reason, stored.statement),
         "_statement": stored.statement,

@@ -1,4 +1,4 @@
-"""What a run showed, as a result and in words."""
+"""Defines what a run showed, as a result and in words."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ class Run:
         return self.certification and self.certification._stored
 
     def to_json(self) -> dict[str, Any]:
-        """What `--json` prints: the certificate's fields, with its verdict as `certified`, and the run's."""
+        """Return what `--json` prints: the certificate's fields, with its verdict as `certified`, and the run's."""
         own = {
             item.name: getattr(self, item.name) for item in fields(self) if item.repr and item.name != "certification"
         }

@@ -1,4 +1,4 @@
-"""What a sweep found, as a result and as a table."""
+"""Defines what a sweep found, as a result and as a table."""
 
 import csv
 from collections import Counter
@@ -10,7 +10,7 @@ from typing import Any
 
 from ratecert.certificates.core.rationals import DOWN, UP, decimal_text
 
-# With the safe side to round each to.
+# Each number is rounded to its safe side.
 NUMBERS = {"rate": UP, "gap": DOWN, "floor": UP, "bound": UP, "limit": DOWN}
 OTHERS = ("observed_rate", "run", "lemmas", "engine", "evidence", "certificate", "reason")
 
@@ -36,7 +36,7 @@ class Sweep:
         return {verdict: found[verdict] for verdict in ("proved", "refuted", "unknown")}
 
     def to_json(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         return {name: value for name, value in vars(self).items() if name != "cells"} | {
             "counts": self.counts,
             "cells": self.cells,
@@ -44,9 +44,8 @@ class Sweep:
 
     def __str__(self) -> str:
         counts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.counts.items())
-        lines = [
-            f"done: of {len(self.cells):,} cells, {counts}" + f"; {self.resumed:,} were resumed" * bool(self.resumed)
-        ]
+        resumed = f"; {self.resumed:,} were resumed" if self.resumed else ""
+        lines = [f"done: of {len(self.cells):,} cells, {counts}{resumed}"]
         for name, sign in ("gap", -1), ("bound", 1):
             if having := [cell for cell in self.cells if cell.get(name)]:
                 best = min(having, key=lambda cell: sign * Fraction(cell[name]))
@@ -56,19 +55,21 @@ class Sweep:
         return "\n".join([*lines, f"Wrote {', '.join(self.files)}"])
 
 
-def _text(value: object) -> str:
-    """A spreadsheet must not take it for a formula."""
+def _cell_text(value: object) -> str:
+    """Write a value as text that a spreadsheet will not take for a formula."""
     text = " ".join(value) if isinstance(value, list) else "" if value is None else str(value)
-    return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + text
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def as_csv(cells: Sequence[Mapping[str, Any]]) -> bytes:
-    """Numbers are decimals here, which a spreadsheet would not read as dates."""
+    """Write the table with its numbers as decimals, which a spreadsheet will not read as dates."""
     columns = [name for name in (*NUMBERS, *OTHERS) if any(cell.get(name) not in (None, []) for cell in cells)]
     writer = csv.writer(stream := StringIO())
-    writer.writerow([*map(_text, cells[0]["values"]), "verdict", *columns])
+    writer.writerow([*map(_cell_text, cells[0]["values"]), "verdict", *columns])
     for cell in cells:
         shown = {n: decimal_text(Fraction(cell[n]), side, 15) for n, side in NUMBERS.items() if cell.get(n)}
         values = (decimal_text(Fraction(value), digits=15) for value in cell["values"].values())
-        writer.writerow([*values, cell["verdict"], *(shown.get(name) or _text(cell.get(name)) for name in columns)])
+        writer.writerow(
+            [*values, cell["verdict"], *(shown.get(name) or _cell_text(cell.get(name)) for name in columns)]
+        )
     return stream.getvalue().encode()

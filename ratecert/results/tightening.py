@@ -37,7 +37,7 @@ class Tightening:
         return self.proof._stored if self.proof else None
 
     def to_json(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         numbers = {name: None if (x := getattr(self, name)) is None else str(x) for name in ("value", "past")}
         return {
             **{name: getattr(self, name) for name in ("verdict", "name", "attained", "exact")},

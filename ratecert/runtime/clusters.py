@@ -1,4 +1,4 @@
-"""Work on a Dask cluster. Every task is a pure function, so one that a dead worker took with it is done again."""
+"""Runs work on a Dask cluster. Every task is a pure function, so one that is lost with its worker is done again."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,7 +47,7 @@ def _advanced(source: str, constants: Floats, columns: Floats, job: Launch) -> F
 
 
 class Cluster(Device):
-    """Splits the runs among the workers' threads. Each builds the kernel for its own processor."""
+    """A cluster splits the runs among its workers' threads. Each builds the kernel for its own processor."""
 
     most_side = 10**6
 

@@ -1,4 +1,4 @@
-"""Guards that every command shares: the time limit, counts, and files that are about to be written."""
+"""Defines the guards that every command shares: on the time limit, counts, and files that are about to be written."""
 
 import math
 import os
@@ -29,7 +29,7 @@ def limited(
     timeout: float | None,
     progress: Progress | None,
 ) -> Answer:
-    """The work's answer, or the one that `unfinished` makes of the reason why there is none."""
+    """Return the work's answer, or the one that `unfinished` makes of the reason why there is none."""
     if timeout is None:
         return work(progress or silent)
     from ratecert.verify.worker import Unfinished, within

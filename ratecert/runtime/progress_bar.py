@@ -1,4 +1,4 @@
-"""Progress on standard error: a bar on a terminal, an occasional line in a log, and nothing for short work."""
+"""Shows progress on standard error: a bar on a terminal, an occasional line in a log, and nothing for short work."""
 
 import sys
 import time

@@ -1,4 +1,4 @@
-"""What the checks of an optimiser found."""
+"""Defines what the checks of an optimiser found."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """One `check` on one `problem`. It failed if it has a `fault`: at that `step`, `observed` exceeded `allowed`.
+    """A finding is of one `check` on one `problem`. With a `fault`, `observed` exceeded `allowed` at that `step`.
 
     `suspect` then says which assumption most likely broke, and `points` are those that show it, if any do.
     """

@@ -1,4 +1,4 @@
-"""`assert_obeys`: holds anyone's optimiser, or a record of its iterates, to a certificate."""
+"""Defines `assert_obeys`, which holds anyone's optimiser, or a record of its iterates, to a certificate."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -42,8 +42,8 @@ PRECISIONS = {"float64": EPSILON, "float32": 2.0**-23}
 
 
 @dataclass(frozen=True)
-class _Place:
-    """The problem that the user names, with its options and its sampling."""
+class _NamedProblem:
+    """The user names this problem, with its options and its sampling."""
 
     poser: Poser
     options: Mapping[str, Value]
@@ -51,13 +51,11 @@ class _Place:
     batch: int | None
 
     def sampling(self, subject: Steps | Epochs, backend: Backend) -> tuple[Sampling, list[str]]:
-        """With a warning if the certificate is not known to cover it."""
+        """Return the problem's sampling, with a warning if the certificate is not known to cover it."""
         for name in self.options:
             require_known(f"option of {self.poser.name}", name, self.poser.options)
-        posed, parameters = (
-            self.poser.pose(backend, [subject.class_name], self.options, silent),
-            subject.certified.parameters,
-        )
+        posed = self.poser.pose(backend, [subject.class_name], self.options, silent)
+        parameters = subject.certified.parameters
         if isinstance(subject, Epochs):
             known = constants_for(type(subject.theorem), sampling := Sampling(posed.problem))
             if known["n"] != parameters["n"]:
@@ -87,7 +85,7 @@ def _certified(certificate: Certification | Run | Location) -> Certification:
 
 
 def _probe(optimiser: Optimiser, trial: Trial, subject: Steps | Epochs) -> tuple[bool, bool]:
-    """Whether it repeats itself on exact gradients, and whether it shows its whole state."""
+    """Say whether the optimiser repeats itself on exact gradients, and whether it shows its whole state."""
     sampling = Sampling(trial.sampling.problem)
     setup = (
         subject.setup(sampling, trial.first, 0, alike=True)
@@ -102,7 +100,7 @@ def _probe(optimiser: Optimiser, trial: Trial, subject: Steps | Epochs) -> tuple
 
 
 def _uses_the_same_rows(optimiser: Optimiser, trial: Trial, subject: Steps | Epochs) -> bool:
-    """Whether two copies do, as when each seeds a generator of its own."""
+    """Say whether two copies of the optimiser use the same rows, as when each seeds a generator of its own."""
     pair, used = Copies(optimiser, subject.setup(trial.sampling, trial.first, 0), 2), list[list[list[int]]]()
     for k in range(min(PROBED_MOVES, subject.moves())):
         pair(k, trial.first)
@@ -113,23 +111,23 @@ def _uses_the_same_rows(optimiser: Optimiser, trial: Trial, subject: Steps | Epo
 @dataclass(frozen=True)
 class _Examination:
     subject: Steps | Epochs
-    place: _Place | None
+    place: _NamedProblem | None
     checks: Collection[str]
     planner: Planner
     precision: float | None
     false_alarm: float
 
-    def _own(self, planner: Planner) -> tuple[list[Trial], list[str]]:
-        """The trials on problems."""
+    def _problem_trials(self, planner: Planner) -> tuple[list[Trial], list[str]]:
+        """Return the trials on the user's problem, or else on fitted ones, with any warnings."""
         if self.place is None:
             return list(planner.on_fitted()), []
         sampling, warnings = self.place.sampling(self.subject, planner.backend)
         return [planner.trial("problems", self.place.poser.name, sampling)], warnings
 
     def _suited(self, optimiser: Optimiser) -> tuple[Planner, bool]:
-        """To the optimiser's precision and noise. A coarser type than float32 is judged as float32."""
+        """Suit the planner to the optimiser's precision and noise. A coarser type than float32 is judged as float32."""
         subject, planner = self.subject, self.planner
-        repeats, whole = _probe(optimiser, self._own(replace(planner, runs=1))[0][0], subject)
+        repeats, whole = _probe(optimiser, self._problem_trials(replace(planner, runs=1))[0][0], subject)
         own_noise = planner.noise < subject.variance and not (repeats and planner.noise)
         if not (repeats or own_noise):
             raise InputError(
@@ -138,7 +136,8 @@ class _Examination:
             )
         epsilon = self.precision or min(max(optimiser.epsilon, EPSILON), PRECISIONS["float32"])
         twins = (own_noise and repeats) or (
-            subject.is_random and _uses_the_same_rows(optimiser, self._own(replace(planner, runs=2))[0][-1], subject)
+            subject.is_random
+            and _uses_the_same_rows(optimiser, self._problem_trials(replace(planner, runs=2))[0][-1], subject)
         )
         backend = replace(planner.backend, epsilon=epsilon)
         return replace(planner, backend=backend, own_noise=own_noise, twins=twins), whole
@@ -146,7 +145,7 @@ class _Examination:
     def of_callable(self, function: Callable[..., Any]) -> tuple[list[Finding], list[str]]:
         subject, optimiser = self.subject, Optimiser(function, self.subject.spaces, self.subject.numbers)
         planner, whole = self._suited(optimiser)
-        own, warnings = self._own(planner)
+        own, warnings = self._problem_trials(planner)
         trials = [*(own if "problems" in self.checks else ())]
         trials += planner.on_witness(whole) if "witness" in self.checks else ()
         trials += planner.near_the_worst(whole) if "worst-case" in self.checks else ()
@@ -175,7 +174,7 @@ class _Examination:
         record = read_trajectory(recorded, decimal)
         shown = min(record.epsilon, PRECISIONS["float32"]) if record.is_binary else record.epsilon
         was_float32 = np.array_equal(record.points, record.points.astype(np.float32), equal_nan=True)
-        epsilon = max(self.precision or PRECISIONS["float32"] * was_float32, shown)
+        epsilon = max(self.precision or (PRECISIONS["float32"] if was_float32 else 0.0), shown)
         sampling, warnings = self.place.sampling(self.subject, replace(self.planner.backend, epsilon=epsilon))
         return list(
             judge_record(self.subject, self.place.poser.name, sampling, record, self.checks, self.false_alarm)
@@ -223,10 +222,12 @@ def assert_obeys(
         require_known(kind, name, known)
     variance, batch = positive("the variance of the noise", noise, or_zero=True), count("batch", batch, 1, MAX_BATCH)
     source = Source(data, target, standardize, decimal if data else None)
-    place = None if problem is None else _Place(Poser(problem, source), options, variance, batch)
+    place = None if problem is None else _NamedProblem(Poser(problem, source), options, variance, batch)
     if place is None and isinstance(certificate, Run) and (job := certificate._job) and job.poser.problem != WITNESS:
         given = {name: value for name, value in job.given.items() if name in job.poser.options}
-        place = _Place(job.poser, given | options, job.noise if variance is None else variance, batch or job.batch)
+        place = _NamedProblem(
+            job.poser, given | options, job.noise if variance is None else variance, batch or job.batch
+        )
     elif (place is None and (batch or options or source != Source())) or problem == WITNESS:
         raise InputError(
             "batch, data and options belong to a problem: give problem=, but not the witness, which is a check"

@@ -18,7 +18,7 @@ from ratecert.testing.trials import Trial, at_a_rate, over_a_horizon
 
 
 def _states(subject: Steps | Epochs, name: str, sampling: Sampling, record: Trajectory) -> list[State]:
-    """A row holds the iterates, or all of the certificate's variables, side by side."""
+    """Split each row into a state. A row holds the iterates, or all of the certificate's variables, side by side."""
     sizes, spaces = {space: len(x) for space, x in starts(sampling.problem, 1, 0).items()}, subject.spaces
     layouts = {
         sum(sizes[spaces[n]] for n in names): names for names in ([iterates(spaces)[s] for s in sizes], list(spaces))
@@ -26,7 +26,7 @@ def _states(subject: Steps | Epochs, name: str, sampling: Sampling, record: Traj
     rows, width, _ = record.points.shape
     if width not in layouts or rows < 2:
         wanted = " or ".join(f"{total} for {', '.join(names)}" for total, names in layouts.items())
-        advice = "; it may be transposed" * (rows in layouts)
+        advice = "; it may be transposed" if rows in layouts else ""
         raise InputError(
             f"the trajectory has the wrong shape, {rows} rows of {width} numbers: on {name} it needs a row for the "
             f"start and for each later step, of {wanted}{advice}"
@@ -39,7 +39,7 @@ def _states(subject: Steps | Epochs, name: str, sampling: Sampling, record: Traj
 
 
 def _steps(subject: Steps | Epochs, record: Trajectory, *, whole: bool) -> list[int]:
-    """Counted in moves from the first row. Numbers that are all whole epochs of inner steps are read as such."""
+    """Count each row's moves from the first. Numbers that are all whole epochs of inner steps are read as such."""
     certified, steps = subject.certified, record.steps or list(range(len(record.points)))
     if not any(step % subject.stride for step in steps):
         steps = [step // subject.stride for step in steps]
@@ -58,7 +58,7 @@ def _steps(subject: Steps | Epochs, record: Trajectory, *, whole: bool) -> list[
 def judge_record(
     subject: Steps | Epochs, name: str, sampling: Sampling, record: Trajectory, checks: Collection[str], level: float
 ) -> Iterator[Finding]:
-    """The recurrence is checked only where nothing is random, and every step is there."""
+    """Yield the findings on a record. The recurrence is checked only if nothing is random and every step is there."""
     first, *later = _states(subject, name, sampling, record)
     _, *steps = _steps(subject, record, whole=len(first) == len(subject.spaces))
     if not np.isfinite(record.points[0]).all():

@@ -21,14 +21,14 @@ from ratecert.testing.trials import Trial
 from ratecert.verify.hints import hints
 
 MOVES, EPOCHS = 12, 3
-# Roundings allowed in each step.
+# So many roundings are allowed in each step.
 ROUNDINGS = 16
-# The optimiser's state and the certified one, after each move.
+# Each pair holds the optimiser's state and the certified one after a move.
 Pairs = Iterator[tuple[State, State]]
 
 
 def compared(trial: Trial, pairs: Pairs, stride: int, growth: float) -> Finding:
-    """`growth` is how large the terms are that a step adds up. Momentum adds up each step's error again."""
+    """Compare each pair of states. A step adds up terms of the size `growth`, and momentum adds its error up again."""
     found, before, size = Finding(check="recurrence", problem=trial.problem), trial.first, 0.0
     for move, (theirs, ours) in enumerate(pairs, 1):
         size = max(size, *(float(np.abs(x.array).max()) for x in (*ours.values(), *before.values())))
@@ -55,7 +55,7 @@ def growth_of(subject: Steps) -> float:
 
 
 def of_steps(subject: Steps, optimiser: Optimiser, trial: Trial, seed: int) -> Finding:
-    """All calls of an oracle get one error. So it does not matter how often the optimiser asks, or how early."""
+    """Compare steps. All calls of an oracle get one error, so the optimiser may ask as often or early as it likes."""
     problem, random = trial.sampling.problem, np.random.default_rng(seed)
     sizes = subject.sizes(trial.first)
     errors = {s: random.standard_normal((d, 1)) * float(subject.variance / d) ** 0.5 for s, d in sizes.items()}
@@ -76,9 +76,9 @@ def of_steps(subject: Steps, optimiser: Optimiser, trial: Trial, seed: int) -> F
 def _epoch_pairs(
     subject: Epochs, optimiser: Optimiser, trial: Trial, seed: int, order: Sequence[int] | None
 ) -> list[tuple[State, State]] | None:
-    """`order` says which of its draws the certified epoch takes in turn; without one, all components are alike.
+    """Return the optimiser's and the certified states, or None if it does not draw just what an epoch needs.
 
-    None if the optimiser does not draw just the indices that an epoch needs.
+    `order` says which of its draws the certified epoch takes in turn. Without one, all components are alike.
     """
     theorem, ours, pairs = subject.theorem, trial.first, []
     step = Copies(optimiser, subject.setup(trial.sampling, trial.first, seed, alike=order is None), trial.runs)
@@ -97,14 +97,14 @@ def _epoch_pairs(
 
 
 def _orders(steps: int, players: int) -> list[list[int]]:
-    """Two players may draw step by step or one after the other, and either may go first."""
+    """List the orders of draws. Two players may draw step by step or one after the other, and either may be first."""
     places = np.arange(steps * players)
     tables = [places.reshape(steps, players), places.reshape(players, steps).T][:players]
     return [table[:, ::way].ravel().tolist() for table in tables for way in (1, -1)[:players]]
 
 
 def of_epochs(subject: Epochs, optimiser: Optimiser, trial: Trial, seed: int) -> Finding:
-    """An optimiser that draws its own indices is compared on components that are all alike, which shows less."""
+    """Compare epochs. An optimiser that draws its own indices is compared on identical components, which shows less."""
     findings = []
     for order in _orders(subject.stride, len(subject.sizes(trial.first))):
         if pairs := _epoch_pairs(subject, optimiser, trial, seed, order):

@@ -1,4 +1,4 @@
-"""A certificate in the terms in which an optimiser is tried: its variables, its step, its V and its promise."""
+"""Puts a certificate in the terms in which an optimiser is tried: its variables, its step, its V and its promise."""
 
 import math
 from abc import ABC, abstractmethod
@@ -32,14 +32,14 @@ FALL, STEPS, EPOCHS = 8, (50, 400), (4, 12)
 
 
 class Subject(ABC):
-    """A `move` is one call of the optimiser: a step, or an epoch of `stride` steps."""
+    """A subject is a certificate to obey. A move is one call of the optimiser: a step, or `stride` in an epoch."""
 
     spaces: Mapping[str, str]
     stride: int = 1
-    # The class to pose a problem in, and the noise that the certificate allows everywhere.
+    # A problem is posed in this class, and the certificate allows this noise everywhere.
     class_name: str
     variance: Fraction = Fraction(0)
-    # Whether the bound is on an expectation.
+    # This says whether the bound is on an expectation.
     is_random: bool
 
     def __init__(self, certified: Certification) -> None:
@@ -68,7 +68,7 @@ class Subject(ABC):
 
     @abstractmethod
     def gauge(self, sampling: Sampling, *, whole: bool = True) -> Gauge:
-        """Of V, or from the iterates alone, of the metric."""
+        """Return a gauge of V or, unless the state is `whole`, of the metric from the iterates alone."""
 
     @abstractmethod
     def setup(self, sampling: Sampling, first: State, seed: int) -> Setup: ...
@@ -122,7 +122,7 @@ class Steps(Subject):
         return lambda state: metric(self.rest(problem, {space: state[name].array for space, name in firsts.items()}))
 
     def setup(self, sampling: Sampling, first: State, seed: int) -> Setup:
-        """Without a batch, every component is the whole problem."""
+        """Set up the optimiser's oracles. Without a batch, every component is the whole problem."""
 
         def source(run: int, draws: Draws) -> Source:
             sampled = sampling.answer(seed, range(run, run + 1), draws)
@@ -157,7 +157,7 @@ class Epochs(Subject):
 
     @property
     def most_moves(self) -> int | None:
-        """The last epoch of a restart may end by going back to an earlier iterate."""
+        """Limit the moves, since the last epoch of a restart may end by going back to an earlier iterate."""
         return max(self.theorem.period // self.stride - 1, 1) if self.theorem.round == "restart" else None
 
     @property
@@ -180,7 +180,7 @@ class Epochs(Subject):
         return TheoremGauge(self.theorem, sampling).read
 
     def setup(self, sampling: Sampling, first: State, seed: int, *, alike: bool = False) -> Setup:
-        """If `alike`, every component is the whole problem."""
+        """Set up the optimiser's oracles. If `alike`, every component is the whole problem."""
         f = SumOracles(self.theorem, sampling)
 
         def answer(

@@ -1,4 +1,4 @@
-"""The problems and the states from which an optimiser is tried."""
+"""Chooses the problems and the states from which an optimiser is tried."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -35,7 +35,7 @@ def _repeated(state: State, times: int) -> State:
 
 @dataclass(frozen=True)
 class Planner:
-    """`noise` is added to gradients where a trial has any. An optimiser with `own_noise` is never judged as exact.
+    """A planner makes trials, and adds `noise` to the noisy ones. An optimiser with `own_noise` is never exact.
 
     Where its copies are `twins`, which draw the same random numbers, only one of them counts as a sample.
     """
@@ -50,7 +50,7 @@ class Planner:
     twins: bool = False
 
     def trial(self, check: str, name: str, sampling: Sampling, first: State | None = None) -> Trial:
-        """By default from the problem's own starts."""
+        """Make a trial, by default from the problem's own starts."""
         subject, epochs = self.subject, isinstance(self.subject, Epochs)
         by_chance = subject.is_random and (sampling.is_random or self.own_noise or epochs)
         runs = self.runs or (EPOCH_RUNS if epochs else RANDOM_RUNS if by_chance else SEEDS)
@@ -61,7 +61,7 @@ class Planner:
         return Trial(check, name, sampling, first, moves, by_chance)
 
     def _centre(self, problem: AnyProblem, like: State) -> State:
-        """At rest at the solution. Every built-in min-max problem that is scaled has that at 0."""
+        """Return the state at rest at the solution. Every built-in min-max problem that is scaled has that at 0."""
         sizes = self.subject.sizes(like)
         solution = (
             {"x": problem.solution}
@@ -82,7 +82,7 @@ class Planner:
     def _with_and_without_noise(
         self, check: str, name: str, problem: AnyProblem, first: State | None, repeats: int
     ) -> Iterator[Trial]:
-        """No noise is noise that the certificate allows, and leaves nothing to chance."""
+        """Yield an exact trial and a noisy one. The certificate allows zero noise, which leaves nothing to chance."""
         if not self.own_noise:
             exact = self.trial(check, name, Sampling(problem), first)
             yield replace(exact, first=self._scaled(problem, exact.first, FAR))
@@ -115,7 +115,7 @@ class Planner:
         )
 
     def on_witness(self, whole: bool) -> Iterator[Trial]:
-        """Unless the optimiser takes the `whole` state, it starts at rest."""
+        """Yield the trials on the witness. Unless the optimiser takes the `whole` state, it starts at rest."""
         if found := self._witness():
             problem, first = found
             if not (whole or self.subject.certified.horizon):
@@ -123,13 +123,9 @@ class Planner:
             yield from self._with_and_without_noise("witness", "the witness", problem, first, self.runs or RANDOM_RUNS)
 
     def _worst_states(self, subject: Steps, problem: AnyProblem, like: State, whole: bool) -> State:
-        """Those from which the certified step gains least, by a random search that closes in."""
-        random, gauge, centre = (
-            np.random.default_rng(self.seed),
-            subject.gauge(Sampling(problem)),
-            self._centre(problem, like),
-        )
-        best = _repeated(centre, WORST)
+        """Find the states from which the certified step gains least, by a random search that closes in."""
+        random, gauge = np.random.default_rng(self.seed), subject.gauge(Sampling(problem))
+        best = _repeated(self._centre(problem, like), WORST)
         for spread in np.geomspace(1, 0.03, ROUNDS):
             near = _repeated(best, CANDIDATES // WORST)
             states = {

@@ -29,7 +29,7 @@ from ratecert.testing.subjects import Steps, Subject
 
 @dataclass(frozen=True)
 class Trial:
-    """So many `moves` from the `first` state. If `by_chance`, it is judged by statistics."""
+    """A trial is so many `moves` from the `first` state. If `by_chance`, it is judged by statistics."""
 
     check: str
     problem: str
@@ -70,7 +70,7 @@ def _driven(subject: Subject, trial: Trial, stepper: Stepper[Read], monitor: Mon
 
 
 def at_a_rate(subject: Subject, trial: Trial, states: Checkpoints, count: int, level: float) -> Finding:
-    """`count` is the number of states. Where they lack part of V, the metric is held to the bound from the start."""
+    """Hold `count` states to the rate. Where they lack part of V, hold the metric to the bound from the start."""
     first = next(states)
     whole, start = len(first[1]) == len(subject.spaces), first_reading(subject.gauge(trial.sampling), trial.first)
     false_alarm, spans = level if trial.by_chance else None, SPANS if whole else ()
@@ -80,7 +80,7 @@ def at_a_rate(subject: Subject, trial: Trial, states: Checkpoints, count: int, l
 
 
 def over_a_horizon(subject: Steps, trial: Trial, step: Step, level: float) -> Finding:
-    """What the optimiser does not show of its state is taken from the certified step."""
+    """Hold a run to a horizon's bound. What the optimiser does not show of its state comes from the certified step."""
     measure = subject.answer.measure
     assert measure is not None
 
@@ -101,7 +101,7 @@ def over_a_horizon(subject: Steps, trial: Trial, step: Step, level: float) -> Fi
 
 
 class Freshness:
-    """Whatever rows one move used, the next uses just the same with a probability of at most 1/n."""
+    """This step tests for fresh samples: a move repeats the rows of the last with a probability of at most 1/n."""
 
     def __init__(self, copies: Copies, moves: int) -> None:
         self._copies, self.bet = copies, Bet(moves, chained=True)
@@ -132,7 +132,7 @@ class Freshness:
 
 
 def attempt(subject: Subject, optimiser: Optimiser, trial: Trial, seed: int, level: float) -> Iterator[Finding]:
-    """The bound and the samples each get the `level`."""
+    """Try the optimiser, and yield the findings. The bound and the samples each get the `level`."""
     step = Freshness(
         Copies(optimiser, subject.setup(trial.sampling, trial.first, seed), trial.runs),
         trial.moves + (subject.certified.horizon or 0),

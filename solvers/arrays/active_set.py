@@ -1,10 +1,10 @@
-"""Small convex quadratic programs over nonnegative weights, by Lawson and Hanson's active sets."""
+"""Solves small convex quadratic programs over nonnegative weights, by Lawson and Hanson's active sets."""
 
 import numpy as np
 
 from ratecert.solvers.arrays.floats import Floats
 
-# Keeps a face with dependent columns solvable. Its solution is then far away, so that some weight reaches 0 first.
+# This keeps a face with dependent columns solvable. Its solution is then far away, so some weight reaches 0 first.
 RIDGE = 1e-14
 
 
@@ -19,7 +19,7 @@ def _on_face(hessian: Floats, pull: Floats, on_simplex: bool) -> Floats:
 
 
 def least_weights(hessian: Floats, pull: Floats, *, on_simplex: bool = False) -> Floats:
-    """The w >= 0 that makes w' hessian w/2 - pull' w least; if `on_simplex`, among those that sum to 1."""
+    """Return the w >= 0 that minimises w' hessian w/2 - pull' w; if `on_simplex`, among those that sum to 1."""
     weights = np.zeros(len(pull))
     weights[np.argmin(np.diag(hessian) / 2 - pull)] = on_simplex
     for _ in range(10 * len(pull) + 10):

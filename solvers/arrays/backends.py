@@ -1,4 +1,4 @@
-"""Where arrays live. All solver code goes through a `Backend`, and uses only the Python array API."""
+"""Defines where arrays live. All solver code goes through a `Backend`, and uses only the Python array API."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.nodes import Node
 
 EPSILON = 2.0**-52
-# Of shape (dimension, runs), on the back end's device.
+# An array has the shape (dimension, runs), and lives on the back end's device.
 Array = Any
 
 
@@ -21,11 +21,11 @@ class Backend:
     xp: Any
     to_device: Callable[[NDArray[Any]], Array]
     to_host: Callable[[Array], Floats]
-    # The relative error of one operation in a step.
+    # This is the relative error of one operation in a step.
     epsilon: float = EPSILON
 
     def dots(self, left: Array, right: Array) -> Floats:
-        """The inner product of each run's two vectors, on the host."""
+        """Return the inner product of each run's two vectors, on the host."""
         return self.to_host(self.xp.sum(left * right, axis=0))
 
     def squares(self, vectors: Array) -> Floats:

@@ -1,4 +1,4 @@
-"""The vectors that a step runs on: an array for all the runs, which takes fractions for the doubles nearest them."""
+"""Defines the vectors that a step runs on: one array for all the runs, which rounds each fraction to a double."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ from ratecert.solvers.arrays.nodes import Node
 
 
 def as_plain(value: Fraction | int) -> int | float:
-    """A parameter as a step is given it in a run. A whole number stays one, since it may count or index."""
+    """Return a parameter as a running step is given it. A whole number stays one, since it may count or index."""
     return int(value) if value.denominator == 1 and abs(value.numerator) < 2**53 else float(value)
 
 
 def _number(factor: Any) -> Any:
-    """In a kernel, a decaying step depends on the step's number."""
+    """Return a float, or a node as it is: in a kernel, a decaying step depends on the step's number."""
     return factor if isinstance(factor, Node) else float(factor)
 
 

@@ -1,4 +1,4 @@
-"""Random numbers by Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), with the seed as its key.
+"""Draws random numbers by Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), with the seed as its key.
 
 The counter holds the position, the stream and the run. So a run draws the same numbers in an ensemble of any size.
 """
@@ -13,15 +13,15 @@ from ratecert.solvers.arrays.floats import Floats, Indices
 
 MULTIPLIERS, KEY_STEPS, ROUNDS = (0xD2511F53, 0xCD9E8D57), (0x9E3779B9, 0xBB67AE85), 10
 WORD = 2**32 - 1
-# Counters at a time: few enough to stay in the processor's cache.
+# A block has few enough counters to stay in the processor's cache.
 BLOCK = 8192
 NORMALS, UNIFORMS = 0, 1
-# By stream, the numbers that one counter gives.
+# In each stream, one counter gives this many numbers.
 WIDTHS = (4, 2)
 
 
 def philox(counter: list[Any], key: int) -> list[Any]:
-    """Four words from four, each held in 64 bits."""
+    """Turn the four words of a counter into four random words, each held in 64 bits."""
     (a, b, c, d), low, high = counter, key & WORD, key >> 32 & WORD
     for _ in range(ROUNDS):
         first, second = a * np.uint64(MULTIPLIERS[0]), c * np.uint64(MULTIPLIERS[1])
@@ -31,7 +31,7 @@ def philox(counter: list[Any], key: int) -> list[Any]:
 
 
 def _normals(words: list[Any]) -> list[Floats]:
-    """Box and Muller's pairs. The midpoints of the grid keep the mean at 0, and the variance just below 1."""
+    """Return Box and Muller's pairs. The grid's midpoints keep the mean at 0, and the variance just below 1."""
     uniforms = [(word.astype(float) + 0.5) / 2**32 for word in words]
     polar = [(np.sqrt(-2 * np.log(u)), 2 * np.pi * v) for u, v in (uniforms[:2], uniforms[2:])]
     return [radius * wave(angle) for radius, angle in polar for wave in (np.cos, np.sin)]
@@ -56,7 +56,7 @@ class _Stream:
         self._position, self._rows, self._ready = 0, 1, np.empty((0, runs))
 
     def take(self, count: int) -> Any:
-        """Blocks grow, so that a short run draws little more than it uses."""
+        """Return the next `count` rows. Blocks grow, so that a short run draws little more than it uses."""
         if (missing := count - len(self._ready)) > 0:
             self._rows = max(min(2 * self._rows, self._most), -(-missing // self._width))
             block, self._position = self._block(self._position, self._rows), self._position + self._rows
@@ -66,7 +66,7 @@ class _Stream:
 
 
 class Draws:
-    """Each method gives the next numbers of every run, in the shape (count, runs).
+    """Draws are an ensemble's random numbers. Each method gives every run's next ones, in the shape (count, runs).
 
     `block(stream, seed, runs, position, count)` gives the numbers of that many counters, and may be compiled.
     """
@@ -79,6 +79,6 @@ class Draws:
         )
 
     def indices(self, count: int, n: int) -> Indices:
-        """Uniform below n, with replacement."""
+        """Draw indices uniformly below n, with replacement."""
         indices: Indices = (self.uniforms(count) * n).astype(np.int64)
         return indices

@@ -1,4 +1,4 @@
-"""Conversions between Python's fractions and python-flint's exact and ball matrices."""
+"""Converts between Python's fractions and python-flint's matrices, and does exact linear algebra on those."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -27,14 +27,14 @@ def to_floats(matrix: arb_mat | fmpq_mat) -> Floats:
 
 
 def reduced(matrix: fmpq_mat) -> tuple[list[list[fmpq]], list[int]]:
-    """The nonzero rows of the reduced row echelon form, and the pivot column of each."""
+    """Return the nonzero rows of the reduced row echelon form, and the pivot column of each."""
     echelon, rank = matrix.rref()
     rows = echelon.tolist()[:rank]
     return rows, [next(column for column, entry in enumerate(row) if entry) for row in rows]
 
 
 def kernel(system: fmpq_mat) -> tuple[fmpq_mat, list[int]]:
-    """A basis of the solutions with one vector for each free unknown, and those unknowns."""
+    """Return a basis of the solutions with one vector for each free unknown, and those unknowns."""
     (echelon, pivots), width = reduced(system), system.ncols()
     free = [column for column in range(width) if column not in pivots]
     basis = fmpq_mat(width, len(free))
@@ -46,7 +46,7 @@ def kernel(system: fmpq_mat) -> tuple[fmpq_mat, list[int]]:
 
 
 def binary_size(value: Fraction) -> int:
-    """log2 |value|, to within 1, for numbers past the range of floats too."""
+    """Return log2 |value| to within 1, even for a number past the range of floats."""
     return value.numerator.bit_length() - value.denominator.bit_length()
 
 

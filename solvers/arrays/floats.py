@@ -1,4 +1,4 @@
-"""The types of arrays on the host."""
+"""Defines the types of arrays on the host."""
 
 import numpy as np
 from numpy.typing import NDArray

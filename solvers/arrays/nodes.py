@@ -1,4 +1,4 @@
-"""A stand-in for an array of shape (size, runs), which records what NumPy is asked to do with it."""
+"""Defines a stand-in for an array of shape (size, runs), which records what NumPy is asked to do with it."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from ratecert.solvers.arrays.draws import NORMALS, UNIFORMS, Draws
 
 MAX_NODES = 4000
-# NumPy's elementwise functions, in C. A truth value is 1 or 0.
+# These spell NumPy's elementwise functions in C. A truth value is 1 or 0.
 SPELLINGS = {
     "add": "({} + {})",
     "subtract": "({} - {})",
@@ -40,11 +40,11 @@ SPELLINGS = {
 
 
 class Untraceable(Exception):
-    """This work cannot be fused, for the reason given. It still runs on arrays."""
+    """Some work cannot be fused into a kernel, for the reason given. That work still runs on arrays."""
 
 
 class Graph(Draws):
-    """Equal nodes are made once. It also stands for a run's random numbers, and counts those that a step draws.
+    """A graph holds each distinct node once. It also stands for a run's random numbers, and counts a step's draws.
 
     Every number goes into `constants`, so the source depends on the shape of the work alone.
     """
@@ -76,7 +76,7 @@ class Graph(Draws):
         return self._places[key]
 
     def of(self, value: Any) -> Node:
-        """A number or a column that is the same for every run."""
+        """Return the node for a number, or for a column that is the same in every run."""
         if isinstance(value, Node):
             return value
         if np.ndim(value) and np.shape(value)[-1] != 1:
@@ -122,9 +122,9 @@ class Node(NDArrayOperatorsMixin):
         if op in ("maximum", "minimum") and first is last:
             return self
         neutral = {"add": 0, "subtract": 0, "multiply": 1, "divide": 1}.get(op)
-        for other in (last, first)[: 1 + (op in ("add", "multiply"))] if neutral is not None else ():
-            if _is_all(other, neutral or 0) and np.size(other) <= self.size:
-                return self
+        others = (last, first) if op in ("add", "multiply") else (last,)
+        if neutral is not None and any(_is_all(other, neutral) and np.size(other) <= self.size for other in others):
+            return self
         if op not in SPELLINGS:
             raise Untraceable(f"there is no kernel for {op}")
         return self._elementwise(op, *inputs)
@@ -146,7 +146,7 @@ class Node(NDArrayOperatorsMixin):
         raise Untraceable(f"there is no kernel for {name}")
 
     def __getitem__(self, index: Any) -> Node:
-        """Its one row, or some rows of every run."""
+        """Return the only row, or a slice of the rows of every run."""
         if index == 0 and self.size == 1:
             return self
         start, stop, _ = index[0].indices(self.size)
@@ -156,7 +156,7 @@ class Node(NDArrayOperatorsMixin):
         return self if kind is float else self._elementwise("floor", self)
 
     def picked_times(self, table: Any, v: Any) -> Node:
-        """Each of these rows of the table, times v."""
+        """Multiply by v each row of the table that this node indexes."""
         return self.graph.node("picked_times", self.size, self, self.graph.of(v), place=self.graph.place_of(table))
 
     def picked_sum(self, table: Any, weights: Node) -> Node:

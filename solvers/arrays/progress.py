@@ -1,8 +1,8 @@
-"""How long work reports where it stands."""
+"""Defines how long work reports where it stands."""
 
 from collections.abc import Callable
 
-# The stage, how much of it is done, and how much there is in all, if that is known.
+# A report gives the stage, how much of it is done, and how much there is in all, if that is known.
 Progress = Callable[[str, int, int | None], None]
 
 

@@ -6,7 +6,7 @@ from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.methods.recurrence import Recurrence, at_rest
 from ratecert.solvers.arrays.backends import Backend
 
-# Roundings allowed in a step and in measuring it, for each unit of 8 + sqrt(dimension).
+# So many roundings are allowed in a step and in measuring it, for each unit of 8 + sqrt(dimension).
 ROUNDINGS = 8
 
 
@@ -15,7 +15,7 @@ def relative_error(backend: Backend, dimension: int) -> float:
 
 
 def units(step: Recurrence, curvatures: Mapping[str, float]) -> dict[str, float]:
-    """The size of each variable and result where points have size 1. A velocity has the size of what feeds it."""
+    """Return the size of each variable and result where points have size 1. A velocity has that of what feeds it."""
     sizes = dict.fromkeys([*step.successor, *(call.result for call in step.calls)], 1.0)
     for call in step.calls:
         if not (oracle := ORACLES[call.oracle]).lands:
@@ -27,7 +27,7 @@ def units(step: Recurrence, curvatures: Mapping[str, float]) -> dict[str, float]
 
 
 def amplification(step: Recurrence, curvatures: Mapping[str, float]) -> float:
-    """How large the terms are that a step adds up, for a state of size 1."""
+    """Return how large the terms are that a step adds up, for a state of size 1."""
     sizes = units(step, curvatures)
     sums = [*((call.result, call.points[0]) for call in step.calls if call.step), *step.successor.items()]
     return 1 + sum(

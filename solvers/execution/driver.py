@@ -13,7 +13,7 @@ Read = TypeVar("Read")
 
 
 class Stepper(Protocol[Given]):
-    """It advances steps, epochs, horizons, a kernel or a user's optimiser, and reads them a batch at a time."""
+    """A stepper advances steps, epochs, horizons, a kernel or a user's optimiser, and reads them in batches."""
 
     def readings(self) -> Iterator[tuple[range, Given]]:
         """Yield the numbers of some further steps, counted from 1, with what was read in them."""

@@ -1,4 +1,4 @@
-"""Runs the variance-reduced methods epoch by epoch, and measures the V of their theorems."""
+"""Runs the variance-reduced methods epoch by epoch, and finds the constants that their theorems need."""
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
@@ -23,12 +23,12 @@ from ratecert.solvers.problems.sums import SumProblem
 
 
 def class_to_pose(theorem: type[FiniteSum]) -> str:
-    """Katyusha's strong convexity is in the ridge, and `constants_for` asks for that."""
+    """Return the class to pose a problem in. Katyusha's strong convexity is the ridge, which `constants_for` needs."""
     return "smooth-convex" if theorem is Katyusha else theorem.class_name
 
 
 def constants_for(theorem: type[FiniteSum], sampling: Sampling) -> dict[str, Fraction]:
-    """L is that of every component."""
+    """Return the theorem's mu, L and n for this problem, where L is that of every component."""
     problem, components = sampling.problem, sampling.components
     if theorem is Katyusha and not components.ridge:
         raise InputError("katyusha needs a strongly convex term of its own: give a positive l2")
@@ -39,7 +39,7 @@ def constants_for(theorem: type[FiniteSum], sampling: Sampling) -> dict[str, Fra
 
 
 class SumOracles:
-    """What an epoch is handed, on arrays. For Katyusha the gradients leave out the ridge, which `prox` reaches."""
+    """An epoch is handed these oracles. For Katyusha the gradients leave out the ridge, which `prox` reaches."""
 
     def __init__(
         self, theorem: FiniteSum, sampling: Sampling, sample: Callable[[], Indices | None] = lambda: None
@@ -76,7 +76,7 @@ def at_rest_for(theorem: FiniteSum, problem: AnyProblem, start: Mapping[str, Flo
 def epochs(
     theorem: FiniteSum, sampling: Sampling, first: State, iterations: int, draws: Draws, progress: Progress
 ) -> Checkpoints:
-    """The state after each epoch; at the end of a restart, that from which the next begins."""
+    """Yield the state after each epoch. At the end of a restart, yield the state from which the next begins."""
     backend, n, period = sampling.problem.backend, sampling.components.n, theorem.period
     f, arguments = SumOracles(theorem, sampling, partial(draws.indices, 1, n)), plain_arguments(theorem)
     state = kept = tuple(variable.array for variable in first.values())

@@ -16,7 +16,7 @@ UPPER, LOWER = 0, 1
 
 
 class Oracles:
-    """Gaussian `noise` of that total variance goes on each sample of g_y, and on the part of grad f that is used."""
+    """These oracles add Gaussian `noise` of that total variance to each g_y, and to the part of grad f that is used."""
 
     def __init__(
         self,
@@ -33,10 +33,8 @@ class Oracles:
     def _noisy(self, *parts: Array) -> list[Array]:
         if not self._noise:
             return list(parts)
-        deviation, to_device = (
-            (self._noise / sum(part.shape[0] for part in parts)) ** 0.5,
-            self._problem.backend.to_device,
-        )
+        deviation = (self._noise / sum(part.shape[0] for part in parts)) ** 0.5
+        to_device = self._problem.backend.to_device
         return [part + to_device(deviation * self._draws.normals(part.shape[0])) for part in parts]
 
     def grad_f(self, x: Array, y: Array) -> list[Array]:
@@ -60,7 +58,7 @@ class Oracles:
         return self._problem.pull_back(x, y, v, self._sample(LOWER))
 
     def cutoff(self, N: int) -> Callable[[int], Array]:
-        """Every run goes through all N terms, so that its draws do not depend on the other runs."""
+        """Draw each run's depth as masks. Every run takes all N terms, so its draws do not depend on the others."""
         depths = self._draws.indices(1, N)
         return lambda n: self._problem.backend.to_device((depths >= n).astype(float))
 

@@ -23,7 +23,7 @@ from ratecert.solvers.monitors.members import SaddleOnArrays, SumOnArrays
 from ratecert.solvers.problems.sampling import AnyProblem
 from ratecert.solvers.problems.sums import SumProblem
 
-# The step, from the exact oracle. It must make each of the recurrence's calls to that.
+# A stepping makes the step from the exact oracle, to which the step must make each of the recurrence's calls.
 Stepping = Callable[[Answer], Step]
 
 
@@ -35,7 +35,7 @@ class AnyRunner(Protocol):
 
 
 class Runner:
-    """It runs horizons on arrays. `shift` is how far rounding may have moved a point in one step."""
+    """A runner runs horizons on arrays. `shift` is how far rounding may have moved a point in one step."""
 
     def __init__(
         self,
@@ -61,7 +61,7 @@ class Runner:
         self.state: State = {}
 
     def _answer(self, oracle: str, term: int, points: tuple[Batch, ...], step: Any) -> Batch:
-        """The member keeps what each call found, for the metrics that need it."""
+        """Answer a call through the member, which keeps what each call found for the metrics that need it."""
         result: Batch = self._member.call(next(self._calls), *(point.copy() for point in points))
         return result.copy()
 
@@ -94,7 +94,7 @@ class Runner:
 
 @dataclass
 class Restarts:
-    """The iterations are rounded up to whole horizons."""
+    """This stepper runs one horizon after another. The iterations are rounded up to whole horizons."""
 
     runner: AnyRunner
     horizon: int
@@ -103,8 +103,9 @@ class Restarts:
 
     def readings(self) -> Iterator[tuple[range, Stretch]]:
         for k in range(0, self.iterations, self.horizon):
-            yield range(k + 1, k + self.horizon + 1), self.runner.stretch()
+            stretch = self.runner.stretch()
             self.progress("running", min(k + self.horizon, self.iterations), self.iterations)
+            yield range(k + 1, k + self.horizon + 1), stretch
 
     @property
     def state(self) -> State:

@@ -16,7 +16,7 @@ MAX_STATE = 50_000_000
 
 
 def starts(problem: AnyProblem | NestedProblem, runs: int, seed: int) -> dict[str, Floats]:
-    """By space. Each run has a generator of its own, so it is the same in an ensemble of any size."""
+    """Draw the starts, by space. Each run has its own generator, so it is the same in an ensemble of any size."""
     first = problem.start(np.random.default_rng([seed, 0]), 0)
     if (size := runs * sum(map(len, first))) > MAX_STATE:
         raise InputError(f"{runs:,} runs hold {size:,} numbers, past the limit of {MAX_STATE:,}: use fewer seeds")
@@ -27,7 +27,7 @@ def starts(problem: AnyProblem | NestedProblem, runs: int, seed: int) -> dict[st
 def at_rest_on(
     problem: AnyProblem, setting: Setting, start: Mapping[str, Floats], *, by_variable: bool = False
 ) -> State:
-    """On the device, from a point in each space, or from a whole state."""
+    """Return the state at rest on the device, from a point in each space or, if `by_variable`, from a whole state."""
     spaces, to_device = setting.recurrence.spaces, problem.backend.to_device
     return {
         name: Batch(to_device(start[name] if by_variable else float(share) * start[spaces[name]]), spaces[name])

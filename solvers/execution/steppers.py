@@ -14,7 +14,7 @@ from ratecert.solvers.monitors.readings import Gauge, Reading
 
 # Steps are measured in batches, which spares the device a wait for the host at each one.
 BATCH_STEPS, BATCH_NUMBERS = 256, 500_000
-# It yields some steps, each with the state after it.
+# Checkpoints are some steps, each with the state after it.
 Checkpoints = Iterator[tuple[int, State]]
 
 
@@ -43,7 +43,7 @@ class AtCheckpoints:
 
 @dataclass
 class EveryStep(Generic[Read]):
-    """Reading one state takes about `width` numbers, and `read` takes several states at once."""
+    """This stepper reads every step. `read` takes several states at once, and about `width` numbers for each."""
 
     step: Step
     state: State
@@ -63,8 +63,9 @@ class EveryStep(Generic[Read]):
                     self.progress("running", k, self.iterations)
                 self.state = self.step(k, self.state)
                 states.append(self.state)
+            if not self.slow:
+                self.progress("running", end, self.iterations)
             yield range(first + 1, end + 1), self.read(states)
-            self.progress("running", end, self.iterations)
 
 
 def side_by_side(backend: Backend, gauge: Gauge, states: Sequence[State]) -> Reading:

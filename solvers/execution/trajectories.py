@@ -1,4 +1,4 @@
-"""A recorded trajectory, from an array, a .npy file or a CSV file."""
+"""Reads a recorded trajectory from an array, a .npy file or a CSV file."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Trajectory:
-    """`points` has the shape (rows, coordinates, runs). Row j is at `steps[j]`; with no `steps`, at step j.
+    """A trajectory's `points` have the shape (rows, coordinates, runs). Row j is at `steps[j]`, or else at step j.
 
     `epsilon` is the precision of its numbers, relative to the largest.
     """
@@ -48,13 +48,13 @@ def _from_array(array: Any) -> Trajectory:
 
 
 def _is_data(cells: list[str]) -> bool:
-    """Mostly numbers, so that a bad cell in the first row is reported as such. A header may be ",0,1,2"."""
+    """Say whether a row is mostly numbers, so that a bad cell in the first is reported. A header may be ",0,1,2"."""
     numeric = [bool(is_numeric(cell.strip()) or _NOT_FINITE.fullmatch(cell.strip())) for cell in cells]
     return numeric[0] and 2 * sum(numeric) > len(cells)
 
 
 def _delimiter(stream: TextIO, decimal: str | None) -> str:
-    """The one that finds the most rows of numbers. On a tie a comma comes last, since it may be a decimal mark."""
+    """Choose the delimiter that finds the most rows of numbers. A comma loses a tie, since it may be a decimal mark."""
 
     def rows(delimiter: str) -> int:
         return sum(
@@ -63,11 +63,12 @@ def _delimiter(stream: TextIO, decimal: str | None) -> str:
         )
 
     others = [delimiter for group in DELIMITERS for delimiter in group if delimiter != ","]
-    return max([*others, *[","] * (decimal != "comma")], key=lambda delimiter: (rows(delimiter), delimiter != " "))
+    candidates = others if decimal == "comma" else [*others, ","]
+    return max(candidates, key=lambda delimiter: (rows(delimiter), delimiter != " "))
 
 
 def _header_and_body(rows: Iterator[Row]) -> tuple[list[str] | None, list[Row]]:
-    """The header is the row just above the numbers, or one that names the steps. All else there is a title."""
+    """Split off the header: the row just above the numbers, or one that names the steps. All else there is a title."""
     above, body, count = list[str](), list[Row](), 0
     for line, cells in rows:
         if not body and not _is_data(cells):
@@ -88,7 +89,7 @@ def _header_and_body(rows: Iterator[Row]) -> tuple[list[str] | None, list[Row]]:
 
 
 def _notation(body: list[Row], decimal: str | None) -> Notation:
-    """Programs do not group digits, so a comma inside a cell is a decimal mark unless the cell has a point too."""
+    """Find the notation. Programs do not group digits, so a comma is a decimal mark unless a point follows it."""
     if decimal is not None:
         return NOTATIONS[decimal]
     marked = (cell.strip() for _, cells in body for cell in cells if "," in cell or "." in cell)
@@ -113,7 +114,7 @@ def _numbers(body: list[Row], notation: Notation) -> list[list[Decimal]]:
 
 
 def _epsilon(cells: list[Decimal]) -> float:
-    """From the most digits, and the most decimal places, that any cell has."""
+    """Estimate the precision from the most digits, and the most decimal places, that any cell has."""
     written = [cell for cell in cells if cell.is_finite() and cell]
     digits = max((len(cell.as_tuple().digits) for cell in written), default=17)
     finest = min((int(cell.as_tuple().exponent) for cell in written), default=0)

@@ -16,7 +16,7 @@ Read = TypeVar("Read", contravariant=True)
 
 @dataclass(frozen=True)
 class Violation:
-    """At this step of this run (both counted from 1), V was `observed` where the bound allowed `allowed`.
+    """A violation is a step of a run, both counted from 1, at which V was `observed` but less was `allowed`.
 
     With no run, these are means over the runs. `since` is the step from whose V the bound was reckoned, if only one.
     """
@@ -37,7 +37,7 @@ class Violation:
 
 @dataclass
 class Finding:
-    """This is what a monitor saw. The fields that a `Run` has too mean the same as there.
+    """A finding is what a monitor saw. The fields that a `Run` has too mean the same as there.
 
     A `violation` is of the named `quantity`. `slack` holds a step and the bound over what was seen there, and the
     `weaknesses` say why a run that held may still show little.

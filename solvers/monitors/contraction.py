@@ -29,7 +29,7 @@ SHARP = 1.001
 
 
 class _Contracting(Monitor[Read]):
-    """It requires sqrt(V_k) <= sqrt(rate V_(k-1)) + allowance, and what follows from that across any number of steps.
+    """This monitor requires sqrt(V_k) <= sqrt(rate V_(k-1)) + allowance, and what follows across several steps.
 
     Without a rate it only keeps the trace: at most about a thousand pairs (k, the largest V_k/V_0 among the runs).
     """
@@ -154,7 +154,7 @@ class Watched(NamedTuple):
 
 
 class KernelContractionMonitor(_Contracting[Watched]):
-    """It holds a run to the same contraction, which the kernel tests in every step by keeping a `Watch`."""
+    """This monitor reports on the contraction that a kernel tests in every step by keeping a `Watch`."""
 
     _last: Watched
 

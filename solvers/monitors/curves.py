@@ -1,4 +1,4 @@
-"""The gaps of an ensemble: at its start, and as a mean against the work done."""
+"""Measures the gaps of an ensemble: at its start, and as a mean against the work done."""
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
@@ -17,7 +17,7 @@ POINTS = 200
 
 
 def gaps(problem: AnyProblem, state: State) -> Floats:
-    """f - f*, or a + b. Where that is only enclosed, the upper end."""
+    """Return f - f*, or a + b, for each run. Where that is only enclosed, return the upper end."""
     x = iterate(state, "x").array
     if isinstance(problem, SumProblem):
         return np.asarray(sum(problem.backend.to_host(term.excess(x)) for term in problem.terms))
@@ -26,7 +26,7 @@ def gaps(problem: AnyProblem, state: State) -> Floats:
 
 
 def initial_size(problem: AnyProblem, start: Mapping[str, Floats], initial: str) -> Fraction:
-    """The greatest gap or squared distance among the starts, rounded up."""
+    """Return the greatest gap or squared distance among the starts, rounded up."""
     backend = problem.backend
     if initial == "gap":
         values = gaps(problem, {space: Batch(backend.to_device(x), space) for space, x in start.items()})
@@ -42,7 +42,7 @@ def initial_size(problem: AnyProblem, start: Mapping[str, Floats], initial: str)
 
 
 class Curve:
-    """`points` holds pairs (the cost of so many steps, the mean gap after them)."""
+    """A curve's `points` are pairs (the cost of so many steps, the mean gap after them)."""
 
     def __init__(self, problem: AnyProblem, first: State, iterations: int, cost: Callable[[int], int]) -> None:
         self._problem, self._iterations, self._cost, self._due = problem, iterations, cost, 0

@@ -21,7 +21,7 @@ DESCENT, MEAN = "V' + G", "squared gradient"
 
 
 class NestedReading(NamedTuple):
-    """For each run: F - F_low and its possible error, |y - y*|^2, |grad F|^2, |x|, |y| and the steepness."""
+    """A reading has each run's F - F_low and its possible error, |y - y*|^2, |grad F|^2, |x|, |y| and steepness."""
 
     gap: Floats
     blur: Floats
@@ -48,9 +48,9 @@ class _Promise:
     gap: float
     distance: float
     floor: float
-    # What the claim grants V_0, as a share of the runs' own.
+    # This is what the claim grants V_0, as a share of the runs' own.
     granted: float
-    # How far the root of V + G may move by rounding, for each unit of |x|, of |y| and of the steepness.
+    # The root of V + G may move this far by rounding, for each unit of |x|, of |y| and of the steepness.
     per_unit: tuple[float, float, float]
 
     def V(self, reading: NestedReading) -> Floats:
@@ -71,7 +71,7 @@ def _promise(problem: NestedProblem, guarantee: Descending, first: NestedReading
 
 
 class DescentMonitor(Monitor[Sequence[NestedReading]]):
-    """Its two tests share the `false_alarm`. Without one, every run must keep both.
+    """This monitor tests the descent and the mean at a shared `false_alarm`. Without one, every run must keep both.
 
     The trace follows the mean of G so far. Without a guarantee nothing is held, and the gap stands for V.
     """

@@ -26,13 +26,13 @@ POINTS, TURNS, DRAWS = 16, 200, 400
 # A constant counts as broken beyond this factor, and a variance, which is only estimated, beyond the second.
 CLEARLY, BEYOND_CHANCE = 1.001, 1.3
 Field = Callable[[Floats], Floats]
-# By space, with a column for each point.
+# Points are keyed by space, with a column for each point.
 Points = Mapping[str, Floats]
 
 
 @dataclass(frozen=True)
 class Suspect:
-    """The constant `name` is off by that `factor`, as these `points` show."""
+    """A suspect is a constant, `name`, that is off by that `factor`, as these `points` show."""
 
     name: str
     factor: float
@@ -41,7 +41,7 @@ class Suspect:
 
 
 def _shown(point: Floats) -> str:
-    return f"({', '.join(f'{entry:.6g}' for entry in point[:4])}{', ...' * (len(point) > 4)})"
+    return f"({', '.join(f'{entry:.6g}' for entry in point[:4])}{', ...' if len(point) > 4 else ''})"
 
 
 def _lengths(vectors: Floats) -> Floats:
@@ -49,7 +49,7 @@ def _lengths(vectors: Floats) -> Floats:
 
 
 def _worst(name: str, stated: Fraction, found: Floats, words: str, *points: Floats, least: bool = False) -> Suspect:
-    """`found` holds each column's value of a quantity that the constant bounds, from below if `least`."""
+    """Find the worst column of `found`, a quantity that the stated constant bounds, from below if `least`."""
     factors = np.nan_to_num(float(stated) / np.maximum(found, 1e-300) if least else found / max(float(stated), 1e-300))
     worst = int(factors.argmax())
     pair = tuple(point[:, worst % point.shape[1]] for point in points)
@@ -62,7 +62,7 @@ def _worst(name: str, stated: Fraction, found: Floats, words: str, *points: Floa
 def _probed(
     field: Field, points: Floats, turn: Callable[[Floats, Floats], Floats], turns: int = 20
 ) -> tuple[Floats, Floats, Floats]:
-    """Nearby points, the steps to them and the field's changes, after a power iteration on `turn(step, change)`."""
+    """Return nearby points, the steps to them and the field's changes, by power iteration on `turn(step, change)`."""
     step, here = np.random.default_rng(0).standard_normal(points.shape), field(points)
     reach = 1e-3 * np.maximum(_lengths(points), np.median(_lengths(points)) or 1)
     for _ in range(turns):
@@ -76,7 +76,7 @@ def _probed(
 def _steepest(
     name: str, stated: Fraction, field: Field, points: Floats, what: str, back: Field | None = None
 ) -> Suspect:
-    """`back` takes a change in the field to the space of the points, where the two differ."""
+    """Test a Lipschitz constant. `back` takes a change in the field to the space of the points, if the two differ."""
     others, step, change = _probed(field, points, lambda _, change: back(change) if back else change)
     return _worst(name, stated, _lengths(change) / _lengths(step), f"the slope of {what}", points, others)
 
@@ -101,7 +101,7 @@ class _Examiner:
         return self.problem.backend.to_host(self.problem.answer(oracle, term, self.on_device(*points), None))
 
     def gaps(self, *points: Floats) -> dict[str, Floats]:
-        """Their upper ends."""
+        """Return the upper end of each gap at these points, by name."""
         if isinstance(self.problem, SumProblem):
             return {"gap": self.problem.backend.to_host(self.problem.terms[0].excess(*self.on_device(*points)))}
         x, y = self.on_device(*points)
@@ -111,7 +111,7 @@ class _Examiner:
         }
 
     def dominated(self, name: str, mu: Fraction) -> Suspect:
-        """PL, at points that gradient descent has moved into the flattest directions."""
+        """Test the PL condition, also at points that gradient descent has moved into the flattest directions."""
         assert isinstance(self.problem, SumProblem)
         x, solution = self.points["x"], self.problem.solution
         _, step, change = _probed(lambda z: self.ask("grad", z), x, lambda _, change: change)
@@ -179,9 +179,9 @@ class _Examiner:
             )
             found = (errors**2).sum(axis=1).mean(axis=0)
             growth = sum(float(w) * self.gaps(*points)[gap] for gap, w in variance.growth.items()) if variance else 0
-            words = f"the mean square error of {DRAWS} draws of {oracle}" + " less its allowed growth" * bool(
-                np.any(growth)
-            )
+            words = f"the mean square error of {DRAWS} draws of {oracle}"
+            if np.any(growth):
+                words += " less its allowed growth"
             stated = variance.constant if variance else Fraction(0)
             suspect = _worst("sigma2", stated, found / BEYOND_CHANCE - growth, words, both)
             yield (
@@ -198,14 +198,12 @@ class _Examiner:
         components, points = self.sampling.components, self.points
         rows = Draws(0, range(DRAWS)).indices(1, components.n)
         many = {space: np.resize(point.T, (rows.size, len(point))).T for space, point in points.items()}
-        ridge = float(components.ridge) * isinstance(theorem, Katyusha)
+        ridge = float(components.ridge) if isinstance(theorem, Katyusha) else 0.0
         for space, point in many.items():
 
             def field(z: Floats, space: str = space) -> Floats:
-                oracle, placed = (
-                    f"grad_{space}" if len(many) > 1 else "grad",
-                    self.on_device(*(many | {space: z}).values()),
-                )
+                oracle = f"grad_{space}" if len(many) > 1 else "grad"
+                placed = self.on_device(*(many | {space: z}).values())
                 return self.problem.backend.to_host(components.gradient(oracle, placed, rows)) - ridge * z
 
             yield _steepest("L", theorem.L, field, point, "the gradient of one component")

@@ -26,7 +26,7 @@ CHECKPOINTS, SPANS = 200, (1, 4, 16, 64)
 
 @dataclass
 class _Test:
-    """It compares V with what V at the step `since` allows. Every `span` readings it moves on; with none, it stays."""
+    """A test compares V with what V at the step `since` allows. It moves on every `span` readings, or else stays."""
 
     bet: Bet
     span: int | None
@@ -35,7 +35,7 @@ class _Test:
 
 
 class ExpectationMonitor(Monitor[Reading]):
-    """It takes up to `count` readings. Each of its tests has an equal share of the `false_alarm`.
+    """This monitor takes up to `count` readings. Each of its tests has an equal share of the `false_alarm`.
 
     With no `false_alarm` nothing is left to chance, and every run must keep the bound. With no guarantee it only keeps
     the trace, which has the pairs (k, the mean of V_k over that of V_0).

@@ -1,4 +1,4 @@
-"""What a certificate says of E V at a later step, given V at an earlier one."""
+"""Works out what a certificate says of E V at a later step, given V at an earlier one."""
 
 import math
 from abc import ABC, abstractmethod
@@ -13,20 +13,20 @@ from ratecert.solvers.arrays.floats import Floats
 
 
 class Promise(ABC):
-    # The steps in a round, if the bound falls only from one round to the next.
+    # A round has this many steps, if the bound falls only from one round to the next.
     period: int = 1
 
     @abstractmethod
     def after(self, values: Floats, since: int, until: int) -> Floats | None:
-        """None if nothing is said of these two steps."""
+        """Bound E V at the step `until` from its `values` at `since`, or return None if nothing is promised."""
 
     def carried(self, steps: int) -> float:
-        """How many steps' rounding errors may add up."""
+        """Return how many steps' rounding errors may add up."""
         return steps
 
 
 class _Geometric(Promise):
-    """Within a round, E V does not rise. But a restart goes back to any iterate of its round."""
+    """E V falls in each round, and does not rise within one. But a restart goes back to any iterate of its round."""
 
     def __init__(self, bound: Geometric) -> None:
         self._log_rate, self._floor, self.period = log_rate(bound.rate), float(bound.floor), bound.period
@@ -42,7 +42,7 @@ class _Geometric(Promise):
 
 
 class _Harmonic(Promise):
-    """1 - c/T is at most (T/(T + 1))^c, and the noise adds no more than its sum, nor than nu/T."""
+    """E V falls as 1/T: 1 - c/T is at most (T/(T + 1))^c, and the noise adds no more than its sum, nor than nu/T."""
 
     def __init__(self, bound: Harmonic) -> None:
         self._gamma, self._speed, self._nu = float(bound.gamma), float(bound.speed), float(bound.nu)
@@ -56,7 +56,7 @@ class _Harmonic(Promise):
 
 
 def log_rate(rate: Fraction) -> float:
-    """Through the gap, which a double holds even where it cannot tell the rate from 1."""
+    """Return log(rate) through the gap, which a double holds even where it cannot tell the rate from 1."""
     return math.log1p(-float(1 - rate)) if rate > Fraction(1, 2) else math.log(max(float(rate), 1e-300))
 
 

@@ -33,7 +33,7 @@ class Stretch(NamedTuple):
 
 
 class HorizonMonitor(Monitor[Stretch]):
-    """With a `false_alarm`, the guarantee is of an expected value. Without a guarantee, it only keeps the trace.
+    """With a `false_alarm`, this monitor tests an expected value. Without a guarantee, it only keeps the trace.
 
     The trace holds pairs (k, the greatest ratio of the metric to the first initial quantity).
     """
@@ -42,10 +42,8 @@ class HorizonMonitor(Monitor[Stretch]):
         self, measure: Measure, guarantee: OverHorizon | None, iterations: int, false_alarm: float | None
     ) -> None:
         self._guarantee, self._bet = guarantee, Bet(math.ceil(iterations / measure.horizon), chained=True)
-        self._stride, self.found = (
-            math.ceil(iterations / TRACE_POINTS),
-            Finding(measure.metric, false_alarm=false_alarm),
-        )
+        self._stride = math.ceil(iterations / TRACE_POINTS)
+        self.found = Finding(measure.metric, false_alarm=false_alarm)
         self._origin: Floats | None = None
         # This is the greatest ratio of the measure to its bound, with its step.
         self._closest: tuple[float, int] | None = None

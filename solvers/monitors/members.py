@@ -1,4 +1,4 @@
-"""Problems as members of their class, so that a run measures just what the certificate speaks of."""
+"""Presents problems as members of their class, so that a run measures just what the certificate speaks of."""
 
 from fractions import Fraction
 from math import inf
@@ -56,7 +56,7 @@ class SumOnArrays(SumMember):
         return self._backend.dots(left.array, right.array)
 
     def rounding(self, state: State) -> Floats:
-        """How far rounding, and an inexact solution, may move a point in one step."""
+        """Return how far rounding, and an inexact solution, may move a point in one step."""
         size = np.sqrt(sum(self.dot(v, v) / self.units[name] ** 2 for name, v in state.items())) + self._scale
         error: Floats = relative_error(self._problem.backend, len(self._problem.solution)) * size
         return self._amplification * (error + self._problem.residual / self.curvature)

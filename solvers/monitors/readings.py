@@ -26,7 +26,7 @@ SADDLE_METRICS = {"gap": ("a",), "distance": ("|x - x*|^2", "|y - y*|^2")}
 
 
 class Reading(NamedTuple):
-    """low <= V <= high, and one step's rounding may move sqrt(V) by `allowance`."""
+    """A reading says that low <= V <= high, and that one step's rounding may move sqrt(V) by `allowance`."""
 
     low: Floats
     high: Floats
@@ -34,7 +34,7 @@ class Reading(NamedTuple):
 
 
 class SaddleGauge:
-    """Rounding is scaled by the energy L_g |x|^2 + L_yy |y|^2, which is a value of f in any units.
+    """This gauge scales rounding by the energy L_g |x|^2 + L_yy |y|^2, which is a value of f in any units.
 
     Without a guarantee, it reads the class's metric in the place of V.
     """
@@ -57,18 +57,16 @@ class SaddleGauge:
     def _terms(self, state: State, x: Array, y: Array) -> dict[str, Enclosure]:
         problem = self._problem
         terms = dict(zip("ab", problem.gaps(x, y, self._blocks), strict=True))
-        for index, (space, point) in enumerate(
-            zip("xy", (x, y), strict=True) if set(self._weights) - set(terms) else ()
-        ):
+        if set(self._weights) <= set(terms):
+            return terms
+        for index, (space, point) in enumerate([("x", x), ("y", y)]):
             vectors = {f"{space} - {space}*": point - self._solution[index]} if self._solution else {}
             vectors[f"grad_{space} f"] = problem.answer(f"grad_{space}", 0, (x, y), None)
             vectors |= {name: vector.array for name, vector in memory(self._step, state, space).items()}
             for name, values in products(vectors, problem.backend.dots).items():
-                gradients = 2 * (name == f"|grad_{space} f|^2") or f"grad_{space} f" in name
-                terms[name], self._sizes[name] = (
-                    Enclosure.exactly(values),
-                    2 * self._curvatures[space] ** (gradients - 1),
-                )
+                gradients = 2 if name == f"|grad_{space} f|^2" else 1 if f"grad_{space} f" in name else 0
+                terms[name] = Enclosure.exactly(values)
+                self._sizes[name] = 2 * self._curvatures[space] ** (gradients - 1)
         return terms
 
     def read(self, state: State) -> Reading:
@@ -87,7 +85,7 @@ class SaddleGauge:
 
 
 class SumGauge:
-    """V is a quadratic form in offsets, or nearly so. Each offset is known to within the rounding of a step."""
+    """This gauge treats V as a quadratic form in offsets, each of which is known to within the rounding of a step."""
 
     def __init__(self, problem: SumProblem, setting: Setting, guarantee: Guarantee | None) -> None:
         self._member, self._setting, self._guarantee = SumOnArrays(problem, setting), setting, guarantee
@@ -99,7 +97,7 @@ class SumGauge:
             return Reading(value, value, 0 * value)
         vectors, values = member.ingredients(self._setting.recurrence, state, guarantee.lookahead)
         terms = values | products(vectors, member.dot)
-        # How large each is where the offsets of the points are 1.
+        # Each has this size where the offsets of the points are 1.
         lengths = {name: member.units.get(name, member.curvature) for name in vectors}
         sizes = dict.fromkeys(values, member.curvature) | products(lengths, mul)
         value = sum(float(weight) * terms[term] for term, weight in guarantee.lyapunov.items())

@@ -1,4 +1,4 @@
-"""Evidence against "the mean of this nonnegative ratio is at most 1", whatever its tails.
+"""Gathers evidence against "the mean of this nonnegative ratio is at most 1", whatever the ratio's tails.
 
 Staking a share w of one's wealth on a ratio r multiplies it by 1 + w (r - 1), whose mean is then at most 1. By Ville's
 inequality, the chance that the wealth ever reaches 1/p is at most p.
@@ -15,7 +15,7 @@ STAKES = np.array([1, 0.9, *2.0 ** -np.arange(1, 11)])[:, None]
 
 
 class Bet:
-    """A unit of wealth is split evenly over the stakes, and over the `rounds` at which it may join the game.
+    """A bet splits a unit of wealth evenly over the stakes, and over the `rounds` at which it may join the game.
 
     If `chained`, each round's ratios have that mean given all earlier rounds, and winnings are staked again.
     Otherwise they need only be independent of one another, and each round's winnings are set aside.
@@ -34,7 +34,7 @@ class Bet:
 
     @property
     def chance(self) -> float:
-        """If the claim is true, this falls to p or below with a probability of at most p."""
+        """Return the p-value. If the claim is true, it falls to p or below with a probability of at most p."""
         return math.exp(-self._greatest)
 
 

@@ -17,7 +17,7 @@ from ratecert.solvers.monitors.readings import Reading
 from ratecert.solvers.problems.sampling import Sampling
 from ratecert.solvers.problems.sums import SumProblem
 
-# How large the terms are that an inner step adds up, for a state of size 1.
+# The terms that an inner step adds up are this large, for a state of size 1.
 AMPLIFICATION = 4
 
 
@@ -32,7 +32,7 @@ class TheoremGauge:
             self._weights["y"], self._on_distance = max(1 - 2 * tau, 0) / W, 3 * float(theorem.L) * tau**2 / W
 
     def _values(self, arrays: Mapping[str, Array]) -> tuple[Floats, Floats, float, float]:
-        """The two ends of V's enclosure, the size of the data as a distance, and that of the solution's error."""
+        """Return the two ends of V's enclosure, and the sizes of the data and of the solution's error as distances."""
         problem, backend = self._problem, self._problem.backend
         if not isinstance(problem, SumProblem):
             a, b = problem.gaps(arrays["x"], arrays["y"], Blocks.read(problem.constants))
@@ -50,7 +50,7 @@ class TheoremGauge:
         return np.asarray(value), np.asarray(value), reach, problem.residual / self._L
 
     def read(self, state: State) -> Reading:
-        """Of a state that lacks a variable, the part of V that does without it."""
+        """Read V or, where the state lacks a variable, the part of V that does without it."""
         arrays = {name: variable.array for name, variable in state.items()}
         low, high, reach, misplaced = self._values(arrays)
         size = np.sqrt(sum(map(self._problem.backend.squares, arrays.values()))) + reach

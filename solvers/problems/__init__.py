@@ -1,4 +1,4 @@
-"""The built-in problems by name. Each is imported when it is built, so that listing them loads no NumPy."""
+"""Names the built-in problems. Each is imported when it is built, so that listing them loads no NumPy."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Source:
-    """Where a problem's data comes from. Without a file, it is a bundled table."""
+    """A source says where a problem's data comes from. Without a file, that is a bundled table."""
 
     data: Location | None = None
     target: str | None = None
@@ -62,7 +62,7 @@ class Source:
 
 @dataclass(frozen=True)
 class BuiltIn:
-    """`saddle` builds it for a min-max class, `nested` for alset and `plain` for all else.
+    """A built-in problem is built by `saddle` for a min-max class, by `nested` for alset and by `plain` otherwise.
 
     Each takes (backend, *data, **options). `options` holds its own parameters, with any defaults.
     """
@@ -76,41 +76,41 @@ class BuiltIn:
     of_returns: bool = False
 
 
-def _late(module: str, name: str, package: str = __name__) -> Callable[..., Any]:
+def _lazy_builder(module: str, name: str, package: str = __name__) -> Callable[..., Any]:
     return lambda *arguments, **options: getattr(import_module(f"{package}.{module}"), name)(*arguments, **options)
 
 
 def _nested(module: str, name: str) -> Callable[..., Any]:
-    return _late(module, name, "ratecert.solvers.problems.nested")
+    return _lazy_builder(module, name, "ratecert.solvers.problems.nested")
 
 
 def _on_table(summary: str, name: str, *options: str, table: tuple[Path, str] = REGRESSION) -> BuiltIn:
-    return BuiltIn(summary, plain=_late("regression", name), table=table, options=dict.fromkeys(options))
+    return BuiltIn(summary, plain=_lazy_builder("regression", name), table=table, options=dict.fromkeys(options))
 
 
 WITNESS = "witness"
 PROBLEMS = {
     "sine": BuiltIn(
         "min-max: x^2 + 3 sin^2 x sin^2 y - 4 y^2 - 10 sin^2 y, neither convex in x nor concave in y",
-        _late("sine", "Sine"),
+        _lazy_builder("sine", "Sine"),
     ),
     "quadratic": BuiltIn(
         "a quadratic in dimension d with L = 1 and mu = 1/kappa; for a min-max method, a coupled one",
-        _late("quadratic", "coupled"),
-        _late("synthetic", "bowl"),
+        _lazy_builder("quadratic", "coupled"),
+        _lazy_builder("synthetic", "bowl"),
         options={"d": Fraction(10), "kappa": Fraction(10), "components": Fraction(100)},
         nested=_nested("saddles", "quadratic"),
     ),
     "robust-least-squares": BuiltIn(
         "min-max: |A x - y|^2 - w |y - t|^2 for the features A and the target t of a table",
-        _late("robust_least_squares", "RobustLeastSquares"),
+        _lazy_builder("robust_least_squares", "RobustLeastSquares"),
         table=REGRESSION,
         options={"w": Fraction(3)},
         nested=_nested("saddles", "robust_least_squares"),
     ),
     "least-squares": BuiltIn(
         "|A x - t|^2/(2 n) + (l2/2)|x|^2 for a table of n rows",
-        plain=_late("regression", "least_squares"),
+        plain=_lazy_builder("regression", "least_squares"),
         table=REGRESSION,
         options={"l2": Fraction(0)},
     ),
@@ -121,7 +121,7 @@ PROBLEMS = {
     "residual-norm": _on_table("|A x - t|, which is Lipschitz, for subgradients", "residual_norm"),
     "bilinear": BuiltIn(
         "the operator of the game x' C y + (l2/2)(|x|^2 - |y|^2), with each coordinate within box unless that is 0",
-        plain=_late("synthetic", "bilinear"),
+        plain=_lazy_builder("synthetic", "bilinear"),
         options={"d": Fraction(10), "l2": Fraction(0), "box": Fraction(0)},
     ),
     "ridge-prior": BuiltIn(

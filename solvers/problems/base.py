@@ -1,4 +1,4 @@
-"""What a run needs from a min-max problem."""
+"""Defines what a run needs from a min-max problem."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -15,7 +15,7 @@ from ratecert.solvers.problems.components.base import Components
 
 
 class Enclosure(NamedTuple):
-    """For each run, a quantity lies between these two, up to rounding."""
+    """An enclosure holds two ends between which a quantity lies in each run, up to rounding."""
 
     low: Floats
     high: Floats
@@ -26,23 +26,23 @@ class Enclosure(NamedTuple):
 
 
 class SaddleProblem(ABC):
-    """Points and gradients are arrays of shape (dimension, runs) on the back end."""
+    """A min-max problem's points and gradients are arrays of shape (dimension, runs) on the back end."""
 
     backend: Backend
-    # Valid by blocks, for two-sided PL; and for strong convexity too if there is a `solution`, the one saddle point.
+    # These hold by blocks for two-sided PL, and for strong convexity too if there is one saddle point, `solution`.
     constants: Mapping[str, Fraction]
     solution: tuple[Array, Array] | None = None
-    # The size of the constant terms in the gradients, as a value of f: they are rounded even at a small state.
+    # The gradients' constant terms have this size, as a value of f. They are rounded even at a small state.
     magnitude: float = 0.0
     warnings: tuple[str, ...] = ()
-    # How many numbers an oracle works on for each run, where that is more than the state holds.
+    # An oracle works on this many numbers for each run, where that is more than the state holds.
     rows: int = 0
-    # Builds it as a mean of components, if it is one.
+    # This builds the problem as a mean of components, if it is one.
     split: Callable[[], Components] | None = None
 
     @abstractmethod
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
-        """The x and y, as vectors on the host, from which that run of the ensemble starts."""
+        """Return the x and y, as vectors on the host, from which that run of the ensemble starts."""
 
     @abstractmethod
     def grad_x(self, x: Array, y: Array) -> Array: ...
@@ -55,4 +55,4 @@ class SaddleProblem(ABC):
 
     @abstractmethod
     def gaps(self, x: Array, y: Array, claimed: Blocks) -> tuple[Enclosure, Enclosure]:
-        """a = g(x) - g* and b = g(x) - f(x, y)."""
+        """Enclose the gaps a = g(x) - g* and b = g(x) - f(x, y)."""

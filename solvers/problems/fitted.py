@@ -1,4 +1,4 @@
-"""The built-in problems, made to fit the constants of a certificate. They are on the host."""
+"""Fits the built-in problems to the constants of a certificate. They live on the host."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -33,15 +33,15 @@ from ratecert.solvers.problems.terms.base import Term
 from ratecert.solvers.problems.terms.simple import Box, Linear, Moved, OneNorm
 
 DIMENSION = 6
-# The least curvature over the greatest, in a class that has no least.
+# This is the least curvature over the greatest, in a class that has no least.
 FLATTEST = Fraction(1, 1000)
 ORIGIN = np.zeros((DIMENSION, 1))
-# Away from 0, so that a stray weight decay shows.
+# The solution is away from 0, so that a stray weight decay shows.
 SOLUTION = np.linspace(-1, 1.5, DIMENSION)[:, None]
 
 
 def _bowl(backend: Backend, lo: Fraction, hi: Fraction) -> Term:
-    """With its axes turned, so that a step that treats coordinates apart shows."""
+    """Make a quadratic with its axes turned, so that a step that treats coordinates apart shows."""
     turn = np.linalg.qr(np.random.default_rng(0).standard_normal((DIMENSION, DIMENSION)))[0]
     return Linear(backend, turn * np.geomspace(float(lo), float(hi), DIMENSION) @ turn.T, ORIGIN, ORIGIN)
 
@@ -66,7 +66,7 @@ def _table() -> tuple[Design, Spectrum]:
 
 
 def _logistic(backend: Backend, lo: Fraction, hi: Fraction) -> SumProblem:
-    """The features are scaled so that the curvature lies in [lo, hi]."""
+    """Make a logistic problem whose features are scaled so that the curvature lies in [lo, hi]."""
     design, spectrum = _table()
     square = (hi - lo) * 4 * len(design.target) / spectrum.greatest
     scaled = replace(design, features=design.features * float(square * (1 - FLATTEST**3)) ** 0.5)
@@ -74,7 +74,7 @@ def _logistic(backend: Backend, lo: Fraction, hi: Fraction) -> SumProblem:
 
 
 def in_class(backend: Backend, setting: Setting, unit: Fraction) -> Iterator[tuple[str, AnyProblem]]:
-    """`unit` is a typical curvature."""
+    """Yield named problems that lie in the setting's class. `unit` is a typical curvature."""
     members = setting.function_class
     if not isinstance(members, Sum):
         blocks, sine = Blocks.read(setting.parameters), Sine(backend)
@@ -97,7 +97,7 @@ def in_class(backend: Backend, setting: Setting, unit: Fraction) -> Iterator[tup
 
 
 def for_theorem(backend: Backend, theorem: FiniteSum) -> AnyProblem:
-    """A quadratic whose components have up to 3/2 of its curvature beyond the ridge, and at most the theorem's L."""
+    """Make a quadratic whose components have up to 3/2 of its curvature beyond the ridge, within the theorem's L."""
     mu, n = theorem.mu, Fraction(theorem.n)
     L = 2 * theorem.L / 3 + (0 if isinstance(theorem, VrAgda) else mu if isinstance(theorem, Katyusha) else mu / 3)
     if mu > L:

@@ -17,7 +17,7 @@ from ratecert.solvers.problems.stated import Objective, Problem
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.problems.terms.base import Term
 
-# The relative error allowed in each value of f and g, which their differences inherit.
+# This relative error is allowed in each value of f and g, and their differences inherit it.
 VALUE_ERROR = 2.0**-42
 
 
@@ -46,14 +46,15 @@ def shaped(backend: Backend, name: str, value: Any, shape: tuple[int, ...]) -> A
 def _run_by_run(
     backend: Backend, name: str, function: Callable[..., Any], shape: tuple[int, ...], points: Sequence[Array]
 ) -> Array:
-    """On copies, in case the function writes to its arguments."""
+    """Call the function for each run, on copies in case it writes to its arguments."""
     results = (function(*(1.0 * point[:, run] for point in points)) for run in range(points[0].shape[1]))
     return backend.xp.stack([1.0 * shaped(backend, name, result, shape) for result in results], axis=-1)
 
 
 def around(start: Floats, random: np.random.Generator, run: int) -> Floats:
-    """Later runs start at random points around the first, about as far from it as it is from 0, or 1."""
-    return np.asarray(start + (run > 0) * (np.abs(start).max() or 1) * random.standard_normal(start.size))
+    """Return the start for the first run, and else a random point about as far from it as it is from 0, or 1."""
+    spread = (np.abs(start).max() or 1) if run else 0.0
+    return np.asarray(start + spread * random.standard_normal(start.size))
 
 
 class _OwnTerm(Term):
@@ -149,7 +150,10 @@ class OwnProblem(SaddleProblem):
         return Enclosure(a - error, a + error), Enclosure(b - error, b + error)
 
     def _gaps_from_gradients(self, x: Array, y: Array, c: Blocks) -> tuple[Enclosure, Enclosure]:
-        """2 mu gap <= |gradient|^2 <= 2 L gap for g and -f(x, .); |grad g - grad_x f| <= L_xy |grad_y f|/mu_y."""
+        """Enclose the gaps from the gradients alone.
+
+        For g and -f(x, .), 2 mu gap <= |gradient|^2 <= 2 L gap. Also, |grad g - grad_x f| <= L_xy |grad_y f|/mu_y.
+        """
         u, v = (np.sqrt(self.backend.squares(gradient)) for gradient in (self.grad_x(x, y), self.grad_y(x, y)))
         lag = float(c.L_xy / c.mu_y) * v
         a = Enclosure(np.maximum(u - lag, 0) ** 2 / float(2 * c.L_g), (u + lag) ** 2 / float(2 * c.mu_x))

@@ -1,4 +1,4 @@
-"""f = x' P x/2 + x' C y - y' Q y/2, with P and Q diagonal, their entries spread from mu to L, and |C| <= L_xy."""
+"""Defines f = x' P x/2 + x' C y - y' Q y/2, where the diagonal P and Q spread from mu to L, and |C| <= L_xy."""
 
 from dataclasses import asdict
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""Problems on a table, with features A, a target t and n rows."""
+"""Builds problems on a table, with features A, a target t and n rows."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -35,7 +35,7 @@ def _fit(spectrum: Spectrum) -> Floats:
 
 
 class _Squares:
-    """|A x - t|^2/(2 n) = x' hessian x/2 - pull' x + a constant."""
+    """This loss is |A x - t|^2/(2 n), which equals x' hessian x/2 - pull' x + a constant."""
 
     def __init__(self, backend: Backend, design: Design, spectrum: Spectrum) -> None:
         self._backend, self._spectrum, self._rows = backend, spectrum, len(design.target)
@@ -48,7 +48,7 @@ class _Squares:
         term, spectrum = Linear(self._backend, self.hessian, solution, slope), self._spectrum
         term.quadratic, term.L = True, rounded(spectrum.greatest / self._rows, DIGITS, UP)
         term.pl = rounded(spectrum.least / self._rows, DIGITS, DOWN)
-        term.mu = term.pl * (spectrum.rank == len(solution))
+        term.mu = term.pl if spectrum.rank == len(solution) else Fraction(0)
         allowed = np.abs if nonnegative else np.asarray
         return SumProblem(self._backend, [term, *others], solution, allowed=allowed, warnings=spectrum.warnings)
 
@@ -56,14 +56,14 @@ class _Squares:
         return self.pull - self.hessian @ x
 
     def l1(self, given: Fraction | None) -> float:
-        """By default a tenth of the weight at which the solution becomes zero."""
+        """Return the given weight, or by default a tenth of the weight at which the solution becomes zero."""
         return float(weight_or("l1", given, Fraction(np.abs(self.pull).max() / 10)))
 
 
 def by_rows(
     backend: Backend, design: Design, spectrum: Spectrum, l2: Fraction = Fraction(0), x: Floats | None = None
 ) -> LinearModel:
-    """Least squares as a mean, with its solution near x."""
+    """Write least squares as a mean over the rows, with its solution near x."""
     least = spectrum.least / len(design.target)
     pl = least + l2 if spectrum.minimiser is not None or not l2 else l2
     table, solution = (design.features, design.target), _fit(spectrum) if x is None else x

@@ -1,4 +1,4 @@
-"""f = |A x - y|^2 - w |y - t|^2: least squares against an adversary who pays w to move the target t."""
+"""Defines f = |A x - y|^2 - w |y - t|^2: least squares against an adversary who pays w to move the target t."""
 
 from fractions import Fraction
 
@@ -48,10 +48,10 @@ class RobustLeastSquares(SaddleProblem):
         )
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
-        """The first run starts at zero, and the others at random points of the data's scale."""
+        """Start the first run at zero, and the others at random points of the data's scale."""
         spread = self._spread if run or not self.magnitude else 0.0
         pull, y = spread * random.standard_normal((2, len(self._features)))
-        # Through A', so that the order of the columns does not matter.
+        # The start goes through A', so that the order of the columns does not matter.
         return self._reach * (pull @ self._features), y
 
     def grad_x(self, x: Array, y: Array) -> Array:
@@ -61,6 +61,6 @@ class RobustLeastSquares(SaddleProblem):
         return 2 * (self._pull - self._A @ x - self._excess * y)
 
     def gaps(self, x: Array, y: Array, claimed: Blocks) -> tuple[Enclosure, Enclosure]:
-        """g = w |A x - t|^2/(w - 1). Both gaps are taken as squares, since differences of f would cancel."""
+        """Return both gaps as squares, since differences of f would cancel. Here g = w |A x - t|^2/(w - 1)."""
         a = self._w / self._excess * self.backend.squares(self._factor @ x - self._projected)
         return Enclosure.exactly(a), Enclosure.exactly(self.backend.squares(self.grad_y(x, y)) / (4 * self._excess))

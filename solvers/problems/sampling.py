@@ -1,4 +1,4 @@
-"""Stochastic gradients of a problem, and the bounds on their variance."""
+"""Draws stochastic gradients of a problem, and bounds their variance."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -19,12 +19,12 @@ from ratecert.solvers.problems.sums import SumProblem
 
 MAX_NUMBERS = 10**8
 AnyProblem = SaddleProblem | SumProblem
-# The oracle, the term, the points, and the step of a prox.
+# The arguments are the oracle, the term, the points, and the step of a prox.
 OnArrays = Callable[[str, int, Sequence[Array], float | None], Array]
 
 
 class Sampling:
-    """Each gradient is the mean over a `batch` of components, plus Gaussian `noise` of that total variance."""
+    """A sampling takes each gradient as a mean over a `batch`, plus Gaussian `noise` of that total variance."""
 
     def __init__(self, problem: AnyProblem, noise: Fraction = Fraction(0), batch: int | None = None) -> None:
         self.problem, self.noise, self.batch = problem, noise, batch
@@ -42,7 +42,7 @@ class Sampling:
 
     @cached_property
     def variances(self) -> dict[str, Fraction]:
-        """The two kinds of error are independent, so their variances add."""
+        """Bound the variances. The errors of the batch and of the noise are independent, so theirs add."""
         found = dict(self.problem.variances) if isinstance(self.problem, SumProblem) else {}
         if self.batch:
             found = {name: rounded(x / self.batch, DIGITS, UP) for name, x in self.components.variances.items()}
@@ -52,7 +52,7 @@ class Sampling:
         return found
 
     def answer(self, seed: int, runs: range, draws: Draws | None = None) -> Callable[..., Array]:
-        """It takes the arguments of the problem's own, and then perhaps the rows of the batch."""
+        """Return a sampling oracle. It takes the arguments of the problem's own, and then perhaps the batch's rows."""
         problem, deviation = self.problem, float(self.noise) ** 0.5
         source = draws or Draws(seed, runs)
         generators = [np.random.default_rng([seed, run, 1]) for run in runs] if self._sample else []

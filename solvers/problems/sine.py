@@ -1,4 +1,4 @@
-"""f = x^2 + 3 sin^2 x sin^2 y - 4 y^2 - 10 sin^2 y: neither convex in x nor concave in y, yet two-sided PL."""
+"""Defines f = x^2 + 3 sin^2 x sin^2 y - 4 y^2 - 10 sin^2 y: two-sided PL, yet not convex in x or concave in y."""
 
 from fractions import Fraction
 from functools import partial
@@ -29,6 +29,6 @@ class Sine(SaddleProblem):
         return (3 * self._sin(x) ** 2 - 10) * self._sin(2 * y) - 8 * y
 
     def gaps(self, x: Array, y: Array, claimed: Blocks) -> tuple[Enclosure, Enclosure]:
-        """The maximum over y is at 0, so g = x^2."""
+        """Return the gaps exactly. The maximum over y is at 0, so g = x^2."""
         b = 4 * y**2 + (10 - 3 * self._sin(x) ** 2) * self._sin(y) ** 2
         return Enclosure.exactly(self.backend.squares(x)), Enclosure.exactly(self.backend.to_host(b)[0])

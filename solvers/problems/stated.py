@@ -1,4 +1,4 @@
-"""A user's own problem, as they state it. NumPy is not needed until it is run."""
+"""Defines how a user states their own problem. NumPy is not needed until the problem is run."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
@@ -9,7 +9,7 @@ from ratecert.certificates.core.rationals import Value
 
 @dataclass(frozen=True)
 class Problem:
-    """min over x of max over y of f, by its gradients `grad_x(x, y)` and `grad_y(x, y)`, with stated `constants`.
+    """A problem is min over x of max over y of f, given by `grad_x(x, y)`, `grad_y(x, y)` and stated `constants`.
 
     The functions take vectors or, if `batched`, arrays of shape (dimension, runs). The first run starts at (x0, y0).
     Given `f(x, y)`, `g(x)` = max_y f and `g_min`, the run measures V. Otherwise it encloses V from the gradients,
@@ -31,7 +31,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Objective:
-    """min over x of `f(x)`, with the gradient `grad(x)`, the stated `constants` mu and L, and a `solution`.
+    """An objective is `f(x)`, to be minimised, with `grad(x)`, the stated `constants` mu and L, and a `solution`.
 
     The functions take vectors. The first run starts at x0. The solution may be numerical: its gradient is allowed for.
     `sample(x, random)` may give a stochastic gradient from a NumPy generator; then `constants` states its sigma2.
@@ -48,7 +48,7 @@ class Objective:
 
 @dataclass(frozen=True, kw_only=True)
 class Bilevel:
-    """min over x of F(x) = f(x, y*(x)) >= `F_low`, with stated `constants`. The first run starts at (x0, y0).
+    """A nested problem is min F(x) = f(x, y*(x)) >= `F_low`, with `constants`. The first run starts at (x0, y0).
 
     `grad_f(x, y)` gives the pair (f_x, f_y). The other functions that are given decide the class:
     - bilevel: `grad_g(x, y)` is g_y, and `g_yy(x, y, v)` and `g_xy(x, y, v)` are products with v.

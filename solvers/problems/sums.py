@@ -1,4 +1,4 @@
-"""A problem that is a sum of terms, and the constants with which it lies in a class."""
+"""Defines a problem that is a sum of terms, and finds the constants with which it lies in a class."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -29,29 +29,29 @@ class SumProblem:
     allowed: Callable[[Floats], Floats] = np.asarray
     warnings: tuple[str, ...] = ()
     rows: int = 0
-    # Builds the first term as a mean of components, if it is one.
+    # This builds the first term as a mean of components, if it is one.
     split: Callable[[], Components] | None = None
-    # A user's own stochastic gradient of it with the bounds on its variance, and their own starts.
+    # A user may give a stochastic gradient of that term, bounds on its variance, and starts of their own.
     sample: Callable[[Array, Sequence[np.random.Generator]], Array] | None = None
     variances: Mapping[str, Fraction] = field(default_factory=dict)
     begin: Callable[[np.random.Generator, int], Floats] | None = None
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats]:
-        """The first run starts at zero unless that is the solution, and the others at random points of its scale."""
+        """Start the first run at zero unless that is the solution, and the others at random points of its scale."""
         if self.begin:
             return (self.begin(random, run),)
-        spread = np.abs(self.solution).max() * bool(run) if self.solution.any() else 1.0
+        spread = (np.abs(self.solution).max() if run else 0.0) if self.solution.any() else 1.0
         return (self.allowed(spread * random.standard_normal(len(self.solution))),)
 
     def answer(self, oracle: str, term: int, points: Sequence[Array], step: float | None) -> Array:
-        """Each term has one function for each oracle that it answers."""
+        """Call the function that the term has for this oracle."""
         function = getattr(self.terms[term], ORACLES[oracle].function, None)
         if function is None:
             raise InputError(f"the method needs the oracle {oracle}, which this problem does not answer")
         return function(*points) if step is None else function(*points, step)
 
     def within(self, class_name: str) -> tuple["SumProblem", dict[str, Fraction]]:
-        """With the zero function for each term that it lacks; and the class's constants."""
+        """Return the problem, with the zero function for each term of the class that it lacks, and its constants."""
         kinds, terms = terms_of(class_name), list(self.terms)
         if len(terms) > len(kinds):
             raise InputError(f"it is a sum of {len(terms)} terms, and {class_name} has {len(kinds)}")

@@ -1,4 +1,4 @@
-"""A quadratic and a bilinear game of any size, each with its solution at the origin."""
+"""Builds a quadratic and a bilinear game of any size, each with its solution at the origin."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -27,7 +27,7 @@ def bowl(backend: Backend, *, d: Fraction, kappa: Fraction, components: Fraction
 
 
 def bilinear(backend: Backend, *, d: Fraction, l2: Fraction, box: Fraction) -> SumProblem:
-    """The operator of x' C y + (l2/2)(|x|^2 - |y|^2), where the singular values of C are spread over [0.1, 1]."""
+    """Build the operator of x' C y + (l2/2)(|x|^2 - |y|^2), where the singular values of C spread over [0.1, 1]."""
     for name, value in ("l2", l2), ("box", box):
         if value and not Fraction(1, 10**50) <= value <= 10**50:
             raise InputError(f"{name} must be 0, or from 1e-50 to 1e50, not {exact_text(value)}")

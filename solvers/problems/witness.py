@@ -1,4 +1,4 @@
-"""A certificate's witness as a problem that can be run, with the state that the method starts from."""
+"""Turns a certificate's witness into a problem that can be run, with the state that the method starts from."""
 
 from fractions import Fraction
 
@@ -25,7 +25,7 @@ from ratecert.solvers.problems.terms.base import Term
 from ratecert.solvers.problems.terms.interpolants import Curved, Extended, TwoSided
 from ratecert.solvers.problems.terms.simple import Box, Linear, Moved
 
-# By variable for a rate, and by space for a horizon.
+# A start is keyed by variable for a rate, and by space for a horizon.
 Start = dict[str, Floats]
 
 
@@ -63,7 +63,7 @@ def _saddle(backend: Backend, member: SaddleQuadratic, setting: Setting) -> Sadd
 def _interpolated(
     backend: Backend, setting: Setting, measure: Measure | None, witness: Interpolated
 ) -> tuple[SumProblem, Start]:
-    """The terms are written about the solution, so a witness that lies elsewhere is moved there and back."""
+    """Build terms through the samples. They are written about the solution, and moved there if it is not at 0."""
     if measure:
         member = unknown_run(setting.narrowed, measure)[0]
         starts = unknown_starts(member, setting)

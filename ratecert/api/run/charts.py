@@ -19,7 +19,7 @@ COMPARED_LEMMA = "agda-34"
 
 
 def bounds(certified: Certification) -> dict[str, Fraction]:
-    """Each curve's label and gap. Where the lemma does not cover the run's steps, it is shown at its own largest."""
+    """Return each curve's gap by label. Where the lemma does not cover the run's steps, show it at its own largest."""
     found = {}
     if certified.gap is not None:
         found[f"{certified.lemma or ('SDP' if certified.engine else 'certified')} bound"] = certified.gap

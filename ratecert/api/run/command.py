@@ -1,4 +1,4 @@
-"""`run`: constants, certificate, run and verdict."""
+"""Defines `run`, which finds a problem's constants, certifies steps, runs them and gives a verdict."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -45,6 +45,8 @@ def carry_out(job: Job, progress: Progress) -> Run:
     kind = NAMED_METHODS[str(job.spec)] if is_named(job.spec) else "rate"
     if kind not in PLANNERS:
         raise InputError(f"{job.spec} can be certified, but not run")
+    if kind == "stationarity" and job.passes:
+        raise InputError(f"{job.spec} has no bound on a gap, so it cannot be compared: use run")
     try:
         with Placement(job) as placement:
             plan = PLANNERS[kind](job, placement, progress)

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from ratecert.api.run.job import MAX_ITERATIONS, Job
+from ratecert.api.run.job import Job, require_within_limit
 from ratecert.api.run.placement import Placement
 from ratecert.api.run.plan import Plan
 from ratecert.certificates.axioms.cited import THEOREMS
@@ -32,23 +32,17 @@ FALL, STEPS, NUMBERS = 1e4, 50_000, 10**8
 
 
 def _iterations(job: Job, theorem: FiniteSum, answer: Answer, size: int) -> int:
-    """In whole epochs."""
+    """Return the number of inner steps to run, which makes up whole epochs."""
     if job.passes:
-        wanted = (
-            job.passes
-            * theorem.n
-            * len(set(theorem.spaces.values()))
-            * theorem.epoch_steps
-            / theorem.cost(theorem.epoch_steps)
-        )
+        gradients = job.passes * theorem.n * len(set(theorem.spaces.values()))
+        wanted = gradients * theorem.epoch_steps / theorem.cost(theorem.epoch_steps)
     elif job.iterations or (job.options.accuracy and answer.summary.get("iterations")):
         wanted = job.iterations or answer.summary.get("iterations") or 0
     else:
         rounds = math.log(FALL) / max(-logarithm(rate), 1e-9) if (rate := answer.summary.get("rate")) else 10
         wanted = min(math.ceil(rounds) * theorem.period, STEPS, NUMBERS / size)
     iterations = theorem.epoch_steps * max(1, math.ceil(wanted / theorem.epoch_steps))
-    if iterations > MAX_ITERATIONS:
-        raise InputError(f"that takes {iterations:.3g} iterations, past a run's limit of {MAX_ITERATIONS:,}")
+    require_within_limit(iterations, "iterations")
     return iterations
 
 

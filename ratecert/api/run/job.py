@@ -1,4 +1,4 @@
-"""What `run` was asked for, and the parts of the work that every kind of method shares."""
+"""Holds what `run` was asked for, and the parts of the work that every kind of method shares."""
 
 from __future__ import annotations
 
@@ -19,9 +19,14 @@ from ratecert.verify.engines.options import Options
 MAX_ITERATIONS = 10**12
 
 
+def require_within_limit(count: int, unit: str, subject: str = "that") -> None:
+    if count > MAX_ITERATIONS:
+        raise InputError(f"{subject} takes {count:.3g} {unit}, past a run's limit of {MAX_ITERATIONS:,}")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    """`passes` over the components set the iterations, and have the run record the mean gap against its cost."""
+    """A job is one request to run. Its `passes` set the iterations, and have the mean gap recorded against the cost."""
 
     spec: MethodSpec
     class_: str | None
@@ -43,10 +48,10 @@ class Job:
         return self.seeds or (RANDOM_SEEDS if is_random else SEEDS)
 
     def stated(self, names: Collection[str], known: Weights, defaults: Weights) -> dict[str, Fraction]:
-        """The user's parameters, whose formulas may use the problem's constants."""
+        """Evaluate the user's parameters, whose formulas may use the problem's constants."""
         usable = {**defaults, **self.poser.defaults, **constants.for_formulas(known, self.given)}
         given = Parameters(self.given, (*names, *self.poser.options), usable).values(names)
-        for name, value in given.items() if self.stored else ():
+        for name, value in given.items():
             if self.stored and self.stored.summary["parameters"].get(name) != value:
                 raise InputError(f"{name} differs from the certificate, which fixes the constants and the steps")
         return given

@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from ratecert.api.run.job import MAX_ITERATIONS, Job
+from ratecert.api.run.job import Job, require_within_limit
 from ratecert.api.run.placement import Placement
 from ratecert.api.run.plan import Plan
 from ratecert.certificates.axioms.nested.constants import constants_of
@@ -74,7 +74,7 @@ def _posed(job: Job, backend: Backend, progress: Progress) -> NestedProblem:
 
 
 def _known(job: Job, problem: NestedProblem, first: NestedReading) -> dict[str, Fraction]:
-    """The bound is linear in the size of the start, so the runs' mean size serves for their mean."""
+    """Return the problem's constants. The bound is linear in the start's size, so the runs' mean size serves."""
     known = dict(problem.constants(job.batch, job.noise or Fraction(0)))
     if job.noise:
         inner = known.get("sigma2_f", Fraction(0)) if problem.class_name == "min-max" else Fraction(0)
@@ -126,7 +126,7 @@ def _state(arrays: Iterable[Array]) -> State:
 def _stepping(
     job: Job, problem: NestedProblem, p: Nesting, first: list[Floats], placement: Placement, progress: Progress
 ) -> tuple[NestedProblem, Step]:
-    """With the problem on the back end that the iterates are on. A kernel takes one outer step at each launch."""
+    """Return the problem on the iterates' back end, and the step. A kernel takes one outer step at each launch."""
     runs = range(first[0].shape[1])
 
     def step(problem: NestedProblem, draws: Draws) -> Callable[[Array, Array], tuple[Array, Array]]:
@@ -149,9 +149,7 @@ def _stepping(
 
 
 def plan_nested(job: Job, placement: Placement, progress: Progress) -> Plan | Run:
-    """Return a finished run, of no steps, if no steps were found."""
-    if job.passes:
-        raise InputError("alset has no bound on a gap, so it cannot be compared: use run")
+    """Return the plan or, if no steps were found, a finished run of no steps."""
     problem = _posed(job, placement.first_backend, progress)
     is_random = bool(job.noise or job.batch or problem.is_random)
     by_series = problem.class_name == "bilevel" and _estimator(job) != "exact"
@@ -172,8 +170,7 @@ def plan_nested(job: Job, placement: Placement, progress: Progress) -> Plan | Ru
             reason=f"{reason}, or a larger --batch" if job.batch else reason,
         )
     K = job.iterations or int(p.parameters.get("K", ITERATIONS))
-    if K * p.samples > MAX_ITERATIONS:
-        raise InputError(f"that takes {K * p.samples:.3g} samples, past a run's limit of {MAX_ITERATIONS:,}")
+    require_within_limit(K * p.samples, "samples")
     level = job.false_alarm if is_random or (by_series and p["N"] > 1) else None
     placement.size_up(K * p.samples, max(x.size for x in first) * (job.batch or 1), is_random=is_random)
     problem, step = _stepping(job, problem, p, first, placement, progress)

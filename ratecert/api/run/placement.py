@@ -14,7 +14,7 @@ from ratecert.solvers.execution.kernels.devices import Cpu, Cuda, Device
 from ratecert.solvers.problems import WITNESS
 
 Result = TypeVar("Result")
-# About what a build takes. NumPy spends so long on each call of an oracle, and on each number that it gives.
+# A build takes about so long. NumPy spends so long on each call of an oracle, and on each number that it gives.
 BUILD_SECONDS, CALL_SECONDS, NUMBER_SECONDS, RANDOM_SECONDS = 1.0, 2e-5, 1e-8, 3e-8
 
 
@@ -51,7 +51,7 @@ class Placement(ExitStack):
             return None
 
     def size_up(self, calls: int, numbers: int, *, is_random: bool) -> None:
-        """For so many calls of an oracle, each of which gives so many numbers over all the runs."""
+        """Choose the back end for so many calls of an oracle, each of which gives so many numbers over all the runs."""
         if self._job.backend or self._device or not self._built(compiler):
             return
         if calls * (CALL_SECONDS + numbers * (RANDOM_SECONDS if is_random else NUMBER_SECONDS)) < BUILD_SECONDS:
@@ -60,7 +60,7 @@ class Placement(ExitStack):
             self.name, self._device = "cpu", Cpu()
 
     def fused(self, run: Callable[[Device], Result] | None) -> Result | None:
-        """None if the work is left to arrays."""
+        """Return what `run` builds on the device, or None if the work is left to arrays."""
         if (device := self._device) is None:
             return None
         try:

@@ -1,4 +1,4 @@
-"""A plan pairs a stepper with a monitor. Every run is carried out from one, and judged in the same way."""
+"""Carries out the plan of a run, and judges every run in the same way."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from ratecert.verify.engines.base import Answer
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """The stepper's state is on the `backend`."""
+    """A plan pairs a stepper, whose state is on the `backend`, with a monitor."""
 
     answer: Answer
     stepper: Stepper[Any]
@@ -27,9 +27,9 @@ class Plan:
     backend: Backend
     warnings: Sequence[str]
     noise: Fraction | None = None
-    # It gives the component gradients that so many steps take.
+    # This gives the component gradients that so many steps take.
     cost: Callable[[int], int | None] = lambda _: None
-    # It looks near the last state for a constant that the problem breaks.
+    # This looks near the last state for a constant that the problem breaks.
     suspect: Callable[[State], Suspect | None] = lambda _: None
     curve: Sequence[tuple[int, float]] = ()
     # The problem itself is outside the assumptions, as the answer's reason says.

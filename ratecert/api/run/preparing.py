@@ -35,13 +35,13 @@ from ratecert.verify.hints import has_linear_rates
 from ratecert.verify.questions import TRIAL_STEP
 from ratecert.verify.targets import UNBOUNDED_START
 
-# The horizon where no rate can hold and none is given: the iterations if they are few, or else this.
+# Where no rate can hold, the default horizon is the iterations if they are few, or else this.
 HORIZON, FEW_ITERATIONS = 10, 20
 
 
 @dataclass(frozen=True)
 class Prepared:
-    """`start` is by variable for a rate on a witness, and otherwise by space."""
+    """A prepared run is certified and has its `start`, which is by variable for a rate on a witness, else by space."""
 
     answer: Answer
     sampling: Sampling
@@ -54,14 +54,14 @@ class Prepared:
 
     @property
     def step_cost(self) -> int | None:
-        """In component gradients."""
+        """Return the component gradients that one step takes, or None if the problem has no components."""
         if self.sampling.problem.split is None:
             return None
         return _gradients(self.answer.subject.first.recurrence) * (self.sampling.batch or self.sampling.components.n)
 
 
 def _gradients(step: Recurrence) -> int:
-    """Of the term that has components."""
+    """Count a step's gradients of the first term, which is the one that has components."""
     return sum(not (call.term or call.step) for call in step.calls)
 
 
@@ -73,7 +73,7 @@ class Preparer:
         return engine_for(self._method, class_name, options or self._job.options, given)
 
     def _classes(self) -> list[str]:
-        """Those that the problem may be taken in."""
+        """Return the classes that the problem may be taken in."""
         job, method, stored = self._job, self._method, self._job.stored
         job.poser.require_not_nested()
         if stored is None:
@@ -94,9 +94,9 @@ class Preparer:
         return classes
 
     def _aimed(self, class_name: str, given: Weights) -> tuple[Options, str | None]:
-        """With a horizon where no rate can hold, and the iterations where noise asks for a choice.
+        """Return the options, with a horizon where no rate can hold, and the iterations where noise asks for a choice.
 
-        Also the initial quantity whose size then matters, if one does.
+        Also return the initial quantity whose size then matters, if one does.
         """
         options, method, iterations = self._job.options, self._method, self.iterations
         aimed = options if options.accuracy else replace(options, iterations=iterations or ITERATIONS)
@@ -133,7 +133,7 @@ class Preparer:
         return stored
 
     def _within_passes(self, sampling: Sampling, class_name: str, known: Weights) -> int:
-        """The iterations that the passes pay for. A pass takes each player's gradient of every component."""
+        """Return the iterations that the passes pay for. A pass takes each player's gradient of every component."""
         method, n = self._method, sampling.components.n
         members = require_given(method, class_name, known)
         if method.varies or not has_linear_rates(members):
@@ -146,10 +146,8 @@ class Preparer:
         job = self._job
         posed = job.poser.pose(backend, self._classes(), job.given, self._progress)
         problem, sampling = posed.problem, Sampling(posed.problem, job.noise or Fraction(0), job.batch)
-        start, known = (
-            starts(problem, job.runs(sampling.is_random), job.seed),
-            {**posed.constants, **sampling.variances},
-        )
+        start = starts(problem, job.runs(sampling.is_random), job.seed)
+        known = {**posed.constants, **sampling.variances}
         if job.passes:
             self.iterations = self._within_passes(sampling, posed.class_name, known)
         answer = self._certify(posed.class_name, known, partial(initial_size, problem, start))

@@ -6,12 +6,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from ratecert.api.run.job import MAX_ITERATIONS, Job
+from ratecert.api.run.job import Job, require_within_limit
 from ratecert.api.run.placement import Placement
 from ratecert.api.run.plan import Plan
 from ratecert.api.run.preparing import Preparer
 from ratecert.certificates.axioms.quantities import Measure
-from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.methods.handles import Answer
 from ratecert.certificates.methods.recurrence import State
 from ratecert.certificates.settings.setting import Stepwise
@@ -98,10 +97,8 @@ class _Planner:
     def _at_a_rate(self) -> _Pairing:
         job, setting, progress = self._job, self._subject.first, self._progress
         forecast = self._answer.summary.get("iterations") if job.options.accuracy else None
-        if (iterations := self._iterations or forecast or ITERATIONS) > MAX_ITERATIONS:
-            raise InputError(
-                f"that accuracy takes {iterations:.3g} iterations, past a run's limit of {MAX_ITERATIONS:,}"
-            )
+        iterations = self._iterations or forecast or ITERATIONS
+        require_within_limit(iterations, "iterations", "that accuracy")
         stride, rate = math.ceil(iterations / CHECKPOINTS), self._answer.summary.get("rate")
         # Without noise and with constant steps, V must contract in every step of every run.
         by_means = bool(setting.noise or self._subject.changing_steps(0))

@@ -1,1 +1,1 @@
-"""Certificates over a grid of steps or constants."""
+"""Certifies each cell of a grid of steps or constants."""

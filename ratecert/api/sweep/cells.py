@@ -1,4 +1,4 @@
-"""One cell of a sweep, answered in a process of its own."""
+"""Answers one cell of a sweep, in a process of its own."""
 
 import math
 from collections.abc import Mapping
@@ -34,7 +34,7 @@ SEARCHES = (
 
 
 class Answer(NamedTuple):
-    """A cell is `refused` if its input is bad."""
+    """An answer is a cell's row and certificate. The cell is `refused` if its input is bad."""
 
     row: dict[str, Any]
     certificate: str | None = None
@@ -46,7 +46,7 @@ def unknown(reason: str, *, refused: bool = False) -> Answer:
 
 
 def preload() -> None:
-    """So that each cell's process need not."""
+    """Import the searches once, so that each cell's process need not."""
     for name in SEARCHES:
         import_module(f"ratecert.verify.{name}")
 
@@ -56,7 +56,7 @@ def _lemmas(found: Certification) -> list[str]:
 
 
 def _observed_rate(result: Run) -> float | None:
-    """Over the later half of the steps in which V stood clear of rounding."""
+    """Return the rate seen over the later half of the steps in which V stood clear of rounding."""
     seen = [(k, value) for k, value in result.trace if RESOLVED < value < math.inf]
     if len(seen) < 2 or result.descent or (result.certification and result.certification.horizon):
         return None
@@ -66,7 +66,7 @@ def _observed_rate(result: Run) -> float | None:
 
 @dataclass(frozen=True)
 class Cell:
-    """With a problem among the options, it is run too."""
+    """A cell is one question to certify. With a problem among the options, it is run too."""
 
     method: MethodSpec
     parameters: Mapping[str, Value]

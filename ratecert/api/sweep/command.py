@@ -1,4 +1,4 @@
-"""`sweep`: a certificate for each cell of a grid, a table of them, and a map."""
+"""Defines `sweep`, which gives a certificate for each cell of a grid, a table of them, and a map."""
 
 import hashlib
 import json
@@ -50,14 +50,14 @@ class _Grid:
         return (dict(zip(names, values, strict=True)) for values in product(*(axis.values for axis in self.axes)))
 
     def cells(self) -> list[Cell]:
-        """A worker has a current folder of its own."""
+        """Return the cells with absolute paths, since a worker has a current folder of its own."""
         file, options = source_file(self.method), dict(self.options)
         method = str(self.method).replace(file, str(Path(file).absolute()), 1) if file else self.method
         options |= {"data": Path(options["data"]).absolute()} if "data" in options else {}
         return [Cell(method, {**self.fixed, **place}, options) for place in self.places()]
 
     def question(self) -> dict[str, Any]:
-        """All that the answers depend on, the content of files included."""
+        """Return all that the answers depend on, the content of files included."""
         files = [source_file(self.method), self.options.get("data")]
         contents = [marshal.dumps(self.method.__code__, 2)] if hasattr(self.method, "__code__") else []
         for file in filter(None, files):
@@ -75,7 +75,7 @@ class _Grid:
 def _answer(
     grid: _Grid, journal: Journal, seconds: float, workers: int, scheduler: str | None, progress: Progress
 ) -> int:
-    """Gives the number of cells that were done before. One that ran out of time is tried again under a new limit."""
+    """Answer the cells left, and count those done before. One that ran out of time is tried again under a new limit."""
     cells, same_limit = grid.cells(), f"{TIMED_OUT} {seconds:g} s"
     done = {n for n, row in journal.rows.items() if row["reason"] == same_limit or TIMED_OUT not in str(row["reason"])}
     resumed = len(done)
@@ -173,7 +173,7 @@ def sweep(
     for path, content in files.items():
         write_atomically(path, content)
     violated = sum(cell.get("run") == "violated" for cell in cells)
-    warnings = [f"in {violated:,} cells the run violated its certificate"] * bool(violated)
+    warnings = [f"in {violated:,} cells the run violated its certificate"] if violated else []
     return Sweep(
         method=grid.name,
         folder=str(folder),

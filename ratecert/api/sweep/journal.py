@@ -1,4 +1,4 @@
-"""A sweep's folder. A cell is done once its line is in the journal, which is written after its certificate."""
+"""Keeps a sweep's folder. A cell is done once its line is in the journal, which is written after its certificate."""
 
 import json
 from collections.abc import Mapping

@@ -14,7 +14,7 @@ from ratecert.solvers.arrays.progress import silent
 from ratecert.verify.worker import Unfinished, Worker
 
 Numbered = Iterable[tuple[int, Cell]]
-# Tasks that wait on the scheduler, for each thread of the cluster.
+# So many tasks wait on the scheduler, for each thread of the cluster.
 QUEUED = 8
 TIMED_OUT = "the cell reached its time limit of"
 

@@ -1,4 +1,4 @@
-"""Why a method fails on a member of its class."""
+"""Writes out why a method fails on a member of its class."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction

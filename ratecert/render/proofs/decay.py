@@ -1,4 +1,4 @@
-"""The proof of a bound nu/T for decaying steps: one identity in t = gamma/T, and then induction."""
+"""Writes out the proof of a bound nu/T for decaying steps: one identity in t = gamma/T, and then induction."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -10,11 +10,11 @@ from ratecert.certificates.core.combinations import PARAMETER
 from ratecert.certificates.core.forms import ZERO, Form, weighted
 from ratecert.certificates.core.rules import Rules
 from ratecert.render.proofs import rate, tex
-from ratecert.render.proofs.document import Block, Directive, Display, Heading, Math, Name, Omission, Span, defined, say
+from ratecert.render.proofs.document import Block, Directive, Display, Heading, Name, Omission, defined, say
 from ratecert.render.proofs.identities import IN_MEAN, Argument, chain
 from ratecert.render.proofs.notation import Notation, notation_of
 from ratecert.render.proofs.rate import NEXT, NOW
-from ratecert.render.proofs.settings import class_blocks, metric_span, state_rows
+from ratecert.render.proofs.settings import class_blocks, listed, metric_span, state_rows
 
 
 def _basis(degree: int, j: int) -> str:
@@ -23,7 +23,7 @@ def _basis(degree: int, j: int) -> str:
 
 
 def _in_t(notation: Notation, values: Sequence[Form]) -> str:
-    """Points are affine in the steps, so each form is a quadratic in t."""
+    """Write a form as a quadratic in t, from its values at the nodes. Points are affine in the steps."""
     fixed, *moving = (
         weighted((Fraction(p.terms.get(power, 0)), form) for p, form in zip(NODES.values(), values, strict=True))
         for power in ((), (PARAMETER,), (PARAMETER, PARAMETER))
@@ -33,7 +33,7 @@ def _in_t(notation: Notation, values: Sequence[Form]) -> str:
 
 
 def _notation(argument: Argument, decay: Decay, forms: Sequence[Form]) -> Notation:
-    """Introduces the symbols, with each point as an affine function of t."""
+    """Introduce the symbols, with each point as an affine function of t."""
     gamma = decay.schedule.gamma
     runs = [rate.one_step(decay.schedule.at(T), decay.contraction(T)) for T in (gamma, 2 * gamma)]
     notation, half = (notation_of(member, states[0].values()) for member, states, _ in runs)
@@ -94,9 +94,7 @@ def _decrease(argument: Argument, decay: Decay) -> None:
 def decay_blocks(decay: Decay) -> list[Block]:
     schedule, argument = decay.schedule, Argument()
     setting, contraction = schedule.first, decay.contraction(schedule.gamma)
-    steps: list[Span] = []
-    for name, value in schedule.steps_times_T.items():
-        steps += [", " if steps else " with ", Name(name), " = ", Math(f"{tex.number(value)}/T")]
+    steps = listed(schedule.steps_times_T, "/T")
     _decrease(argument, decay)
     rate.domination(argument, setting, contraction, decay.multipliers["domination"])
     rate.start(argument, setting, contraction, decay.multipliers["start"])

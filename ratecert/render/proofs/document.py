@@ -1,4 +1,4 @@
-"""A proof as blocks, before it has a format. Mathematics is held as TeX; users' text is only ever a `Name`."""
+"""Holds a proof as blocks, before it has a format. Mathematics is TeX, and a user's text is only ever a `Name`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Name:
-    """Shown letter for letter, whatever it holds."""
+    """A name is shown letter for letter, whatever it holds."""
 
     text: str
 
@@ -18,7 +18,7 @@ class Math:
 
 @dataclass(frozen=True)
 class Words:
-    """The checker's own wording, whose ASCII mathematics may be typeset."""
+    """Words are the checker's own wording, whose ASCII mathematics may be typeset."""
 
     text: str
 
@@ -40,21 +40,21 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Display:
-    """Each row is what stands before its relation, and the rest."""
+    """Each row of a display is a pair: what stands before its relation, and the rest."""
 
     rows: Sequence[tuple[str, str]]
 
 
 @dataclass(frozen=True)
 class Directive:
-    """A statement for `audit`, which stands in a comment."""
+    """A directive is a statement for `audit`, which stands in a comment."""
 
     text: str
 
 
 @dataclass(frozen=True)
 class Omission:
-    """Says what is too long to write out."""
+    """An omission says what is too long to write out."""
 
     text: str
 
@@ -71,11 +71,11 @@ def item(*spans: Span) -> Paragraph:
 
 
 def quoted_words(text: str) -> list[Block]:
-    """A paragraph for each line, and an item for each that is indented."""
+    """Make a paragraph of each line, and an item of each that is indented."""
     return [Paragraph([Words(line.strip())], item=line.startswith(" ")) for line in text.splitlines()]
 
 
 def defined(definitions: Sequence[tuple[str, str]]) -> list[Block]:
-    """The reader and the audit get the same formulas."""
+    """Write definitions for the reader and for the audit, which get the same formulas."""
     lets: list[Block] = [Directive(f"let {name} = {value}") for name, value in definitions]
     return [*lets, Display([(name, f"= {value}") for name, value in definitions])] if definitions else []

@@ -1,4 +1,4 @@
-"""What each kind of inequality is called in words. One that is missing here is shown by its name alone."""
+"""Says what each kind of inequality is called in words. One that is missing here is shown by its name alone."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Blocks as text, Markdown or LaTeX."""
+"""Writes blocks as text, Markdown or LaTeX."""
 
 import re
 import textwrap
@@ -70,7 +70,7 @@ class Text:
     def display(self, rows: Sequence[tuple[str, str]]) -> str:
         margin = min(max(len(plain(left)) for left, _ in rows), 24)
         return "\n".join(
-            f"    {plain(left * (not index)):>{margin}} {'  ' * bool(index)}{plain(line)}"
+            f"    {'':>{margin}}   {plain(line)}" if index else f"    {plain(left):>{margin}} {plain(line)}"
             for left, rest in rows
             for index, line in enumerate(wrapped(rest, TEXT_WIDTH - margin, typeset=False))
         )
@@ -106,7 +106,7 @@ class _Typeset(Text):
         return f"${tex}$"
 
     def words(self, text: str) -> str:
-        """Neighbouring signs share their dollars, since two in a row would open a display."""
+        """Typeset the signs in the words. Neighbours share their dollars, since two in a row would open a display."""
         parts = filter(None, _ASCII_MATHS.split(text))
         return "".join(
             self.math(" ".join(map(_typeset, run))) if maths else self.prose("".join(run))
@@ -130,7 +130,7 @@ class Markdown(_Typeset):
         return re.sub(r"[\\`*_\[\]<>$|&#~]", lambda sign: f"&#{ord(sign[0])};", text)
 
     def name(self, text: str) -> str:
-        """Entities, where a code span could be closed from within or be searched for comments and dollars."""
+        """Write a code span, or entities if a span could be closed from within or read for comments and dollars."""
         text = super().name(text)
         if re.fullmatch(r"[\w .,:#*=>()\[\]/+-]+", text):
             return f"`{text}`"
@@ -150,7 +150,7 @@ class Markdown(_Typeset):
 
 
 def _glyph(character: str) -> str:
-    """pdflatex stops at most characters beyond ASCII, and only the typewriter font has all those within."""
+    """Spell a character for pdflatex, which stops at most beyond ASCII. Only its typewriter font has all within."""
     code = ord(character)
     return rf"\texttt{{\symbol{{{code}}}}}" if 32 <= code < 127 else f"(U+{code:04X})"
 

@@ -1,4 +1,4 @@
-"""A formula certificate as numbered lines, and a counterexample as its point."""
+"""Writes out a formula certificate as numbered lines, and a counterexample as its point."""
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
@@ -18,7 +18,7 @@ from ratecert.render.proofs import tex
 from ratecert.render.proofs.document import Block, Display, Heading, Math, Name, Omission, item, say
 
 Spell = Callable[[Term], str]
-# For a whole file, however many links it has.
+# These limits are for a whole file, however many links it has.
 MAX_LINES, MAX_TERMS = 1500, 120
 SIGNS = {">": ">", ">=": r"\ge", "=": "="}
 REASONS = {
@@ -89,7 +89,7 @@ def _reason(line: Line, references: Mapping[Line, str]) -> str:
 
 
 def _lines(derivation: Derivation, spell: Spell, room: int) -> list[Block]:
-    """A number needs no line of its own, and nor does what an earlier line has said."""
+    """Write the lines of a derivation. A number needs no line of its own, nor does what an earlier line has said."""
     if len(derivation.steps) > room:
         return [Omission(f"the {len(derivation.steps):,} lines of this proof, which the checker has replayed.")]
     ((theory, steps),) = derivation.obligations()

@@ -1,4 +1,4 @@
-"""The proof of a bound after so many steps, which is one identity."""
+"""Writes out the proof of a bound after so many steps, which is one identity."""
 
 from ratecert.certificates.claims.horizon import Bound
 from ratecert.certificates.core.forms import ONE
@@ -20,10 +20,8 @@ def horizon_blocks(bound: Bound) -> list[Block]:
     state, _ = from_rest(fresh, setting, measure.initial, unknown_starts(fresh, setting))
     notation = notation_of(member, state.values())
     metric, initial = notation.short(bound.bounded(run)), notation.short(run.initial)
-    facts, large = (
-        cited(notation, member.facts(), bound.multipliers),
-        tex.total([(bound.bound, "I"), (bound.floor, "")]),
-    )
+    facts = cited(notation, member.facts(), bound.multipliers)
+    large = tex.total([(bound.bound, "I"), (bound.floor, "")])
     spaces, shares = setting.recurrence.spaces, at_rest(setting.schedule)
     at_start = r",\, ".join(
         f"{tex.variable(name)} = {tex.total([(x, f'{spaces[name]}_0')])}" for name, x in shares.items()

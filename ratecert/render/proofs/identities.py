@@ -1,4 +1,4 @@
-"""The heart of a proof: large - small = weighted inequalities + squares >= 0."""
+"""Writes out the heart of a proof: large - small = weighted inequalities + squares >= 0."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -26,18 +26,17 @@ IN_MEAN = (
 
 
 def chain(small: str, cited: str, large: str, rest: str) -> list[Block]:
-    """`cited` and `rest` are nonnegative sums. No vector stands in the last link, so an audit has nothing to search."""
+    """Write large - small = cited + rest >= 0. No vector stands in the last link, so an audit has nothing to search."""
     parts = [part for part in (cited, rest) if part != "0"]
     rows = [f"= {' + '.join(parts) or 0}", *(rf"\ge {part}" for part in [*parts[:-1], "0"] if parts)]
-    difference = f"{large} - {small}"
     return [
-        Display([(difference * (not index), row) for index, row in enumerate(rows)]),
+        Display([("" if index else f"{large} - {small}", row) for index, row in enumerate(rows)]),
         say("So ", Math(rf"{small} \le {large}"), "."),
     ]
 
 
 class Argument:
-    """Collects the blocks of one proof, and explains each name once."""
+    """An argument collects the blocks of one proof, and explains each name once."""
 
     def __init__(self) -> None:
         self.blocks: list[Block] = []
@@ -47,7 +46,7 @@ class Argument:
         self._remainders = count(1)
 
     def _senses(self, notation: Notation, symbols: Iterable[str]) -> dict[str, str]:
-        """By name, the definition or the meaning of these symbols and of all that those mention, in order of use."""
+        """Return the definition or the meaning of these symbols, and of all that those mention, in order of use."""
         vectors = {**notation.definitions, **notation.points}
         needed, waiting = set(), list(symbols)
         while waiting:
@@ -76,7 +75,7 @@ class Argument:
         also: Iterable[Vector] = (),
         moving: Mapping[str, str] | None = None,
     ) -> None:
-        """`moving` replaces the definitions of points that depend on the step's number."""
+        """Explain the new symbols. `moving` replaces the definitions of points that depend on the step's number."""
         (vectors, values), moving = symbols_of(forms), moving or {}
         senses = self._senses(notation, {*vectors, *values, *(symbol for v in also for symbol in v.coefficients)})
         senses = {s: sense for s, sense in senses.items() if notation.names.get(s, s) not in self._known}
@@ -93,11 +92,12 @@ class Argument:
         self.blocks += [say("Here:"), *told] if told else []
         if lets or points:
             self.blocks += [say("By the method's update,"), *defined(lets), *([Display(points)] if points else [])]
-        self.blocks += [Omission("the later points and their symbols, which go on in the same way.")] * long
+        if long:
+            self.blocks.append(Omission("the later points and their symbols, which go on in the same way."))
 
     def cite(self, name: str, formula: str, weight: str, *, equality: bool) -> str:
-        """The symbol of an inequality's slack."""
-        opening = Name(name), f" ({meaning(name)})" * bool(meaning(name)), ", with weight ", Math(weight)
+        """Cite an inequality, and return the symbol of its slack."""
+        opening = Name(name), f" ({meaning(name)})" if meaning(name) else "", ", with weight ", Math(weight)
         if (key := (formula, equality)) in self._cited:
             self.blocks.append(say(*opening, ", is ", Math(self._cited[key]), " above."))
             return self._cited[key]
@@ -111,7 +111,7 @@ class Argument:
         return slack
 
     def squares(self, notation: Notation, remainder: Form) -> tuple[str, str] | None:
-        """A name for it, and the sum. None if that is too long."""
+        """Return a name for the remainder and its sum of squares, or None if that sum is too long."""
         require_squares(remainder)
         size = len(symbols_of([remainder])[0])
         found = sum_of_squares(remainder, notation.order) if size <= MAX_VECTORS else None
@@ -120,7 +120,7 @@ class Argument:
         return f"R_{{{next(self._remainders)}}}", tex.total([*notation.products(found), *notation.values(remainder)])
 
     def shown(self, label: str) -> list[Block]:
-        """An audit would refute a chain whose definitions are missing."""
+        """Ask an audit to check a chain, unless something is omitted: without its definitions it would be refuted."""
         return [] if any(isinstance(block, Omission) for block in self.blocks) else [Directive(f"show {label}")]
 
     def _abridged(
@@ -138,7 +138,7 @@ class Argument:
     def show(
         self, label: str, notation: Notation, sides: tuple[str, str], goal: Form, cited: Cited, weights: Weights
     ) -> None:
-        """`goal` is the second of the `sides` less the first."""
+        """Prove that `goal`, which is the second of the `sides` less the first, is nonnegative."""
         (small, large), (facts, equalities) = sides, cited
         for name in facts.keys() - equalities:
             require_nonnegative(name, weights[name])
@@ -156,7 +156,7 @@ class Argument:
                 )
             )
         elif squares[1] != "0":
-            # Before the inequalities: an audit that has them in force would rewrite the squares by them.
+            # The squares come first, or an audit would rewrite them by the inequalities in force.
             self.blocks += [say("What will remain is this sum of squares:"), Directive("let {} = {}".format(*squares))]
             self.blocks += [*self.shown(f"{label}-squares"), Display([(rf"0 \le {squares[0]}", f"= {squares[1]}")])]
         if facts:
@@ -178,7 +178,7 @@ class Argument:
 
 
 def cited(notation: Notation, facts: Mapping[str, Fact], weights: Weights) -> Cited:
-    """The facts that carry weight and say something, and which of them are equations."""
+    """Return the facts that carry weight and say something, and the names of those that are equations."""
     forms = {name: notation.short(facts[name].build()) for name, weight in weights.items() if weight}
     forms = {name: form for name, form in forms.items() if form.values or form.products}
     return forms, [name for name in forms if facts[name].equality]

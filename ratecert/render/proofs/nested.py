@@ -14,7 +14,7 @@ from ratecert.render.proofs.identities import IN_MEAN, Argument
 from ratecert.render.proofs.notation import Notation
 from ratecert.render.proofs.theorem import bounded_number, trusting
 
-# What each condition holds against 1.
+# Each condition compares this side with 1.
 ALSET_SIDES = {"C1": r"\beta (\mu + l)/2", "C2": r"4 Q \alpha", "C3": "A p^T", "C4": r"1 - \theta"}
 
 

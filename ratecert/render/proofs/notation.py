@@ -1,4 +1,4 @@
-"""Short names for the symbols of a traced run, and what each of them means."""
+"""Gives short names to the symbols of a traced run, and says what each of them means."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -22,7 +22,7 @@ SADDLE = {
 
 
 def symbols_of(forms: Iterable[Form]) -> tuple[set[str], set[str]]:
-    """The vectors and the values."""
+    """Return the names of the vectors, and those of the values, that the forms use."""
     listed = list(forms)
     vectors = {name for form in listed for _, *pair in form.products for name in pair}
     return vectors, {name for form in listed for name in form.values} - {"1"}
@@ -30,13 +30,13 @@ def symbols_of(forms: Iterable[Form]) -> tuple[set[str], set[str]]:
 
 @dataclass
 class Notation:
-    """`order` has the latest gradient first and the points last. `points` are named, but are no symbols of a form."""
+    """A notation's `order` has the latest gradient first and points last. `points` are named, but are in no form."""
 
     names: dict[str, str] = field(default_factory=dict)
     meanings: dict[str, str] = field(default_factory=dict)
     definitions: Mapping[str, Vector] = field(default_factory=dict)
     points: dict[str, Vector] = field(default_factory=dict)
-    # The points at which each symbol is taken.
+    # Each symbol is taken at these points.
     places: dict[str, list[str]] = field(default_factory=dict)
     accent: str = ""
 
@@ -53,7 +53,7 @@ class Notation:
         return list(reversed(self.names))
 
     def short(self, form: Form) -> Form:
-        """Without the names that stand for a single symbol."""
+        """Rewrite a form without the names that stand for a single symbol."""
         aliases = {name: v for name, v in self.definitions.items() if name not in self.names}
         return form.substitute({name: aliases[name] for name in symbols_of([form])[0] if name in aliases})
 
@@ -106,8 +106,8 @@ def _of_sum(notation: Notation, member: UnknownSum, loose: Iterable[str]) -> Non
         alias = member.definitions[name].coefficients if name and name not in notation.names else [name]
         at = " + ".join([r"x_\star", *(notation.names.get(symbol, f"<{symbol}>") for symbol in alias if symbol)])
         kind = "value" if part.operator else "subgradient" if part.set_valued else "gradient"
-        found = ", as its prox found it" * (n in member.landed and part.set_valued)
-        less = r", less that at $x_\star$" * (len(member.parts) > 1)
+        found = ", as its prox found it" if n in member.landed and part.set_valued else ""
+        less = r", less that at $x_\star$" if len(member.parts) > 1 else ""
         notation.add(f"D{n}", "D", n, rf"the height of ${f}$ at ${at}$ above its tangent at $x_\star$")
         notation.add(f"g{n}", "g", n, f"the {kind} of ${f}$ at ${at}${found}{less}")
         root = rf"$((H - \mu)(L - H))^{{1/2}}$ times the offset of ${at}$ from $x_\star$, for the Hessian $H$ of ${f}$"
@@ -138,7 +138,7 @@ def _of_saddle(notation: Notation, model: Model, loose: Iterable[str]) -> None:
 
 
 def notation_of(member: Unknown, vectors: Iterable[Vector], accent: str = "") -> Notation:
-    """`vectors` are those of the first state. An accent keeps the names apart from those of another run."""
+    """Name a run's symbols, given the first state's `vectors`. An accent keeps them apart from another run's."""
     notation = Notation({"x*": r"x_\star"}, accent=accent)
     loose = {symbol for vector in vectors for symbol in vector.coefficients}
     if isinstance(member, UnknownSum):

@@ -1,4 +1,4 @@
-"""The proof of a rate: V falls in one step, and V bounds the metric."""
+"""Writes out the proof of a rate: V falls in one step, and V bounds the metric."""
 
 from collections.abc import Iterable
 
@@ -30,7 +30,7 @@ def _lyapunov(member: Unknown, setting: Setting, contraction: Contraction, state
 
 
 def one_step(setting: Setting, contraction: Contraction) -> tuple[Unknown, list[State], list[Form]]:
-    """The states and V on either side of a step. Calls come in the checker's order, so facts have the same names."""
+    """Return the states and V around a step. Calls come in the checker's order, so facts keep their names."""
     member = setting.unknown()
     state = member.any_state(setting.recurrence)
     before = _lyapunov(member, setting, contraction, state)
@@ -58,7 +58,7 @@ def _decrease(argument: Argument, setting: Setting, contraction: Contraction, we
 
 
 def _own_notation(argument: Argument, member: Unknown, state: State, weights: Weights) -> Notation:
-    """A long argument gets symbols of its own, or an audit would try the step's inequalities on it too."""
+    """Give a long argument symbols of its own, or an audit would try the step's inequalities on it too."""
     notation = notation_of(member, state.values())
     if len(weights) > FEW or argument.clashes(notation):
         notation = notation_of(member, state.values(), "bar")

@@ -1,4 +1,4 @@
-"""The method, the class and the measured quantities, as a statement needs them."""
+"""Writes out the method, the class and the measured quantities, as a statement needs them."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -39,7 +39,7 @@ def _rows(setting: Setting, step: Recurrence) -> list[tuple[str, str]]:
 
 
 def class_blocks(setting: Setting) -> list[Block]:
-    """In the checker's words, which come after those on the method."""
+    """Describe the class in the checker's words, which come after those on the method."""
     lines = setting_text(setting).splitlines()[1:]
     kept = [line.strip() for line in lines if line.startswith(("Class: ", "Noise: ", "  A call may get"))]
     blocks, members = quoted_words("\n".join(kept)), setting.function_class
@@ -53,10 +53,10 @@ def class_blocks(setting: Setting) -> list[Block]:
     return [*blocks, *rigid]
 
 
-def listed(values: Mapping[str, Fraction]) -> list[Span]:
+def listed(values: Mapping[str, Fraction], suffix: str = "") -> list[Span]:
     spans: list[Span] = []
     for name, value in values.items():
-        spans += [", " if spans else " with ", Name(name), " = ", Math(tex.number(value))]
+        spans += [", " if spans else " with ", Name(name), " = ", Math(tex.number(value) + suffix)]
     return spans
 
 

@@ -1,4 +1,4 @@
-"""A quadratic form as few products of short vectors. Each result is multiplied out again before it is used."""
+"""Writes a quadratic form as few products of short vectors. Each result is multiplied out again before it is used."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -36,13 +36,13 @@ def _subtract(rows: Rows, weight: Fraction, vector: Vector) -> None:
 
 
 def _direction(space: str, row: dict[str, Fraction]) -> tuple[Fraction, Vector]:
-    """The row's first entry that is not zero, and the row divided by that."""
+    """Return the row's first entry that is not zero, and the row divided by that."""
     lead = next(filter(None, row.values()))
     return lead, Vector(space, {name: x / lead for name, x in row.items() if x})
 
 
 def _completed(rows: Rows, space: str) -> list[Product]:
-    """Completes each square in turn. A vector that has none gives an inner product, shared with its like."""
+    """Complete each square in turn. A vector that has none gives an inner product, shared with its like."""
     products: list[Product] = []
     partners: dict[Vector, Vector] = {}
     for name, row in rows.items():
@@ -60,7 +60,7 @@ def _completed(rows: Rows, space: str) -> list[Product]:
 
 
 def _dominated(exact: Rows, space: str, digits: int) -> list[Product] | None:
-    """Squares with rounded entries, and then what rounding left over, which has a dominant diagonal."""
+    """Return squares with rounded entries, and then what rounding left over, which has a dominant diagonal."""
     rows, products = {i: dict(row) for i, row in exact.items()}, []
     names = list(rows)
     for index, name in enumerate(names):
@@ -87,13 +87,13 @@ def _numbers(products: Iterable[Product]) -> list[Fraction]:
 
 
 def _length(products: Sequence[Product]) -> int:
-    """A long number counts for more than its digits, since it cannot be broken across lines."""
+    """Score the length. A long number counts for more than its digits, since it cannot be broken across lines."""
     partners = [x for _, left, right in products if left != right for x in right.coefficients.values()]
     return sum((len(exact_text(abs(x))) + 6) ** 2 for x in _numbers(products) + partners)
 
 
 def _greedy(rows: Rows, space: str) -> list[Product]:
-    """Of a semidefinite form, the shortest square each time."""
+    """Split a semidefinite form into squares, taking the shortest one each time."""
     products = []
     while live := [name for name, row in rows.items() if row[name]]:
         vectors = (_direction(space, {name: rows[name][name], **rows[name]}) for name in live)
@@ -107,7 +107,7 @@ def _is_form(products: Iterable[Product], form: Form) -> bool:
 
 
 def factored(form: Form, order: Sequence[str]) -> list[Product]:
-    """The shortest way that is found. An interpolation inequality mostly comes out as it is usually written."""
+    """Return the shortest products found. An interpolation inequality mostly comes out as it is usually written."""
     products: list[Product] = []
     for space in form.spaces():
         names = list(rows := _rows(form, space, order))
@@ -122,7 +122,7 @@ def factored(form: Form, order: Sequence[str]) -> list[Product]:
 
 
 def sum_of_squares(form: Form, order: Sequence[str]) -> list[Product] | None:
-    """The shortest of a few, for a semidefinite form; or None if all have very long numbers."""
+    """Return the shortest of a few sums of squares for a semidefinite form, or None if all have very long numbers."""
     squares: list[Product] = []
     for space in form.spaces():
         rows = _rows(form, space, order)

@@ -1,4 +1,4 @@
-"""Exact numbers, sums and names as TeX, and that TeX as plain text."""
+"""Writes exact numbers, sums and names as TeX, and that TeX as plain text."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -28,7 +28,7 @@ _PLAIN = {
 def number(value: Fraction | int) -> str:
     text = exact_text(Fraction(value))
     if "/" in text:
-        return rf"{'-' * (value < 0)}\frac{{{text.lstrip('-').replace('/', '}{')}}}"
+        return rf"{'-' if value < 0 else ''}\frac{{{text.lstrip('-').replace('/', '}{')}}}"
     if "e" not in text:
         return text
     digits, exponent = text.split("e")
@@ -36,12 +36,12 @@ def number(value: Fraction | int) -> str:
 
 
 def rate(value: Fraction) -> str:
-    """Through its gap where that is the more readable."""
+    """Write a rate, through its gap where that is the more readable."""
     return f"(1 - {number(1 - value)})" if Fraction(99, 100) < value < 1 else number(value)
 
 
 def total(terms: Iterable[tuple[Fraction | int, str]]) -> str:
-    """The sum of weight * term. An empty term is 1."""
+    """Write the sum of weight * term. An empty term is 1."""
     parts = []
     for weight, term in terms:
         if weight:
@@ -60,7 +60,7 @@ def inner(left: str, right: str) -> str:
 
 
 def variable(name: str) -> str:
-    """Of a method. Its own typeface keeps it apart from the symbols of a proof."""
+    """Write a method's variable. Its own typeface keeps it apart from the symbols of a proof."""
     if name in ("x", "y"):
         return name
     letters = (r"\_" if c == "_" else c if c.isascii() and c.isalnum() else f"[U+{ord(c):04X}]" for c in name)
@@ -96,12 +96,12 @@ def _in_bracket(tex: str) -> bool:
 
 
 def _width(tex: str) -> int:
-    """A fraction is stacked, but as text it is not."""
+    """Estimate the typeset width, in which a fraction is stacked."""
     return len(plain(re.sub(r"\\frac\{\w+\}\{(\w+)\}", r"\1", tex)))
 
 
 def wrapped(tex: str, width: int, *, typeset: bool) -> list[str]:
-    """Broken before a plus or a minus: within brackets only if they fill a row, and never within a group of TeX's."""
+    """Break TeX before a plus or a minus: within brackets only if they fill a row, and never within a TeX group."""
 
     def fits(row: str) -> bool:
         return (_width(row) if typeset else len(plain(row))) <= width

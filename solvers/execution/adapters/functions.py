@@ -19,7 +19,7 @@ from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.draws import Draws
 from ratecert.solvers.arrays.floats import Floats, Indices
 
-# The oracle, the term, the points as columns, the step of a prox, and the rows: some, ALL, or None to leave it open.
+# A source takes the oracle, the term, the points as columns, a prox's step, and some rows, ALL, or None for any.
 Source = Callable[[str, int, Sequence[Array], float | None, Indices | str | None], Array]
 ALL = "all"
 
@@ -38,7 +38,7 @@ def _vector(what: str, value: Any, size: int) -> Floats:
 
 @dataclass(frozen=True)
 class Setup:
-    """What the runs of one ensemble are given. `source(run, draws)` answers that run's calls."""
+    """A setup is what the runs of one ensemble are given. `source(run, draws)` answers that run's calls."""
 
     source: Callable[[int, Draws], Source]
     sizes: Mapping[str, int]
@@ -49,7 +49,7 @@ class Setup:
 
 
 class Handle:
-    """One term, or the sum of several, as an optimiser sees it. It notes the rows that are drawn, and those used."""
+    """A handle is a term, or a sum of terms, as an optimiser sees it. It notes the rows drawn and the rows used."""
 
     def __init__(self, setup: Setup, source: Source, draws: Draws, terms: Sequence[int]) -> None:
         self.n, self._setup, self._source, self._draws, self._terms = setup.n, setup, source, draws, terms
@@ -57,7 +57,7 @@ class Handle:
         self.used: list[int] = []
 
     def sample(self, size: int | None = None) -> Any:
-        """One index below n, or an array of that many, drawn uniformly with replacement."""
+        """Draw one index below n, or an array of `size` of them, uniformly with replacement."""
         indices = self._draws.indices(1 if size is None else size, self.n)[:, 0]
         self.drawn += indices.tolist()
         return int(indices[0]) if size is None else indices
@@ -111,13 +111,13 @@ class Handle:
         return self._ask(oracle, points, None, ALL)
 
     def __call__(self, x: Any) -> Floats:
-        """An operator's value, or a function's gradient."""
+        """Return an operator's value, or a function's gradient."""
         value = self._gradient(APPLY, x)
         return np.asarray(x) - value if self._setup.is_map else value
 
 
 class Optimiser:
-    """A function that returns the next state; or is called once, for a generator or a function of no arguments.
+    """An optimiser returns the next state, or is called once to give a generator or a function of no arguments.
 
     It takes and gives either all of the certificate's variables, or only the iterate of each player.
     `numbers(k)` gives the values of the arguments that it may ask for by name.
@@ -144,7 +144,7 @@ class Optimiser:
                 f"{self.name} takes the vectors {', '.join(method.state)}, and the certificate has "
                 f"{', '.join(spaces)}: use those names, or write a generator that keeps its state and yields x"
             )
-        # The precision of the coarsest vector that it has returned.
+        # This is the precision of the coarsest vector that the optimiser has returned.
         self.epsilon = 0.0
 
     def _read(self, returned: Any, sizes: Mapping[str, int]) -> dict[str, Floats]:
@@ -163,7 +163,7 @@ class Optimiser:
     def steps(
         self, handles: Sequence[Handle], state: Mapping[str, Floats], sizes: Mapping[str, int]
     ) -> Iterator[dict[str, Floats]]:
-        """Of one run."""
+        """Yield the states of one run, step by step."""
         for k in range(10**12):
             numbers = self._numbers(k)
             returned = self._function(
@@ -176,7 +176,7 @@ class Optimiser:
             yield (state := self._read(returned, sizes))
 
     def handles(self, setup: Setup, run: int) -> list[Handle]:
-        """The last is the sum of the terms that are left."""
+        """Return a handle for each term that the optimiser takes. The last is the sum of the terms that are left."""
         if self._terms > setup.terms:
             raise InputError(f"{self.name} takes {self._terms} terms, and the certificate's class has {setup.terms}")
         draws = Draws(setup.seed, range(run, run + 1))
@@ -186,7 +186,7 @@ class Optimiser:
 
 
 class Copies:
-    """Steps an ensemble. At k = 0 the optimiser starts afresh from the state; later it goes on from its own."""
+    """Copies of an optimiser step an ensemble. At k = 0 each starts from the given state, and later from its own."""
 
     def __init__(self, optimiser: Optimiser, setup: Setup, runs: int) -> None:
         self._optimiser, self._sizes = optimiser, setup.sizes

@@ -19,7 +19,7 @@ SIGNATURE: list[Any] = [*[ctypes.c_void_p] * 2, *[ctypes.c_int64] * 3, ctypes.c_
 
 
 class NoBuild(Exception):
-    """There is no working compiler."""
+    """A kernel cannot be built, since there is no working compiler."""
 
 
 def _run(command: list[str], source: str) -> subprocess.CompletedProcess[str]:
@@ -31,19 +31,19 @@ def _probed(setting: str, _path: str | None) -> tuple[list[str], str]:
     for name in [setting] if setting else ["cc", "gcc", "clang"]:
         for tuning in TUNINGS:
             with suppress(OSError, ValueError):
-                command = [*shlex.split(name), *tuning[: "-march" not in name]]
+                command = shlex.split(name) + ([] if "-march" in name else tuning)
                 if (macros := _run([*command, "-E", "-dM", "-x", "c", "-"], "").stdout).count("__GNUC__"):
                     return command, macros
     raise NoBuild(f"CC={setting} is no working C compiler" if setting else "no C compiler was found")
 
 
 def compiler() -> tuple[list[str], str]:
-    """Its command, and its predefined macros, which tell its version and what the processor can do."""
+    """Return the compiler's command and its predefined macros, which tell its version and what the processor can do."""
     return _probed(os.environ.get("CC", ""), os.environ.get("PATH"))
 
 
 def _build(command: list[str], source: str, target: Path) -> None:
-    """Under another name at first, so that a process that looks for it finds all of it or nothing."""
+    """Compile under another name at first, so that a process that looks for the target finds all of it or nothing."""
     with TemporaryDirectory(dir=target.parent) as folder:
         done = _run([*command, *FLAGS, "-x", "c", "-", "-o", f"{folder}/kernel.so", "-lm"], source)
         if done.returncode:
@@ -61,7 +61,7 @@ def _loaded(command: list[str], source: str, target: Path) -> ctypes.CDLL:
 
 
 def built(source: str) -> Callable[..., None]:
-    """The source's function `launch`."""
+    """Compile the source, or load its cached build, and return its function `launch`."""
     from platformdirs import user_cache_path
 
     command, macros = compiler()

@@ -1,4 +1,4 @@
-"""Where a kernel runs. Its array has a column for each run, and stays there between launches."""
+"""Defines where a kernel runs. Its array has a column for each run, and stays there between launches."""
 
 import os
 from abc import ABC, abstractmethod
@@ -15,14 +15,14 @@ from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.execution.kernels.builds import built
 from ratecert.solvers.execution.kernels.programs import TILE, source_of
 
-# A multiple of the runs in a vector, on every processor.
+# This is a multiple of the runs in a vector, on every processor.
 LANES = 4
 # A thread is worth waking for so many operations.
 SHARED_FROM, THREADS_IN_BLOCK = 500_000, 128
 
 
 class Launch(NamedTuple):
-    """The array's first column is that of `first_run`. Each run takes about `work` operations."""
+    """A launch is one call of a kernel. Its first column is `first_run`, and each run takes about `work` operations."""
 
     seed: int
     first_run: int
@@ -40,7 +40,7 @@ def cores() -> int:
 
 
 def padded(runs: int, tile: int) -> int:
-    """Columns come in whole tiles."""
+    """Round a number of runs up to whole tiles of columns."""
     return -(-runs // (LANES * tile)) * LANES * tile
 
 
@@ -51,7 +51,7 @@ def shares(columns: int, parts: int, tile: int) -> list[tuple[int, int]]:
 
 class Device(ABC):
     xp: Any = np
-    # BLAS is the faster past this side of a matrix. Then the limits on a run's numbers and a launch's operations.
+    # BLAS is the faster past this side of a matrix. The others limit a run's numbers and a launch's operations.
     most_side, most_held, most_work = 32, 20_000, 10**9
 
     @abstractmethod
@@ -68,7 +68,7 @@ class Device(ABC):
         ]
 
     def _block(self, fills: list[Kernel], stream: int, seed: int, runs: range, position: int, count: int) -> Any:
-        """Uniform numbers pick rows, which some problems do on the host."""
+        """Draw a block of numbers. Uniform ones go to the host, where some problems use them to pick rows."""
         array = self.xp.empty((WIDTHS[stream] * count, padded(len(runs), TILE)))
         fills[stream](array, Launch(seed, runs.start, position, position + count, 160 * count, TILE))
         return self.to_host(array[:, : len(runs)]) if stream == UNIFORMS else array[:, : len(runs)]
@@ -79,7 +79,7 @@ class Device(ABC):
 
 @cache
 def _threads(_process: int) -> ThreadPoolExecutor:
-    """A forked process needs threads of its own."""
+    """Return the thread pool of a process, since a forked process needs threads of its own."""
     return ThreadPoolExecutor()
 
 
@@ -105,7 +105,7 @@ class Cpu(Device):
 
 
 class Cuda(Device):
-    """What a thread holds beyond its registers lies in slow memory, which is reserved for every thread at once."""
+    """On a GPU, what a thread holds beyond its registers lies in slow memory, reserved for every thread at once."""
 
     most_held, most_work = 2000, 10**11
 

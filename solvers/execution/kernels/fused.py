@@ -1,4 +1,4 @@
-"""An ensemble that a kernel advances."""
+"""Advances an ensemble in a kernel."""
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
@@ -16,12 +16,15 @@ from ratecert.solvers.execution.kernels.programs import Measure, Step, compiled
 
 
 def as_state(spaces: Mapping[str, str], arrays: Sequence[Any]) -> State:
-    """From the first of the arrays."""
+    """Make a state from the leading arrays, one for each variable."""
     return {name: Batch(array, space) for (name, space), array in zip(spaces.items(), arrays, strict=False)}
 
 
 class Fused:
-    """Raises `Untraceable` for work that is better left to arrays. The first arrays have a column for each run."""
+    """A fused ensemble is advanced by one kernel. The `first` arrays have a column for each run.
+
+    The constructor raises `Untraceable` for work that is better left to arrays.
+    """
 
     def __init__(self, device: Device, first: Sequence[Floats], step: Step, measure: Measure, seed: int) -> None:
         self.program = program = compiled([len(array) for array in first], first[0].shape[1], step, measure)
@@ -34,7 +37,7 @@ class Fused:
         self._array = device.xp.asarray(np.ascontiguousarray(np.pad(rows, ((0, 0), (0, spare)), "edge")))
 
     def advance(self, until: int, progress: Progress = silent, total: int | None = None) -> Floats:
-        """The readings after that step, with a row for each. A launch is short, so that Ctrl-C is heard."""
+        """Run until that step and return the readings, one in each row. A launch is short, so that Ctrl-C is heard."""
         most = max(1, self._device.most_work // (self.program.work * self._array.shape[1]))
         while True:
             steps = min(most, until - self.steps)

@@ -13,7 +13,7 @@ from ratecert.solvers.monitors.horizon import Stretch
 
 
 class FusedRunner:
-    """The kernel's state is the starts, the runner's allowance, the last state, and the numbers of the last stretch."""
+    """A kernel runs each horizon, and holds the starts, the runner's `shift`, the last state and the last `Stretch`."""
 
     def __init__(
         self,

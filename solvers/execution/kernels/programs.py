@@ -1,4 +1,4 @@
-"""From traced work to C. Only fixed words and whole numbers reach the source: no name, and no value."""
+"""Turns traced work into C. Only fixed words and whole numbers reach the source: no name does, and no value."""
 
 import math
 from collections import Counter
@@ -16,7 +16,7 @@ from ratecert.solvers.arrays.nodes import SPELLINGS, Graph, Node
 
 LEAVES = {"state": "s", "normals": "normals", "uniforms": "uniforms"}
 PRODUCTS = ("by_rows", "by_columns", "picked_times", "picked_sum")
-# The vectors of runs in a tile, where there are enough runs and a tile still fits the processor's nearest caches.
+# A tile has this many vectors of runs, if there are enough runs and it still fits the processor's nearest caches.
 TILE, TILED_FROM, TILED_UP_TO = 4, 32, 600
 # The arrays of the state, the step's number and its random numbers give the next arrays.
 Step = Callable[[list[Node], Node, Graph], Sequence[Any]]
@@ -30,7 +30,7 @@ def source_of(numbers: Mapping[str, int], functions: str, kernel: str) -> str:
 
 @dataclass(frozen=True)
 class Program:
-    """The state has arrays of these `sizes`, and after them the `readings`. A step takes about `work` operations.
+    """A program's state has arrays of these `sizes`, and then the `readings`. A step takes about `work` operations.
 
     One run holds `held` numbers at a time. `side` is the shorter side of the largest dense matrix.
     """
@@ -55,7 +55,7 @@ def _reached(results: Sequence[Node]) -> list[Node]:
 
 
 class _Body:
-    """An elementwise node with one use is written into its user's loop, unless it is slow or would be repeated."""
+    """A body is the C of some nodes. An elementwise node used once is inlined, unless it is slow or would repeat."""
 
     def __init__(self, results: Sequence[Node]) -> None:
         self._results, self.nodes = results, _reached(results)
@@ -117,7 +117,7 @@ def _work(node: Node) -> int:
 
 
 def compiled(sizes: Sequence[int], runs: int, step: Step, measure: Measure) -> Program:
-    """Raises `Untraceable` for work that has no kernel."""
+    """Trace a step and its measure into a program. Raise `Untraceable` for work that has no kernel."""
     graph = Graph()
     state = [graph.node("state", size, place=at) for at, size in zip(accumulate(sizes, initial=0), sizes, strict=False)]
     after, readings = ([graph.of(x) for x in part] for part in (step(state, graph.node("k", 1), graph), measure(state)))

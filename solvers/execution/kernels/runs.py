@@ -14,13 +14,13 @@ from ratecert.solvers.execution.stepping import Step
 from ratecert.solvers.monitors.contraction import Watch, Watched
 from ratecert.solvers.monitors.readings import Gauge, Reading
 
-# It gives the step that takes its random numbers from these draws.
+# A stepping gives the step that takes its random numbers from these draws.
 Stepping = Callable[[Draws], Step]
 
 
 @dataclass
 class KernelRun:
-    """A kernel is traced from this, and is then read every `stride` steps."""
+    """A kernel run is the work that a kernel is traced from. The kernel is then read every `stride` steps."""
 
     stepping: Stepping
     gauge: Gauge
@@ -59,7 +59,7 @@ class KernelAtCheckpoints:
 
 
 class KernelEveryStep:
-    """The kernel also holds sqrt(V) to the `factor` in every step, from the reading at the `start`."""
+    """This stepper's kernel holds sqrt(V) to the `factor` in every step, from the reading at the `start`."""
 
     def __init__(self, device: Device, run: KernelRun, start: Reading, factor: float) -> None:
         def step(arrays: list[Any], k: Any, draws: Draws) -> list[Any]:

@@ -1,1 +1,1 @@
-"""Problems as means of n components, for mini-batches and variance reduction."""
+"""Writes problems as means of n components, for mini-batches and variance reduction."""

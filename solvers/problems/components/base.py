@@ -1,4 +1,4 @@
-"""What a run needs from a mean of n components."""
+"""Defines what a run needs from a mean of n components."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from ratecert.solvers.arrays.backends import Array
 from ratecert.solvers.arrays.floats import Indices
 
 DIGITS = 4
-# Covers the relative error of a sum of up to a million positive doubles.
+# This covers the relative error of a sum of up to a million positive doubles.
 MARGIN = 1 + Fraction(1, 10**9)
 
 
@@ -22,9 +22,9 @@ class Components(ABC):
     # Every component holds (ridge/2)|x|^2. Without it, each has an L-Lipschitz gradient, and outside min-max is convex.
     ridge: Fraction = Fraction(0)
     L: Fraction
-    # Bounds on the variance of one component's gradient, as the parameters of a certificate.
+    # These bound the variance of one component's gradient, as the parameters of a certificate.
     variances: Weights
 
     @abstractmethod
     def gradient(self, oracle: str, points: Sequence[Array], rows: Indices) -> Array:
-        """For each run, the mean over its column of `rows`."""
+        """Return each run's mean gradient over the components in its column of `rows`."""

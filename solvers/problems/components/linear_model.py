@@ -1,4 +1,4 @@
-"""The mean of loss(a_i x, i) over the rows a_i of a table, plus a ridge; with bounds that allow for rounding."""
+"""Defines the mean of loss(a_i x, i) over a table's rows a_i, plus a ridge, with bounds that allow for rounding."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -11,7 +11,7 @@ from ratecert.solvers.arrays.floats import Floats, Indices
 from ratecert.solvers.problems.components.base import Components, above
 from ratecert.solvers.problems.components.picked import Picked
 
-# The derivative of the loss, from the array module, the products a_i x and the targets.
+# A slope gives the derivative of the loss, from the array module, the products a_i x and the targets.
 Slope = Callable[[Any, Array, Array], Array]
 
 
@@ -44,7 +44,7 @@ class LinearModel(Components):
         error = np.linalg.norm(widest) * (misplaced + (self.n + 16) * np.abs(slopes).max())
         error = EPSILON * (error + 4 * self._ridge * np.linalg.norm(x))
         mean = rows.T @ slopes / self.n
-        # No less than the norm of the true gradient at `solution`.
+        # This is no less than the norm of the true gradient at `solution`.
         self.residual = float(np.linalg.norm(mean + self._ridge * x) + error)
         spread = np.sqrt(((rows * slopes[:, None] - mean) ** 2).sum() / self.n)
         self.variance_at_solution = above((spread + 2 * error + float(self.L / pl) ** 0.5 * self.residual) ** 2)

@@ -1,4 +1,4 @@
-"""Some rows of a table for each run, or all of them: on arrays, or in a kernel."""
+"""Picks some rows of a table for each run, or all of them, on arrays or in a kernel."""
 
 import numpy as np
 
@@ -18,13 +18,13 @@ class Picked:
             self.target = xp.reshape(xp.take(target, flat), rows.shape)
 
     def times(self, v: Array) -> Array:
-        """Each a_i v."""
+        """Return a_i v for each picked row a_i."""
         if isinstance(self._rows, Node):
             return self._rows.picked_times(self._features, v)
         return self._features @ v if self._rows is None else self._xp.vecdot(self._features, v.T)
 
     def mean(self, weights: Array) -> Array:
-        """Of weight_i a_i."""
+        """Return the mean of weight_i a_i over the picked rows a_i."""
         features, count = self._features, weights.shape[0]
         if isinstance(self._rows, Node):
             return self._rows.picked_sum(features, weights) / count

@@ -1,4 +1,4 @@
-"""Robust least squares by rows: f_i = n ((a_i x - y_i)^2 - w (y_i - t_i)^2)."""
+"""Splits robust least squares by rows, as f_i = n ((a_i x - y_i)^2 - w (y_i - t_i)^2)."""
 
 from collections.abc import Sequence
 from fractions import Fraction

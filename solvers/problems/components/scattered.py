@@ -1,4 +1,4 @@
-"""Components for a problem without data: f_i = f + s_i (f - its ridge) + a linear function.
+"""Makes components for a problem without data, as f_i = f + s_i (f - its ridge) + a linear function.
 
 The s_i are spread evenly over [-1/2, 1/2], and the linear functions have mean 0 and slopes of at most 1/2.
 """
@@ -20,7 +20,7 @@ COMPONENTS, MAX_NUMBERS = Fraction(100), 10**7
 
 
 class Scattered(Components):
-    """`sizes` gives the dimension of each space, and `constants` those of f: mu and L, or the blocks."""
+    """These components scatter f. `sizes` has each space's dimension, and `constants` f's mu and L, or its blocks."""
 
     def __init__(
         self,
@@ -46,11 +46,8 @@ class Scattered(Components):
             growth = {"sigma2_xa": 2 * c.L_g, "sigma2_xb": 2 * c.L_xy**2 / c.mu_y, "sigma2_yb": c.L_yy}
             self.L = Fraction(3, 2) * c.L
         else:
-            growth, self.ridge, self.L = (
-                {"sigma2_gap": constants["L"]},
-                constants["mu"],
-                Fraction(3, 2) * constants["L"],
-            )
+            growth = {"sigma2_gap": constants["L"]}
+            self.ridge, self.L = constants["mu"], Fraction(3, 2) * constants["L"]
         self.variances = {"sigma2": Fraction(1, 2), **growth}
 
     def gradient(self, oracle: str, points: Sequence[Array], rows: Indices) -> Array:

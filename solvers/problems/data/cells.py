@@ -1,4 +1,4 @@
-"""Numbers as spreadsheets write them: with a decimal point or a decimal comma, and perhaps with digits in groups."""
+"""Reads numbers as spreadsheets write them: with a decimal point or comma, and perhaps with digits in groups."""
 
 import re
 from decimal import Decimal
@@ -24,7 +24,7 @@ class Notation:
         return len(cell) <= MAX_LENGTH and self._number.fullmatch(cell) is not None
 
     def number(self, cell: str, largest: int = LARGEST) -> Decimal:
-        """Raises ValueError with what is wrong, as a phrase that follows the cell."""
+        """Read a cell, or raise ValueError with what is wrong, as a phrase that follows the cell."""
         if not self.reads(cell):
             raise ValueError("is not a number" if len(cell) <= MAX_LENGTH else f"is over {MAX_LENGTH} characters long")
         digits, _, exponent = cell.translate(self._plain).lower().partition("e")
@@ -34,7 +34,7 @@ class Notation:
         return Decimal(f"{digits}e{exponent or 0}")
 
     def usual_numbers(self, cells: tuple[str, ...]) -> list[Decimal] | None:
-        """The fast way through a column; None if some cell must be looked at singly."""
+        """Read a whole column the fast way, or return None if some cell must be looked at singly."""
         text = "\0".join(cells) + "\0"
         if text.count("\0") != len(cells) or not self._usual_column.fullmatch(text):
             return None

@@ -1,4 +1,4 @@
-"""The features A and the target t of a table: in doubles for the run, and as an exact Gram matrix for the constants."""
+"""Reads a table's features A and target t: in doubles for the run, and as an exact Gram matrix for the constants."""
 
 from dataclasses import dataclass
 from decimal import MAX_PREC, Decimal, localcontext
@@ -15,7 +15,7 @@ from ratecert.solvers.problems.data.table import Table
 
 @dataclass(frozen=True)
 class Design:
-    """`gram` is [B t]' [B t], exactly, and A is B with each column divided by the root of its `divisor`."""
+    """A design's `gram` is exactly [B t]' [B t], where A is B with each column divided by the root of its divisor."""
 
     features: Floats
     target: Floats
@@ -24,7 +24,7 @@ class Design:
 
 
 def exact_gram(columns: list[list[Decimal]]) -> fmpq_mat:
-    """Of the columns, and of a last column of ones."""
+    """Return the exact Gram matrix of the columns and of a last column of ones."""
     # An exact sum has the exponent of its finest term.
     places = [-min(0, int(sum(column, Decimal(0)).as_tuple().exponent)) for column in columns]
     scaled = [list(map(int, map(Decimal(10**n).__mul__, column))) for column, n in zip(columns, places, strict=True)]

@@ -1,4 +1,4 @@
-"""The returns of some assets, with a row for each period: from a CSV file, or synthetic."""
+"""Reads the returns of some assets, with a row for each period, from a CSV file, or makes synthetic ones."""
 
 from dataclasses import dataclass
 from decimal import MAX_PREC, localcontext
@@ -24,7 +24,7 @@ class Returns:
 
 
 def synthetic() -> Returns:
-    """Each asset is a multiple of one market, plus a return of its own."""
+    """Make returns in which each asset is a multiple of one market, plus a return of its own."""
     market, own = np.split(Draws(0, range(PERIODS)).normals(1 + ASSETS).T, [1], axis=1)
     table = np.linspace(0.5, 1.5, ASSETS) * (0.006 + 0.04 * market) + 0.002 + 0.05 * own
     return Returns(
@@ -33,7 +33,7 @@ def synthetic() -> Returns:
 
 
 def read_returns(table: Table, progress: Progress) -> Returns:
-    """The rank of the covariance is found exactly, from the decimals in the file."""
+    """Read returns, and refuse a singular covariance. Its rank is found exactly, from the decimals in the file."""
     width = len(table.names)
     gram, blocks = fmpq_mat(width + 1, width + 1), []
     with localcontext(prec=MAX_PREC):

@@ -1,4 +1,4 @@
-"""What least squares needs to know of A' A: its exact rank, enclosures of its extreme eigenvalues, and a factor."""
+"""Finds what least squares needs of A' A: its exact rank, enclosures of its extreme eigenvalues, and a factor."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -20,7 +20,7 @@ PRECISIONS = (256, 512, 1024, 2048, 4096, 8192, 16384)
 
 @dataclass(frozen=True)
 class Spectrum:
-    """Every nonzero eigenvalue lies in [least, greatest], and |A| <= norm.
+    """A spectrum says that every nonzero eigenvalue of A' A lies in [least, greatest], and that |A| <= norm.
 
     |A x - t|^2 exceeds its minimum by |factor @ x - projected|^2. The minimiser is given where it is unique.
     """
@@ -54,7 +54,7 @@ def _tight(ball: arb) -> arb:
 
 
 def _above_eigenvalues(matrix: arb_mat) -> arb:
-    """For positive eigenvalues, trace(M^m)^(1/m) is at least the greatest and at most n^(1/m) times it."""
+    """Return trace(M^m)^(1/m), which for n positive eigenvalues is from 1 to n^(1/m) times the greatest."""
     for _ in range(SQUARINGS):
         matrix = matrix * matrix
     return (_tight(matrix.trace()).log() / 2**SQUARINGS).exp()
@@ -71,7 +71,7 @@ def _cholesky(gram: arb_mat, pivots: list[int]) -> arb_mat:
 
 
 def _enclose(design: Design, pivots: list[int], combinations: fmpq_mat) -> Spectrum:
-    """With G = C' G_pp C and A' A = D G D, the nonzero eigenvalues are those of G_pp C D^2 C', which is invertible."""
+    """Enclose the nonzero eigenvalues of A' A = D C' G_pp C D, which are those of the invertible G_pp C D^2 C'."""
     width, mixing = len(design.divisors), arb_mat(combinations)
     independent = arb_mat(fmpq_mat([[design.gram[i, j] for j in pivots] for i in pivots]))
     compressed = independent * (mixing * arb_mat(diagonal([1 / d for d in design.divisors])) * mixing.transpose())

@@ -1,4 +1,4 @@
-"""A CSV file of numbers under a header, read exactly and a few rows at a time."""
+"""Reads a CSV file of numbers under a header, exactly and a few rows at a time."""
 
 import csv
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ def lines_of(stream: TextIO) -> Iterator[str]:
 
 
 def rows_of(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
-    """The rows that hold anything, with their line numbers, less any blank cells at the end."""
+    """Yield the rows that hold anything, with their line numbers, less any blank cells at the end."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     for cells in reader:
         while cells and not cells[-1].strip():
@@ -53,7 +53,7 @@ class _Header:
     names: list[str]
 
     def matches(self, target: str) -> list[int]:
-        """The columns of that name; letter case counts only where it tells two apart."""
+        """Return the columns of that name. Letter case counts only where it tells two apart."""
         name = " ".join(target.split())
         exact = [index for index, other in enumerate(self.names) if other == name]
         return exact or [index for index, other in enumerate(self.names) if other.casefold() == name.casefold()]
@@ -70,7 +70,7 @@ def _candidates(stream: TextIO, delimiters: tuple[str, ...]) -> Iterator[_Header
 
 
 def _find_header(stream: TextIO, target: str | None, *, dated: bool) -> _Header:
-    """The widest row that names the target, or the last of several such. What stands above it is a title."""
+    """Find the widest row that names the target, or the first of several such. What stands above it is a title."""
     for delimiters in DELIMITERS:
         rows = list(_candidates(stream, delimiters))
         if named := [row for row in rows if target and row.matches(target)]:
@@ -89,7 +89,7 @@ def _find_header(stream: TextIO, target: str | None, *, dated: bool) -> _Header:
 
 
 class Table:
-    """`names` are the features' and then the target's, which is also the order of the columns in `chunks`.
+    """A table's `names` are the features' and then the target's, which is also the order of the columns in `chunks`.
 
     A `dated` table has only features. Its dates are skipped, in a first column without a name too, and so is `target`.
     """
@@ -113,7 +113,7 @@ class Table:
         return (row for row in rows_of(lines_of(self._stream), self._header.delimiter) if row[0] > self._header.line)
 
     def _notation_in_use(self) -> Notation:
-        """The first cell that reads only one way decides. 1,234 reads both ways, as does 1.234 beside tabs."""
+        """Let the first cell that reads only one way decide. 1,234 reads both ways, as does 1.234 beside tabs."""
         ambiguous = None
         for line, cells in self._body():
             kept = (cells[index] for index in sorted(self._order) if index < len(cells))
@@ -161,7 +161,7 @@ class Table:
         return [numbers[index] or unusual[index] for index in self._order]
 
     def chunks(self, progress: Progress) -> Iterator[list[list[Decimal]]]:
-        """Successive rows, as a list of columns."""
+        """Yield successive groups of rows, each as a list of columns."""
         body, count = self._body(), 0
         while rows := list(islice(body, CELLS_AT_ONCE // len(self.names))):
             count += len(rows)
@@ -183,7 +183,7 @@ def open_table(path: Location, target: str | None, decimal: str | None, *, dated
 
 @contextmanager
 def opened(path: Location) -> Iterator[TextIO]:
-    """Any fault in the data, while the file is open, is reported with its name."""
+    """Open a text file, and report any fault in the data with the file's name."""
     try:
         if Path(path).stat().st_size > MAX_BYTES:
             raise InputError(f"it is larger than the limit of {MAX_BYTES:,} bytes")

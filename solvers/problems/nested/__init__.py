@@ -1,1 +1,1 @@
-"""Bilevel, min-max and compositional problems, and runs of ALSET on them."""
+"""Defines the bilevel, min-max and compositional problems that ALSET runs on."""

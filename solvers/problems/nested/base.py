@@ -1,4 +1,4 @@
-"""What a run of ALSET needs from a nested problem."""
+"""Defines what a run of ALSET needs from a nested problem."""
 
 import math
 from abc import ABC, abstractmethod
@@ -15,15 +15,15 @@ from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.draws import Draws
 from ratecert.solvers.arrays.floats import Floats
 
-# What an oracle takes its sample from, such as the rows of a batch. With None it is exact.
+# An oracle takes its sample from this, such as the rows of a batch. With None it is exact.
 Sample = Any
-# The relative error of a y* that is found by iteration, and of a gap that is a difference of two values.
+# These are the relative errors of a y* that is found by iteration, and of a gap that is a difference of two values.
 SOLVED_TO, VALUE_ERROR = 1e-9, 2.0**-42
 MAX_KAPPA = 10**5
 
 
 class Truth(NamedTuple):
-    """At each column of x: F(x) - F_low, which may be off by `blur`; grad F(x); and y*(x).
+    """The truth at each column of x is F(x) - F_low, which may be off by `blur`, with grad F(x) and y*(x).
 
     `steepness` is the size of the terms that cancel in a gradient of f, or between its two parts.
     """
@@ -36,23 +36,23 @@ class Truth(NamedTuple):
 
 
 class NestedProblem(ABC):
-    """Points are arrays of shape (dimension, runs) on the back end. Each class needs only some of the oracles."""
+    """A nested problem's points have the shape (dimension, runs) on the back end. A class needs only some oracles."""
 
     backend: Backend
     class_name: str
     warnings: tuple[str, ...] = ()
-    # The assumption that it is known to break, if any. Its constants are then steps that only serve to run it.
+    # This names an assumption that the problem breaks, if any. Its constants are then steps that only serve to run it.
     broken: str | None = None
-    # Whether it draws samples of its own, and the relative error of its `truth`.
+    # The problem may draw samples of its own, and its `truth` has this relative error.
     is_random, accuracy = False, 0.0
-    # The rows that a batch is drawn from, for f and for g.
+    # A batch is drawn from this many rows, for f and for g.
     counts: tuple[int, int] | None = None
-    # The size of the solution: rounding errors are of that size even where the iterates are small.
+    # This is the size of the solution. Rounding errors are of that size even where the iterates are small.
     reach = 0.0
 
     @abstractmethod
     def constants(self, batch: int | None, noise: Fraction) -> Weights:
-        """They leave out the Gaussian noise's own share of sigma2_f, and of the inner variance."""
+        """Return the constants, less the Gaussian noise's own share of sigma2_f and of the inner variance."""
 
     @abstractmethod
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]: ...
@@ -73,7 +73,7 @@ class NestedProblem(ABC):
         raise InputError("this problem has no exact solve of its lower level: leave out --estimator exact")
 
     def sampler(self, draws: Draws, batch: int | None, seed: int, runs: range) -> Callable[[int], Sample]:
-        """Gives a fresh sample for f, at the level 0, or for g."""
+        """Return a function that gives a fresh sample for f, at the level 0, or for g, at the level 1."""
         if batch is None:
             return lambda level: None
         counts = self.counts
@@ -83,16 +83,16 @@ class NestedProblem(ABC):
 
     @abstractmethod
     def truth(self, x: Array, y: Array) -> Truth:
-        """y is a guess at y*(x)."""
+        """Work out the truth at x, where y is a guess at y*(x)."""
 
 
 class Iterated(NestedProblem):
-    """A problem whose y* and grad F are found by iterating its exact oracles."""
+    """An iterated problem finds its y* and grad F by iterating its exact oracles."""
 
     accuracy = SOLVED_TO
 
     def __init__(self, mu: Fraction, top: Fraction, L_y: Fraction) -> None:
-        """The spectrum of g_yy lies from mu to top."""
+        """Take the spectrum of g_yy to lie from mu to top."""
         if top > MAX_KAPPA * mu:
             raise InputError(
                 f"y* is found by iteration, which needs l_g1/mu_g within the limit of {MAX_KAPPA:,}: rescale the "
@@ -102,13 +102,13 @@ class Iterated(NestedProblem):
 
     @abstractmethod
     def gap(self, x: Array, y: Array) -> tuple[Floats, Floats]:
-        """f - F_low, and the size of the terms of that difference."""
+        """Return f - F_low, and the size of the terms of that difference."""
 
     def hessian(self, x: Array, y: Array) -> Callable[[Array], Array]:
         return partial(self.g_yy, x, y, sample=None)
 
     def zero_of(self, field: Callable[[Array], Array], point: Array, size: Floats) -> Array:
-        """By gradient descent, with momentum where that is the faster. `size` is the square of a length to go by."""
+        """Find a zero by gradient descent, with momentum if that is faster. `size` is a typical squared length."""
         (mu, top), squares, last = self._curvatures, self.backend.squares, point
         root = math.sqrt(top / mu)
         step, momentum = (2 / (mu + top), 0.0) if root < 3 else (1 / top, (root - 1) / (root + 1))

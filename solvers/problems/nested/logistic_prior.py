@@ -1,4 +1,4 @@
-"""g = the logistic training loss + lam |y - x|^2/2, and f = the logistic loss on held-out rows. F is not convex."""
+"""Defines g = the logistic training loss + lam |y - x|^2/2, and f = the held-out logistic loss. F is not convex."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -14,7 +14,7 @@ from ratecert.solvers.problems.nested.base import Iterated, Sample
 from ratecert.solvers.problems.nested.rows import Rows, above, as_ball, greatest, held_out, precise
 from ratecert.solvers.problems.regression import signs_of, weight_or
 
-# Above the greatest third derivative of the loss, 1/(6 sqrt 3).
+# This is above the greatest third derivative of the loss, 1/(6 sqrt 3).
 THIRD = Fraction(963, 10**4)
 
 
@@ -30,7 +30,7 @@ class LogisticPrior(Iterated):
 
     @precise()
     def constants(self, batch: int | None, noise: Fraction) -> Weights:
-        """Each slope of the loss is at most 1, and each curvature 1/4. l_g2 comes from Cauchy-Schwarz over the rows."""
+        """Use that the loss has slopes up to 1 and curvatures up to 1/4. Cauchy-Schwarz over the rows gives l_g2."""
         training, validation, lam = self._training.moments, self._validation.moments, as_ball(self._lam)
         inner, outer = greatest(training.second), greatest(validation.second).max(lam / 10**30)
         fourth = greatest(training.weighted(training.squares))
@@ -43,8 +43,8 @@ class LogisticPrior(Iterated):
         return {"mu_g": self._lam, "l_gxy": self._lam, **{name: above(ball) for name, ball in found.items()}}
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
-        """The first run starts at zero, and the others where the margins are about 1."""
-        x, y = self.reach * (run > 0) * random.standard_normal((2, self._size))
+        """Start the first run at zero, and the others where the margins are about 1."""
+        x, y = (self.reach if run else 0.0) * random.standard_normal((2, self._size))
         return x, y
 
     def _gradient(self, rows: Rows, y: Array, sample: Sample) -> Array:
@@ -68,7 +68,7 @@ class LogisticPrior(Iterated):
         return -float(self._lam) * v
 
     def gap(self, x: Array, y: Array) -> tuple[Floats, Floats]:
-        """F_low is 0."""
+        """Return the validation loss as both the gap and its size, since F_low is 0."""
         xp, margins = self.backend.xp, self._validation.batch(None).times(y)
         loss = self.backend.to_host(xp.mean(xp.logaddexp(xp.zeros_like(margins), -margins), axis=0))
         return loss, loss

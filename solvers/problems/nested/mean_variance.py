@@ -1,4 +1,4 @@
-"""F(x) = -rb x + lam x' Cov x for returns r_i of mean rb, as f(m(x)).
+"""Writes F(x) = -rb x + lam x' Cov x, for returns r_i of mean rb, as a composition f(m(x)).
 
 The inner map is (x, r_i x), and f(u, v) is the mean of -r_j u + lam (r_j u - v)^2.
 """
@@ -24,11 +24,8 @@ class MeanVariance(NestedProblem):
     @precise()
     def __init__(self, backend: Backend, returns: Returns, *, lam: Fraction) -> None:
         table, self.backend, self.warnings = returns.table, backend, returns.warnings
-        self._lam, self._rows, self.counts = (
-            weight_or("lam", lam, lam),
-            Rows(backend, table, table[:, 0]),
-            (len(table),) * 2,
-        )
+        self._lam = weight_or("lam", lam, lam)
+        self._rows, self.counts = Rows(backend, table, table[:, 0]), (len(table), len(table))
         ones, rows = arb_mat([[1]] * len(table)), self._rows.moments.rows
         self._mean = rows.transpose() * ones / len(table)
         self._centred = Moments(rows - ones * self._mean.transpose())
@@ -41,7 +38,7 @@ class MeanVariance(NestedProblem):
 
     @precise()
     def constants(self, batch: int | None, noise: Fraction) -> Weights:
-        """With c_j = r_j - rb and p_j = 2 lam (r_j u - v), a sample of h is p_j c_j - r_j - p_j c_i."""
+        """Use that a sample of h is p_j c_j - r_j - p_j c_i, with c_j = r_j - rb and p_j = 2 lam (r_j u - v)."""
         centred, flat, twice = self._centred, self._flatness, 2 * as_ball(self._lam)
         extended = Moments(arb_mat([[*row, -1] for row in self._rows.features.tolist()]))
         gain, spread = 1 + (self._mean.transpose() * self._mean).trace(), centred.second.trace()
@@ -58,9 +55,10 @@ class MeanVariance(NestedProblem):
         return {name: above(ball) for name, ball in found.items()}
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
-        """The first run starts at zero, and the others at random points of the solution's size, with y = (x, 0)."""
-        size = self._rows.features.shape[1]
-        x = (self.reach or 1) / size**0.5 * (run > 0 or not self.reach) * random.standard_normal(size)
+        """Start the first run at zero, and the others at random points of the solution's size, with y = (x, 0)."""
+        size: int = self._rows.features.shape[1]
+        spread = (self.reach or 1) / size**0.5 if run or not self.reach else 0.0
+        x = spread * random.standard_normal(size)
         return x, np.append(x, 0.0)
 
     def _inner(self, x: Array, sample: Sample) -> Array:

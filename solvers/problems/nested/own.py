@@ -40,10 +40,8 @@ class OwnNested(Iterated):
         for name in (names := ("f", "grad_f", *NEEDED[self.class_name])):
             if not callable(getattr(stated, name)):
                 raise InputError(f"a problem of the class {self.class_name} needs the function {name}")
-        self._start, self._low = (
-            (vector_of("x0", stated.x0), vector_of("y0", stated.y0)),
-            vector_of("F_low", stated.F_low, 1),
-        )
+        self._start = vector_of("x0", stated.x0), vector_of("y0", stated.y0)
+        self._low = vector_of("F_low", stated.F_low, 1)
         self.is_random = any(_is_stochastic(getattr(stated, name)) for name in names)
         self.reach = float(sum((np.abs(z).max() or 1) * z.size**0.5 for z in self._start))
 
@@ -62,7 +60,7 @@ class OwnNested(Iterated):
         return lambda level: generators
 
     def _call(self, name: str, like: list[Array | None], sample: Sample, *points: Array) -> list[Array]:
-        """It returns a vector like each of those, or for None a number. It is given copies."""
+        """Call the user's function on copies. It gives a vector like each entry of `like`, or a number for None."""
         function, backend = getattr(self._stated, name), self.backend
 
         def once(run: Any, generator: int, tail: tuple[int, ...]) -> list[Array]:
@@ -88,11 +86,9 @@ class OwnNested(Iterated):
     def grad_g(self, x: Array, y: Array, sample: Sample) -> Array:
         if self.class_name == "compositional":
             return y - self._call("inner", [y], sample, x)[0]
-        return (
-            -self.grad_f(x, y, sample)[1]
-            if self.class_name == "min-max"
-            else self._call("grad_g", [y], sample, x, y)[0]
-        )
+        if self.class_name == "min-max":
+            return -self.grad_f(x, y, sample)[1]
+        return self._call("grad_g", [y], sample, x, y)[0]
 
     def g_yy(self, x: Array, y: Array, v: Array, sample: Sample) -> Array:
         return self._call("g_yy", [y], sample, x, y, v)[0]

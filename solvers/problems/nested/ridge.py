@@ -1,4 +1,4 @@
-"""Tuning a ridge regression on held-out rows: its prior, which has a certificate, and its weight, which has none."""
+"""Tunes a ridge regression on held-out rows: its prior, which has a certificate, or its weight, which has none."""
 
 from fractions import Fraction
 
@@ -27,7 +27,7 @@ from ratecert.solvers.problems.regression import weight_or
 
 
 class _Squares:
-    """The mean of (a_i y - t_i)^2/2. Its whole gradient takes no pass over the rows."""
+    """This loss is the mean of (a_i y - t_i)^2/2. Its whole gradient takes no pass over the rows."""
 
     def __init__(self, backend: Backend, rows: Rows) -> None:
         self.rows, self.targets = rows, arb_mat(rows.target[:, None].tolist())
@@ -43,7 +43,7 @@ class _Squares:
         return (batch := self.rows.batch(sample)).mean(batch.times(y) - batch.target)
 
     def variances(self, y: arb_mat, by_gradient: arb_mat, batch: int) -> list[Fraction]:
-        """At y + by_gradient grad F + d, a batch's variance is at most these three times 1, D and G."""
+        """Return the factors of 1, D and G that bound a batch's variance at y + by_gradient grad F + d."""
         moments, slope = self.rows.moments, self.second * y - self.pull
         misfits = (moments.rows * y - self.targets).entries()
         mean_square = sum((a * r * r for a, r in zip(moments.squares, misfits, strict=True)), arb(0)) / moments.n
@@ -63,7 +63,7 @@ class _Ridge(NestedProblem):
 
 
 class RidgePrior(_Ridge):
-    """g = the training loss + lam |y - x|^2/2, and f = the validation loss + tau |x|^2/2. Then y* = J x + offset."""
+    """Here g = the training loss + lam |y - x|^2/2 and f = the validation loss + tau |x|^2/2, so y* = J x + offset."""
 
     @precise()
     def __init__(
@@ -106,8 +106,8 @@ class RidgePrior(_Ridge):
         return found
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
-        """The first run starts at zero, and the others at random points of the solution's size."""
-        spread = (self.reach or 1) / self._size**0.5 * (run > 0 or not self.reach)
+        """Start the first run at zero, and the others at random points of the solution's size."""
+        spread = (self.reach or 1) / self._size**0.5 if run or not self.reach else 0.0
         x, y = spread * random.standard_normal((2, self._size))
         return x, y
 
@@ -133,7 +133,7 @@ class RidgePrior(_Ridge):
 
 
 class RidgeWeight(_Ridge):
-    """g = the training loss + w(x) |y|^2/2 for a scalar x, where w rises from lam/100 to 1.01 lam as a sigmoid."""
+    """Here g = the training loss + w(x) |y|^2/2 for a scalar x, and the sigmoid w rises from lam/100 to 1.01 lam."""
 
     broken = "A2, that g_xy is bounded: here it is w'(x) y, which grows with y"
 
@@ -146,7 +146,7 @@ class RidgeWeight(_Ridge):
         self._top = rounded(Fraction(values.max() + 1.02 * self._lam), 3)
 
     def constants(self, batch: int | None, noise: Fraction) -> Weights:
-        """F has a curvature of about its own size."""
+        """Return steps that serve to run the problem, whose F has a curvature of about its own size."""
         size = Fraction(float(np.mean(self._validation.rows.target**2)) or 1)
         steps = {"alpha": rounded(1 / size, 2, DOWN), "beta": rounded(1 / self._top, 2, DOWN)}
         return {"l_g1": self._top, "T": Fraction(5), "N": Fraction(20), **steps}

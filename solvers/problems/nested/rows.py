@@ -1,4 +1,4 @@
-"""A table's rows, for batches on the device and for moments in ball arithmetic."""
+"""Holds a table's rows, for batches on the device and for moments in ball arithmetic."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,7 +38,7 @@ def identity(size: int) -> arb_mat:
 
 
 def greatest(matrix: arb_mat) -> arb:
-    """An exact number that is at least every eigenvalue of a semidefinite matrix, by the trace of a high power."""
+    """Bound every eigenvalue of a semidefinite matrix from above by an exact number, from the trace of a high power."""
     unit = matrix.trace().upper()
     if not unit > 0:
         return arb(0)
@@ -56,19 +56,19 @@ def inverse(matrix: arb_mat) -> arb_mat:
 
 
 def least(matrix: arb_mat) -> Fraction:
-    """Of a definite matrix."""
+    """Bound every eigenvalue of a definite matrix from below."""
     return rounded(midpoint((1 / greatest(inverse(matrix))).lower()), DIGITS, DOWN)
 
 
 class Moments:
-    """Means over the rows of a matrix of balls."""
+    """Moments are means over the rows a_i of a matrix of balls."""
 
     def __init__(self, rows: arb_mat) -> None:
         self.rows, self.n = rows, rows.nrows()
 
     @cached_property
     def squares(self) -> list[arb]:
-        """|a_i|^2."""
+        """Return |a_i|^2 for each row."""
         return [sum((x * x for x in row), arb(0)) for row in self.rows.tolist()]
 
     @cached_property
@@ -76,13 +76,13 @@ class Moments:
         return self.rows.transpose() * self.rows / self.n
 
     def weighted(self, weights: list[arb]) -> arb_mat:
-        """The mean of weight_i a_i a_i'."""
+        """Return the mean of weight_i a_i a_i'."""
         scaled = arb_mat([[weight * x for x in row] for weight, row in zip(weights, self.rows.tolist(), strict=True)])
         return self.rows.transpose() * scaled / self.n
 
     @cached_property
     def spread(self) -> arb_mat:
-        """The mean square of a_i a_i' less its mean."""
+        """Return the mean square of a_i a_i' less its mean."""
         return self.weighted(self.squares) - self.second * self.second
 
 
@@ -103,7 +103,7 @@ class Rows:
 
 
 def held_out(backend: Backend, design: Design, signs: Floats | float = 1.0) -> tuple[Rows, Rows]:
-    """For validation, every third row; and for training, the others. Each row's features are times its sign."""
+    """Split off every third row for validation, and the others for training. Each row is multiplied by its sign."""
     if len(design.target) < 3:
         raise InputError("the table needs 3 rows or more, since every third one is kept for validation")
     features, third = design.features * np.reshape(signs, (-1, 1)), np.arange(len(design.target)) % 3 == 2

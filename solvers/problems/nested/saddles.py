@@ -1,4 +1,4 @@
-"""A quadratic min-max problem, whose Hessian in y is diagonal, as a nested one."""
+"""Presents a quadratic min-max problem, whose Hessian in y is diagonal, as a nested one."""
 
 from fractions import Fraction
 from functools import cached_property
@@ -31,7 +31,7 @@ class Saddle(NestedProblem):
         return self._problem.split()
 
     def constants(self, batch: int | None, noise: Fraction) -> Weights:
-        """A batch's variance grows with the gaps a <= G/(2 mu_x) and b <= L_yy D/2."""
+        """Return the constants. A batch's variance grows with the gaps a <= G/(2 mu_x) and b <= L_yy D/2."""
         c = self._blocks
         found = {"l_gxy": c.L_xy, "l_f1": max(c.L_xx, c.L_yy) + c.L_xy, "l_f2": Fraction(0), "L_F": c.L_g}
         for names, side in ((("sigma2_f", "v2", "v1"), "x"), (("sigma2_g1", "w2", "w1"), "y")) if batch else ():
@@ -50,7 +50,7 @@ class Saddle(NestedProblem):
         return self._components.gradient(oracle, (x, y), sample)
 
     def grad_f(self, x: Array, y: Array, sample: Sample) -> tuple[Array, Array]:
-        """Its part in y is never used."""
+        """Return the gradient in x alone, since the part in y is never used."""
         return self._gradient("grad_x", x, y, sample), None
 
     def grad_g(self, x: Array, y: Array, sample: Sample) -> Array:

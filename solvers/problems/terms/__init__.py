@@ -1,1 +1,1 @@
-"""The functions and operators that a problem is a sum of, on arrays."""
+"""Defines the functions and operators that a problem is a sum of, on arrays."""

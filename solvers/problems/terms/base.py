@@ -1,4 +1,4 @@
-"""What a run needs from one term of a sum."""
+"""Defines what a run needs from one term of a sum."""
 
 from fractions import Fraction
 
@@ -8,16 +8,16 @@ from ratecert.solvers.arrays.backends import Array
 
 
 class Term:
-    """Points are arrays of shape (dimension, runs). Unless it is a witness, it is convex or monotone."""
+    """A term takes points of shape (dimension, runs). Unless it is a witness, it is convex or monotone."""
 
-    # What is known of it.
+    # These say what is known of the term.
     operator = indicator = quadratic = False
     mu = pl = Fraction(0)
     L: Fraction | None = None
     M: Fraction | None = None
-    # Its gradient at the solution, as a column.
+    # This is the term's gradient at the solution, as a column.
     slope: Array
-    # How large the parts of its gradient are that do not shrink with the offset from the solution.
+    # The parts of the gradient that do not shrink with the offset from the solution are this large.
     steepness = 0.0
 
     def gradient(self, x: Array) -> Array:
@@ -30,11 +30,11 @@ class Term:
         return self.prox(v, 1.0)
 
     def excess(self, x: Array) -> Array:
-        """For each run, the height above the tangent at the solution."""
+        """Return each run's height above the tangent at the solution."""
         raise InputError("the measure needs the value of an operator, which has none")
 
     def constants(self, kind: str) -> Weights | None:
-        """Those with which it is known to be in that class, if it is."""
+        """Return the constants with which the term is known to be of that kind, or None if it is not."""
         smooth = {} if self.L is None else {"L": self.L}
         strong = {"mu": self.mu, **smooth} if self.mu else None
         both = strong if smooth else None

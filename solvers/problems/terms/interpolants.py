@@ -1,4 +1,4 @@
-"""Members of a class, defined everywhere, that pass through given samples. They run on the host.
+"""Builds members of a class, defined everywhere, that pass through given samples. They run on the host.
 
 Samples are columns. The solution is the origin.
 """
@@ -20,7 +20,7 @@ def _by_column(function: Callable[[Floats], Floats], points: Floats) -> Floats:
 
 
 class Curved(Term):
-    """A function with curvature in [lo, hi]: (lo/2)|x|^2 plus a convex h, with its own samples s_i and h_i.
+    """This function has curvature in [lo, hi]. It is (lo/2)|x|^2 plus a convex h, with its own samples s_i and h_i.
 
     With K = hi - lo finite, h is the Moreau envelope of the convex hull of the (x_i - s_i/K, h_i - |s_i|^2/(2 K)).
     Otherwise it is the greatest of its tangents or, for an indicator, the hull itself.
@@ -39,7 +39,7 @@ class Curved(Term):
         self.indicator = indicator
 
     def _smoothed(self, x: Floats, step: float) -> Floats:
-        """The gradient at x of h's envelope with that step, and then its value."""
+        """Return the gradient at x of h's envelope with that step, followed by the envelope's value."""
         if self._by_tangents:
             heights = self._intercepts + x @ self._slopes
             if not step:
@@ -66,7 +66,7 @@ class Curved(Term):
 
 
 class Extended(Term):
-    """An operator whose graph is (x, u) = mixing (w, R w) for a nonexpansive R.
+    """This operator has the graph (x, u) = mixing (w, R w) for a nonexpansive R.
 
     R is Kirszbraun's extension, in the form of Azagra, Le Gruyer and Mudarra: a partial gradient of a function on
     pairs (w, y), with curvature in [-1, 1], that has the value 0 and the gradient (0, R w_i) at each (w_i, 0).
@@ -91,7 +91,7 @@ class Extended(Term):
         return found
 
     def prox(self, v: Floats, step: float) -> Floats:
-        """x + step u = v is a contraction in w."""
+        """Solve x + step u = v by iteration, since that equation is a contraction in w."""
         on_w, on_image = self._mixing[0] + step * self._mixing[1]
         w = v / on_w
         for _ in range(CONTRACTIONS):
@@ -103,7 +103,7 @@ class Extended(Term):
 
 
 class TwoSided(Term):
-    """On the line, with one curvature on each side of 0."""
+    """This function on the line has one curvature on each side of 0."""
 
     def __init__(self, right: float, left: float) -> None:
         self._right, self._left, self.slope = right, left, np.zeros((1, 1))

@@ -1,4 +1,4 @@
-"""The mean of log(1 + exp(-a_i x)) over the rows a_i, each times its label, plus (l2/2)|x|^2."""
+"""Defines the mean of log(1 + exp(-a_i x)) over the rows a_i, each times its label, plus (l2/2)|x|^2."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ def _softplus(xp: Any, t: Array) -> Array:
 
 
 def _doubts(xp: Any, margins: Array) -> Array:
-    """1/(1 + exp(margin)), without overflow."""
+    """Return 1/(1 + exp(margin)) without overflow."""
     return xp.exp(-_softplus(xp, margins))
 
 
@@ -25,7 +25,7 @@ def loss_slope(xp: Any, margins: Array, _: Array) -> Array:
 
 
 def minimiser(rows: Floats, l2: float) -> Floats:
-    """By Newton's method, with each step halved until the gradient shrinks."""
+    """Minimise the loss by Newton's method, with each step halved until the gradient shrinks."""
 
     def gradient(x: Floats) -> Floats:
         slope: Floats = l2 * x - rows.T @ _doubts(np, rows @ x) / len(rows)
@@ -55,7 +55,7 @@ class Logistic(Term):
         return self._l2 * x - self._rows.T @ _doubts(self._xp, self._rows @ x) / self._count
 
     def excess(self, x: Array) -> Array:
-        """Near the solution, the difference of two losses would be all rounding."""
+        """Return the height above the tangent. Near the solution, a difference of losses would be all rounding."""
         xp, offset = self._xp, x - self._solution
         change = self._rows @ offset
         near = xp.log1p(self._doubts * xp.expm1(-xp.clip(change, -1.0, 1.0)))

@@ -1,4 +1,4 @@
-"""Terms whose gradient and prox have a closed form."""
+"""Defines terms whose gradient or prox has a closed form."""
 
 from fractions import Fraction
 from functools import lru_cache
@@ -12,7 +12,7 @@ from ratecert.solvers.problems.terms.base import Term
 
 
 class Linear(Term):
-    """The gradient, or the operator, is slope + matrix (x - solution)."""
+    """A linear term's gradient, or operator, is slope + matrix (x - solution)."""
 
     def __init__(self, backend: Backend, matrix: Floats, solution: Floats, slope: Floats) -> None:
         self._xp, self.steepness = backend.xp, float(np.linalg.norm(slope))
@@ -32,7 +32,7 @@ class Linear(Term):
 
 
 class Box(Term):
-    """The indicator of the points with every coordinate in [low, high]. Without limits it is the zero function."""
+    """A box is the indicator of the points with every coordinate in [low, high]. Without limits it is zero."""
 
     indicator = True
 
@@ -65,7 +65,7 @@ class OneNorm(Term):
 
 
 class ResidualNorm(Term):
-    """sqrt(|factor (x - solution)|^2 + least^2)."""
+    """This term is sqrt(|factor (x - solution)|^2 + least^2)."""
 
     def __init__(self, backend: Backend, factor: Floats, solution: Floats, least: float, M: Fraction) -> None:
         self._xp, self._least, self.M, self.steepness = backend.xp, max(least, 1e-150), M, float(M)
@@ -86,7 +86,7 @@ class ResidualNorm(Term):
 
 
 class Displacement(Term):
-    """I - T for a nonexpansive T with the same solutions: the longest gradient step, or the reflected resolvent."""
+    """This term is I - T, where the nonexpansive T is a term's longest gradient step, or its reflected resolvent."""
 
     operator = True
 
@@ -102,7 +102,7 @@ class Displacement(Term):
 
 
 class Moved(Term):
-    """A term on the host whose solution is 0, with that moved to `origin`."""
+    """A moved term is a term on the host whose solution has been moved from 0 to `origin`."""
 
     def __init__(self, term: Term, origin: Floats) -> None:
         self._term, self._origin, self.slope, self.steepness = term, origin, term.slope, term.steepness
