@@ -1,4 +1,4 @@
-"""Proof files: reading them, judging each link, and repairing those that fail."""
+"""Reads proofs, judges each of their links, and repairs the links that fail."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""What a link may draw on: the premises in force, and the conclusions of earlier chains."""
+"""Holds what a link may draw on: the premises in force, and the conclusions of earlier chains."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _OPPOSITES = {"<": ">=", "<=": ">", ">=": "<", ">": "<="}
 
 @dataclass(frozen=True)
 class Support:
-    """The premises that something rests on, and whether z3's word is among its grounds."""
+    """A support holds the premises that a proof rests on, and says whether z3's word is among its grounds."""
 
     premises: frozenset[Premise] = frozenset()
     by_z3: bool = False
@@ -32,7 +32,7 @@ class Support:
 
 @dataclass(frozen=True)
 class Lemma:
-    """The conditions imply the conclusion."""
+    """A lemma says that its conditions imply its conclusion."""
 
     conditions: tuple[Term, ...]
     conclusion: Term
@@ -51,7 +51,7 @@ def _objects(node: Term) -> frozenset[Term]:
 
 
 def groups(premises: Sequence[Premise], symbols: frozenset[str]) -> list[list[Premise]]:
-    """Premises that share no name with one another. The first group is all that is linked to these symbols."""
+    """Split the premises into groups that share no name. The first group is all that is linked to the symbols."""
     leaders = dict.fromkeys(symbols, "")
 
     def leader(name: str) -> str:
@@ -71,17 +71,14 @@ def groups(premises: Sequence[Premise], symbols: frozenset[str]) -> list[list[Pr
 def _denials(condition: Term) -> list[Term]:
     if condition.op != "=":
         return [build(_OPPOSITES[condition.op], *condition.args)]
-    difference = (
-        build("+", condition.args[0], build("-", condition.args[1])) if number(0) not in condition.args else None
-    )
-    size = build(
-        "norm" if condition.vector else "abs", difference or max(condition.args, key=lambda side: side != number(0))
-    )
+    left, right = condition.args
+    difference = left if right == number(0) else right if left == number(0) else build("+", left, build("-", right))
+    size = build("norm" if condition.vector else "abs", difference)
     return [build(">", size, number(0))]
 
 
 class Context:
-    """Of one group of premises. A citation whose conditions are not proved here only restricts counterexamples."""
+    """A context holds one group of premises. A citation with unproved conditions only restricts counterexamples."""
 
     def __init__(self, decider: Decider, premises: Sequence[Premise]) -> None:
         self.decider, self._premises = decider, premises
@@ -100,12 +97,12 @@ class Context:
         self.restrictions = next((o for o in options if decider.inhabited(self.hypotheses + o)), options[0])
 
     def assuming(self, relations: Sequence[Term]) -> "Context":
-        """They may bring a citation into force."""
+        """Return the context with these relations given too, which may bring a citation into force."""
         return Context(self.decider, [*self._premises, *(Premise("given", "", 0, r, {}) for r in relations)])
 
     @property
     def unmet(self) -> list[Term]:
-        """The conditions that keep a citation out of force."""
+        """List the conditions that keep a citation out of force."""
         wanted = dict.fromkeys(condition for premise in self._premises for condition in premise.conditions)
         return [condition for condition in wanted if not self.follow([condition], insist=False)]
 
@@ -124,14 +121,14 @@ class Context:
         return support
 
     def near(self, *relations: Term) -> tuple[Term, ...]:
-        """The hypotheses that bring in no vector and no function value of their own: most links need no others."""
+        """Return the hypotheses that bring in no vector or function value of their own. Most links need no others."""
         mentioned = frozenset[Term]().union(*map(_objects, relations))
         return tuple(hypothesis for hypothesis in self.hypotheses if _objects(hypothesis) <= mentioned)
 
     def at_once(
         self, claim: Term, lemmas: Sequence[Term] = (), further: tuple[Term, ...] = (), work: int = SHORT_WORK
     ) -> Ruling | None:
-        """A short proof, from the near hypotheses if it can be. With `further` ones, the same points are reused."""
+        """Seek a short proof, from the near hypotheses first. With `further` ones, the same points are reused."""
         for hypotheses in dict.fromkeys([self.near(claim), self.hypotheses]):
             pool = self.decider.pool(hypotheses)
             pool = Pool([at for at in pool.points if truth(at, further)]) if further else pool
@@ -140,7 +137,7 @@ class Context:
         return None
 
     def follow(self, conditions: Iterable[Term], *, insist: bool) -> Support | None:
-        """What they rest on, if all are proved here."""
+        """Return what the conditions rest on, or None unless all of them are proved here."""
         support = Support()
         for condition in conditions:
             if condition not in self._supports and condition not in self._conditions:
@@ -156,7 +153,7 @@ class Context:
         return support
 
     def applicable(self, lemmas: Sequence[Lemma], claim: Term) -> dict[Term, Support]:
-        """Those nearest to the claim whose conditions are proved here, the nearest last."""
+        """Return the lemmas nearest to the claim whose conditions are proved here, the nearest last."""
         known = self.symbols | claim.symbols
         near = [m for m in reversed(lemmas) if m.conclusion.symbols <= known and m.conclusion.symbols & claim.symbols]
         near.sort(key=lambda lemma: len(lemma.conclusion.symbols ^ claim.symbols))
@@ -167,7 +164,7 @@ class Context:
         return dict(reversed(found.items()))
 
     def judge(self, claim: Term, lemmas: Sequence[Lemma], others: Sequence["Context"]) -> tuple[Ruling, Support]:
-        """`others` share no name with the claim, but must be able to hold too."""
+        """Rule on the claim. The `others` share no name with it, but must be able to hold too."""
         decider, statement, helping = self.decider, WrittenStatement(self.hypotheses, (claim,)), dict[Term, Support]()
         if any(decider.contradictory(context.hypotheses) for context in (self, *others)):
             return Ruling("unknown", reason=CONTRADICTORY), Support()

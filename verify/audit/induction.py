@@ -1,4 +1,4 @@
-"""From one step to K: comparing sums term by term, summing a one-step inequality, and induction.
+"""Goes from one step to K steps by comparing sums term by term, by summing a one-step inequality, or by induction.
 
 A claim on expectations must be linear in them. By the tower rule, each term then stands for its total mean.
 """
@@ -26,7 +26,7 @@ from ratecert.verify.formulas.deciding import SHORT_WORK, Decider, Effort, Rulin
 
 STEP = Linear.of(usage.STEP)
 LINEAR = "a link must be linear in its expectations, with every iterate under one"
-# The kind of a premise that says where a counter starts.
+# A premise of this kind says where a counter starts.
 RANGE = "range"
 MAX_SOURCES = 8
 BRIEF = Effort(SHORT_WORK, 1, False)
@@ -38,26 +38,23 @@ def _has_mean(node: Term) -> bool:
 
 def _is_linear_in(node: Term, terms: set[Term]) -> bool:
     holding = [arg for arg in node.args if not terms.isdisjoint(arg.walk())]
-    plain = node.op in ("+", "-") or (node.op == "*" and len(holding) == 1)
-    return node in terms or not holding or (plain and all(_is_linear_in(arg, terms) for arg in holding))
+    linear = node.op in ("+", "-") or (node.op == "*" and len(holding) == 1)
+    return node in terms or not holding or (linear and all(_is_linear_in(arg, terms) for arg in holding))
 
 
-def _with(node: Term, values: dict[Term, Term]) -> Term:
-    return values.get(node) or (node.rebuilt(_with(arg, values) for arg in node.args) if node.args else node)
+def _substituted(node: Term, values: dict[Term, Term]) -> Term:
+    return values.get(node) or (node.rebuilt(_substituted(arg, values) for arg in node.args) if node.args else node)
 
 
 class Unrolling:
-    """`decider` is for formulas without chance alone."""
+    """An unrolling seeks to prove a claim over many steps. Its `decider` is only for formulas without chance."""
 
     def __init__(
         self, names: Names, claim: Claim, lemmas: Sequence[Lemma], facts: Sequence[Fact], decider: Decider
     ) -> None:
         written, self._indices, self._decider = Indices(names), Indices(names, averaged=True), decider
-        self._written, self._grounds, self._stated = (
-            written,
-            Grounds(self._indices, facts, partial(Context, decider)),
-            claim,
-        )
+        self._written, self._stated = written, claim
+        self._grounds = Grounds(self._indices, facts, partial(Context, decider))
         self._claim, self._mean = claim.relation, _has_mean(claim.relation)
         self._all = sources(claim, lemmas, written)
         self._sources, self._fixed, self._lemmas = list[Source](), list[Premise](), lemmas
@@ -68,7 +65,7 @@ class Unrolling:
         )
 
     def _counters(self) -> list[str]:
-        """The letters that count steps from a start: in a sum or a power, or beside an iterate with a number."""
+        """List the letters that count steps from a start: in a sum or a power, or beside a numbered iterate."""
         claim, indices = self._stated.relation, self._written
         ends = [each.high for each in indices.sums(claim)]
         exponents = {name for node in claim.walk() if node.name == "pow" for name in node.args[1].symbols}
@@ -95,7 +92,7 @@ class Unrolling:
         return None
 
     def _carried(self, relation: Term, conditions: Sequence[Term]) -> list[Term] | None:
-        """A condition must be sure, since its mean says nothing of it."""
+        """Average the relation and its conditions. A condition must be sure, since its mean says nothing of it."""
         sure = not any(is_stochastic(c) or (self._mean and self._written.may_be_random(c)) for c in conditions)
         found = [self._averaged(each) for each in (relation, *conditions)]
         return list(filter(None, found)) if sure and all(found) else None
@@ -124,7 +121,7 @@ class Unrolling:
         return self._grounds.completed(mentioned, self._grounds.in_force(found, found), reach=reach)
 
     def _proved(self, claim: Term, more: Sequence[Premise] = (), reach: Reach = Reach.ONE_POINT) -> Finding | None:
-        """First with nothing said of the vectors themselves, which a recurrence of scalars does not need."""
+        """Seek a proof, first with nothing said of the vectors themselves, which a scalar recurrence does not need."""
         premises = groups(self._premises(claim, more, reach), claim.symbols)[0]
         scalar = [premise for premise in premises if not premise.relation.args[0].vector]
         for each in dict.fromkeys(map(tuple, (scalar, premises))):
@@ -141,30 +138,22 @@ class Unrolling:
         return Finding(replace(other.ruling, reason=other.ruling.reason or how), one.support | other.support, also=also)
 
     def _within(self, low: Linear, high: Linear | None = None) -> list[Premise]:
-        bounds = [
-            build(">=", node_of(STEP), node_of(low)),
-            *([build("<=", node_of(STEP), node_of(high))] if high else []),
-        ]
+        bounds = [build(">=", node_of(STEP), node_of(low))]
+        if high:
+            bounds.append(build("<=", node_of(STEP), node_of(high)))
         return list(map(self._grounds.made, bounds))
 
     def _start(self, letter: str) -> int:
-        """The least number of steps at which the claim is defined, and speaks of no iterate before the first."""
+        """Return the least number of steps at which the claim is defined and names no iterate before the first."""
         own = self._indices.of(self._claim)
         numbers, offsets = [i.constant for i in own if not i.letters], [i.constant for i in own if i.letter == letter]
         start = max(min(numbers, default=0) - min(offsets, default=0), 0) if offsets else 0
-        start = max(
-            [
-                start,
-                *(
-                    s.low.constant - s.high.constant - 1
-                    for s in self._indices.sums(self._claim)
-                    if s.high.letter == letter
-                ),
-            ]
-        )
+        sums = (each for each in self._indices.sums(self._claim) if each.high.letter == letter)
+        start = max([start, *(each.low.constant - each.high.constant - 1 for each in sums)])
         later = build(">", node_of(Linear.of(letter)), node_of(Linear((), start)))
         undefined = not self._indices.is_defined_at(self._claim, letter, start)
-        return start + bool(undefined or self._grounds.in_force([self._grounds.made(later, [later])], self._fixed))
+        excluded = undefined or self._grounds.in_force([self._grounds.made(later, [later])], self._fixed)
+        return start + 1 if excluded else start
 
     def _counted(self) -> list[Premise]:
         starts = ((letter, self._start(letter)) for letter in self._counters())
@@ -175,18 +164,13 @@ class Unrolling:
     def _termwise(self) -> Finding | None:
         sums, op = self._indices.sums(self._claim), self._claim.op
         gap = minus(*self._claim.args)
-        if (
-            len({each[2:] for each in sums}) != 1
-            or op in "<>"
-            or gap.vector
-            or not _is_linear_in(gap, {s.node for s in sums})
-        ):
+        if len({each[2:] for each in sums}) != 1 or op in "<>" or gap.vector:
             return None
-        if any(each.node.vector for each in sums):
+        if not _is_linear_in(gap, {each.node for each in sums}) or any(each.node.vector for each in sums):
             return None
         low, high = sums[0][2:]
-        rest = _with(gap, {each.node: ZERO for each in sums})
-        term = minus(_with(gap, {each.node: self._indices.at(each.core, {DUMMY: STEP}) for each in sums}), rest)
+        rest = _substituted(gap, {each.node: ZERO for each in sums})
+        term = minus(_substituted(gap, {s.node: self._indices.at(s.core, {DUMMY: STEP}) for s in sums}), rest)
         count, counted = build("+", minus(node_of(high), node_of(low)), ONE), self._counted()
         inside = [*counted, *self._within(low, high)]
         if outside := self._proved(build(op, rest, ZERO), counted):
@@ -241,7 +225,7 @@ class Unrolling:
         return None
 
     def _limits(self) -> list[Term]:
-        """What is taken for granted of the counters, beyond that they are not negative."""
+        """List what is taken for granted of the counters, beyond that they are not negative."""
         ends = (each for each in self._indices.sums(self._claim) if each.low.letters or each.high.letter is None)
         found = [build(">=", node_of(each.high.plus(1)), node_of(each.low)) for each in ends]
         return list(dict.fromkeys([*(p.relation for p in self._counted() if p.relation.args[1] != ZERO), *found]))
@@ -251,18 +235,13 @@ class Unrolling:
         limits = self._limits()
         names = frozenset[str]().union(*(limit.symbols for limit in limits))
         stated = [p.relation for p in self._fixed if not p.conditions and p.relation.symbols <= names]
+        wording = " and ".join(map(plain, limits))
         if limits and self._decider.contradictory((*limits, *stated)):
-            return Finding(
-                Ruling("unknown", reason=f"it needs {' and '.join(map(plain, limits))}, against the hypotheses")
-            )
+            return Finding(Ruling("unknown", reason=f"it needs {wording}, against the hypotheses"))
         for way in self._telescoping, self._termwise, self._induction:
             with suppress(InputError):
                 if found := way():
-                    how = (
-                        f"{found.ruling.reason}, for {' and '.join(map(plain, limits))}"
-                        if limits
-                        else found.ruling.reason
-                    )
+                    how = f"{found.ruling.reason}, for {wording}" if limits else found.ruling.reason
                     needs = Support(frozenset(Premise(RANGE, "", 0, limit, {}) for limit in limits))
                     return replace(found, ruling=replace(found.ruling, reason=how), support=found.support | needs)
         return None

@@ -17,7 +17,10 @@ from ratecert.verify.worker import Background
 
 @dataclass(frozen=True)
 class Judged:
-    """If refuted, `survives` says whether the chain's conclusion holds all the same; None if that is unknown."""
+    """A judged link has its ruling. If it is refuted, `survives` says whether its chain's conclusion still holds.
+
+    Where that is unknown, `survives` is None.
+    """
 
     chain: Chain
     link: Link
@@ -42,7 +45,7 @@ def _repairs(
 
 @dataclass(frozen=True)
 class Finding:
-    """`also` holds the certificates that it needs beside the ruling's own."""
+    """A finding is a ruling with its support. `also` holds the certificates that it needs beside the ruling's own."""
 
     ruling: Ruling
     support: Support = Support()  # noqa: RUF009 - it is frozen
@@ -78,7 +81,7 @@ class Auditor:
         return self._follows(chain, link.relation, self._lemmas)
 
     def _conditions(self, chain: Chain, support: Support) -> tuple[Term, ...]:
-        """What a later use of the chain's conclusion must prove again."""
+        """Return what a later use of the chain's conclusion must prove again."""
         return tuple(given.relation for given in chain.givens if given in support.premises)
 
     def _survives(self, chain: Chain, findings: Sequence[Finding]) -> tuple[bool | None, str | None]:

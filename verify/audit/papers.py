@@ -34,7 +34,7 @@ def _is_nested_mean(node: Term) -> bool:
 
 
 def _look_alikes(claim: Claim) -> Iterator[str]:
-    """Two spellings of what may be one thing, that no hypothesis relates."""
+    """Yield a doubt for each two spellings that may mean one thing and that no hypothesis relates."""
     hypotheses = [held.premise.relation.symbols for held in claim.held]
     names, seen = claim.relation.symbols.union(*hypotheses), dict[str, str]()
     for name in sorted(names):
@@ -56,7 +56,7 @@ class PaperAuditor(Auditor):
         return context, others
 
     def _at_whole_numbers(self, ruling: Ruling, context: Context) -> Ruling | None:
-        """A counterexample in which the counters of steps are whole, if the one at hand is not."""
+        """Seek a counterexample in which the counters of steps are whole, if they are not in the one at hand."""
         if (refutation := ruling.refutation) is None:
             return None
         statement, values = refutation.statement, counterexample_document(refutation)["values"]
@@ -71,11 +71,13 @@ class PaperAuditor(Auditor):
     def _in_one_step(
         self, claim: Claim, row: Row, lemmas: Sequence[Lemma], *, loosely: bool = False, briefly: bool = False
     ) -> Finding:
-        """A proof is sought among few premises, and a counterexample must meet them all."""
+        """Judge the claim within one step. A proof is sought among few premises; a counterexample must meet all."""
         grounds, relation = Grounds(self._indices, row.facts, self._context), claim.relation
         stated = [held.premise for held in claim.held]
         premises = stated + grounds.instances(sources(claim, lemmas, self._indices, loosely=loosely), [relation])
-        reaches = [Reach.NOTHING, Reach.TWO_POINTS, Reach.INTERPOLATING][: 3 - briefly if row.facts else 1]
+        reaches = [Reach.NOTHING]
+        if row.facts:
+            reaches += [Reach.TWO_POINTS] if briefly else [Reach.TWO_POINTS, Reach.INTERPOLATING]
         for reach in reaches:
             context, others = self._setting(relation, grounds.completed([relation], premises, reach=reach))
             if reach == reaches[-1] and not briefly:
@@ -94,9 +96,8 @@ class PaperAuditor(Auditor):
     def _doubts(self, claim: Claim, row: Row, lemmas: Sequence[Lemma], values: Mapping[str, Any]) -> Iterator[str]:
         yield from filter(None, [row.doubt])
         for letter in sorted(self._names.usage.counters & values.keys()):
-            yield from [f"{letter} counts steps, and no failure was found at a whole number"] * (
-                not str(values[letter]).isdecimal()
-            )
+            if not str(values[letter]).isdecimal():
+                yield f"{letter} counts steps, and no failure was found at a whole number"
         if is_stochastic(claim.relation) and not self._names.usage.declares_random:
             yield "nothing is declared random, so all that stands under E was taken to be: write % ratecert: random G"
         yield from _look_alikes(claim)
@@ -105,9 +106,8 @@ class PaperAuditor(Auditor):
             plain = replace(symbol, stem=symbol.stem.removeprefix("grad_"))
             if plain not in cited and any(plain.family == function.family for function in cited):
                 yield f"a standard fact holds only of the function that it names, and not of {plain.name}"
-        for function in {fact.function.name for fact in row.facts} - {
-            f.function.name for f in row.facts if f.name == "minimiser"
-        }:
+        minimised = {fact.function.name for fact in row.facts if fact.name == "minimiser"}
+        for function in {fact.function.name for fact in row.facts} - minimised:
             calls = (node for node in claim.relation.walk() if node.name in (function, f"grad_{function}"))
             if any(calls) and any(re.search("_star|_ast", n.name) for n in claim.relation.walk() if n.vector):
                 yield f"if the starred point is a minimiser, write % ratecert: cite minimiser({function}, x^*)"
@@ -117,7 +117,7 @@ class PaperAuditor(Auditor):
                 yield rf"it holds {found.ruling.reason}: if that assumption is for every step, end it with \forall k"
 
     def _misreading(self, claim: Claim, support: Support) -> str | None:
-        """The proof took every expectation as the same one, given the iterate."""
+        """Say why the proof may mislead, if so: it took every expectation as the same one, given the iterate."""
         if len(claim.conditionals.union(*(self._conditionals.get(p, ()) for p in support.premises))) > 1:
             return "its proof mixes expectations with different conditions"
         stated = (p for p in support.premises if self._conditionals.get(p) == frozenset() and p.name != "unbiased")
@@ -126,7 +126,8 @@ class PaperAuditor(Auditor):
         if self._indices.mixes_steps(claim.relation):
             return "an expectation holds iterates of different steps, and it is not known which comes first"
         total = [premise.relation for premise in support.premises if not self._conditionals.get(premise)]
-        total += [claim.relation] * (not claim.conditionals or any(map(_is_nested_mean, claim.relation.walk())))
+        if not claim.conditionals or any(map(_is_nested_mean, claim.relation.walk())):
+            total.append(claim.relation)
         if any(map(self._indices.has_total_mean, total)) and not self._indices.is_linear(claim.relation, bare=False):
             return f"an expectation over the whole run is used, so {LINEAR}"
         return None
@@ -146,7 +147,7 @@ class PaperAuditor(Auditor):
             # A later link that uses this one must know its condition.
             mark = Premise("conditional", "", row.line, claim.relation, {})
             self._conditionals[mark] = claim.conditionals
-            return replace(found, support=found.support | Support(frozenset([mark] * bool(claim.conditionals))))
+            return replace(found, support=found.support | Support(frozenset([mark]))) if claim.conditionals else found
         if unrolling.applies:
             return unrolled
         if found.ruling.refutation is None:
@@ -162,7 +163,7 @@ class PaperAuditor(Auditor):
         return self._claim(replace(row.claims[-1], relation=claim), row, lemmas)
 
     def _link(self, chain: Chain, link: Link) -> Finding:
-        """A condition of the row is checked first, and may then help."""
+        """Judge a row. Each of its conditions is checked first, and may then help."""
         assert isinstance(link, Row)
         if not link.claims:
             return super()._link(chain, link)
@@ -179,7 +180,7 @@ class PaperAuditor(Auditor):
         return _noted(replace(found, support=support | found.support, also=(*also, *found.also)), link.note)
 
     def _conditions(self, chain: Chain, support: Support) -> tuple[Term, ...]:
-        """Only a citation stays in force for good."""
+        """Return what a later use of the conclusion must prove again. Only a citation stays in force for good."""
         rows = (row for row in chain.links if isinstance(row, Row))
         held = dict.fromkeys(held.premise for row in rows for claim in row.claims for held in claim.held)
         used = [premise for premise in held if premise in support.premises and premise.kind != "cite"]

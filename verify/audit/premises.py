@@ -1,4 +1,4 @@
-"""What one claim may draw on: its hypotheses and earlier chains at other indices, standard facts, and laws."""
+"""Gathers what a claim may draw on: its hypotheses and earlier chains at other indices, standard facts, and laws."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -19,7 +19,7 @@ MAX_INSTANCES = 24
 
 @dataclass(frozen=True)
 class Source:
-    """It holds for every value of its index, where its conditions do. `title` names it in a report."""
+    """A source holds for every value of its index at which its conditions do. `title` names it in a report."""
 
     relation: Term
     conditions: tuple[Term, ...]
@@ -32,7 +32,10 @@ def is_stochastic(node: Term) -> bool:
 
 
 def sources(claim: Claim, lemmas: Sequence[Lemma], indices: Indices, *, loosely: bool = False) -> list[Source]:
-    """An assumption about step k is not taken for other steps by a claim about k + 1: it may be an induction's."""
+    """List the hypotheses and earlier conclusions that may be taken at other indices.
+
+    Unless `loosely`, a claim about k + 1 takes no assumption about k for other steps: it may be an induction's.
+    """
     stepped = set() if loosely else {index.letter for index in indices.of(claim.relation) if index.constant > 0}
     general, ranges = dict[Term, Premise](), list[Term]()
     for held in claim.held:
@@ -44,7 +47,7 @@ def sources(claim: Claim, lemmas: Sequence[Lemma], indices: Indices, *, loosely:
             ranges.append(relation)
 
     def source(relation: Term, conditions: Sequence[Term], support: Support, title: str) -> Source:
-        """A hypothesis on the index itself limits the values that it may take."""
+        """Make a source. A hypothesis on the index itself limits the values that the index may take."""
         limits = (each for each in ranges if not each.symbols.isdisjoint(indices.letters(relation)))
         return Source(relation, (*conditions, *limits), support, title)
 
@@ -56,7 +59,7 @@ def sources(claim: Claim, lemmas: Sequence[Lemma], indices: Indices, *, loosely:
 
 
 class Grounds:
-    """Makes premises, and knows what each one that it made rests on."""
+    """The grounds of a claim make its derived premises, and know what each of them rests on."""
 
     def __init__(
         self, indices: Indices, facts: Sequence[Fact], context: Callable[[Sequence[Premise]], Context]
@@ -96,12 +99,12 @@ class Grounds:
                         yield self.instance(source, letter, index)
 
     def instances(self, found: Sequence[Source], relations: Sequence[Term]) -> list[Premise]:
-        """Those that bring in no index of their own."""
+        """Return the instances of the sources that bring in no index beyond those of the relations."""
         wanted = self.indices.among(relations)
         return [premise for source in reversed(found) for premise in self._instances(source, wanted)][:MAX_INSTANCES]
 
     def completed(self, about: Sequence[Term], premises: Sequence[Premise], *, reach: Reach) -> list[Premise]:
-        """With the standard facts at the points that are mentioned, and the laws of the opaque terms."""
+        """Add to the premises the standard facts at the points that are mentioned, and the laws of opaque terms."""
         linked = [premise.relation for premise in groups(premises, about[0].symbols)[0]]
         wanted, found = self.indices.among(about), list(premises)
         relevant = [*about, *(relation for relation in linked if self.indices.of(relation) <= wanted)]
@@ -116,7 +119,7 @@ class Grounds:
         return found + self.in_force(laws, found)
 
     def in_force(self, conditional: Sequence[Premise], premises: Sequence[Premise]) -> list[Premise]:
-        """Those whose conditions follow from what is said of scalars, now without them."""
+        """Return the `conditional` premises whose conditions follow from what is said of scalars, without them."""
         nodes = (node for premise in premises for node in premise.relation.walk())
         vectors = {node.name for node in nodes if node.name and node.vector}
         scalar = [p for p in premises if not p.conditions and p.relation.symbols.isdisjoint(vectors)]

@@ -1,4 +1,4 @@
-"""Small changes that make a refuted link true. Points sift the candidates, and only a proved one is offered."""
+"""Seeks small changes that make a refuted link true. Points sift the candidates; only a proved one is offered."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -21,20 +21,20 @@ from ratecert.verify.formulas.counterexamples import by_aiming, truth
 from ratecert.verify.formulas.deciding import Effort
 from ratecert.verify.formulas.pool import TOLERANCE, Pool
 
-# How many candidates of a kind are aimed at, and how many of those that stand may fail to be proved.
+# TRIES candidates of a kind are aimed at, and FAILURES of those that stand may fail to be proved.
 TRIES, FAILURES = 4, 2
 MAX_NAMES, MAX_PLACES, WORK = 8, 60, 1500
 BRIEF = Effort(100, 0.5, False)
 FACTORS = [Fraction(text) for text in ["2", "1/2", "3", "1/3", "4", "1/4", "5", "1/5", "10", "1/10"]]
-# The link with another quantity in one place.
+# A put returns the link with another quantity in one place.
 Put = Callable[[Term], Term]
-# The link as it would then be, and any further hypothesis.
+# A change is the link as it would then be, with any further hypothesis.
 Change = tuple[Term, tuple[Term, ...]]
 
 
 @dataclass(frozen=True)
 class Repair:
-    """`relation` is the changed link or, for the kind "hypothesis", the one to add."""
+    """A repair's `relation` is the changed link or, for the kind "hypothesis", the hypothesis to add."""
 
     kind: str
     relation: Term
@@ -43,7 +43,7 @@ class Repair:
 
 
 def _places(node: Term, put: Put, parent: str) -> Iterator[tuple[Term, Put, str]]:
-    """Each part outside the arguments of unknown functions, with the operation above it."""
+    """Yield each part outside the arguments of unknown functions, with its `Put` and the operation above it."""
     yield node, put, parent
     for index, argument in enumerate(() if node.op == "call" else node.args):
 
@@ -64,7 +64,7 @@ def _slack(at: Evaluation, relation: Term) -> Fraction | None:
 
 
 def _threshold(at: Evaluation, with_value: Callable[[Fraction], Term]) -> Fraction | None:
-    """Where the two sides meet, if their difference is (a c + b)/(d c + e) in the constant c, as it mostly is."""
+    """Return the c at which the sides meet, if their difference is (a c + b)/(d c + e), as it mostly is."""
     f1, f2, f3 = (_slack(at, with_value(Fraction(c))) for c in (1, 2, 3))
     if f1 is None or f2 is None or f3 is None:
         return None
@@ -79,7 +79,7 @@ def _inverted(term: Term) -> Term:
 
 
 def _with_all(node: Term, old: Term, new: Term) -> Term:
-    """Exponents and the arguments of unknown functions stay as they are."""
+    """Put `new` for every `old`. Exponents and the arguments of unknown functions stay as they are."""
     if node == old or not node.args or node.op == "call":
         return new if node == old else node
     kept = node.args[1:] if node.op == "^" else ()
@@ -105,18 +105,14 @@ class Repairer:
         lemmas: Mapping[Term, Support],
     ) -> None:
         """The left side is changed only in the `first` link: in a later one it has been accepted already."""
-        self._context, (self._link,), self._following, self._lemmas = (
-            context,
-            refutation.statement.claims,
-            following,
-            lemmas,
-        )
+        self._context, self._following, self._lemmas = context, following, lemmas
+        (self._link,) = refutation.statement.claims
         self._pool = Pool([Evaluation(refutation.point), *context.decider.pool(context.hypotheses).points])
         suspects = dict.fromkeys([self._pool.points[0], *self._pool.suspects([self._link])])
         self._failing = Pool(
             [at for at in suspects if truth(at, [self._link]) is False and truth(at, context.restrictions)]
         )
-        # Points at which a candidate is checked exactly.
+        # A candidate is checked exactly at these points.
         self._struck = list(self._failing.points[:1])
         link, (left, right) = self._link, self._link.args
         places = [*_places(right, lambda new: build(link.op, left, new), "+")]
@@ -128,7 +124,7 @@ class Repairer:
         return (build(sign, *self._link.args) for sign in weaker if not self._link.vector)
 
     def _signs(self) -> Iterator[Term]:
-        """A whole side is turned round only in an equation."""
+        """Yield the link with one term negated. A whole side is negated only in an equation."""
         sides = self._link.args if self._link.op != "=" else ()
         terms = (
             (node, put) for node, put, above in self._places if above == "+" and node.op != "+" and node not in sides
@@ -136,7 +132,7 @@ class Repairer:
         return (put(node.args[0] if node.op == "-" else build("-", node)) for node, put in terms)
 
     def _values(self, old: Fraction, with_value: Callable[[Fraction], Term]) -> list[Fraction]:
-        """Where the link becomes tight at a counterexample, and for an inequality the round numbers around."""
+        """List the values that make the link tight at a counterexample, and for an inequality round ones near by."""
         found = [c for at in self._failing.points[:2] if (c := _threshold(at, with_value)) and c.denominator <= 1000]
         if self._link.op != "=":
             rounded = [Fraction(whole) for c in found for whole in (c // 1, c // 1 + 1)]
@@ -202,7 +198,7 @@ class Repairer:
         return round(float(np.nansum(np.abs(self._pool.slack(changed)))), 6)
 
     def _proof(self, claim: Term, further: tuple[Term, ...]) -> Support | None:
-        """z3 is asked only about scalars, where it is quick."""
+        """Return the support of a proof, if one is found. z3 is asked only about scalars, where it is quick."""
         context = self._context
         if further and context.restrictions:
             context, further = context.assuming(further), ()
@@ -218,7 +214,10 @@ class Repairer:
         return context.support(ruling, granted) if ruling.verdict == "proved" else None
 
     def _first_proved(self, candidates: Iterable[Change]) -> tuple[Change, Support] | None:
-        """Aiming at a candidate costs less than failing to prove it, and its counterexample sifts the later ones."""
+        """Return the first candidate that is proved, with its support.
+
+        Aiming at a candidate costs less than failing to prove it, and its counterexample sifts the later ones.
+        """
         failures, premises = 0, self._context.hypotheses + self._context.restrictions
         for change in islice(filter(self._stands, candidates), TRIES):
             claim, further = change
@@ -242,7 +241,7 @@ class Repairer:
         return None
 
     def _with_hypothesis(self) -> Repair | None:
-        """The weakest first. One that holds only on its boundary pins a name, and one may merely restate the link."""
+        """Seek a hypothesis, the weakest first. Skip one that restates the link, or pins a name to its boundary."""
         if found := self._first_proved((self._link, (condition,)) for condition in self._context.unmet):
             (_, (condition,)), support = found
             return Repair("hypothesis", condition, True, support.evidence)
@@ -268,14 +267,14 @@ class Repairer:
         return bool(other and (quotient := exact_quotient(link, other)) and not quotient.variables)
 
     def _is_divisor(self, relation: Term) -> bool:
-        """Whether something is undefined where its two sides meet."""
+        """Say whether something is undefined where the two sides of the relation meet."""
         theory = Theory.of(WrittenStatement(self._context.hypotheses, (self._link,)))
         difference = theory.condition(relation).ratio.numerator
         divisors = (guard.ratio.numerator for guard in theory.guards if guard.divides)
         return any(exact_quotient(divisor, difference) for divisor in divisors)
 
     def repairs(self) -> Sequence[Repair]:
-        """At most one of each kind, the tightest first. One that breaks the next link is a last resort."""
+        """Return at most one repair of each kind, tightest first. One that breaks the next link is a last resort."""
         found: list[Repair | None] = []
         with suppress(InputError, Rejected):  # A changed formula may pass a limit.
             for kind, candidates in ("sign", self._signs), ("constant", self._constants), ("relation", self._relations):

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Answer:
-    """It holds a `claim` that has passed the checker, or else says what was asked and the `reason` why there is none.
+    """An answer holds a `claim` that has passed the checker, or else what was asked and the `reason` for none.
 
     The `subject` is the method at its steps with its class, in the type that claims of this `kind` have for them.
     """
@@ -71,7 +71,7 @@ class Pending:
 
 
 class Engine(ABC):
-    """The `method` is a `Method`, or the name of one that this engine alone knows. `class_` is None if left out."""
+    """An engine's `method` is a `Method`, or the name of one that it alone knows. `class_` is None if left out."""
 
     def __init__(self, method: Any, class_: str | None, options: Options) -> None:
         self.method, self.class_, self.options = method, class_, options

@@ -1,4 +1,4 @@
-"""Decaying steps: the lemmas' conditions on the schedule, the choice of what is left out, and the certificate."""
+"""Answers a question about decaying steps: tests the schedule, chooses what is left out, and makes the certificate."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -26,7 +26,7 @@ from ratecert.verify.engines.lemmas.library import LEMMAS
 from ratecert.verify.engines.one_step import OneStepEngine
 from ratecert.verify.targets import Target, best_share, logarithm
 
-# By method, the lemmas that have a schedule. The first is the default.
+# These lemmas of each method have a schedule. The first is the default.
 DECAYING = {"gd": ("gd-pl",), "sgd": ("sgd-pl",), "agda": ("agda-sharp", "agda-34")}
 DEGREES = (3, 4, 8, MAX_DEGREE)
 
@@ -36,7 +36,7 @@ def _mu(method: str, given: Weights) -> Fraction:
 
 
 def _least_gamma(method: str, given: Weights) -> tuple[Fraction, str]:
-    """For each unit of beta."""
+    """Return the least gamma for each unit of beta, and the formula of the least gamma."""
     if method != "agda":
         return 1 / best_step(given), "beta L (1 + sigma2_gap/(2 mu))" if given.get("sigma2_gap") else "beta L"
     blocks = Blocks.read(given)
@@ -49,7 +49,7 @@ def _schedule(method: str, given: Weights, beta: Fraction) -> Schedule:
 
 
 def _claim(schedule: Schedule, lemma: ConcreteLemma) -> Decay:
-    """Without its evidence. The noise of a step times T^2 is affine in 1/T, and greatest where that is 0."""
+    """Return the claim without its evidence. A step's noise times T^2 is affine in 1/T, and greatest at 1/T = 0."""
     parameters, steps = schedule.parameters, schedule.steps_times_T
     speed = parameters["beta"] * _mu(schedule.method, parameters)
     near, nearer = (T**2 * lemma.noise({**parameters, **{n: x / T for n, x in steps.items()}}) for T in (1, 2))
@@ -64,7 +64,7 @@ def _merit(decay: Decay, target: Target) -> float:
 
 
 def _beta(method: str, given: Weights, lemma: ConcreteLemma, target: Target | None) -> Fraction:
-    """nu is least at 2/mu, but a smaller beta allows a smaller gamma."""
+    """Choose beta. The constant nu is least at beta = 2/mu, but a smaller beta allows a smaller gamma."""
     least = 1 / _mu(method, given)
     per_beta, formula = _least_gamma(method, given)
     most = min(2 * least, given["gamma"] / per_beta) if "gamma" in given else 2 * least
@@ -82,7 +82,7 @@ def _beta(method: str, given: Weights, lemma: ConcreteLemma, target: Target | No
 
 
 def _scheduled(method: str, given: Weights, lemma_name: str | None, target: Target | None) -> tuple[Schedule, str]:
-    """With what is left out chosen, and the name of its lemma. Refuses a schedule outside the lemma's conditions."""
+    """Return the completed schedule and the name of its lemma. Refuse a schedule outside the lemma's conditions."""
     name, class_name = lemma_name or DECAYING[method][0], SCHEDULES[method][0]
     if name not in DECAYING[method]:
         raise InputError(f"the decaying steps of {method} rest on {' or '.join(DECAYING[method])}, not on {name}")
@@ -114,7 +114,7 @@ def nodes(degree: int) -> list[Fraction]:
 
 @cache
 def from_values(degree: int) -> list[list[Fraction]]:
-    """Row j gives a polynomial's coefficient j as a combination of its values at the nodes."""
+    """Return the rows that give a polynomial's Bernstein coefficients from its values at the nodes."""
     basis = list(zip(*(_bernstein(degree, t) for t in nodes(degree)), strict=True))
     rows = (solve(([*row, Fraction(i == j)] for i, row in enumerate(basis)), degree + 1) for j in range(degree + 1))
     return [row or [] for row in rows]

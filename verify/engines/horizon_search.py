@@ -25,7 +25,7 @@ from ratecert.verify.witnesses.slowest import disturbances
 
 TOLERANCE = 2e-5
 LIMIT_DIGITS = 8
-# How many times its natural size a witness's vector may be. Far out, rounding breaks its equations.
+# A witness's vector may be this many times its natural size. Far out, rounding breaks its equations.
 REACHES = (30, 10**4)
 MARGINS = (1e3, 1e8)
 
@@ -59,7 +59,7 @@ class HorizonSearch:
 
     @cached_property
     def _sizes(self) -> dict[str, Fraction]:
-        """The length expected of each symbol."""
+        """Return the length that is expected of each symbol."""
         sizes = {}
         for symbol, space in self._whole.symbols.items():
             curvature = self._curvatures.get(space, self._curvatures["x"])
@@ -69,24 +69,17 @@ class HorizonSearch:
 
     def _follow(self, columns: Columns, tolerance: float, progress: Progress, ceiling: float = math.inf) -> Findings:
         power = quantity(self._measure.metric).curvature_power - 1
-        natural, known = (
-            float(self._value * self._curvatures["x"] ** power),
-            float(self.on_quadratics.limit * self._size),
-        )
+        natural = float(self._value * self._curvatures["x"] ** power)
+        known = float(self.on_quadratics.limit * self._size)
         for margin in MARGINS:
-            found = follow(
-                columns,
-                Scales(float(self._value), natural, margin * max(1, known / natural)),
-                (known, ceiling),
-                tolerance,
-                progress,
-            )
+            scales = Scales(float(self._value), natural, margin * max(1, known / natural))
+            found = follow(columns, scales, (known, ceiling), tolerance, progress)
             if found.proofs or found.unbounded or (found.worst and ceiling < math.inf):
                 break
         return found
 
     def estimate(self, tolerance: float) -> float:
-        """The bound at the stated size, by floating point. Good for comparing steps, and proves nothing."""
+        """Estimate the bound at the stated size in floating point. That serves to compare steps, and proves nothing."""
         if self._program.is_hopeless:
             return math.inf
         return self._follow(Columns(self._program, self._sizes), tolerance, silent).cost / float(self._size)
@@ -121,7 +114,7 @@ class HorizonSearch:
                 yield sampled(columns, self._follow(columns, TOLERANCE, progress, found.cost))
 
     def best(self, progress: Progress) -> Bound | str:
-        """Or the reason why there is none."""
+        """Return the best bound that is found, or the reason why there is none."""
         unbounded = "the inequalities of the class leave this metric unbounded from this initial quantity"
         if disturbances(self._setting):
             unbounded += ", since the solution is not a fixed point of this method on every member"

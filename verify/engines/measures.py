@@ -1,4 +1,4 @@
-"""What is measured over a finite horizon, where the user has not said."""
+"""Chooses what is measured over a finite horizon, where the user has not said."""
 
 from dataclasses import dataclass
 from numbers import Integral
@@ -11,7 +11,7 @@ from ratecert.verify.hints import has_linear_rates
 
 
 def _usual(members: FunctionClass) -> tuple[str, str]:
-    """The metric and the initial quantity."""
+    """Return the metric and the initial quantity that are usual for the class."""
     if not isinstance(members, Sum) or members.metric_name == "gap":
         return members.metric_name, members.metric_name
     if members.of_functions and any(part.lo < 0 for part in members.parts):

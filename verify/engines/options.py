@@ -17,7 +17,7 @@ SEARCHES, STEP_RULES = ("sdp", "lemma"), ("constant", "decaying")
 
 @dataclass(frozen=True)
 class Options:
-    """This is all that a question holds besides the method, the class and the parameters."""
+    """The options are all that a question holds besides the method, the class and the parameters."""
 
     engine: str | None
     lemma: str | None

@@ -29,7 +29,7 @@ NEAR = Fraction(1, 500)
 
 @dataclass(frozen=True)
 class Finding:
-    """`slowest` is the witness of every verdict. A `claim` has passed the checker, as it will be stored."""
+    """A finding's `slowest` is the witness of any verdict. Its `claim` has passed the checker, as it will be stored."""
 
     setting: Setting
     slowest: Slowest
@@ -108,7 +108,7 @@ def _by_lemma(name: str, question: Question) -> Finding:
 
 
 def _rivals(setting: Setting, rate: Fraction | None) -> dict[str, Contraction]:
-    """What the lemmas give at the same steps."""
+    """Return what the lemmas give at the same steps."""
     subject, parameters = (setting.method, setting.class_name), setting.parameters
     return {
         name: lemma.contraction(parameters, rate)
@@ -125,7 +125,7 @@ def _no_worse(contraction: Contraction, rival: Contraction, target: Target | Non
 
 
 def _proof(finding: Finding, rate: Fraction | None, target: Target | None, solver: "Solver") -> Proof | None:
-    """Of that rate, or of the best. V looks further ahead only while there is something to gain."""
+    """Seek a proof of that rate, or of the best. V looks further ahead only while there is something to gain."""
     from ratecert.verify.sdp import tradeoffs
     from ratecert.verify.sdp.search import RateSearch
 
@@ -140,17 +140,14 @@ def _proof(finding: Finding, rate: Fraction | None, target: Target | None, solve
             proof = program.best() if rate is None else program.at(1 - rate)
         if proof and (merit := tradeoffs.merit(target, proof[0])) > score + NEAR:
             best, score = proof, merit
-        if (
-            best
-            and not (target or setting.has_floor)
-            and (rate is not None or 1 - best[0].rate >= ceiling * (1 - NEAR))
-        ):
+        only_rate = not (target or setting.has_floor)
+        if best and only_rate and (rate is not None or 1 - best[0].rate >= ceiling * (1 - NEAR)):
             break
     return best
 
 
 def _at_least_the_lemmas(finding: Finding, proof: Proof | None, question: Question) -> tuple[Finding, Proof | None]:
-    """A lemma's weights are a point of the SDP too. They can be its optimum, which a search only comes near."""
+    """Take a lemma's proof if it is better. Its weights can be the SDP's optimum, which a search only comes near."""
     setting, target = finding.setting, question.target
     rivals = _rivals(setting, question.rate) if setting.noise else {}
     name = max(rivals, key=lambda name: _merit(rivals[name], target), default=None)
@@ -164,7 +161,7 @@ def _with_better_witness(finding: Finding) -> Finding:
 
 
 def _beyond_quadratics(finding: Finding, question: Question, solver: "Solver", progress: Progress) -> Finding:
-    """For steps that converge on every quadratic, yet have no certificate."""
+    """Seek a counterexample for steps that converge on every quadratic, yet have no certificate."""
     from ratecert.verify.witnesses.cycles import find_cycle
 
     finding = _with_better_witness(finding)
@@ -212,7 +209,7 @@ def _by_sdp(question: Question, progress: Progress) -> Finding:
 
 
 def search(question: Question, progress: Progress) -> Finding:
-    """The best proved answer of the engines that the question allows; failing that, the first engine's answer."""
+    """Return the best proved answer of the engines that the question allows or, failing that, the first engine's."""
     found, target = [_by_sdp(question, progress)] if question.by_sdp else [], question.target
     for name in question.lemmas:
         lemma, parameters = LEMMAS[name], _lemma_steps(name, question)

@@ -1,4 +1,4 @@
-"""A certificate with fewer inequalities and shorter numbers, for a person to read. It passes the checker again."""
+"""Seeks a certificate with fewer inequalities and shorter numbers, for a person to read, and checks it again."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -23,7 +23,7 @@ from ratecert.verify.hints import hints
 from ratecert.verify.sdp.pruning import pruned
 from ratecert.verify.sdp.sparse import Part, Thinning
 
-# Past these, one solve takes seconds, and no proof would be short enough to read.
+# Past these limits, one solve takes seconds, and no proof would be short enough to read.
 MAX_FACTS, MAX_CALLS = 250, 14
 # Any contraction serves to check a goal that has no terms.
 _NONE = Contraction({}, Fraction(0))
@@ -31,7 +31,7 @@ Simple = TypeVar("Simple", bound=Claim)
 
 
 def _shortest(value: Fraction, most: Fraction) -> Fraction:
-    """With the fewest digits, among the numbers that differ from it by the share `most` or by half that."""
+    """Return the number with the fewest digits that differs from the value by a share from `most`/2 to `most`."""
     if not (value and most):
         return value
     far, near = value * (1 + most), value * (1 + most / 2)
@@ -56,7 +56,7 @@ def _importance(multipliers: Mapping[str, Weights]) -> dict[Part, Fraction]:
 def _fewer(
     setting: Setting, owed: Requirement, goal: Form, weights: Weights, unit: Fraction, progress: Progress
 ) -> Weights | None:
-    """Weights for a goal that is fixed, on some of the facts that these use."""
+    """Seek weights for a fixed goal, on some of the facts that the given weights use."""
     facts = {name: owed.facts[name] for name, x in weights.items() if x}
     # With a floor, the pencil keeps every fact even where the goal is made of function values.
     alone = Requirement({}, {}, -goal, facts, owed.equalities, owed.member, per_floor=ONE)
@@ -89,7 +89,7 @@ def _weaker_rate(claim: Rate, sliver: Fraction, progress: Progress) -> Rate | No
         whole = owed[name]
         fixed = {term: whole.fixed[term] + target.rate * whole.with_rate[term] for term in useful.fixed}
         facts = {fact: whole.facts[fact] for fact in useful.facts}
-        # The pencil would take an requirement of the name `start` for one whose factor is free.
+        # The pencil would take a requirement of the name `start` for one whose factor is free.
         folded[f"{name}:"] = replace(whole, fixed=fixed, facts=facts, least=-whole.goal(target), per_start=ZERO)
     if sum(len(part.facts) for part in folded.values()) > 2 * MAX_FACTS:
         return None
@@ -111,10 +111,8 @@ def _weaker_bound(bound: Bound, sliver: Fraction, progress: Progress) -> Bound |
     if sum(len(step.calls) for step in bound.setting.steps_up_to(bound.measure.horizon)) > MAX_CALLS:
         return None
     member, run = unknown_run(bound.setting, bound.measure)
-    weaker, known = (
-        replace(bound, bound=_shortest(bound.bound, sliver), floor=_shortest(bound.floor, sliver)),
-        member.facts(),
-    )
+    weaker = replace(bound, bound=_shortest(bound.bound, sliver), floor=_shortest(bound.floor, sliver))
+    known = member.facts()
     goal = weaker.goal(run).substitute(member.definitions)
     facts = {name: known[name].build().substitute(member.definitions) for name in bound.multipliers}
     owed = Requirement({}, {}, ZERO, facts, frozenset(name for name in facts if known[name].equality), member)

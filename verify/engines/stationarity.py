@@ -21,7 +21,7 @@ from ratecert.verify.tuning.nested_limits import failures_text, limits, limits_t
 
 
 def variance_names(class_name: str) -> tuple[str, str]:
-    """Those that `sigma2` stands for."""
+    """Name the variances that `sigma2` stands for."""
     return "sigma2_f", "sigma2_m0" if class_name == "compositional" else "sigma2_g1"
 
 

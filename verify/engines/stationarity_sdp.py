@@ -1,4 +1,4 @@
-"""The weights that make ALSET's bound least at given steps, by SDP."""
+"""Finds by SDP the weights that make ALSET's bound least at given steps."""
 
 from fractions import Fraction
 
@@ -21,7 +21,7 @@ DESCENT, TOLERANCE = "descent", 1e-5
 
 
 def _reaches(nesting: Nesting, shrink: Fraction) -> dict[str, Fraction]:
-    """The reciprocal of each vector's usual size, where a step lowers F by about 1."""
+    """Return the reciprocal of each vector's usual size, where a step lowers F by about 1."""
     c, unit = constants_of(nesting), root_above(nesting["alpha"])
     of_gradients = dict.fromkeys(("grad F", "lag", "bias", "noise"), unit)
     return (
@@ -32,7 +32,7 @@ def _reaches(nesting: Nesting, shrink: Fraction) -> dict[str, Fraction]:
 
 
 def best_weights(nesting: Nesting, solver: Solver) -> Stationarity | None:
-    """Its descent is established, and its bound is left at 0."""
+    """Return a claim whose descent is established and whose bound is left at 0, or None if none is found."""
     c, zero = constants_of(nesting), Fraction(0)
     if inner_factor(c, nesting["beta"]) >= 1 or (shrink := loop_of(c, nesting["beta"], int(nesting["T"])).shrink) >= 1:
         return None

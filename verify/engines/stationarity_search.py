@@ -31,7 +31,7 @@ class Found:
 
 @dataclass(frozen=True)
 class NestedQuestion:
-    """With an `accuracy`, K is what is sought. A T that is left out is chosen up to `most_T`."""
+    """A question with an `accuracy` seeks K. A T that is left out is chosen up to `most_T`."""
 
     nesting: Nesting
     engine: str | None
@@ -43,7 +43,7 @@ class NestedQuestion:
         p = self.nesting
         constants_of(p.with_(N=1) if p.is_neumann and "N" not in p.parameters else p)
         for name in ("gap0", "dist0") if self.accuracy else ("gap0", "dist0", "K"):
-            p[name]  # It is asked for by name.
+            p[name]  # Looking up a missing parameter raises an error that names it.
 
     @property
     def warnings(self) -> list[str]:
@@ -60,7 +60,7 @@ class NestedQuestion:
 
 
 def _with_steps(question: NestedQuestion, engine: str, progress: Progress) -> Nesting | str:
-    """With a first K too, since the best weights depend on it."""
+    """Choose the steps that are left out, and a first K too, since the best weights depend on it."""
     p, accuracy = question.nesting, question.accuracy
     whole = question.has_steps and ("eta" in p.parameters or not constants_of(p).L_yx)
     if whole and (accuracy is None or engine == "lemma"):
@@ -120,13 +120,13 @@ def _cost(claim: Stationarity, accuracy: Fraction | None) -> Fraction:
 
 
 def search(question: NestedQuestion, progress: Progress) -> Found:
-    """The theorem is a point of the SDP, but at extreme scales the solver may fall short of it."""
+    """Try each engine allowed: the theorem is a point of the SDP, but at extreme scales the solver may fall short."""
     answers = []
     for engine in TRIED[question.engine]:
         try:
-            answers.append(found := _by(question, engine, progress))
+            answers.append(_by(question, engine, progress))
         except OverflowError:
-            answers.append(found := Found(question.nesting, reason="the constants lie outside the range of doubles"))
+            answers.append(Found(question.nesting, reason="the constants lie outside the range of doubles"))
     if proved := [(each, each.bound) for each in answers if each.bound]:
         return min(proved, key=lambda pair: _cost(pair[1], question.accuracy))[0]
     reasons = [each.reason or "" for each in answers]
@@ -138,4 +138,4 @@ def search(question: NestedQuestion, progress: Progress) -> Found:
             reasons.append(f"a quadratic diverges, but cannot be stored: {error}")
     elif question.has_steps:
         reasons.append("no quadratic of the class was found to diverge")
-    return replace(found, engine=question.engine, reason="; ".join(dict.fromkeys(reasons)))
+    return replace(answers[-1], engine=question.engine, reason="; ".join(dict.fromkeys(reasons)))

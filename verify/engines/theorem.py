@@ -20,12 +20,12 @@ from ratecert.verify.questions import require_rate
 from ratecert.verify.targets import Target, logarithm
 
 DIGITS = 6
-# The factor by which a restart is made to shrink the bound. Near e, a given accuracy costs the fewest steps.
+# A restart is made to shrink the bound by one of these factors. Near e, a given accuracy costs the fewest steps.
 HALVING, CHEAPEST = Fraction(2), Fraction(272, 100)
 
 
 def _over_n_to_two_thirds(n: Fraction) -> Fraction:
-    """A short decimal x with x^3 n^2 <= 1."""
+    """Return a short decimal x with x^3 n^2 <= 1."""
     guess = rounded(Fraction(math.exp(-2 * logarithm(n) / 3)), DIGITS)
     return guess if guess**3 * n**2 <= 1 else rounded(guess * Fraction(999999, 10**6), DIGITS, DOWN)
 
@@ -35,7 +35,7 @@ def _short(value: Fraction) -> Fraction:
 
 
 def _completed(rule: type[FiniteSum], given: Weights, target: Target | None) -> FiniteSum:
-    """With the theorem's largest steps."""
+    """Return the theorem with its largest steps for those that are left out."""
     rule.require_given(given)
     p, mu, L, n = dict(given), given["mu"], given["L"], given["n"]
     if rule.name == "katyusha":
@@ -56,7 +56,7 @@ def _completed(rule: type[FiniteSum], given: Weights, target: Target | None) -> 
 
 
 def _cited(theorem: FiniteSum, rate: Fraction | None, target: Target | None) -> Citation | str:
-    """A citation that has passed the checker, as it will be stored; or the reason why there is none."""
+    """Return a citation that has passed the checker, as it will be stored, or the reason why there is none."""
     if failures := theorem.failures():
         return f"outside the theorem: {'; '.join(failures)}"
     least = theorem.rate()

@@ -1,1 +1,1 @@
-"""Rate lemmas in closed form: proved for all parameter values, and turned into certificates at concrete ones."""
+"""Holds rate lemmas in closed form, which are proved for all parameters and give certificates at concrete ones."""

@@ -1,4 +1,4 @@
-"""The AGDA lemmas under two-sided PL. Each formula is plain arithmetic, and serves fractions and SymPy symbols alike.
+"""States the AGDA lemmas under two-sided PL, in plain arithmetic that serves fractions and SymPy symbols alike.
 
 With h = grad g(x) and u = grad_x f(x, y), every proof adds up the same six facts; `Multipliers` names them.
 """
@@ -39,7 +39,7 @@ class Multipliers(NamedTuple):
 
 
 def k1(p: Parameters, weight: Number) -> Number:
-    """The factor on a in the key inequality, E[a' + weight b'] <= k1 a + k2 weight b + noise s2."""
+    """Return the factor on a in the key inequality, E[a' + weight b'] <= k1 a + k2 weight b + noise s2."""
     return 1 - p.mu * p.tau1 * (1 - weight * p.q * (3 + 2 * p.tau1 * p.L))
 
 
@@ -60,7 +60,7 @@ def _with_descent(p: Parameters, weight: Number, pl_g: Number, tracking: Number)
 
 
 def by_young(p: Parameters, weight: Number) -> Multipliers:
-    """Those of the key inequality, which bounds |u|^2 by 2|h|^2 + 2|u - h|^2."""
+    """Return the multipliers of the key inequality, which bounds |u|^2 by 2|h|^2 + 2|u - h|^2."""
     pl_g = (1 - weight * p.q * (3 + 2 * p.tau1 * p.L)) * p.tau1 / 2
     return _with_descent(p, weight, pl_g, (1 + weight * p.q * (5 + 2 * p.tau1 * p.L)) * p.tau1 / 2)
 

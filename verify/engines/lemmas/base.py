@@ -1,4 +1,4 @@
-"""A lemma at concrete steps. It only proposes V, a rate and multipliers, in the checker's own inequalities."""
+"""Defines a lemma at concrete steps. It only proposes V, a rate and multipliers, in the checker's inequalities."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -11,12 +11,12 @@ from ratecert.certificates.core.forms import Form
 from ratecert.certificates.core.rationals import UP, Weights, decimal_text, exact_text
 from ratecert.certificates.settings.setting import Setting
 
-# A fraction, or a SymPy expression.
+# A number is a fraction or a SymPy expression.
 Number = Any
 
 
 class Hypothesis(NamedTuple):
-    """step <= limit."""
+    """A hypothesis says that the `step` is at most the `limit`, which `formula` writes out."""
 
     step: str
     formula: str
@@ -24,7 +24,7 @@ class Hypothesis(NamedTuple):
 
 
 def spare_signs(remainder: Form) -> dict[str, Fraction]:
-    """What a lemma gives away is left over as multiples of a and b, which their signs absorb."""
+    """Return the weights of the signs of a and b, which absorb the multiples of them that a lemma gives away."""
     return {value.replace("(", ">=0("): spare for value, spare in remainder.values.items() if value != "1"}
 
 
@@ -34,7 +34,7 @@ class ConcreteLemma(ABC):
 
     @abstractmethod
     def completed(self, given: Weights, share: Fraction = Fraction(1)) -> Weights:
-        """With the value of the greatest gap for each step that is left out, or that share of it."""
+        """Give each step that is left out the value of the greatest gap, or that share of the value."""
 
     @abstractmethod
     def hypotheses(self, parameters: Weights) -> list[Hypothesis]: ...
@@ -44,17 +44,17 @@ class ConcreteLemma(ABC):
 
     @abstractmethod
     def noise(self, parameters: Weights) -> Fraction:
-        """What a step adds to E V."""
+        """Return what a step adds to E V."""
 
     @abstractmethod
     def lyapunov(self) -> Weights:
-        """With no weight above 1, so that V is at most the initial gap."""
+        """Return the weights of V. None is above 1, so that V is at most the initial gap."""
 
     @abstractmethod
     def decrease(
         self, owed: Requirement, parameters: Weights, contraction: Contraction, plain: bool = False
     ) -> Weights:
-        """The multipliers of one step, whose rate is the lemma's or above it. If `plain`, by the descent lemma."""
+        """Return the multipliers of one step, at the lemma's rate or above. If `plain`, use the descent lemma."""
 
     @abstractmethod
     def in_words(self) -> str: ...
@@ -64,7 +64,7 @@ class ConcreteLemma(ABC):
         return Contraction(self.lyapunov(), 1 - gap, self.noise(parameters) / gap)
 
     def others(self, owed: Mapping[str, Requirement], contraction: Contraction) -> dict[str, Weights]:
-        """The multipliers of the obligations besides the step's."""
+        """Return the multipliers of the obligations besides the step's."""
         return {
             name: spare_signs(requirement.remainder(contraction, {}))
             for name, requirement in owed.items()
@@ -84,4 +84,4 @@ class ConcreteLemma(ABC):
             for step, formula, limit in self.hypotheses(parameters)
             if (value := parameters[step]) > limit
         ]
-        return failed or ["its rate is 1 at these steps"] * (self.gap(parameters) <= 0)
+        return failed or (["its rate is 1 at these steps"] if self.gap(parameters) <= 0 else [])

@@ -1,4 +1,4 @@
-"""The AGDA lemmas at concrete steps."""
+"""Applies the AGDA lemmas at concrete steps."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -24,7 +24,7 @@ class AgdaLemma(ConcreteLemma):
     class_name = CLASS
 
     def _parameters(self, given: Weights, share: Fraction = Fraction(1)) -> Parameters:
-        """With the joint constants that the blocks imply."""
+        """Return the steps, chosen where they are left out, with the joint constants that the blocks imply."""
         blocks = Blocks.read(given)
         p = Parameters(blocks.mu, blocks.L, given.get("tau1"), given.get("tau2", share / blocks.L))
         if "tau1" in given:
@@ -40,7 +40,8 @@ class AgdaLemma(ConcreteLemma):
 
     def failures(self, parameters: Weights) -> list[str]:
         grows = any(variance.growth for variance in _noise(parameters).values())
-        return super().failures(parameters) + ["it needs a bounded variance, and this one grows with the gaps"] * grows
+        failed = super().failures(parameters)
+        return [*failed, "it needs a bounded variance, and this one grows with the gaps"] if grows else failed
 
     def gap(self, parameters: Weights) -> Fraction:
         return Fraction(self.lemma.gap(self._parameters(parameters)))
@@ -60,15 +61,16 @@ class AgdaLemma(ConcreteLemma):
     ) -> Weights:
         p, weight = self._parameters(parameters), self.lemma.weight
         m, (on_x, on_y) = self.lemma.multipliers(p, weight), noise_by_player(p, weight)
+        under, over = ("under-", "over-") if plain else ("", "")
         multipliers = {
-            f"{'under-' * plain}curvature-g(x1,x0)": m.descent_g,
-            f"{'over-' * plain}curvature-x[y0](x0,x1)": m.descent_x,
-            f"{'under-' * plain}curvature-y[x1](y1,y0)": m.ascent_y,
+            f"{under}curvature-g(x1,x0)": m.descent_g,
+            f"{over}curvature-x[y0](x0,x1)": m.descent_x,
+            f"{under}curvature-y[x1](y1,y0)": m.ascent_y,
             "pl-y(x1,y0)": m.pl_y,
             "pl-g(x0)": m.pl_g,
             "tracking(x0,y0)": m.tracking / Blocks.read(parameters).mu_y,
         }
-        # What the three descent steps leave on each error's square, and on its products with the gradients.
+        # The three descent steps leave these weights on each error's square, and on its products with the gradients.
         by_space = {
             "x": (on_x, {"grad_g(x0)": m.descent_g * p.tau1, "grad_x(x0,y0)": -m.descent_x * p.tau1 - 2 * on_x}),
             "y": (on_y, {"grad_y(x1,y0)": m.ascent_y * p.tau2 - 2 * on_y}),

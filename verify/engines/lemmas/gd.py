@@ -1,4 +1,4 @@
-"""Gradient descent under PL: the descent lemma, and then |g|^2 >= 2 mu (f - f*).
+"""Bounds gradient descent under PL by the descent lemma, and then by |g|^2 >= 2 mu (f - f*).
 
 The first gives E f' <= f - tau (1 - L tau/2)|g|^2 + (L tau^2/2) (s2 + growth (f - f*)).
 """
@@ -55,7 +55,7 @@ class GdLemma(ConcreteLemma):
         L, tau = parameters["L"], parameters["tau"]
         noisy = {f"variance({NOISE}1)": noise_weight(L, tau), f"unbiased({NOISE}1,g1)": tau - L * tau**2}
         return {
-            f"{'under-' * plain}smooth[f](2,1)": Fraction(1),
+            "under-smooth[f](2,1)" if plain else "smooth[f](2,1)": Fraction(1),
             "pl[f](1)": pl_weight(L, tau),
             "descent[f](1)": contraction.rate - 1 + self.gap(parameters),
             **{name: weight for name, weight in noisy.items() if name in owed.facts},

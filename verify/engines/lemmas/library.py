@@ -1,4 +1,4 @@
-"""The lemmas by name."""
+"""Lists the lemmas by name."""
 
 from ratecert.verify.engines.lemmas import agda
 from ratecert.verify.engines.lemmas.base import ConcreteLemma

@@ -1,4 +1,4 @@
-"""Signs of rational functions of positive variables, decided by z3. Call it in a worker: z3 may not come back."""
+"""Has z3 decide signs of rational functions of positive variables. Call it in a worker: z3 may not come back."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ def _status(*constraints: Any) -> str:
 
 
 def why_unproved(claim: Any, given: list[Any]) -> str | None:
-    """None if claim >= 0 wherever all variables are positive and each of `given` is >= 0.
+    """Return None if z3 proves claim >= 0 wherever all variables are positive and each of `given` is >= 0.
 
     Denominators are cleared once they are proved positive: z3 is far faster without them, and gives x/0 a value.
     """

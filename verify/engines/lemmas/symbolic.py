@@ -1,4 +1,4 @@
-"""The lemmas for all parameter values: SymPy reduces each to signs of rational functions, and z3 proves the signs."""
+"""Proves the lemmas for all parameters: SymPy reduces each to signs of rational functions, which z3 proves."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from ratecert.verify.engines.lemmas.smt import why_unproved
 
 
 class Sign(NamedTuple):
-    """For all positive parameters at which every `given` is nonnegative, so is `claim`."""
+    """A sign says that `claim` is nonnegative for all positive parameters at which every `given` is."""
 
     name: str
     claim: Number
@@ -24,7 +24,7 @@ class Sign(NamedTuple):
 def _one_step(
     name: str, p: Parameters, m: Multipliers, weight: Number, bound: tuple[Number, ...]
 ) -> Iterator[tuple[str, Number]]:
-    """What must be nonnegative for E[a' + weight b'] <= bound . (a, b, s2) to follow from the six facts.
+    """Yield what must be nonnegative for E[a' + weight b'] <= bound . (a, b, s2) to follow from the six facts.
 
     hh, hu and uu are the inner products of h and u, `between` is b at (x', y), and vv is |grad_y f|^2 there.
     """
@@ -60,12 +60,12 @@ def _key_hypotheses(p: Parameters, weight: Number) -> dict[str, Number]:
 
 
 def signs(lemma: Lemma) -> Iterator[Sign]:
-    """Together these give the lemma."""
+    """Yield the signs that together give the lemma."""
     p = Parameters(*sympy.symbols("mu L tau1 tau2", positive=True))
     coupling = [p.L - p.mu, *(limit - getattr(p, step) for step, _, limit in lemma.hypotheses(p))]
     rate, weight = 1 - lemma.gap(p), lemma.weight
     yield Sign("the rate is not negative", rate, coupling)
-    # The reciprocal, since a weight of 0 must not pass either.
+    # The reciprocal is taken, since a weight of 0 must not pass either.
     yield Sign("the weight is positive", 1 / weight, coupling)
     if lemma.multipliers is not by_young:
         bound = rate, rate * weight, noise(p, weight)
@@ -83,7 +83,7 @@ def signs(lemma: Lemma) -> Iterator[Sign]:
 
 
 def _gd_signs() -> Iterator[Sign]:
-    """`gap` is f(x) - f*, and gg is |grad f(x)|^2."""
+    """Yield the signs that give the lemma on gradient descent. `gap` is f(x) - f*, and gg is |grad f(x)|^2."""
     mu, L, tau, growth, s2, gap, gap_next, gg = sympy.symbols("mu L tau growth s2 gap gap_next gg", positive=True)
     given, rate, weight = [L - mu, 2 / L - tau], 1 - gd.gap(mu, L, tau, growth), gd.pl_weight(L, tau)
     descent, pl = gap - gap_next - tau * gg + L * tau**2 / 2 * (gg + s2 + growth * gap), gg - 2 * mu * gap
@@ -95,7 +95,7 @@ def _gd_signs() -> Iterator[Sign]:
 
 
 def judge_signs(lemma: ConcreteLemma, progress: Progress) -> dict[str, str | None]:
-    """Each sign's name, with the reason if z3 did not prove it."""
+    """Map each sign's name to the reason why z3 did not prove it, or to None if it did."""
     owed, reasons = list(signs(lemma.lemma) if isinstance(lemma, AgdaLemma) else _gd_signs()), {}
     for done, sign in enumerate(owed):
         progress("proving signs", done, len(owed))

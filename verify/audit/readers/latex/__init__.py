@@ -1,1 +1,1 @@
-"""LaTeX and Markdown as authors write them, read into the same trees as the plain notation."""
+"""Reads LaTeX and Markdown, as authors write them, into the same trees as the plain notation."""

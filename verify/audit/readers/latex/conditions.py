@@ -1,4 +1,4 @@
-"""Relations as hypotheses are written: in chains, for several names at once, or as membership of an interval."""
+"""Reads relations as hypotheses are written: in chains, for several names at once, or as membership of a set."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ DEFINES = (":=", "=:")
 
 @dataclass(frozen=True)
 class Relation:
-    """Without a `right` side, it only says that the left is a vector."""
+    """A relation is a sign between two sides. Without a `right` side, it only says that the left is a vector."""
 
     sign: Item
     left: Syntax
@@ -73,21 +73,20 @@ def _members(subject: Syntax, sign: Item, where: Items) -> Iterator[Relation]:
         raise sign.token.fault(f"membership of {written(where)} is not read: only intervals and R^d are")
 
 
-def _clauses(items: Items) -> Iterator[list[Item]]:
-    clause, depth = list[Item](), 0
+def _clauses(items: Items) -> list[list[Item]]:
+    clauses, depth = [list[Item]()], 0
     for item in items:
         depth += (item.text in PAIRS) - (item.text in PAIRS.values())
         if depth <= 0 and (item.text in (",", ";", ROW, GAP) or (item.text == WORDS and item.words == "and")):
-            yield from [stripped(clause)] * bool(stripped(clause))
-            clause = []
+            clauses.append([])
         else:
-            clause.append(item)
-    yield from [stripped(clause)] * bool(stripped(clause))
+            clauses[-1].append(item)
+    return list(filter(None, map(stripped, clauses)))
 
 
 def relations_of(items: Items, place: Token) -> list[Relation]:
-    """`a, b > 0` says it of both."""
-    found, bare, clauses = list[Relation](), list[Items](), list(_clauses(items))
+    """Read the relations that the items state. `a, b > 0` states one for a and one for b."""
+    found, bare, clauses = list[Relation](), list[Items](), _clauses(items)
     for one, other in pairwise(clauses):
         if one[-1].text.isdecimal() and other[0].text.isdecimal() and other[0].token.offset == one[-1].token.offset + 2:
             raise other[0].token.fault("write a decimal with a point, or put a space after the comma")
@@ -113,7 +112,7 @@ def relations_of(items: Items, place: Token) -> list[Relation]:
 
 
 def settled(usage: Usage, relations: Sequence[Relation], others: Sequence[Syntax] = ()) -> None:
-    """Finds the kinds of all the names. `others` only show which names stand bare."""
+    """Find the kinds of all the names. The `others` only show which names stand bare."""
     usage.note([*(side for relation in relations for side in relation.sides), *others])
     called = [relation.with_calls(usage) for relation in relations]
     usage.infer([side for each in called for side in each.sides], [pair for each in called for pair in each.pairs()])

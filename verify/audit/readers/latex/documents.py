@@ -1,4 +1,4 @@
-"""The mathematics and the `ratecert:` comments of a LaTeX or Markdown file, in order."""
+"""Finds the mathematics and the `ratecert:` comments of a LaTeX or Markdown file, in order."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -24,7 +24,7 @@ _MARKDOWN = re.compile(
 
 @dataclass(frozen=True)
 class Comment:
-    """`body` is the LaTeX after the `keyword` and any `name`."""
+    """A comment is a `ratecert:` line. Its `body` is the LaTeX after the `keyword` and any `name`."""
 
     token: Token
     keyword: str
@@ -34,7 +34,7 @@ class Comment:
 
 @dataclass(frozen=True)
 class Math:
-    """What stands in a line of text only shows how names are used, unless it has rows."""
+    """Mathematics in a line of text only shows how names are used. If it has rows, it counts as a display."""
 
     token: Token
     body: Sequence[Token]
@@ -95,8 +95,10 @@ class Document:
                     if inner.text == closing and (depth <= 0 or closing != "$"):
                         break
                     depth += (inner.text == "{") - (inner.text == "}")
-                    yield from self._comment(inner) if inner.text[0] == "%" else ()
-                    body += [inner] * (inner.text[0] != "%")
+                    if inner.text[0] == "%":
+                        yield from self._comment(inner)
+                    else:
+                        body.append(inner)
                 else:
                     self.warnings.append(
                         str(token.fault(f"this {token.text} is never closed, so the rest was not read"))

@@ -1,4 +1,4 @@
-"""Every E is read as one expectation, given the names that are not random. This says when that would mislead."""
+"""Says when it would mislead to read every E as one expectation, given the names that are not random."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ def _label(mean: Syntax) -> str:
 
 
 def _outermost(syntax: Syntax, *, linear: bool) -> Iterator[tuple[Syntax, bool]]:
-    """Each with whether the formula is linear in it."""
+    """Yield each outermost mean or variance, with whether the formula is linear in it."""
     if syntax.op in ("mean", "variance"):
         yield syntax, linear and syntax.op == "mean"
         return
@@ -24,13 +24,16 @@ def _outermost(syntax: Syntax, *, linear: bool) -> Iterator[tuple[Syntax, bool]]
 
 
 def labels(relation: Relation) -> frozenset[str]:
-    """What its expectations are written as conditional on."""
+    """Return what the relation's expectations are written as conditional on."""
     means = (node for side in relation.sides for node in side.walk() if node.op in ("mean", "variance"))
     return frozenset(map(_label, means)) - {""}
 
 
 def unsafe(relation: Relation) -> str | None:
-    """By the tower rule, what holds of a conditional expectation holds of the total one, if it is linear in it."""
+    """Say why the relation's expectations cannot be read as one, or return None.
+
+    By the tower rule, what holds of a conditional expectation holds of the total one, if it is linear in it.
+    """
     outer, own = [found for side in relation.sides for found in _outermost(side, linear=True)], labels(relation)
     if len(own) > 1 or len({_label(mean) for mean, _ in outer}) > 1:
         return "expectations with different conditions are compared: write each side under the same one"

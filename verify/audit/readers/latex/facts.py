@@ -1,4 +1,4 @@
-"""The standard facts that can be cited by name, and their inequalities at the points that a link mentions."""
+"""Gives the inequalities of the standard facts that can be cited by name, at the points that a link mentions."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ ALIASES = {
 
 
 class Reach(IntEnum):
-    """How much of the facts is put to use."""
+    """A reach says how much of the facts is put to use."""
 
     NOTHING, ONE_POINT, TWO_POINTS, INTERPOLATING = range(4)
 
@@ -39,7 +39,7 @@ def _gradient(function: Symbol) -> Symbol:
 
 
 def summary(name: str, function: Symbol, argument: Term | None) -> Term:
-    """The inequality that stands for the fact in a report."""
+    """Return the inequality that stands for the fact in a report."""
     x, y = named("x", VECTOR), named("y", VECTOR)
     values = {"a": named(function.name, SCALAR, x), "g": named(_gradient(function).name, VECTOR, x)}
     values |= {"b": named(function.name, SCALAR, y), "h": named(_gradient(function).name, VECTOR, y)}
@@ -89,7 +89,7 @@ def _of_one(
 
 
 def instances(names: Names, facts: Sequence[Fact], relations: Sequence[Term], reach: Reach) -> dict[Term, list[Fact]]:
-    """Each with the facts that it comes from. The points of the first relations come first."""
+    """Map each instance to the facts that it comes from. The points of the first relations come first."""
     nodes, found = [node for relation in relations for node in relation.walk()], dict[Term, list[Fact]]()
     for function in dict.fromkeys(fact.function for fact in facts if reach):
         own = [fact for fact in facts if fact.function == function]

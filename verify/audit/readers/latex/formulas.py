@@ -1,4 +1,4 @@
-"""A claim and its hypotheses in LaTeX, as `prove` and `tighten` take them."""
+"""Reads a claim and its hypotheses in LaTeX, as `prove` and `tighten` take them."""
 
 from collections.abc import Mapping, Sequence
 
@@ -17,7 +17,7 @@ DELIMITERS = ("$$", r"\[", r"\]", r"\(", r"\)")
 
 
 class Formulas:
-    """`declared` gives the texts that name each kind."""
+    """The formulas are a claim and then its hypotheses. `declared` gives, for each kind, the texts that name it."""
 
     def __init__(self, texts: Sequence[str], declared: Mapping[str, Sequence[str]], macros: Sequence[Text]) -> None:
         self._expander, self._usage = with_macros(macros), Usage(guesses_random=False)
@@ -40,7 +40,7 @@ class Formulas:
         return [self._meaning.read(name).name or text for name in parse(*self._items("the name", text), single=False)]
 
     def with_laws(self) -> WrittenStatement:
-        """With the standard inequalities of its opaque terms, where their conditions are proved."""
+        """Return the statement with those standard inequalities of its opaque terms whose conditions are proved."""
         decider, hypotheses = Decider(), self.statement.hypotheses
 
         def holds(condition: Term) -> bool:

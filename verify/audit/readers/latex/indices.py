@@ -1,4 +1,4 @@
-"""A formula at other values of its indices, and what holds between sums over neighbouring ranges."""
+"""Writes a formula at other values of its indices, and finds what holds between sums over neighbouring ranges."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -30,7 +30,7 @@ MAX_SUMS, HORIZONS = 12, "KNTn"
 
 
 def _is_zero(node: Term) -> bool:
-    factors = node.args if node.op in ("*", "sqrt") else node.args[: node.op == "^"]
+    factors = node.args if node.op in ("*", "sqrt") else node.args[:1] if node.op == "^" else ()
     return node == ZERO or any(map(_is_zero, factors))
 
 
@@ -43,19 +43,22 @@ class Sum(NamedTuple):
 
 @dataclass(frozen=True)
 class Indices:
-    """If `averaged`, what it builds has no chance in it: each term stands for its own mean, as `is_linear` allows."""
+    """Indices find and shift the indices of terms.
+
+    If `averaged`, what they build has no chance in it: each term stands for its own mean, as `is_linear` allows.
+    """
 
     names: Names
     averaged: bool = False
 
     def symbols(self, node: Term) -> list[Symbol]:
-        """Those within its opaque terms too."""
+        """List the symbols of the term, with those within its opaque terms."""
         meanings = self.names.opaque.meanings
         own = [self.names.symbols[name] for name in sorted(node.symbols) if name in self.names.symbols]
         return own + [s for name in sorted(node.symbols & meanings.keys()) for s in self.symbols(meanings[name][1])]
 
     def of(self, node: Term) -> set[Linear]:
-        """The indices of the names that are counted."""
+        """Return the indices of the term's names that are counted."""
         counters = self.names.usage.counters
         counted = (symbol for symbol in self.symbols(node) if symbol.stem in self.names.usage.counted)
         return {index for symbol in counted for index in symbol.indices if dict(index.letters).keys() <= counters}
@@ -71,16 +74,16 @@ class Indices:
         return any((stem, index.plus(1)) in lettered for stem, index in lettered)
 
     def owns_its_noise(self, node: Term) -> bool:
-        """A random name without an index cannot be that of every step."""
+        """Say whether each random name has an index, without which it cannot be that of every step."""
         return all(self.letters(part) for part in node.walk() if part.kind == RANDOM and part != CHANCE)
 
     def is_of_any_step(self, node: Term) -> bool:
-        """Not if it is of the last one, as with x_K, or sets a name without an index."""
+        """Say whether the relation may be of any step: not of the last, as with x_K, nor setting an unindexed name."""
         named_alone = node.op == "=" and node.args[0].op == "name" and not self.letters(node.args[0])
         return not named_alone and self.owns_its_noise(node) and set(self.letters(node)).isdisjoint(HORIZONS)
 
     def mixes_steps(self, node: Term) -> bool:
-        """Whether noise is averaged beside an iterate that may come later."""
+        """Say whether noise is averaged beside an iterate that may come later."""
         for mean in (part.args[0] for part in node.walk() if part.op == "E" and part.args[0].random):
             iterates = (s for s in self.symbols(mean) if s.indices and self.names.usage.may_be_random(s))
             steps = {i.letters for s in iterates for i in s.indices if i in self.of(mean) and i != Linear()}
@@ -123,7 +126,7 @@ class Indices:
         return args[0] if node.op == "E" and self.averaged else node.rebuilt(args) if args else node
 
     def shown(self, node: Term) -> Term:
-        """For a reader, with what each opaque term stands for."""
+        """Rewrite the term for a reader, with what each opaque term stands for."""
         if node.name not in self.names.opaque.meanings:
             return node.rebuilt(map(self.shown, node.args)) if node.args else node
         (label, core), word = self.names.opaque.meanings[node.name], node.name[:3]
@@ -135,7 +138,7 @@ class Indices:
         return named(name, node.kind, self.shown(core), bound, *(() if label else node.args[:2]))
 
     def may_be_random(self, node: Term) -> bool:
-        """An iterate may, though it is fixed within its own step."""
+        """Say whether the term may be random. An iterate may be, though it is fixed within its own step."""
         usage, opaque = self.names.usage, self.names.opaque.meanings
         for part in node.walk():
             symbol = self.names.symbols.get(part.name)
@@ -148,17 +151,17 @@ class Indices:
         return False
 
     def has_total_mean(self, node: Term) -> bool:
-        """An expectation of earlier iterates alone is not given them."""
+        """Say whether the term has an expectation of earlier iterates alone, which is not conditional on them."""
         means = (part.args[0] for part in node.walk() if part.op == "E")
         return any(not mean.random and self.may_be_random(mean) for mean in means)
 
     def is_defined_at(self, node: Term, letter: str, value: int) -> bool:
-        """Unless it plainly divides by zero there."""
+        """Return True unless the term plainly divides by zero at that value of the letter."""
         below = (part.args[0] for part in node.walk() if part.op == "/")
         return not any(_is_zero(part.replaced({letter: node_of(Linear((), value))})) for part in below)
 
     def is_linear(self, node: Term, *, bare: bool = True) -> bool:
-        """Whether the means of its scalars and inner products obey it too. Unless `bare`, all must stand under E."""
+        """Say whether the means of its scalars and inner products obey it too. Unless `bare`, all must be under E."""
         chancy = [arg for arg in node.args if self.may_be_random(arg)]
         if not self.may_be_random(node):
             return True
@@ -175,7 +178,7 @@ class Indices:
         return bare and bool(node.name) and not STANDARD.fullmatch(node.name)
 
     def _neighbours(self, one: Sum, other: Sum) -> Iterator[Term]:
-        """The terms by which they differ are written out."""
+        """Yield the equations between two sums, in which the terms by which they differ are written out."""
         for shift in 0, 1, -1:
             ends = (other.low.plus(shift), one.low), (one.high.plus(1), other.high.plus(shift + 1))
             near = all(a.letters == b.letters and abs(a.constant - b.constant) < MAX_WRITTEN for a, b in ends)

@@ -1,4 +1,4 @@
-"""Mathematics without its decoration: one spelling for each sign, and each command with its arguments.
+"""Strips mathematics of its decoration, leaving one spelling for each sign, and each command with its arguments.
 
 Braces that are no argument print nothing, so they group nothing here either.
 """
@@ -18,18 +18,7 @@ MAX_NESTING = 30
 ROW, GAP, WORDS, UNREAD = r"\\", r"\quad", r"\text", r"\unread"
 RELATIONS = {"<": "<", ">": ">", "=": "=", r"\le": "<=", r"\ge": ">="}
 OTHER_RELATIONS = {":=", "=:", r"\ne", r"\in", r"\approx", r"\lesssim", r"\gtrsim", r"\preceq", r"\succeq", r"\prec"}
-OTHER_RELATIONS |= {
-    r"\succ",
-    r"\sim",
-    r"\simeq",
-    r"\ll",
-    r"\gg",
-    r"\to",
-    r"\propto",
-    r"\subseteq",
-    r"\subset",
-    r"\gets",
-}
+OTHER_RELATIONS |= set(r"\succ \sim \simeq \ll \gg \to \propto \subseteq \subset \gets".split())
 ARROWS = (r"\implies", r"\iff", r"\impliedby")
 _SAME = {
     r"\le": r"\leq \leqslant \leqq ≤ ⩽ ≦",
@@ -75,13 +64,13 @@ _SAME = {
 }
 SAME = {other: sign for sign, others in _SAME.items() for other in others.split()}
 ACCENTS = (r"\tilde", r"\hat", r"\bar", r"\check", r"\dot", r"\underline")
-# The number of arguments that are kept.
+# Each of these commands keeps this many arguments.
 ARGUMENTS = dict.fromkeys([*ACCENTS, "_", "^", r"\bm", r"\mathrm", r"\mathcal", r"\mathbb", r"\sqrt"], 1)
 ARGUMENTS |= {r"\frac": 2, r"\binom": 2}
-# These are common enough to need no definition.
+# These macros are common enough to need no definition.
 BRACKETS = {r"\norm": (r"\lVert", r"\rVert"), r"\Norm": (r"\lVert", r"\rVert"), r"\abs": (r"\lvert", r"\rvert")}
 BRACKETS |= dict.fromkeys((r"\inner", r"\scal"), (r"\langle", r"\rangle"))
-# The number of arguments that are dropped with the command. What follows stays.
+# Each of these commands is dropped with this many arguments. What follows stays.
 DROPPED = dict.fromkeys(r"\label \color \textcolor \hspace \vspace \phantom \hphantom \vphantom \mspace".split(), 1)
 DROPPED |= dict.fromkeys(r"\tag \intertext \shortintertext \footnote \eqref \ref \cref \cite".split(), 1)
 DROPPED |= dict.fromkeys(
@@ -103,7 +92,7 @@ _LAYOUT = re.compile(r"\\(begin|end)\{(?:align|equation|eqnarray|gather|split|mu
 
 @dataclass(frozen=True, eq=False)
 class Item:
-    """`words` is what a text says, or why this cannot be read."""
+    """An item is a sign or a command. `words` is what a text says, or why the item cannot be read."""
 
     text: str
     token: Token
@@ -130,21 +119,21 @@ def _from_unicode(token: Token) -> list[Token]:
     from pylatexenc.latexencode import unicode_to_latex
 
     if (kind := unicodedata.decomposition(token.text).split()[:1]) in (["<super>"], ["<sub>"]):
-        spelling = "^_"[kind == ["<sub>"]] + unicodedata.normalize("NFKC", token.text)
+        spelling = ("_" if kind == ["<sub>"] else "^") + unicodedata.normalize("NFKC", token.text)
     else:
         spelling = unicode_to_latex(unicodedata.normalize("NFKC", token.text), unknown_char_warning=False)
     return [] if spelling == token.text else [token.spelt(part.text) for part in Text("", spelling).tokens()]
 
 
 def _text(token: Token, inside: Sequence[Token], depth: int) -> list[Item]:
-    """Mathematics in dollar signs comes out of it."""
+    """Split a text into its words and the mathematics that stands in dollar signs."""
     parts: list[list[Token]] = [[]]
     for inner in inside:
         parts.append([]) if inner.text in ("$", r"\(", r"\)") else parts[-1].append(inner)
     found = []
     for index, part in enumerate(parts):
         words = " ".join("".join(inner.text for inner in part if inner.text not in "{}").split())
-        found += cleaned(part, depth) if index % 2 else [Item(WORDS, token, words=words)] * bool(words)
+        found += cleaned(part, depth) if index % 2 else [Item(WORDS, token, words=words)] if words else []
     return found
 
 
@@ -165,14 +154,14 @@ class _Cleaner:
         sign = {"<": r"\langle", ">": r"\rangle"}.get(sign, sign)
         if side in ("l", "r") and sign in _SIDED:
             return [Item(_SIDED[sign].format(side), token)]
-        return [Item(r"\mid" if token.text == r"\middle" else sign, token)] * (sign not in (".", ""))
+        return [] if sign in (".", "") else [Item(r"\mid" if token.text == r"\middle" else sign, token)]
 
     def _stacked(self, token: Token) -> list[Item]:
         note, main = self._argument(), self._argument()
         if [item.text for item in main] == ["="] and re.search("def|triangle|Delta", written(note)):
             return [Item(":=", token)]
         is_limit = token.text == r"\underset" and main and main[0].text not in {*RELATIONS, *OTHER_RELATIONS}
-        return [*main, *[Item("_", token, [note])] * bool(is_limit)]
+        return [*main, Item("_", token, [note])] if is_limit else main
 
     def next(self) -> list[Item]:
         stream = self._stream
@@ -193,7 +182,7 @@ class _Cleaner:
                 stream.option()
             if re.match(r"\\begin\{(\w+at\*?|array)\}", text):
                 stream.argument()
-            return [Item(ROW, token)] * (text == ROW)
+            return [Item(ROW, token)] if text == ROW else []
         if size := _SIZE.fullmatch(text):
             return self._sized(token, size[1] or size[2] or size[3] or "")
         if text in (r"\overset", r"\stackrel", r"\underset"):

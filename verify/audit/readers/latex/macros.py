@@ -8,7 +8,7 @@ from ratecert.certificates.core.errors import quoted
 from ratecert.verify.audit.readers.latex.tokens import Text, Token
 
 MAX_DEPTH, MAX_EXPANDED, MAX_FILES, MAX_CHARACTERS = 40, 500_000, 200, 4_000_000
-# The depth of a token that means what it does in TeX itself, whatever has been defined since.
+# A token of this depth means what it does in TeX itself, whatever has been defined since.
 PRIMITIVE = -1
 NEW = (r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand")
 UNREAD = ("verbatim", "verbatim*", "Verbatim", "lstlisting", "minted", "comment")
@@ -16,7 +16,7 @@ UNREAD = ("verbatim", "verbatim*", "Verbatim", "lstlisting", "minted", "comment"
 
 @dataclass(frozen=True)
 class Macro:
-    """A `paired` delimiter may take a star or a size."""
+    """A macro has a body and `count` arguments. A `paired` delimiter may take a star or a size."""
 
     body: Sequence[Token]
     count: int = 0
@@ -58,7 +58,7 @@ def _is_remark(token: Token) -> bool:
 
 
 class Expander:
-    """`\\begin{name}` and `\\end{name}` come out as single tokens."""
+    """An expander replaces macros by their bodies. `\\begin{name}` and `\\end{name}` come out as single tokens."""
 
     def __init__(self) -> None:
         self._macros: dict[str, Macro] = {}
@@ -108,7 +108,7 @@ class Expander:
         return found
 
     def _taken_in(self, token: Token, name: str) -> list[Token]:
-        """Only from the document's own folder. A package that is not there is one of TeX's."""
+        """Return the tokens of a file in the document's own folder. A package that is not there is one of TeX's."""
         outer, is_package = [token.source], token.text == r"\usepackage"
         while outer[-1].within:
             outer.append(outer[-1].within)
@@ -123,7 +123,8 @@ class Expander:
         if path is None:
             inside = all(path.is_relative_to(folder) for path in paths)
             cause = "was not found" if inside else "lies outside the document's folder, so name it with --macros"
-            self.warnings += [str(token.fault(f"{quoted(name)} {cause}"))] * (not (is_package and inside))
+            if not (is_package and inside):
+                self.warnings.append(str(token.fault(f"{quoted(name)} {cause}")))
             return []
         if path in (text.path for text in outer):
             raise token.fault(f"{quoted(name)} takes itself in, so the files go round in a loop")

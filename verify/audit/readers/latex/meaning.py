@@ -1,4 +1,4 @@
-"""From how a formula is written to the typed tree."""
+"""Turns the tree of how a formula is written into a typed term."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ MAX_UNFOLDED = 200_000
 
 @dataclass
 class Names:
-    """What is shared by all the formulas of one input. `symbols` gives each name's parts."""
+    """The names are shared by all the formulas of one input. `symbols` gives each name's parts."""
 
     usage: Usage
     opaque: Opaque = field(default_factory=Opaque)
@@ -42,10 +42,11 @@ class Names:
     work: int = 0
 
     def node(self, symbol: Symbol, arguments: Sequence[Term], *, vector: bool) -> Term:
-        """A name with another number of arguments is another function."""
-        name, random = symbol.name + "_" * (symbol.name in ARITY), self.usage.is_random(symbol, called=bool(arguments))
+        """Return the symbol's term. A name with another number of arguments is another function."""
+        name = f"{symbol.name}_" if symbol.name in ARITY else symbol.name
+        random = self.usage.is_random(symbol, called=bool(arguments))
         kind = SCALAR if not vector else RANDOM if random else VECTOR
-        arguments = [*arguments, *[CHANCE] * (random and not vector)]
+        arguments = [*arguments, CHANCE] if random and not vector else arguments
         if len(self.uses.get(name, named(name, kind, *arguments)).args) != len(arguments):
             name += f"_of{len(arguments)}"
         node = named(name, kind, *arguments)
@@ -56,7 +57,7 @@ class Names:
 
 @dataclass(frozen=True)
 class Definition:
-    """One that is `general` holds for every value of its index."""
+    """A definition abbreviates its body. A `general` one holds for every value of its index."""
 
     symbol: Symbol
     parameters: Sequence[str]
@@ -66,7 +67,7 @@ class Definition:
 
 
 def _limits(lower: Items, upper: Items) -> tuple[str, tuple[Linear, Linear] | None]:
-    """The sum's index, and its limits if they are of the form i = a and b."""
+    """Return the sum's index, and its limits if they are of the form i = a and b."""
     words = list(words_of(lower))
     low, high = linear(words[2:]) if words[1:2] == ["="] else None, linear(list(words_of(upper)))
     return (words or ["i"])[0], (low, high) if low and high else None
@@ -74,7 +75,7 @@ def _limits(lower: Items, upper: Items) -> tuple[str, tuple[Linear, Linear] | No
 
 @dataclass(frozen=True)
 class Meaning:
-    """`values` stand for letters of indices, and `arguments` for the parameters of a definition."""
+    """A meaning makes terms of syntax. `values` stand for index letters, `arguments` for a definition's parameters."""
 
     names: Names
     definitions: tuple[Definition, ...] = ()
@@ -100,7 +101,7 @@ class Meaning:
 
     @cached_property
     def abbreviations(self) -> dict[str, Term]:
-        """So that a report can fold them back."""
+        """Return the value of each definition without parameters, so that a report can fold it back."""
         plain = (each for each in reversed(self.definitions) if not each.parameters)
         return {each.symbol.name: each.meaning.read(each.body) for each in plain}
 
@@ -118,7 +119,7 @@ class Meaning:
             raise InputError("a parameter of a definition cannot be an index or a limit: write it as a subscript")
 
     def _optimum(self, syntax: Syntax, core: Term) -> Term:
-        """Its range is only a label, so nothing in it may be substituted or captured."""
+        """Make an optimum opaque. Its range is only a label, so nothing in it may be substituted or captured."""
         words = list(words_of(syntax.items[0]))
         self._require_free(words)
         passed = [name for value in self.arguments.values() for name in value.symbols]
@@ -154,7 +155,7 @@ class Meaning:
         return named("pow", SCALAR, base, above) if above.symbols else raised(base, above)
 
     def _symbol(self, syntax: Syntax, name: Syntax, arguments: Sequence[Term]) -> Term:
-        """A superscript on a vector is an index."""
+        """Read a name, whose superscript is an exponent or an index. On a vector it is an index."""
         usage = self.names.usage
         lettered = any(node.op == "symbol" for part in name.parts for node in part.walk())
         is_index = usage.kind(syntax) == VECTOR or name.symbol.family in usage.raised
@@ -166,7 +167,7 @@ class Meaning:
         return self._raised(self._named(syntax, name.symbol, arguments), name.parts[0])
 
     def _untransposed(self, factor: Syntax, *, is_last: bool) -> Syntax | None:
-        """A T is a transpose on a vector that something follows."""
+        """Return the factor without its transpose, if it has one. A T is one on a vector that something follows."""
         if factor.op == "transpose":
             return factor.parts[0]
         lettered = factor.op in ("symbol", "power") and factor.parts and is_letter_t(factor.parts[-1])
@@ -183,12 +184,8 @@ class Meaning:
             node = self.node(turned or factor)
             if turned and (row or not node.vector):
                 raise factor.token.fault("this transpose is of no vector, and matrices are not read")
-            if (
-                row
-                and not node.vector
-                and (factor.symbol.stem.isupper() or factor.symbol.bold)
-                and factor.symbol.stem != "L"
-            ):
+            like_a_matrix = (factor.symbol.stem.isupper() or factor.symbol.bold) and factor.symbol.stem != "L"
+            if row and not node.vector and like_a_matrix:
                 raise factor.token.fault(
                     f"{factor.symbol.name} may be a matrix, which is not read; a scalar goes in front"
                 )
@@ -207,10 +204,10 @@ class Meaning:
 
     def _series(self, syntax: Syntax) -> Term:
         letter, limits = _limits(*syntax.items)
-        if limits is None and not self.values.keys().isdisjoint(words_of([*syntax.items[0][1:], *syntax.items[1]])):
+        words = list(words_of([*syntax.items[0][1:], *syntax.items[1]]))
+        if limits is None and not self.values.keys().isdisjoint(words):
             raise InputError("the limits of this sum cannot be counted on")
-        label = "".join(words_of([*syntax.items[0][1:], *syntax.items[1]]))
-        shifted = (limits[0].at(self.values), limits[1].at(self.values)) if limits else f"over {label}"
+        shifted = (limits[0].at(self.values), limits[1].at(self.values)) if limits else f"over {''.join(words)}"
         self.names.usage.counters |= {letter for limit in limits or () for letter, _ in limit.letters}
         self._require_free(word for limit in syntax.items for word in words_of(limit))
         within = any(DUMMY in dict(value.letters) for value in self.values.values()) or any(

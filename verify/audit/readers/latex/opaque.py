@@ -1,4 +1,4 @@
-"""Sums, symbolic powers, exp and log. Each is an opaque term, with its standard inequalities."""
+"""Makes opaque terms of sums, symbolic powers, exp and log, and gives the standard inequalities of each."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations_with_replacement, permutations
@@ -7,11 +7,11 @@ from ratecert.certificates.core.terms import RANDOM, SCALAR, VECTOR, Term, build
 from ratecert.verify.audit.readers.latex.printing import OUTCOME
 from ratecert.verify.audit.readers.latex.symbols import Linear
 
-# The index of every sum, while its terms are told apart.
+# Every sum has this index while its terms are told apart.
 DUMMY = "index"
 MAX_WRITTEN, MAX_PAIRED = 12, 3
 ZERO, ONE, CHANCE = number(0), number(1), named(OUTCOME, RANDOM)
-# Its conditions, and what then holds.
+# A law is its conditions, with what then holds.
 Law = tuple[tuple[Term, ...], Term]
 
 
@@ -22,7 +22,7 @@ def minus(left: Term, right: Term) -> Term:
 def node_of(index: Linear) -> Term:
     terms = [named(n, SCALAR) if x == 1 else build("*", number(x), named(n, SCALAR)) for n, x in index.letters]
     constant = build("-", number(-index.constant)) if index.constant < 0 else number(index.constant)
-    return joined("+", terms + [constant] * bool(index.constant or not terms))
+    return joined("+", [*terms, constant] if index.constant or not terms else terms)
 
 
 def linear_of(node: Term) -> Linear | None:
@@ -45,14 +45,14 @@ def varies(node: Term) -> bool:
 
 
 def power(base: Term, exponent: Linear) -> Term:
-    """With the constant part of the exponent taken out."""
-    whole = [build("^", base, number(exponent.constant))] * bool(exponent.constant)
+    """Return base^exponent, with the constant part of the exponent taken out."""
+    whole = [build("^", base, number(exponent.constant))] if exponent.constant else []
     opaque = [named("pow", SCALAR, base, node_of(Linear(exponent.letters)))] if exponent.letters else []
     return joined("*", [*whole, *opaque] or [ONE])
 
 
 def _terms(node: Term) -> Iterator[tuple[list[Term], Term | None, bool]]:
-    """Each term's factors without the index, the rest of it, and whether that is under an expectation."""
+    """Yield for each term its factors without the index, the rest of it, and whether that is under an expectation."""
     varying = [arg for arg in node.args if varies(arg)]
     if not varies(node):
         yield [node], None, False
@@ -73,7 +73,7 @@ def _is_square(node: Term) -> bool:
 
 
 class Opaque:
-    """`meanings` says what each numbered term stands for."""
+    """Sums and optima are opaque terms with numbered names, and `meanings` says what each of them stands for."""
 
     def __init__(self) -> None:
         self._names: dict[tuple[str, Term], str] = {}
@@ -86,10 +86,10 @@ class Opaque:
         self._nonnegative |= {name} if _is_square(core) else set()
         # A sum must see that a minimum in it depends on its index.
         arguments = limits or [named(DUMMY, SCALAR) if word != "sum" and varies(core) else ZERO]
-        return named(name, VECTOR if core.vector else SCALAR, *arguments, *[CHANCE] * core.random)
+        return named(name, VECTOR if core.vector else SCALAR, *arguments, *([CHANCE] if core.random else []))
 
     def series(self, term: Callable[[Linear], Term], limits: tuple[Linear, Linear] | str) -> Term:
-        """With its constant factors taken out. Limits that are not linear are only a label."""
+        """Return the sum of the term, with constant factors taken out. Limits that are not linear are only a label."""
         label, ends = (limits, []) if isinstance(limits, str) else ("", list(map(node_of, limits)))
         if not isinstance(limits, str) and limits[0].letters == limits[1].letters:
             low, count = limits[0], limits[1].constant + 1 - limits[0].constant
@@ -138,9 +138,9 @@ def _between(exps: list[Term], logs: list[Term]) -> Iterator[Law]:
         for one, other in permutations(group, 2):
             yield (*signs, build("<=", one.args[0], other.args[0])), build("<=", one, other)
         inner, outer = ("+", "*") if group is exps else ("*", "+")
-        for one, other in combinations_with_replacement(group, 2):
+        for one, other in combinations_with_replacement(group, 2) if len(group) > 1 else ():
             results = [(third.args[0], third) for third in group if third not in (one, other)]
-            for argument, value in [*results, (ZERO, ONE) if group is exps else (ONE, ZERO)] * (len(group) > 1):
+            for argument, value in [*results, (ZERO, ONE) if group is exps else (ONE, ZERO)]:
                 equal = build("=", build(inner, one.args[0], other.args[0]), argument)
                 yield (*signs, equal), build("=", build(outer, one, other), value)
     for exp, log in ((exp, log) for exp in exps for log in logs):

@@ -1,4 +1,4 @@
-"""A tree as LaTeX. Its names hold only letters, digits and a few signs, so nothing of a user's can run."""
+"""Prints a term as LaTeX. Its names hold only letters, digits and a few signs, so nothing of a user's can run."""
 
 import re
 
@@ -10,9 +10,9 @@ SUM, PRODUCT, ATOM = range(3)
 SIGNS = {"<=": r"\le", ">=": r"\ge"}
 _MARKS = {"star": "*", "plus": "+", "minus": "-", "dagger": r"\dagger", "circ": r"\circ"}
 _ACCENTS = ("tilde", "hat", "bar", "check", "dot", "underline")
-# As `Indices.shown` writes them: the term, its variable, and any limits.
+# `Indices.shown` gives these functions this many arguments: the term, its variable, and any limits.
 _BOUND = {"sum": 4, "minimum": 2, "maximum": 2}
-# A random scalar is a function of this.
+# A random scalar is a function of this name.
 OUTCOME = "outcome"
 
 
@@ -32,7 +32,7 @@ def name_latex(name: str) -> str:
         along = rest.pop(0) if len(rest) > 1 and rest[0] in "xyz" and rest[1] not in _ACCENTS else ""
         return r"\nabla" + (f"_{along} " if along else " ") + name_latex("_".join(rest) + primes)
     first, digits = re.findall(r"([A-Za-z0-9]*?)(\d*)$", first)[0]
-    base, lower, upper, parts = _word(first), [digits] * bool(digits), [], iter(rest)
+    base, lower, upper, parts = _word(first), [digits] if digits else [], [], iter(rest)
     for part in parts:
         if part in _ACCENTS:
             base = rf"\{part}{{{base}}}"
@@ -41,7 +41,7 @@ def name_latex(name: str) -> str:
         elif not re.fullmatch(r"of\d", part):
             lower.append(_script(part))
     upper += [r"\prime"] * len(primes)
-    return base + f"_{{{','.join(lower)}}}" * bool(lower) + f"^{{{' '.join(upper)}}}" * bool(upper)
+    return base + (f"_{{{','.join(lower)}}}" if lower else "") + (f"^{{{' '.join(upper)}}}" if upper else "")
 
 
 def _at(level: int, node: Term) -> str:
@@ -64,9 +64,7 @@ def _written(node: Term) -> tuple[str, int]:
     if op == "number":
         top, _, bottom = exact_text(abs(node.value)).partition("/")
         text = rf"\frac{{{top}}}{{{bottom}}}" if bottom else re.sub(r"e(.*)", r" \\cdot 10^{\1}", top)
-        return "-" * (node.value < 0) + text, SUM if node.value < 0 else ATOM if text[
-            0
-        ] != "\\" and "e" not in top else PRODUCT
+        return (f"-{text}", SUM) if node.value < 0 else (text, PRODUCT if bottom or "e" in top else ATOM)
     if op == "name" or (op == "call" and args[0].name == OUTCOME):
         return name_latex(node.name), ATOM
     if node.name in _BOUND and len(args) == _BOUND[node.name]:
@@ -82,9 +80,8 @@ def _written(node: Term) -> tuple[str, int]:
         return f"-{_at(PRODUCT, args[0])}", SUM
     if op == "^" or (node.name == "pow" and len(args) == 2):
         base = _at(ATOM, args[0])
-        return (
-            rf"\left({base}\right)" if "^" in base and args[0].op == "name" else base
-        ) + f"^{{{latex(args[1])}}}", PRODUCT
+        base = rf"\left({base}\right)" if "^" in base and args[0].op == "name" else base
+        return f"{base}^{{{latex(args[1])}}}", PRODUCT
     if op in RELATIONS:
         return f"{latex(args[0])} {SIGNS.get(op, op)} {latex(args[1])}", SUM
     forms = {"norm": r"\left\|#\right\|", "abs": r"\left|#\right|", "dot": r"\left\langle #\right\rangle"}

@@ -1,4 +1,4 @@
-"""A display as chains of relations, with the remarks at the ends of its rows."""
+"""Reads a display as chains of relations, with the remarks at the ends of its rows."""
 
 import re
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ class Remark:
 
 @dataclass
 class Run:
-    """Sides with signs between them. `remarks` are by the number of the last sign of their row.
+    """A run is sides with signs between them. `remarks` are keyed by the number of the last sign of their row.
 
     An `arrow` joins it to the run before. One that is `assumed` is all a remark, as after "Let".
     """
@@ -57,7 +57,7 @@ class Run:
         return not last or last[-1].text in OPERATORS or unclosed > 0
 
     def extend(self, items: Items) -> None:
-        """Some authors end a row with the sign that begins the next."""
+        """Add the items of a row. Some authors end a row with the sign that begins the next."""
         last = self.sides[-1] or self.signs
         if last and last[-1].text == items[0].text and items[0].text in (*SIGNS, *OPERATORS):
             _ = last.pop(), last is self.signs and self.sides.pop()
@@ -71,11 +71,14 @@ class Run:
 
 def stripped(items: Items) -> list[Item]:
     kept = [index for index, item in enumerate(items) if item.text not in PUNCTUATION]
-    return list(items[kept[0] - (items[kept[0] - 1].text == "." and kept[0] > 0) : kept[-1] + 1]) if kept else []
+    if not kept:
+        return []
+    start = kept[0] - 1 if kept[0] > 0 and items[kept[0] - 1].text == "." else kept[0]
+    return list(items[start : kept[-1] + 1])
 
 
 def _is_prose(items: Items, index: int) -> bool:
-    """Otherwise it is the name of a function or a quantity."""
+    """Say whether the item is a text of prose, rather than the name of a function or a quantity."""
     item, before, after = items[index], stripped(items[:index]), items[index + 1 : index + 2]
     if item.text != WORDS:
         return False
@@ -98,30 +101,25 @@ def _remark_begins(row: Items) -> int:
         tail = {each.text for each in after}
         goes_on |= tail.isdisjoint([*SIGNS, WORDS, r"\forall"]) and not tail.isdisjoint("+-")
         if _is_prose(row, index) or item.text == r"\forall":
-            return index - (row[index - 1].text in ("(", "["))
-        if (
-            depth <= 0
-            and complete
-            and item.text != WORDS
-            and not goes_on
-            and any(i.text in SIGNS or apart for i in before)
-        ):
+            return index - 1 if row[index - 1].text in ("(", "[") else index
+        related = apart or any(each.text in SIGNS for each in before)
+        if depth <= 0 and complete and item.text != WORDS and not goes_on and related:
             return index
     return len(row)
 
 
 def _remarks(items: Items) -> list[Remark]:
-    """Those that hold a relation."""
+    """Return the remarks among the items that hold a relation."""
     items = stripped(items)
     if items and items[0].text in "([" and items[-1].text == PAIRS.get(items[0].text):
         items = items[1:-1]
     found = [Remark(UNLABELLED, [])]
     for index, item in enumerate(items):
         if _is_prose(items, index) or item.text == r"\forall":
-            words = re.findall("[a-z]+", item.words.lower()) or ["all"] * (item.text != WORDS)
+            words = re.findall("[a-z]+", item.words.lower()) or ([] if item.text == WORDS else ["all"])
             kinds = [KEYWORDS[word] for word in words if word in KEYWORDS]
-            same = [found[-1].kind] * (words in (["and"], []))
-            found.append(Remark([UNLABELLED, *same, *kinds][-1], []))
+            default = found[-1].kind if words in (["and"], []) else UNLABELLED
+            found.append(Remark(kinds[-1] if kinds else default, []))
         else:
             found[-1].items.append(item)
     related = (remark for remark in found if any(i.text in SIGNS for i in remark.items))
@@ -129,11 +127,12 @@ def _remarks(items: Items) -> list[Remark]:
 
 
 def _pieces(row: Items) -> Iterator[tuple[str, list[Item]]]:
-    """With the arrow before each."""
+    """Split the row at its arrows, and yield each piece with the arrow before it."""
     arrow, piece = "", list[Item]()
     for item in row:
         if item.text in ARROWS:
-            yield from [(arrow, piece)] * bool(stripped(piece))
+            if stripped(piece):
+                yield arrow, piece
             arrow, piece = item.text, []
         else:
             piece.append(item)
@@ -156,7 +155,7 @@ def _continues(run: Run, row: Items) -> bool:
 
 
 def _without_quantifier(row: list[Item]) -> list[Item]:
-    """One that opens the row. If it is not plain where it ends, the row cannot be read."""
+    """Drop a quantifier that opens the row. If it is not plain where that ends, the row cannot be read."""
     if not (body := stripped(row)) or body[0].text != r"\forall":
         return row
     kinds = {r"\in": "e", "^": "s", "_": "s", ",": ",", ":": ":", GAP: ":", "&": ":"}
@@ -167,7 +166,7 @@ def _without_quantifier(row: list[Item]) -> list[Item]:
 
 
 def _without_label(row: list[Item]) -> tuple[list[Item], bool]:
-    """And whether the label says that the row is assumed."""
+    """Return the row without its opening words, and whether they say that the row is assumed."""
     body = stripped(row)
     if not (body and _is_prose(body, 0)):
         return row, False
@@ -176,7 +175,7 @@ def _without_label(row: list[Item]) -> tuple[list[Item], bool]:
 
 
 def runs_of(items: Items, found: list[Run] | None = None) -> list[Run]:
-    """A display that opens with a sign goes on with the runs that were `found`."""
+    """Split a display into runs. A display that opens with a sign goes on with the runs that were `found`."""
     found, arrow = found or [], ""
     for whole in (list(row) for is_break, row in groupby(items, lambda item: item.text == ROW) if not is_break):
         row, assumed = _without_label(whole := _without_quantifier(whole))

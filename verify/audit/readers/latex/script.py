@@ -1,4 +1,4 @@
-"""The statements of a document as chains, each link with the hypotheses that are in force at it."""
+"""Turns the statements of a document into chains, each link with the hypotheses that are in force at it."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ NEEDS_HYPOTHESES = "needs hypotheses"
 
 @dataclass(frozen=True)
 class Held:
-    """A `general` one holds for every value of its index. `conditionals` are those of its expectations."""
+    """A held premise is in force, at every index if `general`. `conditionals` are those of its expectations."""
 
     premise: Premise
     general: bool
@@ -35,7 +35,7 @@ class Held:
 
 @dataclass(frozen=True)
 class Claim:
-    """`role` says what it is, unless it is the link itself."""
+    """A claim is a relation to judge under the `held` premises. `role` says what it is, unless it is the link."""
 
     relation: Term
     held: tuple[Held, ...]
@@ -45,7 +45,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Row(Link):
-    """All its `claims` must hold. With a `doubt`, a counterexample is no refutation."""
+    """A row is a link, all of whose `claims` must hold. With a `doubt`, a counterexample is no refutation."""
 
     claims: tuple[Claim, ...] = ()
     facts: tuple[Fact, ...] = ()
@@ -55,7 +55,7 @@ class Row(Link):
 
 @dataclass
 class _Force:
-    """`lost` says what was meant to be in force, and could not be read."""
+    """The `held` hypotheses are in force. `lost` says what was meant to be in force, and could not be read."""
 
     held: list[Held] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)
@@ -66,7 +66,7 @@ def _unjudged(items: Items, cause: str) -> Row:
 
 
 class Script:
-    """`displays` gives each statement that shows something with its chains."""
+    """A script holds a document's chains. `displays` pairs each statement that shows something with its chains."""
 
     def __init__(self, statements: Statements) -> None:
         self._statements, self._usage, self.names = statements, statements.usage, Names(statements.usage)
@@ -93,7 +93,7 @@ class Script:
         return Held(premise, general, labels(relation))
 
     def _let(self, relation: Relation, statement: Statement) -> None:
-        """A name that has been used, or that is updated, is not abbreviated but bound by an equation."""
+        """Define a name. One that has been used, or that is updated, is not abbreviated but bound by an equation."""
         sides = relation.with_calls(self._usage).sides
         if relation.sign.text not in ("=", *DEFINES) or len(sides) < 2:
             self._file.held += [self._held(relation, "assume", statement)] if relation.right else []
@@ -109,7 +109,7 @@ class Script:
             self._meaning = self._meaning.defining(head, body)
 
     def _set(self, relation: Relation, statement: Statement) -> None:
-        """A new value for a name takes the place of the last."""
+        """Assume the relation. A new value for a name takes the place of the last."""
         new = replace(self._held(relation, "assume", replace(statement, general=False)), in_a_row=True)
         name = node.args[0] if (node := new.premise.relation).op == "=" and node.args[0].name else None
 
@@ -123,14 +123,6 @@ class Script:
         force.lost.append(f"a hypothesis could not be read ({fault})")
         self.warnings.append(f"{fault}; this hypothesis is left out")
 
-    def _readable(self, runs: Sequence[Run], force: _Force) -> Iterator[Relation]:
-        for run in runs:
-            for number in range(len(run.signs)):
-                try:
-                    yield sides_of(run, number)
-                except Fault as fault:
-                    self._lose(fault, force)
-
     def _take(self, relation: Relation, statement: Statement, conditions: Sequence[Term]) -> None:
         if statement.keyword == "let" and not conditions:
             self._let(relation, statement)
@@ -139,7 +131,7 @@ class Script:
             self._file.held.append(self._held(relation, kind, statement, conditions))
 
     def _take_run(self, run: Run, statement: Statement, conditions: Sequence[Term]) -> None:
-        """A remark is a condition if it says "if" or "for", or is on a counter alone. Any other is stated too."""
+        """Assume a run and its remarks. A remark that says "if" or "for", or is on a counter alone, is a condition."""
         relations, conditions = [sides_of(run, number) for number in range(len(run.signs))], list(conditions)
         for remark in (remark for remarks in run.remarks.values() for remark in remarks if remark.kind != CHECKED):
             for relation in (each for each in relations_of(remark.items, statement.token) if each.right):
@@ -196,7 +188,7 @@ class Script:
         return Claim(node, (*self._file.held, *self._local.held, *extra), labels(relation), role)
 
     def _remark(self, remark: Remark, statement: Statement, extra: list[Held]) -> Row:
-        """What it adds to the link of its row. One without a label may be a claim, so it must hold too."""
+        """Return what the remark adds to its row's link. One without a label may be a claim, so it must hold too."""
         row, text = Row(0, "", None, None), written(remark.items)
         try:
             relations = [r for r in relations_of(remark.items, remark.items[0].token) if r.right]
@@ -206,16 +198,13 @@ class Script:
                 for relation in relations:
                     self._let(relation, statement) if relation.sign.text in DEFINES else self._set(relation, statement)
             else:
-                doubt = f'the remark {text} has no "since", "set" or "if" before it' * (remark.kind == UNLABELLED)
+                doubt = f'the remark {text} has no "since", "set" or "if" before it'
                 claims = tuple(self._claim(relation, extra, f"its condition {text}") for relation in relations)
-                return replace(row, claims=claims, doubt=doubt)
+                return replace(row, claims=claims, doubt=doubt if remark.kind == UNLABELLED else None)
         except Fault as fault:
             if remark.kind in (CHECKED, UNLABELLED):
-                return replace(
-                    row,
-                    note=(note := f"its remark was not checked ({fault})"),
-                    doubt=note * (remark.kind == UNLABELLED),
-                )
+                note = f"its remark was not checked ({fault})"
+                return replace(row, note=note, doubt=note if remark.kind == UNLABELLED else None)
             self._lose(fault, self._file if remark.kind == ASSUMED else self._local)
         return row
 
@@ -233,7 +222,7 @@ class Script:
             claim = self._claim(sides_of(run, number), extra)
         except Fault as fault:
             return replace(row, fault=str(fault))
-        doubts = [NEEDS_HYPOTHESES] * (statement.unfinished or not self._statements.shows)
+        doubts = [NEEDS_HYPOTHESES] if statement.unfinished or not self._statements.shows else []
         doubts += [*self._local.lost, *self._file.lost, *(each.doubt for each in added if each.doubt)]
         claims = (*(condition for each in added for condition in each.claims), claim)
         note = next((each.note for each in added if each.note), None)
@@ -268,26 +257,27 @@ class Script:
 
     def _supposed(self, statement: Statement, run: Run) -> list[Held]:
         found = []
-        for relation in self._readable([run], self._local):
+        for number in range(len(run.signs)):
             try:
-                found.append(replace(self._held(relation, "given", statement), general=False))
+                found.append(replace(self._held(sides_of(run, number), "given", statement), general=False))
             except Fault as fault:
                 self._lose(fault, self._local)
         return found
 
     def _chains(self, statement: Statement) -> Iterator[Chain]:
-        """What stands at the tail of an arrow is its hypothesis."""
+        """Yield the statement's chains. What stands at the tail of an arrow is a hypothesis of what it points to."""
         runs = [run for run in statement.runs if run.signs]
         for run in (run for run in statement.runs if runs and not run.signs and run.sides[0]):
             stray = _unjudged(run.sides[0], "this row has no relation, and continues none")
             yield Chain(statement.name or f"line {statement.token.line}", (), (stray,), None, {})
         padded: list[Run | None] = [None, *runs, None]
         for before, run, after in zip(padded, runs, padded[2:], strict=False):
-            tails = [before] * (run.arrow in (r"\implies", r"\iff"))
-            tails += [after] * (after is not None and after.arrow in (r"\impliedby", r"\iff"))
+            tails = [before] if run.arrow in (r"\implies", r"\iff") else []
+            tails += [after] if after and after.arrow in (r"\impliedby", r"\iff") else []
             is_tail = run.arrow == r"\impliedby" or (after and after.arrow == r"\implies" and len(run.signs) == 1)
             if not any(tails) and is_tail:
                 continue
             for tail in list(filter(None, tails)) or [Run()]:
                 chain = self._chain(statement, run, self._supposed(statement, tail))
-                yield from [chain] * bool(chain.links)
+                if chain.links:
+                    yield chain

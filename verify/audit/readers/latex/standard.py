@@ -23,7 +23,7 @@ FIRST = ("smooth", "convex", "strongly-convex", "lipschitz", "pl")
 
 @dataclass(frozen=True)
 class _Written:
-    """Arithmetic on it builds a term, as arithmetic on a vector builds a form."""
+    """Arithmetic on a written value builds a term, as arithmetic on a vector builds a form."""
 
     term: Term
 

@@ -1,4 +1,4 @@
-"""A document as the statements that its comments make, and the displays that they apply to."""
+"""Reads a document as the statements that its comments make, and the displays that they apply to."""
 
 from __future__ import annotations
 
@@ -23,12 +23,11 @@ from ratecert.verify.audit.readers.proof_file.script import KINDS, MAX_LINKS
 DECLARED = KINDS | {"functions": FUNCTION}
 KEYWORDS = (*DECLARED, "assume", "let", "given", "cite", "show", "forget")
 BLANKS = ("...", r"\dots", r"\ldots", r"\cdots")
-UNBIASED = r"\mathbb{E}[#1] = #2, \mathbb{E}[\|#1 - (#2)\|^2] \le #3"
 
 
 @dataclass
 class Statement:
-    """It has `relations`, or `names`, or the `runs` of a display. A `general` one says "for all".
+    """A statement has `relations`, or `names`, or the `runs` of a display. A `general` one says "for all".
 
     `givens` belong to a show or a cite. They are `unfinished` while one is still a blank to be filled in.
     """
@@ -67,14 +66,14 @@ def _relations(comment: Comment, items: Items) -> Statement:
 
 
 def _standard(comment: Comment, usage: Usage) -> Statement:
-    """As in `cite smooth(f, L)`."""
+    """Read the citation of a standard fact, as in `cite smooth(f, L)`."""
     opening = next(index for index, token in enumerate(comment.body) if token.text == "(")
     word = "".join(token.text for token in comment.body[:opening]).strip().lower().replace(" ", "-").replace("_", "-")
     name, known = ALIASES.get(word, word), [*signatures(), "unbiased"]
     if name not in known:
         raise comment.token.fault(f"there is no standard fact named {quoted(word)}{suggestion(word, known)}")
     group = parse(stripped(cleaned(comment.body[opening:])), comment.token)[0]
-    counts = (2, 3) if name == "unbiased" else (1 + bool(signatures()[name]),)
+    counts = (2, 3) if name == "unbiased" else (2,) if signatures()[name] else (1,)
     if group.op != "group" or len(group.parts) not in counts:
         shape = "G, its mean, its variance" if name == "unbiased" else f"f, {signatures()[name]}".strip(", ")
         raise comment.token.fault(f"write {name}({shape.replace('star', 'x^*')})")
@@ -101,7 +100,7 @@ def _is_standard(comment: Comment) -> bool:
 
 
 class Statements:
-    """Where nothing is shown, every display is. `usage` then knows the kinds of the names."""
+    """A document's statements show every display if no comment shows one. `usage` knows the kinds of the names."""
 
     def __init__(self, document: Document) -> None:
         self.usage, self.found, self.warnings = Usage(), list[Statement](), list(document.warnings)
@@ -129,7 +128,8 @@ class Statements:
             statement.names = parse(stripped(items), token, single=False) if items or keyword in DECLARED else ()
             for names in statement.names if keyword in DECLARED else ():
                 self.usage.declare(names, DECLARED[keyword])
-            self.found += [statement] * (keyword == "forget")
+            if keyword == "forget":
+                self.found.append(statement)
         elif keyword == "given":
             self._givens.append(_relations(comment, items))
         elif keyword == "show" or not items:
@@ -172,7 +172,7 @@ class Statements:
                         yield from relations_of(remark.items, statement.token)
 
     def _settle(self) -> None:
-        """A lone name in other mathematics may be a function that is spoken of, so it shows nothing."""
+        """Find the names' kinds. A lone name in other mathematics may be a function spoken of, so it shows nothing."""
         others = [part for statement in self.found if statement.keyword == "fact" for part in statement.names[1:]]
         for side in filter(None, self._unread):
             with suppress(Fault):

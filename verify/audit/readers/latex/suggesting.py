@@ -1,4 +1,4 @@
-"""A copy of a document that has no comments, with some for its author to fill in."""
+"""Copies a document that has no comments, and adds some for its author to fill in."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -23,14 +23,16 @@ def _comments(chains: Sequence[Chain], name: str, proved: Mapping[int, bool]) ->
     if not holds and singles and all(r and r.op == "=" and r.args[0].op == "name" for r in relations):
         yield "ratecert: let"
     else:
-        yield from [f"ratecert: show {name}", *["ratecert: given ..."] * (not holds)]
+        yield f"ratecert: show {name}"
+        if not holds:
+            yield "ratecert: given ..."
 
 
 def suggested(text: Text, script: Script, proved: Mapping[int, bool]) -> str:
-    """`proved` is by the identity of a link. Displays in other files get no comment."""
+    """Return the text with comments added. `proved` is keyed by a link's id. Displays in other files get none."""
     vectors = dict.fromkeys(name_latex(symbol.name) for symbol in script.names.usage.vectors())
     vectors = {name: None for name in vectors if not name.startswith(r"\nabla")}
-    lines = [*ADVICE, *[f"ratecert: vectors {', '.join(vectors)}"] * bool(vectors)]
+    lines = [*ADVICE, f"ratecert: vectors {', '.join(vectors)}"] if vectors else list(ADVICE)
     pieces, done, content = list[str](), 0, text.content
     for number, (statement, chains) in enumerate((d for d in script.displays if d[0].token.source is text), 1):
         if not (chains or any(run.signs for run in statement.runs)) or statement.token.offset < done:
@@ -40,7 +42,7 @@ def suggested(text: Text, script: Script, proved: Mapping[int, bool]) -> str:
         start = content.rfind("\n", 0, offset) + 1
         start = start if not content[start:offset].strip(" \t>") else offset
         form = "<!-- {} -->\n" if is_markdown(text) else "% {}\n"
-        pieces += [content[done:start], "\n" * (start == offset and content[start - 1 : start] not in "\n")]
+        pieces += [content[done:start], "\n" if start == offset and content[start - 1 : start] not in "\n" else ""]
         pieces += map(form.format, lines)
         done, lines = start, []
     return "".join([*pieces, content[done:]])

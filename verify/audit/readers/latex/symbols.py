@@ -1,4 +1,4 @@
-"""A name with its accents and scripts, and its one spelling in the plain notation."""
+"""Defines a name with its accents and scripts, and its one spelling in the plain notation."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _SIGNS = {"/": "over", "(": "of", ")": "", ":": "to", "'": "p", "_": "", "^": "u
 
 
 class Linear(NamedTuple):
-    """An index such as k + 1."""
+    """A linear index, such as k + 1, is a sum of whole multiples of letters and a constant."""
 
     letters: tuple[tuple[str, int], ...] = ()
     constant: int = 0
@@ -31,7 +31,7 @@ class Linear(NamedTuple):
 
     @property
     def letter(self) -> str | None:
-        """If it is that letter plus a constant."""
+        """Return the letter if the index is one letter plus a constant, and otherwise None."""
         return self.letters[0][0] if [times for _, times in self.letters] == [1] else None
 
     def plus(self, constant: int) -> Linear:
@@ -46,13 +46,13 @@ class Linear(NamedTuple):
         return Linear(tuple(sorted(((n, x) for n, x in letters.items() if x), key=lambda p: (p[1] < 0, p))), constant)
 
     def __str__(self) -> str:
-        text = "".join(f"{times:+}".replace("1", "", abs(times) == 1) + letter for letter, times in self.letters)
-        return (text + f"{self.constant:+}" * bool(self.constant or not text)).removeprefix("+")
+        text = "".join({1: "+", -1: "-"}.get(times, f"{times:+}") + letter for letter, times in self.letters)
+        return (f"{text}{self.constant:+}" if self.constant or not text else text).removeprefix("+")
 
 
-# What stands for some letters of the indices.
+# Values say what stands for some letters of the indices.
 Values = Mapping[str, Linear]
-# Its parts stand between commas. One that is not linear is kept as its words.
+# The parts of an index stand between commas. One that is not linear is kept as its words.
 Index = tuple[Linear | tuple[str, ...], ...]
 
 
@@ -61,7 +61,8 @@ def words_of(items: Items) -> Iterator[str]:
         if item.text == WORDS or (item.text == r"\mathrm" and item.arguments):
             yield re.sub(r"[^A-Za-z0-9]", "", item.words or "".join(words_of(item.arguments[0])))
             continue
-        yield from [item.text.lstrip("\\")] * (item.text not in (r"\bm", r"\mathcal", r"\mathbb"))
+        if item.text not in (r"\bm", r"\mathcal", r"\mathbb"):
+            yield item.text.lstrip("\\")
         for argument in item.arguments:
             yield from words_of(argument)
 
@@ -99,7 +100,7 @@ def index_text(index: Index) -> str:
 
 @dataclass(frozen=True)
 class Symbol:
-    """The `stem` holds the letter, its accents and any gradient sign. `marks` holds stars and primes."""
+    """A symbol's `stem` holds its letter, its accents and any gradient sign. `marks` holds stars and primes."""
 
     stem: str
     lower: Index = ()
@@ -109,14 +110,15 @@ class Symbol:
 
     @property
     def name(self) -> str:
-        lower, upper = index_text(self.lower) * bool(self.lower), f"_up{index_text(self.upper)}" * bool(self.upper)
+        lower = index_text(self.lower) if self.lower else ""
+        upper = f"_up{index_text(self.upper)}" if self.upper else ""
         return self.stem + lower + upper + self.marks
 
     @property
     def family(self) -> str:
-        """The same for every value of a lettered index, and for any upper one."""
+        """Return a name that is the same for every value of a lettered index, and for any upper index."""
         lettered = any(isinstance(part, Linear) and part.letters for part in self.lower)
-        return self.stem + ("_#" if lettered else index_text(self.lower) * bool(self.lower)) + self.marks
+        return self.stem + ("_#" if lettered else index_text(self.lower) if self.lower else "") + self.marks
 
     @property
     def indices(self) -> list[Linear]:
@@ -128,7 +130,7 @@ class Symbol:
         )
 
     def matched(self, other: Symbol) -> dict[str, Linear] | None:
-        """The value of one letter that turns this into the other."""
+        """Return the value of one letter that turns this symbol into the other, if there is one."""
         for mine, theirs in zip(self.indices, other.indices, strict=False):
             values = {mine.letter: theirs.plus(-mine.constant)} if mine.letter else {}
             if values and (self.stem, self.marks) == (other.stem, other.marks):

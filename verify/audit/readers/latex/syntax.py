@@ -1,4 +1,4 @@
-"""From items to a tree of how a formula is written. What its names are is not yet known."""
+"""Parses items into a tree of how a formula is written, before it is known what its names are."""
 
 from __future__ import annotations
 
@@ -19,12 +19,13 @@ MARKS = {"*": "_star", "+": "_plus", "-": "_minus", r"\prime": "'", r"\dagger": 
 FUNCTIONS = ("exp", "log", "sin", "cos", "tan", "tanh")
 OPERATORS = ("min", "max", "inf", "sup", "Var", "sum", *FUNCTIONS)
 _ENDS = {"+", "-", ",", ";", r"\mid", *PAIRS.values(), ""}
+_UNSUPPORTED = (r"\int", r"\prod", r"\partial", r"\cdots", r"\ldots", r"\dots", r"\arg", r"\lim", r"\infty", r"\binom")
 _JOINTS = {r"\cdot": ".", "*": ".", "/": "/"}
 
 
 @dataclass(frozen=True, eq=False)
 class Syntax:
-    """`text` holds a number's digits, a bracket, a function's name, or how each factor is joined to the last.
+    """A node's `text` holds a number's digits, a bracket, a function's name, or how each factor is joined to the last.
 
     The part of a "symbol" is its superscript, which may be an exponent or an index. `items` are limits, or a condition.
     """
@@ -52,12 +53,8 @@ def _is_transpose(script: Items) -> bool:
 
 class _Parser:
     def __init__(self, items: Items, place: Token, depth: int) -> None:
-        self._items, self._at, self._place, self._depth = (
-            [i for i in items if i.text not in (GAP, "&")],
-            0,
-            place,
-            depth,
-        )
+        self._items = [item for item in items if item.text not in (GAP, "&")]
+        self._at, self._place, self._depth = 0, place, depth
         self._open: list[str] = []
 
     def _peek(self, ahead: int = 0) -> str:
@@ -125,7 +122,7 @@ class _Parser:
         return parts
 
     def _scope(self, token: Token) -> Syntax:
-        """The rest of the term."""
+        """Parse the rest of the term, which an operator without brackets applies to."""
         self._nested(token, self._open[-1] if self._open else "")
         found = self._term()
         self._open.pop()
@@ -149,7 +146,7 @@ class _Parser:
         return base
 
     def _word(self) -> str | None:
-        """An operator's name, with or without its backslash."""
+        """Take an operator's name, with or without its backslash, if one comes next."""
         item = self._items[self._at]
         if item.text in (r"\mathrm", WORDS, r"\mathbb", r"\bm") or item.text.startswith("\\"):
             word, length = "".join(words_of([item])), 1
@@ -157,7 +154,7 @@ class _Parser:
             run = "".join(self._peek(n) or "." for n in range(5))
             match = re.match(rf"({'|'.join(OPERATORS)}|ln)[(\[_\\]|(E)(?=\[|_|\\\|)", run)
             word, length = (match[1] or match[2], len(match[1] or "E")) if match else ("", 0)
-            if word == "E" and self._peek(1 + (self._peek(1) == "_")) not in ("[", r"\|"):
+            if word == "E" and self._peek(2 if self._peek(1) == "_" else 1) not in ("[", r"\|"):
                 return None
         word = {"ln": "log", "var": "Var"}.get(word, word)
         if word not in (*OPERATORS, "E") or (word == "E" and item.text == r"\bm" and self._peek(1) not in "[_"):
@@ -166,12 +163,13 @@ class _Parser:
         return word
 
     def _condition(self) -> Items | None:
-        """Cuts it out of the bracket that follows."""
+        """Cut the condition of an expectation out of the bracket that follows, and return it."""
         depth, bars = 0, []
         for index in range(self._at, len(self._items)):
             text = self._items[index].text
             depth += (text in PAIRS) - (text in PAIRS.values())
-            bars += [index] * (depth == 1 and text in ("|", r"\mid"))
+            if depth == 1 and text in ("|", r"\mid"):
+                bars.append(index)
             if depth == 0:
                 bar = next((i for i in bars if self._items[i].text == r"\mid"), bars[-1] if len(bars) % 2 else None)
                 condition = None if bar is None else self._items[bar + 1 : index]
@@ -200,7 +198,7 @@ class _Parser:
         return self._scripted(self._raised(Syntax(op, token, parts, text, items=given), uppers))
 
     def _symbol(self, item: Item) -> tuple[Symbol, list[Items]] | None:
-        """With the superscripts that stood inside an accent."""
+        """Read the symbol that the item begins, with the superscripts that stood inside an accent."""
         text = item.text
         if (text.isascii() and text.isalpha()) or text[1:] in GREEK:
             return Symbol(text.lstrip("\\")), []
@@ -264,7 +262,7 @@ class _Parser:
                 text.removeprefix("\\l")
             )
             parts = self._bracketed(item)
-            if op and len(parts) != 1 + (op == "inner"):
+            if op and len(parts) != (2 if op == "inner" else 1):
                 raise token.fault(f"{text} takes {'two vectors' if op == 'inner' else 'one quantity'}")
             return self._scripted(Syntax(op or "group", token, parts, text))
         if text in (r"\frac", r"\sqrt"):
@@ -279,18 +277,7 @@ def _unsupported(item: Item) -> str:
         return item.words
     if item.text == r"\nabla":
         return "this derivative is not read: a Hessian is a matrix"
-    if item.text in (
-        r"\int",
-        r"\prod",
-        r"\partial",
-        r"\cdots",
-        r"\ldots",
-        r"\dots",
-        r"\arg",
-        r"\lim",
-        r"\infty",
-        r"\binom",
-    ):
+    if item.text in _UNSUPPORTED:
         return f"{item.text} is not supported"
     if re.fullmatch(r"\\[A-Za-z]+", item.text) and not item.arguments and item.text not in (WORDS, *PAIRS.values()):
         return f"{item.text} is not known here: if it is your macro, give its definition with --macros FILE"
@@ -309,7 +296,7 @@ def _with_double_bars(items: Items) -> list[Item]:
 
 
 def parse(items: Items, place: Token, *, single: bool = True) -> list[Syntax]:
-    """Quantities with commas between them. Two bars are a norm's, unless they close one modulus and open another."""
+    """Parse quantities between commas. Two bars are a norm's, unless they close one modulus and open another."""
     if len(items) > MAX_ITEMS:
         raise place.fault(f"the formula is longer than the limit of {MAX_ITEMS:,} symbols")
     if written(merged := _with_double_bars(items)) != written(items):

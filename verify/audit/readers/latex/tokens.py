@@ -1,4 +1,4 @@
-"""TeX's tokens, each with its place in the user's file."""
+"""Splits a text into TeX's tokens, each with its place in the user's file."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ratecert.certificates.core.errors import InputError
+from ratecert.verify.audit.readers import read_text
 
-MAX_BYTES = 1_000_000
 _TOKEN = re.compile(r"\\(?:[A-Za-z]+|.)|%[^\n]*|\s+|\$\$|.", re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False)
 class Text:
-    """A file, or a formula from the command line. `within` is the file that takes it in."""
+    """A text is a file, or a formula from the command line. `within` is the file that takes it in."""
 
     name: str
     content: str
@@ -25,16 +25,7 @@ class Text:
 
     @classmethod
     def read(cls, path: Path, name: str, within: Text | None = None) -> Text:
-        try:
-            with path.open("rb") as stream:
-                content = stream.read(MAX_BYTES + 1)
-            if len(content) > MAX_BYTES:
-                raise InputError(f"{name} is larger than the limit of {MAX_BYTES:,} bytes")
-            return cls(name, re.sub(r"\r\n?", "\n", content.decode("utf-8-sig")), path.resolve(), within)
-        except OSError as error:
-            raise InputError(f"cannot read {name}: {error.strerror}") from None
-        except UnicodeDecodeError:
-            raise InputError(f"cannot read {name}: it is not UTF-8 text") from None
+        return cls(name, read_text(path, name), path.resolve(), within)
 
     def tokens(self, start: int = 0, end: int | None = None) -> list[Token]:
         found = _TOKEN.finditer(self.content, start, len(self.content) if end is None else end)
@@ -42,7 +33,7 @@ class Text:
 
 
 class Token(NamedTuple):
-    """What a macro gives stands where the macro was used, one `depth` further down."""
+    """A token knows its place. One that a macro gives stands where the macro was used, one `depth` further down."""
 
     text: str
     source: Text
@@ -63,9 +54,9 @@ class Token(NamedTuple):
 
 
 class Fault(InputError):
-    """One that already says where it is."""
+    """A fault is an input error whose message already says where it is."""
 
 
 def joined(texts: Iterable[str]) -> str:
-    """With a space wherever TeX needs one."""
+    """Join the texts, with a space wherever TeX needs one."""
     return re.sub(r"(\\[A-Za-z]+)\0(?=[A-Za-z])", r"\1 ", "\0".join(texts)).replace("\0", "")

@@ -1,4 +1,4 @@
-"""What the names are, by declaration and by use: functions or factors, vectors or scalars, random or fixed."""
+"""Finds from declarations and use whether names are functions or factors, vectors or scalars, random or fixed."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,13 +9,13 @@ from ratecert.verify.audit.readers.latex.symbols import Linear, Symbol, index_of
 from ratecert.verify.audit.readers.latex.syntax import Syntax
 
 FUNCTION = "function"
-# Any other letter counts steps only if it is seen as in k + 1: the x of G_x is a label.
+# These letters count steps. Any other does only if it is seen as in k + 1: the x of G_x is a label.
 COUNTERS = frozenset("ijkntKNT")
-# The letter of an induction, which no formula has.
+# An induction runs over this letter, which no formula has.
 STEP = "step"
-# A family of names, and whether it is called.
+# A key is a family of names, with whether it is called.
 Key = tuple[str, bool]
-# Two quantities of one kind, or one quantity and its kind.
+# A pair is two quantities of one kind, or one quantity and its kind.
 Pair = tuple[Syntax, Syntax | str]
 _THROUGH = ("negative", "group", "mean", "series", "frac", "transpose")
 
@@ -38,7 +38,7 @@ def _key(syntax: Syntax) -> Key:
 
 
 def is_letter_t(syntax: Syntax) -> bool:
-    """As a superscript, it may be a transpose."""
+    """Say whether the syntax is the letter T alone, which as a superscript may be a transpose."""
     return syntax.op == "symbol" and syntax.symbol.name == "T" and not syntax.parts
 
 
@@ -49,13 +49,13 @@ class Usage:
         self._bare, self._called, self._plain = set[str](), set[str](), set[str]()
         self._kinds: dict[Key, str] = {}
         self._symbols: dict[Key, Symbol] = {}
-        # The families that stand under an expectation, and the letters that count steps, and the stems that have one.
+        # Averaged families stand under an expectation. Counters count steps, and counted stems have one as an index.
         self.averaged, self.counters, self.counted = set[Key](), {STEP}, set[str]()
-        # The scalars whose superscript is an index, and the functions that a standard fact is cited of.
+        # The superscript of a raised scalar is an index, and a cited function is the subject of a standard fact.
         self.raised, self.cited = set[str](), set[str]()
 
     def declare(self, names: Syntax, kind: str) -> None:
-        """One name, several side by side, or one at its arguments."""
+        """Declare the kind of one name, of several side by side, or of one at its arguments."""
         factors = names.parts if names.op == "product" else [names]
         for name, after in zip(factors, [*factors[1:], None], strict=True):
             if name.op == "group" and name is not factors[0]:
@@ -72,7 +72,7 @@ class Usage:
             self._declared[kind][family] = with_upper(name)
 
     def note(self, formulas: Iterable[Syntax]) -> None:
-        """A name before a bracket is a factor if it also appears bare."""
+        """Note how the formulas use their names. A name before a bracket is a factor if it also appears bare."""
         indexed = list[tuple[str, Linear]]()
         for formula in formulas:
             followed = dict(_before_brackets(formula))
@@ -95,7 +95,7 @@ class Usage:
         return symbol.family in self._called or not (symbol.family in self._bare or declared)
 
     def with_calls(self, syntax: Syntax) -> Syntax:
-        """The first part of a "call" is its name."""
+        """Turn each function before a bracket into a "call", whose first part is its name."""
         parts = [self.with_calls(part) for part in syntax.parts]
         if syntax.op != "product":
             return replace(syntax, parts=parts) if parts else syntax
@@ -114,7 +114,7 @@ class Usage:
         return factor.op == "transpose" or any(map(is_letter_t, scripts))
 
     def is_power(self, symbol: Symbol) -> bool:
-        """Whether a letter on a scalar is an exponent. That needs the scalar to stand without one somewhere."""
+        """Say whether a letter on a scalar is an exponent. That needs the scalar to stand without one somewhere."""
         return symbol.family not in self.raised and symbol.family in self._plain
 
     def kind(self, syntax: Syntax) -> str | None:
@@ -136,19 +136,19 @@ class Usage:
                 yield from ((part, VECTOR) for part in parts)
             elif node.op in ("sqrt", "extreme", "function", "frac", "power", "optimum"):
                 last = node.op == "frac" or (node.op == "power" and is_letter_t(parts[1]))
-                yield from ((part, SCALAR) for part in parts[last:])
+                yield from ((part, SCALAR) for part in (parts[1:] if last else parts))
             elif node.op == "sum":
                 yield from ((part, node) for part in parts)
             elif node.op == "product":
                 for first, joint, second in zip(parts, node.text[1:], parts[1:], strict=False):
-                    yield from [(second, SCALAR)] * (joint == "/")
-                    sure = first.op == "transpose" or (self._is_transposed(first) and self.kind(first) == VECTOR)
-                    after = parts[parts.index(second) :]
-                    following = next((part for part in reversed(after) if self.kind(part) != SCALAR), after[-1])
-                    yield from [(following, VECTOR)] * (sure and joint != "/")
+                    if joint == "/":
+                        yield second, SCALAR
+                    elif first.op == "transpose" or (self._is_transposed(first) and self.kind(first) == VECTOR):
+                        after = parts[parts.index(second) :]
+                        yield next((part for part in reversed(after) if self.kind(part) != SCALAR), after[-1]), VECTOR
 
     def _votes(self, syntax: Syntax, kind: str, *, guess: bool) -> Iterator[tuple[Key, str]]:
-        """With `guess`, the vector in a product is its last factor that may be one."""
+        """Yield the kinds that names must have. With `guess`, a product's vector is its last factor that may be one."""
         if syntax.op in ("symbol", "call"):
             yield _key(syntax), kind
         elif syntax.op == "product":
@@ -164,7 +164,7 @@ class Usage:
                 yield from self._votes(part, kind, guess=guess)
 
     def _settle(self, votes: Iterable[tuple[Key, str]]) -> bool:
-        """By majority, since a slip may put a scalar into one norm."""
+        """Settle the open kinds by majority, since a slip may put a scalar into one norm. Say whether any was."""
         tally = Counter(vote for vote in votes if vote[0] not in self._kinds)
         for (key, kind), _ in sorted(tally.items(), key=lambda pair: (-pair[1], pair[0][1] != VECTOR)):
             self._kinds.setdefault(key, kind)
@@ -173,18 +173,14 @@ class Usage:
     def _by_habit(self) -> Iterator[tuple[Key, str]]:
         stems = {(self._symbols[key].stem, key[1]) for key, kind in self._kinds.items() if kind == VECTOR}
         for key, symbol in self._symbols.items():
-            letter = symbol.stem if symbol.stem.startswith("grad") else symbol.stem.partition("_")[0]
+            is_gradient = symbol.stem.startswith("grad")
+            letter = symbol.stem if is_gradient else symbol.stem.partition("_")[0]
             declared = not self._declared[VECTOR].keys().isdisjoint({symbol.stem, letter})
-            if (
-                symbol.stem.startswith("grad")
-                or symbol.bold
-                or declared
-                or {(symbol.stem, key[1]), (letter, key[1])} & stems
-            ):
+            if is_gradient or symbol.bold or declared or {(symbol.stem, key[1]), (letter, key[1])} & stems:
                 yield key, VECTOR
 
     def infer(self, formulas: Sequence[Syntax], related: Iterable[Pair]) -> None:
-        """They have their calls. Whatever is left undecided is a scalar."""
+        """Infer the kinds of the names in formulas that have their calls. Whatever is left undecided is a scalar."""
         names = [node for formula in formulas for node in formula.walk() if node.op in ("symbol", "call")]
         heads = {id(node.parts[0]) for node in names if node.op == "call"}
         names = [node for node in names if id(node) not in heads]
@@ -198,7 +194,8 @@ class Usage:
             for place, argument in enumerate(arguments):
                 first = slots.setdefault((function, len(arguments), place), argument)
                 fixed += [(argument, first), (first, argument)]
-            points += [(arguments[0], VECTOR)] * (function != call.symbol.family or function in self.cited)
+            if function != call.symbol.family or function in self.cited:
+                points.append((arguments[0], VECTOR))
 
         def votes(more: Iterable[Pair], *, guess: bool) -> list[tuple[Key, str]]:
             pairs = [*fixed, *more, *(pair for formula in formulas for pair in self._pairs(formula))]
@@ -222,7 +219,7 @@ class Usage:
         self.averaged = {key for mean in means for key in self._averaged(mean.parts[0])}
 
     def _averaged(self, syntax: Syntax) -> Iterator[Key]:
-        """Every vector, and each scalar with an index that is the last factor of a term."""
+        """Yield every vector, and each scalar with an index that is the last factor of a term."""
         yield from (_key(n) for n in syntax.walk() if n.op in ("symbol", "call") and self.kind(n) == VECTOR)
         if syntax.op in ("symbol", "call") and (syntax.symbol.stem in self.counted or syntax.op == "call"):
             yield _key(syntax)
@@ -236,7 +233,7 @@ class Usage:
         return bool(self._declared[RANDOM]) or not self._guesses_random
 
     def is_random(self, symbol: Symbol, *, called: bool) -> bool:
-        """From the declared index on. Where nothing is declared, all that might be is."""
+        """A symbol is random from its declared index on. Where nothing is declared, all that might be random is."""
         if symbol.family.removeprefix("grad_") in self.cited:
             return False
         if not self.declares_random:
@@ -252,11 +249,11 @@ class Usage:
             symbol = with_upper(syntax.parts[0] if syntax.op == "call" else syntax)
             if self.is_random(symbol, called=syntax.op == "call"):
                 return True
-        parts = syntax.parts[syntax.op == "call" :]
+        parts = syntax.parts[1:] if syntax.op == "call" else syntax.parts
         return syntax.op not in ("mean", "variance", "symbol") and any(map(self._holds_chance, parts))
 
     def follow(self, name: Syntax, value: Syntax) -> None:
-        """A name that is set to something random is random."""
+        """Make a name random if it is set to something random."""
         if name.op == "symbol" and self._holds_chance(value) and not self._holds_chance(name):
             self.declare(name, RANDOM) if self.declares_random else self.averaged.add(_key(name))
 

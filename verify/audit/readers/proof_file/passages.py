@@ -1,4 +1,4 @@
-"""The lines of a proof file, gathered into statements and the passages under them."""
+"""Gathers the lines of a proof file into statements and the passages under them."""
 
 import re
 from dataclasses import dataclass, field
@@ -7,9 +7,10 @@ from pathlib import Path
 
 from ratecert.certificates.core.errors import InputError, quoted, suggestion
 from ratecert.certificates.format.files import Location
+from ratecert.verify.audit.readers import read_text
 from ratecert.verify.formulas.notation import MINUS, RELATION, pointer, require_distinct_letters
 
-MAX_BYTES, MAX_LINES = 1_000_000, 20_000
+MAX_LINES = 20_000
 KEYWORDS = ("scalars", "vectors", "random", "assume", "let", "cite", "show", "given")
 _KEYWORD = re.compile(rf"({'|'.join(KEYWORDS)}|scalar|vector)(?:\s*:|\s|$)", re.IGNORECASE)
 _OPERATOR = rf"{RELATION}|[+*/^,\u00b7\u00d7\u22c5]"
@@ -19,7 +20,7 @@ UNCLEAR_MINUS = "this minus may continue the given above: end that line with it,
 
 @dataclass
 class Passage:
-    """A formula that may run over several lines. Each piece is (its offset in `text`, its line, its first column)."""
+    """A passage is a formula on one line or more. Each piece is (its offset in `text`, its line, its first column)."""
 
     keyword: str
     indent: int
@@ -39,7 +40,7 @@ class Passage:
         return line, column + offset - start + 1
 
     def is_continued_by(self, text: str, indent: int, related: bool) -> bool | None:
-        """None if that is unclear. `related` says whether a relation follows, in `text` or in what continues it."""
+        """Return None if unclear. `related` says whether a relation follows, in `text` or in what continues it."""
         if self.unclosed > 0 or _OPEN_END.search(self.text[-20:]) or re.match(_OPERATOR, text):
             return True
         if text[0] not in MINUS:
@@ -55,7 +56,7 @@ class Passage:
 
 @dataclass
 class Block:
-    """A statement. Under `cite` and `show`, a passage without a keyword is a chain."""
+    """A block is a statement. Under `cite` and `show`, a passage without a keyword is a chain."""
 
     head: Passage
     name: str = ""
@@ -64,17 +65,7 @@ class Block:
 
 class Source:
     def __init__(self, path: Location, name: str) -> None:
-        self.name = name
-        try:
-            with Path(path).open("rb") as stream:
-                content = stream.read(MAX_BYTES + 1)
-            if len(content) > MAX_BYTES:
-                raise InputError(f"{name} is larger than the limit of {MAX_BYTES:,} bytes")
-            self._lines = re.split(r"\r\n|\r|\n", content.decode("utf-8-sig"))
-        except OSError as error:
-            raise InputError(f"cannot read {name}: {error.strerror}") from None
-        except UnicodeDecodeError:
-            raise InputError(f"cannot read {name}: it is not UTF-8 text") from None
+        self.name, self._lines = name, read_text(Path(path), name).split("\n")
         uncommented = (line.partition("#")[0].strip() for line in self._lines)
         self._texts = {line: text for line, text in enumerate(uncommented, 1) if text}
         if len(self._texts) > MAX_LINES:
@@ -107,7 +98,7 @@ class Source:
         return subtracts or bool(_OPEN_END.search(self._texts[line][-20:]) or re.match(_OPERATOR, following))
 
     def _lines_before_a_relation(self) -> set[int]:
-        """Those that hold one, or that run on into a line that does."""
+        """Return the lines that hold a relation, or that run on into a line that does."""
         found = {line for line, text in self._texts.items() if re.search(RELATION, text)}
         for later, line in pairwise(reversed(self._texts)):
             if later in found and self._runs_on(line, later):

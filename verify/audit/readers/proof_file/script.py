@@ -1,4 +1,4 @@
-"""A proof file as what it assumes and the chains that it shows. A faulty link is kept, with its cause."""
+"""Reads a proof file as what it assumes and the chains that it shows. A faulty link is kept, with its cause."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -26,7 +26,7 @@ Read = TypeVar("Read")
 
 @dataclass(frozen=True)
 class Premise:
-    """One relation that is assumed, cited or given. A cited one holds only under its `conditions`."""
+    """A premise is one relation that is assumed, cited or given. A cited one holds only under its `conditions`."""
 
     kind: str
     name: str
@@ -42,7 +42,7 @@ class Premise:
 
 @dataclass(frozen=True)
 class Link:
-    """`line` is where its sign stands, in `file` if that is given. It has a relation, or else a fault."""
+    """A link has a relation, or else a fault. `line` is where its sign stands, in `file` if that is given."""
 
     line: int
     text: str
@@ -53,7 +53,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Chain:
-    """`conclusion` relates the first quantity to the last, if the signs point one way."""
+    """A chain's `conclusion` relates its first quantity to its last, if the signs point one way."""
 
     name: str
     givens: tuple[Premise, ...]
@@ -75,7 +75,7 @@ class Reader:
         self._source, self._scope, self._links = source, Scope(), 0
 
     def _read(self, passage: Passage, reading: Callable[[str], Read], start: int = 0, end: int | None = None) -> Read:
-        """Raises a fault that knows its line and column."""
+        """Read a span of the passage. Any fault that is raised knows its line and column."""
         try:
             return reading(passage.text[start:end])
         except InputError as error:
@@ -175,7 +175,7 @@ class Reader:
         return found
 
     def undeclared(self) -> list[str]:
-        """In a file that declares its scalars, any other is likely to be a misspelling."""
+        """List the undeclared names of a file that declares its scalars, since they are likely to be misspellings."""
         kinds, uses = self._scope.kinds, self._scope.uses
         return [name for name, use in uses.items() if not use.args and name not in kinds and SCALAR in kinds.values()]
 
