@@ -97,6 +97,10 @@ class Setting:
         setting._require_size(horizon)
         return setting
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave the cached class behind on the way to another process, since its axioms cannot be pickled."""
+        return Setting, (self.method, self.class_name, self.parameters, self.schedule)
+
     def _require_size(self, horizon: int | None) -> None:
         calls = sum(len(step.calls) for step in self.steps_up_to(horizon or 1))
         if calls > (most := self.function_class.max_calls):

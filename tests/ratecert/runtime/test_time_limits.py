@@ -5,6 +5,7 @@ import sys
 import threading
 
 import pytest
+from documents import STORED
 
 import ratecert
 from ratecert.solvers.arrays.progress import silent
@@ -43,6 +44,7 @@ def test_a_timeout_ends_in_unknown_and_writes_nothing(cli, tmp_path, line):
     assert (done.status, done.json()["verdict"], list(tmp_path.iterdir())) == (3, "unknown", [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "stop"), [("", "SIGINT"), ("--timeout 500", "SIGINT"), ("--timeout 500", "SIGKILL")]
 )
@@ -56,3 +58,13 @@ def test_stopping_the_command_stops_its_worker(options, stop):
         rest = process.communicate(timeout=60)[1]
     assert process.returncode == (130 if stop == "SIGINT" else -signal.SIGKILL)
     assert "Traceback" not in rest
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*.json")), ids=lambda path: path.stem)
+def test_every_kind_of_answer_comes_back_from_a_worker(path):
+    assert str(ratecert.check(path, timeout=60)) == str(ratecert.check(path))
+
+
+@pytest.mark.parametrize("asked", [{"mu": 0.1}, {"class_": "convex", "horizon": 2}])
+def test_a_run_on_a_sum_comes_back_from_a_worker(asked):
+    assert ratecert.run("gd", problem="quadratic", tau=1, iterations=20, timeout=60, **asked).verdict == "held"
