@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test lint benchmark constraints
+.PHONY: demo test test-all lint benchmark constraints
 
 demo: $(READY)
 	mkdir -p demo
@@ -11,7 +11,12 @@ demo: $(READY)
 	@echo "Wrote the plot demo/diabetes.png and the certificate demo/diabetes.json"
 
 test: lint
-	$(BIN)/python -m pytest -n 2
+	$(BIN)/python -m pytest -n 2 -m "not slow"
+
+test-all: lint
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt torch
+	scripts/install-programs.sh
+	$(BIN)/python -m pytest -n 2 --forbid-skips
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -22,9 +27,9 @@ benchmark: $(READY)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[benchmark]"
 	$(BIN)/python benchmarks/speed.py
 
-# Pins what is installed now.
+# This pins what is installed, without the label of a local build such as +cpu.
 constraints:
-	$(BIN)/python -m pip freeze --all --exclude-editable --exclude pip > constraints.txt
+	$(BIN)/python -m pip freeze --all --exclude-editable --exclude pip | sed 's/+[a-z0-9]*$$//' > constraints.txt
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

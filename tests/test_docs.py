@@ -14,6 +14,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = [code for page in PAGES for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", EXAMPLES, ids=range(len(EXAMPLES)))
 def test_the_python_examples_run(tmp_path, code):
     """An example that is a test is run as one, or nothing in it would be called."""
@@ -61,6 +62,7 @@ def require_written(path):
         assert path.read_bytes().lower().startswith(OPENINGS[path.suffix].lower())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.stem)
 def test_the_commands_give_their_answers_and_write_their_files(cli, tmp_path, page):
     for file in {word.partition(":")[0] for words in commands(page) for word in words if ".py:" in word}:

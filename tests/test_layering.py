@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from ratecert.certificates.checker import CLAIMS
+
 ROOT = Path(__file__).parent.parent
 SOLVERS = {"ratecert.certificates", "ratecert.solvers", "numpy", "cupy", "flint", "platformdirs"}
 VERIFY = SOLVERS - {"cupy"} | {"ratecert.verify", "scipy", "sympy", "z3", "clarabel", "cvxpy", "lark", "pylatexenc"}
@@ -100,3 +102,35 @@ def test_the_checker_runs_with_no_package_installed(stored):
     program = "import ratecert, sys; print(ratecert.check(sys.argv[1]).verdict)"
     command = [sys.executable, "-S", "-c", program, stored / "agda-sdp.json"]
     assert subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout == "proved\n"
+
+
+def lines_of(paths):
+    return sum(len(Path(path).read_text("utf-8").splitlines()) for path in paths)
+
+
+def test_the_core_is_small_enough_to_read():
+    assert lines_of((ROOT / "certificates" / "core").glob("*.py")) <= 1500
+
+
+@pytest.mark.parametrize("name", ["agda-growing-noise", "douglas-rachford", "momentum-forecast"])
+def test_checking_a_rate_loads_little_of_the_trusted_base(stored, name):
+    program = (
+        "import ratecert, sys; assert ratecert.check(sys.argv[1]).verdict == 'proved'; "
+        "print(*(m.__file__ for n, m in sys.modules.items() if n.startswith('ratecert.certificates')), sep='\\n')"
+    )
+    command = [sys.executable, "-c", program, stored / f"{name}.json"]
+    loaded = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()
+    assert 0 < lines_of(loaded) <= 5000
+
+
+def test_no_code_asks_of_which_type_a_claim_is():
+    subjects = {"Schedule", "FiniteSum", "Nesting", "Setting"}
+    kinds = {kind.__name__ for kind in CLAIMS.values()} | subjects
+    asked = [
+        f"{module}:{node.lineno}"
+        for module, path in SOURCES.items()
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "isinstance"
+        if not kinds.isdisjoint(re.findall(r"\w+", ast.unparse(node.args[1])))
+    ]
+    assert asked == []

@@ -34,6 +34,7 @@ def from_git(source):
     return f"git+{source.as_uri()}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("requirement", [from_wheel, from_git])
 def test_it_works_installed_beside_a_users_own_solvers(tmp_path, requirement):
     source, site, home = tmp_path / "source", tmp_path / "site", tmp_path / "home"

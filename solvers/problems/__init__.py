@@ -62,7 +62,7 @@ class Source:
 
 @dataclass(frozen=True)
 class BuiltIn:
-    """A built-in problem is built by `saddle` for a min-max class, by `nested` for alset and by `plain` otherwise.
+    """A built-in problem is built by `saddle` for a min-max class, by `nested` for two levels and by `plain` otherwise.
 
     Each takes (backend, *data, **options). `options` holds its own parameters, with any defaults.
     """

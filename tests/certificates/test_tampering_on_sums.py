@@ -137,3 +137,9 @@ def test_a_variable_named_x_must_be_the_one_that_is_measured(stored):
     swapped["claim"]["recurrence"] = json.loads(recurrence.replace("x_prev", "x"))
     with pytest.raises(ratecert.InputError, match="must come before z"):
         loads(json.dumps(swapped)).setting.verify(None)
+
+
+def test_a_ray_that_lacks_a_variable_is_rejected(stored):
+    document = read(stored, "heavy-ball-cone")
+    document["evidence"]["witness"]["rays"][1] = {}
+    assert not accepted(document)

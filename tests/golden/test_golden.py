@@ -35,7 +35,10 @@ def with_numbers_apart(value):
     return value
 
 
-@pytest.mark.parametrize(("group", "name"), list(RECORDINGS))
+@pytest.mark.parametrize(
+    ("group", "name"),
+    [pytest.param(*key, marks=[pytest.mark.slow] if key[0] == "audits" else []) for key in RECORDINGS],
+)
 def test_the_answer_is_the_recorded_one(group, name):
     found, expected = json.loads(json.dumps(RECORDINGS[group, name]())), golden(group)[name]
     if group in TOLERANCES:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import ratecert
 from ratecert.certificates.checker import dumps, load
+from ratecert.certificates.claims.decay import one_step
 from ratecert.certificates.methods import finite_sums
 
 FILES = {
@@ -164,6 +165,7 @@ def test_an_epoch_of_katyusha_contracts_its_v(state, mu):
     assert result.rate <= 1 / (1 + tau) + F(1, 10**5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["svrg", "vr-agda", "katyusha"])
 def test_the_scalar_steps_of_each_theorem_are_proved(name):
     steps = ratecert.audit(name).steps
@@ -193,3 +195,18 @@ def test_the_scalar_steps_of_each_theorem_are_proved(name):
 def test_refusals_name_the_cause(cli, line, cause):
     done = cli(line)
     assert (done.status, cause in done.err) == (2, True), done.err
+
+
+@pytest.mark.parametrize("name", ["sgd-decaying", "agda-decaying"])
+@pytest.mark.parametrize("t", [F(1, 1000), F(5, 7)])
+def test_the_statement_for_every_step_is_that_of_each_step(stored, name, t):
+    """Its forms are interpolated from three values of t, which is right only if they are quadratics."""
+    decay = load(stored / f"{name}.json")
+    statement, T = decay.every_step()[0], decay.schedule.gamma / t
+    step = one_step(decay.schedule, T)
+
+    def at_t(fact):
+        return fact.build().mapped(lambda p: sum(x * t ** len(power) for power, x in p.terms.items()))
+
+    assert at_t(statement.goals[0]) == step.goal(decay.contraction(T))
+    assert {fact: at_t(each) for fact, each in statement.hypotheses.items()} == step.facts

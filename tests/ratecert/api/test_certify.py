@@ -26,6 +26,7 @@ def test_the_gap_is_within_one_percent_of_the_limit_in_any_units(kappa, L):
     assert 1 <= result.room <= F(101, 100)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["agda", "gda"])
 def test_chosen_steps_give_about_100_times_the_lemmas_gap(method):
     result = ratecert.certify(method, mu=0.1, L=1)

@@ -79,6 +79,7 @@ def step(f, x, *, tau):
 """
 
 
+@pytest.mark.slow
 def test_a_cell_that_crashes_or_overruns_is_unknown(tmp_path):
     (tmp_path / "=m.py").write_text(FAULTY)
     found = ratecert.sweep(f"{tmp_path}/=m.py:step", mu=0.1, L=1, tau="0.5..2.5:5", timeout=5, out=tmp_path / "s")
@@ -87,6 +88,7 @@ def test_a_cell_that_crashes_or_overruns_is_unknown(tmp_path):
     assert [row["reason"][:3] for row in rows(tmp_path / "s" / "table.csv")][3] == "'=m"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
 def test_a_sweep_that_is_stopped_resumes_with_nothing_lost_or_repeated(tmp_path, blow):
     line = f"-m ratecert sweep gd mu=0.1 L=1 tau=0.1..2.5:100 --engine lemma --out {tmp_path}"
@@ -130,6 +132,7 @@ def test_refusals_name_the_cause_and_write_nothing(cli, tmp_path, line, cause):
     assert (done.status, cause in done.err, list(tmp_path.iterdir())) == (2, True, [])
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 def test_a_cluster_gives_the_same_answers_though_a_worker_is_killed(tmp_path):
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}

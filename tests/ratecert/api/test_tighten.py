@@ -9,6 +9,7 @@ K2 = "1 - mu*tau2 + L^2*tau1/mu*(1/lambda + (1 - mu*tau2)*(5 + 2*tau1*L))"
 STEPS = "0 < mu <= L, 0 < tau2 <= 1/L, C > 0, 0 < tau1 <= mu^2*tau2/(C*L^2)"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("claim", "weight", "free", "least"),
     [
@@ -28,6 +29,7 @@ def test_the_sharp_constants_of_agda(claim, weight, free, least):
     assert least - F(1, 10**6) < best.enclosure[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("claim", "given", "way", "value", "attained"),
     [

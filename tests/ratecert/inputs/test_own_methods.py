@@ -42,6 +42,7 @@ def velocity(f, x, v, *, step, keep):
     return x - step * v, v
 
 
+@pytest.mark.slow
 def test_steps_of_any_name_are_chosen_in_any_units():
     result = ratecert.run(velocity, problem="logistic", iterations=100)
     assert (result.verdict, result.warnings) == ("held", [])
@@ -106,6 +107,7 @@ def look_ahead(f, x, y, *, tau):
     return x - tau * f.grad_x(a, b), y + tau * f.grad_y(a, b)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", [optimistic, look_ahead])
 def test_min_max_methods_with_memory_or_several_calls(method):
     result = ratecert.run(method, problem="quadratic", class_="strongly-convex-concave", tau=0.1, iterations=100)

@@ -42,6 +42,7 @@ def test_every_kind_is_written_out_whole(name):
     assert result._repr_markdown_().startswith("## ")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_the_latex_compiles(tmp_path):
     texts = [latex(name).text for name in NAMES] + [ratecert.explain(hostile(tmp_path), format="latex").text]

@@ -26,11 +26,13 @@ def failure(*arguments, **options):
     return raised.value.report
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", list(planted.CORRECT))
 def test_no_correct_optimiser_is_flagged(name):
     assert ratecert.assert_obeys(planted.CORRECT[name], certificate(name), seed=7).failures == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bug", list(planted.BUGS))
 def test_each_planted_bug_is_caught_as_the_manual_says(bug):
     row = planted.row(bug)

@@ -1,6 +1,5 @@
 """array-api-strict refuses to mix devices or to hand an array to NumPy, as CuPy does. It is no GPU run."""
 
-import importlib.util
 import sys
 from types import SimpleNamespace
 
@@ -22,10 +21,10 @@ CASES = [
     {"problem": ratecert.Problem(*GRADIENTS, **OWN), "tau1": 0.05, "tau2": 0.5},
     {"problem": ratecert.Problem(*GRADIENTS, **OWN, batched=True), "tau1": 0.05, "tau2": 0.5},
 ]
-NO_CUPY = pytest.mark.skipif(importlib.util.find_spec("cupy") is None, reason="needs CuPy and a GPU")
 
 
-@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=NO_CUPY)])
+@pytest.mark.slow
+@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize("method", ["agda", "gda"])
 @pytest.mark.parametrize("case", CASES)
 def test_another_device_gives_numpys_run(monkeypatch, backend, method, case):
@@ -37,7 +36,7 @@ def test_another_device_gives_numpys_run(monkeypatch, backend, method, case):
         np.testing.assert_allclose(on_device.final[name], on_host.final[name], rtol=1e-9, atol=1e-12)
 
 
-@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=NO_CUPY)])
+@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize(
     ("method", "case"),
     [
@@ -56,7 +55,7 @@ def test_another_device_gives_numpys_run_on_a_sum(monkeypatch, backend, method, 
     np.testing.assert_allclose(on_device.final["x"], on_host.final["x"], rtol=1e-9, atol=1e-12)
 
 
-@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=NO_CUPY)])
+@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize(
     ("method", "case"),
     [
@@ -89,7 +88,7 @@ def test_cuda_without_it_gives_one_message(cli, monkeypatch, cupy, cause):
     assert cause in done.err
 
 
-@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=NO_CUPY)])
+@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize(
     "case",
     [

@@ -25,6 +25,7 @@ def test_the_cpu_conforms(case):
     conformance.conform(case, "cpu")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", list(conformance.CASES))
 def test_the_cuda_branch_conforms_on_the_host_and_compiles_for_a_gpu(monkeypatch, case):
     monkeypatch.setitem(sys.modules, "cupy", emulated_cupy)
@@ -45,6 +46,7 @@ runpy.run_path("../../benchmarks/kernels.py", run_name="__main__")
 """
 
 
+@pytest.mark.slow
 def test_the_gpu_command_needs_only_numpy_and_cupy():
     done = subprocess.run(
         [sys.executable, "-c", ALONE], cwd=ROOT / "tests" / "support", capture_output=True, text=True, check=False
@@ -57,6 +59,7 @@ def my_secret_name(f, x, hidden_velocity, *, tau, beta=0.123456789):
     return x - tau * hidden_velocity, hidden_velocity
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "case"),
     [

@@ -35,6 +35,7 @@ def saddle(p, c, q, **changes):
     return replace(stated, **changes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["agda", "gda"])
 @pytest.mark.parametrize(
     "options",

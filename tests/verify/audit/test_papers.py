@@ -1,5 +1,6 @@
 """Audits of LaTeX and Markdown files."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -259,6 +260,7 @@ def test_the_report_is_typeset_and_keeps_text_as_text(report):
     assert all(part in page for part in ["&lt;script&gt;", "<msup>", "Counterexample", "Cited, on trust", "(known)"])
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
 def test_the_report_in_a_browser(report, tmp_path):
     """A copy without the policy gets a script that reports the layout."""
@@ -266,7 +268,10 @@ def test_the_report_in_a_browser(report, tmp_path):
         getComputedStyle(link).borderLeftColor + (link.querySelector('math')?.getBoundingClientRect().width > 5))
         </script>"""
     report.write_text(re.sub("<meta http-equiv[^>]*>", "", report.read_text()) + probe)
-    command = ["chromium", "--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
+    command = ["chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--dump-dom"]
+    command += ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # Chromium has no sandbox for root.
+        command.append("--no-sandbox")
     done = subprocess.run(
         [*command, f"--user-data-dir={tmp_path}/b", report.as_uri()],
         capture_output=True,

@@ -200,6 +200,7 @@ def test_the_output_never_replaces_the_proof(audit, tmp_path):
     assert (tmp_path / "a.proof").read_text() == DESCENT
 
 
+@pytest.mark.slow
 def test_the_note_fails_at_its_slips_and_nowhere_else():
     result = ratecert.audit("agda-note")
     lines = {

@@ -20,6 +20,7 @@ def test_the_bound_is_tight_in_any_units(L, n):
     assert result.limit <= L / (4 * n + 2) <= result.bound <= result.limit * WITHIN
 
 
+@pytest.mark.slow
 def test_fifty_steps_are_stored_and_checked(tmp_path):
     result = ratecert.certify("gd", class_="convex", L=1, tau=1, horizon=50, out=tmp_path / "c.json")
     assert result.limit <= F(1, 202) <= result.bound <= result.limit * WITHIN

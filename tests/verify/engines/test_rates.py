@@ -66,6 +66,7 @@ def test_a_class_with_flat_members_is_pointed_to_a_horizon():
     assert (result.verdict, "--horizon" in result.reason) == ("unknown", True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "question", "least", "best"),
     [

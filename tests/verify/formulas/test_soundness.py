@@ -30,6 +30,7 @@ def checked_verdict(seed, timeout=None):
     return f"proved by {proof.evidence}" if proof.evidence else proof.verdict
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", range(0, 160, 40))
 def test_no_verdict_is_contradicted_at_a_point(first):
     counts = Counter(checked_verdict(seed, timeout=5) for seed in range(first, first + 40))
