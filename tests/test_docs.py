@@ -40,6 +40,9 @@ ANSWERS = {
     ("bilevel", "run", "alset"): r"^held: the mean squared gradient kept its bound",
     ("bilevel", "certify", "alset"): r"^proved.*first K iterates is at most 0\.0(1\.|0)",
     ("certify", "certify", "ogm"): r"^proved.*after 10 steps.*bound = 0\.00628",
+    ("internals", "certify", "gd"): r"^proved.*Method: gd with tau = 1\n.*Class: pl",
+    ("internals", "check", "gd.json"): r"^gd.json: proved.*Class: pl",
+    ("internals", "run", "gd"): r"^held: V contracted",
     ("latex", "prove", "--latex"): r"^proved by a certificate.*Given: c > 0",
     ("own-method", "certify", "qhm.py:quasi_hyperbolic"): r"^proved.*Method: qhm.py:quasi_hyperbolic.*rate = ",
     ("own-method", "check", "qhm.json"): r"^qhm.json: proved.*Method: qhm.py:quasi_hyperbolic",
@@ -88,3 +91,12 @@ def test_links_lead_somewhere():
     links = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([^)#]+)", prose[page])]
     assert [link for link in links if not link.exists()] == []
     assert set(PAGES[1:]) <= set(links)
+
+
+def test_the_files_that_the_manual_names_exist():
+    texts = "".join(page.read_text() for page in PAGES)
+    named = set(
+        re.findall(r"(?<![\w/.])(?:certificates|solvers|verify|ratecert|tests|scripts|benchmarks)/[\w/.]*[\w/]", texts)
+    )
+    assert "certificates/checker.py" in named
+    assert [path for path in named if not (ROOT / path).exists()] == []

@@ -1,4 +1,4 @@
-"""Verdicts against an independent evaluation. `python tests/test_soundness.py COUNT [FIRST]` runs many more."""
+"""Verdicts against an independent evaluation. As a script, with the arguments COUNT [FIRST], it runs many more."""
 
 import sys
 from collections import Counter
