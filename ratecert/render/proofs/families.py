@@ -4,8 +4,8 @@ import re
 
 from ratecert.certificates.axioms.kinds import KINDS
 
-# A kind says what its own axioms mean.
-MEANINGS = {name: axiom.meaning for kind in KINDS.values() for name, axiom in kind.axioms.items()} | {
+# These belong to no kind. A kind says what its own axioms mean.
+MEANINGS = {
     "curvature-g": "the bounds on the curvature of $g$",
     "curvature-x": "the bounds on the curvature in $x$",
     "curvature-y": "the bounds on the curvature in $y$",
@@ -30,4 +30,7 @@ def family(name: str) -> str:
 
 
 def meaning(name: str) -> str:
-    return "the descent lemma" if name.startswith(("under-", "over-")) else MEANINGS.get(family(name), "")
+    if name.startswith(("under-", "over-")):
+        return "the descent lemma"
+    of_kinds = {each: axiom.meaning for kind in KINDS.values() for each, axiom in kind.axioms.items()}
+    return (of_kinds | MEANINGS).get(family(name), "")
