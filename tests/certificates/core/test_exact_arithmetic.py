@@ -4,6 +4,7 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.core.matrices import is_semidefinite
 from ratecert.certificates.core.rationals import DOWN, UP, decimal_text, exact_text, parse_rational
 from ratecert.certificates.witnesses.sequences import has_root_outside, minimal_polynomial, with_squared_roots
@@ -14,6 +15,12 @@ small = st.fractions(-2, 2, max_denominator=4)
 def from_factors(factors):
     z = sympy.Symbol("z")
     return [F(c.p, c.q) for c in sympy.prod([sympy.Poly(f, z) for f in [[1], *factors]]).all_coeffs()]
+
+
+@given(st.dictionaries(st.sampled_from("abcde"), small))
+def test_a_square_is_the_product_of_a_vector_with_itself(coefficients):
+    vector = Vector("x", coefficients)
+    assert vector.squared() == vector.dot(vector)
 
 
 @given(st.lists(st.lists(st.integers(-2, 2), min_size=3, max_size=3), min_size=1, max_size=4), st.sampled_from([0, 1]))
