@@ -120,13 +120,7 @@ class Vector:
         return Form({}, _collect(products))
 
     def squared(self) -> Form:
-        """Return the product with itself, in which each pair of basis vectors is met once instead of twice."""
-        terms, products = [(name, a) for name, a in self.coefficients.items() if a], {}
-        for place, (left, a) in enumerate(terms):
-            products[self.space, left, left], twice = _product(a, a), 2 * a
-            for right, b in terms[place + 1 :]:
-                products[self.space, min(left, right), max(left, right)] = _product(twice, b)
-        return Form({}, products)
+        return self.dot(self)
 
     def substitute(self, vectors: Mapping[str, Any]) -> Any:
         """Return the same combination of other vectors, symbolic or not."""
