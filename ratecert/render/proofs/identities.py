@@ -97,7 +97,8 @@ class Argument:
 
     def cite(self, name: str, formula: str, weight: str, *, equality: bool) -> str:
         """Cite an inequality, and return the symbol of its slack."""
-        opening = Name(name), f" ({meaning(name)})" if meaning(name) else "", ", with weight ", Math(weight)
+        called = meaning(name)
+        opening = Name(name), f" ({called})" if called else "", ", with weight ", Math(weight)
         if (key := (formula, equality)) in self._cited:
             self.blocks.append(say(*opening, ", is ", Math(self._cited[key]), " above."))
             return self._cited[key]
