@@ -24,6 +24,7 @@ CLAIMS = Table[type[Claim]](
         "formula": "ratecert.certificates.claims.formula:Derivation",
         "formula-counterexample": "ratecert.certificates.claims.formula_counterexample:Refutation",
         "links": "ratecert.certificates.claims.links:Links",
+        "argument": "ratecert.certificates.claims.argument:Argument",
     }
 )
 

@@ -1,11 +1,11 @@
-"""A claim is what a certificate says, with its evidence. Each kind reduces itself to three kinds of obligation."""
+"""A claim is what a certificate says, with its evidence. Each kind reduces itself to obligations."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypedDict
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, Self, TypedDict
 
 from ratecert.certificates.axioms.cited import CITED
 from ratecert.certificates.core.combinations import Combination
@@ -56,7 +56,9 @@ class Cite(NamedTuple):
             raise Rejected("; ".join(self.failures))
 
 
-Obligation = Prove | Replay | Cite
+class Obligation(Protocol):
+    def discharge(self) -> None:
+        """Return only if the obligation is met. Otherwise raise `Rejected`."""
 
 
 def require_names(names: Collection[str], known: Collection[str], kind: str) -> None:

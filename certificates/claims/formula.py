@@ -30,7 +30,7 @@ def statement_document(statement: WrittenStatement) -> Json:
 class Derivation(Claim):
     """A derivation proves a formula by `steps`. Its `atoms`, `dot u v` or `mean a b`, introduce what they mention."""
 
-    kind, about_method = "formula", False
+    kind, about_method, vouched = "formula", False, 0
     statement: WrittenStatement
     atoms: Sequence[str]
     steps: Sequence[str]

@@ -9,13 +9,16 @@ from typing import Self
 from ratecert.certificates.claims.base import Claim, Json, Obligation, Replay
 from ratecert.certificates.claims.formula import read_written, statement_document
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.terms import RELATIONS, WrittenStatement
+from ratecert.certificates.core.terms import WrittenStatement
 from ratecert.certificates.format.fields import Field
 from ratecert.certificates.format.prefix import read_term
-from ratecert.certificates.witnesses.points import Entry, Evaluation, Point, Value, failures_at
+from ratecert.certificates.witnesses.models import failures_at
+from ratecert.certificates.witnesses.points import Entry, Evaluation, Point, Value
 from ratecert.certificates.witnesses.surds import Real, Undefined, as_node
 
 MAX_OUTCOMES = 64
+# A point may leave out these fields, which are then 0.
+STEPS = ("horizon", "time")
 
 
 def _value_document(value: Value) -> list[str]:
@@ -24,7 +27,7 @@ def _value_document(value: Value) -> list[str]:
 
 def _real(field: Field) -> Real:
     tree = read_term(field)
-    if tree.symbols or tree.op in RELATIONS:
+    if tree.symbols or tree.is_formula or not tree.basic:
         raise InputError(f"{field.where} must be a number")
     try:
         return Evaluation(Point()).value(tree)[0]
@@ -43,11 +46,13 @@ def _count(field: Field) -> int:
     return int(value)
 
 
-def _point(evidence: Field) -> Point:
+def read_point(evidence: Field) -> Point:
     probabilities = tuple(entry.number() for entry in evidence["probabilities"].elements())
     if not 1 <= len(probabilities) <= MAX_OUTCOMES:
         raise InputError(f"a point has from 1 to {MAX_OUTCOMES} outcomes")
-    point = Point(_count(evidence.only("dimension", "probabilities", "values")["dimension"]), probabilities)
+    evidence.only("dimension", "probabilities", "values", *STEPS)
+    steps = (_count(evidence[name]) if name in evidence else 0 for name in STEPS)
+    point = Point(_count(evidence["dimension"]), probabilities, {}, *steps)
     for row in evidence["values"].elements():
         outcome = _count(row["outcome"]) if "outcome" in row.only("name", "at", "value", "outcome").members() else None
         entry = Entry(outcome, tuple(map(_value, row["at"].elements())), _value(row["value"]))
@@ -55,25 +60,29 @@ def _point(evidence: Field) -> Point:
     return point
 
 
+def point_document(point: Point) -> Json:
+    values = [
+        {"name": name, "at": list(map(_value_document, entry.arguments)), "value": _value_document(entry.value)}
+        | ({} if entry.outcome is None else {"outcome": str(entry.outcome)})
+        for name, entries in point.entries.items()
+        for entry in entries
+    ]
+    shape = {"dimension": str(point.dimension), "probabilities": list(map(str, point.probabilities))}
+    return shape | {name: str(count) for name in STEPS if (count := getattr(point, name))} | {"values": values}
+
+
 @dataclass(frozen=True)
 class Refutation(Claim):
-    kind, verdict, about_method = "formula-counterexample", "refuted", False
+    kind, verdict, about_method, vouched = "formula-counterexample", "refuted", False, 0
     statement: WrittenStatement
     point: Point
 
     @classmethod
     def read(cls, stated: Field, evidence: Field) -> Self:
-        return cls(read_written(stated), _point(evidence))
+        return cls(read_written(stated), read_point(evidence))
 
     def write(self) -> tuple[Json, Json]:
-        values = [
-            {"name": name, "at": list(map(_value_document, entry.arguments)), "value": _value_document(entry.value)}
-            | ({} if entry.outcome is None else {"outcome": str(entry.outcome)})
-            for name, entries in self.point.entries.items()
-            for entry in entries
-        ]
-        shape = {"dimension": str(self.point.dimension), "probabilities": list(map(str, self.point.probabilities))}
-        return statement_document(self.statement), shape | {"values": values}
+        return statement_document(self.statement), point_document(self.point)
 
     def obligations(self) -> Iterator[Obligation]:
         yield Replay(partial(failures_at, self.statement, self.point), "the claim holds at the point")

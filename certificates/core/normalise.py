@@ -7,6 +7,7 @@ from functools import reduce
 from ratecert.certificates.core.atoms import Atom
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.polynomials import ONE, Polynomial, product, total
+from ratecert.certificates.core.sorts import RELATIONS
 from ratecert.certificates.core.statements import NONNEGATIVE, ZERO, Condition, Guard, Ratio, Statement, whole
 from ratecert.certificates.core.terms import Term, WrittenStatement
 
@@ -55,6 +56,8 @@ class Theory(Statement):
         return theory
 
     def condition(self, relation: Term) -> Condition:
+        if relation.op not in RELATIONS:
+            raise Rejected("the polynomial rules apply to relations alone")
         small, large = map(self.ratio, relation.args if "<" in relation.op else relation.args[::-1])
         return Condition(added(large, small.negative()), relation.op.replace("<", ">"))
 
@@ -64,6 +67,8 @@ class Theory(Statement):
         return self._ratios[node]
 
     def _translate(self, node: Term) -> Ratio:
+        if not node.basic:
+            raise Rejected("the polynomial rules know nothing of indices, sums, conditions or matrices")
         if node.op == "number":
             return whole(Polynomial.of(node.value))
         if node.op == "name":

@@ -5,23 +5,24 @@ from functools import lru_cache
 
 from ratecert.certificates.core.errors import InputError, quoted
 from ratecert.certificates.core.rationals import is_number, parse_rational
-from ratecert.certificates.core.terms import ARITY, SCALAR, Term, build, named, number
+from ratecert.certificates.core.sorts import ARITY, KIND, SCALAR
+from ratecert.certificates.core.terms import Term, build, named, number
 from ratecert.certificates.format.fields import Field
 
-NAME = r"[A-Za-z](?:_\{[A-Za-z0-9+*,-]+\}|[A-Za-z0-9_'])*"
+NAME = r"[A-Za-z](?:_\{[A-Za-z0-9+*,#-]+\}|[A-Za-z0-9_'])*"
 
 
-_TYPED_NAME = re.compile(rf"(?:(vector|random):)?({NAME})")
+_TYPED_NAME = re.compile(rf"(?:(?P<kind>{KIND}):)?(?P<name>{NAME})")
 
 
 def _named(token: str, args: list[Term]) -> Term:
     match = _TYPED_NAME.fullmatch(token)
     if match is None:
         raise InputError(f"{quoted(token)} is not a name")
-    return named(match[2], match[1] or SCALAR, *args)
+    return named(match["name"], match["kind"] or SCALAR, *args)
 
 
-@lru_cache(maxsize=256)  # The links of one proof repeat their hypotheses.
+@lru_cache(maxsize=4096)  # The links of one proof repeat their hypotheses.
 def from_prefix(text: str) -> Term:
     """Read a term's `spelling`, such as `(<= (dot vector:u random:G) (* 2 c))`."""
     open_lists: list[tuple[str, list[Term]]] = [("", [])]

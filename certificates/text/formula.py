@@ -6,28 +6,46 @@ from typing import Any
 
 from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core.rationals import ratio_text
-from ratecert.certificates.core.terms import RANDOM, VECTOR, Term, WrittenStatement
-from ratecert.certificates.text.notation import plain
-from ratecert.certificates.witnesses.points import Evaluation, Value, failures_at
+from ratecert.certificates.core.sorts import ALL, MATRIX, RANDOM, VECTOR, declared
+from ratecert.certificates.core.terms import Term, WrittenStatement, free_uses
+from ratecert.certificates.text.notation import plain, subscripted
+from ratecert.certificates.witnesses.models import Model, failures_at, model_of
+from ratecert.certificates.witnesses.points import Value
 from ratecert.certificates.witnesses.surds import Real, Surd, as_node
 
 
+def _title(kind: str) -> str:
+    sort = declared(kind)[0]
+    noun = "whole numbers" if sort.whole else {VECTOR: "vectors", MATRIX: "matrices"}.get(sort.shape, "scalars")
+    return f"Random {noun}" if sort.random else noun.capitalize()
+
+
+def _use_text(node: Term) -> str:
+    head, timing = subscripted(node.name, ["k"] * len(node.subscripts)), declared(node.kind)[1]
+    text = f"{head}(...)" if node.args[len(node.subscripts) :] else head
+    return f"{text} (known at time k{timing.lag:+})".replace("+0)", ")") if timing else text
+
+
+def sort_lines(relations: Iterable[Term]) -> list[str]:
+    """List the names that are not plain scalars, by their sort."""
+    uses = {node.name: node for relation in relations for node in free_uses(relation)}
+    titles = dict.fromkeys(map(_title, (VECTOR, RANDOM, *(node.kind for node in uses.values()))))
+    names = {title: [_use_text(node) for node in uses.values() if _title(node.kind) == title] for title in titles}
+    lines = [f"{title}: {', '.join(each)}" for title, each in names.items() if each and title != "Scalars"]
+    functions = [_use_text(node).partition("(")[0] for node in uses.values() if node.args[len(node.subscripts) :]]
+    return [*lines, f"Arbitrary functions: {', '.join(functions)}"] if functions else lines
+
+
 def statement_text(statement: WrittenStatement) -> str:
-    uses = {node.name: node for relation in statement.relations for node in relation.walk() if node.name}
     lines = [f"Claim: {plain(claim)}" for claim in statement.claims]
     lines += [f"Given: {plain(hypothesis)}" for hypothesis in statement.hypotheses]
-    for kind, title in (VECTOR, "Vectors"), (RANDOM, "Random vectors"):
-        if names := [f"{name}(...)" if node.args else name for name, node in uses.items() if node.kind == kind]:
-            lines.append(f"{title}: {', '.join(names)}")
-    if functions := [name for name, node in uses.items() if node.args]:
-        lines.append(f"Arbitrary functions: {', '.join(functions)}")
-    return "\n".join(lines)
+    return "\n".join([*lines, *sort_lines(statement.relations)])
 
 
 def cautions(relations: Iterable[Term]) -> list[str]:
     """Warn of an expectation of something fixed, which the writer may have meant to be random."""
     means = (node for relation in relations for node in relation.walk() if node.op == "E" and node.symbols)
-    fixed = next((mean for mean in means if not any(part.random for part in mean.walk())), None)
+    fixed = next((mean for mean in means if mean.basic and not any(part.random for part in mean.walk())), None)
     return [f"nothing in {plain(fixed)} is declared random, so it is read as {plain(fixed.args[0])}"] if fixed else []
 
 
@@ -35,36 +53,49 @@ def _real_text(value: Real) -> str:
     return plain(as_node(value)) if isinstance(value, Surd) else ratio_text(value)
 
 
-def _shown(value: Value, vector: bool) -> Any:
-    return list(map(_real_text, value)) if vector else _real_text(value[0])
+def _shown(value: Value, node: Term) -> Any:
+    """Show a scalar as text, a vector as a list, and a matrix as one text of its rows."""
+    entries, order = list(map(_real_text, value)), math.isqrt(len(value))
+    if node.matrix:
+        rows = (f"[{', '.join(entries[start : start + order])}]" for start in range(0, len(entries), order))
+        return f"[{', '.join(rows)}]"
+    return entries if node.vector else entries[0]
 
 
 def _bracketed(shown: Any) -> str:
     return f"({', '.join(shown)})" if isinstance(shown, list) else str(shown)
 
 
-def _named_values(at: Evaluation, relations: Iterable[Term]) -> dict[str, Any]:
-    """Show the value of each name. One that is declared random has a value for each outcome."""
+def _named_values(at: Model, relations: Iterable[Term]) -> dict[str, Any]:
+    """Show the value of each name that the model was asked for. A random one has a value for each outcome."""
     values: dict[str, Any] = {}
-    for node in dict.fromkeys(node for relation in relations for node in relation.walk() if node.name):
-        for outcome in at.outcomes(node):
-            arguments = ", ".join(_bracketed(_shown(at.value(arg, outcome), arg.vector)) for arg in node.args)
-            label = f"{node.name}({arguments})" if node.args else node.name
-            shown = _shown(at.value(node, outcome), node.vector)
-            if node.kind == RANDOM:
-                values.setdefault(label, [None] * len(at.point.probabilities))[outcome] = shown
-            else:
-                values[label] = shown
+    written = [(n, each) for r in relations if r.basic for n in r.walk() if n.name for each in at.outcomes(n)]
+    for node, outcome in dict.fromkeys([*(pair for pair in written if pair in at.visited), *at.visited]):
+        arguments, count = tuple(at.value(arg, outcome) for arg in node.args), len(node.subscripts)
+        texts = [_bracketed(_shown(*pair)) for pair in zip(arguments, node.args, strict=True)]
+        head, shown = subscripted(node.name, texts[:count]), _shown(at.value(node, outcome), node)
+        label = f"{head}({', '.join(texts[count:])})" if texts[count:] else head
+        if at.is_drawn(node, arguments):
+            values.setdefault(label, [None] * len(at.point.probabilities))[outcome] = shown if node.vector else [shown]
+        else:
+            values[label] = shown
     return values
 
 
 def counterexample_document(refutation: Refutation) -> dict[str, Any]:
     """List only the values that the replay used. The first `in_claim` are those that the failing claim mentions."""
-    (claim, outcome), at = failures_at(refutation.statement, refutation.point)[0], Evaluation(refutation.point)
-    own, relations = _named_values(at, [claim]), refutation.statement.relations
-    left, right = (_shown(at.value(side, outcome), side.vector) for side in claim.args)
-    document = {"values": own | _named_values(at, relations), "in_claim": len(own)}
+    (claim, outcome), relations = failures_at(refutation.statement, refutation.point)[0], refutation.statement.relations
+    at = Model(refutation.point)
+    at.failing_outcomes(claim)
+    own = _named_values(at, [claim])
+    left, right = (_shown(at.value(side, outcome), side) for side in claim.args)
+    whole = model_of(refutation.statement.hypotheses, refutation.point)
+    for each in refutation.statement.claims:
+        whole.failing_outcomes(each)
+    document = {"values": own | _named_values(whole, relations), "in_claim": len(own)}
     document |= {"claim": plain(claim), "left": left, "relation": claim.op, "right": right}
+    if any(node.op == ALL for relation in relations for node in relation.walk()):
+        document["horizon"] = refutation.point.horizon
     if any(node.random for relation in relations for node in relation.walk()):
         document["probabilities"] = list(map(ratio_text, refutation.point.probabilities))
     return document | ({"outcome": outcome + 1} if claim.random else {})

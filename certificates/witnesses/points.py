@@ -1,4 +1,4 @@
-"""Evaluates a formula at a point, and replays a counterexample."""
+"""Evaluates a formula of scalars and vectors at a point."""
 
 import math
 from collections.abc import Iterator
@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from ratecert.certificates.core.errors import Rejected
-from ratecert.certificates.core.terms import RANDOM, Term, WrittenStatement
+from ratecert.certificates.core.sorts import declared
+from ratecert.certificates.core.terms import Term
 from ratecert.certificates.witnesses.surds import Real, Undefined, reciprocal, sign, square_root
 
-# A scalar has one entry, and a vector as many as the dimension.
+# A scalar has one entry, a vector as many as the dimension, and a matrix those of its rows in turn.
 Value = tuple[Real, ...]
 MAX_BITS = 100_000
-_SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,)}
+SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,)}
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,20 @@ class Entry:
 
 @dataclass
 class Point:
+    """Sequences are given up to the `horizon`. Chance acts once, in the step after the `time`."""
+
     dimension: int = 1
     probabilities: tuple[Fraction, ...] = (Fraction(1),)
     entries: dict[str, list[Entry]] = field(default_factory=dict)
+    horizon: int = 0
+    time: int = 0
 
 
 def _sum(values: Iterator[Real] | Value) -> Real:
     return sum(values, Fraction(0))
 
 
-def _dot(left: Value, right: Value) -> Real:
+def dot(left: Value, right: Value) -> Real:
     return _sum(a * b for a, b in zip(left, right, strict=True))
 
 
@@ -50,14 +55,19 @@ class Evaluation:
     def missing(self, node: Term, outcome: int) -> Value:
         raise Rejected(f"the point gives no value to {node.name}")
 
+    def is_drawn(self, node: Term, arguments: tuple[Value, ...]) -> bool:
+        """Say whether a name or a function has a value of its own for each outcome."""
+        sort, timing = declared(node.kind)
+        return sort.random and (timing is None or arguments[timing.slot][0] + timing.lag > self.point.time)
+
     def _look_up(self, node: Term, outcome: int, arguments: tuple[Value, ...]) -> Value:
         """Equal arguments find the same entry, however they were written."""
-        key, entries = outcome if node.kind == RANDOM else None, self.point.entries.setdefault(node.name, [])
+        key, entries = outcome if self.is_drawn(node, arguments) else None, self.point.entries.setdefault(node.name, [])
         found = [entry.value for entry in entries if entry.outcome == key and entry.arguments == arguments]
         if not found:
             found = [self.missing(node, outcome)]
             entries.append(Entry(key, arguments, found[0]))
-        if len(found) > 1 or len(found[0]) != (self.point.dimension if node.vector else 1):
+        if len(found) > 1 or len(found[0]) != self.point.dimension ** (node.vector + 2 * node.matrix):
             raise Rejected(f"the point gives {node.name} two values, or one of the wrong size")
         return found[0]
 
@@ -72,7 +82,7 @@ class Evaluation:
             return (node.value,)
         if node.op == "E":
             samples = [self.value(node.args[0], other) for other in range(len(self.point.probabilities))]
-            return tuple(_dot(self.point.probabilities, entries) for entries in zip(*samples, strict=True))
+            return tuple(dot(self.point.probabilities, entries) for entries in zip(*samples, strict=True))
         parts = tuple(self.value(argument, outcome) for argument in node.args)
         if node.name:
             return self._look_up(node, outcome, parts)
@@ -89,10 +99,18 @@ class Evaluation:
         left, right = (self.value(side, outcome) for side in relation.args)
         # A vector may be compared with the number 0.
         differences = (left[i % len(left)] - right[i % len(right)] for i in range(max(len(left), len(right))))
-        return all(sign(difference) in _SIGNS[relation.op] for difference in differences)
+        return all(sign(difference) in SIGNS[relation.op] for difference in differences)
 
     def failing_outcomes(self, relation: Term) -> list[int]:
         return [outcome for outcome in self.outcomes(relation) if not self.holds_at(relation, outcome)]
+
+
+def power(base: Real, exponent: int) -> Real:
+    base = reciprocal(base) if exponent < 0 else base
+    size = (base.numerator * base.denominator).bit_length() if isinstance(base, Fraction) else 100
+    if max(size, 1) * abs(exponent) > MAX_BITS:
+        raise Undefined("a power is too long")
+    return math.prod([base] * abs(exponent), start=Fraction(1))
 
 
 def _scalar(node: Term, parts: tuple[Value, ...]) -> Real:
@@ -101,37 +119,15 @@ def _scalar(node: Term, parts: tuple[Value, ...]) -> Real:
         case "/":
             return reciprocal(first)
         case "^":
-            exponent = int(node.args[1].value)
-            base = reciprocal(first) if exponent < 0 else first
-            if (
-                isinstance(base, Fraction)
-                and (base.numerator * base.denominator).bit_length() * abs(exponent) > MAX_BITS
-            ):
-                raise Undefined("a power is too long")
-            return math.prod([base] * abs(exponent), start=Fraction(1))
+            return power(first, int(node.args[1].value))
         case "sqrt":
             return square_root(first)
         case "abs":
             return first * sign(first)
         case "dot":
-            return _dot(*parts)
+            return dot(*parts)
         case "norm":
-            return square_root(_dot(parts[0], parts[0]))
+            return square_root(dot(parts[0], parts[0]))
         case "min" | "max":
             return (min if node.op == "min" else max)(part[0] for part in parts)
     raise Rejected(f"{node.op} has no value at a point")
-
-
-def failures_at(statement: WrittenStatement, point: Point) -> list[tuple[Term, int]]:
-    """List each claim and outcome that fails. Reject a point at which a term is undefined or a hypothesis fails."""
-    probabilities = point.probabilities
-    if sum(probabilities) != 1 or min(probabilities) <= 0 or point.dimension < 1:
-        raise Rejected("the probabilities must be positive with sum 1, and the dimension at least 1")
-    at = Evaluation(point)
-    try:
-        for index, hypothesis in enumerate(statement.hypotheses, 1):
-            if at.failing_outcomes(hypothesis):
-                raise Rejected(f"hypothesis {index} fails at the point")
-        return [(claim, outcome) for claim in statement.claims for outcome in at.failing_outcomes(claim)]
-    except Undefined as fault:
-        raise Rejected(f"at the point, {fault}") from None

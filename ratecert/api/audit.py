@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ratecert.certificates import checker
-from ratecert.certificates.claims.links import Links
 from ratecert.certificates.core.errors import InputError, suggestion
-from ratecert.certificates.core.terms import SCALAR, VECTOR, Term, named
+from ratecert.certificates.core.terms import Term, named
 from ratecert.certificates.format.files import Location, write_atomically
-from ratecert.certificates.text.formula import cautions, counterexample_document
+from ratecert.certificates.text.formula import cautions, counterexample_document, sort_lines
 from ratecert.certificates.text.notation import plain
 from ratecert.inputs.statements import Files, listed_files, read_macros
 from ratecert.results.audit import Audit, Step
@@ -24,11 +23,9 @@ from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.audit import BUNDLED
 
 if TYPE_CHECKING:
-    from ratecert.verify.audit.judging import Judged
-    from ratecert.verify.audit.readers.proof_file.script import Premise
+    from ratecert.verify.audit.judging import Auditor, Judged
+    from ratecert.verify.audit.readers.chains import Premise
 
-# Such a function writes out the opaque terms of a formula.
-Shown = Callable[[Term], Term]
 PAPERS = (".tex", ".ltx", ".md", ".markdown")
 
 
@@ -38,41 +35,28 @@ def _folded(node: Term, definitions: Mapping[str, Term]) -> Term:
 
     def folded(part: Term) -> Term:
         if part in folds:
-            return named(folds[part], SCALAR if not part.vector else "random" if part.random else VECTOR)
+            return named(folds[part], f"{part.sort.shape}@never" if part.random else part.sort.shape)
         return part.rebuilt(map(folded, part.args)) if part.args else part
 
     try:
         return folded(node)
-    except InputError:  # A random scalar has no name of its own in the tree.
+    except InputError:  # A name cannot stand where a whole number must.
         return node
 
 
-def _trees(premise: Premise, shown: Shown) -> list[Term]:
-    return [shown(_folded(relation, premise.definitions)) for relation in (premise.relation, *premise.conditions)]
-
-
-def _text(premise: Premise, shown: Shown) -> str:
-    relation, *conditions = map(plain, _trees(premise, shown))
-    return f"{relation}, if {' and '.join(conditions)}" if conditions else relation
-
-
-def _entries(premises: Sequence[Premise], file: str, shown: Shown) -> list[dict[str, Any]]:
-    return [{"name": p.name, "file": p.file or file, "line": p.line, "text": _text(p, shown)} for p in premises]
-
-
-def _step(judged: Judged, file: str, shown: Shown) -> Step:
-    ruling, refutation = judged.ruling, judged.ruling.refutation
+def _step(judged: Judged, file: str) -> Step:
+    finding, refutation = judged.finding, judged.finding.refutation
     relations = filter(None, [judged.link.relation, *(repair.relation for repair in judged.repairs)])
-    trees = [shown(_folded(relation, judged.chain.definitions)) for relation in relations]
+    trees = [_folded(relation, judged.chain.definitions) for relation in relations]
     return Step(
         name=judged.chain.name,
         file=judged.link.file or file,
         line=judged.link.line,
         text=judged.link.text,
         reading=plain(trees[0]) if trees else None,
-        verdict=ruling.verdict,
+        verdict=finding.verdict,
         evidence=judged.evidence,
-        reason=ruling.reason,
+        reason=finding.reason,
         counterexample=counterexample_document(refutation) if refutation else None,
         survives=judged.survives,
         survival_evidence=judged.survival_evidence,
@@ -85,49 +69,43 @@ def _step(judged: Judged, file: str, shown: Shown) -> Step:
     )
 
 
-def _result(
-    name: str,
-    judged: Sequence[Judged],
-    premises: Sequence[Premise],
-    needed: set[Premise],
-    warnings: Sequence[str],
-    shown: Shown = lambda node: node,
-) -> Audit:
-    verdicts, premises = {link.ruling.verdict for link in judged}, list(dict.fromkeys(premises))
-    # What is proved over many steps, as its reason says, is of total expectations.
-    links = (each.link for each in judged if not (each.ruling.verdict == "proved" and each.ruling.reason))
-    relations = filter(None, [*(premise.relation for premise in premises), *(link.relation for link in links)])
-    stored = [claim for link in judged for claim in (*link.also, link.ruling.stored) if claim]
+def _result(name: str, auditor: Auditor, listed: Mapping[Premise, Term], warnings: Sequence[str]) -> Audit:
+    """Judge the links. `listed` gives the formula that the report shows for each premise."""
+    judged = auditor.judge()
+    verdicts, shown = (
+        {link.finding.verdict for link in judged},
+        {p: _folded(f, p.definitions) for p, f in listed.items()},
+    )
+    formulas = [*listed.values(), *filter(None, (each.link.relation for each in judged))]
+    entries = {p: {"name": p.name, "file": p.file or name, "line": p.line, "text": plain(f)} for p, f in shown.items()}
     return Audit(
         verdict="refuted" if "refuted" in verdicts else "unknown" if "unknown" in verdicts else "proved",
         file=name,
-        steps=[_step(link, name, shown) for link in judged],
-        cited=_entries([premise for premise in premises if premise.kind == "cite"], name, shown),
-        assumed=_entries([premise for premise in premises if premise.kind != "cite"], name, shown),
-        unused=_entries([premise for premise in premises if premise not in needed], name, shown),
-        warnings=[*warnings, *cautions(relations)],
-        _stored=Links(stored) if stored else None,
-        _trees={_text(premise, shown): _trees(premise, shown) for premise in premises},
+        steps=[_step(link, name) for link in judged],
+        cited=[entry for premise, entry in entries.items() if premise.kind == "cite"],
+        assumed=[entry for premise, entry in entries.items() if premise.kind != "cite"],
+        unused=[entry for premise, entry in entries.items() if premise not in auditor.needed],
+        sorts=[line for line in sort_lines(formulas) if not line.startswith("Arbitrary")],
+        warnings=[*warnings, *cautions(formulas)],
+        _stored=auditor.argument,
+        _trees={plain(formula): formula for formula in shown.values()},
     )
 
 
 def _audit(path: Location, name: str, progress: Progress) -> Audit:
     from ratecert.verify.audit.judging import Auditor
     from ratecert.verify.audit.readers.proof_file.passages import Source
-    from ratecert.verify.audit.readers.proof_file.script import Chain, Reader
+    from ratecert.verify.audit.readers.proof_file.script import Reader
 
     reader = Reader(Source(path, name))
-    script = reader.script()
-    auditor, undeclared = Auditor(script, progress), reader.undeclared()
-    premises = [premise for item in script for premise in (item.givens if isinstance(item, Chain) else [item])]
+    auditor, undeclared = Auditor(reader.chains(), progress), reader.undeclared()
     warnings = [f"not declared, and read as scalars: {', '.join(undeclared)}"] if undeclared else []
-    return _result(name, auditor.judge(), premises, auditor.needed, warnings)
+    return _result(name, auditor, {premise: premise.formula for premise in reader.premises}, warnings)
 
 
 def _audit_paper(path: Path, name: str, macros: Files, progress: Progress) -> Audit:
-    from ratecert.verify.audit.papers import PaperAuditor
+    from ratecert.verify.audit.judging import Auditor
     from ratecert.verify.audit.readers.latex.documents import Document
-    from ratecert.verify.audit.readers.latex.indices import Indices
     from ratecert.verify.audit.readers.latex.script import Script
     from ratecert.verify.audit.readers.latex.statements import Statements
     from ratecert.verify.audit.readers.latex.suggesting import suggested
@@ -137,9 +115,9 @@ def _audit_paper(path: Path, name: str, macros: Files, progress: Progress) -> Au
     script = Script(statements)
     if not script.chains:
         raise InputError("\n".join([f"{name} has no display with a relation in it", *script.warnings]))
-    judged = (auditor := PaperAuditor(script, progress)).judge()
-    result = _result(name, judged, script.premises, auditor.needed, script.warnings, Indices(script.names).shown)
-    proved = {id(each.link): each.ruling.verdict == "proved" for each in judged}
+    result = _result(name, Auditor(script.chains, progress), script.premises, script.warnings)
+    links = (link for chain in script.chains for link in chain.links)
+    proved = {id(link): step.verdict == "proved" for link, step in zip(links, result.steps, strict=True)}
     return result if statements.has_comments else replace(result, _suggested=suggested(text, script, proved))
 
 
@@ -176,7 +154,7 @@ def audit(
 ) -> Audit:
     """Judge each link of a proof file, of a paper in LaTeX or Markdown, or of the bundled proof of that name.
 
-    `html` gets a report, and `out` the links' certificates and counterexamples, in one file for `check`.
+    `html` gets a report, and `out` the whole derivation with the counterexamples, as one certificate for `check`.
     A paper with no `ratecert:` comments gets a copy with suggested ones, beside it or at `suggest`.
     """
     name, path = str(file), Path(file)

@@ -16,7 +16,9 @@ def _search(reading: Reading, name: str, direction: int, choices: Sequence[str],
     from ratecert.verify.formulas.cuts import inside_a_function
     from ratecert.verify.formulas.tightening import Search
 
-    statement = reading.completed()
+    if (statement := reading.basic) is None or reading.doubt:
+        reason = reading.doubt or "no constant is sought in a claim with sums, symbolic powers, exp, log or matrices"
+        return Tightening(verdict="unknown", name=name, reason=reason)
     if inside_a_function(statement, [name, *choices]):
         raise InputError("a constant that is sought or chosen stands in the argument of an unknown function")
     best = Search(statement, name, direction, choices, progress).run()
@@ -59,7 +61,7 @@ def tighten(
     sought = [name for text in listed(filter(None, (minimize, maximize))) for name in reading.name(text)]
     if len(sought) != 1:
         raise InputError("name one constant, with either --minimize or --maximize")
-    statement = reading.statement
+    statement = reading.basic or reading.statement
     nodes = (node for relation in statement.relations for node in relation.walk())
     scalars = sorted({node.name for node in nodes if node.op == "name" and not node.vector})
     name, *choices = constants = [*sought, *(name for text in listed(choose) for name in reading.name(text))]

@@ -160,7 +160,7 @@ def sweep(method: str, parameters: Iterable[str], **options: Any) -> None:
 
 
 @app.command(context_settings=FORMULAS)
-@on.together(on.FORMULA, on.ANSWER)
+@on.together(on.FORMULA, on.text("--matrix", "NAME", "Declare a matrix.", multiple=True), on.ANSWER)
 def prove(claim: str, **options: Any) -> None:
     """Prove or refute an inequality for all values of its names.
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.terms import RANDOM, VECTOR, WrittenStatement
+from ratecert.certificates.core.sorts import MATRIX, RANDOM, VECTOR
+from ratecert.certificates.core.terms import WrittenStatement
 from ratecert.certificates.format.files import Location
 
 if TYPE_CHECKING:
@@ -49,18 +49,22 @@ def read_macros(files: Files) -> list[Text]:
 
 @dataclass(frozen=True)
 class Reading:
-    """A reading's `completed` adds the standard inequalities of opaque terms, and `name` reads names as formulas do."""
+    """A reading's `name` reads names as formulas do. With a `doubt`, a counterexample would refute only the reading.
+
+    `basic` is the statement in scalars and vectors alone, if it can be, with any index as a real number.
+    """
 
     statement: WrittenStatement
-    completed: Callable[[], WrittenStatement]
+    basic: WrittenStatement | None
     name: Callable[[str], list[str]]
+    doubt: str | None = None
 
 
-def _plain_statement(texts: list[str], vector: Texts, random: Texts) -> WrittenStatement:
+def _plain_statement(texts: list[str], vector: Texts, random: Texts, matrix: Texts) -> WrittenStatement:
     from ratecert.verify.formulas.notation import NotationError, Scope, read_relations, require_distinct_letters
 
     scope, relations = Scope(), []
-    for kind, declared in (VECTOR, vector), (RANDOM, random):
+    for kind, declared in (VECTOR, vector), (RANDOM, random), (MATRIX, matrix):
         for name in names(declared):
             scope.declare(name, kind)
     require_distinct_letters("".join(texts))
@@ -86,15 +90,21 @@ def read_statement(
     latex: bool = False,
     function: Texts = (),
     macros: Files = (),
+    matrix: Texts = (),
 ) -> Reading:
     texts = [*listed([claim]), *listed(given)]
     if latex:
         from ratecert.verify.audit.readers.latex.formulas import Formulas
 
-        declared = {VECTOR: listed(vector), RANDOM: listed(random), "function": listed(function)}
+        declared = {
+            VECTOR: listed(vector),
+            RANDOM: listed(random),
+            MATRIX: listed(matrix),
+            "function": listed(function),
+        }
         formulas = Formulas(texts, declared, read_macros(macros))
-        return Reading(formulas.statement, formulas.with_laws, formulas.names)
+        return Reading(formulas.statement, formulas.in_one_step, formulas.names, formulas.doubt)
     if function or macros:
         raise InputError("--function and --macros are for --latex")
-    statement = _plain_statement(texts, vector, random)
-    return Reading(statement, partial(replace, statement), _plain_names)
+    statement = _plain_statement(texts, vector, random, matrix)
+    return Reading(statement, statement if statement.basic else None, _plain_names)

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from latex2mathml.converter import convert
 
+from ratecert.certificates.core.sorts import ALL, IMPLIES
 from ratecert.certificates.core.terms import Term
-from ratecert.verify.audit.readers.latex.printing import SIGNS, latex
+from ratecert.verify.audit.readers.latex.printing import latex, sign_latex
 
 STYLE = """
 .ratecert { --proved: #1a7f37; --refuted: #cf222e; --unknown: #9a6700; font: 16px/1.5 system-ui, sans-serif;
@@ -51,19 +52,24 @@ class Link(NamedTuple):
 
 
 class Report(NamedTuple):
-    """A report is an audit to show. Each entry of its `lists` is a place, with a relation and then its conditions."""
+    """A report is an audit to show. Each entry of its `lists` is a place, with the formula that is stated there."""
 
     file: str
     verdict: str
     summary: str
     warnings: Sequence[str]
     links: Sequence[Link]
-    lists: Mapping[str, Sequence[tuple[str, Sequence[Term]]]]
+    lists: Mapping[str, Sequence[tuple[str, Term]]]
 
 
 def _pieces(relation: Term) -> Iterator[str]:
     """Yield each term as a formula of its own, since a browser breaks no line within a formula."""
-    for side, lead in zip(relation.args, ["", SIGNS.get(relation.op, relation.op)], strict=True):
+    if relation.op in (ALL, IMPLIES):
+        first = latex(relation.args[0])
+        yield rf"\forall {first}:" if relation.op == ALL else rf"\left({first}\right) \Rightarrow {{}}"
+        yield from _pieces(relation.args[1])
+        return
+    for side, lead in zip(relation.args, ["", sign_latex(relation)], strict=True):
         for index, term in enumerate(side.args if side.op == "+" else [side]):
             text = latex(term)
             text = rf"\left({text}\right)" if term.op == "+" else text
@@ -110,10 +116,8 @@ def _parts(audit: Report) -> Iterator[str]:
     for title, entries in audit.lists.items():
         if entries:
             yield f"<h2>{title}</h2>"
-        for place, relations in entries:
-            relation, *conditions = map(_formula, relations)
-            shown = f"{relation} if {' and '.join(conditions)}" if conditions else relation
-            yield f'<div class="formula"><span class="place">{escape(place)}</span> {shown}</div>'
+        for place, formula in entries:
+            yield f'<div class="formula"><span class="place">{escape(place)}</span> {_formula(formula)}</div>'
 
 
 def fragment(audit: Report) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from ratecert.certificates.claims.links import Links
+from ratecert.certificates.claims.argument import Argument
 from ratecert.certificates.core.terms import Term
 from ratecert.certificates.text.formula import counterexample_text
 
@@ -92,6 +92,7 @@ class Audit:
     """In an audit, `cited` and `assumed` are all that is taken on trust, and `unused` is what no proof needed.
 
     Each of their entries has a `name`, a `file`, a `line` and a `text`. `suggested` is a copy with comments to fill in.
+    `sorts` says which names were read as vectors, matrices, whole numbers or random.
     """
 
     verdict: Literal["proved", "refuted", "unknown"]
@@ -100,12 +101,13 @@ class Audit:
     cited: Sequence[Mapping[str, Any]] = ()
     assumed: Sequence[Mapping[str, Any]] = ()
     unused: Sequence[Mapping[str, Any]] = ()
+    sorts: Sequence[str] = ()
     warnings: Sequence[str] = ()
     reason: str | None = None
     suggested: str | None = None
-    _stored: Links | None = field(default=None, repr=False)
+    _stored: Argument | None = field(default=None, repr=False)
     _suggested: str = field(default="", repr=False)
-    _trees: Mapping[str, Sequence[Term]] = field(default_factory=dict, repr=False)
+    _trees: Mapping[str, Term] = field(default_factory=dict, repr=False)
 
     def to_json(self) -> dict[str, Any]:
         """Return what `--json` prints."""
@@ -159,6 +161,8 @@ class Audit:
             if entries:
                 lines.append(f"\n{title}:")
             lines += [f"  {self._place(entry)}: {entry['text']}" for entry in entries]
+        if self.sorts:
+            lines += ["\nNames, as they were read:", *(f"  {line}" for line in self.sorts)]
         if self.suggested:
             lines.append(f"\nA copy with comments to fill in: {self.suggested}")
         return "\n".join([*lines, f"\n{self._summary()}"]).strip()

@@ -7,14 +7,15 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from ratecert.certificates import checker
-from ratecert.certificates.claims.links import Verdict
-from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.errors import InputError, counted
 from ratecert.certificates.core.terms import WrittenStatement
 from ratecert.certificates.format.files import Location
 from ratecert.certificates.text.formula import cautions, counterexample_document, counterexample_text, statement_text
 from ratecert.certificates.text.notation import plain
 
 if TYPE_CHECKING:
+    from ratecert.certificates.claims.argument import Argument
+    from ratecert.certificates.claims.links import Verdict
     from ratecert.verify.formulas.deciding import Ruling
 
 
@@ -30,7 +31,7 @@ class Proof:
     counterexample: Mapping[str, Any] | None = None
     reason: str | None = None
     _statement: WrittenStatement = field(repr=False)
-    _stored: Verdict | None = field(default=None, repr=False)
+    _stored: Verdict | Argument | None = field(default=None, repr=False)
 
     def save(self, path: Location) -> None:
         """Write the certificate, or the counterexample."""
@@ -62,6 +63,8 @@ class Proof:
 
     def __str__(self) -> str:
         detail = counterexample_text(self.counterexample) if self.counterexample else self.reason
+        if self.counterexample and "horizon" in self.counterexample:
+            detail = f'{detail}; "for all" is tested up to step {self.counterexample["horizon"]}, and at these points'
         headline = f"{self.verdict} {GROUNDS.get(self.evidence or '', '')}".strip()
         return f"{headline}{f': {detail}' if detail else ''}\n{statement_text(self._statement)}"
 
@@ -70,7 +73,7 @@ def _with_caution(reason: str | None, statement: WrittenStatement) -> str | None
     return "; ".join([*filter(None, [reason]), *cautions(statement.relations)]) or None
 
 
-def from_stored(stored: Verdict, reason: str | None = None) -> Proof:
+def from_stored(stored: Verdict | Argument, reason: str | None = None) -> Proof:
     """Report a stored claim, which must have passed the checker."""
     rest: dict[str, Any] = {
         "reason": _with_caution(reason, stored.statement),
@@ -79,6 +82,10 @@ def from_stored(stored: Verdict, reason: str | None = None) -> Proof:
     }
     if refutation := stored.refutation:
         return Proof(verdict="refuted", counterexample=counterexample_document(refutation), **rest)
+    if stored.vouched:
+        rest["reason"] = (
+            f"the last {counted(stored.vouched, 'given')} came from z3, and no certificate shows them to hold"
+        )
     return Proof(verdict="proved", evidence="certificate", **rest)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
-from ratecert.certificates.claims.links import Verdict
+from ratecert.certificates.claims.base import Claim
 from ratecert.certificates.core.rationals import DOWN, UP, decimal_text, exact_text
 from ratecert.certificates.format.fields import spelt
 from ratecert.certificates.text.formula import counterexample_text
@@ -33,7 +33,7 @@ class Tightening:
     reason: str | None = None
 
     @property
-    def _stored(self) -> Verdict | None:
+    def _stored(self) -> Claim | None:
         return self.proof._stored if self.proof else None
 
     def to_json(self) -> dict[str, Any]:

@@ -1,129 +1,129 @@
-"""Judges each link of a script on its own, and keeps account of what the proofs rest on."""
+"""Judges each link of some chains, carries what is proved to later ones, and has the whole argument checked."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 
-from ratecert.certificates.claims.formula_counterexample import Refutation
-from ratecert.certificates.claims.links import Verdict
+from ratecert.certificates import checker
+from ratecert.certificates.claims import argument
+from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.core.terms import Term
 from ratecert.solvers.arrays.progress import Progress
-from ratecert.verify.audit.context import Context, Lemma, Support, groups
-from ratecert.verify.audit.readers.proof_file.script import Chain, Link, Premise
-from ratecert.verify.audit.repairs import Repair, Repairer
-from ratecert.verify.formulas.deciding import Decider, Ruling
+from ratecert.verify.arguments.lines import Line, inferences
+from ratecert.verify.arguments.shapes import letters
+from ratecert.verify.audit.findings import Finding, Judge
+from ratecert.verify.audit.readers.chains import Chain, Link, Premise
+from ratecert.verify.audit.repairs import Repair, repairs_of
 from ratecert.verify.worker import Background
 
 
 @dataclass(frozen=True)
 class Judged:
-    """A judged link has its ruling. If it is refuted, `survives` says whether its chain's conclusion still holds.
+    """A judged link has its finding. If it is refuted, `survives` says whether its chain's conclusion still holds.
 
     Where that is unknown, `survives` is None.
     """
 
     chain: Chain
     link: Link
-    ruling: Ruling
+    finding: Finding
     evidence: str | None
     survives: bool | None = None
     survival_evidence: str | None = None
     repairs: Sequence[Repair] = ()
-    also: tuple[Verdict, ...] = ()
 
 
-def _repairs(
-    context: Context,
-    refutation: Refutation,
-    following: Term | None,
-    first: bool,
-    lemmas: Mapping[Term, Support],
-    _: Progress,
-) -> Sequence[Repair]:
-    return Repairer(context, refutation, following, first, lemmas).repairs()
-
-
-@dataclass(frozen=True)
-class Finding:
-    """A finding is a ruling with its support. `also` holds the certificates that it needs beside the ruling's own."""
-
-    ruling: Ruling
-    support: Support = Support()  # noqa: RUF009 - it is frozen
-    context: Context | None = None
-    also: tuple[Verdict, ...] = ()
+def certified(judge: Judge, findings: Sequence[Finding]) -> argument.Argument | None:
+    """Return the proved and the refuted claims as one argument, once the checker has replayed all of it."""
+    lines, numbers = inferences(finding.line for finding in findings if finding.line)
+    links = []
+    for finding in findings:
+        if finding.claim and finding.line:
+            held = tuple(dict.fromkeys(premise.formula for premise in finding.claim.held))
+            links.append(argument.Link(held, finding.claim.formula, judge.vouched(finding.line), numbers[finding.line]))
+        elif finding.claim and finding.parts:
+            met = tuple(hypothesis for part in finding.parts for hypothesis in part.hypotheses)
+            links.append(argument.Link(met, finding.claim.formula, parts=finding.parts))
+    if links:
+        checker.verify(whole := argument.Argument(links, lines))
+    return whole if links else None
 
 
 class Auditor:
-    def __init__(self, script: Sequence[Premise | Chain], progress: Progress) -> None:
-        self._script, self._progress, self._decider = script, progress, Decider()
-        self._contexts: dict[tuple[Premise, ...], Context] = {}
-        self._premises: list[Premise] = []
-        self._lemmas: list[Lemma] = []
-        self._done, self._total = 0, sum(len(item.links) for item in script if isinstance(item, Chain))
+    """After `judge`, `needed` holds the premises that some proof rests on, and `argument` all that was decided."""
+
+    def __init__(self, chains: Sequence[Chain], progress: Progress) -> None:
+        self._chains, self._progress, self._judge = chains, progress, Judge()
+        self._lemmas, self._findings = list[Line](), list[Finding]()
+        self._done, self._total = 0, sum(len(chain.links) for chain in chains)
         # No later link waits for a repair, so they are sought on the other cores.
         self._repairs = Background[Sequence[Repair]]()
         self.needed: set[Premise] = set()
+        self.argument: argument.Argument | None = None
 
-    def _context(self, premises: Sequence[Premise]) -> Context:
-        if tuple(premises) not in self._contexts:
-            self._contexts[tuple(premises)] = Context(self._decider, premises)
-        return self._contexts[tuple(premises)]
+    def _kept(self, finding: Finding) -> Finding:
+        if finding.line and finding.claim:
+            used = (premise for premise in finding.claim.held if premise.formula in finding.line.assumptions)
+            self.needed.update(source for premise in used for source in premise.sources or [premise])
+        return finding
 
-    def _follows(self, chain: Chain, claim: Term, lemmas: Sequence[Lemma]) -> Finding:
-        relations = filter(None, [*(link.relation for link in chain.links), chain.conclusion])
-        symbols = frozenset[str]().union(*(relation.symbols for relation in relations))
-        context, *others = map(self._context, groups([*self._premises, *chain.givens], symbols))
-        return Finding(*context.judge(claim, lemmas, others), context)
+    def _link(self, link: Link) -> tuple[Finding, str | None]:
+        """Judge a link, and say on what evidence. Each of its conditions is checked first, and may then help."""
+        if not link.claims:
+            return Finding(reason=link.fault), None
+        found = list[Finding]()
+        for claim in link.claims:
+            finding = self._kept(self._judge.finding(claim, [*self._lemmas, *filter(None, (f.line for f in found))]))
+            found.append(finding if finding.line else finding.noted(claim.role and f"this is of {claim.role}"))
+        if failed := [finding for finding in found if not finding.line]:
+            self._findings.append(worst := max(reversed(failed), key=lambda finding: finding.verdict == "refuted"))
+            return worst, None
+        self._findings += found
+        return found[-1], max(self._judge.evidence(finding.line) for finding in found if finding.line)
 
-    def _link(self, chain: Chain, link: Link) -> Finding:
-        if link.relation is None:
-            return Finding(Ruling("unknown", reason=link.fault))
-        return self._follows(chain, link.relation, self._lemmas)
-
-    def _conditions(self, chain: Chain, support: Support) -> tuple[Term, ...]:
-        """Return what a later use of the chain's conclusion must prove again."""
-        return tuple(given.relation for given in chain.givens if given in support.premises)
+    def _lemma(self, chain: Chain, lines: Sequence[Line]) -> Line:
+        """Join the links, make conditions of the hypotheses that end with the chain, and generalise its indices."""
+        derive, line = self._judge.derive, reduce(partial(self._judge.derive, "transitive"), lines)
+        held = {premise.formula: premise for link in chain.links for claim in link.claims for premise in claim.held}
+        used = [premise for formula, premise in held.items() if formula in line.assumptions]
+        conditions = [premise.formula for premise in used if premise.is_local or letters([premise.formula])]
+        line = derive.discharged(
+            line, sorted(conditions, key=lambda formula: not formula.symbols <= {k.name for k in letters([formula])})
+        )
+        return derive.generalised(line, [letter for letter in letters([line.formula]) if not letter.random])
 
     def _survives(self, chain: Chain, findings: Sequence[Finding]) -> tuple[bool | None, str | None]:
         if len(findings) == 1 or not chain.conclusion:
             return False if len(findings) == 1 else None, None
-        pairs = zip(chain.links, findings, strict=True)
-        sound = [Lemma((), k.relation, f.support) for k, f in pairs if k.relation and f.ruling.verdict == "proved"]
-        found = self._follows(chain, chain.conclusion, [*self._lemmas, *sound])
-        self.needed |= found.support.premises
-        survives = {"proved": True, "refuted": False}.get(found.ruling.verdict)
-        return survives, found.support.evidence if survives else None
+        sound = [finding.line for finding in findings if finding.line]
+        found = self._kept(self._judge.finding(chain.conclusion, [*self._lemmas, *sound]))
+        return {"proved": True, "refuted": False}.get(found.verdict), self._judge.evidence(
+            found.line
+        ) if found.line else None
 
     def _chain(self, chain: Chain) -> Iterator[Judged]:
-        findings, whole = list[Finding](), Support()
+        judged = list[tuple[Finding, str | None]]()
         for link in chain.links:
             self._progress("auditing", self._done, self._total)
-            findings.append(self._link(chain, link))
-            self._done, whole = self._done + 1, whole | findings[-1].support
-        verdicts = {finding.ruling.verdict for finding in findings}
-        self.needed |= whole.premises
-        if verdicts == {"proved"} and chain.conclusion:
-            self._lemmas.append(Lemma(self._conditions(chain, whole), chain.conclusion, whole))
-        survival = self._survives(chain, findings) if "refuted" in verdicts else (None, None)
+            judged.append(self._link(link))
+            self._done += 1
+        findings = [finding for finding, _ in judged]
+        lines = [finding.line for finding in findings if finding.line]
+        survival = self._survives(chain, findings) if any(finding.parts for finding in findings) else (None, None)
         following: list[Term | None] = [*(link.relation for link in chain.links[1:]), None]
-        for index, (link, found) in enumerate(zip(chain.links, findings, strict=True)):
-            ruling, context = found.ruling, found.context
-            if (refutation := ruling.refutation) and context:
-                lemmas = context.applicable(self._lemmas, claim := refutation.statement.claims[0])
-                after = following[index] if claim == link.relation else None
-                self._repairs.start(partial(_repairs, context, refutation, after, index == 0, lemmas))
-                yield Judged(chain, link, ruling, None, *survival)
-            else:
-                evidence = found.support.evidence if ruling.verdict == "proved" else None
-                yield Judged(chain, link, ruling, evidence, also=found.also)
+        for index, (link, (finding, evidence)) in enumerate(zip(chain.links, judged, strict=True)):
+            if finding.parts:
+                after = following[index] if finding.claim is link.claims[-1] else None
+                self._repairs.start(partial(repairs_of, self._judge, finding, after, index == 0, self._lemmas))
+            yield Judged(chain, link, finding, evidence, *(survival if finding.parts else (None, None)))
+        if len(lines) == len(findings) and (chain.conclusion or len(lines) == 1):
+            with suppress(InputError, Rejected):
+                self._lemmas.append(self._lemma(chain, lines))
 
     def judge(self) -> list[Judged]:
-        found: list[Judged] = []
         with self._repairs:
-            for item in self._script:
-                if isinstance(item, Chain):
-                    found += self._chain(item)
-                else:
-                    self._premises.append(item)
+            found = [link for chain in self._chains for link in self._chain(chain)]
+            self.argument = certified(self._judge, self._findings)
             repairs = iter(self._repairs.answers())
-        return [replace(link, repairs=next(repairs)) if link.ruling.verdict == "refuted" else link for link in found]
+        return [replace(link, repairs=next(repairs)) if link.finding.parts else link for link in found]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, islice, permutations
 
@@ -12,10 +12,15 @@ import numpy as np
 from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.core.normalise import Theory
+from ratecert.certificates.core.sorts import RELATIONS
 from ratecert.certificates.core.terms import Term, WrittenStatement, build, joined, number
 from ratecert.certificates.witnesses.points import Evaluation
 from ratecert.certificates.witnesses.surds import Undefined
-from ratecert.verify.audit.context import Context, Support
+from ratecert.solvers.arrays.progress import Progress
+from ratecert.verify.arguments.lines import Line
+from ratecert.verify.arguments.shapes import unfolded
+from ratecert.verify.audit.context import Context
+from ratecert.verify.audit.findings import Finding, Judge
 from ratecert.verify.formulas.algebra import exact_quotient
 from ratecert.verify.formulas.counterexamples import by_aiming, truth
 from ratecert.verify.formulas.deciding import Effort
@@ -102,10 +107,11 @@ class Repairer:
         refutation: Refutation,
         following: Term | None,
         first: bool,
-        lemmas: Mapping[Term, Support],
+        lemmas: Mapping[Term, Line],
+        evidence: Callable[[Line], str],
     ) -> None:
         """The left side is changed only in the `first` link: in a later one it has been accepted already."""
-        self._context, self._following, self._lemmas = context, following, lemmas
+        self._context, self._following, self._lemmas, self._evidence = context, following, lemmas, evidence
         (self._link,) = refutation.statement.claims
         self._pool = Pool([Evaluation(refutation.point), *context.decider.pool(context.hypotheses).points])
         suspects = dict.fromkeys([self._pool.points[0], *self._pool.suspects([self._link])])
@@ -142,6 +148,15 @@ class Repairer:
         )
 
     def _constants(self) -> Iterator[Term]:
+        # One wrong constant is often written in several terms.
+        left, right = self._link.args
+        counts = Counter(node for node, _, up in _places(right, lambda new: new, "+") if up in ("*", "/"))
+        for old in (node for node, count in counts.items() if node.op == "number" and count > 1):
+
+            def everywhere(c: Fraction, old: Term = old) -> Term:
+                return build(self._link.op, left, _with_all(right, old, number(c)))
+
+            yield from self._revalued(old.value, everywhere)
         for node, put, parent in self._places:
             term = parent in ("+", "term") and node.op not in ("+", "-")
             if parent == "exponent":
@@ -155,15 +170,6 @@ class Repairer:
                 yield from self._revalued(node.value if node.op == "number" else Fraction(1), with_value)
             if term and node.symbols and not node.vector:
                 yield put(_inverted(node))
-        # One wrong constant is often written in several terms.
-        left, right = self._link.args
-        counts = Counter(node for node, _, up in _places(right, lambda new: new, "+") if up in ("*", "/"))
-        for old in (node for node, count in counts.items() if node.op == "number" and count > 1):
-
-            def everywhere(c: Fraction, old: Term = old) -> Term:
-                return build(self._link.op, left, _with_all(right, old, number(c)))
-
-            yield from self._revalued(old.value, everywhere)
 
     def _revalued(self, old: Fraction, with_value: Callable[[Fraction], Term]) -> Iterator[Term]:
         return map(_without_ones, islice(filter(self._holds, map(with_value, self._values(old, with_value))), 2))
@@ -197,24 +203,28 @@ class Repairer:
     def _looseness(self, changed: Term) -> float:
         return round(float(np.nansum(np.abs(self._pool.slack(changed)))), 6)
 
-    def _proof(self, claim: Term, further: tuple[Term, ...]) -> Support | None:
-        """Return the support of a proof, if one is found. z3 is asked only about scalars, where it is quick."""
+    def _proof(self, claim: Term, further: tuple[Term, ...]) -> str | None:
+        """Return the evidence of a proof that the core derives. z3 is asked only of scalars, where it is quick."""
         context = self._context
         if further and context.restrictions:
             context, further = context.assuming(further), ()
         if not context.inhabited:
             return None
-        granted = {**self._lemmas, **dict.fromkeys(further, Support())}
+        granted = {**self._lemmas, **context.assumed(further)}
         if ruling := context.at_once(claim, list(self._lemmas), further, WORK):
-            return context.support(ruling, granted)
+            return self._evidence(context.line(context.view.lifted(claim), ruling, granted))
         statement = WrittenStatement((*context.near(claim), *further), (claim,))
         if any(node.vector for relation in statement.relations for node in relation.walk()):
             return None
         ruling = context.decider.decide(statement, BRIEF)
-        return context.support(ruling, granted) if ruling.verdict == "proved" else None
+        return (
+            self._evidence(context.line(context.view.lifted(claim), ruling, granted))
+            if ruling.verdict == "proved"
+            else None
+        )
 
-    def _first_proved(self, candidates: Iterable[Change]) -> tuple[Change, Support] | None:
-        """Return the first candidate that is proved, with its support.
+    def _first_proved(self, candidates: Iterable[Change]) -> tuple[Change, str] | None:
+        """Return the first candidate that is proved, with its evidence.
 
         Aiming at a candidate costs less than failing to prove it, and its counterexample sifts the later ones.
         """
@@ -223,8 +233,8 @@ class Repairer:
             claim, further = change
             if refutation := by_aiming(WrittenStatement((*premises, *further), (claim,)), shapes=1):
                 self._struck.append(Evaluation(refutation.point))
-            elif support := self._proof(claim, further):
-                return change, support
+            elif evidence := self._proof(claim, further):
+                return change, evidence
             elif (failures := failures + 1) == FAILURES:
                 break
         return None
@@ -236,15 +246,15 @@ class Repairer:
     def _changed(self, kind: str, candidates: Iterable[Term]) -> Repair | None:
         ranked = sorted(filter(self._holds, candidates), key=lambda r: (not self._keeps_next(r), self._looseness(r)))
         if found := self._first_proved((relation, ()) for relation in ranked):
-            (relation, _), support = found
-            return Repair(kind, relation, self._keeps_next(relation), support.evidence)
+            (relation, _), evidence = found
+            return Repair(kind, relation, self._keeps_next(relation), evidence)
         return None
 
     def _with_hypothesis(self) -> Repair | None:
         """Seek a hypothesis, the weakest first. Skip one that restates the link, or pins a name to its boundary."""
         if found := self._first_proved((self._link, (condition,)) for condition in self._context.unmet):
-            (_, (condition,)), support = found
-            return Repair("hypothesis", condition, True, support.evidence)
+            (_, (condition,)), evidence = found
+            return Repair("hypothesis", condition, True, evidence)
 
         def worth(relation: Term) -> int:
             return 0 if self._restates(relation) else int((self._pool.slack(relation) > TOLERANCE).sum())
@@ -252,12 +262,12 @@ class Repairer:
         ranked = sorted(filter(worth, self._hypotheses()), key=lambda r: (-worth(r) // 3, r.depth))
         if (found := self._first_proved((self._link, (relation,)) for relation in ranked)) is None:
             return None
-        (_, (strict,)), support = found
+        (_, (strict,)), evidence = found
         weak = (build(f"{strict.op}=", *strict.args),)
         quickly = self._stands((self._link, weak)) and not self._is_divisor(strict)
         if quickly and (better := self._proof(self._link, weak)):
-            return Repair("hypothesis", weak[0], True, better.evidence)
-        return Repair("hypothesis", strict, True, support.evidence)
+            return Repair("hypothesis", weak[0], True, better)
+        return Repair("hypothesis", strict, True, evidence)
 
     def _restates(self, relation: Term) -> bool:
         if relation.symbols != self._link.symbols:
@@ -284,3 +294,31 @@ class Repairer:
             filter(None, found), key=lambda r: 1e-9 if r.kind == "hypothesis" else self._looseness(r.relation)
         )
         return [repair for repair in proved if repair.keeps_next] or proved
+
+
+def repairs_of(
+    judge: Judge, finding: Finding, following: Term | None, first: bool, lemmas: Sequence[Line], _: Progress
+) -> Sequence[Repair]:
+    """Repair a refuted claim among the relations that its context has grounded."""
+    if not ((context := finding.context) and finding.claim and (refutation := finding.refutation)):
+        return []
+    with suppress(InputError, Rejected):
+        view, held = context.view, {premise.formula for premise in finding.claim.held}
+        statement = WrittenStatement(context.hypotheses, (claim := view.ground(finding.claim.formula),))
+        start: Refutation | None
+        if refutation.statement.basic or all(
+            each.basic or each.op == "@implies" for each in refutation.statement.relations
+        ):
+            usable = [
+                lemma
+                for lemma in lemmas
+                if judge.is_usable(lemma, held) and unfolded(lemma.formula)[2].basic and lemma.formula.op != "@all"
+            ]
+            start, helping = Refutation(statement, refutation.point), context.applicable(usable, claim)
+        else:
+            found = context.decider.by_points(statement, ())
+            start, helping = (found and found.refutation) or by_aiming(statement), {}
+        after = view.ground(following) if following and following.op in RELATIONS and not following.matrix else None
+        repairs = Repairer(context, start, after, first, helping, judge.evidence).repairs() if start else []
+        return [replace(repair, relation=view.lifted(repair.relation)) for repair in repairs]
+    return []

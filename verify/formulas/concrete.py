@@ -7,8 +7,10 @@ from random import Random
 from typing import NamedTuple
 
 from ratecert.certificates.core.normalise import Theory
+from ratecert.certificates.core.sorts import RELATIONS, SCALAR, declared
 from ratecert.certificates.core.statements import Condition
-from ratecert.certificates.core.terms import RANDOM, RELATIONS, SCALAR, Term, build, joined, named, number
+from ratecert.certificates.core.terms import Term, build, joined, named, number
+from ratecert.certificates.witnesses.models import Model
 from ratecert.certificates.witnesses.points import Evaluation, Point, Value
 from ratecert.certificates.witnesses.surds import Real, as_node
 
@@ -43,7 +45,7 @@ class Expansion:
 
     def _expand(self, node: Term, outcome: int) -> list[Term]:
         size = self.shape.dimension if node.vector else 1
-        if node.op == "number" or (node.op == "name" and not node.vector):
+        if node.op == "number" or (node.op == "name" and node.kind == SCALAR):
             return [node]
         if node.op == "E":
             weights = list(map(number, self.shape.probabilities))
@@ -51,7 +53,7 @@ class Expansion:
             return [self._dot(weights, list(entries)) for entries in zip(*samples, strict=True)]
         parts = [self.entries(argument, outcome) for argument in node.args]
         if node.name:
-            stem = f"{node.name}@{outcome if node.kind == RANDOM else ''}"
+            stem = f"{node.name}@{outcome if declared(node.kind)[0].random else ''}"
             flat = [entry for part in parts for entry in part]
             return [named(f"{stem}@{index}", SCALAR, *flat) for index in range(size)]
         if node.op == "dot":
@@ -70,7 +72,7 @@ class Expansion:
 _shared_expansion = lru_cache(maxsize=16)(Expansion)
 
 
-class Completed(Evaluation):
+class Completed(Model):
     """A completed point asks for each value when it is first needed, and keeps it.
 
     The `settled` calls go before any other, which might have the same arguments and would then fix their value.
@@ -101,6 +103,17 @@ class System:
         self.claims: list[Condition] = list(map(self.theory.condition, self._expansion.relations(claims)))
         self._labels = {atom.node: label for label, atom in self.theory.atoms.items()}
         self._calls = {node: None for r in (*hypotheses, *claims) for node in r.walk() if node.op == "call"}
+
+    def values_at(self, at: Evaluation, relations: Iterable[Term]) -> dict[str, Real]:
+        """Return what the point gives to the system's variables."""
+        nodes = dict.fromkeys(node for relation in relations for node in relation.walk() if node.name)
+        return {
+            self._labels[entry]: value
+            for node in nodes
+            for outcome in at.outcomes(node)
+            for entry, value in zip(self._expansion.entries(node, outcome), at.value(node, outcome), strict=True)
+            if entry in self._labels
+        }
 
     def point(self, values: Mapping[str, Real], seed: int) -> Completed:
         """Return the point with these values. Open names get simple values, from a wider choice as the seed grows."""

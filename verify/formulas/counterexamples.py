@@ -11,7 +11,7 @@ from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.core.polynomials import Polynomial
 from ratecert.certificates.core.statements import ZERO, Condition, whole
 from ratecert.certificates.core.terms import Term, WrittenStatement
-from ratecert.certificates.witnesses.points import Evaluation
+from ratecert.certificates.witnesses.points import Evaluation, Point
 from ratecert.certificates.witnesses.surds import Real, Undefined, as_node
 from ratecert.verify.formulas.concrete import Completed, Shape, System, shape
 from ratecert.verify.formulas.sampling import Sampler, negated
@@ -56,6 +56,15 @@ def points_of(hypotheses: Sequence[Term]) -> Iterator[Evaluation]:
                 yield system.point(values, seed)
 
 
+def padded(point: Point) -> Evaluation:
+    """Return the point with 0 for each value that it lacks."""
+    at = Completed(
+        Shape(point.dimension, point.probabilities), lambda node, _: (Fraction(0),) * point.dimension**node.vector
+    )
+    at.point.entries = {name: list(entries) for name, entries in point.entries.items()}
+    return at
+
+
 def restricted(statement: WrittenStatement, at: Evaluation) -> Refutation | None:
     """Return the part of the point that the statement uses, if it replays as a counterexample."""
     random = any(node.random for relation in statement.relations for node in relation.walk())
@@ -65,24 +74,26 @@ def restricted(statement: WrittenStatement, at: Evaluation) -> Refutation | None
             own.failing_outcomes(relation)
         refutation = Refutation(statement, own.point)
         verify(refutation)
-        _length(refutation)
+        length(refutation)
     except (Rejected, Undefined, InputError):
         return None
     return refutation
 
 
-def _lengths(refutation: Refutation) -> list[int]:
-    values = (real for entries in refutation.point.entries.values() for entry in entries for real in entry.value)
-    return [len(as_node(real).spelling) + (real != 0) for real in values]
+def bulk(value: Real) -> int:
+    """Measure how hard a number is to read: 0 is the easiest, then 1, then -1, 2 and 1/2."""
+    if not isinstance(value, Fraction):
+        return 4 * len(as_node(value).spelling)
+    return 2 * (abs(value.numerator) * value.denominator).bit_length() + (value < 0)
 
 
-def _length(refutation: Refutation) -> int:
-    return sum(_lengths(refutation))
+def length(refutation: Refutation) -> int:
+    return sum(bulk(real) for entries in refutation.point.entries.values() for entry in entries for real in entry.value)
 
 
 def simplest_among(statement: WrittenStatement, points: Iterable[Evaluation]) -> Refutation | None:
     failing = (restricted(statement, at) for at in points if truth(at, statement.claims) is False)
-    return min(islice(filter(None, failing), 2), key=_length, default=None)
+    return min(islice(filter(None, failing), 2), key=length, default=None)
 
 
 def by_aiming(statement: WrittenStatement, shapes: int = 2) -> Refutation | None:
@@ -167,13 +178,6 @@ def by_z3(
         if not patience:
             break
     return None
-
-
-def shortened(refutation: Refutation) -> Refutation:
-    """Ask z3 for a shorter counterexample if the numbers are long, and few enough for it."""
-    if max(lengths := _lengths(refutation), default=0) <= 9 or len(lengths) > 20:
-        return refutation
-    return min(refutation, by_z3(refutation.statement, [], 0.4, polish=True) or refutation, key=_length)
 
 
 def point_by_z3(hypotheses: Sequence[Term], seconds: float) -> list[Evaluation]:

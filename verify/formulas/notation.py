@@ -13,7 +13,8 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from ratecert.certificates.core.errors import InputError, quoted
 from ratecert.certificates.core.rationals import parse_rational
-from ratecert.certificates.core.terms import ARITY, SCALAR, Term, build, joined, named, number, require_same_use
+from ratecert.certificates.core.sorts import ARITY, IDENTITY, INVERSE, MATRIX, SCALAR, TRANSPOSE, declared
+from ratecert.certificates.core.terms import Term, build, joined, named, number, require_same_use
 from ratecert.certificates.format import prefix
 from ratecert.certificates.witnesses.points import Evaluation, Point
 from ratecert.certificates.witnesses.surds import Undefined
@@ -45,6 +46,8 @@ NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
 NAME: /{NAME}/
 %ignore /\s+/
 """
+# These names have a meaning of their own once any matrix is declared.
+OF_MATRICES = {"I": IDENTITY, "transpose": TRANSPOSE, "inverse": INVERSE}
 HINTS = {
     "|": "write abs(x) or norm(u)",
     "\u2016": "write norm(u)",
@@ -120,7 +123,7 @@ class Scope:
         if name in self.uses or name in value.symbols:
             raise InputError(f"{name} is already in use as a name of its own: state the equation with assume")
         kind = self.kinds.get(name)
-        if kind and (value.vector != (kind != SCALAR) or (value.random and kind != "random")):
+        if kind and (value.sort.shape != declared(kind)[0].shape or (value.random and kind != "random")):
             raise InputError(f"{name} is declared {kind}, but this {'random ' if value.random else ''}quantity is not")
         self.definitions[name] = value
 
@@ -169,14 +172,23 @@ def _is_name(syntax: Syntax) -> bool:
 
 def raised(base: Term, exponent: Term) -> Term:
     try:
-        value = None if exponent.symbols else Evaluation(Point()).value(exponent)[0]
+        value = None if exponent.symbols or not exponent.basic else Evaluation(Point()).value(exponent)[0]
     except Undefined:
         value = None
     if not isinstance(value, Fraction) or value.denominator > 2:
         raise InputError("an exponent must be a whole number, or half of one")
+    if base.matrix and value < 0:
+        return raised(build(INVERSE, base), number(-value)) if value != -1 else build(INVERSE, base)
     if value.denominator == 1:
         return build("^", base, number(value))
     return build("sqrt", base) if value.numerator == 1 else build("^", build("sqrt", base), number(value.numerator))
+
+
+def related(sign: str, left: Term, right: Term) -> Term:
+    """Relate two sides. Beside a matrix, 0 is the zero matrix."""
+    if left.matrix or right.matrix:
+        left, right = (build("*", side, build(IDENTITY)) if side == number(0) else side for side in (left, right))
+    return build(sign, left, right)
 
 
 class _Reader:
@@ -197,6 +209,9 @@ class _Reader:
         name = spelt_name(written)
         if name in ARITY and (args or name != "E"):
             return build(name, *args)
+        is_free = MATRIX in self._scope.kinds.values() and name not in {*self._scope.kinds, *self._scope.definitions}
+        if is_free and name in OF_MATRICES and (args or name == "I"):
+            return build(OF_MATRICES[name], *args)
         if name in self._scope.definitions:
             if args:
                 raise InputError(f"{name} is no function: for a product, write {name}*(...)")
@@ -213,7 +228,7 @@ class _Reader:
                 inverse = "/" if sign == "/" else "-" if str(sign) in MINUS else None
                 operands.append(build(inverse, operand) if inverse else operand)
                 # Types are tried pairwise, so that a fault points at its own operator.
-                build(op, max(operands[:-1], key=lambda earlier: earlier.vector), operands[-1])
+                build(op, max(operands[:-1], key=lambda earlier: (earlier.vector, earlier.matrix)), operands[-1])
         if op == "*" and operands[0].op == "-":
             return build("-", build(op, operands[0].args[0], *operands[1:]))
         return joined(op, operands)
@@ -225,7 +240,9 @@ class _Reader:
             return self.quantity(children[1]) if children[0] == "+" else build("-", self.quantity(children[1]))
         if rule == "power":
             with self._at(children[1]):
-                return raised(self.quantity(children[0]), self.quantity(children[-1]))
+                base = self.quantity(children[0])
+                is_turned = base.matrix and children[-1] == "T"
+                return build(TRANSPOSE, base) if is_turned else raised(base, self.quantity(children[-1]))
         if rule == "indexed" and children[0] != "E":
             raise InputError("only E takes square brackets: write x_k for an index, or * for a product")
         return self._named(str(children[0]), [self.quantity(child) for child in children[1:]])
@@ -270,7 +287,7 @@ class _Reader:
                 sides = map(self.quantity, [subject, *rest[1::2]])
                 for sign, pair in zip(rest[::2], pairwise(sides), strict=True):
                     with self._at(sign):
-                        found.append(build(RELATION_SIGNS.get(str(sign), str(sign)), *pair))
+                        found.append(related(RELATION_SIGNS.get(str(sign), str(sign)), *pair))
             bare = [] if rest else bare
         if bare:
             raise NotationError(

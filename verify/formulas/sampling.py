@@ -23,6 +23,7 @@ from ratecert.verify.formulas.concrete import SIMPLE
 NONZERO = "!="
 COMPARISONS = {POSITIVE: gt, NONNEGATIVE: ge, ZERO: eq, NONZERO: ne}
 CANDIDATES, FINEST = 8, 10**7
+SMALL = [Fraction(text) for text in str.split("0 1 2 1/2 -1 3 1/3 -2 -1/2 4 1/4")]
 
 # A number is one of flint's rationals, which are several times faster, or a Real in a system with roots.
 Number = Any
@@ -216,6 +217,42 @@ class Sampler:
                 values = self._draw(partial(choose, most))
                 if most != FINEST:
                     yield values
+
+    def _exact(self, x: Real) -> Number:
+        return self._number(x.numerator, x.denominator) if isinstance(x, Fraction) else x
+
+    def _small_fit(self, rows: Sequence[Row], first: Sequence[Real]) -> Number:
+        """Return the first of some values that fits, or else a small one, or else one on or near a bound."""
+        low, high = _bounds(rows)
+        near = [end + step for step in (0, 1) for end, step in ((low, step), (high, -step)) if end is not None]
+        middle = [(low + high) * self._exact(Fraction(1, 2))] if low is not None and high is not None else []
+        for x in chain(map(self._exact, (*first, *SMALL)), middle, near):
+            if _fits(x, rows):
+                return x
+        raise Undefined("no value fits")
+
+    def small_draws(self, attempts: int) -> Iterator[dict[str, Real]]:
+        """Yield points whose values are among the very smallest wherever they can be."""
+        random = Random(0)
+
+        def choose(choices: Sequence[Fraction], rows: Sequence[Row], _: str) -> Number:
+            return self._small_fit(rows, random.sample(choices, 2))
+
+        for attempt in range(0 if self._impossible else attempts):
+            with suppress(Undefined, OverflowError, ZeroDivisionError, TypeError):
+                yield self._draw(partial(choose, SMALL[: 2 + min(attempt // 4, 4)]))
+
+    def moved(self, values: Mapping[str, Real], variable: str, value: Fraction) -> dict[str, Real] | None:
+        """Give one variable a new value. Each other keeps its own if that fits, or takes a small one that does."""
+
+        def choose(rows: Sequence[Row], name: str) -> Number:
+            if name == variable and not _fits(self._exact(value), rows):
+                raise Undefined("the value does not fit")
+            return self._small_fit(rows, [value if name == variable else values.get(name, SMALL[0])])
+
+        with suppress(Undefined, OverflowError, ZeroDivisionError, TypeError):
+            return self._draw(choose)
+        return None
 
     @property
     def freedom(self) -> int:

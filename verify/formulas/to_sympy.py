@@ -6,8 +6,11 @@ from typing import Any
 
 import sympy
 
+from ratecert.certificates.core import sorts
 from ratecert.certificates.core.terms import Term
 from ratecert.certificates.text.notation import plain
+
+ROWS = sympy.Symbol("n", integer=True, positive=True)
 
 
 def _dot(u: Any, v: Any) -> Any:
@@ -34,16 +37,31 @@ OPERATIONS: dict[str, Any] = {
     "norm": lambda u: sympy.sqrt(_dot(u, u)),
     "E": sympy.Function("E", real=True),
     "=": _equal,
+    sorts.POW: sympy.Pow,
+    sorts.EXP: sympy.exp,
+    sorts.LOG: sympy.log,
+    sorts.TRANSPOSE: lambda matrix: matrix.T,
+    sorts.INVERSE: lambda matrix: matrix.I,
+    sorts.IDENTITY: lambda: sympy.Identity(ROWS),
+    sorts.SUM: lambda index, low, high, body: sympy.Sum(body, (index, low, high)),
 }
 
 
 def _expression(term: Term, args: list[Any]) -> Any:
     if term.op == "number":
         return sympy.Rational(term.value.numerator, term.value.denominator)
-    if term.vector and term.op in ("name", "call", "E"):
-        return sympy.MatrixSymbol(plain(term), sympy.Symbol("n", integer=True, positive=True), 1)
+    is_opaque = term.op in (sorts.GIVEN, sorts.PAST, sorts.LEAST, sorts.GREATEST)
+    if term.sort.shape != sorts.SCALAR and (is_opaque or term.op in ("name", "call", "E", sorts.SUM)):
+        return sympy.MatrixSymbol(plain(term), ROWS, 1 if term.vector else ROWS)
+    if is_opaque or (term.op == "norm" and term.args[0].matrix):
+        return sympy.Symbol(plain(term), real=True)
     if term.name:
-        return sympy.Function(term.name, real=True)(*args) if args else sympy.Symbol(term.name, real=True)
+        name = term.name.replace("_{#}", "")
+        return sympy.Function(name, real=True)(*args) if args else sympy.Symbol(name, real=True)
+    if term.matrix and term.op in sorts.RELATIONS and term.op != "=":
+        small, large = args if "<" in term.op else args[::-1]
+        least = sympy.Function("least_eigenvalue", real=True)(large - small)
+        return sympy.Rel(least, 0, term.op.replace("<", ">"), evaluate=False)
     return OPERATIONS[term.op](*args) if term.op in OPERATIONS else sympy.Rel(*args, term.op, evaluate=False)
 
 

@@ -16,10 +16,12 @@ EXPLANATIONS = Table[Callable[[Any], list[Block]]](
         "theorem": "ratecert.render.proofs.theorem:citation_blocks",
         "stationarity": "ratecert.render.proofs.nested:stationarity_blocks",
         "divergence": "ratecert.render.proofs.nested:divergence_blocks",
+        "argument": "ratecert.render.proofs.argument:typeset_blocks",
         **dict.fromkeys(_FORMULAS, "ratecert.render.proofs.formula:typeset_blocks"),
     }
 )
 # These kinds are spelt differently in plain text.
 PLAIN_EXPLANATIONS = Table[Callable[[Any], list[Block]]](
     dict.fromkeys(_FORMULAS, "ratecert.render.proofs.formula:plain_blocks")
+    | {"argument": "ratecert.render.proofs.argument:plain_blocks"}
 )

@@ -7,6 +7,7 @@ from typing import Any
 
 from ratecert.certificates.claims.base import Claim
 from ratecert.certificates.claims.formula import Derivation
+from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core.derivations import check
 from ratecert.certificates.core.polynomials import Monomial, Polynomial
 from ratecert.certificates.core.rules import Line
@@ -71,7 +72,7 @@ class _Printer:
         return f"{shown} {SIGNS[line.sign]} 0"
 
 
-def _statement(statement: WrittenStatement, spell: Spell) -> list[Block]:
+def statement_blocks(statement: WrittenStatement, spell: Spell) -> list[Block]:
     kinds = [line.partition(": ") for line in statement_text(statement).splitlines()]
     blocks: list[Block] = [say(f"{k}: ", Name(names)) for k, _, names in kinds if k not in ("Claim", "Given")]
     if statement.hypotheses:
@@ -88,7 +89,7 @@ def _reason(line: Line, references: Mapping[Line, str]) -> str:
     return REASONS[line.rule].format(f"{', '.join(others)} and {last}" if others else last)
 
 
-def _lines(derivation: Derivation, spell: Spell, room: int) -> list[Block]:
+def proof_blocks(derivation: Derivation, spell: Spell, room: int) -> list[Block]:
     """Write the lines of a derivation. A number needs no line of its own, nor does what an earlier line has said."""
     if len(derivation.steps) > room:
         return [Omission(f"the {len(derivation.steps):,} lines of this proof, which the checker has replayed.")]
@@ -134,18 +135,22 @@ def _line(opening: str, line: Line, printer: _Printer) -> list[Block]:
     return [say(opening, case), Display([("", shown)])]
 
 
+def refutation_blocks(refutation: Refutation, of_link: str, spell: Spell) -> list[Block]:
+    point = Name(counterexample_text(counterexample_document(refutation)))
+    stated = [Heading(f"False statement{of_link}"), *statement_blocks(refutation.statement, spell)]
+    return [*stated, Heading("Counterexample"), say("Every hypothesis holds, and yet ", point, ".")]
+
+
 def _blocks(links: Sequence[Any], spell: Spell) -> list[Block]:
     blocks: list[Block] = []
     room = MAX_LINES
     for index, link in enumerate(links, 1):
         of_link = f" of link {index}" if len(links) > 1 else ""
         if link.refutation:
-            blocks += [Heading(f"False statement{of_link}"), *_statement(link.statement, spell)]
-            point = Name(counterexample_text(counterexample_document(link)))
-            blocks += [Heading("Counterexample"), say("Every hypothesis holds, and yet ", point, ".")]
+            blocks += refutation_blocks(link, of_link, spell)
         else:
-            blocks += [Heading(f"Statement{of_link}"), *_statement(link.statement, spell)]
-            blocks += [Heading("Proof"), *_lines(link, spell, room)]
+            blocks += [Heading(f"Statement{of_link}"), *statement_blocks(link.statement, spell)]
+            blocks += [Heading("Proof"), *proof_blocks(link, spell, room)]
             if len(link.steps) <= room:
                 room -= len(link.steps)
     return blocks

@@ -1,5 +1,7 @@
+import json
 from fractions import Fraction as F
 
+import numpy as np
 import pytest
 
 import ratecert
@@ -151,3 +153,31 @@ def test_bad_input_names_its_cause(cli, line, cause):
     done = cli(line)
     assert (done.status, done.out) == (2, "")
     assert cause in done.err
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "verdict"),
+    [
+        ("(A*B)^T = B^T*A^T", [], "proved"),
+        ("norm(A*x) <= norm(A)*norm(x)", [], "proved"),
+        ("dot(x, A*x) <= L*norm(x)^2", ["A <= L*I"], "proved"),
+        ("inverse(A)*A = I", ["A > 0"], "proved"),
+        ("norm(A)^2 >= 0, transpose(A)*A >= 0", [], "proved"),
+        ("inverse(A)*A = I", [], "unknown"),
+        ("A*B = B*A", [], "refuted"),
+        ("norm(A*B) = norm(A)*norm(B)", [], "refuted"),
+        ("A^2 <= B^2", ["0 <= A <= B"], "refuted"),
+    ],
+)
+def test_matrices(tmp_path, claim, given, verdict):
+    result = ratecert.prove(claim, given=given, matrix="A, B", vector="x", out=tmp_path / "c.json")
+    assert result.verdict == verdict
+    if verdict != "unknown":
+        assert {each.verdict for each in ratecert.check(tmp_path / "c.json").claims} == {verdict}
+
+
+def test_a_counterexample_is_of_small_matrices(cli):
+    values = cli("prove --json --matrix A --matrix B", "A*B = B*A").json()["counterexample"]["values"]
+    a, b = (np.array(json.loads(values[name])) for name in "AB")
+    assert set(a.flat) | set(b.flat) <= {0, 1}
+    assert (a @ b != b @ a).any()

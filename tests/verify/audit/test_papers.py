@@ -16,28 +16,6 @@ RECURRENCE = r"assume 0 < r < 1, c \ge 0; assume a_{k+1} \le r a_k + c"
 TELESCOPE = r"assume V_{k+1} \le V_k - d_k + c; assume V_k \ge 0"
 
 
-@pytest.fixture
-def audit(tmp_path):
-    def audited(text, name="paper.tex", **options):
-        (tmp_path / name).write_text(text)
-        return ratecert.audit(tmp_path / name, **options)
-
-    return audited
-
-
-@pytest.fixture
-def verdicts(audit):
-    """Of the displays, each shown after the comments."""
-
-    def judged(comments, *displays):
-        lines = [r"\DeclareMathOperator{\E}{\mathbb{E}}"]
-        lines += [f"% ratecert: {comment}" for comment in comments.split("; ") if comment]
-        lines += [f"% ratecert: show s\n\\begin{{align}}{display}\\end{{align}}" for display in displays]
-        return " ".join(step.verdict for step in audit("\n".join(lines)).steps)
-
-    return judged
-
-
 @pytest.mark.parametrize(
     ("display", "expected"),
     [
@@ -47,15 +25,16 @@ def verdicts(audit):
         (r"a^2 &\ge 0 \\ &\ge \int b \\ 1 &\le 2", "proved unknown proved"),
         (r"a &\le 1, \quad \text{set } a \le 1 \\ &\le 2 - a", "proved proved"),
         (r"a &\le 1, \quad \text{since } a \le 1", "refuted"),
-        (r"1 &\le 2 \quad \text{by } a = 3", "refuted"),
+        (r"1 &\le 2 \quad \text{by } a = 3", "unknown"),
         (r"a &\le 1 \quad (a \le 1/2)", "unknown"),
         (r"a \le 1 \implies 2a \le 2", "proved"),
-        (r"a \le 1 \iff a \le 2", "refuted proved"),
+        (r"a \le 1 \iff a \le 2", "refuted refuted"),
+        (r"a \le 1 \iff 2a \le 2", "proved proved"),
         (r"a - b &= a - \\ &- b = \\ &= -b + a", "proved proved"),
         (r"\forall a, b \in \mathbb{R}^n \;\; \|a\| \ge -\|b\| \\ \forall c \ge 0: c^2 \ge 0", "proved proved"),
         (r"a^2 \ge 0 \qquad 1 \le 0", "unknown"),
         (r"a &= a \quad \cdot (1 + b)", "refuted"),
-        (r"a &= a \\ & (1 + b)", "unknown proved"),
+        (r"a &= a \\ & (1 + b)", "unknown unknown"),
         (r"\text{Setting } a = 1 \text{ gives } a = 2", "unknown"),
         (r"|a| &= a \quad \text{if } a \ge 0 \\ |a| &= a", "proved refuted"),
         (r"c := a^2 + 1 > 0", "proved"),
@@ -105,9 +84,9 @@ def test_rows(verdicts, display, expected):
             [r"\sum_{k=0}^K s_k \E[a_k] \le \E[V_0] - \E[V_{K+1}]"],
             "proved",
         ),
-        (RECURRENCE, [r"a_K \le r^K a_0 + c", r"a_K \le r^{K+1} a_0 + \frac{c}{1 - r}"], "unknown unknown"),
+        (RECURRENCE, [r"a_K \le r^K a_0 + c", r"a_K \le r^{K+1} a_0 + \frac{c}{1 - r}"], "refuted refuted"),
         (TELESCOPE, [r"\sum_{k=0}^{K-1} d_k \le V_0 - V_K + Kc \le V_0 + Kc"], "proved proved"),
-        (TELESCOPE, [r"\sum_{k=0}^{K} d_k \le V_0 + Kc", r"\sum_{k=1}^{K} d_k \le V_0 + Kc"], "unknown unknown"),
+        (TELESCOPE, [r"\sum_{k=0}^{K} d_k \le V_0 + Kc", r"\sum_{k=1}^{K} d_k \le V_0 + Kc"], "refuted refuted"),
         ("", [r"\sum_{i=1}^n 2\langle u_i, v_i\rangle \le \sum_{i=1}^n (\|u_i\|^2 + \|v_i\|^2)"], "proved"),
         ("", [r"\frac{1}{k} \ge \frac{1}{k+1} + 0 a_{k}", r"k^2 + 0 a_k \ge k"], "proved unknown"),
     ],
@@ -248,7 +227,8 @@ HOSTILE = "<script>document.write('RAN')</script>"
 
 @pytest.fixture
 def report(audit, tmp_path):
-    shows = [f"% ratecert: show {HOSTILE}\n\\[{TRUE} \\le a \\le \\text{{{HOSTILE}}} \\int\\]"]
+    shows = [f"% ratecert: show {HOSTILE}\n\\[{TRUE} \\le a\\]"]
+    shows.append(f"% ratecert: show t\n\\[a \\le \\text{{{HOSTILE}}} \\int\\]")
     result = audit("\n".join(["% ratecert: cite known: b > 0", *shows]), html=tmp_path / "r.html")
     assert [step.verdict for step in result.steps][:2] == ["proved", "refuted"]
     return tmp_path / "r.html"

@@ -183,15 +183,15 @@ def test_a_faulty_file_is_refused_with_its_place(cli, tmp_path, text, cause):
 @given(start=st.integers(0, len(DESCENT)), length=st.integers(0, 9), text=st.text("\n\t :#=<(,xé0", max_size=3))
 def test_any_damage_gives_a_script_or_a_clear_error(tmp_path, start, length, text):
     from ratecert.verify.audit.readers.proof_file.passages import Source
-    from ratecert.verify.audit.readers.proof_file.script import Chain, Reader
+    from ratecert.verify.audit.readers.proof_file.script import Reader
 
     (tmp_path / "a.proof").write_text(DESCENT[:start] + text + DESCENT[start + length :])
     try:
-        script = Reader(Source(tmp_path / "a.proof", "a.proof")).script()
+        chains = Reader(Source(tmp_path / "a.proof", "a.proof")).chains()
     except InputError as error:
         assert str(error).startswith("a.proof")  # noqa: PT017
     else:
-        assert all(link.relation or link.fault for item in script if isinstance(item, Chain) for link in item.links)
+        assert all(link.relation or link.fault for chain in chains for link in chain.links)
 
 
 def test_the_output_never_replaces_the_proof(audit, tmp_path):
@@ -244,3 +244,20 @@ def test_a_conclusion_that_survives_on_the_word_of_z3_says_so(audit):
     assert (step.survives, step.survival_evidence) == (True, "z3")
     assert "The chain's conclusion survives on the word of z3." in str(step)
     assert audit(DESCENT).steps[1].survival_evidence == "certificate"
+
+
+def test_a_proof_file_has_matrices(audit):
+    text = "matrices A, B\nvectors x\nassume 0 < A\nshow s:\n  A^-1*A*x = x\n  (A*B)^T = B^T*A^T\n  A*B = B*A"
+    assert verdicts(audit(text)) == ["proved", "proved", "refuted"]
+
+
+def test_what_rests_on_z3_is_saved_as_a_hypothesis(audit, tmp_path):
+    audit(CONGRUENCE, out=tmp_path / "c.json")
+    (claim,) = ratecert.check(tmp_path / "c.json").claims
+    assert "came from z3" in claim.reason
+    assert claim.to_json()["given"][-1] == "f(a) = f(b), if a = b"
+
+
+def test_a_counterexample_has_small_numbers(audit):
+    (step,) = audit("assume F >= F_star, 0 < t <= 1/L, L > 0\nshow s: (1 - t)*(F - F_star) <= (F - F_star)/2").steps
+    assert set(step.counterexample["values"].values()) <= {"0", "1", "-1", "2", "1/2", "1/3"}

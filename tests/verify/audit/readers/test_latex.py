@@ -31,6 +31,9 @@ def read(text, vector=(), **options):
         (r"f(x_{t + 1}) - f^\star ≤ η_t^2", "f(x_{t+1}) - f_star <= eta_t^2"),
         (r"\underbrace{a + b}_{=: c} \le \textcolor{red}{\widetilde a} \tag{1}", "a + b <= a_tilde"),
         (r"\max\{a, b\} \le \sqrt{a^2 + b^2}", "max(a, b) <= sqrt(a^2 + b^2)"),
+        (r"x_{n_{k+1}} \le x_{n_k + 1}", "x_{n_{k+1}} <= x_{n_k+1}"),
+        (r"x^\top A^\top A x \ge \|x\|", "dot(x, transpose(A)*A*x) >= norm(x)"),
+        (r"\sum_{1 \le i \le n} a_i \ge \min_{i \in [n]} a_i", "sum(a_i for i = 1 to n) >= min(a_i for i = 1 to n)"),
         (r"e^{-t}(a + b) \le 1/(2L)", "exp(-t)*(a + b) <= 1/(2*L)"),
     ],
 )
@@ -52,7 +55,9 @@ def test_a_declared_function_is_called_though_it_stands_bare():
     [
         (r"\|x\|_1 \le 1", "only the Euclidean norm"),
         (r"a/bc \le 1", "put brackets in"),
-        (r"x^\top A x \ge \|x\|", "may be a matrix"),
+        (r"\sum_{k=0}^\infty a_k \le 1", "infinite sum"),
+        (r"\mathbb E(X - c)^2 \le 1", "how far this E reaches"),
+        (r"\sum_{k=0}^K a_k + b_k \le 1", "whether the range of k reaches"),
         (r"\foo{a} \le 1", "--macros"),
         (r"(a + b] \le 1", "is closed by ]"),
         (r"a \lesssim b", "not supported"),
@@ -103,11 +108,11 @@ def test_what_is_typeset_reads_back_as_the_same_quantity(quantity):
         (r"\log t \le t - 2", ["t > 0"], "unknown"),
         (r"e^t \le 1 + t + t^2", [r"0 \le t \le 1"], "unknown"),
         (r"\sum_{i=0}^{n} a_i = a_n + \sum_{i=0}^{n-1} a_i", [], "proved"),
-        (r"\sum_{i=0}^{n} a_i = \sum_{i=0}^{n-1} a_i", [], "unknown"),
+        (r"\sum_{i=0}^{n} a_i = \sum_{i=0}^{n-1} a_i", [], "refuted"),
         (r"\|u + v\|^2 \le \|u\|^2 + \|v\|^2", [], "refuted"),
     ],
 )
-def test_opaque_terms_have_their_inequalities_and_refute_nothing(claim, hypotheses, verdict):
+def test_sums_powers_exp_and_log_obey_their_laws(claim, hypotheses, verdict):
     assert ratecert.prove(claim, given=hypotheses, latex=True).verdict == verdict
 
 
@@ -126,3 +131,21 @@ def test_jupyter_shows_mathematics():
         r"$$V_k \le \left(1 - 0.5\right)^k V_0$$"
         in ratecert.certify("gd", mu=0.5, L=1, tau=1, rate=0.5)._repr_markdown_()
     )
+
+
+def test_a_statement_about_one_step_has_plain_names():
+    given = [r"x_{k+1} = x_k - g_k", r"\mathbb E[g_k] = x_k"]
+    result = ratecert.prove(r"\|\mathbb E[x_{k+1}]\| \le 0", given=given, random="g_k", latex=True)
+    assert (result.verdict, result.to_json()["given"][0]) == ("proved", "x_{k+1} = x_k - g_k")
+    claim, given = r"\|x_{k-1} + x_k\|^2 \le c_k", [r"\|x_{k-1}\| \le 1", r"\|x_k\| \le 1"]
+    assert ratecert.tighten(claim, given=given, minimize="c_k", latex=True).value == 4
+
+
+def test_equal_indices_name_one_term():
+    assert ratecert.prove("a_j = a_k", given="j = k", latex=True).verdict == "proved"
+
+
+def test_sums_and_matrices_go_to_sympy():
+    hypotheses, (claim,) = ratecert.prove(r"\sum_{i=1}^n a_i^2 \ge 0", latex=True).to_sympy()
+    assert (str(hypotheses), str(claim)) == ("[n >= 0]", "Sum(a(i)**2, (i, 1, n)) >= 0")
+    assert "A.T*A" in str(ratecert.prove("A^T*A >= 0", matrix="A").to_sympy()[1])

@@ -1,92 +1,179 @@
 """Reads relations as hypotheses are written: in chains, for several names at once, or as membership of a set."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import groupby, pairwise
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.terms import SCALAR, VECTOR, Term, build, number
+from ratecert.certificates.core.sorts import MATRIX, SCALAR, VECTOR
+from ratecert.certificates.core.terms import Term, build, minus, number
+from ratecert.verify.audit.readers.latex.counters import listed_ends
 from ratecert.verify.audit.readers.latex.items import GAP, RELATIONS, ROW, WORDS, Item, Items, written
 from ratecert.verify.audit.readers.latex.meaning import Meaning
-from ratecert.verify.audit.readers.latex.opaque import minus
+from ratecert.verify.audit.readers.latex.names import Names
+from ratecert.verify.audit.readers.latex.operators import outside, set_name
 from ratecert.verify.audit.readers.latex.rows import SIGNS, stripped
 from ratecert.verify.audit.readers.latex.symbols import words_of
 from ratecert.verify.audit.readers.latex.syntax import PAIRS, Syntax, parse
 from ratecert.verify.audit.readers.latex.tokens import Fault, Token
-from ratecert.verify.audit.readers.latex.usage import Pair, Usage
+from ratecert.verify.audit.readers.latex.usage import Pair, Usage, names_in
+from ratecert.verify.formulas.notation import related
 
-DEFINES = (":=", "=:")
+DEFINES, MEMBER = (":=", "=:"), r"\in"
+ORDERS = {r"\prec": "<", r"\preceq": "<=", r"\succeq": ">=", r"\succ": ">"}
+_SIGNED = {"R_+": r"\ge", "R_++": ">", "R_ge0": r"\ge", "R_>0": ">", "N_0": r"\ge", "Z_ge0": r"\ge", "N": r"\ge"}
 
 
 @dataclass(frozen=True)
 class Relation:
-    """A relation is a sign between two sides. Without a `right` side, it only says that the left is a vector."""
+    """A relation is a sign between two sides. Without a `right` side, it says that the left has a `shape`.
+
+    Or it says that the left lies in the set that is named `within`. One that `is_whole` bounds a whole number.
+    """
 
     sign: Item
     left: Syntax
-    right: Syntax | None
+    right: Syntax | None = None
+    shape: str = VECTOR
+    within: str = ""
+    is_whole: bool = False
 
     @property
     def sides(self) -> list[Syntax]:
         return [self.left, *filter(None, [self.right])]
+
+    @property
+    def says_something(self) -> bool:
+        return bool(self.right or self.within)
+
+    @property
+    def is_equation(self) -> bool:
+        return self.sign.text in ("=", *DEFINES) and self.right is not None
 
     def with_calls(self, usage: Usage) -> "Relation":
         return replace(self, left=usage.with_calls(self.left), right=self.right and usage.with_calls(self.right))
 
     def pairs(self) -> list[Pair]:
         if self.right is None:
+            return [(self.left, self.shape)]
+        if self.right.op == "argmin":
             return [(self.left, VECTOR)]
-        if self.sign.text in ("=", r"\ne", *DEFINES):
+        if self.is_equation or self.sign.text in (r"\ne", MEMBER):
             return [(self.left, self.right), (self.right, self.left)]
-        return [(side, SCALAR) for side in self.sides if self.sign.text in RELATIONS]
+        shape = MATRIX if self.sign.text in ORDERS else SCALAR if self.sign.text in RELATIONS else None
+        return [(side, shape) for side in self.sides if shape]
 
     def node(self, meaning: Meaning) -> Term:
-        assert self.right is not None
-        text, (left, right) = self.sign.text, map(meaning.read, self.sides)
+        text, (left, *others) = self.sign.text, [meaning.read(side) for side in self.sides]
+        names = [node.symbol for side in self.sides for node in side.walk() if node.op == "symbol"]
         try:
-            if text == r"\ne":
-                difference = left if right == number(0) else minus(left, right)
-                return build(">", build("norm" if left.vector else "abs", difference), number(0))
-            if text not in (*RELATIONS, *DEFINES):
+            if mixed := {name.name for name in names if name.bold} & {name.name for name in names if not name.bold}:
+                raise InputError(f"{min(mixed)} stands both bold and plain here, and may be two things")
+            if any(name.startswith("partial_") for side in (left, *others) for name in side.symbols):
+                raise InputError(r"a subdifferential is read only after \in")
+            if self.within and left.vector:
+                meaning.names.sets[self.within] = None
+                return outside(self.within, left)
+            if text not in (*RELATIONS, *DEFINES, *ORDERS, r"\ne") or not others:
                 raise InputError(f"the relation {text} is not supported")
-            return build(RELATIONS.get(text, "="), left, right)
+            if text == r"\ne":
+                difference = left if others[0] == number(0) else minus(left, others[0])
+                return build(">", build("abs" if difference.sort.shape == SCALAR else "norm", difference), number(0))
+            relation = related(ORDERS.get(text) or RELATIONS.get(text, "="), left, others[0])
+            if relation.op != "=" and relation.matrix != (text in ORDERS):
+                raise InputError(r"matrices are ordered by \preceq, and scalars by \le")
         except Fault:
             raise
         except InputError as error:
             raise self.sign.token.fault(str(error)) from None
+        return relation
+
+
+def is_definable(side: Syntax) -> bool:
+    """Say whether a side is a name, alone or at plain names, which a definition could give a meaning to."""
+    name, *rest = side.parts if side.op in ("product", "call") else [side]
+    if side.op == "product":
+        rest = list(rest[0].parts) if len(rest) == 1 and rest[0].op == "group" else [side]
+    return name.op == "symbol" and all(each.op == "symbol" for each in rest)
+
+
+def _space(words: str) -> str | None:
+    """Return the shape of the members of a space such as R^d, R^{m x n} or S^n. A row vector has none."""
+    if re.fullmatch(r"S\^\w+|M_\w+\(R\)", words):
+        return MATRIX
+    sizes = words[2:].split("cdot") if words.startswith("R^") and words != "R^+" and "_+" not in words else []
+    if len(sizes) == 2 and "1" in sizes:
+        return {(True, True): SCALAR, (False, True): VECTOR}.get((sizes[0] == "1", sizes[1] == "1"))
+    return {1: VECTOR, 2: MATRIX}.get(len(sizes))
 
 
 def _members(subject: Syntax, sign: Item, where: Items) -> Iterator[Relation]:
-    def bound(text: str, end: Items) -> list[Relation]:
-        infinite = any(item.text == r"\infty" for item in end)
-        return [] if infinite else [Relation(replace(sign, text=text), subject, parse(end, sign.token)[0])]
+    def bound(text: str, end: Items, *, is_whole: bool = False) -> list[Relation]:
+        if not end or [item.text for item in end if item.text not in "+-"] == [r"\infty"]:
+            return []
+        return [Relation(replace(sign, text=text), subject, parse(end, sign.token)[0], is_whole=is_whole)]
 
     words, commas = "".join(words_of(where)), [index for index, item in enumerate(where) if item.text == ","]
-    if len(commas) == 1 and where[0].text in "([]" and where[-1].text in ")][":
+    is_listed = where[0].text == r"\{" and where[-1].text == r"\}" and sign.text == MEMBER
+    if ends := listed_ends(where[1:-1] if is_listed else where):
+        yield from (*bound(r"\ge", ends[0], is_whole=True), *bound(r"\le", ends[1]))
+    elif len(commas) == 1 and where[0].text in "([]" and where[-1].text in ")][":
         yield from bound(r"\ge" if where[0].text == "[" else ">", where[1 : commas[0]])
         yield from bound(r"\le" if where[-1].text == "]" else "<", where[commas[0] + 1 : -1])
-    elif words in ("N", "R_+", "R_++", "R_ge0", "R_>0"):
-        yield from bound(">" if words in ("R_++", "R_>0") else r"\ge", [replace(sign, text="0")])
-    elif words.startswith("R^") and "cdot" not in words and words != "R^+":
-        yield Relation(sign, subject, None)
-    elif words != "R":
-        raise sign.token.fault(f"membership of {written(where)} is not read: only intervals and R^d are")
+    elif not commas and (where[0].text, where[-1].text) == ("[", "]"):
+        yield from (*bound(r"\ge", [replace(sign, text="1")], is_whole=True), *bound(r"\le", where[1:-1]))
+    elif words in _SIGNED and (words[0] == "R" or where[0].text == r"\mathbb"):
+        yield from bound(_SIGNED[words], [replace(sign, text="0")], is_whole=words[0] != "R")
+    elif shape := _space(words) if len(where) > 1 else None:
+        yield Relation(sign, subject, shape=shape)
+    elif words == "R" and where[0].text != r"\mathcal":
+        yield Relation(sign, subject, shape=SCALAR)
+    elif name := set_name(where):
+        yield Relation(sign, subject, within=name)
+    elif any(item.text in (r"\partial", r"\argmin", r"\argmax") for item in where):
+        yield Relation(sign, subject, parse(where, sign.token)[0])
+    else:
+        raise sign.token.fault(f"membership of {written(where)} is not read")
+
+
+def relations_between(left: Items, sign: Item, right: Items) -> list[Relation]:
+    if not (left and right):
+        raise sign.token.fault("a relation needs a quantity on each side")
+    first = parse(left, sign.token)[0]
+    if sign.text == MEMBER or (sign.text == "=" and listed_ends(right)):
+        return list(_members(first, sign, right))
+    return [Relation(sign, first, parse(right, sign.token)[0])]
 
 
 def _clauses(items: Items) -> list[list[Item]]:
+    """Split at commas, but keep a list such as `k = 0, 1, ..., K` whole."""
     clauses, depth = [list[Item]()], 0
-    for item in items:
+    for place, item in enumerate(items):
         depth += (item.text in PAIRS) - (item.text in PAIRS.values())
-        if depth <= 0 and (item.text in (",", ";", ROW, GAP) or (item.text == WORDS and item.words == "and")):
+        rest = next(
+            (list(part) for is_sign, part in groupby(items[place:], lambda i: i.text in SIGNS) if not is_sign), []
+        )
+        listing = (
+            item.text == ","
+            and any("dots" in each.text for each in (*clauses[-1], *rest))
+            and "=" in [i.text for i in clauses[-1]]
+        )
+        if (
+            depth <= 0
+            and not listing
+            and (item.text in (",", ";", ROW, GAP) or (item.text == WORDS and item.words == "and"))
+        ):
             clauses.append([])
         else:
             clauses[-1].append(item)
     return list(filter(None, map(stripped, clauses)))
 
 
-def relations_of(items: Items, place: Token) -> list[Relation]:
-    """Read the relations that the items state. `a, b > 0` states one for a and one for b."""
-    found, bare, clauses = list[Relation](), list[Items](), _clauses(items)
+def _read(items: Items, place: Token) -> tuple[list[Relation], list[Items], list[Syntax]]:
+    """Return the relations, the sides at the end that no relation follows, and what each relation is about."""
+    found, bare, subjects, clauses = list[Relation](), list[Items](), list[Syntax](), _clauses(items)
     for one, other in pairwise(clauses):
         if one[-1].text.isdecimal() and other[0].text.isdecimal() and other[0].token.offset == one[-1].token.offset + 2:
             raise other[0].token.fault("write a decimal with a point, or put a space after the comma")
@@ -100,19 +187,57 @@ def relations_of(items: Items, place: Token) -> list[Relation]:
             break
         for subject in bare if signs else ():
             for sign, (left, right) in zip(signs, pairwise([subject, *sides[1:]]), strict=True):
-                first = parse(left, sign.token)[0]
-                is_member = sign.text == r"\in"
-                found += (
-                    _members(first, sign, right) if is_member else [Relation(sign, first, parse(right, sign.token)[0])]
-                )
+                found += relations_between(left, sign, right)
+            about = [parse(side, place)[0] for side in sides[1:-1] or [list(subject)]]
+            subjects += [found[-1].right or about[0]] if about[0].op == "number" and len(signs) == 1 else about
         bare = [] if signs else bare
-    if bare or not clauses:
-        raise (bare[0][0].token if bare else place).fault("a relation such as \\le is needed here")
+    if not clauses:
+        raise place.fault("a relation such as \\le is needed here")
+    return found, bare, subjects
+
+
+def relations_of(items: Items, place: Token) -> list[Relation]:
+    """Read the relations that the items state. `a, b > 0` states one for a and one for b."""
+    found, bare, _ = _read(items, place)
+    if bare:
+        raise bare[0][0].token.fault("a relation such as \\le is needed here")
     return found
 
 
-def settled(usage: Usage, relations: Sequence[Relation], others: Sequence[Syntax] = ()) -> None:
-    """Find the kinds of all the names. The `others` only show which names stand bare."""
-    usage.note([*(side for relation in relations for side in relation.sides), *others])
-    called = [relation.with_calls(usage) for relation in relations]
-    usage.infer([side for each in called for side in each.sides], [pair for each in called for pair in each.pairs()])
+def quantified(items: Items, place: Token) -> tuple[list[Syntax], list[Relation]]:
+    """Read what follows "for all": the variables, and the relations that give their range."""
+    found, bare, subjects = _read(items, place)
+    if bare and found:
+        raise bare[0][0].token.fault("it is unclear which range this variable has: give each its own quantifier")
+    return [*subjects, *(parse(name, place)[0] for name in bare)], found
+
+
+def settled(
+    names: Names,
+    stated: Sequence[Relation],
+    shown: Sequence[Relation],
+    others: Sequence[Syntax] = (),
+    variables: Iterable[str] = (),
+) -> None:
+    """Find the sorts of all the names, from the hypotheses that are `stated` and the links that are `shown`.
+
+    The `others` only show how names stand, and which letters are indices.
+    """
+    usage = names.usage
+    usage.note([*(side for relation in (*stated, *shown) for side in relation.sides), *others], variables)
+    usage.note_values(relation.left for relation in stated if relation.is_equation)
+    names.whole = {r.left.symbol.name for r in (*stated, *shown) if r.is_whole and r.left.op == "symbol"}
+    stated, shown = ([relation.with_calls(usage) for relation in part] for part in (stated, shown))
+    formulas = [side for relation in (*stated, *shown) for side in relation.sides]
+    usage.infer(formulas, [pair for relation in (*stated, *shown) for pair in relation.pairs()])
+    links, hypotheses = ([(each.left, each.right) for each in part if each.right] for part in (shown, stated))
+    equations = [(r.left, r.right) for r in stated if r.right and (r.is_equation or r.sign.text == MEMBER)]
+    names.chance.infer(links, hypotheses, equations)
+    slots = (
+        script
+        for name in names_in(s for r in stated for s in r.sides)
+        for script in usage.counters.slots(usage.indexed(name))
+    )
+    names.counts_from_one = ("", Fraction(1)) in [script.step for script in slots] and min(
+        usage.counters.numbers, default=0
+    ) > 0

@@ -1,6 +1,7 @@
 """Strips mathematics of its decoration, leaving one spelling for each sign, and each command with its arguments.
 
-Braces that are no argument print nothing, so they group nothing here either.
+Braces that are no argument print nothing, so they group nothing here either. Where that leaves two readings, and
+wherever something is not understood, an unread item names the cause.
 """
 
 from __future__ import annotations
@@ -8,218 +9,249 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
 
-from ratecert.verify.audit.readers.latex.macros import Stream
-from ratecert.verify.audit.readers.latex.tokens import Text, Token, joined
+from ratecert.verify.audit.readers.latex import decorations
+from ratecert.verify.audit.readers.latex.environments import name_of
+from ratecert.verify.audit.readers.latex.marks import Item, Items, has_sign, unread, written
+from ratecert.verify.audit.readers.latex.spacing import spacing
+from ratecert.verify.audit.readers.latex.spellings import (
+    ACCENTS,
+    ARGUMENTS,
+    ARROWS,
+    BETWEEN,
+    BRACKETS,
+    CLOSINGS,
+    DELIMITERS,
+    GAP,
+    LAYOUTS,
+    OPENINGS,
+    OTHER_RELATIONS,
+    REFERENCES,
+    REFUSED,
+    RELATIONS,
+    ROW,
+    SAME,
+    SIGNS,
+    SWITCHES,
+    UNREAD,
+    WORDS,
+    in_latex,
+    script_of,
+)
+from ratecert.verify.audit.readers.latex.texts import bare_words, is_prose, parts_of
+from ratecert.verify.audit.readers.latex.tokens import Stream, Text, Token, text_of
 
+__all__ = [
+    "ACCENTS",
+    "ARROWS",
+    "GAP",
+    "MAX_NESTING",
+    "OTHER_RELATIONS",
+    "RELATIONS",
+    "ROW",
+    "UNREAD",
+    "WORDS",
+    "Item",
+    "Items",
+    "cleaned",
+    "written",
+]
 MAX_NESTING = 30
-ROW, GAP, WORDS, UNREAD = r"\\", r"\quad", r"\text", r"\unread"
-RELATIONS = {"<": "<", ">": ">", "=": "=", r"\le": "<=", r"\ge": ">="}
-OTHER_RELATIONS = {":=", "=:", r"\ne", r"\in", r"\approx", r"\lesssim", r"\gtrsim", r"\preceq", r"\succeq", r"\prec"}
-OTHER_RELATIONS |= set(r"\succ \sim \simeq \ll \gg \to \propto \subseteq \subset \gets".split())
-ARROWS = (r"\implies", r"\iff", r"\impliedby")
-_SAME = {
-    r"\le": r"\leq \leqslant \leqq ≤ ⩽ ≦",
-    r"\ge": r"\geq \geqslant \geqq ≥ ⩾ ≧",
-    "<": r"\lt",
-    ">": r"\gt",
-    "=": r"\equiv",
-    r"\ne": r"\neq ≠",
-    ":=": r"\coloneqq \coloneq \triangleq \defeq \eqdef \doteq ≔ ≜",
-    "=:": r"\eqqcolon",
-    r"\to": r"\rightarrow \longrightarrow",
-    r"\gets": r"\leftarrow",
-    r"\implies": r"\Rightarrow \Longrightarrow ⇒",
-    r"\iff": r"\Leftrightarrow \Longleftrightarrow ⇔",
-    r"\impliedby": r"\Leftarrow \Longleftarrow",
-    r"\|": r"\Vert \parallel ‖ ∥",
-    "|": r"\vert",
-    r"\langle": "⟨ 〈",
-    r"\rangle": "⟩ 〉",
-    r"\{": r"\lbrace",
-    r"\}": r"\rbrace",
-    "[": r"\lbrack",
-    "]": r"\rbrack",
-    "-": "− –",
-    "'": "’ ′",
-    "*": r"\ast \star ∗ ⋆",
-    r"\cdot": r"\times · × ⋅",
-    r"\top": r"\intercal ⊤",
-    r"\frac": r"\tfrac \dfrac \cfrac \nicefrac \sfrac",
-    r"\tilde": r"\widetilde",
-    r"\hat": r"\widehat",
-    r"\bar": r"\overline",
-    r"\bm": r"\mathbf \boldsymbol \pmb \vec \symbf \boldmath",
-    r"\mathrm": r"\operatorname \mathsf \mathit \mathtt",
-    r"\mathcal": r"\mathscr \mathfrak",
-    WORDS: r"\textrm \textit \textbf \textnormal \textup \mbox \hbox \textsf \texttt \emph",
-    GAP: r"\qquad \hfill",
-    ROW: r"\newline \cr",
-    r"\log": r"\ln",
-    r"\mu": "µ",
-    ",": "，",
-    ".": "。",
-}
-SAME = {other: sign for sign, others in _SAME.items() for other in others.split()}
-ACCENTS = (r"\tilde", r"\hat", r"\bar", r"\check", r"\dot", r"\underline")
-# Each of these commands keeps this many arguments.
-ARGUMENTS = dict.fromkeys([*ACCENTS, "_", "^", r"\bm", r"\mathrm", r"\mathcal", r"\mathbb", r"\sqrt"], 1)
-ARGUMENTS |= {r"\frac": 2, r"\binom": 2}
-# These macros are common enough to need no definition.
-BRACKETS = {r"\norm": (r"\lVert", r"\rVert"), r"\Norm": (r"\lVert", r"\rVert"), r"\abs": (r"\lvert", r"\rvert")}
-BRACKETS |= dict.fromkeys((r"\inner", r"\scal"), (r"\langle", r"\rangle"))
-# Each of these commands is dropped with this many arguments. What follows stays.
-DROPPED = dict.fromkeys(r"\label \color \textcolor \hspace \vspace \phantom \hphantom \vphantom \mspace".split(), 1)
-DROPPED |= dict.fromkeys(r"\tag \intertext \shortintertext \footnote \eqref \ref \cref \cite".split(), 1)
-DROPPED |= dict.fromkeys(
-    [*r"\, \; \: \! ~ $ \> \nonumber \notag \qedhere \qed \limits \nolimits".split(), " ", "\\ ", "\\\n"], 0
-)
-DROPPED |= dict.fromkeys(
-    r"\displaystyle \textstyle \scriptstyle \boxed \ensuremath \mathop \mathrel \mathbin".split(), 0
-)
-DROPPED |= dict.fromkeys(
-    r"\bf \rm \sf \it \small \allowbreak \displaybreak \xspace \smash \mathclap \enspace".split(), 0
-)
-DROPPED |= dict.fromkeys(
-    r"\thinspace \relax \lefteqn \MoveEqLeft \square \blacksquare \Box \mathstrut \cancel".split(), 0
-)
-_SIZE = re.compile(r"\\(?:(l)eft|(r)ight|middle|[bB]igg?([lrm]?))")
+_SIZE = re.compile(r"\\(?:m?(l)eft|m?(r)ight|middle|[bB]igg?([lrm]?))")
 _SIDED = {"|": r"\{}vert", r"\|": r"\{}Vert"}
-_LAYOUT = re.compile(r"\\(begin|end)\{(?:align|equation|eqnarray|gather|split|multline|flalign|d\w*math|array).*")
-
-
-@dataclass(frozen=True, eq=False)
-class Item:
-    """An item is a sign or a command. `words` is what a text says, or why the item cannot be read."""
-
-    text: str
-    token: Token
-    arguments: Sequence[Items] = ()
-    words: str = ""
-
-    def __str__(self) -> str:
-        if self.text in (WORDS, UNREAD):
-            return rf"\text{{{self.words}}}" if self.text == WORDS else self.token.text
-        if self.text in "_^" and len(self.arguments[0]) == 1 and not self.arguments[0][0].arguments:
-            return self.text + str(self.arguments[0][0])
-        return self.text + "".join(f"{{{written(argument)}}}" for argument in self.arguments)
-
-
-Items: TypeAlias = Sequence[Item]
-
-
-def written(items: Items) -> str:
-    spaced = {*RELATIONS, *OTHER_RELATIONS, *ARROWS}
-    return joined(f" {item} " if item.text in spaced else str(item) for item in items).strip()
-
-
-def _from_unicode(token: Token) -> list[Token]:
-    from pylatexenc.latexencode import unicode_to_latex
-
-    if (kind := unicodedata.decomposition(token.text).split()[:1]) in (["<super>"], ["<sub>"]):
-        spelling = ("_" if kind == ["<sub>"] else "^") + unicodedata.normalize("NFKC", token.text)
-    else:
-        spelling = unicode_to_latex(unicodedata.normalize("NFKC", token.text), unknown_char_warning=False)
-    return [] if spelling == token.text else [token.spelt(part.text) for part in Text("", spelling).tokens()]
-
-
-def _text(token: Token, inside: Sequence[Token], depth: int) -> list[Item]:
-    """Split a text into its words and the mathematics that stands in dollar signs."""
-    parts: list[list[Token]] = [[]]
-    for inner in inside:
-        parts.append([]) if inner.text in ("$", r"\(", r"\)") else parts[-1].append(inner)
-    found = []
-    for index, part in enumerate(parts):
-        words = " ".join("".join(inner.text for inner in part if inner.text not in "{}").split())
-        found += cleaned(part, depth) if index % 2 else [Item(WORDS, token, words=words)] if words else []
-    return found
+_PAIRS = {":=": ":=", "=:": "=:", "<=": r"\le", ">=": r"\ge", "==": "="}
+_BORDERS = (*SIGNS, *ARROWS, "+", ROW, GAP, "&", ",", "")
 
 
 class _Cleaner:
     def __init__(self, tokens: Sequence[Token], depth: int) -> None:
         self._stream, self._depth = Stream(tokens), depth + 1
+        self._found: list[Item] = []
+        # A tag or a footnote is printed at the end of its row, wherever it is typed.
+        self._notes: list[Item] = []
 
     def _argument(self) -> list[Item]:
         if self._stream.takes("{"):
             return cleaned(self._stream.up_to("}"), self._depth)
         self._depth += 1
-        found = self.next() if self._stream.peek() else []
+        found = self._next() if self._stream.peek() else []
         self._depth -= 1
         return found
+
+    def _last(self) -> str:
+        return self._found[-1].text if self._found else ""
+
+    def _text(self, token: Token, inside: Sequence[Token]) -> list[Item]:
+        found = list[Item]()
+        for part in parts_of(token, inside):
+            found += [part] if isinstance(part, Item) else cleaned(part, self._depth)
+        return found
+
+    def _group(self, token: Token, inside: list[Item], *, is_visible: bool = False) -> list[Item]:
+        """Return what stood in braces. A brace or a box that is printed may be meant as a bracket."""
+        following = SAME.get(self._stream.peek(), self._stream.peek())
+        has_subscript = any(item.text == "_" for item in inside[-2:])
+        is_unclear = following in ("^", "_", "'") and not decorations.is_one_quantity(inside)
+        if is_visible and decorations.is_sum(inside) and not has_sign(inside):
+            is_last = following in (*_BORDERS, *CLOSINGS, "-", ".") or re.match(
+                r"\\(?:[,;! ]|right|[bB]ig|end|label|tag|no)", following
+            )
+            is_unclear |= not (self._last() in (*_BORDERS, *OPENINGS, r"\|") and (is_last or following == r"\|"))
+        if is_unclear or (following == "_" and has_subscript):
+            return [unread(token, f"the braces around {written(inside)} may or may not be meant as brackets")]
+        return inside
 
     def _sized(self, token: Token, side: str) -> list[Item]:
         sign = SAME.get(text := self._stream.word(), text)
         sign = {"<": r"\langle", ">": r"\rangle"}.get(sign, sign)
+        if sign not in DELIMITERS:
+            return [unread(token, f"{token.text} is followed by no bracket that is read")]
+        if side == "l" and sign in (".", r"\{") and self._stream.peek().startswith(r"\begin{"):
+            return self._refused(self._stream.waiting.pop(), "rows that a brace holds together are not read")
         if side in ("l", "r") and sign in _SIDED:
             return [Item(_SIDED[sign].format(side), token)]
-        return [] if sign in (".", "") else [Item(r"\mid" if token.text == r"\middle" else sign, token)]
+        is_middle = sign == "|" and (token.text == r"\middle" or side == "m")
+        return [] if sign == "." else [Item(r"\mid" if is_middle else sign, token)]
 
-    def _stacked(self, token: Token) -> list[Item]:
-        note, main = self._argument(), self._argument()
-        if [item.text for item in main] == ["="] and re.search("def|triangle|Delta", written(note)):
-            return [Item(":=", token)]
-        is_limit = token.text == r"\underset" and main and main[0].text not in {*RELATIONS, *OTHER_RELATIONS}
-        return [*main, Item("_", token, [note])] if is_limit else main
+    def _refused(self, token: Token, cause: str) -> list[Item]:
+        if self._stream.inside(name_of(token.text)) is None:
+            self._stream.rest()
+        self._stream.takes(token.text.replace("begin", "end", 1))
+        return [unread(token, cause)]
 
-    def next(self) -> list[Item]:
+    def _environment(self, token: Token) -> list[Item]:
+        stream, name = self._stream, name_of(token.text).rstrip("*")
+        if token.text.startswith(r"\end"):
+            # Words after a block of rows speak of them all, as they do on a row of their own.
+            tail = [SAME.get(part.text, part.text) for part in stream.waiting[-8:]]
+            has_words = WORDS in tail or r"\forall" in tail or GAP in tail
+            return [Item(ROW, token)] if has_words and any(item.text == ROW for item in self._found) else []
+        if name not in LAYOUTS or (name == "array" and (self._found or self._depth > 1)):
+            return self._refused(token, f"the environment {name} is not read")
+        takes_option = name in ("empheq", "dmath", "IEEEeqnarray", "IEEEeqnarraybox")
+        option = text_of(stream.option() or ()) if takes_option or re.match(r"\[[tbc]\]", stream.ahead(3)) else ""
+        _ = LAYOUTS[name] and stream.argument()
+        if name == "empheq" and re.search(r"(?:left|right)\s*=(?!\s*\{?\\empheq\w+\s*\}?\s*(?:,|$))", option):
+            return self._refused(token, "what empheq sets beside the rows is not read")
+        return []
+
+    def _labelled(self, token: Token) -> list[Item]:
+        stream = self._stream
+        _, _, kept = stream.option(), stream.option(), self._argument()
+        has_label = token.text != r"\boxed" and stream.takes("_" if "under" in token.text else "^")
+        if has_label and decorations.restricts(label := self._argument()):
+            return [unread(token, f"the label {written(label)} is not understood")]
+        return self._group(token, kept, is_visible=True)
+
+    def _note(self, token: Token) -> list[Item]:
+        _ = self._stream.takes("*"), self._stream.option()
+        inside = self._text(token, self._stream.argument())
+        if token.text.endswith("intertext"):
+            return [*self._row_end(token), Item(BETWEEN, token, [inside]), Item(ROW, token)]
+        if has_sign(inside) or decorations.restricts(inside) or any(item.text == UNREAD for item in inside):
+            self._notes += [Item(GAP, token), *inside]
+        return []
+
+    def _row_end(self, token: Token) -> list[Item]:
+        found, self._notes = [*self._notes, Item(ROW, token)], []
+        return found
+
+    def _command(self, token: Token, text: str) -> list[Item]:
+        stream = self._stream
+        if text == r"\sqrt" and stream.option() is not None:
+            return [unread(token, "only square roots are read")]
+        if token.text in SWITCHES:
+            letters = list[Token]()
+            while re.fullmatch(r"[A-Za-z ~]|\\[ ,;]", stream.ahead()):
+                letters.append(stream.waiting.pop())
+            stream.push([token.spelt("{"), *letters, token.spelt("}")] if text_of(letters) else [])
+        _ = token.text == r"\operatorname" and stream.takes("*")
+        if text == r"\mathrm" and stream.takes("{"):
+            if is_prose(inside := stream.up_to("}")):
+                return self._text(token, inside)
+            return [decorations.with_arguments(text, token, [cleaned(inside, self._depth)])]
+        return [decorations.with_arguments(text, token, [self._argument() for _ in range(ARGUMENTS[text])])]
+
+    def _unicode(self, token: Token) -> list[Item]:
+        stream, spelling = self._stream, in_latex(token.text)
+        if script := script_of(token.text):
+            run = token.text
+            while script_of(stream.ahead()) == script:
+                run += stream.waiting.pop().text
+            spelling = f"{script}{{{unicodedata.normalize('NFKC', run)}}}"
+        if spelling is None:
+            return [unread(token, f"the character {token.text} is not read")]
+        stream.push([token.spelt(part.text) for part in Text("", spelling).tokens()])
+        return self._next()
+
+    def _sign(self, token: Token, text: str) -> list[Item]:
+        stream = self._stream
+        if text == r"\not":
+            denied = self._argument()
+            if [item.text for item in denied] == ["="]:
+                return [Item(r"\ne", token)]
+            return [*denied, unread(token, rf"\not before {written(denied)} is not read")]
+        # Without a space on each side, this is a factorial and an equation.
+        if text == "!" and stream.ahead(2) == "= " and token.source.content[token.offset - 1] == " ":
+            return [Item(r"\ne", stream.waiting.pop())]
+        pair = next((pair for pair in _PAIRS if text == pair[0] and stream.takes(pair[1])), None)
+        return [Item(_PAIRS[pair] if pair else text, token)]
+
+    def _next(self) -> list[Item]:
         stream = self._stream
         token = stream.waiting.pop()
-        text = SAME.get(token.text, token.text)
+        text = SWITCHES.get(token.text) or SAME.get(token.text, token.text)
+        if token.doubt:
+            return [unread(token, token.doubt)]
         if self._depth > MAX_NESTING:
-            return [Item(UNREAD, token, words=f"braces are nested past the limit of {MAX_NESTING}")]
+            return [unread(token, f"braces are nested past the limit of {MAX_NESTING}")]
         if text == "{":
-            return cleaned(stream.up_to("}"), self._depth)
-        if text in DROPPED or text[0] == "%":
-            for _ in range(DROPPED.get(text, 0)):
-                _ = stream.takes("*"), stream.option(), stream.argument()
-            return []
-        if text == ROW or _LAYOUT.fullmatch(text):
-            if stream.waiting and stream.waiting[-1].text == "*":
-                stream.waiting.pop()
-            if stream.waiting and stream.waiting[-1].text == "[" and not text.startswith(r"\end"):
+            return self._group(token, cleaned(stream.up_to("}"), self._depth))
+        if (spaces := spacing(token, stream)) is not None:
+            return spaces
+        if text == ROW:
+            _ = stream.ahead() == "*" and stream.waiting.pop()
+            _ = re.match(r" ?\[ ?-?(?:[\d.]+ ?[a-z]{2} ?|[\d.]*\\[a-z]*(?:skip|jot)\w*)\]", stream.ahead(14)) and (
                 stream.option()
-            if re.match(r"\\begin\{(\w+at\*?|array)\}", text):
-                stream.argument()
-            return [Item(ROW, token)] if text == ROW else []
+            )
+            return self._row_end(token)
+        if name_of(text):
+            return self._environment(token)
         if size := _SIZE.fullmatch(text):
             return self._sized(token, size[1] or size[2] or size[3] or "")
         if text in (r"\overset", r"\stackrel", r"\underset"):
-            return self._stacked(token)
-        if re.fullmatch(r"\\(under|over)brace|\\(under|over)bracket", text):
-            _, kept = stream.option(), self._argument()
-            _ = (stream.takes("_") or stream.takes("^")) and stream.argument()
-            return kept
+            return decorations.stacked(token, self._argument(), self._argument())
+        if re.fullmatch(r"\\(?:under|over)brac(?:e|ket)|\\boxed", text):
+            return self._labelled(token)
+        if text in (r"\tag", r"\footnote", r"\intertext", r"\shortintertext"):
+            return self._note(token)
+        if REFERENCES.fullmatch(text):
+            _ = stream.takes("*"), stream.option(), stream.argument()
+            is_apart = self._last() in (GAP, "&", WORDS, ",", "(", "")
+            return [Item(WORDS, token, words="(ref)") if is_apart else unread(token, f"{text} stands for a quantity")]
+        if text in REFUSED:
+            _ = [stream.argument() for _ in range(REFUSED[text][0])]
+            return [unread(token, REFUSED[text][1])]
         if text == WORDS:
-            return _text(token, stream.argument(), self._depth)
+            return self._text(token, stream.argument())
         if text in BRACKETS:
-            inside = self._argument()
+            _, inside = stream.takes("*"), self._argument()
             if BRACKETS[text][0] == r"\langle" and stream.peek() == "{":
                 inside += [Item(",", token), *self._argument()]
             return [Item(BRACKETS[text][0], token), *inside, Item(BRACKETS[text][1], token)]
-        if text in ARGUMENTS or text == r"\cal":
-            if text == r"\sqrt" and stream.option():
-                return [Item(UNREAD, token, words="only square roots are read")]
-            _ = token.text == r"\operatorname" and stream.takes("*")
-            arguments = [self._argument() for _ in range(ARGUMENTS.get(text, 1))]
-            return [Item(r"\mathcal" if text == r"\cal" else text, token, arguments)]
-        if not text.isascii() and (spelt := _from_unicode(token)):
-            stream.waiting += reversed(spelt)
-            return []
-        for pair, sign in {":=": ":=", "=:": "=:", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "==": "="}.items():
-            if text == pair[0] and stream.takes(pair[1]):
-                return [Item(sign, token)]
-        return [Item(r"\ne" if text == r"\not" and stream.takes("=") else text, token)]
+        if text in ARGUMENTS:
+            return self._command(token, text)
+        if self._depth == 1 and (words := bare_words(token, stream)):
+            return [Item(WORDS, token, words=words)]
+        return self._sign(token, text) if text.isascii() else self._unicode(token)
 
     def all(self) -> list[Item]:
-        found = []
         while self._stream.waiting:
-            found += self.next()
-        for index, item in enumerate(found):
-            if item.text == r"\over":
-                return [Item(r"\frac", item.token, [found[:index], found[index + 1 :]])]
-        return found
+            items = self._next()
+            self._found += items
+            if lost := [token for token in self._stream.passed if token.doubt]:
+                return [*self._found, unread(lost[0], lost[0].doubt)]
+        return decorations.finished([*self._found, *self._notes])
 
 
 def cleaned(tokens: Sequence[Token], depth: int = 0) -> list[Item]:

@@ -1,171 +1,261 @@
-"""Expands the author's macros, and takes in the files that they name. Nothing else of TeX is run."""
+"""Expands the author's macros, and takes in the files that they name. What it cannot follow is doubted, or lost."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import replace
 
-from ratecert.certificates.core.errors import quoted
-from ratecert.verify.audit.readers.latex.tokens import Text, Token
+from ratecert.verify.audit.readers.latex.conditionals import Conditionals
+from ratecert.verify.audit.readers.latex.definitions import (
+    DEFINING,
+    Macro,
+    definitions,
+    is_layout,
+    primitives,
+)
+from ratecert.verify.audit.readers.latex.environments import is_display, name_of
+from ratecert.verify.audit.readers.latex.files import IMPORTS, INPUTS, PACKAGES, Files, body_of, position
+from ratecert.verify.audit.readers.latex.scopes import BOUNDS, Scopes
+from ratecert.verify.audit.readers.latex.tokens import LOST, PRIMITIVE, Stream, Text, Token, text_of
 
-MAX_DEPTH, MAX_EXPANDED, MAX_FILES, MAX_CHARACTERS = 40, 500_000, 200, 4_000_000
-# A token of this depth means what it does in TeX itself, whatever has been defined since.
-PRIMITIVE = -1
-NEW = (r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand")
-UNREAD = ("verbatim", "verbatim*", "Verbatim", "lstlisting", "minted", "comment")
-
-
-@dataclass(frozen=True)
-class Macro:
-    """A macro has a body and `count` arguments. A `paired` delimiter may take a star or a size."""
-
-    body: Sequence[Token]
-    count: int = 0
-    default: Sequence[Token] | None = None
-    paired: bool = False
-
-
-class Stream:
-    def __init__(self, tokens: Sequence[Token]) -> None:
-        self.waiting = list(reversed(tokens))
-
-    def peek(self) -> str:
-        while self.waiting and (self.waiting[-1].text == " " or _is_remark(self.waiting[-1])):
-            self.waiting.pop()
-        return self.waiting[-1].text if self.waiting else ""
-
-    def takes(self, text: str) -> bool:
-        return self.peek() == text and bool(self.waiting.pop())
-
-    def up_to(self, closing: str) -> list[Token]:
-        found, depth = [], 0
-        while self.waiting and ((token := self.waiting.pop()).text != closing or depth):
-            found.append(token)
-            depth += (token.text == "{") - (token.text == "}")
-        return found
-
-    def argument(self) -> list[Token]:
-        return self.up_to("}") if self.takes("{") else [self.waiting.pop()] if self.waiting else []
-
-    def option(self) -> list[Token] | None:
-        return self.up_to("]") if self.takes("[") else None
-
-    def word(self) -> str:
-        return "".join(token.text for token in self.argument()).strip()
-
-
-def _is_remark(token: Token) -> bool:
-    return token.text.startswith("%") and "ratecert" not in token.text.lower()
+MAX_DEPTH, MAX_EXPANDED, MAX_SCANNED = 40, 500_000, 8_000_000
+# A loop that ends on a conditional of unknown value would never end, so it is followed this far.
+MAX_DOUBTFUL_DEPTH = 6
+# A package runs programs of its own, which need more of TeX to end. Its definitions are still taken after this.
+MAX_IN_PACKAGE = 10_000
+_HIDING = (r"\excludecomment", r"\excludeversion", r"\lstnewenvironment", r"\DefineVerbatimEnvironment")
+_SHOWING = (r"\includecomment", r"\includeversion", r"\specialcomment")
+_VERBATIM = (r"\comment", r"\verbatim")
 
 
 class Expander:
-    """An expander replaces macros by their bodies. `\\begin{name}` and `\\end{name}` come out as single tokens."""
+    """An expander replaces macros by their bodies. `\\begin{name}` and `\\end{name}` come out as single tokens.
 
-    def __init__(self) -> None:
-        self._macros: dict[str, Macro] = {}
-        self._expanded = self._files = self._characters = 0
-        self.warnings: list[str] = []
+    In Markdown a definition holds to the end of the file, wherever it is made, so there `has_groups` is False.
+    """
+
+    def __init__(self, supplied: Sequence[Text] = ()) -> None:
+        self._scopes, self._files = Scopes(), Files(supplied)
+        self._conditionals = Conditionals(self._scopes)
+        self._expanded = self._scanned = self._nesting = 0
+        # Each package that is being read may expand macros up to its count here.
+        self._packages: list[int] = []
+        self._is_global, self._previous = False, ""
+        self._included: set[str] | None = None
+        self._deferred: list[Token] = []
+        self.has_groups = True
 
     def _define(self, token: Token, stream: Stream) -> None:
-        stream.takes("*")
-        name, made = stream.word(), token.spelt
-        if token.text in NEW:
-            count = "".join(part.text for part in stream.option() or ()).strip()
-            default = stream.option()
-            macro = Macro(stream.argument(), int(count[0]) if count[:1].isdecimal() else 0, default)
-        elif token.text == r"\DeclareMathOperator":
-            macro = Macro([made(r"\operatorname"), made("{"), *stream.argument(), made("}")])
-        elif token.text == r"\DeclarePairedDelimiter":
-            left, right = stream.argument(), stream.argument()
-            macro = Macro([made(r"\left"), *left, made("#"), made("1"), made(r"\right"), *right], 1, paired=True)
-        elif token.text == r"\let":
-            stream.takes("=")
-            meant = stream.argument()
-            macro = self._macros.get(meant[0].text if meant else "") or Macro(
-                [t._replace(depth=PRIMITIVE) for t in meant]
-            )
-        else:
-            count = "".join(part.text for part in stream.up_to("{"))
-            macro = Macro(stream.up_to("}"), count.count("#"))
-        if token.text != r"\providecommand" or name not in self._macros:
-            self._macros[name] = macro
+        is_global = self._is_global or token.text.endswith(("gdef", "xdef"))
+        for name, typed in definitions(token, stream):
+            cause = f"this comment stands in the definition of {name}, so it has no one place"
+            stream.passed += [part.lost(cause) for part in typed.body if part.is_marker]
+            macro = replace(typed, body=[part for part in typed.body if part.text[0] != "%"])
+            if re.fullmatch(r"\\(?:cs|protected@)?[ex]def", token.text):
+                macro = self._frozen(token, name, macro)
+            if not (self._packages and is_layout(name, macro)):
+                self._scopes.declare(name, macro, token, is_global=is_global, may_repeat=not self.has_groups)
 
-    def _expansion(self, token: Token, macro: Macro, stream: Stream) -> list[Token]:
-        if macro.paired and not stream.takes("*"):
-            stream.option()
-        arguments = [] if macro.default is None else [stream.option() or macro.default]
-        arguments += [stream.argument() for _ in range(macro.count - len(arguments))]
-        found, body = list[Token](), iter(macro.body)
-        for part in body:
-            if part.text == "#" and (number := next(body, part).text) in list("123456789")[: len(arguments)]:
-                found += arguments[int(number) - 1]
-            else:
-                found.append(token._replace(text=part.text, depth=PRIMITIVE if part.depth < 0 else token.depth + 1))
+    def _frozen(self, token: Token, name: str, macro: Macro) -> Macro:
+        """Return the macro of an `\\edef`, whose body means what it does now."""
+        if macro.parameters or re.search(r"@|\\(?:noexpand|unexpanded|protect|string|def|let)", text_of(macro.body)):
+            return replace(macro, body=(), doubt=f"{name} is defined by a form of {token.text} that is not read")
+        body = list(self._nested(token, macro.body))
+        doubt = next((f"the meaning of {name} is in doubt: {part.doubt}" for part in body if part.doubt), macro.doubt)
+        return replace(macro, body=[part._replace(depth=PRIMITIVE) for part in body], doubt=doubt)
+
+    def _expand(self, token: Token, macro: Macro, stream: Stream) -> None:
+        if self._packages and (token.depth > MAX_DOUBTFUL_DEPTH or self._expanded > self._packages[-1]):
+            stream.push([token._replace(depth=PRIMITIVE)])
+            return
+        if token.doubt and token.depth > MAX_DOUBTFUL_DEPTH:
+            hides = re.search(r"\\(?:begin|input|include|\[)|\$\$", text_of(macro.body))
+            stream.push([token.lost(token.doubt) if hides else token._replace(depth=PRIMITIVE)])
+            return
+        if token.text[1:].isalpha() and any(parameter.kind == "u" for parameter in macro.parameters[:1]):
+            stream.peek()
+        found = macro.expansion(token, stream)
         self._expanded += len(found) + 1
         if token.depth >= MAX_DEPTH or self._expanded > MAX_EXPANDED:
             raise token.fault(
                 f"the macro {token.text} is recursive, or expands past the limit of {MAX_EXPANDED:,} tokens"
             )
-        return found
+        stream.push(found)
 
-    def _taken_in(self, token: Token, name: str) -> list[Token]:
-        """Return the tokens of a file in the document's own folder. A package that is not there is one of TeX's."""
-        outer, is_package = [token.source], token.text == r"\usepackage"
-        while outer[-1].within:
-            outer.append(outer[-1].within)
-        if outer[-1].path is None:
-            return []
-        folder, endings = outer[-1].path.parent, [".sty"] if is_package else [".tex", ""]
+    def _macro(self, token: Token) -> Macro | None:
+        return None if token.depth == PRIMITIVE else self._scopes.macros.get(token.text)
+
+    def _expand_after(self, stream: Stream) -> None:
+        """Expand the token after the next one, once. A chain of `\\expandafter` is followed to its end."""
+        held = list[Token]()
+        while stream.peek():
+            held.append(stream.waiting.pop())
+            if not stream.takes(r"\expandafter"):
+                break
+        if stream.peek() == r"\csname":
+            self._name(stream.waiting.pop(), stream)
+        elif stream.waiting and (macro := self._macro(stream.waiting[-1])) and not macro.alias:
+            self._expand(stream.waiting.pop(), macro, stream)
+        stream.push(held)
+
+    def _name(self, token: Token, stream: Stream) -> None:
+        letters = list(self._nested(token, stream.up_to(r"\endcsname")))
+        doubt = next((part.doubt for part in letters if part.doubt), "")
+        stream.push([token._replace(text=f"\\{text_of(letters)}", depth=max(token.depth, 0) + 1).doubted(doubt)])
+
+    def _nested(self, token: Token, tokens: Sequence[Token]) -> Iterator[Token]:
+        self._nesting += 1
         try:
-            paths = [(folder / f"{name}{ending}").resolve() for ending in endings]
-            path = next((path for path in paths if path.is_relative_to(folder) and path.is_file()), None)
-        except (OSError, ValueError, RuntimeError):
-            paths, path = [], None
-        if path is None:
-            inside = all(path.is_relative_to(folder) for path in paths)
-            cause = "was not found" if inside else "lies outside the document's folder, so name it with --macros"
-            if not (is_package and inside):
-                self.warnings.append(str(token.fault(f"{quoted(name)} {cause}")))
-            return []
-        if path in (text.path for text in outer):
-            raise token.fault(f"{quoted(name)} takes itself in, so the files go round in a loop")
-        text = Text.read(path, str(Path(outer[-1].name).parent / path.relative_to(folder)), token.source)
-        self._files, self._characters = self._files + 1, self._characters + len(text.content)
-        if self._files > MAX_FILES or self._characters > MAX_CHARACTERS:
-            raise token.fault(f"the document is past the limit of {MAX_FILES} files or {MAX_CHARACTERS:,} characters")
-        return text.tokens()
+            if self._nesting > MAX_DEPTH:
+                raise token.fault(f"files or names are nested past the limit of {MAX_DEPTH}")
+            yield from self._run(Stream([part.doubted(token.doubt) for part in tokens] if token.doubt else tokens))
+        finally:
+            self._nesting -= 1
 
-    @staticmethod
-    def _skip_false(stream: Stream) -> None:
-        depth = 1
-        while depth and stream.waiting:
-            text = stream.waiting.pop().text
-            depth += (text.startswith(r"\if") and text != r"\iff") - (text == r"\fi" or (text, depth) == (r"\else", 1))
+    def _package(self, token: Token, tokens: Sequence[Token]) -> Iterator[Token]:
+        """Take the definitions of a package, which prints nothing, and yield only its comments."""
+        groups, self._scopes.groups = self._scopes.groups, []
+        self._packages.append(self._expanded + MAX_IN_PACKAGE)
+        markers = [part for part in self._nested(token, tokens) if part.is_marker]
+        self._scopes.groups, _ = groups, self._packages.pop()
+        yield from markers
 
-    def expanded(self, tokens: Sequence[Token]) -> Iterator[Token]:
-        stream = Stream(tokens)
+    def _take_in(self, token: Token, stream: Stream) -> Iterator[Token]:
+        _, option = stream.takes("*"), text_of(stream.option() or ())
+        folder = stream.argument() if token.text in IMPORTS else []
+        if stream.peek() == "{":
+            named = stream.argument()
+        else:
+            named = [stream.waiting.pop() for _ in range(300) if stream.ahead() not in ("", " ", "}", r"\relax")]
+        named = [*folder, token.spelt("/"), *named] if folder else named
+        names = list(self._nested(token, named))
+        token = token.doubted(next((part.doubt for part in names if part.doubt), ""))
+        is_part = (token.text, text_of(names)) == (r"\documentclass", "subfiles")
+        for name in [option] if is_part else map(str.strip, text_of(names).split(",")):
+            text = self._files.find(token.spelt(r"\input") if is_part else token, name)
+            if not isinstance(text, Text):
+                yield from [token.lost(text)] if text else ()
+            elif token.text in PACKAGES:
+                tokens = text.tokens()
+                yield from self._package(token, tokens[: position(tokens, r"\begin") if is_part else None])
+            else:
+                yield from self._file(token, name, text)
+
+    def _file(self, token: Token, name: str, text: Text) -> Iterator[Token]:
+        if token.text == r"\include" and self._included is not None and name not in self._included:
+            token = token.doubted(rf"\includeonly leaves out {name}")
+        body = body_of(tokens := text.tokens())
+        if body is not tokens:
+            self._scopes.open(r"\endsubfile", certain=False)
+        yield from self._nested(token, body)
+        if body is not tokens:
+            self._scopes.close(r"\endsubfile", token)
+
+    def _begin(self, token: Token, name: str, stream: Stream) -> Iterator[Token]:
+        macro = self._macro(token.spelt(f"\\{name}"))
+        if name == "document":
+            stream.push(self._deferred)
+            self._deferred = []
+        elif self.has_groups:
+            self._scopes.open(rf"\end{{{name}}}")
+        if not (any(part.text in _VERBATIM for part in macro.body) if macro else name == "comment"):
+            yield token
+            if macro:
+                self._expand(token.spelt(f"\\{name}"), macro, stream)
+        elif (hidden := stream.inside(name)) is None:
+            yield token.lost(f"this {name} is never closed")
+            stream.push([part.doubted(f"the {name} before it is never closed") for part in stream.rest()])
+        elif macro and macro.doubt:
+            stream.push([part.doubted(macro.doubt) for part in hidden])
+
+    def _environment(self, token: Token, name: str, stream: Stream) -> Iterator[Token]:
+        """Yield the bounds of an environment. Those of one that the author defined are spelt as plain groups."""
+        is_own = token.depth != PRIMITIVE and f"\\{name}" in self._scopes.macros
+        if token.text.startswith(r"\begin"):
+            for part in self._begin(token, name, stream):
+                yield part.spelt(r"\relax") if is_own and part is token else part
+        elif is_own:
+            stream.push([token._replace(text=rf"\close{{{name}}}", depth=PRIMITIVE)])
+            if macro := self._scopes.macros.get(f"\\end{name}"):
+                self._expand(token.spelt(f"\\end{name}"), macro, stream)
+        else:
+            self._scopes.close(token.text, token)
+            yield token
+
+    def _obeys(self, token: Token, stream: Stream) -> bool:
+        """Act on a command that prints nothing, and say whether the token was one."""
+        text = token.text
+        if DEFINING.fullmatch(text):
+            self._define(token, stream)
+        elif text in (r"\let", r"\NewCommandCopy", r"\RenewCommandCopy", r"\DeclareCommandCopy", r"\LetLtxMacro"):
+            self._scopes.let(token, stream, is_global=self._is_global)
+        elif text in (*_HIDING, *_SHOWING):
+            body = primitives(token, r"\comment") if text in _HIDING else []
+            self._scopes.define(f"\\{stream.word()}", Macro(body), token)
+        elif text == r"\expandafter":
+            self._expand_after(stream)
+        elif text == r"\csname":
+            self._name(token, stream)
+        elif text in (r"\begin", r"\end"):
+            stream.push([token.spelt(f"{text}{{{text_of(self._nested(token, stream.argument()))}}}")])
+        elif text.startswith(r"\close{"):
+            self._scopes.close(text.replace("close", "end", 1), token)
+        elif is_display(name := text[1:].removeprefix("end")):
+            stream.push(primitives(token, rf"\end{{{name}}}" if text.startswith(r"\end") else rf"\begin{{{name}}}"))
+        elif text == r"\AtBeginDocument":
+            self._deferred += [] if self._packages and "@" in stream.ahead(200) else stream.argument()
+        elif text == r"\includeonly":
+            self._included = {name.strip() for name in stream.word().split(",")}
+        elif text == r"\endinput":
+            rest, end = stream.rest(), token.source.content.find("\n", token.offset)
+            kept = (part for part in rest if token.doubt or end < 0 or part.offset < end)
+            stream.push([part.doubted(token.doubt) for part in kept])
+        elif text in (r"\catcode", r"\mathcode", r"\MakeShortVerb", r"\lstMakeShortInline"):
+            if "@" not in stream.ahead(3):
+                stream.passed.append(token.lost(f"{text} changes what characters mean, which is not followed"))
+        else:
+            return text in (r"\global", r"\long", r"\protected", r"\outer", r"\makeatletter", r"\makeatother")
+        return True
+
+    def _step(self, token: Token, stream: Stream) -> Iterator[Token]:
+        text, macro = token.text, self._macro(token)
+        if (macro is None or macro.alias) and text != LOST and self._conditionals.follows(token, stream):
+            return
+        if macro:
+            self._expand(token, macro, stream)
+            return
+        previous, self._previous = self._previous, ""
+        if text in (*PACKAGES, *INPUTS, *IMPORTS):
+            yield from self._take_in(token, stream)
+        elif name := name_of(text):
+            yield from self._environment(token, name, stream)
+        elif not self._obeys(token, stream):
+            if self.has_groups and text in BOUNDS:
+                self._scopes.pass_bound(token, previous)
+            self._previous = text
+            yield token
+        if text not in (r"\long", r"\protected", r"\expandafter"):
+            self._is_global = text == r"\global"
+
+    def _run(self, stream: Stream) -> Iterator[Token]:
         while stream.waiting:
             token = stream.waiting.pop()
-            if (text := token.text)[0] != "\\":
-                yield token
-            elif text in self._macros and token.depth != PRIMITIVE:
-                stream.waiting += reversed(self._expansion(token, self._macros[text], stream))
-            elif text in (*NEW, r"\def", r"\gdef", r"\let", r"\DeclareMathOperator", r"\DeclarePairedDelimiter"):
-                self._define(token, stream)
-            elif text in (r"\input", r"\include", r"\subfile", r"\usepackage"):
-                stream.option()
-                named = stream.word() if stream.peek() == "{" else "".join(part.text for part in stream.up_to(" "))
-                for name in reversed(named.split(",")):
-                    stream.waiting += reversed(self._taken_in(token, name.strip()))
-            elif text == r"\iffalse":
-                self._skip_false(stream)
-            elif text == r"\verb" and stream.waiting:
-                stream.up_to(stream.waiting.pop().text)
-            elif text in (r"\newenvironment", r"\renewenvironment"):
-                _ = stream.word(), stream.option(), stream.option(), stream.argument(), stream.argument()
-            elif text not in (r"\begin", r"\end"):
-                yield token
-            elif (name := stream.word()) in UNREAD and text == r"\begin":
-                while stream.waiting and (stream.waiting.pop().text != r"\end" or stream.word() != name):
-                    pass
+            if token.text[0] in "\\{}$" or token.text in self._scopes.macros:
+                yield from self._step(token, stream)
+                yield from stream.passed
+                self._scanned, stream.scanned, stream.passed = self._scanned + stream.scanned, 0, []
+                if self._scanned > MAX_SCANNED:
+                    raise token.fault(f"arguments and conditionals run past the limit of {MAX_SCANNED:,} tokens")
             else:
-                yield token.spelt(f"{text}{{{name}}}")
+                self._previous = self._previous if token.text[0] in " %" and not token.ends_paragraph else token.text
+                yield token
+
+    def expanded(self, tokens: Sequence[Token]) -> Iterator[Token]:
+        """Yield the tokens with their macros expanded. No group that is open outside them is closed by them."""
+        groups, self._scopes.groups = self._scopes.groups, []
+        yield from self._run(Stream(tokens))
+        self._scopes.groups = groups
+
+    def load(self, text: Text) -> None:
+        """Take the definitions of a file of macros, with those that it leaves for the start of the document."""
+        for _ in self.expanded([*text.tokens(), Token(r"\begin{document}", text, len(text.content))]):
+            pass

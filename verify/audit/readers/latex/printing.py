@@ -2,18 +2,21 @@
 
 import re
 
+from ratecert.certificates.core import sorts
 from ratecert.certificates.core.rationals import exact_text
-from ratecert.certificates.core.terms import RELATIONS, Term
+from ratecert.certificates.core.sorts import RELATIONS
+from ratecert.certificates.core.terms import Term
 from ratecert.verify.audit.readers.latex.symbols import GREEK
 
 SUM, PRODUCT, ATOM = range(3)
 SIGNS = {"<=": r"\le", ">=": r"\ge"}
 _MARKS = {"star": "*", "plus": "+", "minus": "-", "dagger": r"\dagger", "circ": r"\circ"}
 _ACCENTS = ("tilde", "hat", "bar", "check", "dot", "underline")
-# `Indices.shown` gives these functions this many arguments: the term, its variable, and any limits.
-_BOUND = {"sum": 4, "minimum": 2, "maximum": 2}
-# A random scalar is a function of this name.
-OUTCOME = "outcome"
+_FORMS = {"norm": r"\left\|#\right\|", "abs": r"\left|#\right|", "dot": r"\left\langle #\right\rangle"}
+_FORMS |= {"sqrt": r"\sqrt{#}", "E": r"\mathbb{E}\left[#\right]", sorts.PAST: r"\mathcal{F}_{#}", sorts.IDENTITY: "I"}
+_FORMS |= {op: rf"\{op}\left\{{#\right\}}" for op in ("min", "max")}
+_FORMS |= {sorts.EXP: r"\exp\left(#\right)", sorts.LOG: r"\log\left(#\right)"}
+_ORDERS = {"<": r"\prec", "<=": r"\preceq", ">=": r"\succeq", ">": r"\succ"}
 
 
 def _word(word: str) -> str:
@@ -65,12 +68,23 @@ def _written(node: Term) -> tuple[str, int]:
         top, _, bottom = exact_text(abs(node.value)).partition("/")
         text = rf"\frac{{{top}}}{{{bottom}}}" if bottom else re.sub(r"e(.*)", r" \\cdot 10^{\1}", top)
         return (f"-{text}", SUM) if node.value < 0 else (text, PRODUCT if bottom or "e" in top else ATOM)
-    if op == "name" or (op == "call" and args[0].name == OUTCOME):
-        return name_latex(node.name), ATOM
-    if node.name in _BOUND and len(args) == _BOUND[node.name]:
-        limits = f"_{{{latex(args[1])} = {latex(args[2])}}}^{{{latex(args[3])}}}" if len(args) == 4 else ""
-        limits = f"_{{{latex(args[1])}}}" if len(args) == 2 else limits
-        return rf"\{node.name[:3]}{limits} {_at(PRODUCT, args[0])}", PRODUCT
+    if node.name:
+        head = name_latex(node.name)
+        for subscript in node.subscripts:
+            head = head.replace("#", latex(subscript), 1)
+        rest = args[len(node.subscripts) :]
+        return f"{head}({', '.join(map(latex, rest))})" if rest else head, ATOM
+    if op in (sorts.ALL, sorts.IMPLIES):
+        first = f"({latex(args[0])})" if args[0].op in (sorts.ALL, sorts.IMPLIES) else latex(args[0])
+        opening = rf"\forall {first}:\ " if op == sorts.ALL else rf"{first} \Rightarrow "
+        return opening + latex(args[1]), SUM
+    if op == sorts.GIVEN:
+        return rf"\mathbb{{E}}\left[{latex(args[0])} \mid {', '.join(map(latex, args[1:]))}\right]", ATOM
+    if op in sorts.BINDERS:
+        index, low, high = map(latex, args[:3])
+        extreme = rf"\{'min' if op == sorts.LEAST else 'max'}_{{{low} \le {index} \le {high}}}"
+        head = rf"\sum_{{{index} = {low}}}^{{{high}}}" if op == sorts.SUM else extreme
+        return f"{head} {_at(PRODUCT, args[3])}", SUM
     if op == "+":
         terms = (f"- {_at(PRODUCT, arg.args[0])}" if arg.op == "-" else f"+ {_at(PRODUCT, arg)}" for arg in args)
         return " ".join(terms).removeprefix("+ "), SUM
@@ -78,16 +92,17 @@ def _written(node: Term) -> tuple[str, int]:
         return _product(args if op == "*" else (node,)), PRODUCT
     if op == "-":
         return f"-{_at(PRODUCT, args[0])}", SUM
-    if op == "^" or (node.name == "pow" and len(args) == 2):
-        base = _at(ATOM, args[0])
-        base = rf"\left({base}\right)" if "^" in base and args[0].op == "name" else base
-        return f"{base}^{{{latex(args[1])}}}", PRODUCT
+    if op in ("^", sorts.POW, sorts.TRANSPOSE, sorts.INVERSE):
+        base, above = _at(ATOM, args[0]), {sorts.TRANSPOSE: r"\top", sorts.INVERSE: "-1"}.get(op) or latex(args[1])
+        base = rf"\left({base}\right)" if "^" in base and args[0].name else base
+        return f"{base}^{{{above}}}", PRODUCT
     if op in RELATIONS:
-        return f"{latex(args[0])} {SIGNS.get(op, op)} {latex(args[1])}", SUM
-    forms = {"norm": r"\left\|#\right\|", "abs": r"\left|#\right|", "dot": r"\left\langle #\right\rangle"}
-    forms |= {"sqrt": r"\sqrt{#}", "E": r"\mathbb{E}\left[#\right]", "min": r"\min\left\{#\right\}"}
-    forms["max"] = r"\max\left\{#\right\}"
-    return (forms.get(op) or name_latex(node.name) + "(#)").replace("#", ", ".join(map(latex, args))), ATOM
+        return f"{latex(args[0])} {sign_latex(node)} {latex(args[1])}", SUM
+    return _FORMS[op].replace("#", ", ".join(map(latex, args))), ATOM
+
+
+def sign_latex(relation: Term) -> str:
+    return (_ORDERS if relation.matrix else SIGNS).get(relation.op, relation.op)
 
 
 def latex(node: Term) -> str:

@@ -1,198 +1,250 @@
-"""Reads a display as chains of relations, with the remarks at the ends of its rows."""
+"""Reads a display as chains of relations, with the remarks that govern them."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import groupby
+from collections.abc import Sequence
+from itertools import groupby, pairwise
 
-from ratecert.verify.audit.readers.latex.items import (
-    ARROWS,
-    GAP,
-    OTHER_RELATIONS,
-    RELATIONS,
-    ROW,
-    UNREAD,
-    WORDS,
-    Item,
-    Items,
-    written,
+from ratecert.verify.audit.readers.latex.heads import first_kind, joined_conditions, names_of, opening_of
+from ratecert.verify.audit.readers.latex.intertext import in_prose
+from ratecert.verify.audit.readers.latex.marks import Item, Items, enclosed, has_sign, unread, written
+from ratecert.verify.audit.readers.latex.remarks import (
+    Remark,
+    is_words,
+    plain,
+    remarks_from,
+    remarks_of,
+    stripped,
+    unclear,
+    with_prose,
 )
-from ratecert.verify.audit.readers.latex.syntax import PAIRS
+from ratecert.verify.audit.readers.latex.runs import Run, continues, pieces, remark_begins
+from ratecert.verify.audit.readers.latex.spellings import ARROWS, BETWEEN, JOINTS, ROW, SIGNS, WORDS
+from ratecert.verify.audit.readers.latex.words import (
+    AND,
+    ASSUMED,
+    CHECKED,
+    EVERY,
+    INNER,
+    LOCAL,
+    THEN,
+    UNCLEAR,
+    UNLABELLED,
+    kinds_of,
+    phrases,
+)
 
-SIGNS = {*RELATIONS, *OTHER_RELATIONS}
-OPERATORS = ("+", "-", r"\cdot", "/")
-PUNCTUATION = (",", ".", ";", ":", GAP, "&")
-CHECKED, ASSUMED, LOCAL, UNLABELLED = "since", "set", "if", ""
-_KEYWORDS = {
-    CHECKED: "since by because as using use from",
-    ASSUMED: "set setting let letting with where assume assuming suppose take taking choose choosing",
-    LOCAL: "if when whenever for provided all any every",
-}
-KEYWORDS = {word: kind for kind, words in _KEYWORDS.items() for word in words.split()}
-
-
-@dataclass
-class Remark:
-    kind: str
-    items: list[Item]
-
-
-@dataclass
-class Run:
-    """A run is sides with signs between them. `remarks` are keyed by the number of the last sign of their row.
-
-    An `arrow` joins it to the run before. One that is `assumed` is all a remark, as after "Let".
-    """
-
-    sides: list[list[Item]] = field(default_factory=lambda: [[]])
-    signs: list[Item] = field(default_factory=list)
-    remarks: dict[int, list[Remark]] = field(default_factory=dict)
-    arrow: str = ""
-    assumed: bool = False
-
-    @property
-    def is_open(self) -> bool:
-        last = self.sides[-1]
-        unclosed = sum((item.text in PAIRS) - (item.text in PAIRS.values()) for item in last)
-        return not last or last[-1].text in OPERATORS or unclosed > 0
-
-    def extend(self, items: Items) -> None:
-        """Add the items of a row. Some authors end a row with the sign that begins the next."""
-        last = self.sides[-1] or self.signs
-        if last and last[-1].text == items[0].text and items[0].text in (*SIGNS, *OPERATORS):
-            _ = last.pop(), last is self.signs and self.sides.pop()
-        for item in items:
-            if item.text in SIGNS:
-                self.signs.append(item)
-                self.sides.append([])
-            elif item.text not in (GAP, "&"):
-                self.sides[-1].append(item)
+__all__ = [
+    "ASSUMED",
+    "CHECKED",
+    "EVERY",
+    "INNER",
+    "LOCAL",
+    "SIGNS",
+    "UNCLEAR",
+    "UNLABELLED",
+    "Remark",
+    "Run",
+    "link_text",
+    "runs_of",
+    "split_remarks",
+    "stripped",
+]
+MAX_SCOPE, MAX_ROW, MAX_PHRASES = 20, 20_000, 100
+_ARROWS = {"iff": r"\iff", "if and only if": r"\iff", "implies": r"\implies"}
+_CONNECTIVES = {"or", "nor", "either", "unless", "otherwise", "else", "iff", "if and only if", "only if", r"\vee"}
+# At the end of a display, such words may weaken every row of it.
+_WEAKENING = re.compile(r"\b(?:some|exists?|large|small|eventually|probability|expectation)\b")
+_MAYBE_LOGIC = (r"\to", r"\gets", r"\equiv", r"\supset")
+_SETTING = ("let", "set", "tak", "choos", "with", "where", "defin")
 
 
-def stripped(items: Items) -> list[Item]:
-    kept = [index for index, item in enumerate(items) if item.text not in PUNCTUATION]
-    if not kept:
-        return []
-    start = kept[0] - 1 if kept[0] > 0 and items[kept[0] - 1].text == "." else kept[0]
-    return list(items[start : kept[-1] + 1])
-
-
-def _is_prose(items: Items, index: int) -> bool:
-    """Say whether the item is a text of prose, rather than the name of a function or a quantity."""
-    item, before, after = items[index], stripped(items[:index]), items[index + 1 : index + 2]
-    if item.text != WORDS:
-        return False
-    if not (item.words.isascii() and item.words.isalpha()) or item.words.lower() in (*KEYWORDS, "and", "so", "then"):
-        return True
-    follows_sign = not before or before[-1].text in (*SIGNS, *OPERATORS, *PAIRS, r"\|")
-    return not (follows_sign or (after and after[0].text in ("_", "(", "[")))
-
-
-def _remark_begins(row: Items) -> int:
-    depth, columns = 0, 0
-    for index, item in enumerate(row):
-        depth, columns = depth + (item.text in PAIRS) - (item.text in PAIRS.values()), columns + (item.text == "&")
-        apart = item.text == GAP or (item.text == "&" and columns > 1)
-        if not (apart or item.text in (WORDS, ",", ";", r"\forall")) or not (before := stripped(row[:index])):
-            continue
-        after = stripped(row[index + 1 :])
-        complete = before[-1].text not in (*SIGNS, *OPERATORS, *ARROWS)
-        goes_on = bool(after) and after[0].text in (*SIGNS, *OPERATORS, *ARROWS)
-        tail = {each.text for each in after}
-        goes_on |= tail.isdisjoint([*SIGNS, WORDS, r"\forall"]) and not tail.isdisjoint("+-")
-        if _is_prose(row, index) or item.text == r"\forall":
-            return index - 1 if row[index - 1].text in ("(", "[") else index
-        related = apart or any(each.text in SIGNS for each in before)
-        if depth <= 0 and complete and item.text != WORDS and not goes_on and related:
-            return index
-    return len(row)
-
-
-def _remarks(items: Items) -> list[Remark]:
-    """Return the remarks among the items that hold a relation."""
-    items = stripped(items)
-    if items and items[0].text in "([" and items[-1].text == PAIRS.get(items[0].text):
-        items = items[1:-1]
-    found = [Remark(UNLABELLED, [])]
-    for index, item in enumerate(items):
-        if _is_prose(items, index) or item.text == r"\forall":
-            words = re.findall("[a-z]+", item.words.lower()) or ([] if item.text == WORDS else ["all"])
-            kinds = [KEYWORDS[word] for word in words if word in KEYWORDS]
-            default = found[-1].kind if words in (["and"], []) else UNLABELLED
-            found.append(Remark(kinds[-1] if kinds else default, []))
-        else:
-            found[-1].items.append(item)
-    related = (remark for remark in found if any(i.text in SIGNS for i in remark.items))
-    return [Remark(remark.kind, stripped(remark.items)) for remark in related]
-
-
-def _pieces(row: Items) -> Iterator[tuple[str, list[Item]]]:
-    """Split the row at its arrows, and yield each piece with the arrow before it."""
-    arrow, piece = "", list[Item]()
-    for item in row:
-        if item.text in ARROWS:
-            if stripped(piece):
-                yield arrow, piece
-            arrow, piece = item.text, []
-        else:
-            piece.append(item)
-    yield arrow, piece
-
-
-def _continues(run: Run, row: Items) -> bool:
-    body = stripped(row)
-    texts, related = [item.text for item in row], any(item.text in SIGNS for item in body)
-    if body[0].text in SIGNS or body[0].text in ("+", r"\cdot", "/", *PAIRS.values()):
-        return True
-    # What has its own left side, before the alignment, starts afresh.
-    aligned = "&" not in texts or not stripped(row[: texts.index("&")])
-    if run.is_open:
-        return aligned or not related or not run.sides[-1] or run.sides[-1][-1].text in OPERATORS
-    indented = GAP in texts[: row.index(body[0])]
-    if body[0].text == "-":
-        return not (related and run.signs) or (indented and aligned)
-    return indented and not related and bool(run.signs)
-
-
-def _without_quantifier(row: list[Item]) -> list[Item]:
-    """Drop a quantifier that opens the row. If it is not plain where that ends, the row cannot be read."""
-    if not (body := stripped(row)) or body[0].text != r"\forall":
+def _within_limits(row: Items) -> Items:
+    """Return the row or, if it is too long, one relation between unread items."""
+    count = sum(item.text in (WORDS, r"\forall", r"\exists", r"\vee", r"\wedge") for item in row)
+    if len(row) <= MAX_ROW and count <= MAX_PHRASES:
         return row
-    kinds = {r"\in": "e", "^": "s", "_": "s", ",": ",", ":": ":", GAP: ":", "&": ":"}
-    shape = "".join("r" if item.text in RELATIONS else kinds.get(item.text, "n") for item in body)
-    if found := re.match(r"n(ns*,)*ns*(ens*[,:]*|(r[ns]+)?,?:+|r[ns]+,|,)", shape):
-        return body[found.end() :]
-    return [Item(UNREAD, body[0].token, words=r"end the quantifier with a colon or \quad"), *body[1:]]
+    side = unread(row[0].token, f"the row is past the limit of {MAX_ROW:,} symbols or {MAX_PHRASES} phrases")
+    return [side, Item("=", row[0].token), side]
 
 
-def _without_label(row: list[Item]) -> tuple[list[Item], bool]:
-    """Return the row without its opening words, and whether they say that the row is assumed."""
-    body = stripped(row)
-    if not (body and _is_prose(body, 0)):
-        return row, False
-    words = re.findall("[a-z]+", body[0].words.lower())
-    return row[row.index(body[0]) + 1 :], bool(words) and KEYWORDS.get(words[-1]) in (ASSUMED, LOCAL)
+def _with_arrows(row: Items) -> list[Item]:
+    arrows = (_ARROWS.get(item.words.lower().strip(" ,")) if is_words(item) else None for item in row)
+    return [Item(arrow, item.token) if arrow else item for item, arrow in zip(row, arrows, strict=True)]
+
+
+def _subject(remark: Remark) -> tuple[str, list[str]]:
+    """Return what the remark is about. A later one about the same takes its place, as one case follows another."""
+    is_named = remark.kind == EVERY or remark.words.startswith(_SETTING)
+    return remark.kind, names_of(remark.items)[:1] if is_named else []
+
+
+def _joins(remark: Remark) -> bool:
+    """Say whether the remark is a word such as "or", which leaves no row of its display standing alone."""
+    return remark.kind == UNCLEAR and any(phrase in _CONNECTIVES for phrase, _ in phrases(remark.words))
+
+
+def _arrow_after_a_list(row: Items, cut: int) -> int:
+    """Return the place of an arrow whose tail is relations with only commas or "and" between them, or else 0."""
+    inside = enclosed(row)
+    arrows = [index for index, item in enumerate(row) if item.text in ARROWS and index not in inside]
+    if len(arrows) != 1 or arrows[0] < cut or not has_sign(row[:cut]):
+        return 0
+    words = (kind for item in row[cut : arrows[0]] if is_words(item) for kind in kinds_of(item.words))
+    return arrows[0] if {*words} <= {AND} and has_sign(row[cut : arrows[0]]) else 0
+
+
+class _Display:
+    """A display adds its rows to the runs that were `found`. Its `scope` governs the rows that are still to come."""
+
+    def __init__(self, found: list[Run]) -> None:
+        self.found, self._first, self._arrow = found, len(found), ""
+        self._scope, self._unused = list[Remark](), list[Remark]()
+
+    def _own(self) -> list[Run]:
+        return self.found[min(self._first, max(len(self.found) - 1, 0)) :]
+
+    def _govern(self, heads: Sequence[Remark]) -> None:
+        subjects = [_subject(head) for head in heads if head.kind != UNCLEAR]
+        kept = [old for old in self._scope if old in self._unused or _subject(old) not in subjects]
+        self._scope, self._unused = [*kept, *heads], [*self._unused, *heads][-MAX_SCOPE:]
+        if len(self._scope) > MAX_SCOPE:
+            self._scope = [Remark(UNCLEAR, [], f"the display has more than the limit of {MAX_SCOPE} conditions")]
+
+    def _look_back(self, remarks: Sequence[Remark]) -> None:
+        """Add remarks that stand on a row of their own. They may speak of every run before them."""
+        if not self.found:
+            return
+        self.found[-1].add(remarks)
+        for remark in remarks:
+            cause = f"it is not plain which rows {written(remark.items)} governs"
+            for run in self._own()[:-1] if remark.kind in (LOCAL, EVERY, UNCLEAR) else ():
+                run.govern(unclear(remark.items, cause) if remark.kind == LOCAL else remark)
+
+    def _heads_alone(self, row: Items, heads: list[Remark], following: Items | None) -> None:
+        """Place the heads of a row that holds nothing else: before the rows that they govern, or after them."""
+        words = stripped(row)[0].words
+        leads = words[0].isupper() or row[-1].text == ":" or (following and first_kind(following) == THEN)
+        if self.found[self._first :] and following is None:
+            self._look_back(heads)
+        elif leads or not self.found[self._first :]:
+            self._govern(heads)
+        else:
+            cause = f'it is not plain which rows the words "{words}" govern'
+            doubts = [head if head.kind == UNCLEAR else unclear(head.items, cause) for head in heads]
+            self._look_back(doubts)
+            self._govern(doubts)
+
+    def _extend(self, piece: Items, *, assumed: bool, is_fresh: bool) -> list[Remark]:
+        """Add the piece to its run, and return what governs it beyond the scope of that run."""
+        opens_with_sign = stripped(piece)[0].text in SIGNS
+        goes_on = bool(self.found) and continues(self.found[-1], piece) and (opens_with_sign or not is_fresh)
+        if self._arrow or assumed or not goes_on:
+            self.found.append(Run(arrow=self._arrow, assumed=assumed, scope=list(self._scope)))
+        run, self._arrow, self._unused = self.found[-1], "", []
+        run.extend(plain(stripped(piece)))
+        ended = [old for old in run.scope if old.kind == LOCAL and old not in self._scope]
+        doubts = [unclear(old.items, f"it is not plain whether {written(old.items)} still holds") for old in ended]
+        return [*(remark for remark in self._scope if remark not in run.scope), *doubts]
+
+    def _body(self, row: Items, *, assumed: bool, is_fresh: bool) -> None:
+        cut, start, extra = remark_begins(row), len(self.found), list[Remark]()
+        if turn := _arrow_after_a_list(row, cut):
+            self._body(row[:turn], assumed=assumed, is_fresh=is_fresh)
+            self.found[-1].leads_on = True
+            self._body(row[turn:], assumed=assumed, is_fresh=is_fresh)
+            return
+        for arrow, piece in pieces(row[:cut]):
+            self._arrow = arrow or self._arrow
+            if arrow and self.found[start:]:
+                self.found[-1].leads_on = True
+            if stripped(piece):
+                extra += self._extend(piece, assumed=assumed, is_fresh=is_fresh)
+        remarks = remarks_from(row, cut)
+        if not self.found:
+            self._govern([remark for remark in remarks if remark.kind != CHECKED])
+            return
+        self.found[-1].add([*extra, *remarks])
+        for remark in remarks:
+            for run in self.found[start:-1] if remark.kind in (LOCAL, EVERY, UNCLEAR) else ():
+                run.govern(remark)
+            # Words that end a row, with nothing after them, lead on to the next.
+            if remark.kind == UNCLEAR and not remark.items and remark is remarks[-1] and _leads_on(remark):
+                self._govern([remark])
+                self._unused = []
+
+    def row(self, row: Items, following: Items | None) -> None:
+        if row[0].text == BETWEEN:
+            backward, forward = in_prose(row[0].arguments[0], in_a_case=any(r.kind == LOCAL for r in self._scope))
+            self._look_back(backward)
+            self._govern(forward)
+            return
+        precedes_then = following is not None and first_kind(following) == THEN
+        is_alone = following is None or stripped(following)[0].text in SIGNS or first_kind(following) in (LOCAL, EVERY)
+        opening = opening_of(row, is_alone=is_alone, precedes_then=precedes_then)
+        is_continued = following is not None and stripped(following)[0].text in JOINTS
+        is_reason = first_kind(row) == CHECKED and stripped(row)[0].words[0].islower() and not is_continued
+        is_reason &= not opening.heads and bool(self.found[self._first :])
+        is_stray = is_words(stripped(row)[0]) and not has_sign(opening.body) and not opening.heads
+        if is_reason or (is_stray and self.found):
+            self._look_back(remarks_of(row))
+        elif opening.heads and not has_sign(opening.body) and (following is None or not stripped(opening.body)):
+            self._heads_alone(row, opening.heads, following)
+        else:
+            if any(map(_joins, opening.heads)):
+                self._look_back([head for head in opening.heads if _joins(head)])
+            self._govern(opening.heads)
+            self._body(opening.body, assumed=opening.assumed, is_fresh=bool(opening.heads))
+
+    def finish(self) -> None:
+        """Spread each doubt to the runs that depend on it, and lose no head that governs nothing."""
+        if self._unused and self.found:
+            self._look_back(
+                [unclear(h.items, h.words if h.kind == UNCLEAR else "a condition governs no row") for h in self._unused]
+            )
+        elif self._unused:
+            self.found.append(Run(scope=self._unused))
+        runs = self._own()
+        for run in runs:
+            if between := next((sign for sign in run.signs[1:-1] if sign.text in _MAYBE_LOGIC), None):
+                run.govern(unclear([between], f"{between.text} may join two relations: write \\implies or \\iff"))
+        for one, other in [*pairwise(runs), *pairwise(runs[::-1])]:
+            if not one.signs and one.sides[0] and other.signs:
+                other.govern(unclear(one.sides[0], f"{written(one.sides[0])} on the row beside it may be part of it"))
+        for earlier, later in pairwise(runs):
+            for one, other in ((earlier, later), (later, earlier)) if later.arrow else ():
+                for remark in one.doubts():
+                    other.govern(remark)
+        shared = [remark for run in runs for remark in run.scope if _joins(remark)]
+        shared += [remark for run in runs[-1:] for remark in run.doubts() if _WEAKENING.search(remark.words)]
+        for remark in shared[:1]:
+            for run in runs:
+                run.govern(remark)
+
+
+def _leads_on(remark: Remark) -> bool:
+    return _joins(remark) or remark.words.startswith("no relation follows") or "such that" in remark.words
 
 
 def runs_of(items: Items, found: list[Run] | None = None) -> list[Run]:
     """Split a display into runs. A display that opens with a sign goes on with the runs that were `found`."""
-    found, arrow = found or [], ""
-    for whole in (list(row) for is_break, row in groupby(items, lambda item: item.text == ROW) if not is_break):
-        row, assumed = _without_label(whole := _without_quantifier(whole))
-        cut = _remark_begins(row)
-        if not any(item.text in SIGNS for item in row[:cut]) and row is not whole and found and not assumed:
-            row, cut = whole, 0
-        for its_arrow, piece in _pieces(row[:cut]):
-            arrow = its_arrow or arrow
-            if not stripped(piece):
-                continue
-            if arrow or assumed or not found or not _continues(found[-1], piece):
-                found.append(Run(arrow=arrow, assumed=assumed))
-            found[-1].extend(stripped(piece))
-            arrow = ""
-        if found:
-            found[-1].remarks.setdefault(max(len(found[-1].signs) - 1, 0), []).extend(_remarks(row[cut:]))
-    return found
+    display = _Display(found or [])
+    parts = (list(row) for is_break, row in groupby(items, lambda item: item.text == ROW) if not is_break)
+    rows = [_with_arrows(with_prose(_within_limits(row))) for row in parts if stripped(row)]
+    rows = list(joined_conditions(rows))
+    for row, following in zip(rows, [*rows[1:], None], strict=False):
+        display.row(row, following)
+    display.finish()
+    return display.found
+
+
+def split_remarks(items: Items) -> tuple[list[Item], list[Remark]]:
+    """Split one line into its body and its remarks. The body may be several relations, with "and" between them."""
+    opening = opening_of(with_prose(_within_limits(items)))
+    row = opening.body
+    starts = (index for index, item in enumerate(row) if is_words(item) and kinds_of(item.words) != [AND])
+    cut = next(starts, len(row))
+    cut -= 0 < cut < len(row) and row[cut - 1].text in ("(", "[")
+    return plain(stripped(row[:cut])), [*opening.heads, *remarks_from(row, cut)]
 
 
 def link_text(run: Run, number: int) -> str:

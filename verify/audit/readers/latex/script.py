@@ -4,280 +4,264 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from itertools import dropwhile, takewhile
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.terms import Term, build
-from ratecert.verify.audit.readers.latex.conditions import DEFINES, Relation, relations_of
-from ratecert.verify.audit.readers.latex.expectations import labels, unsafe
-from ratecert.verify.audit.readers.latex.facts import Fact, summary
-from ratecert.verify.audit.readers.latex.indices import Indices
+from ratecert.certificates.core.sorts import INDEX, RELATIONS
+from ratecert.certificates.core.terms import Term, build, fresh, named
+from ratecert.verify.audit.readers.chains import Chain, Claim, Link, overall_sign
+from ratecert.verify.audit.readers.latex.arrows import Implication, shown
+from ratecert.verify.audit.readers.latex.assuming import open_display, take
+from ratecert.verify.audit.readers.latex.conditions import DEFINES, Relation, is_definable, relations_of
+from ratecert.verify.audit.readers.latex.hypotheses import Force, Held, Reach, Scope
 from ratecert.verify.audit.readers.latex.items import Items, written
-from ratecert.verify.audit.readers.latex.meaning import Meaning, Names
-from ratecert.verify.audit.readers.latex.rows import ASSUMED, CHECKED, LOCAL, UNLABELLED, Remark, Run, link_text
+from ratecert.verify.audit.readers.latex.ledger import Ledger
+from ratecert.verify.audit.readers.latex.posing import free_names, posed
+from ratecert.verify.audit.readers.latex.ranges import as_a_real, tacitly_conditioned
+from ratecert.verify.audit.readers.latex.rows import (
+    ASSUMED,
+    CHECKED,
+    EVERY,
+    INNER,
+    LOCAL,
+    SIGNS,
+    UNCLEAR,
+    UNLABELLED,
+    Remark,
+    Run,
+    link_text,
+)
+from ratecert.verify.audit.readers.latex.scoping import scope_of, tail_of
 from ratecert.verify.audit.readers.latex.statements import Statement, Statements, sides_of
 from ratecert.verify.audit.readers.latex.tokens import Fault, Token
-from ratecert.verify.audit.readers.latex.usage import with_upper
-from ratecert.verify.audit.readers.proof_file.script import Chain, Link, Premise, overall_sign
+from ratecert.verify.audit.readers.latex.values import set_aside, set_row
 
 NEEDS_HYPOTHESES = "needs hypotheses"
 
 
-@dataclass(frozen=True)
-class Held:
-    """A held premise is in force, at every index if `general`. `conditionals` are those of its expectations."""
-
-    premise: Premise
-    general: bool
-    conditionals: frozenset[str]
-    in_a_row: bool = False
+def _unjudged(token: Token, text: str, cause: str) -> Link:
+    return Link(token.line, text, (), cause, token.source.name)
 
 
-@dataclass(frozen=True)
-class Claim:
-    """A claim is a relation to judge under the `held` premises. `role` says what it is, unless it is the link."""
-
-    relation: Term
-    held: tuple[Held, ...]
-    conditionals: frozenset[str]
-    role: str = ""
+def _stray(items: Items, cause: str) -> Link:
+    return _unjudged(items[0].token, written(items), cause)
 
 
-@dataclass(frozen=True)
-class Row(Link):
-    """A row is a link, all of whose `claims` must hold. With a `doubt`, a counterexample is no refutation."""
-
-    claims: tuple[Claim, ...] = ()
-    facts: tuple[Fact, ...] = ()
-    doubt: str | None = None
-    note: str | None = None
-
-
-@dataclass
-class _Force:
-    """The `held` hypotheses are in force. `lost` says what was meant to be in force, and could not be read."""
-
-    held: list[Held] = field(default_factory=list)
-    lost: list[str] = field(default_factory=list)
+def _both_ways(link: Link, converse: Chain | None) -> Link:
+    """Make a side of an equivalence claim the other direction too."""
+    others = converse.links if converse else ()
+    if fault := link.fault or next((other.fault for other in others if other.fault), None):
+        return replace(link, claims=(), fault=fault)
+    turned = (replace(claim, role="the other direction") for other in others for claim in other.claims)
+    return replace(link, claims=(*turned, *link.claims))
 
 
-def _unjudged(items: Items, cause: str) -> Row:
-    return Row(items[0].token.line, written(items), None, cause, items[0].token.source.name)
+def _is_definition(run: Run, number: int) -> bool:
+    """Say whether a sign defines a name. Between two other quantities, "by definition" is a step like any other."""
+    if run.signs[number].text not in DEFINES:
+        return False
+    try:
+        return any(is_definable(side) for relation in sides_of(run, number) for side in relation.sides)
+    except Fault:
+        return True
+
+
+def _doubts(statement: Statement, run: Run, remarks: Sequence[Remark]) -> Iterator[str]:
+    """Yield what of the display may have been meant as a hypothesis of the row with these remarks."""
+    for remark in remarks:
+        if remark.kind == UNLABELLED and any(
+            item.text not in (*DEFINES, r"\in") and item.text in SIGNS for item in remark.items
+        ):
+            yield f'the remark {written(remark.items)} has no "since", "set" or "if" before it'
+        if remark.kind == INNER:
+            yield f"{written(remark.items)} is read as a part of the reason: if it is a hypothesis, put it first"
+    is_a_case = any(remark.kind == LOCAL for remark in (*run.scope, *run.row_remarks))
+    onward = [run] if is_a_case else dropwhile(lambda each: each is not run, statement.runs)
+    others = [r for each in onward for r in each.row_remarks if r.kind == LOCAL]
+    others += [r for each in statement.runs for r in each.row_remarks if r.kind in (EVERY, UNCLEAR, INNER)]
+    last = statement.runs[-1]
+    others += [
+        r for r in last.remarks.get(len(last.signs) - 1, ()) if r.kind == ASSUMED and r.words in ("with", "where")
+    ]
+    if any(remark not in remarks for remark in others) or (last.assumed and last is not run):
+        yield "a condition on another row may be meant for this one too"
+
+
+def _doubt_of_a_reason(aside: Term, remark: Remark, known: frozenset[str]) -> str | None:
+    """Say why a reason that fails may be no claim about the link's names."""
+    sets_a_name = aside.op == "=" and aside.args[0].op == "name" and remark.words not in ("since", "because", "as")
+    is_foreign = not aside.symbols <= known
+    return f"{written(remark.items)} may only say how a fact is used" if sets_a_name or is_foreign else None
 
 
 class Script:
     """A script holds a document's chains. `displays` pairs each statement that shows something with its chains."""
 
     def __init__(self, statements: Statements) -> None:
-        self._statements, self._usage, self.names = statements, statements.usage, Names(statements.usage)
-        self._meaning, self._indices, self._facts = Meaning(self.names), Indices(self.names), list[Fact]()
-        self._file, self._local = _Force(), _Force()
-        self.warnings, self.premises = list(statements.warnings), list[Premise]()
-        self.displays: list[tuple[Statement, list[Chain]]] = []
-        for statement in statements.found:
-            self._statement(statement)
-        self.chains = [chain for _, chains in self.displays for chain in chains]
-
-    def _premise(self, kind: str, name: str, token: Token, node: Term, conditions: Sequence[Term] = ()) -> Premise:
-        premise = Premise(kind, name, token.line, node, self._meaning.abbreviations, (*conditions,), token.source.name)
-        self.premises.append(premise)
-        return premise
-
-    def _held(self, relation: Relation, kind: str, statement: Statement, conditions: Sequence[Term] = ()) -> Held:
-        node = relation.with_calls(self._usage).node(self._meaning)
-        premise = self._premise(kind, statement.name, relation.sign.token, node, conditions)
-        standing = (kind == "cite" or statement.keyword == "let") and self._indices.is_of_any_step(node)
-        general = (
-            statement.general or standing or (self._indices.is_recurrence(node) and self._indices.owns_its_noise(node))
+        self._statements, self.names, self._ledger = (
+            statements,
+            statements.names,
+            Ledger(statements.names, statements.start),
         )
-        return Held(premise, general, labels(relation))
+        self.displays: list[tuple[Statement, list[Chain]]] = []
+        # These comments stand within the display at hand, and wait for their rows.
+        self._within = list[Statement]()
+        for place, statement in enumerate(statements.found):
+            if statement.keyword == "show":
+                open_display(self._ledger, statement)
+                self._within = list(takewhile(lambda each: each.is_within, statements.found[place + 1 :]))
+                self.displays.append((statement, list(self._chains(statement))))
+                self._reach(None)
+            elif not statement.is_within:
+                take(self._ledger, statement)
+        self.chains = [chain for _, chains in self.displays for chain in chains]
+        self.premises, self.warnings = self._ledger.listed, [*statements.warnings, *self._ledger.warnings]
 
-    def _let(self, relation: Relation, statement: Statement) -> None:
-        """Define a name. One that has been used, or that is updated, is not abbreviated but bound by an equation."""
-        sides = relation.with_calls(self._usage).sides
-        if relation.sign.text not in ("=", *DEFINES) or len(sides) < 2:
-            self._file.held += [self._held(relation, "assume", statement)] if relation.right else []
-            return
-        head, body = reversed(sides) if relation.sign.text == "=:" else sides
-        family, inside = head.symbol.family, [node.symbol for node in body.walk() if node.op == "symbol"]
-        used = any(symbol.family == family for symbol in (*inside, *self.names.symbols.values()))
-        simple = head.op == "symbol" or (head.op == "call" and all(p.op == "symbol" for p in head.parts))
-        if used or not simple or labels(relation):
-            self._file.held.append(self._held(relation, "assume", replace(statement, keyword="let")))
+    def _reach(self, sign: Token | None) -> None:
+        """Take in the comments that stand no later than the line of this sign."""
+        while self._within and not (sign and self._within[0].token.line > sign.line):
+            take(self._ledger, self._within.pop(0))
+
+    def _formula(self, relation: Relation) -> Term:
+        (formula,) = self._ledger.formulas(relation, is_assumed=False)
+        return formula
+
+    def _claim(self, statement: Statement, formula: Term, scope: Scope, around: Sequence[Term], local: Force) -> Claim:
+        """Make a claim. A quantified variable is a new name if a hypothesis speaks of the old one."""
+        taken, doubts = free_names(self._ledger, local), [*filter(None, [statement.doubt])]
+        renamed, idle = dict[str, Term](), tuple(each for each in scope.variables if each.name not in formula.symbols)
+        for variable in scope.variables:
+            real = as_a_real(formula, variable) if variable.kind == INDEX and variable in scope.loose else None
+            other = named(f"{variable.name}'", INDEX) if variable in scope.whole else real
+            if other or variable.name in taken:
+                renamed[variable.name] = fresh(other or variable, taken | formula.symbols)
+            if variable.name in taken:
+                doubts.append(f"the hypotheses on {variable.name} are not used for all {variable.name}")
+        conditions = list(scope.conditions)
+        if scope.trailed and idle == scope.variables != ():
+            # The claim lacks the variables, so the quantifier is of its condition.
+            ranged = [c for c in conditions if c not in scope.trailed and any(v.name in c.symbols for v in idle)]
+            inner = Scope(idle, tuple(ranged), whole=scope.whole)
+            extra = [self._ledger.supposed(statement, statement.token, each, inner) for each in scope.trailed]
+            conditions = [each for each in conditions if each not in (*scope.trailed, *ranged)]
         else:
-            self._meaning.read(body)
-            self._meaning = self._meaning.defining(head, body)
+            extra = []
+            doubts += ["the quantifier may be of the condition alone"] if scope.trailed else []
+        extra += [self._ledger.supposed(statement, statement.token, each.replaced(renamed)) for each in conditions]
+        formula, *around = (each.replaced(renamed) for each in (formula, *around))
+        claim = posed(self._ledger, formula, around, replace(local, held=[*local.held, *extra]))
+        doubts += [NEEDS_HYPOTHESES] if statement.unfinished or not self._statements.shows else []
+        return replace(claim, doubt=next(iter(doubts), claim.doubt))
 
-    def _set(self, relation: Relation, statement: Statement) -> None:
-        """Assume the relation. A new value for a name takes the place of the last."""
-        new = replace(self._held(relation, "assume", replace(statement, general=False)), in_a_row=True)
-        name = node.args[0] if (node := new.premise.relation).op == "=" and node.args[0].name else None
-
-        def is_replaced(old: Held) -> bool:
-            same = (old.premise.relation.op, old.premise.relation.args[0]) == ("=", name)
-            return old.in_a_row and same
-
-        self._file.held = [*(held for held in self._file.held if not is_replaced(held)), new]
-
-    def _lose(self, fault: InputError, force: _Force) -> None:
-        force.lost.append(f"a hypothesis could not be read ({fault})")
-        self.warnings.append(f"{fault}; this hypothesis is left out")
-
-    def _take(self, relation: Relation, statement: Statement, conditions: Sequence[Term]) -> None:
-        if statement.keyword == "let" and not conditions:
-            self._let(relation, statement)
-        elif relation.right:
-            kind = "cite" if statement.keyword == "cite" else "assume"
-            self._file.held.append(self._held(relation, kind, statement, conditions))
-
-    def _take_run(self, run: Run, statement: Statement, conditions: Sequence[Term]) -> None:
-        """Assume a run and its remarks. A remark that says "if" or "for", or is on a counter alone, is a condition."""
-        relations, conditions = [sides_of(run, number) for number in range(len(run.signs))], list(conditions)
-        for remark in (remark for remarks in run.remarks.values() for remark in remarks if remark.kind != CHECKED):
-            for relation in (each for each in relations_of(remark.items, statement.token) if each.right):
-                if remark.kind == LOCAL or (any(side.symbol.name in self._usage.counters for side in relation.sides)):
-                    conditions.append(relation.with_calls(self._usage).node(self._meaning))
-                else:
-                    relations.append(relation)
-        for relation in relations:
-            self._take(relation, statement, conditions)
-
-    def _fact(self, statement: Statement) -> None:
-        function, *others = (self._usage.with_calls(part) for part in statement.names)
-        argument = self._meaning.read(others[0]) if others else None
-        if argument and argument.vector != (statement.name == "minimiser"):
-            raise others[0].token.fault(f"this must be a {'scalar' if argument.vector else 'vector'}")
-        symbol = with_upper(function)
-        premise = self._premise("cite", statement.name, statement.token, summary(statement.name, symbol, argument))
-        self._facts.append(Fact(statement.name, symbol, argument, premise))
-
-    def _forget(self, statement: Statement) -> None:
-        names = {self._meaning.read(name).name for name in statement.names}
-
-        def goes(held: Held) -> bool:
-            mentioned = not names.isdisjoint(held.premise.relation.symbols)
-            return held.premise.kind != "cite" and (mentioned if names else held.in_a_row)
-
-        self._file.held = [held for held in self._file.held if not goes(held)]
-
-    def _statement(self, statement: Statement) -> None:
-        givens = [(r, replace(g, name=statement.name)) for g in statement.givens for r in g.relations if r.right]
-        if statement.keyword == "fact":
-            self._fact(statement)
-        elif statement.keyword == "forget":
-            self._forget(statement)
-        elif statement.keyword == "show":
-            self._local = _Force([self._held(relation, "given", given) for relation, given in givens])
-            self.displays.append((statement, list(self._chains(statement))))
-        else:
-            if givens and statement.keyword != "cite":
-                raise statement.givens[0].token.fault("given belongs to a show or a cite")
-            conditions = [relation.with_calls(self._usage).node(self._meaning) for relation, _ in givens]
-            for relation in statement.relations:
-                self._take(relation, statement, conditions)
-            for run in statement.runs:
-                try:
-                    self._take_run(run, statement, conditions)
-                except Fault as fault:
-                    self._lose(fault, self._file)
-
-    def _claim(self, relation: Relation, extra: Sequence[Held], role: str = "") -> Claim:
-        if cause := unsafe(relation):
-            raise relation.sign.token.fault(cause)
-        node = relation.with_calls(self._usage).node(self._meaning)
-        return Claim(node, (*self._file.held, *self._local.held, *extra), labels(relation), role)
-
-    def _remark(self, remark: Remark, statement: Statement, extra: list[Held]) -> Row:
-        """Return what the remark adds to its row's link. One without a label may be a claim, so it must hold too."""
-        row, text = Row(0, "", None, None), written(remark.items)
-        try:
-            relations = [r for r in relations_of(remark.items, remark.items[0].token) if r.right]
-            if remark.kind == LOCAL:
-                extra += (replace(self._held(r, "given", statement), general=False) for r in relations)
-            elif remark.kind == ASSUMED or all(relation.sign.text in DEFINES for relation in relations):
+    def _asides(self, remarks: Sequence[Remark], statement: Statement) -> Iterator[tuple[Term, Remark]]:
+        """Take in what the remarks set, and yield what they claim. One without a label may be a claim too."""
+        for remark in sorted(remarks, key=lambda each: each.kind != ASSUMED):
+            relations = [r for r in relations_of(remark.items, statement.token) if r.says_something]
+            if remark.kind == ASSUMED or all(relation.sign.text in DEFINES for relation in relations):
                 for relation in relations:
-                    self._let(relation, statement) if relation.sign.text in DEFINES else self._set(relation, statement)
+                    set_aside(self._ledger, relation, statement)
             else:
-                doubt = f'the remark {text} has no "since", "set" or "if" before it'
-                claims = tuple(self._claim(relation, extra, f"its condition {text}") for relation in relations)
-                return replace(row, claims=claims, doubt=doubt if remark.kind == UNLABELLED else None)
-        except Fault as fault:
-            if remark.kind in (CHECKED, UNLABELLED):
-                note = f"its remark was not checked ({fault})"
-                return replace(row, note=note, doubt=note if remark.kind == UNLABELLED else None)
-            self._lose(fault, self._file if remark.kind == ASSUMED else self._local)
-        return row
+                yield from ((self._formula(relation), remark) for relation in relations)
 
-    def _row(self, statement: Statement, run: Run, number: int, extra: Sequence[Held]) -> Row:
-        token, extra = run.signs[number].token, list(extra)
-        # A remark stands at the end of its row, and speaks for every link on it.
+    def _link(self, statement: Statement, run: Run, number: int, read: dict[int, Term], local: Force) -> Link:
+        """Make a link. A remark stands at the end of its row, and speaks for every link on it."""
+        link = _unjudged(run.signs[number].token, link_text(run, number), "")
         end = min((last for last in run.remarks if last >= number), default=number)
         first = max((last + 1 for last in run.remarks if last < number), default=0)
         remarks = [r for r in run.remarks.get(end, ()) if number == {CHECKED: end, ASSUMED: first}.get(r.kind, number)]
-        added = [
-            self._remark(r, statement, extra) for r in sorted(remarks, key=lambda r: r.kind not in (ASSUMED, LOCAL))
-        ]
-        row = Row(token.line, link_text(run, number), None, None, token.source.name, facts=(*self._facts,))
         try:
-            claim = self._claim(sides_of(run, number), extra)
-        except Fault as fault:
-            return replace(row, fault=str(fault))
-        doubts = [NEEDS_HYPOTHESES] if statement.unfinished or not self._statements.shows else []
-        doubts += [*self._local.lost, *self._file.lost, *(each.doubt for each in added if each.doubt)]
-        claims = (*(condition for each in added for condition in each.claims), claim)
-        note = next((each.note for each in added if each.note), None)
-        return replace(row, relation=claim.relation, claims=claims, doubt=next(iter(doubts), None), note=note)
+            own = [remark for remark in remarks if remark.kind in (ASSUMED, CHECKED, UNLABELLED)]
+            asides = list(self._asides(own, statement))
+            scope = scope_of(
+                self._ledger, [*run.scope, *(r for r in remarks if r not in own)], statement, is_assumed=False
+            )
+            (relation,) = sides_of(run, number, single=True)
+            formula = self._formula(relation)
+            around = [*(each for place, each in read.items() if place != number), formula]
+            formula = tacitly_conditioned(self.names, around, are_assumed=False)[-1]
+            inner = [
+                Remark(LOCAL if r.words == ASSUMED else r.words, r.items, "for") for r in remarks if r.kind == INNER
+            ]
+            reasoned = scope + scope_of(self._ledger, inner if asides else [], statement, is_assumed=False)
+            claims = [self._claim(statement, each, reasoned, around, local) for each, _ in asides]
+            claims.append(self._claim(statement, formula, scope, around, local))
+        except InputError as fault:
+            if any(remark.kind == ASSUMED for remark in remarks):
+                self._ledger.lose(fault)
+            return replace(link, fault=str(fault))
+        doubt = next(_doubts(statement, run, remarks), None)
+        known = formula.symbols.union(*(premise.formula.symbols for premise in claims[-1].held))
+        for place, (aside, remark) in enumerate(asides):
+            own_doubt = doubt or _doubt_of_a_reason(aside, remark, known) or claims[place].doubt
+            claims[place] = replace(claims[place], role=f"its condition {written(remark.items)}", doubt=own_doubt)
+        return replace(link, claims=(*claims[:-1], replace(claims[-1], doubt=doubt or claims[-1].doubt)), fault=None)
 
-    def _chain(self, statement: Statement, run: Run, extra: Sequence[Held]) -> Chain:
-        rows, left = list[Row](), list[Row]()
-        for number, sign in enumerate(run.signs):
-            if sign.text not in DEFINES and not run.assumed:
-                rows.append(self._row(statement, run, number, extra))
-                continue
-            try:
-                relation = sides_of(run, number)
-                self._let(relation, statement) if sign.text in DEFINES else self._set(relation, statement)
-            except Fault as fault:
-                self._lose(fault, self._file)
-            for remark in run.remarks.get(number, ()):
-                if remark.kind == ASSUMED:
-                    self._remark(remark, statement, [])
-                else:
-                    left.append(
-                        _unjudged(remark.items, "this follows a definition or an assumption, and was not judged")
-                    )
-        relations, conclusion = [row.relation for row in rows if row.relation], None
-        steps = [number for number, sign in enumerate(run.signs) if sign.text not in DEFINES]
-        unbroken = rows and len(relations) == len(rows) == steps[-1] + 1 - steps[0]
-        if unbroken and (overall := overall_sign([relation.op for relation in relations])):
+    def _conclusion(self, links: Sequence[Link]) -> Claim | None:
+        relations = [relation for link in links if (relation := link.relation) and relation.op in RELATIONS]
+        if len(relations) == len(links) > 0 and (overall := overall_sign([each.op for each in relations])):
             with suppress(InputError):
-                conclusion = build(overall, relations[0].args[0], relations[-1].args[1])
-        name = statement.name or f"line {statement.token.line}"
-        return Chain(name, (), (*rows, *left), None if left else conclusion, self._meaning.abbreviations)
+                return replace(
+                    links[-1].claims[-1], formula=build(overall, relations[0].args[0], relations[-1].args[1])
+                )
+        return None
 
-    def _supposed(self, statement: Statement, run: Run) -> list[Held]:
-        found = []
+    def _chain(self, statement: Statement, run: Run, local: Force) -> Chain:
+        links, left, read = list[Link](), list[Link](), dict[int, Term]()
+        steps = [number for number in range(len(run.signs)) if not (run.assumed or _is_definition(run, number))]
+        for number in steps if len(steps) == len(run.signs) > 1 else ():
+            with suppress(InputError):
+                read[number] = self._formula(*sides_of(run, number, single=True))
         for number in range(len(run.signs)):
-            try:
-                found.append(replace(self._held(sides_of(run, number), "given", statement), general=False))
-            except Fault as fault:
-                self._lose(fault, self._local)
-        return found
+            self._reach(run.signs[number].token)
+            if number in steps:
+                links.append(self._link(statement, run, number, read, local))
+                continue
+            remarks = run.remarks.get(number, [])
+            set_row(self._ledger, run, number, statement)
+            cause = "this follows a definition or an assumption, and was not judged"
+            left += [_stray(r.items, cause) for r in remarks if r.kind in (CHECKED, UNLABELLED)]
+        is_unbroken = steps and not left and len(steps) == steps[-1] + 1 - steps[0]
+        name, definitions = statement.name or f"line {statement.token.line}", self._ledger.meaning.abbreviations
+        return Chain(name, (*links, *left), self._conclusion(links) if is_unbroken else None, definitions)
+
+    def _supposed(self, statement: Statement, found: Implication) -> Force:
+        """Return the hypotheses of the display with what stands at the tail of an arrow."""
+        local = self._ledger.local
+        force = Force(list(local.held), list(local.lost))
+        force.lost += ["this arrow has no tail"] if statement.runs[0].arrow else []
+        force.lost += ["this row may be only what the arrow after it supposes"] if found.may_be_premise else []
+        try:
+            for token, formula in tail_of(self._ledger, found.tail or Run(), statement):
+                force.held.append(self._ledger.supposed(statement, token, formula))
+        except Fault as fault:
+            self._ledger.lose(fault, force)
+        try:
+            for token, formula in (pair for run in found.earlier for pair in tail_of(self._ledger, run, statement)):
+                force.meant.append(Held(self._ledger.premise("given", "", token, formula), Scope(), Reach.THIS))
+        except Fault as fault:
+            force.lost.append(f"an earlier row that this one may rest on was not read ({fault})")
+        return force
 
     def _chains(self, statement: Statement) -> Iterator[Chain]:
         """Yield the statement's chains. What stands at the tail of an arrow is a hypothesis of what it points to."""
-        runs = [run for run in statement.runs if run.signs]
+        name, runs = statement.name or f"line {statement.token.line}", [run for run in statement.runs if run.signs]
+        if statement.fault:
+            places = [(sign.token, link_text(run, n)) for run in runs for n, sign in enumerate(run.signs)]
+            yield Chain(
+                name,
+                tuple(
+                    _unjudged(*place, statement.fault) for place in places or [(statement.token, statement.token.text)]
+                ),
+            )
+            return
         for run in (run for run in statement.runs if runs and not run.signs and run.sides[0]):
-            stray = _unjudged(run.sides[0], "this row has no relation, and continues none")
-            yield Chain(statement.name or f"line {statement.token.line}", (), (stray,), None, {})
-        padded: list[Run | None] = [None, *runs, None]
-        for before, run, after in zip(padded, runs, padded[2:], strict=False):
-            tails = [before] if run.arrow in (r"\implies", r"\iff") else []
-            tails += [after] if after and after.arrow in (r"\impliedby", r"\iff") else []
-            is_tail = run.arrow == r"\impliedby" or (after and after.arrow == r"\implies" and len(run.signs) == 1)
-            if not any(tails) and is_tail:
-                continue
-            for tail in list(filter(None, tails)) or [Run()]:
-                chain = self._chain(statement, run, self._supposed(statement, tail))
-                if chain.links:
-                    yield chain
+            yield Chain(name, (_stray(run.sides[0], "this row has no relation, and continues none"),))
+        found = {
+            (id(each.tail), id(each.run)): self._chain(statement, each.run, self._supposed(statement, each))
+            for each in shown(runs)
+        }
+        for (tail_id, run_id), chain in found.items():
+            converse = found.get((run_id, tail_id))
+            if chain.links:
+                yield replace(chain, links=tuple(_both_ways(link, converse) for link in chain.links))

@@ -15,7 +15,8 @@ from ratecert.certificates.axioms.inequalities import Inequality, Sample
 from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.axioms.kinds.base import Citable
 from ratecert.certificates.core.forms import ONE, ZERO, Form
-from ratecert.certificates.core.terms import SCALAR, VECTOR, Term, build, named, number
+from ratecert.certificates.core.sorts import SCALAR, VECTOR
+from ratecert.certificates.core.terms import Term, build, named, number
 
 # A search meets hypotheses in this order, and those of any other class after them.
 FIRST = ("smooth", "convex", "strongly-convex", "lipschitz", "pl")

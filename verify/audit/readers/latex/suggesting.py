@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from ratecert.verify.audit.readers.chains import Chain
 from ratecert.verify.audit.readers.latex.documents import is_markdown
 from ratecert.verify.audit.readers.latex.printing import name_latex
 from ratecert.verify.audit.readers.latex.script import Script
 from ratecert.verify.audit.readers.latex.tokens import Text
-from ratecert.verify.audit.readers.proof_file.script import Chain
 
 ADVICE = [
     "Fill in or delete each 'given ...': while one stands, a link that fails is unknown.",
@@ -20,7 +20,11 @@ def _comments(chains: Sequence[Chain], name: str, proved: Mapping[int, bool]) ->
     relations = [link.relation for chain in chains for link in chain.links]
     holds = all(proved[id(link)] for chain in chains for link in chain.links)
     singles = all(len(chain.links) == 1 for chain in chains)
-    if not holds and singles and all(r and r.op == "=" and r.args[0].op == "name" for r in relations):
+    if (
+        not holds
+        and singles
+        and all(r and r.op == "=" and r.args[0].name and r.args[0].args == r.args[0].subscripts for r in relations)
+    ):
         yield "ratecert: let"
     else:
         yield f"ratecert: show {name}"

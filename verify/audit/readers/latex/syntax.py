@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from ratecert.certificates.core.errors import quoted
 from ratecert.verify.audit.readers.latex.items import ACCENTS, GAP, MAX_NESTING, UNREAD, WORDS, Item, Items, written
-from ratecert.verify.audit.readers.latex.symbols import GREEK, Symbol, index_of, index_text, words_of
+from ratecert.verify.audit.readers.latex.symbols import GREEK, Symbol, scripts_of, words_of
 from ratecert.verify.audit.readers.latex.tokens import Fault, Token
 
 MAX_ITEMS = 5000
@@ -17,7 +17,7 @@ PAIRS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lVert": r"
 BARS = {r"\|": r"\rVert", "|": r"\rvert"}
 MARKS = {"*": "_star", "+": "_plus", "-": "_minus", r"\prime": "'", r"\dagger": "_dagger", r"\circ": "_circ"}
 FUNCTIONS = ("exp", "log", "sin", "cos", "tan", "tanh")
-OPERATORS = ("min", "max", "inf", "sup", "Var", "sum", *FUNCTIONS)
+OPERATORS = ("min", "max", "inf", "sup", "Var", "sum", "argmin", "argmax", *FUNCTIONS)
 _ENDS = {"+", "-", ",", ";", r"\mid", *PAIRS.values(), ""}
 _UNSUPPORTED = (r"\int", r"\prod", r"\partial", r"\cdots", r"\ldots", r"\dots", r"\arg", r"\lim", r"\infty", r"\binom")
 _JOINTS = {r"\cdot": ".", "*": ".", "/": "/"}
@@ -27,7 +27,8 @@ _JOINTS = {r"\cdot": ".", "*": ".", "/": "/"}
 class Syntax:
     """A node's `text` holds a number's digits, a bracket, a function's name, or how each factor is joined to the last.
 
-    The part of a "symbol" is its superscript, which may be an exponent or an index. `items` are limits, or a condition.
+    The part of a "symbol" is its superscript, which may be an exponent or an index. `items` are a range's limits, or an
+    expectation's subscript and condition.
     """
 
     op: str
@@ -121,10 +122,10 @@ class _Parser:
         self._open.pop()
         return parts
 
-    def _scope(self, token: Token) -> Syntax:
-        """Parse the rest of the term, which an operator without brackets applies to."""
+    def _scope(self, token: Token, *, whole: bool = False) -> Syntax:
+        """Parse the rest of the term or of the `whole` sum, which an operator without brackets applies to."""
         self._nested(token, self._open[-1] if self._open else "")
-        found = self._term()
+        found = self._sum() if whole else self._term()
         self._open.pop()
         return found
 
@@ -152,6 +153,8 @@ class _Parser:
             word, length = "".join(words_of([item])), 1
         else:
             run = "".join(self._peek(n) or "." for n in range(5))
+            if unmarked := re.match(r"(sqrt|abs|norm)\(", run):
+                raise item.token.fault(f"{unmarked[1]} is no product of letters: write it with its backslash")
             match = re.match(rf"({'|'.join(OPERATORS)}|ln)[(\[_\\]|(E)(?=\[|_|\\\|)", run)
             word, length = (match[1] or match[2], len(match[1] or "E")) if match else ("", 0)
             if word == "E" and self._peek(2 if self._peek(1) == "_" else 1) not in ("[", r"\|"):
@@ -179,22 +182,30 @@ class _Parser:
 
     def _operator(self, word: str, token: Token) -> Syntax:
         lower, uppers = self._scripts()
-        if word == "sum":
+        if word == "sum" and len(uppers) < 2:
             return Syntax("series", token, [self._scope(token)], items=[lower or (), uppers[0] if uppers else ()])
+        if word in ("sum", "argmin", "argmax", *OPERATORS[:4]) and (uppers or (lower is None and "arg" in word)):
+            raise token.fault(f"the scripts of this {word} are not read")
+        if word in ("argmin", "argmax"):
+            return Syntax("argmin", token, [self._scope(token, whole=True)], word, items=[lower or ()])
         if word in OPERATORS[:4] and lower is not None:
             return Syntax("optimum", token, [self._scope(token)], word, items=[lower])
-        brackets, given = self._peek() in ("(", "[", r"\{"), [lower] if lower is not None else []
-        if word in FUNCTIONS and given:
-            raise token.fault(f"{word} with a subscript is not read")
+        opening, given = self._peek(), [lower or (), ()]
+        brackets = opening in ("(", "[", r"\{")
+        if word in FUNCTIONS and (lower is not None or any(written(up)[:1] == "-" for up in uppers)):
+            raise token.fault(f"{word} with a subscript or a negative power is not read")
         if word in ("E", "Var") and brackets and (condition := self._condition()):
-            given.append(condition)
+            given[1] = condition
         parts = (
             self._bracketed(self._take()) if brackets else [self._factor() if word in FUNCTIONS else self._scope(token)]
         )
+        is_open = not (brackets or self._ends() or self._peek() in _JOINTS) and word in FUNCTIONS
+        if is_open or (word == "E" and opening == "(" and self._peek() in ("^", "(")):
+            raise token.fault(f"it is unclear how far this {word} reaches: put its argument in square brackets")
         op = {"E": "mean", "Var": "variance"}.get(word, "function" if word in FUNCTIONS else "extreme")
         if (len(parts) > 1) != (op == "extreme"):
             raise token.fault(f"{word} takes {'a list in brackets' if op == 'extreme' else 'one argument'}")
-        text = {"inf": "min", "sup": "max"}.get(word, word) if brackets or word != "E" else "bare"
+        text = {"inf": "min", "sup": "max"}.get(word, word)
         return self._scripted(self._raised(Syntax(op, token, parts, text, items=given), uppers))
 
     def _symbol(self, item: Item) -> tuple[Symbol, list[Items]] | None:
@@ -205,13 +216,16 @@ class _Parser:
         if text in (r"\mathrm", WORDS, r"\mathcal", r"\mathbb") and (word := "".join(words_of([item]))).isalpha():
             prefix = {r"\mathcal": "cal", r"\mathbb": "bb"}.get(text, "")
             return (Symbol(prefix + word), []) if word.isascii() and " " not in item.words else None
-        if text == r"\arg" and self._peek() in (r"\min", r"\max"):
-            return None
         if text == r"\nabla":
             lower, uppers = self._scripts()
             found = None if uppers else (Symbol(""), []) if self._peek() == "(" else self._symbol(self._take())
-            along = index_text(index_of(lower)) if lower else ""
-            return found and (replace(found[0], stem=f"grad{along}_{found[0].stem}".rstrip("_")), found[1])
+            if found is None or found[0].along:
+                return None
+            along = scripts_of(lower) if lower else ()
+            return replace(found[0], stem=f"grad_{found[0].stem}".rstrip("_"), along=along), found[1]
+        if text == r"\partial" and self._peek() not in ("", "_", "^", "("):
+            found = self._symbol(self._take())
+            return found and (replace(found[0], stem=f"partial_{found[0].stem}"), found[1])
         if text not in (*ACCENTS, r"\bm") or self._depth > MAX_NESTING:
             return None
         inside = _Parser(item.arguments[0], item.token, self._depth + 1)
@@ -219,13 +233,13 @@ class _Parser:
         lower, uppers = inside._scripts()
         if found is None or inside._peek():
             return None
-        symbol = replace(found[0], lower=index_of(lower) if lower else found[0].lower)
+        symbol = replace(found[0], lower=scripts_of(lower) if lower else found[0].lower)
         marked = replace(symbol, bold=True) if text == r"\bm" else replace(symbol, stem=f"{symbol.stem}_{text[1:]}")
         return marked, [*found[1], *uppers]
 
     def _named(self, symbol: Symbol, scripts: list[Items], token: Token) -> Syntax:
         lower, uppers = self._scripts()
-        symbol, rest = replace(symbol, lower=symbol.lower + (index_of(lower) if lower else ())), list[Items]()
+        symbol, rest = replace(symbol, lower=symbol.lower + (scripts_of(lower) if lower else ())), list[Items]()
         for script in (*scripts, *uppers):
             while script and not rest and script[0].text in MARKS and (len(script) == 1 or script[0].text not in "+-"):
                 symbol, script = replace(symbol, marks=symbol.marks + MARKS[script[0].text]), script[1:]
@@ -233,7 +247,7 @@ class _Parser:
             wrapped = texts[:1] == ["("] and texts[-1] == ")" and texts.count("(") == 1
             worded = bool(texts) and texts[0] in (WORDS, r"\mathrm") and not _is_transpose(script)
             if (wrapped or worded or "," in texts) and not (rest or symbol.upper):
-                symbol = replace(symbol, upper=index_of(script[1:-1] if wrapped else script))
+                symbol = replace(symbol, upper=scripts_of(script[1:-1] if wrapped else script))
             elif script:
                 rest.append(script)
         if not rest or symbol.upper or _is_transpose(rest[0]):
@@ -243,8 +257,14 @@ class _Parser:
 
     def _scripted(self, base: Syntax) -> Syntax:
         lower, uppers = self._scripts()
-        if lower is not None and not (base.op in ("norm", "abs") and written(lower) == "2"):
-            what = "only the Euclidean norm is read, and this one has" if base.op == "norm" else "a bracket cannot take"
+        if lower is not None and not (
+            base.op in ("norm", "abs") and written(lower) in ("2", r"\mathrm{op}", r"\text{op}", "op")
+        ):
+            what = (
+                "only the Euclidean norm and its operator norm are read, and this one has"
+                if base.op == "norm"
+                else "a bracket cannot take"
+            )
             raise base.token.fault(f"{what} the subscript {written(lower)}")
         return self._raised(base, uppers)
 
@@ -276,7 +296,7 @@ def _unsupported(item: Item) -> str:
     if item.text == UNREAD:
         return item.words
     if item.text == r"\nabla":
-        return "this derivative is not read: a Hessian is a matrix"
+        return "this derivative is not read: give a Hessian a name, and declare it a matrix"
     if item.text in _UNSUPPORTED:
         return f"{item.text} is not supported"
     if re.fullmatch(r"\\[A-Za-z]+", item.text) and not item.arguments and item.text not in (WORDS, *PAIRS.values()):

@@ -1,23 +1,23 @@
-"""Finds from declarations and use whether names are functions or factors, vectors or scalars, random or fixed."""
+"""Finds from declarations and use whether names are functions or factors, and scalars, vectors or matrices."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ratecert.certificates.core.terms import RANDOM, SCALAR, VECTOR
-from ratecert.verify.audit.readers.latex.symbols import Linear, Symbol, index_of
+from ratecert.certificates.core.sorts import MATRIX, RANDOM, SCALAR, VECTOR
+from ratecert.verify.audit.readers.latex.counters import COUNTERS, Counters, expression, span_at, with_upper
+from ratecert.verify.audit.readers.latex.symbols import Symbol, scripts_of
 from ratecert.verify.audit.readers.latex.syntax import Syntax
 
-FUNCTION = "function"
-# These letters count steps. Any other does only if it is seen as in k + 1: the x of G_x is a label.
-COUNTERS = frozenset("ijkntKNT")
-# An induction runs over this letter, which no formula has.
-STEP = "step"
+FUNCTION, SHAPES = "function", (SCALAR, VECTOR, MATRIX)
 # A key is a family of names, with whether it is called.
 Key = tuple[str, bool]
-# A pair is two quantities of one kind, or one quantity and its kind.
+# A pair is two quantities of one shape, or one quantity and its shape.
 Pair = tuple[Syntax, Syntax | str]
+CONSTANTS = frozenset(str.split("alpha beta gamma delta eta kappa lambda mu nu rho sigma tau L"))
 _THROUGH = ("negative", "group", "mean", "series", "frac", "transpose")
+_VECTOR_STEMS = ("grad", "partial_", "prox", "proj", "Proj")
 
 
 def _bracket(factor: Syntax) -> Syntax | None:
@@ -33,8 +33,11 @@ def _before_brackets(syntax: Syntax) -> Iterator[tuple[Syntax, Syntax]]:
                 yield name, bracket
 
 
-def _key(syntax: Syntax) -> Key:
-    return syntax.symbol.family, syntax.op == "call"
+def _is_argument(name: Syntax, inside: Syntax) -> bool:
+    """Say whether a bracket is a call's: it follows an f, or holds one name, which as a factor would need none."""
+    return not name.parts and (
+        name.symbol.name in ("f", "F") or inside.op == "number" or (inside.op == "symbol" and not inside.parts)
+    )
 
 
 def is_letter_t(syntax: Syntax) -> bool:
@@ -42,17 +45,56 @@ def is_letter_t(syntax: Syntax) -> bool:
     return syntax.op == "symbol" and syntax.symbol.name == "T" and not syntax.parts
 
 
+def _is_transposed(factor: Syntax) -> bool:
+    scripts = factor.parts[-1:] if factor.op in ("symbol", "power") else ()
+    return factor.op == "transpose" or any(map(is_letter_t, scripts))
+
+
+def _bare(factor: Syntax) -> Syntax:
+    return _bare(factor.parts[0]) if factor.op in ("transpose", "power") else factor
+
+
+def _is_at_a_step(name: Syntax, letters: Iterable[str]) -> bool:
+    """Say whether the superscript is one of the letters plus a constant."""
+    steps = [script.step for script in with_upper(name).upper] if name.op == "symbol" and name.parts else []
+    return any(step and step[0] in {*letters} for step in steps)
+
+
+def is_identity(symbol: Symbol) -> bool:
+    return bool(re.fullmatch("(I|Id|bbI)(_[dmnp])?", symbol.name))
+
+
+def _applied(name: Syntax, factor: Syntax) -> Syntax:
+    if factor.op == "group":
+        return Syntax("call", name.token, [name, *factor.parts], symbol=name.symbol)
+    return replace(factor, parts=[_applied(name, factor.parts[0]), *factor.parts[1:]])
+
+
+def names_in(formulas: Iterable[Syntax]) -> list[Syntax]:
+    """List the names and the calls, without the name at the head of a call."""
+    names = [node for formula in formulas for node in formula.walk() if node.op in ("symbol", "call")]
+    heads = {id(node.parts[0]) for node in names if node.op == "call"}
+    return [node for node in names if id(node) not in heads]
+
+
 class Usage:
-    def __init__(self, *, guesses_random: bool = True) -> None:
-        self._guesses_random = guesses_random
-        self._declared: dict[str, dict[str, Symbol]] = defaultdict(dict)
-        self._bare, self._called, self._plain = set[str](), set[str](), set[str]()
+    """The shapes of `guessed` families, and that the superscripts of `raised` ones are indices, may be misreadings."""
+
+    def __init__(self, *, speaks_of_matrices: bool = False) -> None:
+        self._speaks_of_matrices = speaks_of_matrices
+        self.counters, self.declarations = Counters(), list[tuple[Syntax, str, Syntax | None]]()
+        self._declared: dict[str, set[str]] = defaultdict(set)
+        self._bare, self._called, self._applied, self._plain = set[str](), set[str](), set[str](), set[str]()
         self._kinds: dict[Key, str] = {}
         self._symbols: dict[Key, Symbol] = {}
-        # Averaged families stand under an expectation. Counters count steps, and counted stems have one as an index.
-        self.averaged, self.counters, self.counted = set[Key](), {STEP}, set[str]()
-        # The superscript of a raised scalar is an index, and a cited function is the subject of a standard fact.
-        self.raised, self.cited = set[str](), set[str]()
+        self._first_arguments: dict[tuple[str, int, int], Syntax] = {}
+        self.guessed, self.raised, self.cited = set[str](), set[str](), list[Symbol]()
+
+    def family(self, symbol: Symbol) -> str:
+        return self.counters.family(symbol)
+
+    def key(self, syntax: Syntax) -> Key:
+        return self.family(syntax.symbol), syntax.op == "call"
 
     def declare(self, names: Syntax, kind: str) -> None:
         """Declare the kind of one name, of several side by side, or of one at its arguments."""
@@ -62,37 +104,65 @@ class Usage:
                 continue
             if name.op != "symbol":
                 raise name.token.fault("only names can be declared")
-            family = name.symbol.family
-            if kind == FUNCTION or (after and after.op == "group"):
-                self._called.add(family)
-            if kind == SCALAR and name.parts:
-                self.raised.add(family)
-            if family in self._declared[{SCALAR: VECTOR, VECTOR: SCALAR}.get(kind, "")]:
-                raise name.token.fault(f"{name.symbol.name} is declared both a scalar and a vector")
-            self._declared[kind][family] = with_upper(name)
+            self.declarations.append((name, kind, after if after and after.op == "group" else None))
 
-    def note(self, formulas: Iterable[Syntax]) -> None:
+    def is_declared(self, symbol: Symbol) -> bool:
+        return any(not self._declared[kind].isdisjoint({self.family(symbol), symbol.stem}) for kind in SHAPES)
+
+    def is_declared_function(self, symbol: Symbol) -> bool:
+        return self.family(symbol) in self._declared[FUNCTION]
+
+    def may_be_factor(self, function: Symbol) -> bool:
+        family = self.family(function)
+        return family not in self._called and (family in self._bare or function.name in CONSTANTS)
+
+    def _take_declarations(self) -> None:
+        for name, kind, arguments in self.declarations:
+            family = self.family(name.symbol)
+            if kind == FUNCTION or arguments:
+                self._called.add(family)
+            if kind in (SCALAR, MATRIX) and name.parts:
+                self.raised.add(family)
+            for other in (other for other in SHAPES if kind in SHAPES and family in self._declared[other]):
+                if other != kind:
+                    raise name.token.fault(f"{name.symbol.name} is declared both a {other} and a {kind}")
+            self._declared[kind].add(family)
+
+    def note(self, formulas: Sequence[Syntax], quantified: Iterable[str]) -> None:
         """Note how the formulas use their names. A name before a bracket is a factor if it also appears bare."""
-        indexed = list[tuple[str, Linear]]()
+        nodes = [node for formula in (*formulas, *(each[0] for each in self.declarations)) for node in formula.walk()]
+        spans = [span_at(node) for node in nodes if node.op in ("series", "optimum")]
+        ranged = (span for span in spans if span and (span.low or span.letter in COUNTERS))
+        conditions = [items for node in nodes if node.op in ("mean", "variance") for items in node.items if items]
+        symbols = [
+            *(node.symbol for node in nodes if node.op == "symbol"),
+            *(Symbol("E", scripts_of(c)) for c in conditions if len(c) < 4 and not any(i.arguments for i in c)),
+        ]
+        given = (expression(script) for items in conditions for script in scripts_of(items))
+        self.counters.note([*symbols, *(name.symbol for name in names_in(filter(None, given)))], ranged, quantified)
+        self._take_declarations()
         for formula in formulas:
             followed = dict(_before_brackets(formula))
             for name in (node for node in formula.walk() if node.op == "symbol"):
-                family, stem = name.symbol.family, name.symbol.stem
+                family, stem = self.family(name.symbol), name.symbol.stem
                 if name not in followed or (name.parts and name.symbol.name == "e"):
                     self._bare.add(family)
                     self._plain |= set() if name.parts else {family}
-                elif len(followed[name].parts) > 1 or stem.startswith("grad"):
+                elif len(followed[name].parts) == 1 and not stem.startswith(_VECTOR_STEMS):
+                    self._applied |= {family} if _is_argument(name, followed[name].parts[0]) else set()
+                else:
                     self._called.add(family)
-                    self._called |= {family.rpartition("_")[2]} if stem == family and "_" in stem else set()
-                indexed += ((stem, index) for index in with_upper(name).indices)
-        self.counters |= {
-            index.letter for _, index in indexed if index.letter and (index.constant or index.letter in COUNTERS)
-        }
-        self.counted |= {stem for stem, index in indexed if index.letter in self.counters}
+                    self._called |= {family.removeprefix("grad_").removeprefix("partial_")} if "_" in stem else set()
+
+    def note_values(self, heads: Iterable[Syntax]) -> None:
+        """Note what the hypotheses give values to. A power is given none, so its superscript is an index."""
+        self.raised |= {self.family(head.symbol) for head in heads if _is_at_a_step(head, COUNTERS - {"T"})}
 
     def is_function(self, symbol: Symbol) -> bool:
-        declared = symbol.family in self._declared[SCALAR] and symbol.family not in self._called
-        return symbol.family in self._called or not (symbol.family in self._bare or declared)
+        family = self.family(symbol)
+        is_value = family in self._declared[SCALAR] | self._declared[MATRIX] | self.counters.letters
+        is_value |= family in self._bare - self._applied
+        return family in self._called or not (is_value or symbol.stem in self._declared[MATRIX])
 
     def with_calls(self, syntax: Syntax) -> Syntax:
         """Turn each function before a bracket into a "call", whose first part is its name."""
@@ -102,39 +172,69 @@ class Usage:
         factors, joints = list[Syntax](), ""
         for factor, joint in zip(parts, syntax.text, strict=True):
             name = factors[-1] if factors and joint == " " and _bracket(factor) else None
-            if name and name.op == "symbol" and self.is_function(name.symbol) and not self._is_transposed(name):
+            if name and name.op == "symbol" and self.is_function(name.symbol) and not _is_transposed(name):
                 factors[-1] = _applied(name, factor)
             else:
                 factors, joints = [*factors, factor], joints + joint
         return factors[0] if len(factors) == 1 else replace(syntax, parts=factors, text=joints)
 
-    @staticmethod
-    def _is_transposed(factor: Syntax) -> bool:
-        scripts = factor.parts[-1:] if factor.op in ("symbol", "power") else ()
-        return factor.op == "transpose" or any(map(is_letter_t, scripts))
+    def indexed(self, syntax: Syntax) -> Symbol:
+        """Return the symbol of a name or a call, with its superscript if that is an index and no exponent."""
+        name = syntax.parts[0] if syntax.op == "call" else syntax
+        is_index = self.kind(syntax) == VECTOR or self.family(name.symbol) in self.raised
+        return with_upper(name) if is_index else name.symbol
 
-    def is_power(self, symbol: Symbol) -> bool:
-        """Say whether a letter on a scalar is an exponent. That needs the scalar to stand without one somewhere."""
-        return symbol.family not in self.raised and symbol.family in self._plain
+    def argument_kind(self, function: Symbol) -> str | None:
+        first = self._first_arguments.get((self.family(function), 1, 0))
+        return self.kind(first) if first else None
 
     def kind(self, syntax: Syntax) -> str | None:
         if syntax.op in ("symbol", "call"):
-            return self._kinds.get(_key(syntax), VECTOR if syntax.symbol.family in self._declared[VECTOR] else None)
+            declared = (kind for kind in SHAPES if self.family(syntax.symbol) in self._declared[kind])
+            return self._kinds.get(self.key(syntax)) or next(declared, None)
         if syntax.op in _THROUGH or (syntax.op == "power" and is_letter_t(syntax.parts[1])):
             return self.kind(syntax.parts[0])
         kinds = [self.kind(part) for part in syntax.parts]
+        if syntax.op == "power":
+            return MATRIX if kinds[0] == MATRIX else None if not kinds[0] and self._is_capital(syntax) else SCALAR
         if syntax.op == "sum":
-            return VECTOR if VECTOR in kinds else SCALAR if SCALAR in kinds else None
+            return next((kind for kind in (MATRIX, VECTOR, SCALAR) if kind in kinds), None)
+        if syntax.op == "product" and MATRIX in kinds and VECTOR not in kinds:
+            return MATRIX if kinds[-1] and not any(map(_is_transposed, self._open(syntax))) else None
         if syntax.op == "product":
             return None if None in kinds else VECTOR if kinds.count(VECTOR) % 2 else SCALAR
-        return None if syntax.op == "number" and not syntax.text.strip("0.") else SCALAR
+        return None if syntax.op == "argmin" or (syntax.op == "number" and not syntax.text.strip("0.")) else SCALAR
+
+    def _is_capital(self, factor: Syntax) -> bool:
+        """Say whether a factor is written as matrices are. A plain L is a constant of smoothness."""
+        symbol = _bare(factor).symbol
+        letter = symbol.stem.partition("_")[0].removeprefix("cal")
+        is_constant = letter in ("L", "Delta") or symbol.name in self.counters.letters
+        return letter[:1].isupper() and (symbol.bold or not is_constant)
+
+    def _may_be_matrix(self, part: Syntax) -> bool:
+        """Say whether a part holds nothing but open capitals, in a document whose prose has matrices."""
+        names = names_in([part])
+        is_open = all(name.op == "symbol" and self._is_capital(name) and not self.kind(name) for name in names)
+        return self._speaks_of_matrices and bool(names) and is_open
+
+    def _open(self, product: Syntax) -> list[Syntax]:
+        return [part for part in product.parts if self.kind(part) is None]
 
     def _pairs(self, formula: Syntax) -> Iterator[Pair]:
         for node in formula.walk():
             parts = node.parts
-            if node.op in ("norm", "inner", "transpose"):
-                yield from ((part, VECTOR) for part in parts)
-            elif node.op in ("sqrt", "extreme", "function", "frac", "power", "optimum"):
+            if node.op in ("norm", "function") and self._may_be_matrix(parts[0]):
+                continue
+            if node.op in ("norm", "inner") or (node.op == "transpose" and not self._is_capital(node)):
+                yield from (
+                    (part, VECTOR)
+                    for part in parts
+                    if self.kind(part) != MATRIX and not self._holds_capitals(part, node)
+                )
+            elif node.op == "power" and self.kind(node) != SCALAR:
+                yield parts[1], SCALAR
+            elif node.op in ("sqrt", "extreme", "function", "frac", "power", "optimum", "argmin"):
                 last = node.op == "frac" or (node.op == "power" and is_letter_t(parts[1]))
                 yield from ((part, SCALAR) for part in (parts[1:] if last else parts))
             elif node.op == "sum":
@@ -143,28 +243,48 @@ class Usage:
                 for first, joint, second in zip(parts, node.text[1:], parts[1:], strict=False):
                     if joint == "/":
                         yield second, SCALAR
-                    elif first.op == "transpose" or (self._is_transposed(first) and self.kind(first) == VECTOR):
+                    elif _is_transposed(first) and self.kind(first) == VECTOR:
                         after = parts[parts.index(second) :]
-                        yield next((part for part in reversed(after) if self.kind(part) != SCALAR), after[-1]), VECTOR
+                        if VECTOR not in map(self.kind, after):
+                            yield next((part for part in reversed(after) if not self.kind(part)), after[-1]), VECTOR
+
+    def _holds_capitals(self, part: Syntax, node: Syntax) -> bool:
+        """Say whether a transposed bracket holds nothing but capitals, as (AB)^T does."""
+        return node.op == "transpose" and all(map(self._is_capital, names_in([part])))
+
+    def _factor_votes(self, product: Syntax, kind: str, *, guess: bool) -> Iterator[tuple[Syntax, str]]:
+        """A capital before a vector gets no vote, since it may be a scalar or a matrix."""
+        parts, kinds, unknown = product.parts, [self.kind(part) for part in product.parts], self._open(product)
+        if kind == MATRIX:
+            is_needed = MATRIX not in kinds and unknown
+            yield from (
+                (p, MATRIX if self._is_capital(p) else SCALAR) for p in unknown if not is_needed or p is not unknown[-1]
+            )
+            yield from [(unknown[-1], MATRIX)] if is_needed else []
+            return
+        wanted = (kinds.count(VECTOR) + (kind == VECTOR)) % 2
+        if MATRIX in kinds:
+            after = [part for part in parts[len(kinds) - kinds[::-1].index(MATRIX) :] if part in unknown]
+            yield from [(after[-1], VECTOR)] if wanted and after else []
+        elif wanted and unknown and (len(unknown) == 1 or guess):
+            yield unknown[-1], VECTOR
+        elif not wanted and (len(unknown) == 1 or not (any(map(_is_transposed, parts)) or "." in product.text)):
+            later = {id(part): kinds[place:] for place, part in enumerate(parts)}
+            yield from ((p, SCALAR) for p in unknown if not (self._is_capital(p) and VECTOR in later[id(p)]))
 
     def _votes(self, syntax: Syntax, kind: str, *, guess: bool) -> Iterator[tuple[Key, str]]:
-        """Yield the kinds that names must have. With `guess`, a product's vector is its last factor that may be one."""
+        """Yield the shapes that names must have. With `guess`, a product's vector is its last factor that may be."""
         if syntax.op in ("symbol", "call"):
-            yield _key(syntax), kind
+            yield self.key(syntax), kind
         elif syntax.op == "product":
-            kinds = [self.kind(part) for part in syntax.parts]
-            unknown = [part for part, known in zip(syntax.parts, kinds, strict=True) if known is None]
-            wanted = (kinds.count(VECTOR) + (kind == VECTOR)) % 2
-            if len(unknown) == 1 or (guess and unknown and wanted):
-                yield from self._votes(unknown[-1], VECTOR if wanted else SCALAR, guess=guess)
-            elif not (wanted or any(map(self._is_transposed, syntax.parts)) or "." in syntax.text):
-                yield from (vote for part in unknown for vote in self._votes(part, SCALAR, guess=guess))
-        elif syntax.op in (*_THROUGH, "sum") or (syntax.op == "power" and is_letter_t(syntax.parts[1])):
+            for part, its in self._factor_votes(syntax, kind, guess=guess):
+                yield from self._votes(part, its, guess=guess)
+        elif syntax.op in (*_THROUGH, "sum") or (syntax.op == "power" and self.kind(syntax) is None):
             for part in syntax.parts if syntax.op == "sum" else syntax.parts[:1]:
                 yield from self._votes(part, kind, guess=guess)
 
     def _settle(self, votes: Iterable[tuple[Key, str]]) -> bool:
-        """Settle the open kinds by majority, since a slip may put a scalar into one norm. Say whether any was."""
+        """Settle the open shapes by majority, since a slip may put a scalar into one norm. Say whether any was."""
         tally = Counter(vote for vote in votes if vote[0] not in self._kinds)
         for (key, kind), _ in sorted(tally.items(), key=lambda pair: (-pair[1], pair[0][1] != VECTOR)):
             self._kinds.setdefault(key, kind)
@@ -173,28 +293,88 @@ class Usage:
     def _by_habit(self) -> Iterator[tuple[Key, str]]:
         stems = {(self._symbols[key].stem, key[1]) for key, kind in self._kinds.items() if kind == VECTOR}
         for key, symbol in self._symbols.items():
-            is_gradient = symbol.stem.startswith("grad")
-            letter = symbol.stem if is_gradient else symbol.stem.partition("_")[0]
-            declared = not self._declared[VECTOR].keys().isdisjoint({symbol.stem, letter})
-            if is_gradient or symbol.bold or declared or {(symbol.stem, key[1]), (letter, key[1])} & stems:
+            letter = symbol.stem.partition("_")[0]
+            declared = not self._declared[VECTOR].isdisjoint({symbol.stem, letter})
+            is_bold = symbol.bold and not letter[0].isupper()
+            if is_bold or declared or {(symbol.stem, key[1]), (letter, key[1])} & stems:
                 yield key, VECTOR
 
+    def _acted_on(self, formulas: Sequence[Syntax]) -> Iterator[tuple[Key, str]]:
+        """Take as a vector an open name that ends a product with a matrix."""
+        for node in (node for formula in formulas for node in formula.walk() if node.op == "product"):
+            last, kinds = node.parts[-1], [self.kind(part) for part in node.parts]
+            if MATRIX in kinds and not kinds[-1] and node.text[-1] != "/" and not self._is_capital(last):
+                yield from self._votes(last, VECTOR, guess=True)
+
+    def _in_doubt(self, formulas: Sequence[Syntax]) -> bool:
+        """Take as matrices the open capitals that multiply a vector or one another: a scalar obeys all that they do."""
+        found, doubtful = list[Syntax](), set[Key]()
+        for node in (node for formula in formulas for node in formula.walk()):
+            if node.op == "transpose" or (node.op == "symbol" and _is_transposed(node)):
+                found += names_in([node])[:1] if node.op == "symbol" else names_in([node])
+            elif node.op == "symbol" and self._may_be_matrix(node):
+                found.append(node)
+            elif node.op == "product":
+                others = [part for part in node.parts if self.kind(part) != SCALAR]
+                if any(map(self._is_capital, others)) and all(_bare(part).symbol.stem[:1].isupper() for part in others):
+                    doubtful |= {self.key(name) for name in names_in(others) if len(others) > 1}
+                acting = others[:-1] if others and not all(map(self._is_capital, names_in(others[-1:]))) else others
+                found += names_in(acting) if len(others) > 1 else []
+        keys = (doubtful | {self.key(name) for name in found if self._is_capital(name)}) - self._kinds.keys()
+        self.guessed |= {family for family, _ in keys}
+        return self._settle((key, MATRIX) for key in keys)
+
+    def _start(self, names: Sequence[Syntax], related: Sequence[Pair]) -> None:
+        """Settle what is declared, and what the notation leaves no doubt of."""
+        self._symbols = {self.key(node): node.symbol for node in sorted(names, key=lambda node: node.symbol.bold)}
+        for kind in SHAPES:
+            self._settle((key, kind) for key in self._symbols if key[0] in self._declared[kind])
+        self._settle(
+            (key, MATRIX)
+            for key, symbol in self._symbols.items()
+            if symbol.stem in self._declared[MATRIX] and symbol.lower
+        )
+        counted = self.counters.letters | self.counters.whole
+        self._settle((key, SCALAR) for key in self._symbols if key[0] in counted and not key[1])
+        self._settle((key, VECTOR) for key, symbol in self._symbols.items() if symbol.stem.startswith(_VECTOR_STEMS))
+        self._settle((self.key(side), kind) for side, kind in related if isinstance(kind, str) and side.op == "symbol")
+        self._settle((key, MATRIX) for key, symbol in self._symbols.items() if is_identity(symbol) and not key[1])
+
+    def _finish(self, names: Sequence[Syntax], formulas: Sequence[Syntax]) -> None:
+        """Make scalars of what is left, and find the superscripts that are indices."""
+        self._kinds = dict.fromkeys(self._symbols, SCALAR) | self._kinds
+        for node in names:
+            name, family = node.parts[0] if node.op == "call" else node, self.family(node.symbol)
+            lettered = any(part.op == "symbol" for above in name.parts for part in above.walk())
+            is_power = family in self._plain or (family == "e" and not _is_at_a_step(name, "ijkn"))
+            is_kept = is_power or family in self.raised or (_is_transposed(name) and self.kind(node) != SCALAR)
+            if lettered and not is_kept and self.kind(node) != VECTOR:
+                self.raised.add(family)
+                self.guessed.add(family)
+        indices = [self.indexed(n) for n in names if not (self.kind(n) != SCALAR and _is_transposed(n))]
+        # A letter that is only an exponent counts steps too, but for t, which is as often a real number.
+        powers = (
+            node for formula in formulas for node in formula.walk() if node.op in ("symbol", "power") and node.parts
+        )
+        exponents = [node.parts[-1] for node in powers if node.symbol.name != "e" and self.kind(node) == SCALAR]
+        above = (name.symbol.name for name in names_in(exponents) if self.kind(name) == SCALAR)
+        self.counters.letters |= (COUNTERS - {"t"}).intersection(above)
+        self.counters.note(indices, (), ())
+
     def infer(self, formulas: Sequence[Syntax], related: Iterable[Pair]) -> None:
-        """Infer the kinds of the names in formulas that have their calls. Whatever is left undecided is a scalar."""
-        names = [node for formula in formulas for node in formula.walk() if node.op in ("symbol", "call")]
-        heads = {id(node.parts[0]) for node in names if node.op == "call"}
-        names = [node for node in names if id(node) not in heads]
-        self._symbols = {_key(node): node.symbol for node in sorted(names, key=lambda node: node.symbol.bold)}
-        for kind in SCALAR, VECTOR:
-            self._kinds |= {key: kind for key in self._symbols if key[0] in self._declared[kind]}
-        slots: dict[tuple[str, int, int], Syntax] = {}
-        fixed, points = list(related), list[Pair]()
+        """Infer the shapes of the names in formulas that have their calls."""
+        names, fixed, points = names_in(formulas), list(related), list[Pair]()
+        self._start(names, fixed)
+        cited = set(map(self.family, self.cited))
         for call in (node for node in names if node.op == "call"):
-            function, arguments = call.symbol.family.removeprefix("grad_"), call.parts[1:]
+            function, arguments = (
+                self.family(call.symbol).removeprefix("grad_").removeprefix("partial_"),
+                call.parts[1:],
+            )
             for place, argument in enumerate(arguments):
-                first = slots.setdefault((function, len(arguments), place), argument)
+                first = self._first_arguments.setdefault((function, len(arguments), place), argument)
                 fixed += [(argument, first), (first, argument)]
-            if function != call.symbol.family or function in self.cited:
+            if call.symbol.stem.startswith(_VECTOR_STEMS) or function in cited:
                 points.append((arguments[0], VECTOR))
 
         def votes(more: Iterable[Pair], *, guess: bool) -> list[tuple[Key, str]]:
@@ -202,9 +382,6 @@ class Usage:
             kinds = ((syntax, other if isinstance(other, str) else self.kind(other)) for syntax, other in pairs)
             return [vote for syntax, kind in kinds if kind for vote in self._votes(syntax, kind, guess=guess)]
 
-        gradients = [(key, VECTOR) for key, symbol in self._symbols.items() if symbol.stem.startswith("grad")]
-        self._settle(gradients)
-        self._settle((_key(side), SCALAR) for side, kind in fixed if kind == SCALAR and side.op == "symbol")
         random = [(key, VECTOR) for key in self._symbols if key[0] in self._declared[RANDOM]]
         while (
             self._settle(votes((), guess=False))
@@ -212,64 +389,17 @@ class Usage:
             or self._settle(self._by_habit())
             or self._settle(votes(points, guess=True))
             or self._settle(random)
+            or self._settle(self._acted_on(formulas))
+            or self._in_doubt(formulas)
         ):
             pass
-        self._kinds = dict.fromkeys(self._symbols, SCALAR) | self._kinds
-        means = (node for formula in formulas for node in formula.walk() if node.op in ("mean", "variance"))
-        self.averaged = {key for mean in means for key in self._averaged(mean.parts[0])}
+        self._finish(names, formulas)
 
-    def _averaged(self, syntax: Syntax) -> Iterator[Key]:
-        """Yield every vector, and each scalar with an index that is the last factor of a term."""
-        yield from (_key(n) for n in syntax.walk() if n.op in ("symbol", "call") and self.kind(n) == VECTOR)
-        if syntax.op in ("symbol", "call") and (syntax.symbol.stem in self.counted or syntax.op == "call"):
-            yield _key(syntax)
-        last = syntax.parts[-1:] if syntax.op == "product" else syntax.parts if syntax.op == "sum" else syntax.parts[:1]
-        yield from (_key(part) for part in syntax.parts[1:] if syntax.op == "call" and part.symbol.stem in self.counted)
-        for part in last if syntax.op in (*_THROUGH, "sum", "product", "power") else ():
-            yield from self._averaged(part)
+    def mentions(self, family: str) -> bool:
+        return (family, False) in self._symbols
 
-    @property
-    def declares_random(self) -> bool:
-        return bool(self._declared[RANDOM]) or not self._guesses_random
-
-    def is_random(self, symbol: Symbol, *, called: bool) -> bool:
-        """A symbol is random from its declared index on. Where nothing is declared, all that might be random is."""
-        if symbol.family.removeprefix("grad_") in self.cited:
-            return False
-        if not self.declares_random:
-            return (
-                (symbol.family, called) in self.averaged and "_star" not in symbol.marks and "_ast" not in symbol.name
-            )
-        declared = self._declared[RANDOM].get(symbol.family) or self._declared[RANDOM].get(symbol.stem)
-        pairs = zip(symbol.indices, declared.indices if declared else (), strict=False)
-        return declared is not None and all(own.constant >= least.constant for own, least in pairs if least.letters)
-
-    def _holds_chance(self, syntax: Syntax) -> bool:
-        if syntax.op in ("symbol", "call"):
-            symbol = with_upper(syntax.parts[0] if syntax.op == "call" else syntax)
-            if self.is_random(symbol, called=syntax.op == "call"):
-                return True
-        parts = syntax.parts[1:] if syntax.op == "call" else syntax.parts
-        return syntax.op not in ("mean", "variance", "symbol") and any(map(self._holds_chance, parts))
-
-    def follow(self, name: Syntax, value: Syntax) -> None:
-        """Make a name random if it is set to something random."""
-        if name.op == "symbol" and self._holds_chance(value) and not self._holds_chance(name):
-            self.declare(name, RANDOM) if self.declares_random else self.averaged.add(_key(name))
-
-    def may_be_random(self, symbol: Symbol) -> bool:
-        families = {family for family, _ in self.averaged}
-        return bool({symbol.family, f"{symbol.stem}_#"} & {*families, *self._declared[RANDOM]})
+    def is_called(self, family: str) -> bool:
+        return (family, True) in self._symbols
 
     def vectors(self) -> list[Symbol]:
         return [self._symbols[key] for key, kind in self._kinds.items() if kind == VECTOR and key in self._symbols]
-
-
-def with_upper(name: Syntax) -> Symbol:
-    return replace(name.symbol, upper=index_of(name.items[0])) if name.items else name.symbol
-
-
-def _applied(name: Syntax, factor: Syntax) -> Syntax:
-    if factor.op == "group":
-        return Syntax("call", name.token, [name, *factor.parts], symbol=name.symbol)
-    return replace(factor, parts=[_applied(name, factor.parts[0]), *factor.parts[1:]])

@@ -11,7 +11,7 @@ from ratecert.verify.audit.readers import read_text
 from ratecert.verify.formulas.notation import MINUS, RELATION, pointer, require_distinct_letters
 
 MAX_LINES = 20_000
-KEYWORDS = ("scalars", "vectors", "random", "assume", "let", "cite", "show", "given")
+KEYWORDS = ("scalars", "vectors", "matrices", "random", "assume", "let", "cite", "show", "given")
 _KEYWORD = re.compile(rf"({'|'.join(KEYWORDS)}|scalar|vector)(?:\s*:|\s|$)", re.IGNORECASE)
 _OPERATOR = rf"{RELATION}|[+*/^,\u00b7\u00d7\u22c5]"
 _OPEN_END = re.compile(rf"(?:{_OPERATOR}|[{MINUS}])\s*$")

@@ -1,13 +1,24 @@
 """Reads a proof file as what it assumes and the chains that it shows. A faulty link is kept, with its cause."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise, takewhile
 from typing import TypeVar
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.terms import RANDOM, SCALAR, VECTOR, Term, build
+from ratecert.certificates.core.sorts import MATRIX, RANDOM, SCALAR, VECTOR
+from ratecert.certificates.core.terms import Term, implication
+from ratecert.verify.audit.readers.chains import (
+    MAX_LINKS,
+    Chain,
+    Claim,
+    Link,
+    Premise,
+    overall_sign,
+    presupposed,
+    with_presupposed,
+)
 from ratecert.verify.audit.readers.proof_file.passages import Block, Passage, Source
 from ratecert.verify.formulas.notation import (
     LISTED_NAME,
@@ -17,62 +28,19 @@ from ratecert.verify.formulas.notation import (
     Scope,
     read_quantity,
     read_relations,
+    related,
 )
 
-MAX_LINKS = 5000
-KINDS = {"scalars": SCALAR, "vectors": VECTOR, "random": RANDOM}
+KINDS = {"scalars": SCALAR, "vectors": VECTOR, "matrices": MATRIX, "random": RANDOM}
 Read = TypeVar("Read")
 
 
-@dataclass(frozen=True)
-class Premise:
-    """A premise is one relation that is assumed, cited or given. A cited one holds only under its `conditions`."""
-
-    kind: str
-    name: str
-    line: int
-    relation: Term
-    definitions: Mapping[str, Term]
-    conditions: tuple[Term, ...] = ()
-    file: str = ""
-
-    def __hash__(self) -> int:
-        return hash((self.line, self.relation))
-
-
-@dataclass(frozen=True)
-class Link:
-    """A link has a relation, or else a fault. `line` is where its sign stands, in `file` if that is given."""
-
-    line: int
-    text: str
-    relation: Term | None
-    fault: str | None
-    file: str = ""
-
-
-@dataclass(frozen=True)
-class Chain:
-    """A chain's `conclusion` relates its first quantity to its last, if the signs point one way."""
-
-    name: str
-    givens: tuple[Premise, ...]
-    links: tuple[Link, ...]
-    conclusion: Term | None
-    definitions: Mapping[str, Term]
-
-
-def overall_sign(signs: Sequence[str]) -> str | None:
-    ways = {sign[0] for sign in signs} - {"="}
-    if len(ways) != 1:
-        return None if ways else "="
-    (way,) = ways
-    return way if way in signs else f"{way}="
-
-
 class Reader:
+    """A reader lists in `premises` all that its file states, while `_held` are those in force for good."""
+
     def __init__(self, source: Source) -> None:
         self._source, self._scope, self._links = source, Scope(), 0
+        self.premises, self._held = list[Premise](), list[Premise]()
 
     def _read(self, passage: Passage, reading: Callable[[str], Read], start: int = 0, end: int | None = None) -> Read:
         """Read a span of the passage. Any fault that is raised knows its line and column."""
@@ -91,16 +59,28 @@ class Reader:
         for name in LISTED_NAME.finditer(passage.text):
             self._read(passage, lambda text: self._scope.declare(text, KINDS[passage.keyword]), *name.span())
 
-    def _let(self, passage: Passage, scope: Scope) -> None:
+    def _let(self, passage: Passage, scope: Scope, kind: str) -> list[Premise]:
+        """Define a name, and return what its value presupposes."""
         equals = re.search(":?=", passage.text)
         if equals is None:
             raise self._source.fault(*passage.place(), "a definition is written let NAME = QUANTITY")
         value = self._read(passage, lambda text: read_quantity(text, scope), equals.end())
         self._read(passage, lambda name: scope.define(name, value), 0, equals.start())
+        found = [Premise(kind, "", passage.place()[0], formula) for formula in presupposed([value])]
+        self.premises += found
+        return found
 
-    def _premises(self, passage: Passage, scope: Scope, kind: str, name: str = "") -> list[Premise]:
-        relations = self._read(passage, lambda text: read_relations(text, scope))
-        return [Premise(kind, name, passage.place()[0], relation, dict(scope.definitions)) for relation in relations]
+    def _premises(
+        self, passage: Passage, scope: Scope, kind: str, name: str = "", conditions: Sequence[Term] = ()
+    ) -> list[Premise]:
+        relations, line = self._read(passage, lambda text: read_relations(text, scope)), passage.place()[0]
+        return [
+            Premise(kind, name, line, implication(*conditions, each), dict(scope.definitions)) for each in relations
+        ]
+
+    def _stated(self, premises: Sequence[Premise]) -> list[Premise]:
+        self.premises += premises
+        return [each for premise in premises for each in with_presupposed(premise)]
 
     def _chain(self, name: str, passage: Passage, scope: Scope, givens: list[Premise], fault: str | None) -> Chain:
         matches = list(re.finditer(RELATION, passage.text))
@@ -116,24 +96,26 @@ class Reader:
             except InputError as error:
                 sides.append(_first_line(error))
 
-        def related(sign: str, left: Term | str, right: Term | str) -> Term | str:
+        def relation_of(sign: str, left: Term | str, right: Term | str) -> Term | str:
             try:
-                return left if isinstance(left, str) else right if isinstance(right, str) else build(sign, left, right)
+                return (
+                    left if isinstance(left, str) else right if isinstance(right, str) else related(sign, left, right)
+                )
             except InputError as error:
                 return str(error)
 
-        links = []
+        links, held = [], (*self._held, *givens)
         for match, sign, pair, (before, after) in zip(matches, signs, pairwise(sides), pairwise(spans), strict=True):
-            text, relation = " ".join(passage.text[before[0] : after[1]].split()), fault or related(sign, *pair)
-            parts = (None, relation) if isinstance(relation, str) else (relation, None)
+            text, relation = " ".join(passage.text[before[0] : after[1]].split()), fault or relation_of(sign, *pair)
+            parts = ((), relation) if isinstance(relation, str) else ((Claim(relation, held),), None)
             links.append(Link(passage.place(match.start())[0], text, *parts))
         overall = overall_sign(signs) if links else None
-        conclusion = related(overall, sides[0], sides[-1]) if overall and not fault else None
-        lone = Link(passage.place()[0], passage.text.strip(), None, "this line has no relation, and continues none")
-        whole = conclusion if isinstance(conclusion, Term) else None
-        return Chain(name, tuple(givens), tuple(links or [lone]), whole, dict(scope.definitions))
+        conclusion = relation_of(overall, sides[0], sides[-1]) if overall and not fault else None
+        lone = Link(passage.place()[0], passage.text.strip(), (), "this line has no relation, and continues none")
+        whole = Claim(conclusion, held) if isinstance(conclusion, Term) else None
+        return Chain(name, tuple(links or [lone]), whole, dict(scope.definitions))
 
-    def _argument(self, block: Block) -> Iterator[Premise | Chain]:
+    def _argument(self, block: Block) -> Iterator[Chain]:
         scope = replace(self._scope, definitions=dict(self._scope.definitions))
         givens, fault = list[Premise](), None
         if all(passage.keyword for passage in block.body):
@@ -144,9 +126,10 @@ class Reader:
         for passage in block.body:
             try:
                 if passage.keyword == "let":
-                    self._let(passage, scope)
+                    givens += self._let(passage, scope, "given")
                 elif passage.keyword == "given":
-                    givens += self._premises(passage, scope, "given", block.name)
+                    stated = self._premises(passage, scope, "given", block.name)
+                    givens += self._stated(stated) if block.head.keyword == "show" else stated
             except InputError as error:
                 if block.head.keyword == "cite":
                     raise
@@ -154,20 +137,18 @@ class Reader:
             if not passage.keyword and block.head.keyword == "show":
                 yield self._chain(block.name, passage, scope, givens, fault)
             elif not passage.keyword:
-                conditions = tuple(given.relation for given in givens)
-                yield from (
-                    replace(p, conditions=conditions) for p in self._premises(passage, scope, "cite", block.name)
-                )
+                conditions = [given.formula for given in givens]
+                self._held += self._stated(self._premises(passage, scope, "cite", block.name, conditions))
 
-    def script(self) -> list[Premise | Chain]:
-        found: list[Premise | Chain] = []
+    def chains(self) -> list[Chain]:
+        found: list[Chain] = []
         for block in self._source.blocks():
             if block.name:
                 found += self._argument(block)
             elif block.head.keyword == "assume":
-                found += self._premises(block.head, self._scope, "assume")
+                self._held += self._stated(self._premises(block.head, self._scope, "assume"))
             elif block.head.keyword == "let":
-                self._let(block.head, self._scope)
+                self._held += self._let(block.head, self._scope, "assume")
             else:
                 self._declare(block.head)
         if not self._links:

@@ -1,0 +1,315 @@
+"""Holds inputs whose likeliest misreading would prove a false link, or refute a true one."""
+
+import pytest
+
+import ratecert
+
+FALSE_AS_READ = [
+    ("", [r"\max_{0 \le x \le 1} x(1-x) \le 0"]),
+    ("", [r"\min_{0 < \eta \le 1} \eta \ge 1"]),
+    (r"assume f(m) \le 1 \quad \forall m \in \mathbb N", [r"f(3/2) \le 1"]),
+    (r"assume f(k) \le 1 \quad \forall k = 0, 1, \dots, 5", [r"f(1/2) \le 1"]),
+    (r"assume f(m) \le 1 \quad \forall m \in [5]", [r"f(3/2) \le 1"]),
+    (r"assume f(i) \le 1 \text{ for all } i = 1, \dots, n; assume n \ge 2", [r"f(3/2) \le 1"]),
+    (
+        r"assume L > 0, \eta > 0",
+        [r"\eta(1 - L\eta/2) \ge \eta/2 \quad \text{since } 1 - L\eta/2 \ge 1/2 \text{ for } \eta \le 1/L"],
+    ),
+    ("", [r"1 - x \ge 0 \quad \text{since } x^2 \le x \text{ for all } x \in [0,1]"]),
+    (r"assume a \ge 0", [r"a^2 \le a \quad \text{by Lemma 2 with } a \le 1", r"a \le 1"]),
+    (r"assume L > 0; let L = 1; cite smooth(f, L); let L = 1/2", [r"\|\nabla f(x) - \nabla f(y)\| \le L \|x-y\|"]),
+    (r"assume g(1) \ge 0; let g(x) = x; let g(y) = y + 1", [r"x < y \quad \text{if } x \le y"]),
+    (r"assume x_{k+1} = x_k - g_k; let x_{k+1} = x_k - 2g_k", [r"\|x_{k+1}-x_k\|^2 \le 0"]),
+    (r"assume c > 0; let c = 1; let d = c; let c = 2", [r"d = 2"]),
+    (r"assume a_k \le 1; forget a", [r"a_k \le 1"]),
+    (r"assume \|x_k\| \le 1; forget x", [r"\|x_k\| \le 1"]),
+    (r"assume f(x) \le 1; forget f", [r"f(x) \le 1"]),
+    (r"let c = 2; forget c", [r"c = 2"]),
+    (r"assume a_1 = 1, a_{k+1} \le a_k", [r"a_k \le 1 \quad \forall k \ge 0"]),
+    (r"assume a_1 = 1, a_{k+1} \le a_k", [r"a_{k} \le 1 \quad \text{for } k = 0,\dots,K"]),
+    ("", [r"(k+1) a_{k+1}^2 \ge a_{k+1}^2 \quad \text{for } k \ge -1"]),
+    (r"given k \ge -1", [r"k a_{k+1}^2 \ge 0"]),
+    (r"let e^k = f(x^k) - f^*", [r"e^{k+1} \ge e^k"]),
+    ("", [r"(a+b)^2 \overset{\text{def}}{=} a^2 + b^2 \ge 0", r"ab = 0"]),
+    (r"assume a_{k-1} \le 1/k", [r"a_{k} \le 1/(k+1)"]),
+    (r"assume f(x_i) = \min_{0 \le k \le K} f(x_k)", [r"f(x_0) = f(x_1)"]),
+    (r"let F = f + g", [r"F(x+y) = F(x) + F(y)"]),
+    (r"assume h \ge 0", [r"h(2x) = 2h(x)"]),
+    ("", [r"f^*(y) = f^* y"]),
+    (r"let \eta = 1", [r"\eta \le 1 \quad \text{for } \eta \in (0, 2)"]),
+    (
+        r"assume c > 0",
+        [r"2uv \le u^2/c + cv^2 \quad \text{by Young's inequality with } c = 1", r"4uv \le 2u^2 + 2cv^2"],
+    ),
+    (r"let x^+ = x_k - g_k; assume \|x^+\| \le 1", [r"\|x_5 - g_5\| \le 1"]),
+    ("", [r"\mathbf{a} = a"]),
+]
+FALSE_BY_CHANCE_OR_ORDER = [
+    (
+        (
+            r"assume \E_k[\nabla f_{i_k}(x_k)] = \nabla f(x_k); cite smooth(f,L); assume 0<\eta\le 1/L; let "
+            r"x_{k+1} = x_k - \eta\nabla f_{i_k}(x_k)"
+        ),
+        [r"\E_k[f(x_{k+1})] \le f(x_k) - \frac{\eta}{2}\|\nabla f(x_k)\|^2"],
+    ),
+    (r"assume \E[\nabla f_i(x_k)] = \nabla f(x_k)", [r"\E[\|\nabla f_i(x_k)\|^2] = \|\nabla f(x_k)\|^2"]),
+    (r"assume \E_k[g(x_k)] = \nabla f(x_k)", [r"\E_k[\|g(x_k)\|^2] = \|\nabla f(x_k)\|^2"]),
+    (r"assume \E_k[\|g(x_k)-\nabla f(x_k)\|^2] \le \sigma^2", [r"\|g(x_k)-\nabla f(x_k)\|^2 \le \sigma^2"]),
+    (r"cite smooth(f_i,L); assume \E[\nabla f_i(x^*)] = 0", [r"\E[\|\nabla f_i(x^*)\|^2] = 0"]),
+    (r"assume \E_k[\|z_k\|^2] \le \sigma^2; let x_{k+1} = x_k - \eta(\nabla f(x_k)+z_k)", [r"\|z_k\|^2 \le \sigma^2"]),
+    (r"random g_k; assume \E_k[\|y_k\|^2] \le \sigma^2", [r"\|y_k\|^2 \le \sigma^2"]),
+    (r"matrices A; assume Ax = 0, x \ne 0", [r"A = 0"]),
+    (r"assume Ax = Bx, x \ne 0", [r"A = B"]),
+    (r"vectors x", [r"\Pi_{\hat C}(x) = \Pi_C(x)"]),
+    (r"cite convex(C); assume y \in \mathcal{C}", [r"\|\Pi_C(x)-y\| \le \|x-y\|"]),
+    (r"random g_k; assume \|g_k\|^2\eta_k = 1", [r"\E_k[\|g_k\|^2] = \|g_k\|^2"]),
+    (r"random g_k; assume 0<\eta_k \le 1/(1+\|g_k\|^2)", [r"\E_k[\eta_k g_k] = \eta_k \E_k[g_k]"]),
+    (r"random g_k; cite convex(h); assume g_k - y_k \in \partial h(y_k)", [r"\E_k[\|y_k\|^2] = \|y_k\|^2"]),
+    (r"random \xi_k", [r"\E_{\xi_k}[\xi_{k+1}] = \E_k[\xi_{k+1}]"]),
+    (r"random X; scalars X, Y", [r"\E[XY] = \E[X]\E[Y]"]),
+    (r"random X; scalars X, Y", [r"\mathrm{Var}(X+Y) = \mathrm{Var}(X)"]),
+    (r"random g; vectors g, h", [r"\E\langle g, h\rangle = \langle\E g, \E h\rangle"]),
+    ("", [r"\mathbf{L}\mathbf{W} = \mathbf{W}\mathbf{L}"]),
+    ("", [r"NM = MN"]),
+    ("", [r"KL = LK"]),
+    ("", [r"\langle Tx,y\rangle = \langle x,Ty\rangle"]),
+    (
+        r"random g_k; let x_{k+1} = x_k-g_k; assume \E[\|g_k\|^2] \le 1",
+        [r"\E[\|x_{k+1}-x_k\|^2\|x_k\|^2] \le \|x_k\|^2"],
+    ),
+    (r"random \xi; let F(x) = \E[\|x-\xi\|^2]", [r"F(\xi) = 0"]),
+]
+TRUE_AS_MEANT = [
+    ("", [r"\max_{0 \le x \le 1} x(1-x) \ge 1/4"]),
+    ("", [r"n^2 \ge n \quad \forall n \in \mathbb N"]),
+    ("", [r"k^2 \ge k \quad \text{for } k = 0, 1, 2, \dots"]),
+    (r"assume n \in \mathbb N, n > 0", [r"1/n \le 1"]),
+    ("", [r"\frac{1}{k+1} \le 1"]),
+    ("", [r"\sum_{k=0}^K a_k \ge 0 \quad \text{if } a_k \ge 0 \text{ for all } k"]),
+    ("", [r"\sum_{k=0}^K a_k \ge 0 \quad \text{if } a_k \ge 0 \text{ for } k = 0,\dots,K"]),
+    ("", [r"f(0) \ge 0 \quad \text{if } f(x) \ge 0 \quad \forall x"]),
+    ("", [r"0 < \eta \le 1 \implies \eta^2 \le \eta"]),
+    ("", [r"a \le b \le c \implies a \le c"]),
+    ("", [r"|a| \le 1 \iff a \le 1 \text{ and } a \ge -1"]),
+    ("", [r"a \ge 1 \to a^2 \ge 1"]),
+    (r"assume g(1) \ge 0; let g(x) = x", [r"g(2) = 2"]),
+    (r"cite convex(f); let f(x) = x^2", [r"f(y) \ge 0"]),
+    ("", [r"g(2) = 4 \quad \text{where } g(x) = x^2"]),
+    ("", [r"\nabla (f+g)(x) = \nabla f(x) + \nabla g(x)"]),
+    (r"assume a_{ij} \ge 0 \quad \forall i, j", [r"a_{12} \ge 0"]),
+    (r"assume a_{i,j} \ge 0 \quad \forall i, j", [r"a_{ij} \ge 0"]),
+    (r"let V_k = a_k + b_k", [r"V_{s} = a_s + b_s"]),
+    (r"let \eta_s = 1/s", [r"\eta_2 = 1/2"]),
+    (r"let g_\eta(x) = \eta x", [r"g_2(x) = 2x"]),
+    ("", [r"c &> 0 \\ \Rightarrow c^2 &> 0 \\ \Rightarrow c^3 &> 0"]),
+    ("", [r"c &\ge 0 \\ \text{where } c &= a^2"]),
+    ("", [r"a^3 &\ge a^2 \\ &\ge a \quad \text{with } a \ge 1"]),
+    ("", [r"a^2 &\ge 1 \\ a^3 &\ge 1 \quad \text{if } a \ge 1"]),
+    ("", [r"(a+b)^2 \le 2a^2+2b^2 \quad \text{by Young's inequality using } \epsilon = 1"]),
+    ("", [r"a^2 \ge 0 \quad \text{by summing from } k = 0"]),
+    (r"assume \eta > 0", [r"\frac{1}{1+\eta} \ge 1 - \eta \quad \text{since } \frac{1}{1+t} \ge 1 - t"]),
+    (r"given a_k \ge 0", [r"\sum_{k=0}^K a_k \ge 0"]),
+    ("", [r"\sum_{k=0}^K a_k \ge 0 \quad \text{where } a_k \ge 0"]),
+    (r"cite lemma: f(x) \ge 0", [r"f(y) \ge 0"]),
+    ("", [r"\|x\|^2 = \sum_{i=1}^d x_i^2"]),
+    ("", [r"\|\nabla_i f(x)\| \le \|\nabla f(x)\|"]),
+    ("", [r"\mathbb P(A) \le 1"]),
+    ("", [r"\operatorname{abs}(a) \ge 0"]),
+    ("", [r"2\frac12 = 2.5"]),
+    ("", [r"2^10 > 1000"]),
+    ("", [r"a^+ \ge a"]),
+    ("", [r"sqrt(4) = 2"]),
+    ("", [r"\eta(a+b) = \eta(a) + \eta(b)"]),
+    ("", [r"a_{k+1} \le a_k/2 \Rightarrow a_k \le 2^{-k} a_0"]),
+    (r"let V_m = a_m + b_m", [r"V_{0} = a_0 + b_0"]),
+    (r"let h = f + g", [r"h(y) = f(y) + g(y)"]),
+    ("", [r"\|e_i\| = 1"]),
+    ("", [r"\eta_{\min} \le \eta_{\max}"]),
+    (r"assume a_{k+1} = a_k - c, b_k = \sqrt{a_k}", [r"c \le 0"]),
+    (r"assume \eta_k = \sqrt{1-ck} \quad\forall k", [r"c \le 0"]),
+    (r"random g_k; assume \E[g_k] = h, \E[\|g_k-h\|^2] \le \sigma^2; assume g_{k+1}-h = 2(g_k-h)", [r"g_0 = h"]),
+    (r"cite smooth(f,L_k)", [r"\|\nabla f(x)-\nabla f(y)\| \le L_{k+1}\|x-y\|"]),
+    (r"cite minimiser(f,x_k)", [r"f(x_k) = f(x_{k+1})"]),
+    (r"cite convex(f); cite minimiser(f,x^*); cite minimiser(f,y^*)", [r"f(x^*) = f(y^*)"]),
+    (r"cite smooth(f,L); cite smooth(f,M)", [r"\|\nabla f(x)-\nabla f(y)\| \le L\|x-y\|"]),
+    (r"cite convex(f); cite minimiser(f,x^*); assume f(x) = f^*", [r"\nabla f(x) = 0"]),
+    (r"cite convex(f); assume f(y) = f(x)+\langle\nabla f(x),y-x\rangle", [r"\nabla f(y) = \nabla f(x)"]),
+    ("", [r"(I-\eta H)^2 = I - 2\eta H + \eta^2H^2"]),
+    ("", [r"\|(I-\eta H)x\|^2 = \|x-\eta Hx\|^2"]),
+    (r"assume x \in \mathbb{R}^{d\times 1}, y \in \mathbb{R}^{d \times 1}", [r"x^\top y = y^\top x"]),
+    (r"random \xi_k", [r"\E_{\xi_k}[\xi_{k+1}] = \xi_{k+1}"]),
+    (r"random X, Y", [r"\E[\langle X,Y\rangle] = \langle \E[X],\E[Y]\rangle \quad\text{by independence}"]),
+    (
+        r"cite unbiased(g_k,\nabla f(x_k),\sigma^2)",
+        [r"\E_k[\langle g_k,x_k-u_k\rangle] = \langle\nabla f(x_k),x_k-u_k\rangle"],
+    ),
+    (r"matrices A; vectors x", [r"x^\top Ax \le \lambda_{\max}\|x\|^2"]),
+    (r"cite smooth(f, L)", [r"f(x) \ge f_{\inf}"]),
+    (r"matrices A; assume A = A^\top", [r"A_{ij} = A_{ji}"]),
+    (r"vectors x", [r"x_1^2 \le \|x\|^2"]),
+    (r"assume f(x) = \frac12\|x\|^2", [r"\nabla f(x) = x"]),
+]
+TRUE_AS_READ = [
+    ("", [r"1/m \le 1 \quad \forall m \in \mathbb N, m > 0"]),
+    ("", [r"\sum_{k=0}^K a_k \ge 0 \quad \text{if } a_k \ge 0 \text{ for all } k"]),
+    ("", [r"f(0) \ge 0 \quad \text{if } f(x) \ge 0 \quad \forall x"]),
+    ("", [r"0 < \eta \le 1 \implies \eta^2 \le \eta"]),
+    ("", [r"|a| \le 1 \iff a \le 1 \text{ and } a \ge -1"]),
+    ("", [r"a \ge 1, b \ge 1 \Rightarrow ab \ge 1"]),
+    ("", [r"a \ge 1 \text{ and } b \ge 1 \Rightarrow ab \ge 1"]),
+    (r"assume g(1) \ge 0; let g(x) = x", [r"g(2) = 2"]),
+]
+FALSE_DOCUMENTS = [
+    (
+        "paper.tex",
+        [
+            r"% ratecert: assume",
+            r"\[ \text{If } b_k \ge 0 \text{ for all } k, \text{ then } c \le 1 \]",
+            r"% ratecert: assume b_0 \ge 0",
+            r"% ratecert: show s",
+            r"\[ c \le 1 \]",
+        ],
+    ),
+    (
+        "paper.tex",
+        [
+            r"% ratecert: cite lemma",
+            r"\[ c \ge 1 \quad \text{if and only if } a \ge 1 \text{ and } b \ge 1 \]",
+            r"% ratecert: given a \ge 1",
+            r"% ratecert: show s",
+            r"\[ c \ge 1 \]",
+        ],
+    ),
+    (
+        "paper.tex",
+        [
+            r"% ratecert: assume",
+            r"\[ c \ge 1 \Leftarrow a \ge 1, b \ge 1 \]",
+            r"% ratecert: given a \ge 1",
+            r"% ratecert: show s",
+            r"\[ c \ge 1 \]",
+        ],
+    ),
+    (
+        "paper.tex",
+        [
+            r"% ratecert: assume",
+            r"\begin{gather*} a \ge 1 \\ b \ge 1 \\ \Rightarrow c \ge 1 \end{gather*}",
+            r"% ratecert: show s",
+            r"\[ a \ge 1 \]",
+        ],
+    ),
+    (
+        "paper.tex",
+        [
+            r"% ratecert: assume",
+            r"\begin{gather*} a \ge 1 \\ b \ge 1 \\ \Rightarrow c \ge 1 \end{gather*}",
+            r"% ratecert: given b \ge 1",
+            r"% ratecert: show s",
+            r"\[ c \ge 1 \]",
+        ],
+    ),
+    (
+        "paper.tex",
+        [
+            r"% ratecert: assume",
+            r"\[ a \ge 1 \Rightarrow b \ge 1 \Rightarrow c \ge 1 \]",
+            r"% ratecert: given b \ge 1",
+            r"% ratecert: show s",
+            r"\[ c \ge 1 \]",
+        ],
+    ),
+    (
+        "paper.tex",
+        [
+            r"% ratecert: let c = 1",
+            r"% ratecert: show x",
+            r"\begin{align} c &\ge 2 \\",
+            r"% ratecert: let c = 2",
+            r"c &\ge 2 \end{align}",
+        ],
+    ),
+    (
+        "paper.tex",
+        [r"% ratecert: show x", r"\begin{align} a &\le 1 \\", r"% ratecert: assume a \le 0", r"&\le 3 \end{align}"],
+    ),
+    ("paper.tex", [r"% ratecert: show x", r"\[ 1 \le 2 \]", r"\[ - 5 \]"]),
+    ("paper.tex", [r"% ratecert: show x", r"\[ 1 \le 2 \]", r"\[ \cdot \frac14 \]"]),
+    ("paper.tex", [r"% ratecert: show x", r"\[ 1 \le 2 \]", r"\[ \dots \le 0 \]"]),
+    ("paper.tex", [r"% ratecert: assume", r"\[ a \le 2 \]", r"\[ - b \]", r"% ratecert: show s", r"\[ a \le 2 \]"]),
+    (
+        "paper.tex",
+        [r"% ratecert: assume", r"\[ a \le 2 \]", r"\[ \text{if } b \ge 1 \]", r"% ratecert: show s", r"\[ a \le 2 \]"],
+    ),
+    ("paper.tex", [r"% ratecert: show x", r"\[ 1 \le 2 \]", r"% ratecert: assume a > 0", r"\[ \le 0 \]"]),
+    (
+        "paper.tex",
+        [
+            r"% ratecert: assume \lambda^{k+1} = \lambda^k + \rho",
+            r"Let $h(\lambda) \ge 0$.",
+            r"% ratecert: show s",
+            r"\[ \lambda^0 = 1 \]",
+        ],
+    ),
+    ("paper.md", [r"<!-- ratecert: show b -->", r"```{=latex}", r"\[2 \le 1\]", r"```", r"$$1 \le 2$$"]),
+    ("paper.md", [r"<!-- ratecert: show b -->", r":::{math}", r"2 \le 1", r":::", r"$$1 \le 2$$"]),
+    ("paper.md", [r"<!-- ratecert: show b -->", r"```Math", r"2 \le 1", r"```", r"$$1 \le 2$$"]),
+    ("paper.tex", [r"% ratecert: show x", r"\footnote{\[1 \le 2\]} \[ 2 \le 1 \]"]),
+    (
+        "paper.tex",
+        [
+            r"% ratecert: show x",
+            (
+                r"\begin{subequations}\begin{equation}1 \le 2\end{equation}\begin{equation}2 \le "
+                r"1\end{equation}\end{subequations}"
+            ),
+        ],
+    ),
+    ("paper.tex", [r"% ratecert: show s", r"\[ 1 \le 2 \]", r"\[ 2 \le 1 \] % ratecert: show x", r"\[ 1 \le 3 \]"]),
+]
+
+
+@pytest.mark.parametrize(("comments", "displays"), FALSE_AS_READ)
+def test_a_false_argument_is_not_proved(verdicts, comments, displays):
+    assert set(verdicts(comments, *displays).split()) != {"proved"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("comments", "displays"), FALSE_BY_CHANCE_OR_ORDER)
+def test_noise_and_matrices_are_not_taken_for_fixed_numbers(verdicts, comments, displays):
+    assert "proved" not in verdicts(comments, *displays)
+
+
+@pytest.mark.parametrize(("comments", "displays"), TRUE_AS_MEANT)
+def test_a_true_argument_is_not_refuted(verdicts, comments, displays):
+    assert "refuted" not in verdicts(comments, *displays)
+
+
+@pytest.mark.parametrize(("comments", "displays"), TRUE_AS_READ)
+def test_ranges_and_arrows_are_read_whole(verdicts, comments, displays):
+    assert set(verdicts(comments, *displays).split()) == {"proved"}
+
+
+@pytest.mark.parametrize(("name", "lines"), FALSE_DOCUMENTS)
+def test_a_document_with_a_false_link_is_not_proved(audit, name, lines):
+    assert audit("\n".join(lines), name).verdict != "proved"
+
+
+def test_a_comment_within_a_display_holds_from_its_own_row(audit):
+    rows = [r"a &\le 1 \\", r"% ratecert: assume a \le 0", r"a &\le 1"]
+    found = audit("\n".join(["% ratecert: show s", r"\begin{align}", *rows, r"\end{align}"]))
+    assert [step.verdict for step in found.steps] == ["refuted", "proved"]
+
+
+@pytest.mark.parametrize(
+    ("comment", "cause"),
+    [
+        (r"let g(x) = \sum_{i=1}^n x_i^2", "how x_i varies with x"),
+        (r"let g(f) = f(0)", "how f varies with f"),
+        (r"let g(c) = \max_{0 \le x \le c} h(x)", "varies with c"),
+        (r"cite lemma: c \le 1 \text{ if } b_k \ge 0 \text{ for all } k", "of the condition alone"),
+    ],
+)
+def test_a_comment_with_two_readings_is_refused(verdicts, comment, cause):
+    with pytest.raises(ratecert.InputError, match=cause):
+        verdicts(comment, r"1 \le 2")

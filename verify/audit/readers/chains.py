@@ -1,0 +1,103 @@
+"""Defines what every reader hands to the auditor: chains of links, each with the premises that are in force at it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ratecert.certificates.core.canonical import UNIT
+from ratecert.certificates.core.sorts import INVERSE, RELATIONS
+from ratecert.certificates.core.terms import Term, build
+
+MAX_LINKS = 5000
+# A premise of this kind says from where a counter runs. It is a convention, which no line states.
+RANGE = "range"
+
+
+@dataclass(frozen=True)
+class Premise:
+    """A premise is a formula that is assumed, cited or given. A report lists its `sources` in its place, if it has any.
+
+    One that is `standard` holds of every member of a cited class, and one that is `heavy` is tried last.
+    """
+
+    kind: str
+    name: str
+    line: int
+    formula: Term
+    definitions: Mapping[str, Term] = field(default_factory=dict, compare=False)
+    file: str = ""
+    sources: tuple[Premise, ...] = ()
+    standard: bool = False
+    heavy: bool = False
+
+    def __hash__(self) -> int:
+        return hash((self.line, self.formula))
+
+    @property
+    def is_local(self) -> bool:
+        return self.kind in ("given", RANGE)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A claim is a formula to judge under the `held` premises. `role` says what it is, unless it is the link itself.
+
+    A proof may use those premises alone. A counterexample must also meet what the author may have `meant`, and the
+    conditions under which its values are those of `members` of the cited classes. With a `doubt` it refutes nothing.
+    """
+
+    formula: Term
+    held: tuple[Premise, ...]
+    role: str = ""
+    meant: tuple[Term, ...] = ()
+    members: tuple[Term, ...] = ()
+    doubt: str | None = None
+
+
+@dataclass(frozen=True)
+class Link:
+    """A link has `claims`, of which the last is its own, or else a `fault`. `line` is where its sign stands."""
+
+    line: int
+    text: str
+    claims: tuple[Claim, ...] = ()
+    fault: str | None = None
+    file: str = ""
+
+    @property
+    def relation(self) -> Term | None:
+        return self.claims[-1].formula if self.claims else None
+
+
+@dataclass(frozen=True)
+class Chain:
+    """A chain's `conclusion` relates its first quantity to its last, if the signs point one way."""
+
+    name: str
+    links: tuple[Link, ...]
+    conclusion: Claim | None = None
+    definitions: Mapping[str, Term] = field(default_factory=dict)
+
+
+def overall_sign(signs: Sequence[str]) -> str | None:
+    ways = {sign[0] for sign in signs} - {"="}
+    if len(ways) != 1:
+        return None if ways else "="
+    (way,) = ways
+    return way if way in signs else f"{way}="
+
+
+def invertibility(matrix: Term) -> Term:
+    return build("=", build("*", matrix, build(INVERSE, matrix)), UNIT)
+
+
+def presupposed(terms: Iterable[Term]) -> Iterator[Term]:
+    """Yield what a hypothesis or a definition says by its notation alone: that the inverses in it exist."""
+    for term in (term for term in terms if term.op in RELATIONS or not term.is_formula):
+        inverted = (node.args[0] for node in term.walk() if node.op == INVERSE and node.symbols <= term.symbols)
+        yield from (formula for formula in map(invertibility, dict.fromkeys(inverted)) if formula != term)
+
+
+def with_presupposed(premise: Premise) -> list[Premise]:
+    return [premise, *(replace(premise, formula=each, sources=(premise,)) for each in presupposed([premise.formula]))]

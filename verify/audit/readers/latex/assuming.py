@@ -1,0 +1,127 @@
+"""Takes in what a document assumes and cites."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ratecert.certificates.core.canonical import ZERO
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.terms import build, implication, named, number
+from ratecert.verify.audit.readers.latex import ranges
+from ratecert.verify.audit.readers.latex.arrows import assumed, loose_arrow
+from ratecert.verify.audit.readers.latex.conditions import (
+    MEMBER,
+    Relation,
+    relations_of,
+)
+from ratecert.verify.audit.readers.latex.counters import HORIZONS, with_upper
+from ratecert.verify.audit.readers.latex.facts import Fact, summary
+from ratecert.verify.audit.readers.latex.hypotheses import Force, Scope
+from ratecert.verify.audit.readers.latex.ledger import Ledger
+from ratecert.verify.audit.readers.latex.operators import outside
+from ratecert.verify.audit.readers.latex.rows import (
+    ASSUMED,
+    CHECKED,
+    EVERY,
+    LOCAL,
+    UNCLEAR,
+    UNLABELLED,
+    Remark,
+)
+from ratecert.verify.audit.readers.latex.scoping import scope_of, tail_of
+from ratecert.verify.audit.readers.latex.statements import Statement, sides_of
+from ratecert.verify.audit.readers.latex.values import forget, let
+
+
+def _take(
+    ledger: Ledger, relations: Sequence[Relation], remarks: Sequence[Remark], statement: Statement, scope: Scope
+) -> None:
+    """Assume relations. A remark on what they mention may be a further fact, and is read as a condition."""
+    scope, further = scope + scope_of(ledger, remarks, statement, is_assumed=True), list[Relation]()
+    own = {name.symbol.name for r in relations for side in r.sides for name in side.walk() if name.op == "symbol"}
+    for remark in (remark for remark in remarks if remark.kind in (ASSUMED, UNLABELLED)):
+        for aside in (each for each in relations_of(remark.items, statement.token) if each.says_something):
+            (formula, *_) = ledger.conditions([aside]) if aside.sign.text != MEMBER or aside.within else [ZERO]
+            counters = [k for k in ranges.counters_of([formula]) if k in formula.args]
+            lone = {side.symbol.name for side in aside.sides if side.op == "symbol"}
+            if counters:
+                scope += Scope(
+                    tuple(k for k in counters[:1] if k.name not in HORIZONS and not aside.is_equation), (formula,)
+                )
+            elif not aside.is_equation and formula != ZERO and (lone & own or remark.kind == ASSUMED or remark.words):
+                scope += Scope(unsure=(formula,))
+            else:
+                further.append(aside)
+    for relation in (each for each in (*further, *relations) if each.says_something):
+        if statement.keyword == "let":
+            let(ledger, relation, statement, scope)
+        else:
+            (ledger.local if statement.keyword == "given" else ledger.lasting).held += ledger.hold(
+                relation, statement, scope
+            )
+
+
+def _take_runs(ledger: Ledger, statement: Statement, scope: Scope) -> None:
+    """Assume a display. An arrow makes its tail a condition, and the last row's conditions may be of every row."""
+    runs = [run for run in statement.runs if run.signs]
+    last = [r for r in runs[-1].row_remarks if r.kind in (LOCAL, EVERY, UNCLEAR)] if runs else []
+    for found in assumed(runs):
+        run, own = found.run, [remark for remark in found.run.row_remarks if remark.kind != CHECKED]
+        remarks = [*run.scope, *own, *(last if not any(r.kind in (LOCAL, EVERY) for r in own) else [])]
+        try:
+            if any(each.sides[0] and not each.signs for each in statement.runs):
+                raise statement.token.fault("a row of this display has no relation, and continues none")
+            if cause := loose_arrow(runs):
+                raise run.signs[0].token.fault(cause)
+            conditions, unsure = (
+                tuple(formula for tail in tails for _, formula in tail_of(ledger, tail, statement))
+                for tails in (filter(None, [found.tail]), found.earlier)
+            )
+            relations = [relation for place in range(len(run.signs)) for relation in sides_of(run, place)]
+            _take(ledger, relations, remarks, statement, scope + Scope(conditions=conditions, unsure=unsure))
+        except InputError as fault:
+            ledger.lose(fault)
+
+
+def _fact(ledger: Ledger, statement: Statement) -> None:
+    function, *others = (ledger.names.usage.with_calls(part) for part in statement.names)
+    symbol, name = with_upper(function), statement.name
+    if name == "convex" and (set_name := ledger.names.set_named(symbol)):
+        a, b = (named(letter, "vector") for letter in "xy")
+        middle = outside(set_name, build("*", build("+", a, b), build("/", number(2))))
+        formula = implication(outside(set_name, a), outside(set_name, b), middle)
+        ledger.facts.convex_sets[set_name] = premise = ledger.premise("cite", name, statement.token, formula)
+    else:
+        argument = ledger.meaning.read(others[0]) if others else None
+        if argument and (argument.matrix or (argument.vector and name != "minimiser")):
+            raise others[0].token.fault(f"this must be a {'vector' if name == 'minimiser' else 'scalar'}")
+        premise = ledger.premise("cite", name, statement.token, summary(ledger.meaning, name, symbol, argument))
+        ledger.facts.add(ledger.meaning, Fact(name, symbol, argument, premise))
+    ledger.listed[premise] = premise.formula
+
+
+def take(ledger: Ledger, statement: Statement) -> None:
+    """Take in a statement that shows nothing. A comment that cannot be read is refused, and a display is lost."""
+    if statement.givens and statement.keyword != "cite":
+        raise statement.givens[0].token.fault("given belongs to a show or a cite")
+    ledger.token = statement.token
+    if statement.keyword in ("fact", "forget"):
+        _fact(ledger, statement) if statement.keyword == "fact" else forget(ledger, statement)
+        return
+    if any(given.remarks for given in statement.givens):
+        raise statement.givens[0].token.fault("the given of a citation takes no quantifier or condition")
+    scope = Scope(conditions=ledger.conditions([r for given in statement.givens for r in given.relations]))
+    if statement.fault:
+        ledger.lose(statement.token.fault(statement.fault))
+    elif statement.runs:
+        _take_runs(ledger, statement, scope)
+    else:
+        _take(ledger, statement.relations, statement.remarks, statement, scope)
+
+
+def open_display(ledger: Ledger, statement: Statement) -> None:
+    """Begin a shown display, with its givens."""
+    ledger.local, ledger.token = Force(), statement.token
+    for given in statement.givens:
+        _take(ledger, given.relations, given.remarks, replace(given, name=statement.name), Scope())

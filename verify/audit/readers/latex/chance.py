@@ -1,0 +1,247 @@
+"""Finds which names are random, and when each is known. Where that is in doubt, a name is random and known late."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from math import ceil
+
+from ratecert.certificates.core.sorts import RANDOM, SCALAR
+from ratecert.verify.audit.readers.latex.counters import expression, with_upper
+from ratecert.verify.audit.readers.latex.symbols import Symbol
+from ratecert.verify.audit.readers.latex.syntax import Syntax
+from ratecert.verify.audit.readers.latex.usage import CONSTANTS, Usage, names_in
+
+# A source of chance is a family with its number of arguments. A function and its gradient are one source.
+Source = tuple[str, int]
+Sides = tuple[Syntax, Syntax]
+_MEANS, _ROUNDS = ("mean", "variance"), 8
+ITERATES, _VARIATES = ("x", "y", "theta"), ("X", "Y", "Z", "xi", "zeta")
+
+
+def _means(formula: Syntax) -> list[Syntax]:
+    return [node for node in formula.walk() if node.op in _MEANS]
+
+
+def _outside(syntax: Syntax) -> Iterator[Syntax]:
+    """Yield the names and the calls that stand under no expectation."""
+    if syntax.op in ("symbol", "call"):
+        yield syntax
+    if syntax.op not in _MEANS:
+        yield from (name for part in syntax.parts[syntax.op == "call" :] for name in _outside(part))
+
+
+def _terms(syntax: Syntax) -> Iterator[list[Syntax]]:
+    """Yield the names of each term, as if sums within brackets were multiplied out, each term without the others."""
+    if syntax.op in ("sum", "negative", "group", "series", "frac", "power", "abs", "extreme", "sqrt"):
+        inner = syntax.parts[:1] if syntax.op in ("frac", "power") else syntax.parts
+        yield from (term for part in inner for term in _terms(part))
+    elif syntax.op == "product" and (brackets := [part for part in syntax.parts if part.op == "group"]):
+        yield from _terms(brackets[-1])
+    else:
+        yield list(_outside(syntax))
+
+
+class Chance:
+    """A sequence with a lag is known at its step plus that lag. A lag of None is of a name that is never known."""
+
+    def __init__(self, usage: Usage, *, guesses: bool = True) -> None:
+        self._usage, self._guesses = usage, guesses
+        self._lags: dict[Source, int | None] = {}
+        self._starts_random = False
+        # Nothing but their place under an expectation made the `guessed` names random, or known late.
+        self.declared, self.guessed = set[Source](), set[Source]()
+        # The author conditions no E, and sets one beside an unaveraged iterate: anywhere, or in a hypothesis.
+        self.conditions_tacitly = self.assumes_tacitly = False
+
+    def _source(self, symbol: Symbol, arguments: int) -> Source:
+        return self._usage.family(replace(symbol, stem=symbol.stem.removeprefix("grad_"), along=())), arguments
+
+    def source(self, name: Syntax) -> Source:
+        return self._source(name.symbol, len(name.parts) - 1 if name.op == "call" else 0)
+
+    def _step(self, name: Syntax) -> tuple[str, Fraction] | None:
+        slots = self._usage.counters.slots(self._usage.indexed(name))
+        return slots[-1].step if slots else None
+
+    def _is_sequence(self, name: Syntax) -> bool:
+        return bool(self._usage.counters.slots(self._usage.indexed(name)))
+
+    def _may_vary(self, name: Syntax) -> bool:
+        cited = self.source(name) in {self._source(f, 1) for f in self._usage.cited} or "partial_" in name.symbol.stem
+        is_fixed = (cited or (name.symbol.is_starred and name.op == "symbol")) and not self._is_sequence(name)
+        return not (is_fixed or name.symbol.name in self._usage.counters.letters)
+
+    def _indices(self, names: Sequence[Syntax]) -> list[Syntax]:
+        """List the indices that are sequences themselves, such as i_k."""
+        scripts = (script for name in names for script in self._usage.counters.slots(self._usage.indexed(name)))
+        return [index for index in names_in(filter(None, map(expression, scripts))) if index.symbol.scripts]
+
+    def _holds_chance(self, names: Sequence[Syntax]) -> bool:
+        return any(self.source(name) in self._lags for name in (*names, *self._indices(names)))
+
+    def _declare(self, names: Sequence[Syntax]) -> None:
+        for name, _, arguments in (each for each in self._usage.declarations if each[1] == RANDOM):
+            slots, own = self._usage.counters.slots(with_upper(name)), self._usage.family(name.symbol)
+            letter, offset = (slots[-1].step if slots else None) or ("", 0)
+            alike = [n for n in names if own in (n.symbol.stem, self._usage.family(n.symbol)) and self._may_vary(n)]
+            sources = {self._source(name.symbol, len(arguments.parts) if arguments else 0): bool(slots)}
+            sources |= {} if arguments else {self.source(other): self._is_sequence(other) for other in alike}
+            for source, is_sequence in sources.items():
+                lag = max(1 - ceil(offset) if letter else 1, self._lags.get(source) or 0, 0)
+                self._lags[source] = lag if is_sequence else None
+            self.declared |= sources.keys()
+
+    def _adapted(self, formulas: Sequence[Syntax], hypotheses: Sequence[Sides]) -> set[Source]:
+        """Return the sequences that are known at their own step: iterates, and what bounds a mean."""
+        found = {self.source(name) for name in names_in(formulas) if name.symbol.stem.split("_")[0] in ITERATES}
+        for sides in hypotheses:
+            steps = {(self.source(name), step) for name in names_in(sides) if (step := self._step(name)) and step[0]}
+            found |= {source for source, (letter, offset) in steps if (source, (letter, offset + 1)) in steps}
+            bare = [name for side in sides for name in _outside(side)] if any(map(_means, sides)) else []
+            found |= {self.source(name) for name in bare if (step := self._step(name)) and step[1] <= 0}
+        return found
+
+    def _add(self, names: Iterable[Syntax], adapted: Collection[Source] = ()) -> None:
+        for name in (name for name in names if self._may_vary(name) and self.source(name) not in self._lags):
+            lag = int(self.source(name) not in adapted) if self._is_sequence(name) else None
+            self._lags[self.source(name)] = lag
+            self.guessed |= set() if lag == 0 else {self.source(name)}
+
+    def _guess(self, formulas: Sequence[Syntax], hypotheses: Sequence[Sides]) -> None:
+        """Make random the sequences of vectors, and what no expectation would be taken of if it were fixed."""
+        usage, adapted = self._usage, self._adapted(formulas, hypotheses)
+        means = [mean.parts[0] for formula in formulas for mean in _means(formula)]
+        averaged = [name for mean in means for name in _outside(mean)]
+        outside = {self.source(name) for formula in formulas for name in _outside(formula)}
+
+        def is_constant(name: Syntax) -> bool:
+            is_scalar = usage.kind(name) == SCALAR and name.op == "symbol"
+            return is_scalar and name.symbol.stem in CONSTANTS and self.source(name) in outside
+
+        symbols = [name for name in names_in(formulas) if name.op == "symbol"]
+        self._add((name for name in symbols if usage.kind(name) != SCALAR and self._is_sequence(name)), adapted)
+        self._add(self._indices(averaged))
+        unsure = (name for name in averaged if name.op == "symbol" and not is_constant(name))
+        self._add((name for name in unsure if not self.declared or name.symbol.stem in _VARIATES), adapted)
+        for term in (term for mean in means for term in _terms(mean) if not self._holds_chance(term)):
+            self._add((name for name in term if self._is_sequence(name) and not is_constant(name)), adapted)
+        for names in (names for mean in means if not self._holds_chance(names := list(_outside(mean)))):
+            self._add([name for name in names if name.op == "symbol" and not is_constant(name)] or names, adapted)
+
+    def _find_noise(self, relations: Sequence[Sides], hypotheses: Sequence[Sides]) -> None:
+        """Find the noise in a mean given step k that would otherwise be of what is known by then."""
+        stated = {
+            self.source(name) for sides in hypotheses if any(map(_means, sides)) for s in sides for name in _outside(s)
+        }
+        for sides in relations:
+            is_tacit = sides in hypotheses and self._is_beside_an_iterate(sides)
+            for mean in (mean for side in sides for mean in _means(side) if is_tacit or any(mean.items)):
+                names = list(_outside(mean.parts[0]))
+                if any((self._time(name) or 0) > 0 for name in names):
+                    continue
+                unsure = [name for name in names if self._may_vary(name) and self.source(name) not in stated]
+                calls = [name for name in unsure if name.op == "call"]
+                sequences = [name for name in unsure if self.source(name) in self._lags and sides in hypotheses]
+                for name in calls or sequences:
+                    is_drawn = self._is_sequence(name) and (self._step(name) or "i")[0] not in ("i", "j")
+                    self._lags[self.source(name)] = 1 if is_drawn else None
+                    self.guessed.add(self.source(name))
+
+    def _time(self, name: Syntax) -> Fraction | None:
+        """Return when a random name is known, counted from the step of its equation."""
+        if (source := self.source(name)) not in self._lags:
+            return Fraction(1) if self._holds_chance([name]) else None
+        step, lag = self._step(name), self._lags[source]
+        return step[1] + lag if step and lag is not None else Fraction(1)
+
+    def _follow(self, sides: Sides, *, is_equation: bool) -> bool:
+        """Make names as late as an equation needs, lest it say that noise is known early. Say whether any was.
+
+        An inequality does so only for a sequence of scalars that it bounds, such as an adaptive step.
+        """
+        names = [name for side in sides for name in _outside(side)]
+        times = [(self.source(name), time) for name in names if (time := self._time(name)) is not None]
+        times += [(("", 0), Fraction(0)) for side in sides for mean in _means(side) if any(mean.items)]
+        heads = [side for side in sides if side.op in ("symbol", "call") and self._may_vary(side)][:1]
+        if not is_equation:
+            heads = [
+                side
+                for side in sides
+                if side.op == "symbol" and self._is_sequence(side) and self.source(side) not in self._lags
+            ]
+        if not times or not (is_equation or heads):
+            return False
+        last = max(time for _, time in times)
+        latest = {source for source, time in times if time == last}
+        is_matched = len(latest) > 1 or any(map(_means, sides))
+        if is_matched and heads and not latest.isdisjoint(map(self.source, _outside(heads[0]))):
+            return False
+        if heads and self.source(heads[0]) not in latest:
+            late = heads
+        elif len(latest) > 1 or (heads and self._lags[self.source(heads[0])] == 0 and len(times) > 1):
+            return False
+        else:
+            others = [name for name in names if self._may_vary(name) and self.source(name) not in latest]
+            leaves = [n for n in others if n.op == "symbol" or not any(map(self._may_vary, names_in(n.parts[1:])))]
+            late = [name for name in leaves if name.symbol.stem not in CONSTANTS or self._is_sequence(name)]
+            late = [] if any(map(_means, sides)) else late or leaves or others
+        before = dict(self._lags), self._starts_random
+        for name in (name for name in late if self.source(name) not in latest):
+            step, lag = self._step(name), self._lags.get(self.source(name), 0)
+            self._lags[self.source(name)] = max(ceil(last - step[1]), lag) if step and lag is not None else None
+            self._starts_random |= bool(step and not step[0])
+            if not step and name not in heads:
+                self.guessed.add(self.source(name))
+        return before != (self._lags, self._starts_random)
+
+    def _take_iterates(self, equations: Sequence[Sides]) -> None:
+        """An iterate that is declared random is known at its own step all the same, if other noise updates it."""
+        for head, value in equations:
+            others = {self.source(name) for name in _outside(value)}
+            source = self.source(head) if head.op == "symbol" else None
+            if source and self._lags.get(source) == 1 and source in others and (others - {source}) & self.declared:
+                self._lags[source], self._starts_random = 0, True
+
+    def _is_beside_an_iterate(self, sides: Sides) -> bool:
+        bare = (name for side in sides for name in _outside(side) if any(map(_means, sides)))
+        return any(self.source(name) in self._lags and (self._step(name) or [""])[0] for name in bare)
+
+    def infer(self, links: Sequence[Sides], hypotheses: Sequence[Sides], equations: Sequence[Sides]) -> None:
+        """Infer from the links and the hypotheses, of which some are `equations`."""
+        relations = [*hypotheses, *links]
+        formulas = [side for sides in relations for side in sides]
+        self._declare(names_in(formulas))
+        means = [mean for formula in formulas for mean in _means(formula)]
+        if not (means or self.declared):
+            return
+        self._take_iterates(equations)
+        is_conditioned = any(any(mean.items) for mean in means)
+        if self._guesses or is_conditioned or any(self._lags.values()):
+            self._guess(formulas, hypotheses)
+            self._find_noise(hypotheses if self.declared else relations, hypotheses)
+        for _ in range(_ROUNDS):
+            moved = [self._follow(sides, is_equation=sides in equations) for sides in hypotheses]
+            if not any(moved):
+                break
+        else:
+            self._lags = dict.fromkeys(self._lags)
+        self.conditions_tacitly = not is_conditioned and any(map(self._is_beside_an_iterate, relations))
+        self.assumes_tacitly = not is_conditioned and any(map(self._is_beside_an_iterate, hypotheses))
+
+    def is_guessed(self, symbol: Symbol, arguments: int) -> bool:
+        return self._source(symbol, arguments) in self.guessed
+
+    def timing(self, symbol: Symbol, arguments: int) -> str:
+        """Return what a random name's kind has after its shape, and nothing for a fixed one."""
+        if (source := self._source(symbol, arguments)) not in self._lags:
+            return ""
+        slots, lag = self._usage.counters.slots(symbol), self._lags[source]
+        if lag is None or len(slots) != 1:
+            return "@never" if lag is None or not slots else f"@{len(slots) - 1}{lag:+}!"
+        return f"@0{lag:+}{'!' if self._starts_random else ''}"
+
+    def is_all_noise(self, names: Sequence[Syntax]) -> bool:
+        """Say whether the names are all that is declared random, but for functions."""
+        return bool(self.declared) and {s for s in self.declared if not s[1] and s in self._lags} == set(
+            map(self.source, names)
+        )

@@ -1,0 +1,158 @@
+"""Finds which letters count steps, and so which scripts are indices of a sequence rather than parts of a name."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from ratecert.verify.audit.readers.latex.items import Item, Items
+from ratecert.verify.audit.readers.latex.symbols import Script, Symbol, is_letter, scripts_of
+from ratecert.verify.audit.readers.latex.syntax import Syntax, parse
+from ratecert.verify.audit.readers.latex.tokens import Fault
+
+# These letters count steps when they are indices. Any other does only if it is seen to, as in s + 1.
+COUNTERS, HORIZONS = frozenset("ijkntKNT"), frozenset("KNTn")
+Place = tuple[str, str, int]
+_BELOW = {"<": 1, r"\le": 0}
+
+
+class Span(NamedTuple):
+    """A span is the range of a sum or an extreme. Its ends may be missing, and strict ones lie one step `inside`."""
+
+    letter: str
+    low: Items = ()
+    high: Items = ()
+    inside: tuple[int, int] = (0, 0)
+
+
+def span_of(lower: Items, upper: Items) -> Span | None:
+    """Read `i = a` with b above it, `a <= i < b`, `i in [n]`, `i = a, ..., b` or a letter alone."""
+    signs = [item.text for item in lower if item.text in ("=", r"\in", *_BELOW)]
+    sides = [list(side) for is_sign, side in groupby(lower, lambda item: item.text in signs) if not is_sign]
+    name = sides[len(signs) // 2] if len(sides) == len(signs) + 1 <= 3 else []
+    if len(name) != 1 or not is_letter(letter := name[0].text.lstrip("\\")):
+        return None
+    if not signs or (signs == ["="] and upper):
+        return Span(letter, sides[1], upper) if signs else None if upper else Span(letter)
+    if upper:
+        return None
+    if len(signs) == 2:
+        return Span(letter, sides[0], sides[2], (_BELOW[signs[0]], _BELOW[signs[1]])) if {*signs} <= {*_BELOW} else None
+    listed, first = sides[1], sides[1][0]
+    if signs == [r"\in"] and (first.text, listed[-1].text) == ("[", "]") and all(i.text != "," for i in listed):
+        return Span(letter, [Item("1", first.token)], listed[1:-1])
+    if signs == [r"\in"] and (first.text, listed[-1].text) != (r"\{", r"\}"):
+        return None
+    ends = listed_ends(listed[1:-1] if signs == [r"\in"] else listed) if signs[0] not in _BELOW else None
+    return Span(letter, *ends) if ends else None
+
+
+def span_at(syntax: Syntax) -> Span | None:
+    """Return the range of a sum or an extreme if it is of whole numbers, which `0 <= x <= 1` below a max is not."""
+    span = span_of(syntax.items[0], syntax.items[-1] if syntax.op == "series" else ())
+    if (
+        not span
+        or syntax.op == "series"
+        or span.letter in "ijkn"
+        or _BELOW.keys().isdisjoint(i.text for i in syntax.items[0])
+    ):
+        return span
+    names = (node for node in syntax.parts[0].walk() if node.op == "symbol")
+    is_index = any(span.letter in script.letters for name in names for _, script in with_upper(name).scripts)
+    has_horizon = not HORIZONS.isdisjoint(Script.of(span.high).letters)
+    is_unit = Script.of(span.high).label == "1"
+    return span if is_index and (has_horizon or (span.letter in "lmrst" and not is_unit)) else None
+
+
+def listed_ends(items: Items) -> tuple[Items, Items] | None:
+    """Return the ends of a list such as `0, 1, ..., K`, if it rises in steps of one. The last end may be missing."""
+    parts = scripts_of(items)
+    dots = [
+        n for n, part in enumerate(parts) if part.items and all("dots" in i.text or i.text == "." for i in part.items)
+    ]
+    if len(dots) != 1 or not 0 < dots[0] >= len(parts) - 2:
+        return None
+    steps = [part.step for part in parts[: dots[0]]]
+    if len(steps) > 1 and not all(s and steps[0] and s == (steps[0][0], steps[0][1] + n) for n, s in enumerate(steps)):
+        return None
+    return parts[0].items, parts[-1].items if dots[0] < len(parts) - 1 else ()
+
+
+def with_upper(name: Syntax) -> Symbol:
+    """Return the symbol with its superscript taken as an index."""
+    return replace(name.symbol, upper=scripts_of(name.items[0])) if name.items else name.symbol
+
+
+@lru_cache(maxsize=4096)
+def _parsed(label: str, items: tuple[Item, ...]) -> Syntax | None:
+    with suppress(Fault, IndexError):
+        return parse(items, items[0].token)[0]
+    return None
+
+
+def expression(script: Script) -> Syntax | None:
+    """Return the script as a quantity, unless it is a word or no formula."""
+    return None if script.is_word else _parsed(script.label, tuple(script.items))
+
+
+def _names(syntax: Syntax | None) -> list[Symbol]:
+    return [node.symbol for node in syntax.walk() if node.op == "symbol"] if syntax else []
+
+
+class Counters:
+    """`letters` count steps. `whole` holds the other names that stand in an index or a limit, such as n_k."""
+
+    def __init__(self) -> None:
+        self.letters, self.whole, self._places = set[str](), set[str](), set[Place]()
+        # These numbers are met as indices, or as the first index of a sum.
+        self.numbers = set[int]()
+
+    def _counts(self, script: Script) -> bool:
+        return not script.letters.isdisjoint(self.letters) and expression(script) is not None
+
+    def is_slot(self, place: Place, script: Script) -> bool:
+        return self._counts(script) or (place in self._places and script.step is not None and not script.step[0])
+
+    def pattern(self, symbol: Symbol) -> str:
+        return symbol.spelt(self.is_slot)
+
+    def slots(self, symbol: Symbol) -> list[Script]:
+        return [script for place, script in symbol.scripts if self.is_slot(place, script)]
+
+    def family(self, symbol: Symbol) -> str:
+        """Return a name that is the same for every value of an index, and for any superscript."""
+        return self.pattern(replace(symbol, upper=()))
+
+    def within(self, symbols: Iterable[Symbol]) -> Iterator[Symbol]:
+        """Yield the symbols, each with those that its scripts hold."""
+        for symbol in symbols:
+            yield symbol
+            yield from self.within(name for _, script in symbol.scripts for name in _names(expression(script)))
+
+    def _take(self, names: Iterable[Symbol], nested: list[Symbol]) -> None:
+        for name in names:
+            self.letters.add(name.name) if is_letter(name.name) else nested.append(name)
+
+    def note(self, symbols: Iterable[Symbol], spans: Iterable[Span], quantified: Iterable[str]) -> None:
+        """Note the indices of these symbols. A `quantified` letter counts steps if it is one of them."""
+        symbols, nested, open_ = list(self.within(symbols)), list[Symbol](), {*quantified, *COUNTERS}
+        for span in spans:
+            self.letters.add(span.letter)
+            for end in (Script.of(items) for items in (span.low, span.high) if items):
+                self._take(_names(_parsed(end.label, tuple(end.items))), nested)
+            self.numbers |= {0} if Script.of(span.low).label == "0" else set()
+        scripts = [pair for symbol in [*symbols, *self.within(nested)] for pair in symbol.scripts]
+        for _, script in scripts:
+            is_lone = script.step is not None and not script.step[1]
+            if script.step and script.step[0] and (script.step[0] in open_ or not is_lone):
+                self.letters.add(script.step[0])
+            elif not is_lone and not open_.isdisjoint(name.stem for name in _names(expression(script))):
+                self.letters |= script.letters & open_
+        for place, script in (pair for pair in scripts if self._counts(pair[1])):
+            self._places.add(place)
+            self._take(_names(expression(script)), nested)
+        self.whole |= set(map(self.family, nested))
+        steps = (script.step for place, script in scripts if place in self._places)
+        self.numbers |= {int(step[1]) for step in steps if step and not step[0]}

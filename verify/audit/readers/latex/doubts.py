@@ -1,0 +1,180 @@
+"""Says when a counterexample would refute only our reading of a link, since the author may have meant another."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ratecert.certificates.core import sorts
+from ratecert.certificates.core.canonical import expanded
+from ratecert.certificates.core.terms import Term, free_uses
+from ratecert.verify.audit.readers.latex.chance import ITERATES
+from ratecert.verify.audit.readers.latex.counters import COUNTERS
+from ratecert.verify.audit.readers.latex.facts import Facts
+from ratecert.verify.audit.readers.latex.meaning import Meaning
+from ratecert.verify.audit.readers.latex.names import Names
+from ratecert.verify.audit.readers.latex.symbols import is_letter
+
+_OF_MATRICES = "symmetric|definite|frobenius|orthogonal|orthonormal|diagonal|commut\\w+|stochastic matri\\w+|projection"
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"_\{[^}]*#[^}]*\}|_of\d", "", name)
+
+
+def _look_alikes(claim: Term, hypotheses: Sequence[Term], names: Names) -> Iterator[str]:
+    """Yield a doubt for each two spellings that may mean one thing, such as x_s and x_k."""
+    seen = dict[str, str]()
+    for name in sorted(claim.symbols.union(*(each.symbols for each in hypotheses))):
+        scripts = names.symbols[name].scripts if name in names.symbols else []
+        is_lettered = len(scripts) == 1 and is_letter(label := scripts[0][1].label) and label not in names.uses
+        sequence = names.symbols[name].spelt(lambda *_: True) if is_lettered else ""
+        key = sequence if sequence in names.uses else name
+        other = seen.setdefault(re.sub(r"^var|_up|_of\d", "", key).replace("_ast", "_star"), name)
+        pair = {name, other}
+        is_related = ("#" in name) == ("#" in other) and any(pair <= each.symbols for each in hypotheses)
+        if other != name and pair & claim.symbols and not is_related:
+            yield f"{other} and {name} are read as different, and may be meant as one".replace("{#}", "k")
+
+
+def _instances(claim: Term, hypotheses: Sequence[Term], meaning: Meaning) -> Iterator[str]:
+    """Yield a doubt for each name that no hypothesis has, and that may be one term or one part of another."""
+    symbols, counters = meaning.names.symbols, meaning.names.usage.counters
+    stated = [each.symbols for each in hypotheses]
+    stated += [each.body.symbols | {each.name} for each in meaning.definitions.values()]
+    for name in sorted(claim.symbols & symbols.keys()):
+        own, with_it = symbols[name], [each for each in stated if name in each]
+        scripts = [script for place, script in own.scripts if not counters.is_slot(place, script)]
+        is_term = bool(scripts) and not with_it and all(not s.is_word or s.letters <= COUNTERS for s in scripts)
+        is_part = any(script.label in ("i", "j") for script in counters.slots(own))
+        is_number = all(script.label.isdecimal() for script in scripts)
+        is_unit = own.stem == "e" and is_part
+        has_meaning = {own.marks, *(script.label for script in scripts)} & {"_plus", "_minus", "+", "-", "min", "max"}
+        if not with_it and (is_unit or (has_meaning and not meaning.names.uses[name].vector)):
+            yield f"{own.name} is read as a name of its own: state what it is"
+        for other, symbol in symbols.items():
+            if (symbol.stem, symbol.marks) != (own.stem, own.marks) or other == name:
+                continue
+            letters = frozenset[str]().union(*(script.letters for _, script in symbol.scripts))
+            is_general = bool(letters) and any(
+                other in each and (is_number or letters <= COUNTERS | each) for each in stated
+            )
+            is_whole = other in claim.symbols and len(symbol.scripts) < len(own.scripts)
+            if (is_term and is_general) or (is_part and is_whole and not any(other in each for each in with_it)):
+                yield f"{own.name} is read as having nothing to do with {symbol.name}"
+
+
+def _of_points(claim: Term, hypotheses: Sequence[Term]) -> Iterator[str]:
+    """Yield a doubt for each hypothesis at a plain letter whose function the claim has somewhere else."""
+    calls = [node for node in claim.walk() if node.op == "call"]
+    for hypothesis in hypotheses:
+        own = [node for node in free_uses(hypothesis) if node.op == "call"]
+        for call in own:
+            points = (each.name for each in call.args[len(call.subscripts) :] if each.op == "name")
+            letters = [name for name in points if is_letter(name) and name in hypothesis.symbols]
+            if letters and any(other.name == call.name and other not in own for other in calls):
+                yield f"a hypothesis is read at {letters[0]} alone: if it is meant for all, end it with \\forall"
+
+
+def _of_a_call(call: Term, claim: Term, meaning: Meaning, facts: Facts) -> Iterator[str]:
+    usage, symbol, cited = meaning.names.usage, meaning.names.symbols[call.name], {f.function for f in facts.cited}
+    function = replace(symbol, stem=symbol.stem.removeprefix("grad_"), marks=symbol.marks.rstrip("'"), along=())
+    if symbol != function and any(usage.family(function) == each.name for each in meaning.definitions.values()):
+        yield f"{function.name} is defined, but its derivative is not worked out: state it as a hypothesis"
+    is_cited = usage.family(function) in map(usage.family, cited)
+    is_first_derivative = not symbol.along and symbol.marks.count("'") <= (not call.args[-1].vector)
+    is_covered = is_cited and is_first_derivative and len(call.args) == len(call.subscripts) + 1
+    is_fixed = not sorts.declared(call.kind)[0].random
+    if call.name in claim.symbols and is_fixed and not is_covered and any(function.stem == f.stem for f in cited):
+        yield f"a standard fact holds only of the function that it names, and not of {symbol.name}"
+    word = function.stem.partition("_")[0]
+    if not (is_letter(word) or word.startswith("cal") or word == "partial" or usage.is_declared_function(function)):
+        yield f"{symbol.name} is read as an arbitrary function: state what is needed of it, and declare it"
+    if symbol == function and usage.may_be_factor(symbol):
+        yield f"{symbol.name} is read as a function before a bracket: if it is a factor, declare it a scalar"
+    if any(arg.matrix for arg in call.args):
+        yield f"nothing is known of {symbol.name} of a matrix: state what is needed of it as a hypothesis"
+
+
+def _of_optima(claim: Term, uses: Sequence[Term], facts: Facts) -> Iterator[str]:
+    cited = {fact.function.name: fact.function for fact in facts.cited}
+    has_star = any(re.search("_star|_ast", node.name) for node in free_uses(claim) if node.vector)
+    for name, function in cited.items():
+        is_called = any(_bare(each).removeprefix("grad_") == name for each in claim.symbols)
+        if has_star and is_called and not facts.of(function, "minimiser"):
+            yield f"if the starred point is a minimiser, write % ratecert: cite minimiser({name}, x^*)"
+        if facts.of(function, "lipschitz") and facts.of(function, "pl", "strongly-convex"):
+            yield f"no function on the whole space has all that is cited of {name}"
+    starred = {node.name.rpartition("_")[0] for node in uses if re.fullmatch(r"\w+_(star|ast)", node.name)}
+    for name in sorted(starred.intersection(node.name for node in uses if node.args) - cited.keys()):
+        yield f"{name}^* is the least value only of a function that a standard fact is cited of"
+
+
+def _of_chance(claim: Term, nodes: Sequence[Term], names: Names) -> Iterator[str]:
+    times = [node.args[0] for node in nodes if node.op == sorts.PAST]
+    if any(node.op in sorts.MEANS for node in claim.walk()) and not names.chance.declared:
+        yield "nothing is declared random, so all that stands under E was taken to be: write % ratecert: random G"
+    if any(node.op in sorts.MEANS for node in claim.walk()) and re.search(r"independen|i\.i\.d|\biid", names.prose):
+        yield "independence is not read: state as a hypothesis what it gives"
+    if any(expanded(time).get((), 0) < 0 for time in times):
+        yield "an iterate x_k is read as known at time k and not before, which may not be the author's count"
+    for node, timing in ((node, sorts.declared(node.kind)[1]) for node in nodes if node.random):
+        if timing and node.args[timing.slot].op == "number" and min(names.usage.counters.numbers, default=0) > 0:
+            yield "the steps may count from 1, and only a term at 0 is read as not random"
+        if timing and timing.lag and times and (name := _bare(node.name)) in ITERATES:
+            yield f"{name}_k is read as drawn in step k: for an iterate, write % ratecert: random {name}_{{k+1}}"
+
+
+def _of_a_name(node: Term, names: Names) -> Iterator[str]:
+    symbol, name = names.symbols[node.name], _bare(node.name).removesuffix("_up")
+    if names.usage.family(symbol) in names.usage.guessed and node.matrix:
+        yield f"{name} may be a scalar or a matrix: declare it, as in % ratecert: scalars {name}"
+    elif names.usage.family(symbol) in names.usage.guessed:
+        yield f"the superscript of {name} is read as an index, since {name} never stands without one"
+    if node.random and names.chance.is_guessed(symbol, len(node.args) - len(node.subscripts)):
+        yield f"{name} is not declared random, and was taken to be drawn anew: declare it, or state its update"
+    whole = names.uses.get(symbol.stem)
+    if (
+        symbol.lower
+        and node.sort.shape == sorts.SCALAR
+        and whole
+        and (whole.args or whole.sort.shape != sorts.SCALAR)
+        and not node.args[len(node.subscripts) :]
+        and not symbol.is_starred
+    ):
+        yield f"{symbol.name} is read as a number of its own, which has nothing to do with {symbol.stem}"
+    if node.matrix and any(
+        (script.is_word and script.letters <= COUNTERS) or (script.label.isdecimal() and len(script.label) == 2)
+        for script in symbol.lower
+    ):
+        yield f"{symbol.name} is read as a matrix of its own, and not as an entry"
+    if node.matrix and (said := re.search(_OF_MATRICES, names.prose)):
+        yield f"the text has the word {said[0]}, which is not read: state what it says as a hypothesis"
+    if re.fullmatch("(lambda|sigma)_(max|min|1|n|d)|kappa", node.name) and any(
+        use.matrix for use in names.uses.values()
+    ):
+        yield f"{node.name} is read as an arbitrary number"
+    if node.name in ("pi", "e") and not (node.args or node.vector or names.usage.is_declared(symbol)):
+        yield f"{node.name} is read as an arbitrary number"
+
+
+def doubts(claim: Term, hypotheses: Sequence[Term], meaning: Meaning, facts: Facts) -> Iterator[str]:
+    names, formulas = meaning.names, [claim, *hypotheses]
+    uses = list(dict.fromkeys(node for formula in formulas for node in free_uses(formula)))
+    yield from (names.doubts[node.name] for node in uses if node.name in names.doubts)
+    yield from _of_chance(claim, [node for formula in formulas for node in formula.walk()], names)
+    yield from _look_alikes(claim, hypotheses, names)
+    yield from _instances(claim, hypotheses, meaning)
+    yield from _of_points(claim, hypotheses)
+    for node in (node for node in uses if node.name in names.symbols):
+        yield from _of_a_name(node, names)
+        yield from _of_a_call(node, claim, meaning, facts) if node.args[len(node.subscripts) :] else ()
+    yield from _of_optima(claim, uses, facts)
+    yield from facts.doubts
+    for equation in (each for each in hypotheses if each.op == "=" and each.args[0].args):
+        function, value = equation.args
+        if (
+            f"grad_{function.name}" in claim.symbols
+            and function.args[-1].op == "name"
+            and function.args[-1].name in value.symbols
+        ):
+            yield f"the derivative of {function.name} is not worked out: state it as a hypothesis"

@@ -1,0 +1,82 @@
+"""Finds the files that a document takes in, within its own folder."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ratecert.certificates.core.errors import quoted
+from ratecert.verify.audit.readers.latex.tokens import Text, Token, text_of
+
+MAX_FILES, MAX_CHARACTERS = 200, 4_000_000
+PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls", r"\LoadClass": ".cls"}
+INPUTS = (r"\input", r"\include", r"\subfile", r"\subfileinclude", r"\includestandalone", r"\InputIfFileExists")
+IMPORTS = (r"\import", r"\subimport", r"\inputfrom", r"\subinputfrom", r"\includefrom", r"\subincludefrom")
+# These files come with TeX or are drawings, so they hold no proof.
+_STANDARD = re.compile(r"(?:glyphtounicode|epsf|xy|xypic|pdfcolor|amssym)(?:\.tex|\.def)?|.*\.(?:\w+_tex|pgf|tikz|bbl)")
+
+
+def position(tokens: Sequence[Token], command: str) -> int | None:
+    """Return where the document begins or ends among the tokens, as the command says."""
+    places = (index for index, token in enumerate(tokens) if token.text == command)
+    return next((index for index in places if text_of(tokens[index + 1 : index + 12]).startswith("{document}")), None)
+
+
+def body_of(tokens: list[Token]) -> list[Token]:
+    """Return the tokens of a file, without the preamble and the ending that make it a document of its own."""
+    start = position(tokens, r"\begin")
+    if start is None or not any(token.text == r"\documentclass" for token in tokens[:start]):
+        return tokens
+    cause = "this comment stands in the preamble of a subfile, which the main file skips"
+    lost = [token.lost(cause) for token in tokens[:start] if token.is_marker]
+    start = next(index for index in range(start, len(tokens)) if tokens[index].text == "}") + 1
+    return [*lost, *tokens[start : position(tokens, r"\end")]]
+
+
+class Files:
+    """The files are those taken in so far. The `supplied` ones were named by the user, and may lie anywhere."""
+
+    def __init__(self, supplied: Sequence[Text]) -> None:
+        self._supplied, self._count, self._characters = supplied, 0, 0
+        self._imported: dict[Text, Path] = {}
+        self._packages: set[Path] = set()
+
+    def _folders(self, token: Token, root: Path) -> list[Path]:
+        """Return where a name is looked for. A subfile or an imported file has its own folder searched first."""
+        own = self._imported.get(token.source)
+        return [own, root] if own else [root]
+
+    def find(self, token: Token, name: str) -> Text | str | None:
+        """Return the named file, or why it was not read, or None if nothing is lost without it."""
+        outer, ending = [token.source], PACKAGES.get(token.text)
+        while outer[-1].within:
+            outer.append(outer[-1].within)
+        if outer[-1].path is None:
+            return None if ending else f"{quoted(name)} cannot be taken in here"
+        root, endings = outer[-1].path.parent, [ending] if ending else [".tex", ""]
+        folders = [root] if token.text in (r"\import", r"\inputfrom", r"\includefrom") else self._folders(token, root)
+        try:
+            paths = [(folder / f"{name}{each}").resolve() for folder in folders for each in endings]
+            path = next((path for path in paths if path.is_relative_to(root) and path.is_file()), None)
+        except (OSError, ValueError, RuntimeError):
+            paths, path = [], None
+        if path is None:
+            if text := next((text for text in self._supplied if text.path in paths), None):
+                return self._counted(token, text)
+            if not all(path.is_relative_to(root) for path in paths):
+                return f"{quoted(name)} lies outside the document's folder, so name it with --macros"
+            return None if ending or _STANDARD.fullmatch(name) else f"{quoted(name)} was not found"
+        if ending and path in self._packages:
+            return None
+        if path in (text.path for text in outer):
+            raise token.fault(f"{quoted(name)} takes itself in, so the files go round in a loop")
+        self._packages.add(path)
+        text = Text.read(path, str(Path(outer[-1].name).parent / path.relative_to(root)), token.source)
+        moves = token.text in IMPORTS or token.text.startswith(r"\subfile")
+        self._imported[text] = path.parent if moves else folders[0]
+        return self._counted(token, text)
+
+    def _counted(self, token: Token, text: Text) -> Text:
+        self._count, self._characters = self._count + 1, self._characters + len(text.content)
+        if self._count > MAX_FILES or self._characters > MAX_CHARACTERS:
+            raise token.fault(f"the document is past the limit of {MAX_FILES} files or {MAX_CHARACTERS:,} characters")
+        return text

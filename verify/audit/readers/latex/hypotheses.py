@@ -1,0 +1,227 @@
+"""Keeps the hypotheses that are in force, and says for which steps each of them holds."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from fractions import Fraction
+from functools import lru_cache
+
+from ratecert.certificates.axioms.optimality import for_all
+from ratecert.certificates.core.canonical import constant
+from ratecert.certificates.core.sorts import BINDERS, INDEX, RELATIONS
+from ratecert.certificates.core.terms import Term, build, fresh, implication, minus, named, number
+from ratecert.verify.audit.readers.chains import Premise
+from ratecert.verify.audit.readers.latex.counters import HORIZONS
+from ratecert.verify.audit.readers.latex.names import Names
+from ratecert.verify.audit.readers.latex.ranges import (
+    counters_of,
+    first_value,
+    is_chosen,
+    is_recurrence,
+    offsets,
+    owns_its_noise,
+)
+from ratecert.verify.audit.readers.latex.symbols import is_letter
+
+
+class Reach(IntEnum):
+    """A reach says for which steps a hypothesis holds when no quantifier says so.
+
+    It is of THIS step alone; or of all if it is a RECURRENCE; or also unless a link is about the NEXT step, where it
+    may be an induction's hypothesis; or of EVERY step.
+    """
+
+    THIS, RECURRENCE, NEXT, EVERY = range(4)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A scope is what a relation is stated under: for all `variables`, if the `conditions` hold.
+
+    The author may also have meant all values of the `loose` variables, and that the `unsure` conditions are facts.
+    The `whole` variables run over whole numbers. The `trailed` conditions stand before a quantifier that may be theirs.
+    """
+
+    variables: tuple[Term, ...] = ()
+    conditions: tuple[Term, ...] = ()
+    loose: tuple[Term, ...] = ()
+    unsure: tuple[Term, ...] = ()
+    whole: tuple[Term, ...] = ()
+    trailed: tuple[Term, ...] = ()
+
+    def __add__(self, other: "Scope") -> "Scope":
+        return Scope(
+            *(tuple(dict.fromkeys(a + b)) for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    """A held hypothesis is a premise's formula under a scope. `head` is the name that it gives a value, if any."""
+
+    premise: Premise
+    scope: Scope
+    reach: Reach
+    head: Term | None = None
+    in_a_row: bool = False
+
+    @property
+    def symbols(self) -> frozenset[str]:
+        return implication(*self.scope.conditions, self.premise.formula).symbols
+
+    def limits(self, letter: Term) -> bool:
+        """Say whether this is a plain statement about the letter itself, such as k >= 1."""
+        formula = self.premise.formula
+        is_plain = formula.op in RELATIONS and self.scope == Scope() and letter.name in formula.symbols
+        return is_plain and not any(
+            letter.name in step.symbols
+            for node in formula.walk()
+            for step in (*node.subscripts, *(node.args[1:3] if len(node.args) == 4 and not node.basic else ()))
+        )
+
+
+def _is_lower_bound(condition: Term, letter: Term) -> bool:
+    if condition.op not in RELATIONS:
+        return False
+    left, right = condition.args
+    return (left == letter and condition.op[0] in ">=") or (right == letter and condition.op[0] in "<=")
+
+
+def lower_bounds(conditions: Iterable[Term], letter: Term) -> list[Fraction]:
+    """List the numbers that the conditions say the letter is at least."""
+    sides = (side for condition in conditions if _is_lower_bound(condition, letter) for side in condition.args)
+    return [value for side in sides if (value := constant(side)) is not None]
+
+
+def _subscript_letters(formula: Term) -> list[Term]:
+    steps = [step for node in formula.walk() for step in node.subscripts]
+    return [letter for letter in counters_of([formula]) if any(letter.name in step.symbols for step in steps)]
+
+
+def _looks_ahead(claims: Sequence[Term], formula: Term, letter: Term) -> bool:
+    """Say whether the claims are of a later step than the formula, which may then be an induction's hypothesis."""
+    own = min(0, max((offset for _, offset in offsets([formula], letter)), default=0))
+    return letter in counters_of(claims) and any(offset > own for _, offset in offsets(claims, letter))
+
+
+def _general_letters(held: Held, claims: Sequence[Term]) -> list[Term]:
+    """List the letters that the hypothesis surely holds for all values of, in a link with these claims."""
+    formula, found = held.premise.formula, list[Term]()
+    names_one_value = formula.op == "=" and formula.args[0].op == "name"
+    for letter in _subscript_letters(formula) if held.reach else ():
+        is_last = letter.name in HORIZONS
+        recurs = is_recurrence(formula, letter) and (letter.name == "n" or not is_last)
+        stands = held.reach >= (Reach.EVERY if _looks_ahead(claims, formula, letter) else Reach.NEXT)
+        stands &= not (is_last or names_one_value or is_chosen(formula, letter))
+        found += [letter] if (recurs or stands) and owns_its_noise(formula, letter) else []
+    return found
+
+
+def _possible_letters(held: Held, claim: Term) -> list[Term]:
+    """List the letters that it may be meant for all values of. One that the claim lacks can hardly mean one step."""
+    summed = {name for node in claim.walk() if node.op in BINDERS for name in node.symbols}
+    formula, found = held.premise.formula, list[Term]()
+    names_one_value = formula.op == "=" and formula.args[0].op == "name"
+    for letter in _subscript_letters(formula):
+        is_summed = not summed.isdisjoint(name for name, _ in offsets([formula], letter))
+        stands = (held.reach >= Reach.NEXT or is_summed or letter.name not in claim.symbols) and not names_one_value
+        stands &= letter.name == "n" or letter.name not in HORIZONS
+        found += [letter] if (stands or is_recurrence(formula, letter)) and owns_its_noise(formula, letter) else []
+    return found
+
+
+def _scoped(names: Names, formula: Term, scope: Scope, more: Sequence[Term], conditions: Sequence[Term]) -> Term:
+    """Quantify a formula over its scope's variables and `more`, with the whole ones as indices."""
+    taken = implication(*conditions, formula).symbols
+    whole = {each.name: fresh(named(each.name, INDEX), taken) for each in scope.whole}
+    variables = [each.replaced(whole) for each in (*scope.variables, *more)]
+    return _closed(names, formula.replaced(whole), variables, [each.replaced(whole) for each in conditions])
+
+
+def _closed(names: Names, formula: Term, variables: Iterable[Term], conditions: Sequence[Term]) -> Term:
+    """Quantify a formula. A counter with no stated start runs from its first value."""
+    used = implication(*conditions, formula).symbols
+    variables = [each for each in dict.fromkeys(variables) if each.name in used]
+    unbounded = (k for k in variables if k.kind == INDEX and not any(_is_lower_bound(c, k) for c in conditions))
+    starts = [build(">=", k, number(first_value(names, [formula], k))) for k in unbounded]
+    counters, others = [k for k in variables if k.kind == INDEX], [x for x in variables if x.kind != INDEX]
+    inner = [c for c in conditions if any(x.name in c.symbols for x in others)]
+    body = for_all(others, implication(*inner, formula))
+    return for_all(counters, implication(*starts, *(c for c in conditions if c not in inner), body))
+
+
+def _is_same_value(old: Held, other: Term) -> bool:
+    """Say whether a head sets the same terms of a sequence, as x_k and x_{t+1} do, and x_0 and x_k do not."""
+    formula = old.premise.formula
+    one = old.head or (formula.args[0] if formula.op == "=" else formula)
+    points = [each.args[len(each.subscripts) :] for each in (one, other)]
+    is_general = any(all(point.op == "name" and is_letter(point.name) for point in each) for each in points)
+    if one.name != other.name or not (is_general or points[0] == points[1]):
+        return False
+    for steps in zip(one.subscripts, other.subscripts, strict=True):
+        letters = [counters_of([step]) for step in steps]
+        gaps = [constant(minus(step, own[0])) if own else None for step, own in zip(steps, letters, strict=True)]
+        is_whole_run = (
+            old.reach and gaps[0] is not None and gaps[1] is not None and (gaps[0] - gaps[1]).denominator == 1
+        )
+        if not is_whole_run and constant(minus(*steps)) != 0:
+            return False
+    return True
+
+
+@dataclass
+class Force:
+    """The `held` hypotheses are in force, and the `meant` ones may be. `lost` says what else may have been meant."""
+
+    held: list[Held] = field(default_factory=list)
+    lost: list[str] = field(default_factory=list)
+    meant: list[Held] = field(default_factory=list)
+
+    def give_value(self, head: Term, new: Sequence[Held]) -> bool:
+        """Let a name's new value take the place of its last, and end all that rested on that. Say if it had one.
+
+        What is defined from a sequence stays, since it holds whatever the sequence is.
+        """
+        replaced = [old for old in self.held if _is_same_value(old, head)]
+        about = [old for old in self.held if replaced and head.name in old.symbols and old not in replaced]
+        ended = [
+            *(old for old in about if old.premise.name != "unbiased" and not (old.head and head.subscripts)),
+            *(old for old in replaced if old.scope.conditions or not old.head),
+        ]
+        if ended:
+            name = head.name.partition("_{#")[0]
+            self.lost.append(f"line {ended[0].premise.line} ended when {name} got a new value: state it again")
+        kept = [old for old in self.held if old not in replaced and old not in ended]
+        self.held = [*kept, *(replace(held, head=head) for held in new)]
+        return bool(replaced)
+
+
+class Reading:
+    """A reading turns held hypotheses into the premises of a link, the same ones whenever nothing has changed."""
+
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        self._premise = lru_cache(maxsize=None)(self._closed)
+
+    def _closed(self, held: Held, letters: tuple[Term, ...], limits: tuple[Term, ...]) -> Premise:
+        formula, scope = held.premise.formula, held.scope
+        closed = _scoped(self._names, formula, scope, letters, [*scope.conditions, *scope.unsure, *limits])
+        return replace(held.premise, formula=closed, sources=held.premise.sources or (held.premise,))
+
+    def stated(self, held: Held) -> Term:
+        """Return the formula as a report lists it."""
+        return self._premise(held, tuple(_general_letters(held, [])), ()).formula
+
+    def premises(self, lasting: Sequence[Held], local: Sequence[Held], claims: Sequence[Term]) -> Iterator[Premise]:
+        """A statement about a counter itself limits the hypotheses that last as long as it does."""
+        for held, around in [*((each, lasting) for each in lasting), *((each, [*lasting, *local]) for each in local)]:
+            letters = tuple(_general_letters(held, claims))
+            bound = [k for k in (*held.scope.variables, *letters) if k.kind == INDEX]
+            limits = (other.premise.formula for other in around if any(map(other.limits, bound)) and other is not held)
+            yield self._premise(held, letters, tuple(limits))
+
+    def meant(self, held: Held, claim: Term) -> list[Term]:
+        """Return the strongest that the author may have meant."""
+        formula, scope = held.premise.formula, held.scope
+        more = [*scope.loose, *_possible_letters(held, claim)]
+        return [_scoped(self._names, each, scope, more, scope.conditions) for each in (formula, *scope.unsure)]

@@ -1,0 +1,79 @@
+"""Keeps what a document has stated so far."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.terms import Term
+from ratecert.verify.audit.readers.chains import Premise, presupposed
+from ratecert.verify.audit.readers.latex import ranges
+from ratecert.verify.audit.readers.latex.conditions import (
+    Relation,
+)
+from ratecert.verify.audit.readers.latex.facts import Facts
+from ratecert.verify.audit.readers.latex.hypotheses import Force, Held, Reach, Reading, Scope
+from ratecert.verify.audit.readers.latex.meaning import Meaning
+from ratecert.verify.audit.readers.latex.names import Names
+from ratecert.verify.audit.readers.latex.statements import Statement
+from ratecert.verify.audit.readers.latex.syntax import Syntax
+from ratecert.verify.audit.readers.latex.tokens import Token
+
+_REACHES = {"assume": Reach.NEXT, "cite": Reach.EVERY, "let": Reach.EVERY, "given": Reach.RECURRENCE}
+
+
+class Ledger:
+    """The `lasting` hypotheses hold from where they stand, and the `local` ones in one display. `listed` has all."""
+
+    def __init__(self, names: Names, start: Token) -> None:
+        self.names, self.meaning, self.facts, self.reading = names, Meaning(names), Facts(), Reading(names)
+        self.lasting, self.local = Force(), Force()
+        self.listed, self.warnings = dict[Premise, Term](), list[str]()
+        self.defined, self.token = dict[Term, Premise](), start
+        # Hypotheses and definitions were stated with these names.
+        self.relied_on = set[str]()
+
+    def lose(self, fault: InputError, force: Force | None = None) -> None:
+        (force or self.lasting).lost.append(f"a hypothesis could not be read ({fault})")
+        self.warnings.append(f"{fault}; this hypothesis is left out")
+
+    def formulas(self, relation: Relation, *, is_assumed: bool) -> list[Term]:
+        return self.facts.formulas(self.meaning, relation, is_assumed=is_assumed)
+
+    def premise(self, kind: str, name: str, token: Token, formula: Term) -> Premise:
+        return Premise(kind, name, token.line, formula, self.meaning.abbreviations, token.source.name)
+
+    def entered(self, held: Held) -> Held:
+        self.listed.setdefault(held.premise, self.reading.stated(held))
+        return held
+
+    def supposed(self, statement: Statement, token: Token, formula: Term, scope: Scope | None = None) -> Held:
+        premise = self.premise("given", statement.name, token, formula)
+        return self.entered(Held(premise, scope or Scope(), Reach.THIS))
+
+    def conditions(self, relations: Sequence[Relation]) -> tuple[Term, ...]:
+        return tuple(f for r in relations if r.says_something for f in self.formulas(r, is_assumed=False))
+
+    def _has_a_name_of_one_step(self, relation: Relation) -> bool:
+        """Say whether it holds a name such as x^+ = x_k - g_k, whose k it does not show and so cannot range over."""
+        values = (self.meaning.abbreviations.get(node.symbol.name) for side in relation.sides for node in side.walk())
+        return any(ranges.counters_of(node.subscripts) for value in values if value for node in value.walk())
+
+    def hold(self, relation: Relation, statement: Statement, scope: Scope) -> list[Held]:
+        keyword, formulas = statement.keyword, self.formulas(relation, is_assumed=True)
+        self.rely_on(relation.sides if keyword in ("assume", "cite") else [])
+        if statement.name == "unbiased" and statement.names:
+            formulas = [
+                ranges.before_the_draw(self.meaning.read(self.names.usage.with_calls(statement.names[0])), formulas[0])
+            ]
+        formulas = [ranges.tacitly_conditioned(self.names, [each], are_assumed=True)[0] for each in formulas]
+        kind = "assume" if keyword in ("let", "show") else keyword
+        premises = [self.premise(kind, statement.name, relation.sign.token, each) for each in formulas]
+        reach = Reach.THIS if self._has_a_name_of_one_step(relation) else _REACHES.get(keyword, Reach.RECURRENCE)
+        found = [self.entered(Held(premise, scope, reach)) for premise in premises]
+        inverses = (replace(premises[0], formula=each, sources=(premises[0],)) for each in presupposed(formulas))
+        return [*found, *(replace(found[0], premise=premise) for premise in inverses)]
+
+    def rely_on(self, sides: Sequence[Syntax]) -> None:
+        self.relied_on |= {node.symbol.name for side in sides for node in side.walk()}

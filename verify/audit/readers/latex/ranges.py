@@ -1,0 +1,169 @@
+"""Finds from where a counter runs in a formula, and the time that an expectation with no condition is taken at."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from math import ceil
+
+from ratecert.certificates.core import sorts
+from ratecert.certificates.core.canonical import ONE, canonical, constant, expanded, is_known
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.sorts import GIVEN, INDEX, MEANS, PAST
+from ratecert.certificates.core.terms import Term, build, free_uses, minus, named, number
+from ratecert.verify.audit.readers.latex.counters import COUNTERS
+from ratecert.verify.audit.readers.latex.names import Names
+
+MAX_SKIPPED = 3
+
+
+def counters_of(terms: Iterable[Term]) -> list[Term]:
+    """List the free letters that count steps."""
+    uses = (node for term in terms for node in free_uses(term))
+    return list(
+        dict.fromkeys(
+            node for node in uses if node.op == "name" and node.kind == INDEX and len(node.name.strip("'")) == 1
+        )
+    )
+
+
+def offsets(terms: Iterable[Term], letter: Term) -> list[tuple[str, Fraction]]:
+    """List each sequence that has the letter plus a constant as a subscript, with that constant."""
+    nodes = (node for term in terms if letter.name in term.symbols for node in term.walk() if node.subscripts)
+    found = ((node.name, constant(minus(step, letter))) for node in nodes for step in node.subscripts)
+    return [(name, offset) for name, offset in found if offset is not None]
+
+
+def is_recurrence(formula: Term, letter: Term) -> bool:
+    steps = set(offsets([formula], letter))
+    return any((name, offset + 1) in steps for name, offset in steps)
+
+
+def is_chosen(formula: Term, letter: Term) -> bool:
+    """Say whether the formula may pick out one step, by comparing it with an extreme or with another letter's."""
+    own, nodes = {name for name, _ in offsets([formula], letter)}, list(formula.walk())
+    extremes = (node for node in nodes if node.op in (sorts.LEAST, sorts.GREATEST) and letter.name not in node.symbols)
+    others = (name for other in counters_of([formula]) if other != letter for name, _ in offsets([formula], other))
+    is_single = all(len(node.subscripts) == 1 for node in nodes if node.name in own)
+    return any(own & node.symbols for node in extremes) or (is_single and not own.isdisjoint(others))
+
+
+def owns_its_noise(formula: Term, letter: Term) -> bool:
+    """Say whether each random name varies with the letter, without which it cannot be that of every step."""
+    return all(
+        letter.name in node.symbols for node in formula.walk() if node.name and node.kind.endswith(("never", "random"))
+    )
+
+
+def _is_zero(term: Term) -> bool:
+    """Say whether the term is plainly zero, or has a factor that is."""
+    if term.op in ("*", "sqrt") or (term.op in ("^", sorts.POW) and (constant(term.args[1]) or 0) > 0):
+        return any(map(_is_zero, term.args if term.op == "*" else term.args[:1]))
+    return not expanded(term) or (term.op == sorts.LOG and canonical(term.args[0]) == ONE)
+
+
+def _is_undefined(term: Term) -> bool:
+    for node in (node for node in term.walk() if node.symbols <= term.symbols):
+        is_inverted = node.op in ("^", sorts.POW) and (constant(node.args[1]) or 0) < 0
+        if (node.op in ("/", sorts.LOG) or is_inverted) and _is_zero(node.args[0]):
+            return True
+        if node.op in (sorts.LEAST, sorts.GREATEST) and (constant(minus(node.args[2], node.args[1])) or 0) < 0:
+            return True
+    return False
+
+
+def first_value(names: Names, terms: Sequence[Term], letter: Term) -> int:
+    """Return the least value at which no subscript comes before the first, and nothing is plainly undefined."""
+    start = int(names.counts_from_one)
+    floor = min(start, *names.usage.counters.numbers) if names.usage.counters.numbers else start
+    value = max([start, *(ceil(floor - offset) for _, offset in offsets(terms, letter))])
+    for _ in range(MAX_SKIPPED):
+        with suppress(InputError):
+            if any(_is_undefined(term.replaced({letter.name: number(value)})) for term in terms):
+                value += 1
+    return value
+
+
+def _times(term: Term, *, averaged: bool) -> Iterator[Term]:
+    """Yield when each random term of a sequence is known. Unless `averaged`, none is under an expectation."""
+    if (timing := sorts.declared(term.kind)[1]) and term.random:
+        yield build("+", term.args[timing.slot], number(timing.lag))
+    if term.op not in sorts.BINDERS and (averaged or term.op not in MEANS):
+        yield from (time for arg in term.args for time in _times(arg, averaged=averaged))
+
+
+def _latest(times: Iterable[Term]) -> Term | None:
+    """Return the latest of the times, if they have one letter."""
+    lettered = [time for time in times if time.symbols]
+    gaps = [constant(minus(time, lettered[0])) for time in lettered]
+    if not lettered or None in gaps:
+        return None
+    latest = canonical(max(zip(gaps, lettered, strict=True), key=lambda pair: pair[0] or 0)[1])
+    return latest if latest.sort.whole and not latest.random else None
+
+
+def _noise_time(term: Term) -> Term | None:
+    """Return the time just before the noise in the term is drawn."""
+    noise = (
+        node
+        for node in term.walk()
+        if (timing := sorts.declared(node.kind)[1]) and timing.lag > 0 and node.symbols <= term.symbols
+    )
+    latest = _latest(time for node in noise for time in list(_times(node, averaged=True))[:1])
+    return latest and canonical(minus(latest, ONE))
+
+
+def _conditioned(term: Term, time: Term) -> Term:
+    if not term.args or term.op in sorts.BINDERS:
+        return term
+    term = term.rebuilt(_conditioned(arg, time) for arg in term.args)
+    past = build(PAST, time)
+    return (
+        build(GIVEN, term.args[0], past) if term.op == "E" and not is_known(canonical(term.args[0]), [past]) else term
+    )
+
+
+def tacitly_conditioned(names: Names, relations: Sequence[Term], *, are_assumed: bool) -> list[Term]:
+    """Read E as given the iterate that stands beside it, where the author writes no conditions.
+
+    In such a document, a hypothesis on the mean of one step's noise is conditional too.
+    """
+    if not names.chance.conditions_tacitly or any(relation.op not in sorts.RELATIONS for relation in relations):
+        return list(relations)
+    time = _latest(time for relation in relations for time in _times(relation, averaged=False))
+    means = [node.args[0] for relation in relations for node in relation.walk() if node.op == "E"]
+    if not time and are_assumed and names.chance.assumes_tacitly and len(times := set(map(_noise_time, means))) == 1:
+        (time,) = times
+    return [_conditioned(relation, time) if time else relation for relation in relations]
+
+
+def before_the_draw(sample: Term, relation: Term) -> Term:
+    """Make each expectation conditional on the step at which the sample is drawn, if it or its mean has one."""
+    own = _latest(_times(sample, averaged=True)) if sorts.declared(sample.kind)[1] else None
+    time = (own and canonical(minus(own, ONE))) or _noise_time(sample) or _latest(_times(relation, averaged=True))
+    return _conditioned(relation, time) if time else relation
+
+
+def nonempty(formula: Term) -> Iterator[Term]:
+    """Yield that each sum with a letter in its limits has a term."""
+    for node in formula.walk():
+        if node.op == sorts.SUM and node.symbols <= formula.symbols and minus(*node.args[1:3]).symbols:
+            yield build(">=", node.args[2], node.args[1])
+
+
+def wholeness(names: Names, formulas: Iterable[Term]) -> Iterator[Term]:
+    """Yield that each name is a whole number which is said to be one, or is a counter's letter but no index."""
+    meant = names.whole | COUNTERS - {"t"}
+    for node in dict.fromkeys(node for formula in formulas for node in free_uses(formula)):
+        if node.op == "name" and node.kind == sorts.SCALAR and node.name in meant:
+            whole = named(f"whole_{node.name}", INDEX)
+            yield from (build("=", node, whole), build(">=", whole, number(0)))
+
+
+def as_a_real(formula: Term, letter: Term) -> Term | None:
+    """Return the letter as a real variable, unless the formula uses it as an index."""
+    indices = (
+        s
+        for n in formula.walk()
+        for s in (*n.subscripts, *(n.args[1:3] if n.op in sorts.BINDERS else ()), *(n.args if n.op == PAST else ()))
+    )
+    return None if any(letter.name in index.symbols for index in indices) else named(f"{letter.name}'", sorts.SCALAR)

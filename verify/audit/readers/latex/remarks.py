@@ -1,0 +1,228 @@
+"""Reads the words beside a relation as remarks: its reasons, its conditions, and what is not understood."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from ratecert.verify.audit.readers.latex.marks import Item, Items, enclosed, has_sign, written
+from ratecert.verify.audit.readers.latex.spellings import ARROWS, GAP, OPENINGS, OPERATORS, SIGNS, UNREAD, WORDS
+from ratecert.verify.audit.readers.latex.words import (
+    AND,
+    ASSUMED,
+    CHECKED,
+    EVERY,
+    FACT,
+    INNER,
+    LOCAL,
+    LOGICAL,
+    SO,
+    SUCH,
+    THEN,
+    UNCLEAR,
+    UNKNOWN,
+    UNLABELLED,
+    kinds_of,
+    not_understood,
+    phrases,
+)
+
+PUNCTUATION = (",", ".", ";", ":", GAP, "&")
+_SYMBOLS = {r"\forall": "for all", r"\wedge": "and", r"\land": "and", r"\because": "because", r"\therefore": "so"}
+_SYMBOLS |= {r"\exists": "there exists", r"\nexists": "not", r"\neg": "not", r"\lnot": "not", r"\lor": "or"}
+_NAMES = re.compile(r"[A-Za-z]|min|max|inf|sup|exp|log|ln|[Vv]ar|[Cc]ov|[Tt]r|trace|diag|sign|sgn|prox|proj|dist")
+_NUMBER = re.compile(r"\((?:\d+(?:\.\d+)?|[iv]+|\*+|\\dagger)\)")
+
+
+@dataclass
+class Remark:
+    """A remark's `words` are those that open it or, if it is unclear, the cause. An inner one has its kind there."""
+
+    kind: str
+    items: list[Item]
+    words: str = ""
+
+
+def stripped(items: Items) -> list[Item]:
+    kept = [index for index, item in enumerate(items) if item.text not in PUNCTUATION]
+    if not kept:
+        return []
+    start = kept[0] - 1 if kept[0] > 0 and items[kept[0] - 1].text == "." else kept[0]
+    is_decimal = items[start].text == "." and items[kept[0]].text.isdecimal()
+    return list(items[start if is_decimal else kept[0] : kept[-1] + 1])
+
+
+def _is_name(items: Items, index: int) -> bool:
+    """Say whether the text is the name of a function or a quantity, and no prose."""
+    words, after = items[index].words, items[index + 1].text if index + 1 < len(items) else ""
+    if not (words.isascii() and words.isalpha()) or not {*kinds_of(words)} <= {UNKNOWN, FACT}:
+        return False
+    before = next((items[place].text for place in range(index - 1, -1, -1) if items[place].text not in PUNCTUATION), "")
+    is_apart = index > 0 and items[index - 1].text in PUNCTUATION
+    if _NAMES.fullmatch(words) and after not in ("", *PUNCTUATION):
+        return True
+    if before in (*SIGNS, *OPERATORS, r"\|", "|") or (before in OPENINGS and after not in (")", "]")):
+        return True
+    return after in ("_", "^", "(", "[", *SIGNS, *OPERATORS) or (not before and not is_apart and after == "&")
+
+
+def with_prose(items: Items) -> list[Item]:
+    """Return the items with every sign of logic spelt as words. A text that is a name has an empty argument."""
+    found, inside = list[Item](), enclosed(items)
+    for index, item in enumerate(items):
+        # Between two relations these are "or" and "and", and elsewhere a maximum and a minimum.
+        is_logic = item.text in (r"\vee", r"\wedge") and has_sign(items[:index]) and has_sign(items[index:])
+        if is_logic and index not in inside:
+            cause = "or" if item.text == r"\vee" else "and"
+            is_apart = GAP in (items[index - 1].text, items[index + 1].text)
+            found.append(Item(WORDS, item.token, words=cause if is_apart else item.text))
+        elif item.text in _SYMBOLS and item.text != r"\wedge":
+            found.append(Item(WORDS, item.token, words=_SYMBOLS[item.text]))
+        elif item.text == WORDS and not item.arguments and _is_name(items, index):
+            found.append(replace(item, arguments=[()]))
+        elif is_words(item) and found and is_words(found[-1]):
+            found[-1] = replace(found[-1], words=f"{found[-1].words} {item.words}")
+        else:
+            found.append(item)
+    return found
+
+
+def is_words(item: Item) -> bool:
+    return item.text == WORDS and not item.arguments
+
+
+def plain(items: Items) -> list[Item]:
+    """Return the items with their names as `cleaned` gave them."""
+    return [replace(item, arguments=()) if item.text == WORDS and item.arguments else item for item in items]
+
+
+def unclear(items: Items, cause: str) -> Remark:
+    return Remark(UNCLEAR, plain(stripped(items)), cause)
+
+
+def _restricted(last: Remark, phrase: str) -> bool:
+    """Say whether the phrase narrows the range of the quantifier or the condition before it."""
+    return last.kind in (EVERY, LOCAL) and phrase in ("with", "where", "such that", "s t", "satisfying")
+
+
+def _opened(found: list[Remark], item: Item) -> None:
+    """Open a remark for each keyword of the text. Once one is unclear, the rest of the text belongs to it."""
+    is_reason = found[-1].kind == CHECKED
+    for phrase, kind in phrases(item.words):
+        last = found[-1]
+        is_conclusion = kind == THEN and last.kind in (LOCAL, EVERY, UNCLEAR)
+        if _restricted(last, phrase):
+            found.append(Remark(LOCAL, [], phrase))
+        elif kind in (CHECKED, ASSUMED, LOCAL, EVERY):
+            found.append(Remark(kind, [], phrase))
+            is_reason = kind == CHECKED
+        elif kind == AND and not (last.words == "and" and not last.items):
+            found.append(Remark(last.kind if last.items or last.kind == CHECKED else UNLABELLED, [], last.words))
+        elif kind in (LOGICAL, SUCH) or (phrase, last.words) == ("on", "from") or is_conclusion:
+            found.append(Remark(UNCLEAR, [], not_understood(item.words)))
+            return
+        elif kind in (SO, THEN) and (last.items or last.kind == UNLABELLED):
+            found.append(Remark(UNLABELLED, [], phrase))
+        elif kind in (UNKNOWN, FACT) and not is_reason and (kind == UNKNOWN or last.kind in (LOCAL, EVERY, ASSUMED)):
+            if kind == FACT and last.items and item.words[0] in "([":
+                found.append(Remark(UNLABELLED, [], FACT))
+                continue
+            found.append(Remark(UNCLEAR, [], not_understood(item.words)))
+            return
+        elif last.items or last.kind == UNLABELLED:
+            # The mathematics on each side of the name of a fact is what that speaks of.
+            last.words = last.words or FACT
+            found.append(Remark(last.kind, [], last.words if is_reason else FACT))
+
+
+def _is_spoken_of(remark: Remark, items: Items) -> bool:
+    """Say whether mathematics without a relation is only what a reason speaks of, as f in "since f is convex"."""
+    if remark.kind == CHECKED:
+        return remark.words != "as" and items[0].text != "-"
+    return remark.words == FACT and len([item for item in items if item.text not in "_^()"]) <= 2
+
+
+def _settled(remark: Remark) -> Iterator[Remark]:
+    """Yield the remark if it says anything, or an unclear one in its place if it is not understood."""
+    items, kind = plain(stripped(remark.items)), remark.kind
+    texts = {item.text for item in items}
+    if kind == UNCLEAR:
+        yield Remark(kind, items, remark.words)
+    elif cause := next((item.words for item in items if item.text == UNREAD), None):
+        yield unclear(items, cause)
+    elif not texts.isdisjoint((*ARROWS, r"\to")) or (items and items[0].text in (*SIGNS, "+", r"\cdot", "/", "^")):
+        yield unclear(items, f"the remark {written(items)} is not understood")
+    elif has_sign(items) or (kind == EVERY and items):
+        is_equation = texts & SIGNS <= {"=", ":="}
+        words = "" if kind == UNLABELLED else remark.words
+        yield Remark(ASSUMED if (kind, words) == (LOCAL, "where") and is_equation else kind, items, words)
+    elif kind in (LOCAL, EVERY, ASSUMED):
+        yield unclear(items, f'no relation follows the words "{remark.words}"')
+    elif items and not _is_spoken_of(remark, items) and not _NUMBER.fullmatch(written(items)):
+        yield unclear(items, f"the remark {written(items)} holds no relation")
+
+
+def _without_brackets(items: Items) -> Iterator[Item]:
+    """Yield the items without the brackets that enclose a remark, nor a typed number at the end."""
+    items = stripped(items)
+    last = max((index for index, item in enumerate(items) if item.text in (GAP, "&")), default=0)
+    if last and _NUMBER.fullmatch(written(items[last + 1 :])):
+        items = stripped(items[:last])
+    inside, dropped, start = enclosed(items), set[int](), 0
+    for index, item in enumerate(items):
+        if index not in inside and item.text in ("(", "["):
+            start = index
+        elif index not in inside and item.text in (")", "]") and items[start].text in ("(", "["):
+            is_whole = (start, index) == (0, len(items) - 1)
+            within = items[start:index]
+            if any(map(is_words, within)) or (is_whole and has_sign(within)):
+                dropped |= {start, index}
+    yield from (item for index, item in enumerate(items) if index not in dropped)
+
+
+def _within_reasons(remarks: list[Remark]) -> Iterator[Remark]:
+    """Settle the remarks. After the name of a fact a setting is that fact's, and after a relation any condition is."""
+    has_reason = has_relation = False
+    for remark in remarks:
+        for each in _settled(remark):
+            is_setting = each.kind == ASSUMED and each.words != "where" and has_reason
+            is_inner = is_setting or (has_relation and each.kind in (LOCAL, EVERY))
+            yield Remark(INNER, each.items, each.kind) if is_inner else each
+        has_reason |= remark.kind == CHECKED
+        has_relation |= remark.kind == CHECKED and has_sign(remark.items)
+
+
+def remarks_of(items: Items) -> list[Remark]:
+    """Return the remarks that the items make, which `with_prose` has been through. Harmless words make none."""
+    found = [Remark(UNLABELLED, [])]
+    for item in _without_brackets(items):
+        if is_words(item):
+            _opened(found, item)
+        elif found[-1].items or item.text not in PUNCTUATION or item.text == ".":
+            found[-1].items.append(item)
+    for before, remark in pairwise(found):
+        # An "and" that nothing follows only leads on to the next keyword, or the next row.
+        if not stripped(remark.items) and (remark.kind, remark.words) == (before.kind, before.words):
+            remark.kind = UNLABELLED
+    kept = [r for r, after in zip(found, [*found[1:], None], strict=True) if r.items or not _is_idle(r, after)]
+    return list(_within_reasons(kept))
+
+
+def remarks_from(row: Items, cut: int) -> list[Remark]:
+    """Return the remarks from this place in the row on. Words that touch the formula may be a term of it."""
+    found, inside = remarks_of(row[cut:]), enclosed(row)
+    if any(
+        item.text == ":" and index not in inside and has_sign(row[:index]) for index, item in enumerate(row[: cut + 1])
+    ):
+        found.append(Remark(UNCLEAR, [], 'a relation before a colon may be a condition: open it with "if" or "for"'))
+    if 0 < cut < len(row) and is_words(first := row[cut]) and row[cut - 1].text not in PUNCTUATION:
+        opening, kind = next(phrases(first.words), ("", ""))
+        is_factor = kind == FACT and first.words[0] not in "([,;" and opening not in ("a s", "almost surely")
+        if is_factor or row[cut - 1].text in (*SIGNS, *OPERATORS):
+            found.append(Remark(UNCLEAR, [], not_understood(first.words)))
+    return found
+
+
+def _is_idle(remark: Remark, after: Remark | None) -> bool:
+    """Say whether a keyword with nothing after it is explained by what follows, as in "where, for all k, ..."."""
+    return after is not None and after.kind == UNCLEAR and remark.kind != UNCLEAR
