@@ -16,7 +16,9 @@ sys.path.append(str(Path(__file__).resolve().parent.parent / "tests" / "support"
 from brute_models import THOROUGH, find_model
 from drawn_arguments import document, draw, links
 
-VERDICTS = ("proved", "refuted", "unknown")
+UNFINISHED = "too slow"
+VERDICTS = ("proved", "refuted", "unknown", UNFINISHED)
+WARM_UP = 20
 FALSE_VERDICTS = ("false proof", "false refutation")
 
 
@@ -31,23 +33,25 @@ def offence(verdict, is_true, model):
     return None if verdict in VERDICTS else "no verdict"
 
 
-def audited(path, lines):
+def audited(path, lines, timeout):
     """Return the verdict on each line, and the auditor's grounds for it."""
     try:
-        steps = ratecert.audit(path).steps
+        steps = ratecert.audit(path, timeout=timeout).steps
     except Exception as error:  # One crash must not end a long run. It is reported with its document.
         return [("error", repr(error))] * len(lines)
+    if not steps:
+        return [(UNFINISHED, "")] * len(lines)
     found = {step.line: (step.verdict, f"{step.reason or ''} {step.counterexample or ''}".strip()) for step in steps}
     return [found.get(line, ("missing", "no step is on this line")) for line in lines]
 
 
-def trial(seed, folder):
+def trial(seed, folder, timeout=None):
     argument = draw(seed)
     text, lines = document(argument, seed)
     path = Path(folder, f"{seed}.tex")
     path.write_text(text)
     findings = []
-    for link, line, (verdict, grounds) in zip(links(argument), lines, audited(path, lines), strict=True):
+    for link, line, (verdict, grounds) in zip(links(argument), lines, audited(path, lines, timeout), strict=True):
         model = find_model(link, seed)
         if verdict == "refuted" and not model:
             model = find_model(link, seed, THOROUGH)
@@ -79,7 +83,7 @@ def table(records):
         counts[record["family"]].update((link["is_broken"], link["verdict"]) for link in record["links"])
     counts["all"] = sum(counts.values(), Counter())
     columns = [(is_broken, verdict) for is_broken in (False, True) for verdict in VERDICTS]
-    rows = [f"{'':16}{'the oracle has no model':>27}{'it breaks the link':>27}"]
+    rows = [f"{'':16}{'the oracle has no model':>36}{'it breaks the link':>36}"]
     rows.append(f"{'family':16}" + "".join(f"{verdict:>9}" for _, verdict in columns))
     rows += [f"{name:16}" + "".join(f"{row[column]:9}" for column in columns) for name, row in counts.items()]
     return "\n".join(rows)
@@ -97,22 +101,31 @@ def read_journal(journal):
     return records
 
 
-def trials(seeds, processes, folder):
-    # These workers are not daemons, so the auditor may fork. Ctrl-C ends them at once.
-    pool = ProcessPoolExecutor(processes, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
+def prepare(warm_up):
+    """Let Ctrl-C end a worker at once, and import here what each of its audits would otherwise import anew."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in range(warm_up):
+            trial(seed, folder)
+
+
+def trials(seeds, processes, folder, timeout):
+    # These workers are not daemons, so the auditor may fork.
+    pool = ProcessPoolExecutor(processes, initializer=prepare, initargs=(WARM_UP if timeout else 0,))
     try:
-        yield from (future.result() for future in as_completed([pool.submit(trial, seed, folder) for seed in seeds]))
+        futures = [pool.submit(trial, seed, folder, timeout) for seed in seeds]
+        yield from (future.result() for future in as_completed(futures))
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def run(seeds, processes, journal):
+def run(seeds, processes, journal, timeout):
     """Return the records of the seeds, which are fewer if the run is interrupted."""
     with tempfile.TemporaryDirectory() as folder:
         journal = journal or Path(folder, "journal.jsonl")
         records = {seed: record for seed, record in read_journal(journal).items() if seed in seeds}
         offending = sum(bool(offences(record)) for record in records.values())
-        pending = trials([seed for seed in seeds if seed not in records], processes, folder)
+        pending = trials([seed for seed in seeds if seed not in records], processes, folder, timeout)
         try:
             with journal.open("a") as file:
                 for record in pending:
@@ -135,10 +148,13 @@ def main(arguments=None):
     parser.add_argument("--start", type=int, default=0, metavar="SEED", help="the first seed")
     parser.add_argument("--processes", type=int, default=1, metavar="N", help="the number of audits at a time")
     parser.add_argument("--journal", type=Path, metavar="FILE", help="a line for each seed, from which a run resumes")
+    parser.add_argument("--timeout", type=float, metavar="SECONDS", help="give up an audit after so long")
     options = parser.parse_args(arguments)
     if min(options.count, options.processes) < 1:
         parser.error("the count and --processes must be at least 1")
-    records = run(range(options.start, options.start + options.count), options.processes, options.journal)
+    records = run(
+        range(options.start, options.start + options.count), options.processes, options.journal, options.timeout
+    )
     for record in filter(offences, records):
         print(complaint(record))
     found = Counter(link["offence"] for record in records for link in offences(record))

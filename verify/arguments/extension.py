@@ -10,9 +10,9 @@ from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 
 from ratecert.certificates.core import sorts
-from ratecert.certificates.core.canonical import ZERO, canonical, constant, expanded, product_of
+from ratecert.certificates.core.canonical import ZERO, canonical, constant, expanded, is_known, product_of
 from ratecert.certificates.core.sorts import INDEX, MEANS
-from ratecert.certificates.core.terms import Term, minus
+from ratecert.certificates.core.terms import Term, build, minus, number
 from ratecert.certificates.text.notation import plain
 from ratecert.verify.arguments.shapes import gap, is_counting, unfolded
 
@@ -45,6 +45,17 @@ def _stays_defined(formula: Term, letter: Term) -> bool:
     return True
 
 
+def _can_equal(latest: Term, others: Sequence[Term]) -> bool:
+    """Say whether the others are known as early as a term of a sequence is, or as the mean of one."""
+    if latest.op in MEANS:
+        given = list(latest.args[1:])
+    elif timing := sorts.declared(latest.kind)[1]:
+        given = [canonical(build(sorts.PAST, build("+", latest.args[timing.slot], number(timing.lag))))]
+    else:
+        return True
+    return all(is_known(other, given) for other in others)
+
+
 def _owners(formula: Term) -> list[str]:
     """List the sequences whose latest term the hypothesis can be solved for, whatever the others are."""
     variables, _, relation = unfolded(formula)
@@ -60,7 +71,8 @@ def _owners(formula: Term) -> list[str]:
         head = factors[0].args[0] if factors[0].op in MEANS else factors[0]
         if head.subscripts == head.args and head.args and _offsets(head, variables[0]) == [(head.name, last)]:
             uses = sum(node == head for others in terms for factor in others for node in factor.walk())
-            can_follow = head.random or not relation.random
+            rest = [factor for others in terms if others != factors for factor in others]
+            can_follow = (head.random or not relation.random) and (relation.op != "=" or _can_equal(factors[0], rest))
             is_free = all(canonical(node) != head for each in unfolded(formula)[1] for node in each.walk() if node.name)
             found += [head.name] if uses == 1 and can_follow and is_free else []
     return found

@@ -29,7 +29,7 @@ from ratecert.verify.arguments.shapes import (
     written_parts,
 )
 
-MAX_REWRITTEN = 12
+MAX_REWRITTEN, MAX_OPEN_SIDES = 12, 4
 
 
 class Reach(IntEnum):
@@ -63,6 +63,8 @@ class Knowledge:
         self._prove, self._heavy = prove, heavy
         self.relations = [fact for fact in self.facts if fact.is_relation]
         self._sides: dict[Term, Line | None] = {}
+        # The facts at a condition's steps have conditions of their own, which may go back a step each time.
+        self._open_sides = 0
         # These facts bear on the goal whatever their steps are, as an induction's hypothesis does.
         self.pinned: list[Line] = []
 
@@ -97,21 +99,27 @@ class Knowledge:
 
     def side(self, condition: Term) -> Line | None:
         """Prove a condition, with the facts at its own steps. One that is being proved counts as unknown."""
-        if condition not in self._sides:
-            self._sides[condition] = None
-            found = next((fact for fact in self.facts if fact.formula == condition), None)
-            if not found and (condition.op not in sorts.RELATIONS or condition.matrix):
-                found = self._prove(condition, self)
-            elif not found:
-                found = self.leaves.side(condition, [*self.relations, *self.whole([condition])])
-                if not found and not is_counting(condition) and not condition.basic:
-                    more = [*self._at_steps([condition], Reach.STEPS), *self.laws([condition])]
-                    found = self.leaves.side(condition, [*self.relations, *more]) if more else None
-                if not found and any(part.args[len(part.subscripts) :] for part in parts([condition], "call")):
-                    more = self._at_the_points(condition, [condition], [], self.facts, Reach.POINT)
-                    found = self.leaves.side(condition, [*self.relations, *more]) if more else None
-            self._sides[condition] = found
-        return self._sides[condition]
+        if condition not in self._sides and self._open_sides < MAX_OPEN_SIDES:
+            self._sides[condition], self._open_sides = None, self._open_sides + 1
+            try:
+                self._sides[condition] = self._side(condition)
+            finally:
+                self._open_sides -= 1
+        return self._sides.get(condition)
+
+    def _side(self, condition: Term) -> Line | None:
+        if found := next((fact for fact in self.facts if fact.formula == condition), None):
+            return found
+        if condition.op not in sorts.RELATIONS or condition.matrix:
+            return self._prove(condition, self)
+        found = self.leaves.side(condition, [*self.relations, *self.whole([condition])])
+        if not found and not is_counting(condition) and not condition.basic:
+            more = [*self._at_steps([condition], Reach.STEPS), *self.laws([condition])]
+            found = self.leaves.side(condition, [*self.relations, *more]) if more else None
+        if not found and any(part.args[len(part.subscripts) :] for part in parts([condition], "call")):
+            more = self._at_the_points(condition, [condition], [], self.facts, Reach.POINT)
+            found = self.leaves.side(condition, [*self.relations, *more]) if more else None
+        return found
 
     def resolved(self, lines: Iterable[Line]) -> list[Line]:
         return [found for line in lines if (found := instances.resolved(self.derive, line, self.side))]

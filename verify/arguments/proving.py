@@ -184,13 +184,17 @@ class Prover:
     def _by_induction(self, goal: Term, known: Knowledge) -> Line | None:
         for n, since, highs in self._inductions(goal, known):
             j = known.new_name(INDEX, goal)
-            claim = implication(since.formula, *(each.formula for each in highs), goal).replaced({n.name: j})
+            since_j, *rest = (each.replaced({n.name: j}) for each in (since.formula, *(h.formula for h in highs), goal))
+            # A fact whose range ends at n is of use only on the way up to n.
+            is_last = any(fact.formula.op == ALL and n.name in fact.formula.symbols for fact in known.facts)
+            within = list(filter(None, [known.side(build("<=", n, n))] if is_last else []))
+            claim = implication(since_j, *(build("<=", j, n) for _ in within), *rest)
             rule = self._derive("induction", build(ALL, j, claim))
             base = self._nested(rule.formula.args[0], known)
             if step := base and self._nested(rule.formula.args[1].args[0], known):
                 general = self._derive.applied(rule, base, step)
                 return self._noted(
-                    self._derive.applied(self._derive("instantiate", general, n), since, *highs),
+                    self._derive.applied(self._derive("instantiate", general, n), since, *within, *highs),
                     f"by induction on {n.name}",
                 )
         return None

@@ -187,8 +187,9 @@ class Judge:
         return None
 
     @staticmethod
-    def _why_unknown(goal: Term) -> str:
-        if inverses := parts([goal], sorts.INVERSE):
+    def _why_unknown(claim: Claim) -> str:
+        goal, is_definite = claim.formula, any(p.formula.matrix and p.formula.op in "<>" for p in claim.held)
+        if (inverses := parts([goal], sorts.INVERSE)) and not is_definite:
             return f"no proof was found, and {plain(inverses[0].args[0])} may be singular: state that it is definite"
         is_long = parts([goal], sorts.SUM) or len({step.symbols for step in steps([goal])}) > 1
         how = "it did not follow term by term, by summing or by induction" if is_long else "no proof was found"
@@ -236,7 +237,7 @@ class Judge:
         elif context:
             reason = CONTRADICTORY
         return Finding(
-            claim, reason=reason or (refuter if isinstance(refuter, str) else self._why_unknown(goal))
+            claim, reason=reason or (refuter if isinstance(refuter, str) else self._why_unknown(claim))
         ).noted(claim.doubt)
 
     def finding(self, claim: Claim, lemmas: Sequence[Line]) -> Finding:

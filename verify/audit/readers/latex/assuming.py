@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ratecert.certificates.core.canonical import ZERO
+from ratecert.certificates.core.canonical import ZERO, expanded
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.terms import build, implication, named, number
 from ratecert.verify.audit.readers.latex import ranges
@@ -96,6 +96,8 @@ def _fact(ledger: Ledger, statement: Statement) -> None:
         argument = ledger.meaning.read(others[0]) if others else None
         if argument and (argument.matrix or (argument.vector and name != "minimiser")):
             raise others[0].token.fault(f"this must be a {'vector' if name == 'minimiser' else 'scalar'}")
+        if argument and name != "minimiser" and all(c < 0 for c in expanded(argument).values() or [0]):
+            raise others[0].token.fault(f"the constant of {name} is read as positive, and this one has a minus sign")
         premise = ledger.premise("cite", name, statement.token, summary(ledger.meaning, name, symbol, argument))
         ledger.facts.add(ledger.meaning, Fact(name, symbol, argument, premise))
     ledger.listed[premise] = premise.formula
@@ -123,5 +125,6 @@ def take(ledger: Ledger, statement: Statement) -> None:
 def open_display(ledger: Ledger, statement: Statement) -> None:
     """Begin a shown display, with its givens."""
     ledger.local, ledger.token = Force(), statement.token
+    ledger.lasting.end_cases()
     for given in statement.givens:
         _take(ledger, given.relations, given.remarks, replace(given, name=statement.name), Scope())

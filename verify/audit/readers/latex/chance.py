@@ -1,13 +1,14 @@
 """Finds which names are random, and when each is known. Where that is in doubt, a name is random and known late."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from math import ceil
 
 from ratecert.certificates.core.sorts import RANDOM, SCALAR
-from ratecert.verify.audit.readers.latex.counters import expression, with_upper
-from ratecert.verify.audit.readers.latex.symbols import Symbol
+from ratecert.verify.audit.readers.latex.counters import expression, span_at, with_upper
+from ratecert.verify.audit.readers.latex.symbols import Script, Symbol
 from ratecert.verify.audit.readers.latex.syntax import Syntax
 from ratecert.verify.audit.readers.latex.usage import CONSTANTS, Usage, names_in
 
@@ -48,6 +49,10 @@ class Chance:
         self._usage, self._guesses = usage, guesses
         self._lags: dict[Source, int | None] = {}
         self._starts_random = False
+        # These sequences of scalars are random only by what bounds them, or are fixed since they equal a plain mean.
+        self._bounded, self._fixed = set[Source](), set[Source]()
+        # This is the place among a sequence's indices of the one that counts time, or None if two may.
+        self._clocks: dict[Source, int | None] = {}
         # Nothing but their place under an expectation made the `guessed` names random, or known late.
         self.declared, self.guessed = set[Source](), set[Source]()
         # The author conditions no E, and sets one beside an unaveraged iterate: anywhere, or in a hypothesis.
@@ -60,8 +65,21 @@ class Chance:
         return self._source(name.symbol, len(name.parts) - 1 if name.op == "call" else 0)
 
     def _step(self, name: Syntax) -> tuple[str, Fraction] | None:
-        slots = self._usage.counters.slots(self._usage.indexed(name))
-        return slots[-1].step if slots else None
+        slots, clock = self._usage.counters.slots(self._usage.indexed(name)), self._clocks.get(self.source(name), 0)
+        return slots[clock].step if clock is not None and clock < len(slots) else None
+
+    def _find_clocks(self, formulas: Sequence[Syntax]) -> None:
+        """Of several indices, the time is the one that conditions name, or else the one that is no i or j."""
+        conditions = (items for formula in formulas for mean in _means(formula) for items in mean.items)
+        written = frozenset[str]().union(*(Script.of(items).letters for items in conditions)) - {"i", "j"}
+        places = defaultdict[Source, list[tuple[int, str]]](list)
+        for name in names_in(formulas):
+            if len(slots := self._usage.counters.slots(self._usage.indexed(name))) > 1:
+                places[self.source(name)] += [(n, letter) for n, slot in enumerate(slots) for letter in slot.letters]
+        for source, found in places.items():
+            clocks = {n for n, letter in found if letter in written} or {n for n, letter in found if letter not in "ij"}
+            self._clocks[source] = clocks.pop() if len(clocks) == 1 else None
+            self.guessed |= {source} if self._clocks[source] is None else set()
 
     def _is_sequence(self, name: Syntax) -> bool:
         return bool(self._usage.counters.slots(self._usage.indexed(name)))
@@ -69,6 +87,7 @@ class Chance:
     def _may_vary(self, name: Syntax) -> bool:
         cited = self.source(name) in {self._source(f, 1) for f in self._usage.cited} or "partial_" in name.symbol.stem
         is_fixed = (cited or (name.symbol.is_starred and name.op == "symbol")) and not self._is_sequence(name)
+        is_fixed |= self.source(name) in self._fixed
         return not (is_fixed or name.symbol.name in self._usage.counters.letters)
 
     def _indices(self, names: Sequence[Syntax]) -> list[Syntax]:
@@ -82,7 +101,8 @@ class Chance:
     def _declare(self, names: Sequence[Syntax]) -> None:
         for name, _, arguments in (each for each in self._usage.declarations if each[1] == RANDOM):
             slots, own = self._usage.counters.slots(with_upper(name)), self._usage.family(name.symbol)
-            letter, offset = (slots[-1].step if slots else None) or ("", 0)
+            clock = self._clocks.get(self._source(name.symbol, 0)) or 0
+            letter, offset = (slots[clock].step if clock < len(slots) else None) or ("", 0)
             alike = [n for n in names if own in (n.symbol.stem, self._usage.family(n.symbol)) and self._may_vary(n)]
             sources = {self._source(name.symbol, len(arguments.parts) if arguments else 0): bool(slots)}
             sources |= {} if arguments else {self.source(other): self._is_sequence(other) for other in alike}
@@ -91,15 +111,34 @@ class Chance:
                 self._lags[source] = lag if is_sequence else None
             self.declared |= sources.keys()
 
-    def _adapted(self, formulas: Sequence[Syntax], hypotheses: Sequence[Sides]) -> set[Source]:
-        """Return the sequences that are known at their own step: iterates, and what bounds a mean."""
+    def _take_samples(self, names: Sequence[Syntax]) -> None:
+        """Make random what has a random letter as its tag, as the f of a sample xi has."""
+        drawn = {"xi", "zeta", *(family for family, _ in self.declared)}
+        for name in names:
+            if any(script.label in drawn for _, script in name.symbol.scripts):
+                self._lags[self.source(name)] = None
+                self.guessed.add(self.source(name))
+
+    def _take_means(self, equations: Sequence[Sides], adapted: Collection[Source]) -> None:
+        """A name for a plain mean is fixed, unless it is a vector of one step, beside which E may be conditional."""
+        for one, other in (pair for sides in equations for pair in (sides, sides[::-1])):
+            is_mean = _means(other) and not any(any(mean.items) for mean in _means(other)) and not any(_outside(other))
+            if is_mean and one.op == "symbol" and self.source(one) not in (*self._lags, *adapted):
+                is_of_a_step = self._usage.kind(one) != SCALAR and (self._step(one) or "i")[0] not in ("i", "j")
+                self._fixed |= set() if is_of_a_step else {self.source(one)}
+
+    def _iterates(self, formulas: Sequence[Syntax], hypotheses: Sequence[Sides]) -> set[Source]:
         found = {self.source(name) for name in names_in(formulas) if name.symbol.stem.split("_")[0] in ITERATES}
         for sides in hypotheses:
             steps = {(self.source(name), step) for name in names_in(sides) if (step := self._step(name)) and step[0]}
             found |= {source for source, (letter, offset) in steps if (source, (letter, offset + 1)) in steps}
-            bare = [name for side in sides for name in _outside(side)] if any(map(_means, sides)) else []
-            found |= {self.source(name) for name in bare if (step := self._step(name)) and step[1] <= 0}
         return found
+
+    def _adapted(self, formulas: Sequence[Syntax], hypotheses: Sequence[Sides]) -> set[Source]:
+        """Return the sequences that are known at their own step: iterates, and what bounds a mean."""
+        bare = (name for sides in hypotheses if any(map(_means, sides)) for side in sides for name in _outside(side))
+        known = {self.source(name) for name in bare if (step := self._step(name)) and step[1] <= 0}
+        return known | self._iterates(formulas, hypotheses)
 
     def _add(self, names: Iterable[Syntax], adapted: Collection[Source] = ()) -> None:
         for name in (name for name in names if self._may_vary(name) and self.source(name) not in self._lags):
@@ -126,7 +165,8 @@ class Chance:
         for term in (term for mean in means for term in _terms(mean) if not self._holds_chance(term)):
             self._add((name for name in term if self._is_sequence(name) and not is_constant(name)), adapted)
         for names in (names for mean in means if not self._holds_chance(names := list(_outside(mean)))):
-            self._add([name for name in names if name.op == "symbol" and not is_constant(name)] or names, adapted)
+            plain = [name for name in names if name.op == "symbol" and self._may_vary(name) and not is_constant(name)]
+            self._add(plain or names, adapted)
 
     def _find_noise(self, relations: Sequence[Sides], hypotheses: Sequence[Sides]) -> None:
         """Find the noise in a mean given step k that would otherwise be of what is known by then."""
@@ -137,7 +177,9 @@ class Chance:
             is_tacit = sides in hypotheses and self._is_beside_an_iterate(sides)
             for mean in (mean for side in sides for mean in _means(side) if is_tacit or any(mean.items)):
                 names = list(_outside(mean.parts[0]))
-                if any((self._time(name) or 0) > 0 for name in names):
+                bare = (self._time(name) or 0 for side in sides if is_tacit for name in _outside(side))
+                now = max([Fraction(0), *bare])
+                if any((self._time(name) or 0) > now for name in names):
                     continue
                 unsure = [name for name in names if self._may_vary(name) and self.source(name) not in stated]
                 calls = [name for name in unsure if name.op == "call"]
@@ -154,21 +196,51 @@ class Chance:
         step, lag = self._step(name), self._lags[source]
         return step[1] + lag if step and lag is not None else Fraction(1)
 
-    def _follow(self, sides: Sides, *, is_equation: bool) -> bool:
-        """Make names as late as an equation needs, lest it say that noise is known early. Say whether any was.
+    def _looks_ahead(self, head: Syntax, value: Syntax) -> bool:
+        """Say whether a value may hold noise of any later step: by a sum that runs on, or by its own next term."""
+        if not (step := self._step(head)) or not step[0]:
+            return False
+        spans = (span_at(node) for node in value.walk() if node.op in ("series", "optimum"))
+        past = {s.letter for s in spans if s and (end := Script.of(s.high).step) and end[0] == step[0] and end <= step}
+        past |= {"i", "j"} - {s.letter for node in value.walk() if node.op == "series" and (s := span_at(node))}
+        for name in (name for name in _outside(value) if self.source(name) in self._lags):
+            other = self._step(name) or ("", Fraction(0))
+            is_backward = self.source(name) == self.source(head) and other > step and head.symbol.stem not in ITERATES
+            if is_backward or other[0] not in ("", step[0], *past):
+                return True
+        return False
 
-        An inequality does so only for a sequence of scalars that it bounds, such as an adaptive step.
-        """
+    def _bounded_by_noise(self, sides: Sides, *, is_adaptive: bool) -> list[Syntax]:
+        """List the sequences of scalars that an inequality bounds, alone or as a factor, such as an adaptive step."""
+        found = [side for side in sides if side.op == "symbol"]
+        for side, other in sides, sides[::-1]:
+            is_bound = side.op == "product" and not _means(other) and not self._holds_chance(list(_outside(other)))
+            found += _outside(side) if is_adaptive else side.parts if is_bound else ()
+        return [
+            name
+            for name in found
+            if name.op == "symbol" and self._usage.kind(name) == SCALAR and self._is_sequence(name)
+            if self.source(name) not in self._lags.keys() - self._bounded
+        ]
+
+    def _follow(self, sides: Sides, *, is_equation: bool, is_adaptive: bool) -> bool:
+        """Make names as late as a hypothesis needs, lest it say that noise is known early. Say whether any was."""
         names = [name for side in sides for name in _outside(side)]
         times = [(self.source(name), time) for name in names if (time := self._time(name)) is not None]
         times += [(("", 0), Fraction(0)) for side in sides for mean in _means(side) if any(mean.items)]
         heads = [side for side in sides if side.op in ("symbol", "call") and self._may_vary(side)][:1]
+        if is_equation and heads == [sides[0]] and self._looks_ahead(*sides):
+            self.guessed.add(source := self.source(heads[0]))
+            is_new, self._lags[source] = self._lags.get(source, 0) is not None, None
+            return is_new
         if not is_equation:
-            heads = [
-                side
-                for side in sides
-                if side.op == "symbol" and self._is_sequence(side) and self.source(side) not in self._lags
-            ]
+            heads = self._bounded_by_noise(sides, is_adaptive=is_adaptive)
+            self._bounded |= set(map(self.source, heads)) if times else set()
+            self.guessed |= self._bounded
+        elif heads and heads[0] is not sides[0] and not _means(sides[0]):
+            # Such an equation may be solved for any of its names.
+            is_solved = heads[0].op == "symbol" and self.source(heads[0]) not in self._lags
+            heads = heads if is_solved else []
         if not times or not (is_equation or heads):
             return False
         last = max(time for _, time in times)
@@ -178,7 +250,9 @@ class Chance:
             return False
         if heads and self.source(heads[0]) not in latest:
             late = heads
-        elif len(latest) > 1 or (heads and self._lags[self.source(heads[0])] == 0 and len(times) > 1):
+        elif (
+            not is_equation or len(latest) > 1 or (heads and self._lags[self.source(heads[0])] == 0 and len(times) > 1)
+        ):
             return False
         else:
             others = [name for name in names if self._may_vary(name) and self.source(name) not in latest]
@@ -190,7 +264,7 @@ class Chance:
             step, lag = self._step(name), self._lags.get(self.source(name), 0)
             self._lags[self.source(name)] = max(ceil(last - step[1]), lag) if step and lag is not None else None
             self._starts_random |= bool(step and not step[0])
-            if not step and name not in heads:
+            if name not in heads:
                 self.guessed.add(self.source(name))
         return before != (self._lags, self._starts_random)
 
@@ -204,23 +278,32 @@ class Chance:
 
     def _is_beside_an_iterate(self, sides: Sides) -> bool:
         bare = (name for side in sides for name in _outside(side) if any(map(_means, sides)))
-        return any(self.source(name) in self._lags and (self._step(name) or [""])[0] for name in bare)
+        return any(
+            self.source(name) in self._lags and (self._step(name) or [""])[0] not in ("", "i", "j") for name in bare
+        )
 
-    def infer(self, links: Sequence[Sides], hypotheses: Sequence[Sides], equations: Sequence[Sides]) -> None:
-        """Infer from the links and the hypotheses, of which some are `equations`."""
+    def infer(
+        self, links: Sequence[Sides], hypotheses: Sequence[Sides], equations: Sequence[Sides], *, is_adaptive: bool
+    ) -> None:
+        """Infer from the links and the hypotheses, of which some are `equations`. A line search `is_adaptive`."""
         relations = [*hypotheses, *links]
         formulas = [side for sides in relations for side in sides]
+        self._find_clocks(formulas)
         self._declare(names_in(formulas))
         means = [mean for formula in formulas for mean in _means(formula)]
         if not (means or self.declared):
             return
+        self._take_samples(names_in(formulas))
         self._take_iterates(equations)
+        self._take_means(equations, self._iterates(formulas, hypotheses))
         is_conditioned = any(any(mean.items) for mean in means)
         if self._guesses or is_conditioned or any(self._lags.values()):
             self._guess(formulas, hypotheses)
             self._find_noise(hypotheses if self.declared else relations, hypotheses)
         for _ in range(_ROUNDS):
-            moved = [self._follow(sides, is_equation=sides in equations) for sides in hypotheses]
+            moved = [
+                self._follow(sides, is_equation=sides in equations, is_adaptive=is_adaptive) for sides in hypotheses
+            ]
             if not any(moved):
                 break
         else:
@@ -236,9 +319,9 @@ class Chance:
         if (source := self._source(symbol, arguments)) not in self._lags:
             return ""
         slots, lag = self._usage.counters.slots(symbol), self._lags[source]
-        if lag is None or len(slots) != 1:
-            return "@never" if lag is None or not slots else f"@{len(slots) - 1}{lag:+}!"
-        return f"@0{lag:+}{'!' if self._starts_random else ''}"
+        if lag is None or not slots or (clock := self._clocks.get(source, len(slots) - 1)) is None:
+            return "@never"
+        return f"@{clock}{lag:+}{'!' if self._starts_random or len(slots) > 1 else ''}"
 
     def is_all_noise(self, names: Sequence[Syntax]) -> bool:
         """Say whether the names are all that is declared random, but for functions."""

@@ -131,14 +131,16 @@ class Conditionals:
             body = primitives(token, r"\let", name, rf"\if{value}")
             self._scopes.define(f"\\{name[3:]}{value}", Macro(body), token)
 
-    def _switch(self, token: Token, match: re.Match[str], stream: Stream) -> None:
+    def _switch(self, token: Token, match: re.Match[str], stream: Stream, *, is_global: bool) -> None:
         name = (r"\toggle " if "toggle" in token.text else r"\if") + stream.word()
         if match[1] == "new" or (match[1] == "provide" and name not in self._scopes.macros):
             self._declare(name, token)
         elif match[1] != "provide":
-            self._scopes.set_flag(name, token, {"true": True, "false": False}.get(match[4] or stream.word()))
+            self._scopes.set_flag(
+                name, token, {"true": True, "false": False}.get(match[4] or stream.word()), is_global=is_global
+            )
 
-    def follows(self, token: Token, stream: Stream) -> bool:
+    def follows(self, token: Token, stream: Stream, *, is_global: bool) -> bool:
         """Act on the token if it is a conditional or sets a flag, and say whether it was."""
         text, is_negated = self.meaning(token), token.text == r"\unless"
         if is_negated and stream.peek():
@@ -146,7 +148,7 @@ class Conditionals:
         if text == r"\newif":
             self._declare(stream.word(), token)
         elif switch := _SWITCH.fullmatch(text):
-            self._switch(token, switch, stream)
+            self._switch(token, switch, stream, is_global=is_global)
         elif text in (r"\else", r"\fi"):
             stream.passed.append(token.lost(f"this {token.text} belongs to a conditional that was not recognised"))
         elif self._needs_fi(token, stream.waiting[-2:]):

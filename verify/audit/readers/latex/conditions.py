@@ -11,9 +11,10 @@ from ratecert.certificates.core.sorts import MATRIX, SCALAR, VECTOR
 from ratecert.certificates.core.terms import Term, build, minus, number
 from ratecert.verify.audit.readers.latex.counters import listed_ends
 from ratecert.verify.audit.readers.latex.items import GAP, RELATIONS, ROW, WORDS, Item, Items, written
+from ratecert.verify.audit.readers.latex.marks import has_sign
 from ratecert.verify.audit.readers.latex.meaning import Meaning
 from ratecert.verify.audit.readers.latex.names import Names
-from ratecert.verify.audit.readers.latex.operators import outside, set_name
+from ratecert.verify.audit.readers.latex.operators import PROJECTIONS, outside, set_name
 from ratecert.verify.audit.readers.latex.rows import SIGNS, stripped
 from ratecert.verify.audit.readers.latex.symbols import words_of
 from ratecert.verify.audit.readers.latex.syntax import PAIRS, Syntax, parse
@@ -24,6 +25,7 @@ from ratecert.verify.formulas.notation import related
 DEFINES, MEMBER = (":=", "=:"), r"\in"
 ORDERS = {r"\prec": "<", r"\preceq": "<=", r"\succeq": ">=", r"\succ": ">"}
 _SIGNED = {"R_+": r"\ge", "R_++": ">", "R_ge0": r"\ge", "R_>0": ">", "N_0": r"\ge", "Z_ge0": r"\ge", "N": r"\ge"}
+_ADAPTIVE = r"armijo|line[- ]?search|backtrack"
 
 
 @dataclass(frozen=True)
@@ -100,8 +102,8 @@ def is_definable(side: Syntax) -> bool:
 
 
 def _space(words: str) -> str | None:
-    """Return the shape of the members of a space such as R^d, R^{m x n} or S^n. A row vector has none."""
-    if re.fullmatch(r"S\^\w+|M_\w+\(R\)", words):
+    """Return the shape of the members of a space such as R^d, or R^{m x n}. A row vector has none."""
+    if re.fullmatch(r"M_\w+\(R\)", words):
         return MATRIX
     sizes = words[2:].split("cdot") if words.startswith("R^") and words != "R^+" and "_+" not in words else []
     if len(sizes) == 2 and "1" in sizes:
@@ -126,6 +128,11 @@ def _members(subject: Syntax, sign: Item, where: Items) -> Iterator[Relation]:
         yield from (*bound(r"\ge", [replace(sign, text="1")], is_whole=True), *bound(r"\le", where[1:-1]))
     elif words in _SIGNED and (words[0] == "R" or where[0].text == r"\mathbb"):
         yield from bound(_SIGNED[words], [replace(sign, text="0")], is_whole=words[0] != "R")
+    elif cone := re.fullmatch(r"S(?:\^\w+?(?:_(\+\+?))?|_(\+\+?)\^\w+)", words):
+        yield Relation(sign, subject, shape=MATRIX)
+        yield Relation(replace(sign, text="="), subject, Syntax("transpose", sign.token, [subject]))
+        if order := {"+": r"\succeq", "++": r"\succ"}.get(cone[1] or cone[2]):
+            yield from bound(order, [replace(sign, text="0")])
     elif shape := _space(words) if len(where) > 1 else None:
         yield Relation(sign, subject, shape=shape)
     elif words == "R" and where[0].text != r"\mathcal":
@@ -212,6 +219,14 @@ def quantified(items: Items, place: Token) -> tuple[list[Syntax], list[Relation]
     return [*subjects, *(parse(name, place)[0] for name in bare)], found
 
 
+def _constrains(relation: Relation) -> bool:
+    """Say whether the relation speaks of a feasible set, of a projection or of a maximiser."""
+    nodes = [node for side in relation.sides for node in side.walk()]
+    ranges = [node.items[0][2:] for node in nodes if node.op in ("argmin", "optimum") and has_sign(node.items[0])]
+    is_projected = any(n.op == "call" and n.symbol.stem in PROJECTIONS and n.symbol.lower for n in nodes)
+    return bool(relation.within) or is_projected or any(n.text == "argmax" for n in nodes) or any(map(set_name, ranges))
+
+
 def settled(
     names: Names,
     stated: Sequence[Relation],
@@ -232,7 +247,10 @@ def settled(
     usage.infer(formulas, [pair for relation in (*stated, *shown) for pair in relation.pairs()])
     links, hypotheses = ([(each.left, each.right) for each in part if each.right] for part in (shown, stated))
     equations = [(r.left, r.right) for r in stated if r.right and (r.is_equation or r.sign.text == MEMBER)]
-    names.chance.infer(links, hypotheses, equations)
+    usage.counters.find_reals(usage.quantities, names.whole)
+    usage.note_updates(equations)
+    names.is_constrained = any(map(_constrains, (*stated, *shown)))
+    names.chance.infer(links, hypotheses, equations, is_adaptive=bool(re.search(_ADAPTIVE, names.prose)))
     slots = (
         script
         for name in names_in(s for r in stated for s in r.sides)

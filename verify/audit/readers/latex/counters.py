@@ -1,6 +1,6 @@
 """Finds which letters count steps, and so which scripts are indices of a sequence rather than parts of a name."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -14,6 +14,8 @@ from ratecert.verify.audit.readers.latex.tokens import Fault
 
 # These letters count steps when they are indices. Any other does only if it is seen to, as in s + 1.
 COUNTERS, HORIZONS = frozenset("ijkntKNT"), frozenset("KNTn")
+# These may be whole in an index such as s*m + j, even if they stand as quantities too.
+_SIZES = frozenset([*"ijklmnpqrsBEHKMNRST", "tau", "ell"])
 Place = tuple[str, str, int]
 _BELOW = {"<": 1, r"\le": 0}
 
@@ -66,18 +68,34 @@ def span_at(syntax: Syntax) -> Span | None:
     return span if is_index and (has_horizon or (span.letter in "lmrst" and not is_unit)) else None
 
 
+def is_descending(first: Items, last: Items) -> bool:
+    """Say whether a range plainly runs down, as those from K to 0 and from K - 1 to k do."""
+    start, end = Script.of(first).step, Script.of(last).step
+    if not (start and end):
+        return False
+    return start[1] > end[1] if start[0] == end[0] else start[0] in HORIZONS and end[0] in ("", *COUNTERS - HORIZONS)
+
+
 def listed_ends(items: Items) -> tuple[Items, Items] | None:
-    """Return the ends of a list such as `0, 1, ..., K`, if it rises in steps of one. The last end may be missing."""
+    """Return the lower and the upper end of a list such as `0, 1, ..., K`, in steps of one. The last may be missing."""
     parts = scripts_of(items)
     dots = [
         n for n, part in enumerate(parts) if part.items and all("dots" in i.text or i.text == "." for i in part.items)
     ]
     if len(dots) != 1 or not 0 < dots[0] >= len(parts) - 2:
         return None
-    steps = [part.step for part in parts[: dots[0]]]
-    if len(steps) > 1 and not all(s and steps[0] and s == (steps[0][0], steps[0][1] + n) for n, s in enumerate(steps)):
+    steps, ends = [part.step for part in parts[: dots[0]]], (parts[0].items, parts[-1].items)
+    if dots[0] == len(parts) - 1:
+        ends = ends[0], ()
+    falls = bool(ends[1]) and (
+        is_descending(*ends) or bool(steps[0] and steps[0][0] and Script.of(ends[1]).label in "01")
+    )
+    way = -1 if falls else 1
+    if len(steps) > 1 and not all(
+        s and steps[0] and s == (steps[0][0], steps[0][1] + way * n) for n, s in enumerate(steps)
+    ):
         return None
-    return parts[0].items, parts[-1].items if dots[0] < len(parts) - 1 else ()
+    return (ends[1], ends[0]) if falls else ends
 
 
 def with_upper(name: Syntax) -> Symbol:
@@ -102,12 +120,30 @@ def _names(syntax: Syntax | None) -> list[Symbol]:
 
 
 class Counters:
-    """`letters` count steps. `whole` holds the other names that stand in an index or a limit, such as n_k."""
+    """`letters` stand in indices. `whole` holds the other names that stand in an index or a limit, such as n_k.
+
+    The `reals` are those letters that may be no whole numbers, as t in x_t = (1 - t) x + t y.
+    """
 
     def __init__(self) -> None:
         self.letters, self.whole, self._places = set[str](), set[str](), set[Place]()
         # These numbers are met as indices, or as the first index of a sum.
         self.numbers = set[int]()
+        # These letters are seen to be whole: in a range, as in k + 1, or in a compound index.
+        self._ranged, self._stepping, self._compound = set[str](), set[str](), set[str]()
+        self.reals = set[str]()
+
+    def find_reals(self, quantities: Collection[str], said_whole: Collection[str]) -> None:
+        """Take as real each letter that also stands as a quantity, and that nothing shows to be whole."""
+        sure = {*said_whole, *self._ranged, *COUNTERS - {"t"}, *self._compound & _SIZES}
+        sure |= {letter for letter in self._stepping if letter in _SIZES or (len(letter) == 1 and letter != "h")}
+        self.reals = {letter for letter in self.letters - sure if letter in quantities}
+
+    def _note_whole(self, script: Script, *, is_limit: bool) -> None:
+        if script.step and (is_limit or (script.step[1] and script.step[1].denominator == 1)):
+            (self._ranged if is_limit else self._stepping).add(script.step[0])
+        elif not script.step and all(item.text not in ("/", r"\frac", r"\sqrt") for item in script.items):
+            self._compound |= script.letters
 
     def _counts(self, script: Script) -> bool:
         return not script.letters.isdisjoint(self.letters) and expression(script) is not None
@@ -140,7 +176,9 @@ class Counters:
         symbols, nested, open_ = list(self.within(symbols)), list[Symbol](), {*quantified, *COUNTERS}
         for span in spans:
             self.letters.add(span.letter)
+            self._ranged.add(span.letter)
             for end in (Script.of(items) for items in (span.low, span.high) if items):
+                self._note_whole(end, is_limit=True)
                 self._take(_names(_parsed(end.label, tuple(end.items))), nested)
             self.numbers |= {0} if Script.of(span.low).label == "0" else set()
         scripts = [pair for symbol in [*symbols, *self.within(nested)] for pair in symbol.scripts]
@@ -152,6 +190,7 @@ class Counters:
                 self.letters |= script.letters & open_
         for place, script in (pair for pair in scripts if self._counts(pair[1])):
             self._places.add(place)
+            self._note_whole(script, is_limit=False)
             self._take(_names(expression(script)), nested)
         self.whole |= set(map(self.family, nested))
         steps = (script.step for place, script in scripts if place in self._places)

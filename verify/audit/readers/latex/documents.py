@@ -13,7 +13,8 @@ from ratecert.verify.audit.readers.latex.tokens import LOST, STATEMENTS, Text, T
 MAX_UNCLOSED = 1_000_000
 CLOSINGS = {"$$": "$$", "$": "$", r"\[": r"\]", r"\(": r"\)", r"\begin{math}": r"\end{math}", r"\ensuremath": "}"}
 _INLINE = ("$", r"\(", r"\begin{math}", r"\ensuremath")
-_FROM_HERE_ON, _ASIDES = ("assume", "let", "cite", "forget"), (r"\footnote", r"\todo", r"\marginpar")
+_FROM_HERE_ON = ("assume", "let", "cite", "forget")
+_ASIDES = (r"\footnote", r"\todo", r"\marginpar", r"\deleted", r"\DIFdel", r"\sout", r"\st")
 _COMMENT = re.compile(r"%+\s*ratecert\s*:\s*([A-Za-z]*)", re.IGNORECASE)
 _STRAY = re.compile(rf"ratecert\s*:\s*{STATEMENTS}\b")
 # TeX allows these only in mathematics, or they are the usual names of macros that open a display.
@@ -82,6 +83,8 @@ class _Finder:
         # These are the end of the last display, and how many stand in the open group, or -1 without a group.
         self._last_end: Token | None = None
         self._group_size = -1
+        # A comment waits for its display, so any sign outside this many square brackets may be a part of that.
+        self._is_awaited, self._options = False, 0
 
     @property
     def _is_aside(self) -> bool:
@@ -133,17 +136,20 @@ class _Finder:
             self._tokens[end] if is_shown else None,
         )
         yield Math(token, body, is_shown and not self._is_aside, fault, self._group_size > 0)
+        self._is_awaited &= not is_shown or self._is_aside
         self._group_size += is_shown and self._group_size >= 0
         yield from (replace(note, is_within=True) for note in later)
 
     def _unread(self, token: Token, cause: str) -> Iterator[Part]:
         """Yield a display with a fault as well, so that a `show` before it is not passed on to the next one."""
+        self._is_awaited = False
         yield Unread(token, cause)
         yield Math(token, [token.doubted(cause)], is_display=True, fault=cause)
 
     def _prose(self, index: int) -> Iterator[Part]:
         text = (token := self._tokens[index]).text
         self._depth += (text in ("{", "[")) - (text in ("}", "]"))
+        self._options += (text == "[") - (text == "]")
         self._is_reported &= not (token.ends_paragraph or name_of(text))
         if text in _ASIDES or (text == "}" and not self._is_aside):
             self._aside = self._depth if text in _ASIDES else None
@@ -165,16 +171,23 @@ class _Finder:
         names = [name_of(opening.text) for opening, _ in self._open[-10:]]
         if any(re.fullmatch(DRAWINGS, name) for name in names):
             return
-        if names and not (re.fullmatch(PROSE, names[-1]) or names[-1] in self._theorems):
-            if token.text[0] == "\\" or self._depth == self._open[-1][1]:
-                self._is_reported = True
-                yield from self._unread(self._open[-1][0], f"the environment {names[-1]} is not known")
-        elif token.text[0] == "\\":
+        is_command = token.text[0] == "\\"
+        is_foreign = bool(names) and not (re.fullmatch(PROSE, names[-1]) or names[-1] in self._theorems)
+        if is_foreign and (is_command or self._depth == self._open[-1][1]):
+            self._is_reported = True
+            yield from self._unread(self._open[-1][0], f"the environment {names[-1]} is not known")
+        elif is_command or (self._is_awaited and self._options <= 0 and not self._is_aside):
             self._is_reported = True
             yield from self._unread(token, f"this {token.text} stands outside any mathematics that was recognised")
 
     def _note(self, note: Comment | Unread) -> Comment | Unread:
         self._aside, self._group_size, end = None, -1, self._last_end
+        self._is_awaited |= (
+            isinstance(note, Comment)
+            and note.keyword in ("show", *_FROM_HERE_ON[:3])
+            and not text_of(note.body).strip()
+        )
+        self._options = 0
         is_trailing = end and (end.source, end.line) == (note.token.source, note.token.line)
         if is_trailing and isinstance(note, Comment) and note.keyword == "show" and not note.body:
             return Unread(note.token, "this show stands on the line of a display: put it above the one that it is of")

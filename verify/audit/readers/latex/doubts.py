@@ -7,6 +7,7 @@ from dataclasses import replace
 from ratecert.certificates.core import sorts
 from ratecert.certificates.core.canonical import expanded
 from ratecert.certificates.core.terms import Term, free_uses
+from ratecert.verify.arguments.shapes import unfolded
 from ratecert.verify.audit.readers.latex.chance import ITERATES
 from ratecert.verify.audit.readers.latex.counters import COUNTERS
 from ratecert.verify.audit.readers.latex.facts import Facts
@@ -15,6 +16,8 @@ from ratecert.verify.audit.readers.latex.names import Names
 from ratecert.verify.audit.readers.latex.symbols import is_letter
 
 _OF_MATRICES = "symmetric|definite|frobenius|orthogonal|orthonormal|diagonal|commut\\w+|stochastic matri\\w+|projection"
+_OF_MATRICES += r"|\bp?sp?d\b|hessian|covariance|mathbb\W*s\b"
+_OF_LAWS = r"independen|i\.i\.d|\biid|uncorrelated|gaussian|bernoulli|rademacher|zero[- ]mean|\\sim\W*(?:\\math|n\b)"
 
 
 def _bare(name: str) -> str:
@@ -48,7 +51,15 @@ def _instances(claim: Term, hypotheses: Sequence[Term], meaning: Meaning) -> Ite
         is_part = any(script.label in ("i", "j") for script in counters.slots(own))
         is_number = all(script.label.isdecimal() for script in scripts)
         is_unit = own.stem == "e" and is_part
-        has_meaning = {own.marks, *(script.label for script in scripts)} & {"_plus", "_minus", "+", "-", "min", "max"}
+        has_meaning = {own.marks, *(script.label for script in scripts)} & {
+            "_plus",
+            "_minus",
+            "_dagger",
+            "+",
+            "-",
+            "min",
+            "max",
+        }
         if not with_it and (is_unit or (has_meaning and not meaning.names.uses[name].vector)):
             yield f"{own.name} is read as a name of its own: state what it is"
         for other, symbol in symbols.items():
@@ -61,6 +72,17 @@ def _instances(claim: Term, hypotheses: Sequence[Term], meaning: Meaning) -> Ite
             is_whole = other in claim.symbols and len(symbol.scripts) < len(own.scripts)
             if (is_term and is_general) or (is_part and is_whole and not any(other in each for each in with_it)):
                 yield f"{own.name} is read as having nothing to do with {symbol.name}"
+
+
+def _of_half_steps(claim: Term, hypotheses: Sequence[Term]) -> Iterator[str]:
+    """Yield a doubt if the claim has a sequence between two steps, and a bound on it is stated only at whole ones."""
+
+    def halved(formula: Term) -> set[str]:
+        return {n.name for n in formula.walk() for step in n.subscripts if expanded(step).get((), 0) % 1}
+
+    for each in (each for each in hypotheses if unfolded(each)[2].op != "=" and not halved(each)):
+        for name in sorted(halved(claim) & each.symbols):
+            yield f"a hypothesis on {_bare(name)} is read at whole steps, and may be meant between them too"
 
 
 def _of_points(claim: Term, hypotheses: Sequence[Term]) -> Iterator[str]:
@@ -89,13 +111,15 @@ def _of_a_call(call: Term, claim: Term, meaning: Meaning, facts: Facts) -> Itera
     word = function.stem.partition("_")[0]
     if not (is_letter(word) or word.startswith("cal") or word == "partial" or usage.is_declared_function(function)):
         yield f"{symbol.name} is read as an arbitrary function: state what is needed of it, and declare it"
+    if symbol.name == "E" and not usage.is_declared_function(symbol):
+        yield r"E is read as an arbitrary function: write an expectation as \mathbb E"
     if symbol == function and usage.may_be_factor(symbol):
         yield f"{symbol.name} is read as a function before a bracket: if it is a factor, declare it a scalar"
     if any(arg.matrix for arg in call.args):
         yield f"nothing is known of {symbol.name} of a matrix: state what is needed of it as a hypothesis"
 
 
-def _of_optima(claim: Term, uses: Sequence[Term], facts: Facts) -> Iterator[str]:
+def _of_optima(claim: Term, uses: Sequence[Term], facts: Facts, *, is_constrained: bool) -> Iterator[str]:
     cited = {fact.function.name: fact.function for fact in facts.cited}
     has_star = any(re.search("_star|_ast", node.name) for node in free_uses(claim) if node.vector)
     for name, function in cited.items():
@@ -105,16 +129,19 @@ def _of_optima(claim: Term, uses: Sequence[Term], facts: Facts) -> Iterator[str]
         if facts.of(function, "lipschitz") and facts.of(function, "pl", "strongly-convex"):
             yield f"no function on the whole space has all that is cited of {name}"
     starred = {node.name.rpartition("_")[0] for node in uses if re.fullmatch(r"\w+_(star|ast)", node.name)}
-    for name in sorted(starred.intersection(node.name for node in uses if node.args) - cited.keys()):
-        yield f"{name}^* is the least value only of a function that a standard fact is cited of"
+    for name in sorted(starred.intersection(node.name for node in uses if node.args)):
+        if name not in cited:
+            yield f"{name}^* is the least value only of a function that a standard fact is cited of"
+        elif is_constrained and not facts.of(cited[name], "pl", "minimiser"):
+            yield f"there are constraints, so {name}^* is not read as the least value: state what is needed of it"
 
 
 def _of_chance(claim: Term, nodes: Sequence[Term], names: Names) -> Iterator[str]:
     times = [node.args[0] for node in nodes if node.op == sorts.PAST]
     if any(node.op in sorts.MEANS for node in claim.walk()) and not names.chance.declared:
         yield "nothing is declared random, so all that stands under E was taken to be: write % ratecert: random G"
-    if any(node.op in sorts.MEANS for node in claim.walk()) and re.search(r"independen|i\.i\.d|\biid", names.prose):
-        yield "independence is not read: state as a hypothesis what it gives"
+    if any(node.op in sorts.MEANS for node in claim.walk()) and re.search(_OF_LAWS, names.prose):
+        yield "independence and distributions are not read: state as a hypothesis what they give"
     if any(expanded(time).get((), 0) < 0 for time in times):
         yield "an iterate x_k is read as known at time k and not before, which may not be the author's count"
     for node, timing in ((node, sorts.declared(node.kind)[1]) for node in nodes if node.random):
@@ -153,7 +180,13 @@ def _of_a_name(node: Term, names: Names) -> Iterator[str]:
         use.matrix for use in names.uses.values()
     ):
         yield f"{node.name} is read as an arbitrary number"
-    if node.name in ("pi", "e") and not (node.args or node.vector or names.usage.is_declared(symbol)):
+    if node.matrix and symbol.marks.endswith("'"):
+        yield rf"{symbol.name} is read as a matrix of its own: write a transpose as ^\top"
+    if not names.usage.counters.reals.isdisjoint(letter for step in node.subscripts for letter in step.symbols):
+        yield f"the index of {name} may be a real number, and no model is sought for one"
+    if (node.name in ("pi", "e", "E") or symbol.stem.startswith("bb")) and not (
+        node.args or node.vector or names.usage.is_declared(symbol)
+    ):
         yield f"{node.name} is read as an arbitrary number"
 
 
@@ -165,10 +198,11 @@ def doubts(claim: Term, hypotheses: Sequence[Term], meaning: Meaning, facts: Fac
     yield from _look_alikes(claim, hypotheses, names)
     yield from _instances(claim, hypotheses, meaning)
     yield from _of_points(claim, hypotheses)
+    yield from _of_half_steps(claim, hypotheses)
     for node in (node for node in uses if node.name in names.symbols):
         yield from _of_a_name(node, names)
         yield from _of_a_call(node, claim, meaning, facts) if node.args[len(node.subscripts) :] else ()
-    yield from _of_optima(claim, uses, facts)
+    yield from _of_optima(claim, uses, facts, is_constrained=names.is_constrained)
     yield from facts.doubts
     for equation in (each for each in hypotheses if each.op == "=" and each.args[0].args):
         function, value = equation.args

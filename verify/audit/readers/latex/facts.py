@@ -104,7 +104,8 @@ def _of_a_class(meaning: Meaning, facts: Sequence[Fact]) -> tuple[list[Premise],
     """Return the hypotheses on one function, and what more makes sampled values those of a real member."""
     known = {fact.name: fact for fact in facts}
     f = Function(meaning, facts[0].function, [fact.argument for fact in facts if fact.argument])
-    starred, found, members = f.starred(), list[tuple[Term, list[Fact]]](), list[Term]()
+    is_least = not meaning.names.is_constrained or "pl" in known or "minimiser" in known
+    starred, found, members = f.starred() if is_least else [], list[tuple[Term, list[Fact]]](), list[Term]()
     if (minimiser := known.get("minimiser")) and minimiser.argument:
         found.append((f.closed(build("=", f.gradient(minimiser.argument), ZERO)), [minimiser]))
         starred, known["least"] = [f(minimiser.argument), *starred], minimiser

@@ -9,7 +9,15 @@ from ratecert.verify.audit.readers.latex.tokens import Text, Token, text_of
 
 MAX_FILES, MAX_CHARACTERS = 200, 4_000_000
 PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls", r"\LoadClass": ".cls"}
-INPUTS = (r"\input", r"\include", r"\subfile", r"\subfileinclude", r"\includestandalone", r"\InputIfFileExists")
+INPUTS = (
+    r"\input",
+    r"\include",
+    r"\subfile",
+    r"\subfileinclude",
+    r"\includestandalone",
+    r"\InputIfFileExists",
+    r"\@input",
+)
 IMPORTS = (r"\import", r"\subimport", r"\inputfrom", r"\subinputfrom", r"\includefrom", r"\subincludefrom")
 # These files come with TeX or are drawings, so they hold no proof.
 _STANDARD = re.compile(r"(?:glyphtounicode|epsf|xy|xypic|pdfcolor|amssym)(?:\.tex|\.def)?|.*\.(?:\w+_tex|pgf|tikz|bbl)")

@@ -1,17 +1,17 @@
 """Keeps the hypotheses that are in force, and says for which steps each of them holds."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from fractions import Fraction
 from functools import lru_cache
 
 from ratecert.certificates.axioms.optimality import for_all
-from ratecert.certificates.core.canonical import constant
+from ratecert.certificates.core.canonical import body_at, constant, expanded
 from ratecert.certificates.core.sorts import BINDERS, INDEX, RELATIONS
 from ratecert.certificates.core.terms import Term, build, fresh, implication, minus, named, number
 from ratecert.verify.audit.readers.chains import Premise
-from ratecert.verify.audit.readers.latex.counters import HORIZONS
+from ratecert.verify.audit.readers.latex.counters import COUNTERS, HORIZONS
 from ratecert.verify.audit.readers.latex.names import Names
 from ratecert.verify.audit.readers.latex.ranges import (
     counters_of,
@@ -57,13 +57,17 @@ class Scope:
 
 @dataclass(frozen=True, eq=False)
 class Held:
-    """A held hypothesis is a premise's formula under a scope. `head` is the name that it gives a value, if any."""
+    """A held hypothesis is a premise's formula under a scope. `head` is the name that it gives a value, if any.
+
+    It may pin down names that have no index, and these are `picked`.
+    """
 
     premise: Premise
     scope: Scope
     reach: Reach
     head: Term | None = None
     in_a_row: bool = False
+    picked: frozenset[str] = frozenset()
 
     @property
     def symbols(self) -> frozenset[str]:
@@ -101,19 +105,36 @@ def _subscript_letters(formula: Term) -> list[Term]:
 def _looks_ahead(claims: Sequence[Term], formula: Term, letter: Term) -> bool:
     """Say whether the claims are of a later step than the formula, which may then be an induction's hypothesis."""
     own = min(0, max((offset for _, offset in offsets([formula], letter)), default=0))
-    return letter in counters_of(claims) and any(offset > own for _, offset in offsets(claims, letter))
+    ends = [body_at(n, n.args[2]) for claim in claims for n in claim.walk() if n.op in BINDERS and n.args[2:]]
+    steps = (step for claim in (*claims, *ends) for node in claim.walk() for step in node.subscripts)
+    is_multiple = any(expanded(step).get((letter,), 0) > 1 for step in steps)
+    is_later = any(offset > own for _, offset in offsets([*claims, *ends], letter))
+    return letter in counters_of(claims) and (is_later or is_multiple)
 
 
-def _general_letters(held: Held, claims: Sequence[Term]) -> list[Term]:
+def of_one_step(held: Sequence[Held]) -> dict[str, set[Term]]:
+    """Give each name that has no index, and yet is pinned down by one step's terms, with the letters of that step."""
+    found = dict[str, set[Term]]()
+    for each in [each for each in held if each.picked] * 2:
+        letters = {*_subscript_letters(each.premise.formula), *(k for n in each.symbols for k in found.get(n, ()))}
+        for name in each.picked if (letters := letters - set(each.scope.variables)) else ():
+            found.setdefault(name, set()).update(letters)
+    return found
+
+
+def _general_letters(held: Held, claims: Sequence[Term], tied: Mapping[str, set[Term]]) -> list[Term]:
     """List the letters that the hypothesis surely holds for all values of, in a link with these claims."""
     formula, found = held.premise.formula, list[Term]()
+    if any(node.op == "name" and node.vector and node.name.endswith("_plus") for node in formula.walk()):
+        return []
     names_one_value = formula.op == "=" and formula.args[0].op == "name"
     for letter in _subscript_letters(formula) if held.reach else ():
         is_last = letter.name in HORIZONS
         recurs = is_recurrence(formula, letter) and (letter.name == "n" or not is_last)
         stands = held.reach >= (Reach.EVERY if _looks_ahead(claims, formula, letter) else Reach.NEXT)
         stands &= not (is_last or names_one_value or is_chosen(formula, letter))
-        found += [letter] if (recurs or stands) and owns_its_noise(formula, letter) else []
+        is_tied = any(letter in tied.get(name, ()) for name in held.symbols)
+        found += [letter] if (recurs or stands) and owns_its_noise(formula, letter) and not is_tied else []
     return found
 
 
@@ -177,6 +198,25 @@ class Force:
     lost: list[str] = field(default_factory=list)
     meant: list[Held] = field(default_factory=list)
 
+    def end_cases(self) -> None:
+        """End what a row has set a counter to, as in a base case. It may still be meant."""
+        cases = [
+            held
+            for held in self.held
+            if held.in_a_row and held.head and held.head.kind == INDEX and held.head.name in COUNTERS - HORIZONS
+        ]
+        self.held, self.meant = [held for held in self.held if held not in cases], cases or self.meant
+
+    def end(self, gone: Sequence[Held]) -> None:
+        """End hypotheses. One on a counter has narrowed the range of others, which does not widen again."""
+
+        def narrowed(held: Held) -> Held:
+            letters = counters_of([held.premise.formula])
+            limits = tuple(other.premise.formula for other in gone if any(map(other.limits, letters)))
+            return replace(held, scope=held.scope + Scope(unsure=limits)) if limits else held
+
+        self.held = [narrowed(held) for held in self.held if held not in gone]
+
     def give_value(self, head: Term, new: Sequence[Held]) -> bool:
         """Let a name's new value take the place of its last, and end all that rested on that. Say if it had one.
 
@@ -210,12 +250,13 @@ class Reading:
 
     def stated(self, held: Held) -> Term:
         """Return the formula as a report lists it."""
-        return self._premise(held, tuple(_general_letters(held, [])), ()).formula
+        return self._premise(held, tuple(_general_letters(held, [], of_one_step([held]))), ()).formula
 
     def premises(self, lasting: Sequence[Held], local: Sequence[Held], claims: Sequence[Term]) -> Iterator[Premise]:
         """A statement about a counter itself limits the hypotheses that last as long as it does."""
+        tied = of_one_step([*lasting, *local])
         for held, around in [*((each, lasting) for each in lasting), *((each, [*lasting, *local]) for each in local)]:
-            letters = tuple(_general_letters(held, claims))
+            letters = tuple(_general_letters(held, claims, tied))
             bound = [k for k in (*held.scope.variables, *letters) if k.kind == INDEX]
             limits = (other.premise.formula for other in around if any(map(other.limits, bound)) and other is not held)
             yield self._premise(held, letters, tuple(limits))

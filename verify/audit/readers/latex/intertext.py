@@ -22,6 +22,7 @@ from ratecert.verify.audit.readers.latex.words import (
 
 # In ordinary prose these words lead from one step to the next, and restrict neither.
 _PROSE = ("implies", "imply", "equivalent", "equivalently", "after", "before", "once", "while")
+_ENDS_A_CASE = ("cases", "in general", "in any case", "always")
 
 
 def in_prose(items: Items, *, in_a_case: bool) -> tuple[list[Remark], list[Remark]]:
@@ -32,7 +33,7 @@ def in_prose(items: Items, *, in_a_case: bool) -> tuple[list[Remark], list[Remar
     """
     found, sentence_end = _remarks(items)
     if not in_a_case or any(remark.kind == LOCAL for remark in found):
-        found = [remark for remark in found if remark.words != not_understood("cases")]
+        found = [remark for remark in found if remark.words not in map(not_understood, _ENDS_A_CASE)]
     opening = items[0].words if items and items[0].text == WORDS else ""
     first, first_kind = next(phrases(opening), ("", ""))
     doubts = [remark for remark in found if remark.kind == UNCLEAR]

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from ratecert.verify.audit.readers.latex import decorations
 from ratecert.verify.audit.readers.latex.environments import name_of
 from ratecert.verify.audit.readers.latex.marks import Item, Items, has_sign, unread, written
+from ratecert.verify.audit.readers.latex.shared_bounds import with_shared_bounds
 from ratecert.verify.audit.readers.latex.spacing import spacing
 from ratecert.verify.audit.readers.latex.spellings import (
     ACCENTS,
@@ -251,7 +252,7 @@ class _Cleaner:
             self._found += items
             if lost := [token for token in self._stream.passed if token.doubt]:
                 return [*self._found, unread(lost[0], lost[0].doubt)]
-        return decorations.finished([*self._found, *self._notes])
+        return with_shared_bounds(decorations.finished([*self._found, *self._notes]))
 
 
 def cleaned(tokens: Sequence[Token], depth: int = 0) -> list[Item]:

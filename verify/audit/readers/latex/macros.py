@@ -22,7 +22,17 @@ MAX_DEPTH, MAX_EXPANDED, MAX_SCANNED = 40, 500_000, 8_000_000
 MAX_DOUBTFUL_DEPTH = 6
 # A package runs programs of its own, which need more of TeX to end. Its definitions are still taken after this.
 MAX_IN_PACKAGE = 10_000
-_HIDING = (r"\excludecomment", r"\excludeversion", r"\lstnewenvironment", r"\DefineVerbatimEnvironment")
+_HIDING = (
+    r"\excludecomment",
+    r"\excludeversion",
+    r"\lstnewenvironment",
+    r"\DefineVerbatimEnvironment",
+    r"\newtcblisting",
+    r"\DeclareTCBListing",
+    r"\NewTCBListing",
+)
+# These give the macro after them a value that is not worked out here.
+_COMPUTING = (r"\pgfmathsetmacro", r"\pgfmathtruncatemacro", r"\FPeval", r"\FPset", r"\CatchFileDef")
 _SHOWING = (r"\includecomment", r"\includeversion", r"\specialcomment")
 _VERBATIM = (r"\comment", r"\verbatim")
 
@@ -191,6 +201,13 @@ class Expander:
         elif text in (*_HIDING, *_SHOWING):
             body = primitives(token, r"\comment") if text in _HIDING else []
             self._scopes.define(f"\\{stream.word()}", Macro(body), token)
+        elif text in _COMPUTING:
+            name = stream.word()
+            self._scopes.define(name, Macro((), doubt=f"{name} is set by {text}, which is not followed"), token)
+        elif text == r"\ExecuteMetaData":
+            stream.passed.append(token.lost(f"what {text} takes in is not read"))
+        elif text == r"\AtEndDocument":
+            stream.push([part.doubted(f"{text} moves it") for part in stream.argument()])
         elif text == r"\expandafter":
             self._expand_after(stream)
         elif text == r"\csname":
@@ -218,7 +235,12 @@ class Expander:
 
     def _step(self, token: Token, stream: Stream) -> Iterator[Token]:
         text, macro = token.text, self._macro(token)
-        if (macro is None or macro.alias) and text != LOST and self._conditionals.follows(token, stream):
+        if (
+            (macro is None or macro.alias)
+            and text != LOST
+            and self._conditionals.follows(token, stream, is_global=self._is_global)
+        ):
+            self._is_global = False
             return
         if macro:
             self._expand(token, macro, stream)

@@ -26,6 +26,8 @@ _PIECE = re.compile(
     rf"|(?P<stray>(?i:ratecert)\s*:\s*{STATEMENTS}\b)",
     re.DOTALL | re.MULTILINE,
 )
+_AWAITS = re.compile(r"ratecert\s*:\s*(?:show\b[^:]*|assume|let|cite\b[^:(]*):?\s*(?:-->)?$", re.IGNORECASE)
+_FORMULA = re.compile(r"\\(?:[lg]eq?|frac|sum)|[≤≥]|=(?![\"'])|\w *[<>] +\w|<script[^>]*math")
 _BOUNDS = {"dollars": "$$", "brackets": "$$", "code": "$$", "inline": "$", "round": "$", "ticked": "$"}
 _QUOTES = re.compile(r"(?:[ \t]*(?:(?:[-*+]|\d+[.)]) +)?>)*")
 _LIST = re.compile(r" {0,3}(?:[-*+]|\d+[.)]|\[\^\w+\]:|!!!|:)\s")
@@ -68,6 +70,12 @@ def _notes(text: Text, match: re.Match[str], depth: int) -> Iterator[Token]:
             yield Token(f"%{line[0]}", text, start + line.start() - 1)
 
 
+def _foreign(place: Token) -> list[Token]:
+    return [
+        place.spelt(part).doubted("this way of writing a display is not read: use $$") for part in ("$$", "=", "$$")
+    ]
+
+
 def _tokens(text: Text, match: re.Match[str], depth: int) -> list[Token]:
     place = Token("", text, match.start())
     if match["note"] is not None:
@@ -79,8 +87,7 @@ def _tokens(text: Text, match: re.Match[str], depth: int) -> list[Token]:
         return [place.lost("this fence is never closed")] if hides else []
     language = (match["language"] or "").strip(" {}.").lower()
     if match["foreign"] or language in ("=latex", "=tex"):
-        cause = "this way of writing a display is not read: use $$"
-        return [place.spelt(part).doubted(cause) for part in ("$$", "=", "$$")]
+        return _foreign(place)
     if match["fence"] and language not in ("math", "katex", "mathjax"):
         return []
     name = next((name for name in (*_BOUNDS, "line", "environment", "unclosed") if match[name] is not None), None)
@@ -90,8 +97,19 @@ def _tokens(text: Text, match: re.Match[str], depth: int) -> list[Token]:
 
 def pieces(text: Text) -> Iterator[list[Token]]:
     """Yield the pieces one by one, so that a fault in one cannot spread to the next."""
-    indented = _indented_lines(text.content)
+    indented, is_awaited, end = _indented_lines(text.content), False, 0
     for match in _PIECE.finditer(text.content):
+        # A comment that waits for its display must not pass over one that is written in some other way.
+        if is_awaited and (
+            sign := _FORMULA.search(text.content, end, match.end() if match["tag"] == "script" else match.start())
+        ):
+            is_awaited = False
+            yield _foreign(Token("", text, sign.start()))
+        is_shown = any(match[name] for name in ("dollars", "brackets", "environment", "fence"))
+        is_awaited, end = (
+            bool(_AWAITS.search(match["note"] or match["line"] or "")) or (is_awaited and not is_shown),
+            match.end(),
+        )
         start = text.content.rfind("\n", 0, match.start()) + 1
         quotes = _QUOTES.match(text.content, start)
         tokens = _tokens(text, match, quotes[0].count(">") if quotes else 0)

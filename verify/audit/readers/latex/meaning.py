@@ -112,11 +112,16 @@ class Meaning:
             return self._unfolded(definition, [*subscripts, *arguments])
         if symbol.stem in _ORDERS and arguments:
             raise InputError("a statement of order has no constant to check")
-        is_whole = not arguments and usage.family(symbol) in usage.counters.letters | usage.counters.whole
+        counters = usage.counters
+        is_whole = not arguments and usage.family(symbol) in (counters.letters - counters.reals) | counters.whole
+        if symbol.name in self.names.complex:
+            raise InputError(f"{symbol.name} is said to be complex, and only real numbers are read")
         return self.names.node(symbol, subscripts, arguments, INDEX if is_whole and shape == SCALAR else shape)
 
     def _raised(self, base: Term, exponent: Syntax) -> Term:
         if base.matrix and is_letter_t(exponent):
+            if self.names.usage.may_raise_to_t(base.name or ("I" if UNIT in base.walk() else "")):
+                raise InputError(r"this T may be a power or a transpose: write a transpose as ^\top")
             return build(sorts.TRANSPOSE, base)
         above = self.read(exponent)
         if base.name == "e" and not base.args and not base.vector and above.symbols:
@@ -146,6 +151,15 @@ class Meaning:
             return None
         return factor.parts[0] if factor.op == "power" else replace(factor, parts=(), items=())
 
+    def _require_product(self, first: Syntax, second: Syntax) -> None:
+        """Refuse two factors that may be something else: an increment, or a vector whose prime is a transpose."""
+        usage = self.names.usage
+        if usage.may_be_increment(first, second):
+            raise first.token.fault("this Delta may be a part of a name: rename that, or declare Delta a scalar")
+        is_primed = first.symbol.marks.endswith("'") and first.op == "symbol" and usage.kind(first) == VECTOR
+        if is_primed and usage.kind(second) != SCALAR:
+            raise first.token.fault(r"this prime may be a transpose: write one as ^\top")
+
     def _product(self, syntax: Syntax) -> Term:
         """Read a product. A `row` is a transposed vector with the matrices after it, and waits for its vector."""
         factors, row, parts = list[Term](), list[Term](), syntax.parts
@@ -154,6 +168,8 @@ class Meaning:
                 raise factor.token.fault("a/bc could divide by b or by bc: put brackets in")
             if index and joint == " " and _run_together(parts[index - 1], factor):
                 raise factor.token.fault(r"two numbers stand side by side: write \cdot, or braces around an exponent")
+            if index and joint == " ":
+                self._require_product(parts[index - 1], factor)
             turned = self._untransposed(factor, is_last=index == len(parts) - 1)
             node = self.read(turned or factor)
             if turned and (row or not node.vector):

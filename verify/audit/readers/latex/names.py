@@ -27,8 +27,13 @@ class Names:
     sets: dict[str, None] = field(default_factory=dict)
     # A hypothesis gives a sequence's term at 1, and no term at 0 is mentioned.
     counts_from_one: bool = False
-    # These are said somewhere to be whole numbers.
+    # These are said somewhere to be whole numbers, or complex ones.
     whole: set[str] = field(default_factory=set)
+    complex: set[str] = field(default_factory=set)
+    # Each of these names is drawn from this distribution below an E.
+    laws: dict[str, str] = field(default_factory=dict)
+    # The document has a constraint or a maximum, so its f^* need not be the least value of f anywhere.
+    is_constrained: bool = False
     # These say what of the document was not read.
     unread: list[str] = field(default_factory=list)
     # This is the document's text in lower case, whose prose may say what no hypothesis does.

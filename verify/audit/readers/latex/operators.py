@@ -8,13 +8,13 @@ from ratecert.certificates.core.canonical import ONE, canonical, is_known
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.sorts import INDEX, SCALAR, VECTOR
 from ratecert.certificates.core.terms import Term, build, fresh, joined, named, number
-from ratecert.verify.audit.readers.latex.counters import COUNTERS, Span, expression, span_at, span_of
+from ratecert.verify.audit.readers.latex.counters import COUNTERS, Span, expression, is_descending, span_at, span_of
 from ratecert.verify.audit.readers.latex.items import Items, written
 from ratecert.verify.audit.readers.latex.names import Names
 from ratecert.verify.audit.readers.latex.symbols import Script, Symbol, digest, is_letter, scripts_of
 from ratecert.verify.audit.readers.latex.syntax import Syntax, parse
 
-_PROJECTIONS = ("Pi", "P", "calP", "proj", "Proj")
+PROJECTIONS = ("Pi", "P", "calP", "proj", "Proj")
 
 
 class Reading(Protocol):
@@ -44,6 +44,8 @@ def open_letters(term: Syntax) -> set[str]:
 
 
 def limits(meaning: Reading, span: Span) -> list[Term | None]:
+    if is_descending(span.low, span.high) and Script.of(span.low).letters != Script.of(span.high).letters:
+        raise InputError("this range may be empty, or may run downwards: put the lower limit below")
     ends = [quantity(meaning, items) if items else None for items in (span.low, span.high)]
     steps = span.inside[0], -span.inside[1]
     return [build("+", end, number(step)) if end and step else end for end, step in zip(ends, steps, strict=True)]
@@ -140,6 +142,9 @@ def _averaged_over(meaning: Reading, items: Items, term: Term) -> list[Term]:
         )
     ):
         return [build(sorts.PAST, quantity(meaning, items))]
+    variable, _, law = written(items).partition(r"\sim")
+    if law and names.laws.setdefault(variable, law) != law:
+        raise InputError(f"{variable}is drawn from two distributions, and only one measure is read")
     drawn = [syntax for script in scripts if (syntax := expression(script)) and syntax.op == "symbol"]
     if len(drawn) == len(scripts) == 1 and names.chance.is_all_noise(drawn):
         noise = meaning.read(drawn[0])
@@ -184,7 +189,7 @@ def operator_at(meaning: Reading, symbol: Symbol, arguments: Sequence[Term]) -> 
     if len(arguments) != 1 or not arguments[0].vector or len(symbol.scripts) != 1 or symbol.marks or not symbol.lower:
         return None
     names, items = meaning.names, symbol.lower[0].items
-    if symbol.stem in _PROJECTIONS and (name := set_name(items)):
+    if symbol.stem in PROJECTIONS and (name := set_name(items)):
         names.sets[name] = None
         return named(f"proj_{name}", VECTOR, *arguments)
     if symbol.stem.lower() != "prox":

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 
-from ratecert.certificates.core.sorts import RELATIONS
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.sorts import BINDERS, RELATIONS
 from ratecert.certificates.core.terms import Term, build, number
+from ratecert.verify.arguments.shapes import is_counting, steps
 from ratecert.verify.audit.readers.chains import RANGE, Claim, Premise
 from ratecert.verify.audit.readers.latex import ranges
+from ratecert.verify.audit.readers.latex.counters import COUNTERS, HORIZONS
 from ratecert.verify.audit.readers.latex.doubts import doubts
-from ratecert.verify.audit.readers.latex.hypotheses import Force, lower_bounds
+from ratecert.verify.audit.readers.latex.hypotheses import Force, Held, lower_bounds, of_one_step
 from ratecert.verify.audit.readers.latex.ledger import Ledger
 
 
@@ -25,17 +29,62 @@ def _defined(ledger: Ledger, name: str, formula: Term) -> Premise:
     return premise
 
 
+def _is_a_fraction(formula: Term, letter: Term) -> bool:
+    """Say whether the formula keeps below 1 a letter that is as often a real number as a counter."""
+    is_bound = formula.op in ("<", "<=") and formula.args == (letter, number(1))
+    return is_bound and letter.name not in COUNTERS - {"t"}
+
+
+def _ranges_elsewhere(letter: Term, claim: Term, held: Sequence[Held]) -> Iterator[Term]:
+    """Yield the ranges that the letter has in the claim's sums and in hypotheses on the claim's sequences."""
+    own = {name for name, _ in ranges.offsets([claim], letter)}
+    for each in (each for each in held if own & each.symbols):
+        if letter in each.scope.variables:
+            yield from (
+                c
+                for c in each.scope.conditions
+                if is_counting(c) and c.symbols & {*COUNTERS - HORIZONS} == {letter.name}
+            )
+    for node in (n for formula in (claim, *(each.premise.formula for each in held)) for n in formula.walk()):
+        if node.op in BINDERS and node.args[2:] and node.args[0].name == letter.name and own & node.symbols:
+            yield from (build(">=", letter, node.args[1]), build("<=", letter, node.args[2]))
+
+
+def _values_in(claim: Term, letter: Term, held: Sequence[Held]) -> Iterator[Term]:
+    """Yield each value that an equation gives to a term of the claim, and that is undefined at the letter's 0."""
+    for equation in (each.premise.formula for each in held if each.premise.formula.op == "="):
+        head, value = equation.args
+        if head.name and head in claim.walk() and ranges.is_undefined_at(value, letter, 0):
+            yield value
+
+
+def _of_other_steps(claim: Term, held: Sequence[Held]) -> Iterator[str]:
+    """Yield a doubt if the claim reaches a step at which a name without an index may have another value."""
+    for name in of_one_step(held):
+        own = [each.premise.formula for each in held if name in each.symbols]
+        if any(claim.symbols & each.symbols for each in own) and not steps([claim]) <= steps(own):
+            yield f"{name} is read as belonging to one step: give it an index if it varies"
+
+
 def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -> Claim:
     """Pose a claim. Each counter runs from where it and the formulas `around` it in its chain make sense."""
     stated = list(ledger.reading.premises(ledger.lasting.held, local.held, [formula, *around]))
     held = [*ledger.facts.premises(ledger.meaning, partial(_defined, ledger)), *stated]
     own = [each.premise.formula for each in local.held if not each.scope.variables]
     own = [each for each in own if each.op in RELATIONS]
-    possible = (*ledger.lasting.held, *local.held, *local.meant)
+    possible = (*ledger.lasting.held, *local.held, *local.meant, *ledger.lasting.meant)
     meant = [each for one in possible for each in ledger.reading.meant(one, formula)]
     for letter in ranges.counters_of([formula, *(premise.formula for premise in stated)]):
-        start = build(">=", letter, number(ranges.first_value(ledger.names, [formula, *around, *own], letter)))
+        values = _values_in(formula, letter, ledger.lasting.held)
+        first = ranges.first_value(ledger.names, [formula, *around, *own, *values], letter)
+        start = build(">=", letter, number(first))
         starts_early = any(bound < 0 for bound in lower_bounds((premise.formula for premise in stated), letter))
+        if any(_is_a_fraction(premise.formula, letter) for premise in stated):
+            raise InputError(f"{letter.name} counts steps elsewhere, so it is whole: give this one another name")
+        if letter.name in formula.symbols and not any(
+            letter.name in each.symbols and is_counting(each) for each in own
+        ):
+            meant += _ranges_elsewhere(letter, formula, [*ledger.lasting.held, *local.held])
         if lower_bounds(own, letter) or starts_early:
             meant += [] if starts_early else [start]
         else:
@@ -45,7 +94,10 @@ def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -
     if min(ledger.names.usage.counters.numbers, default=0) > 0:
         meant += (build(">=", k, number(1)) for k in ranges.counters_of([formula]))
     known = {premise.formula for premise in held}
-    found = doubts(formula, [premise.formula for premise in held], ledger.meaning, ledger.facts)
+    found = chain(
+        _of_other_steps(formula, [*ledger.lasting.held, *local.held]),
+        doubts(formula, [premise.formula for premise in held], ledger.meaning, ledger.facts),
+    )
     doubt = next(iter([*local.lost, *ledger.lasting.lost, *ledger.names.unread]), None) or next(found, None)
     return Claim(
         formula,

@@ -71,15 +71,25 @@ def _is_undefined(term: Term) -> bool:
     return False
 
 
+def is_undefined_at(term: Term, letter: Term, value: int) -> bool:
+    with suppress(InputError):
+        return _is_undefined(term.replaced({letter.name: number(value)}))
+    return False
+
+
+def defined(formula: Term) -> Iterator[Term]:
+    """Yield that no divisor is zero."""
+    divisors = (node.args[0] for node in formula.walk() if node.op == "/" and node.symbols <= formula.symbols)
+    yield from (build(">", build("abs", each), number(0)) for each in divisors if each.symbols)
+
+
 def first_value(names: Names, terms: Sequence[Term], letter: Term) -> int:
     """Return the least value at which no subscript comes before the first, and nothing is plainly undefined."""
     start = int(names.counts_from_one)
     floor = min(start, *names.usage.counters.numbers) if names.usage.counters.numbers else start
     value = max([start, *(ceil(floor - offset) for _, offset in offsets(terms, letter))])
     for _ in range(MAX_SKIPPED):
-        with suppress(InputError):
-            if any(_is_undefined(term.replaced({letter.name: number(value)})) for term in terms):
-                value += 1
+        value += any(is_undefined_at(term, letter, value) for term in terms)
     return value
 
 
@@ -148,6 +158,13 @@ def nonempty(formula: Term) -> Iterator[Term]:
     for node in formula.walk():
         if node.op == sorts.SUM and node.symbols <= formula.symbols and minus(*node.args[1:3]).symbols:
             yield build(">=", node.args[2], node.args[1])
+
+
+def within_sums(reason: Term, link: Term) -> tuple[Term, ...]:
+    """Return the range of each letter that a reason speaks of, and that the link sums over."""
+    sums = {n.args[0]: n.args[1:3] for n in link.walk() if n.op == sorts.SUM and n.symbols <= link.symbols}
+    letters = (k for k in counters_of([reason]) if k in sums and k.name not in link.symbols)
+    return tuple(build(op, k, end) for k in letters for op, end in zip((">=", "<="), sums[k], strict=True))
 
 
 def wholeness(names: Names, formulas: Iterable[Term]) -> Iterator[Term]:

@@ -58,9 +58,14 @@ class Scopes:
         macro = known or Macro(primitives(token, *(part.text for part in meant)))
         self.define(name, macro, token, is_global=is_global)
 
-    def set_flag(self, name: str, token: Token, value: bool | None) -> None:
+    def set_flag(self, name: str, token: Token, value: bool | None, *, is_global: bool = False) -> None:
         doubt = f"the value of {name} is not known" if value is None else ""
-        self.define(name, Macro(primitives(token, r"\iftrue" if value else r"\iffalse"), doubt=doubt), token)
+        self.define(
+            name,
+            Macro(primitives(token, r"\iftrue" if value else r"\iffalse"), doubt=doubt),
+            token,
+            is_global=is_global,
+        )
 
     def flag(self, name: str) -> bool | None:
         macro = self.macros.get(name)

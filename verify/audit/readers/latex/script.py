@@ -18,7 +18,7 @@ from ratecert.verify.audit.readers.latex.hypotheses import Force, Held, Reach, S
 from ratecert.verify.audit.readers.latex.items import Items, written
 from ratecert.verify.audit.readers.latex.ledger import Ledger
 from ratecert.verify.audit.readers.latex.posing import free_names, posed
-from ratecert.verify.audit.readers.latex.ranges import as_a_real, tacitly_conditioned
+from ratecert.verify.audit.readers.latex.ranges import as_a_real, defined, tacitly_conditioned, within_sums
 from ratecert.verify.audit.readers.latex.rows import (
     ASSUMED,
     CHECKED,
@@ -184,7 +184,10 @@ class Script:
                 Remark(LOCAL if r.words == ASSUMED else r.words, r.items, "for") for r in remarks if r.kind == INNER
             ]
             reasoned = scope + scope_of(self._ledger, inner if asides else [], statement, is_assumed=False)
-            claims = [self._claim(statement, each, reasoned, around, local) for each, _ in asides]
+            claims = [
+                self._claim(statement, each, reasoned + Scope(conditions=within_sums(each, formula)), around, local)
+                for each, _ in asides
+            ]
             claims.append(self._claim(statement, formula, scope, around, local))
         except InputError as fault:
             if any(remark.kind == ASSUMED for remark in remarks):
@@ -194,7 +197,8 @@ class Script:
         known = formula.symbols.union(*(premise.formula.symbols for premise in claims[-1].held))
         for place, (aside, remark) in enumerate(asides):
             own_doubt = doubt or _doubt_of_a_reason(aside, remark, known) or claims[place].doubt
-            claims[place] = replace(claims[place], role=f"its condition {written(remark.items)}", doubt=own_doubt)
+            role, meant = f"its condition {written(remark.items)}", (*claims[place].meant, *defined(formula))
+            claims[place] = replace(claims[place], role=role, meant=meant, doubt=own_doubt)
         return replace(link, claims=(*claims[:-1], replace(claims[-1], doubt=doubt or claims[-1].doubt)), fault=None)
 
     def _conclusion(self, links: Sequence[Link]) -> Claim | None:

@@ -243,6 +243,9 @@ class Statements:
         with suppress(Fault):
             found = relations_of(items, math.token) if any(item.text == MEMBER for item in items) else []
             self._shapes += [each for each in found if not each.says_something and each.left.op == "symbol"]
+        subjects, _, space = written(items).partition(MEMBER)
+        if space.strip().startswith(r"\mathbb{C}"):
+            self.names.complex |= {name.strip(" \\") for name in subjects.split(",")}
         if self._open and _is_claim(runs):
             self._between.append((math, runs))
 

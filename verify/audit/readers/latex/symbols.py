@@ -66,8 +66,9 @@ class Script:
 
     @property
     def is_word(self) -> bool:
-        """Say whether the script is a tag such as `max` or `opt`, rather than a sum of indices."""
-        return len(self.items) > 1 and all(is_letter(item.text.lstrip("\\")) for item in self.items)
+        """Say whether the script is a tag such as `max`, `ij` or `i1`, rather than a sum of indices."""
+        shape = "".join("a" if is_letter(item.text.lstrip("\\")) else item.text for item in self.items)
+        return bool(re.fullmatch(r"a[a\d]+|1a+", shape))
 
     @cached_property
     def step(self) -> tuple[str, Fraction] | None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from ratecert.certificates.core.errors import quoted
 from ratecert.verify.audit.readers.latex.items import ACCENTS, GAP, MAX_NESTING, UNREAD, WORDS, Item, Items, written
-from ratecert.verify.audit.readers.latex.symbols import GREEK, Symbol, scripts_of, words_of
+from ratecert.verify.audit.readers.latex.symbols import GREEK, Symbol, is_letter, scripts_of, words_of
 from ratecert.verify.audit.readers.latex.tokens import Fault, Token
 
 MAX_ITEMS = 5000
@@ -20,6 +20,8 @@ FUNCTIONS = ("exp", "log", "sin", "cos", "tan", "tanh")
 OPERATORS = ("min", "max", "inf", "sup", "Var", "sum", "argmin", "argmax", *FUNCTIONS)
 _ENDS = {"+", "-", ",", ";", r"\mid", *PAIRS.values(), ""}
 _UNSUPPORTED = (r"\int", r"\prod", r"\partial", r"\cdots", r"\ldots", r"\dots", r"\arg", r"\lim", r"\infty", r"\binom")
+_UNMARKED = r"(?:sqrt|abs|norm|dist|diag|det|[Tt]r|trace|rank|sign|sgn|[Cc]ov|var|prox|proj)(?=[(\[_])"
+_UNMARKED += r"|(?:log|exp|ln)(?=[a-zA-Z\d])"
 _JOINTS = {r"\cdot": ".", "*": ".", "/": "/"}
 
 
@@ -50,6 +52,11 @@ def _product(factors: list[Syntax], joints: str) -> Syntax:
 
 def _is_transpose(script: Items) -> bool:
     return [item.text for item in script] != ["T"] and list(words_of(script)) in (["top"], ["T"])
+
+
+def _is_derivative(above: Items, below: Items) -> bool:
+    top, bottom = (list(words_of(part)) for part in (above, below))
+    return top[:1] == bottom[:1] == ["d"] and len(bottom) > 1 and is_letter(bottom[1])
 
 
 class _Parser:
@@ -152,14 +159,14 @@ class _Parser:
         if item.text in (r"\mathrm", WORDS, r"\mathbb", r"\bm") or item.text.startswith("\\"):
             word, length = "".join(words_of([item])), 1
         else:
-            run = "".join(self._peek(n) or "." for n in range(5))
-            if unmarked := re.match(r"(sqrt|abs|norm)\(", run):
-                raise item.token.fault(f"{unmarked[1]} is no product of letters: write it with its backslash")
+            run = "".join(self._peek(n) or "." for n in range(7))
+            if unmarked := re.match(_UNMARKED, run):
+                raise item.token.fault(f"{unmarked[0]} is no product of letters: write it as an operator")
             match = re.match(rf"({'|'.join(OPERATORS)}|ln)[(\[_\\]|(E)(?=\[|_|\\\|)", run)
             word, length = (match[1] or match[2], len(match[1] or "E")) if match else ("", 0)
             if word == "E" and self._peek(2 if self._peek(1) == "_" else 1) not in ("[", r"\|"):
                 return None
-        word = {"ln": "log", "var": "Var"}.get(word, word)
+        word = {"ln": "log", "var": "Var"}.get(word, "Var" if (item.text, word) == (r"\mathbb", "V") else word)
         if word not in (*OPERATORS, "E") or (word == "E" and item.text == r"\bm" and self._peek(1) not in "[_"):
             return None
         self._at += length
@@ -200,6 +207,8 @@ class _Parser:
             self._bracketed(self._take()) if brackets else [self._factor() if word in FUNCTIONS else self._scope(token)]
         )
         is_open = not (brackets or self._ends() or self._peek() in _JOINTS) and word in FUNCTIONS
+        if word == "E" and opening == "[" and self._peek() == "^" and parts[0].op == "sum":
+            raise token.fault("this power may be of the mean or under it: put brackets in")
         if is_open or (word == "E" and opening == "(" and self._peek() in ("^", "(")):
             raise token.fault(f"it is unclear how far this {word} reaches: put its argument in square brackets")
         op = {"E": "mean", "Var": "variance"}.get(word, "function" if word in FUNCTIONS else "extreme")
@@ -233,6 +242,11 @@ class _Parser:
         lower, uppers = inside._scripts()
         if found is None or inside._peek():
             return None
+        if text != r"\bm" and any(written(upper) in ("2", "-1") for upper in uppers):
+            raise item.token.fault("this accent may be of the name or of its power: put the power outside")
+        if text != r"\bm" and found[0].stem.startswith("grad_"):
+            # An estimate of a gradient is not the gradient of an estimate.
+            found = replace(found[0], stem=found[0].stem.replace("grad", f"grad{text[1:]}", 1)), found[1]
         symbol = replace(found[0], lower=scripts_of(lower) if lower else found[0].lower)
         marked = replace(symbol, bold=True) if text == r"\bm" else replace(symbol, stem=f"{symbol.stem}_{text[1:]}")
         return marked, [*found[1], *uppers]
@@ -266,7 +280,7 @@ class _Parser:
                 else "a bracket cannot take"
             )
             raise base.token.fault(f"{what} the subscript {written(lower)}")
-        return self._raised(base, uppers)
+        return self._raised(replace(base, text="op") if lower and written(lower) != "2" else base, uppers)
 
     def _factor(self) -> Syntax:
         if self._peek() and (word := self._word()):
@@ -285,6 +299,8 @@ class _Parser:
             if op and len(parts) != (2 if op == "inner" else 1):
                 raise token.fault(f"{text} takes {'two vectors' if op == 'inner' else 'one quantity'}")
             return self._scripted(Syntax(op or "group", token, parts, text))
+        if text == r"\frac" and _is_derivative(*item.arguments):
+            raise token.fault("a derivative is not read")
         if text in (r"\frac", r"\sqrt"):
             return self._scripted(Syntax(text[1:], token, [self._inner(part, token) for part in item.arguments]))
         if found := self._symbol(item):

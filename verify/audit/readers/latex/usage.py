@@ -23,7 +23,7 @@ _VECTOR_STEMS = ("grad", "partial_", "prox", "proj", "Proj")
 def _bracket(factor: Syntax) -> Syntax | None:
     while factor.op in ("power", "transpose"):
         factor = factor.parts[0]
-    return factor if factor.op == "group" and factor.text == "(" else None
+    return factor if factor.op == "group" and factor.text in "([" else None
 
 
 def _before_brackets(syntax: Syntax) -> Iterator[tuple[Syntax, Syntax]]:
@@ -60,6 +60,19 @@ def _is_at_a_step(name: Syntax, letters: Iterable[str]) -> bool:
     return any(step and step[0] in {*letters} for step in steps)
 
 
+def _quantities(formula: Syntax) -> Iterator[str]:
+    """Yield the names that stand as quantities: in no superscript, and not as a Delta before a name."""
+    yield from [formula.symbol.name] if formula.op == "symbol" else []
+    parts = formula.parts[:1] if formula.op == "power" else () if formula.op == "symbol" else formula.parts
+    for part, after in zip(parts, [*parts[1:], None], strict=False):
+        yield from () if formula.op == "product" and after and _is_increment(part, after) else _quantities(part)
+
+
+def _is_increment(first: Syntax, second: Syntax) -> bool:
+    is_delta = first.op == "symbol" and first.symbol.name == "Delta" and not first.parts
+    return is_delta and second.op in ("symbol", "call") and second.symbol.stem not in ("L", "sigma")
+
+
 def is_identity(symbol: Symbol) -> bool:
     return bool(re.fullmatch("(I|Id|bbI)(_[dmnp])?", symbol.name))
 
@@ -88,6 +101,7 @@ class Usage:
         self._kinds: dict[Key, str] = {}
         self._symbols: dict[Key, Symbol] = {}
         self._first_arguments: dict[tuple[str, int, int], Syntax] = {}
+        self.quantities, self._has_transposes, self._iterated = set[str](), False, set[str]()
         self.guessed, self.raised, self.cited = set[str](), set[str](), list[Symbol]()
 
     def family(self, symbol: Symbol) -> str:
@@ -116,6 +130,20 @@ class Usage:
         family = self.family(function)
         return family not in self._called and (family in self._bare or function.name in CONSTANTS)
 
+    def may_be_increment(self, first: Syntax, second: Syntax) -> bool:
+        return _is_increment(first, second) and "Delta" not in self.quantities and not self.is_declared(first.symbol)
+
+    def may_raise_to_t(self, matrix: str) -> bool:
+        """Say whether T is a number here, and as a superscript of this matrix may be no transpose."""
+        is_number = "T" in self.quantities or "T" in self.counters.letters
+        return is_number and (self._has_transposes or matrix == "I" or matrix in self._iterated)
+
+    def note_updates(self, equations: Iterable[tuple[Syntax, Syntax]]) -> None:
+        """Note each name that takes a sequence to its next term, as A does in x_{t+1} = A x_t."""
+        for head, value in equations:
+            if value.op == "product" and self.family(value.parts[-1].symbol) == self.family(head.symbol):
+                self._iterated.add(value.parts[0].symbol.name)
+
     def _take_declarations(self) -> None:
         for name, kind, arguments in self.declarations:
             family = self.family(name.symbol)
@@ -141,6 +169,9 @@ class Usage:
         given = (expression(script) for items in conditions for script in scripts_of(items))
         self.counters.note([*symbols, *(name.symbol for name in names_in(filter(None, given)))], ranged, quantified)
         self._take_declarations()
+        self._has_transposes = any(node.op == "transpose" for node in nodes)
+        self.quantities = {name for formula in formulas for name in _quantities(formula)}
+        self.quantities |= {name.symbol.name for name, kind, _ in self.declarations if kind == SCALAR}
         for formula in formulas:
             followed = dict(_before_brackets(formula))
             for name in (node for node in formula.walk() if node.op == "symbol"):
@@ -226,7 +257,9 @@ class Usage:
             parts = node.parts
             if node.op in ("norm", "function") and self._may_be_matrix(parts[0]):
                 continue
-            if node.op in ("norm", "inner") or (node.op == "transpose" and not self._is_capital(node)):
+            if node.op == "norm" and node.text == "op":
+                yield parts[0], MATRIX
+            elif node.op in ("norm", "inner") or (node.op == "transpose" and not self._is_capital(node)):
                 yield from (
                     (part, VECTOR)
                     for part in parts
@@ -287,6 +320,11 @@ class Usage:
         """Settle the open shapes by majority, since a slip may put a scalar into one norm. Say whether any was."""
         tally = Counter(vote for vote in votes if vote[0] not in self._kinds)
         for (key, kind), _ in sorted(tally.items(), key=lambda pair: (-pair[1], pair[0][1] != VECTOR)):
+            symbol = self._symbols.get(key)
+            # A bold capital is no scalar unless it is declared one.
+            if kind == SCALAR and symbol and symbol.bold and symbol.stem[0].isupper() and not self.is_declared(symbol):
+                self.guessed |= set() if key in self._kinds or key[1] else {key[0]}
+                self._kinds.setdefault(key, kind if key[1] else MATRIX)
             self._kinds.setdefault(key, kind)
         return bool(tally)
 
@@ -305,6 +343,12 @@ class Usage:
             last, kinds = node.parts[-1], [self.kind(part) for part in node.parts]
             if MATRIX in kinds and not kinds[-1] and node.text[-1] != "/" and not self._is_capital(last):
                 yield from self._votes(last, VECTOR, guess=True)
+
+    def _coefficients(self, formulas: Sequence[Syntax]) -> Iterator[tuple[Key, str]]:
+        """Take as scalars the open names in a product with one vector."""
+        for node in (node for formula in formulas for node in formula.walk() if node.op == "product"):
+            if [self.kind(part) for part in node.parts].count(VECTOR) == 1:
+                yield from ((self.key(part), SCALAR) for part in self._open(node) if part.op == "symbol")
 
     def _in_doubt(self, formulas: Sequence[Syntax]) -> bool:
         """Take as matrices the open capitals that multiply a vector or one another: a scalar obeys all that they do."""
@@ -391,6 +435,7 @@ class Usage:
             or self._settle(random)
             or self._settle(self._acted_on(formulas))
             or self._in_doubt(formulas)
+            or self._settle(self._coefficients(formulas))
         ):
             pass
         self._finish(names, formulas)

@@ -150,4 +150,4 @@ def forget(ledger: Ledger, statement: Statement) -> None:
     def goes(held: Held) -> bool:
         return held.premise.kind != "cite" and (not names.isdisjoint(held.symbols) if wanted else held.in_a_row)
 
-    ledger.lasting.held = [held for held in ledger.lasting.held if not goes(held)]
+    ledger.lasting.end(list(filter(goes, ledger.lasting.held)))

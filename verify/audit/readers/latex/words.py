@@ -43,7 +43,7 @@ _PHRASES = {
         roughly, nearly, modulo, mod, ignoring, neglecting, until, while, once, after, before, case, cases,
         respectively, resp, subject to, implies, imply, equivalent, equivalently, conversely, whether, maybe,
         perhaps, possibly, conjecture, want, would, even, odd, locally, near, under, valid, onward, onwards, beyond,
-        later, grows, tends, converges, limit""",
+        later, in general, in any case, always, grows, tends, converges, limit""",
 }
 PHRASES = {tuple(phrase.split()): kind for kind, phrases in _PHRASES.items() for phrase in phrases.split(",")}
 _LONGEST = max(map(len, PHRASES))
