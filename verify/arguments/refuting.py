@@ -28,7 +28,7 @@ VALUES = (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 20, 100, 1000, -1)
 ABSURD = build("<", ONE, ZERO)
 
 
-def _holds(relation: Term) -> bool | None:
+def holds(relation: Term) -> bool | None:
     gap = constant(minus(*relation.args)) if not any(node.op == "/" for node in relation.walk()) else None
     return None if gap is None else sign(gap) in SIGNS[relation.op]
 
@@ -40,7 +40,7 @@ def _integers(formulas: Sequence[Term], hypotheses: Sequence[Term]) -> Iterator[
     choices = product(range(len(VALUES) if len(names) < 4 else 4), repeat=min(len(names), 6))
     for places in sorted(choices, key=lambda places: (sum(places), places)) if len(names) <= 6 else ():
         values = {name: number(VALUES[place]) for name, place in zip(names, places, strict=True)}
-        if all(_holds(each.replaced(values)) is not False for each in counting):
+        if all(holds(each.replaced(values)) is not False for each in counting):
             yield {name: int(value.value) for name, value in values.items()}
 
 
@@ -99,8 +99,8 @@ class Refuter:
             ]
         for choice in dict.fromkeys(tuple(min(n, len(clause) - 1) for clause in clauses) for n in range(3)):
             chosen = (relation for clause, n in zip(clauses, choice, strict=True) for relation in clause[n])
-            relations = [each for each in dict.fromkeys([*chosen, *writing.needs]) if not _holds(each)]
-            if False not in map(_holds, relations):
+            relations = [each for each in dict.fromkeys([*chosen, *writing.needs]) if not holds(each)]
+            if False not in map(holds, relations):
                 yield WrittenStatement(tuple(relations), tuple(claims))
 
     def _part(self, writing: Writing, found: Refutation | None) -> Part | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from ratecert.certificates.axioms.laws import laws
@@ -10,7 +11,7 @@ from ratecert.certificates.claims.argument import Link, Part
 from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core import sorts
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.terms import Term, WrittenStatement
+from ratecert.certificates.core.terms import Term, WrittenStatement, number
 from ratecert.certificates.text.formula import counterexample_document, counterexample_text
 from ratecert.certificates.text.notation import plain
 from ratecert.verify.arguments.extension import Endless
@@ -18,7 +19,7 @@ from ratecert.verify.arguments.knowing import Reach
 from ratecert.verify.arguments.leaves import TOTAL, Leaves
 from ratecert.verify.arguments.lines import Line
 from ratecert.verify.arguments.proving import LIGHT, ONE_STEP, THOROUGH, Prover
-from ratecert.verify.arguments.refuting import ABSURD, Refuter
+from ratecert.verify.arguments.refuting import ABSURD, Refuter, holds
 from ratecert.verify.arguments.shapes import groups, parts, steps, unfolded
 from ratecert.verify.audit.context import Context
 from ratecert.verify.audit.readers.chains import RANGE, Claim
@@ -26,7 +27,7 @@ from ratecert.verify.formulas import counterexamples
 from ratecert.verify.formulas.deciding import CONTRADICTORY, LINK, standard_functions
 from ratecert.verify.formulas.shrinking import smallest
 
-FIRST_SECONDS = 1
+FIRST_SECONDS, FIRST_STEPS = 1, 2
 NO_MODEL = "it fails at a point, but no point was found for the other hypotheses"
 
 
@@ -67,6 +68,21 @@ def _is_strict_count(formula: Term) -> bool:
     return formula.op in "<>" and all(side.sort.whole for side in formula.args)
 
 
+@lru_cache(maxsize=1024)
+def _first_instances(formula: Term) -> list[Term]:
+    """List what a fact about sequences of fixed scalars says at the first steps."""
+    variables, conditions, relation = unfolded(formula)
+    is_simple = not any(n.vector or n.matrix or n.random or n.op[0] == "@" or n.op == "sqrt" for n in relation.walk())
+    if len(variables) != 1 or variables[0].kind != sorts.INDEX or not is_simple:
+        return []
+    found = list[Term]()
+    for step in ({variables[0].name: number(value)} for value in range(FIRST_STEPS)):
+        with suppress(InputError):
+            if all(each.op in sorts.RELATIONS and holds(each.replaced(step)) for each in conditions):
+                found.append(relation.replaced(step))
+    return found
+
+
 def _groups(formulas: Sequence[Term], symbols: frozenset[str]) -> list[list[Term]]:
     return groups(list(dict.fromkeys(formulas)), lambda formula: formula.symbols, symbols)
 
@@ -90,7 +106,8 @@ class Judge:
         if all(map(_is_plain, formulas)):
             context = self._context(formulas)
             return context.decider.contradictory(context.hypotheses)
-        view, relations = self.leaves.view(TOTAL), (f for f in formulas if f.op in sorts.RELATIONS and not f.matrix)
+        view, relations = self.leaves.view(TOTAL), [f for f in formulas if f.op in sorts.RELATIONS and not f.matrix]
+        relations += (instance for formula in formulas for instance in _first_instances(formula))
         return any(
             view.decider.contradictory(tuple(each)) for each in _groups(list(map(view.ground, relations)), frozenset())
         )

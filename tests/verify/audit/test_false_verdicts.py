@@ -5,7 +5,27 @@ import pytest
 import ratecert
 
 UNBIASED = r"cite unbiased(g_k, \nabla f(x_k), \sigma^2); "
+SGD = UNBIASED + r"let x_{k+1} = x_k - \eta g_k; "
 FALSE_AS_READ = [
+    ("", [r"a &= a+0 & b &= b+0 \\ &= a & &= a"]),
+    (r"let x^{k+1} = x^k - \alpha^k\nabla f(x^k); assume 0<\alpha^k\le\alpha", [r"\alpha^{k+1} = \alpha\alpha^k"]),
+    (r"matrices A; cite convex(f); assume Ax^* = b, f^* = f(x^*)", [r"f(x_k) - f^* \ge 0"]),
+    (
+        r"cite smooth(f,L); cite convex(h); assume x^* = \arg\min_x \{f(x)+h(x)\}; assume f^* = f(x^*)",
+        [r"\nabla f(x^*) = 0"],
+    ),
+    (r"cite minimiser(F_T, x^*); assume F_t(y) \ge 0", [r"F_1(x^*) \le F_1(y)"]),
+    (
+        r"cite convex(f); let g_k \in \partial f(x_k); let g_k \in \partial f(y_k)",
+        [r"f(x_k) - f(y_k) = \langle g_k, x_k - y_k\rangle"],
+    ),
+    (r"let x_{k+1} = x_k - g_k; let x_{k+1} - x_k = - 2g_k", [r"\|x_{k+1}-x_k\| \le \|g_k\|"]),
+    (r"cite convex(h); assume -g \in \partial h(x_k)", [r"h(x_k) - h(x_{k-1}) = -\langle g, x_k - x_{k-1}\rangle"]),
+    (r"vectors g; assume \eta g = x_k - x_{k+1}", [r"x_{k+2} - x_{k+1} = x_{k+1} - x_k"]),
+    (r"let f(x_k) - f^* = \Delta", [r"f(x_{k+1}) = f(x_k)"]),
+    (r"assume x_0 = x_1; let x_{k+1} = x_k - \nabla f(x_k)", [r"\nabla f(x_0) = 0"]),
+    (r"assume 0<\gamma_k\le 1/2; let \gamma_k = \frac{2}{k+2}", [r"\gamma_k \le 1/3"]),
+    (r"assume a_0 = 1", [r"a_n \le 1 \quad \text{with } n = 0", r"a_n \le 1"]),
     (r"assume a_{k+1} \le a_k \quad \text{for } k = 0,\dots,K-1", [r"a_{K+1} \le a_0"]),
     ("", [r"\max_{0 \le x \le 1} x(1-x) \le 0"]),
     ("", [r"\min_{0 < \eta \le 1} \eta \ge 1"]),
@@ -86,6 +106,22 @@ FALSE_AS_READ = [
     ("", [r"\intertext{If $a \le 1$,} a &\le 2 \intertext{and in general} a &\le 3"]),
 ]
 FALSE_BY_CHANCE_OR_ORDER = [
+    (
+        UNBIASED + r"let x_{k+1/2} = x_k - \eta g_k; cite unbiased(g_{k+1/2}, \nabla f(x_{k+1/2}), \sigma^2)",
+        [r"\E\langle g_k - \nabla f(x_k), \nabla f(x_{k+1/2})\rangle = 0"],
+    ),
+    (r"random \xi_k^i", [r"\E_{\xi_k^1}\langle \xi_k^1,\xi_k^2\rangle = \E_{\xi_k^2}\langle\xi_k^1,\xi_k^2\rangle"]),
+    (r"random X; scalars X, Y", [r"\E_X[XY] = \E[XY]"]),
+    (r"random \xi_k", [r"\E_{\xi_k}[G(\xi_k,\zeta_k)] = \E_k[G(\xi_k,\zeta_k)]"]),
+    (r"random S_k", [r"\E_k[\sum_{i\in S_k} \nabla f_i(x_k)] = \sum_{i \in S_k} \E_k[\nabla f_i(x_k)]"]),
+    (UNBIASED + r"assume \|y_k - g_k\| \le \epsilon", [r"\E_k\langle g_k - \nabla f(x_k), y_k\rangle = 0"]),
+    (SGD + r"assume \|\gamma_k g_k\| \le 1", [r"\E_k[\gamma_k g_k] = \gamma_k\nabla f(x_k)"]),
+    (
+        UNBIASED + r"assume f(x_k - \gamma_k g_k) \le f(x_k) - c\gamma_k\|g_k\|^2",
+        [r"\E_k[\gamma_k g_k] = \gamma_k\nabla f(x_k)"],
+    ),
+    (SGD + r"cite lemma: \E\|x_R - x_0\|^2 \le c", [r"\|x_R - x_0\|^2 \le c"]),
+    (SGD + r"cite lemma: \E\|\bar x - x_0\|^2 \le c", [r"\|\bar x - x_0\|^2 \le c"]),
     (r"random \xi; assume \E[\nabla f_\xi(x^*)] = 0", [r"\E[\|\nabla f_\xi(x^*)\|^2] = 0"]),
     (r"assume \E[\nabla f_S(x^*)] = 0", [r"\E[\|\nabla f_S(x^*)\|^2] = 0"]),
     (r"random g_{k,i}; assume \E_k[g_{k,i}] = \nabla f_i(x_k)", [r"g_{2,1} = \nabla f_1(x_2)"]),
@@ -143,6 +179,14 @@ FALSE_BY_CHANCE_OR_ORDER = [
     (r"random \xi; let F(x) = \E[\|x-\xi\|^2]", [r"F(\xi) = 0"]),
 ]
 TRUE_AS_MEANT = [
+    ("", [r"(a+1)^2 &= (a+1)(a+1) & (b+1)^2 &= (b+1)(b+1) \\ &= a^2+2a+1 & &= b^2+2b+1"]),
+    (r"random \xi_k^i", [r"\E_{\xi_k^1}[\xi_k^2] = \xi_k^2"]),
+    (r"assume v_0 = 0; let v_t = v_{t-1}/2 + \|g_t\|^2", [r"v_t \ge \|g_t\|^2"]),
+    (r"assume d = -\nabla f(x_k)", [r"\sum_{k=0}^{K-1} \langle d, \nabla f(x_k)\rangle \le 0"]),
+    (r"assume \eta_t = 1/\sqrt t", [r"\eta_t \le \eta_{t-1}"]),
+    (r"assume \theta_k = 1/k; assume \beta_k = 1 - \theta_k", [r"\beta_k \ge 0"]),
+    (r"assume R_T = \sum_{t=1}^T r_t", [r"R_{T+1} = R_T + r_{T+1}"]),
+    (r"assume f(x_t) - f(u) \le a_t", [r"\sum_{t=1}^T f(x_t) - f(u) \le \sum_{t=1}^T a_t"]),
     ("", [r"\max_{0 \le x \le 1} x(1-x) \ge 1/4"]),
     ("", [r"n^2 \ge n \quad \forall n \in \mathbb N"]),
     ("", [r"k^2 \ge k \quad \text{for } k = 0, 1, 2, \dots"]),
@@ -237,6 +281,9 @@ TRUE_AS_MEANT = [
     (r"assume a > 0", [r"ln a \le a - 1"]),
 ]
 TRUE_AS_READ = [
+    (r"matrices A; assume A \succ 0", [r"A^{-\top} A^\top x = x"]),
+    ("", [r"\IEEEeqnarraymulticol{3}{l}{(a + 1)^2} \\ &=& a^2 + 2a + 1"]),
+    (r"assume a_{k+1} \le a_k \quad (k \ge 1)", [r"a_3 \le a_1"]),
     (r"assume \rho \ge 0; assume a_{k+1} \le \rho a_k \quad \text{for } k = 0,\dots,K-1", [r"a_K \le \rho^K a_0"]),
     ("", [r"\sum_{k=1}^K k a_k^2 \le K\sum_{k=1}^K a_k^2 \quad \text{since } k \le K"]),
     (r"assume \eta = 1/\sqrt T", [r"\sum_{t=1}^T \eta^2 = 1"]),
@@ -268,6 +315,8 @@ TRUE_AS_READ = [
 ]
 SHOWN, TRUE, NOTED = "% ratecert: show s", r"\[ 1 \le 2 \]", "<!-- ratecert: show s -->"
 FALSE_DOCUMENTS = [
+    ("paper.tex", [r"\begin{empheq}[left={x=\empheqlbrace}]{align} 2 &\le 1 \end{empheq}", TRUE]),
+    ("paper.tex", [SHOWN, r"\begin{dgroup}\begin{dmath}1 \le 2\end{dmath}\begin{dmath}2 \le 1\end{dmath}\end{dgroup}"]),
     ("paper.tex", [SHOWN, r"\eq{2 = 1}", TRUE]),
     ("paper.tex", [SHOWN, r"\ba a = a + 1 \ea", TRUE]),
     ("paper.tex", [SHOWN, r"\begin{myeq}{2 = 1}\end{myeq}", TRUE]),
@@ -431,6 +480,8 @@ def test_a_comment_within_a_display_holds_from_its_own_row(audit):
         (r"assume 0 < \mu, \eta \le 1/L", "on one side or on both"),
         (r"let \Delta x_k = x_{k+1} - x_k", "may be a part of a name"),
         (r"cite strongly-convex(f, -\rho)", "has a minus sign"),
+        (r"assume f(x) > 0 \quad \forall x \in \mathbb{R}^d \setminus \{x^*\}", "membership of"),
+        (r"assume x^* = \arg\min_{x} f(x), \quad x \in C", "may be a constraint"),
         (r"let g(f) = f(0)", "how f varies with f"),
         (r"let g(c) = \max_{0 \le x \le c} h(x)", "varies with c"),
         (r"cite lemma: c \le 1 \text{ if } b_k \ge 0 \text{ for all } k", "of the condition alone"),

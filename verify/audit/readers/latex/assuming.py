@@ -14,6 +14,7 @@ from ratecert.verify.audit.readers.latex.conditions import (
     MEMBER,
     Relation,
     relations_of,
+    require_no_stray_constraint,
 )
 from ratecert.verify.audit.readers.latex.counters import HORIZONS, with_upper
 from ratecert.verify.audit.readers.latex.facts import Fact, summary
@@ -40,8 +41,10 @@ def _take(
     """Assume relations. A remark on what they mention may be a further fact, and is read as a condition."""
     scope, further = scope + scope_of(ledger, remarks, statement, is_assumed=True), list[Relation]()
     own = {name.symbol.name for r in relations for side in r.sides for name in side.walk() if name.op == "symbol"}
+    asides = list[Relation]()
     for remark in (remark for remark in remarks if remark.kind in (ASSUMED, UNLABELLED)):
         for aside in (each for each in relations_of(remark.items, statement.token) if each.says_something):
+            asides.append(aside)
             (formula, *_) = ledger.conditions([aside]) if aside.sign.text != MEMBER or aside.within else [ZERO]
             counters = [k for k in ranges.counters_of([formula]) if k in formula.args]
             lone = {side.symbol.name for side in aside.sides if side.op == "symbol"}
@@ -53,6 +56,7 @@ def _take(
                 scope += Scope(unsure=(formula,))
             else:
                 further.append(aside)
+    require_no_stray_constraint([*asides, *relations])
     for relation in (each for each in (*further, *relations) if each.says_something):
         if statement.keyword == "let":
             let(ledger, relation, statement, scope)
@@ -99,6 +103,9 @@ def _fact(ledger: Ledger, statement: Statement) -> None:
         if argument and name != "minimiser" and all(c < 0 for c in expanded(argument).values() or [0]):
             raise others[0].token.fault(f"the constant of {name} is read as positive, and this one has a minus sign")
         premise = ledger.premise("cite", name, statement.token, summary(ledger.meaning, name, symbol, argument))
+        if name == "minimiser" and ledger.names.is_constrained:
+            cause = f"this is read as a minimiser of {symbol.name} on the whole space, with a zero gradient"
+            ledger.warnings.append(f"{statement.token.fault(cause)}; for one on a set, assume an argmin")
         ledger.facts.add(ledger.meaning, Fact(name, symbol, argument, premise))
     ledger.listed[premise] = premise.formula
 

@@ -51,6 +51,8 @@ class Chance:
         self._starts_random = False
         # These sequences of scalars are random only by what bounds them, or are fixed since they equal a plain mean.
         self._bounded, self._fixed = set[Source](), set[Source]()
+        # An equation gives these their values, or they are called x or theta.
+        self._updated = set[Source]()
         # This is the place among a sequence's indices of the one that counts time, or None if two may.
         self._clocks: dict[Source, int | None] = {}
         # Nothing but their place under an expectation made the `guessed` names random, or known late.
@@ -96,7 +98,12 @@ class Chance:
         return [index for index in names_in(filter(None, map(expression, scripts))) if index.symbol.scripts]
 
     def _holds_chance(self, names: Sequence[Syntax]) -> bool:
-        return any(self.source(name) in self._lags for name in (*names, *self._indices(names)))
+        later = (
+            name
+            for name in (*names, *self._indices(names))
+            if self._step(name) != ("", Fraction(0)) or self._lags.get(self.source(name))
+        )
+        return any(self.source(name) in self._lags for name in later)
 
     def _declare(self, names: Sequence[Syntax]) -> None:
         for name, _, arguments in (each for each in self._usage.declarations if each[1] == RANDOM):
@@ -160,6 +167,9 @@ class Chance:
         symbols = [name for name in names_in(formulas) if name.op == "symbol"]
         self._add((name for name in symbols if usage.kind(name) != SCALAR and self._is_sequence(name)), adapted)
         self._add(self._indices(averaged))
+        # A point such as x_out or x_R is one of the iterates, or is made from them.
+        stems = {name.symbol.stem for name in symbols if self.source(name) in self._lags}
+        self._add(name for name in averaged if name.op == "symbol" and name.symbol.lower and name.symbol.stem in stems)
         unsure = (name for name in averaged if name.op == "symbol" and not is_constant(name))
         self._add((name for name in unsure if not self.declared or name.symbol.stem in _VARIATES), adapted)
         for term in (term for mean in means for term in _terms(mean) if not self._holds_chance(term)):
@@ -211,16 +221,26 @@ class Chance:
         return False
 
     def _bounded_by_noise(self, sides: Sides, *, is_adaptive: bool) -> list[Syntax]:
-        """List the sequences of scalars that an inequality bounds, alone or as a factor, such as an adaptive step."""
-        found = [side for side in sides if side.op == "symbol"]
-        for side, other in sides, sides[::-1]:
-            is_bound = side.op == "product" and not _means(other) and not self._holds_chance(list(_outside(other)))
-            found += _outside(side) if is_adaptive else side.parts if is_bound else ()
+        """List the sequences without an update that an inequality may pin down, such as a clipped step."""
+        names = [name for side in sides for name in _outside(side)]
+        sequences = [name for name in names if name.op == "symbol" and self._is_sequence(name)]
+        is_scalar = {name: self._usage.kind(name) == SCALAR for name in sequences}
+        is_sure = not any(map(_means, sides))
+        has_iterates = any(not is_scalar[name] and self.source(name) in self._updated for name in sequences)
+        tried = (n for call in names if call.op == "call" for part in call.parts[1:] for n in _outside(part))
+        is_searched = any((self._time(n) or 0) > 0 for n in tried) and all(n.symbol.stem != "L" for n in names)
+        is_pinned = is_adaptive or (is_sure and (is_searched or not has_iterates))
+        free = [name for name in sequences if self.source(name) not in self._lags.keys() - self._bounded]
+        drawn = is_sure and any(
+            self._lags.get(self.source(name)) for name in sequences if self.source(name) in self.declared
+        )
         return [
-            name
-            for name in found
-            if name.op == "symbol" and self._usage.kind(name) == SCALAR and self._is_sequence(name)
-            if self.source(name) not in self._lags.keys() - self._bounded
+            *(name for name in free if is_scalar[name] and (is_pinned or name in sides)),
+            *(
+                n
+                for n in sequences
+                if drawn and not is_scalar[n] and self.source(n) not in self._updated | self.declared
+            ),
         ]
 
     def _follow(self, sides: Sides, *, is_equation: bool, is_adaptive: bool) -> bool:
@@ -246,9 +266,9 @@ class Chance:
         last = max(time for _, time in times)
         latest = {source for source, time in times if time == last}
         is_matched = len(latest) > 1 or any(map(_means, sides))
-        if is_matched and heads and not latest.isdisjoint(map(self.source, _outside(heads[0]))):
+        if is_equation and is_matched and heads and not latest.isdisjoint(map(self.source, _outside(heads[0]))):
             return False
-        if heads and self.source(heads[0]) not in latest:
+        if heads and not latest.issuperset(map(self.source, heads)):
             late = heads
         elif (
             not is_equation or len(latest) > 1 or (heads and self._lags[self.source(heads[0])] == 0 and len(times) > 1)
@@ -295,6 +315,8 @@ class Chance:
             return
         self._take_samples(names_in(formulas))
         self._take_iterates(equations)
+        updated = [head for head, _ in equations if head.op == "symbol"]
+        self._updated = {self.source(n) for n in names_in(formulas) if n in updated or n.symbol.stem in ("x", "theta")}
         self._take_means(equations, self._iterates(formulas, hypotheses))
         is_conditioned = any(any(mean.items) for mean in means)
         if self._guesses or is_conditioned or any(self._lags.values()):
@@ -323,8 +345,15 @@ class Chance:
             return "@never"
         return f"@{clock}{lag:+}{'!' if self._starts_random or len(slots) > 1 else ''}"
 
-    def is_all_noise(self, names: Sequence[Syntax]) -> bool:
-        """Say whether the names are all that is declared random, but for functions."""
-        return bool(self.declared) and {s for s in self.declared if not s[1] and s in self._lags} == set(
-            map(self.source, names)
-        )
+    @property
+    def is_present(self) -> bool:
+        return bool(self._lags)
+
+    def has_declared(self, letters: Collection[str]) -> bool:
+        return any(family.partition("_")[0] in letters for family, _ in self.declared)
+
+    def is_all_noise(self, name: Syntax) -> bool:
+        """Say whether the name is all that is drawn at a step, but for functions."""
+        variates = {source for source in self._lags if source[0].partition("_")[0] in _VARIATES}
+        noise = {source for source in self.declared | variates if not source[1] and source in self._lags}
+        return bool(self.declared) and noise == {self.source(name)} and len(with_upper(name).scripts) <= 1

@@ -128,12 +128,14 @@ def _members(subject: Syntax, sign: Item, where: Items) -> Iterator[Relation]:
         yield from (*bound(r"\ge", [replace(sign, text="1")], is_whole=True), *bound(r"\le", where[1:-1]))
     elif words in _SIGNED and (words[0] == "R" or where[0].text == r"\mathbb"):
         yield from bound(_SIGNED[words], [replace(sign, text="0")], is_whole=words[0] != "R")
-    elif cone := re.fullmatch(r"S(?:\^\w+?(?:_(\+\+?))?|_(\+\+?)\^\w+)", words):
+    elif all(item.text in "_^" for item in where[1:]) and (
+        cone := re.fullmatch(r"S(?:\^\w+?(?:_(\+\+?))?|_(\+\+?)\^\w+)", words)
+    ):
         yield Relation(sign, subject, shape=MATRIX)
         yield Relation(replace(sign, text="="), subject, Syntax("transpose", sign.token, [subject]))
         if order := {"+": r"\succeq", "++": r"\succ"}.get(cone[1] or cone[2]):
             yield from bound(order, [replace(sign, text="0")])
-    elif shape := _space(words) if len(where) > 1 else None:
+    elif shape := _space(words) if len(where) == 2 or words[0] == "M" else None:
         yield Relation(sign, subject, shape=shape)
     elif words == "R" and where[0].text != r"\mathcal":
         yield Relation(sign, subject, shape=SCALAR)
@@ -203,6 +205,15 @@ def _read(items: Items, place: Token) -> tuple[list[Relation], list[Items], list
     return found, bare, subjects
 
 
+def require_no_stray_constraint(relations: Sequence[Relation]) -> None:
+    """Refuse a relation on the variable of an argmin beside it, since that may be its constraint."""
+    argmins = [r.right for r in relations if r.right and r.right.op == "argmin"]
+    variables = {item.text.lstrip("\\") for argmin in argmins for item in argmin.items[0][:1]}
+    for relation in (r for r in relations if r.says_something and r.right not in argmins):
+        if any(name.symbol.name in variables for name in names_in(relation.sides)):
+            raise relation.sign.token.fault("this may be a constraint of the argmin: put its set below that")
+
+
 def relations_of(items: Items, place: Token) -> list[Relation]:
     """Read the relations that the items state. `a, b > 0` states one for a and one for b."""
     found, bare, _ = _read(items, place)
@@ -220,11 +231,21 @@ def quantified(items: Items, place: Token) -> tuple[list[Syntax], list[Relation]
 
 
 def _constrains(relation: Relation) -> bool:
-    """Say whether the relation speaks of a feasible set, of a projection or of a maximiser."""
+    """Say whether the relation speaks of a feasible set, of a projection or a prox, or of a maximiser."""
     nodes = [node for side in relation.sides for node in side.walk()]
     ranges = [node.items[0][2:] for node in nodes if node.op in ("argmin", "optimum") and has_sign(node.items[0])]
-    is_projected = any(n.op == "call" and n.symbol.stem in PROJECTIONS and n.symbol.lower for n in nodes)
+    is_projected = any(n.op == "call" and n.symbol.stem in (*PROJECTIONS, "prox") and n.symbol.lower for n in nodes)
     return bool(relation.within) or is_projected or any(n.text == "argmax" for n in nodes) or any(map(set_name, ranges))
+
+
+def _given_values(stated: Sequence[Relation]) -> set[str]:
+    """Return each function whose starred value an equation gives, unless that is as its plain minimum."""
+    sides = [pair for r in stated if r.is_equation and r.right for pair in ((r.left, r.right), (r.right, r.left))]
+    nodes = (node for relation in stated for side in relation.sides for node in side.walk())
+    objectives = [node.parts[0] for node in nodes if node.text in ("argmin", "min") and node.op != "extreme"]
+    minimised = {objective.symbol.stem for objective in objectives if objective.op == "call"}
+    starred = (one.symbol for one, other in sides if one.op == "symbol" and other.op in ("call", "sum"))
+    return {symbol.stem for symbol in starred if symbol.is_starred} - minimised
 
 
 def settled(
@@ -240,7 +261,7 @@ def settled(
     """
     usage = names.usage
     usage.note([*(side for relation in (*stated, *shown) for side in relation.sides), *others], variables)
-    usage.note_values(relation.left for relation in stated if relation.is_equation)
+    usage.note_values([r.left for r in stated if r.is_equation], [r.left for r in stated if r.right])
     names.whole = {r.left.symbol.name for r in (*stated, *shown) if r.is_whole and r.left.op == "symbol"}
     stated, shown = ([relation.with_calls(usage) for relation in part] for part in (stated, shown))
     formulas = [side for relation in (*stated, *shown) for side in relation.sides]
@@ -250,6 +271,7 @@ def settled(
     usage.counters.find_reals(usage.quantities, names.whole)
     usage.note_updates(equations)
     names.is_constrained = any(map(_constrains, (*stated, *shown)))
+    names.optimal_values = _given_values(stated)
     names.chance.infer(links, hypotheses, equations, is_adaptive=bool(re.search(_ADAPTIVE, names.prose)))
     slots = (
         script

@@ -153,7 +153,7 @@ class _Finder:
         self._is_reported &= not (token.ends_paragraph or name_of(text))
         if text in _ASIDES or (text == "}" and not self._is_aside):
             self._aside = self._depth if text in _ASIDES else None
-        if name_of(text) == "subequations":
+        if name_of(text).rstrip("*") in ("subequations", "dgroup"):
             self._group_size = 0 if text.startswith(r"\begin") else -1
         if text.startswith(r"\begin{"):
             self._open.append((token, self._depth))

@@ -119,7 +119,7 @@ def _of_a_call(call: Term, claim: Term, meaning: Meaning, facts: Facts) -> Itera
         yield f"nothing is known of {symbol.name} of a matrix: state what is needed of it as a hypothesis"
 
 
-def _of_optima(claim: Term, uses: Sequence[Term], facts: Facts, *, is_constrained: bool) -> Iterator[str]:
+def _of_optima(claim: Term, uses: Sequence[Term], facts: Facts, names: Names) -> Iterator[str]:
     cited = {fact.function.name: fact.function for fact in facts.cited}
     has_star = any(re.search("_star|_ast", node.name) for node in free_uses(claim) if node.vector)
     for name, function in cited.items():
@@ -132,8 +132,8 @@ def _of_optima(claim: Term, uses: Sequence[Term], facts: Facts, *, is_constraine
     for name in sorted(starred.intersection(node.name for node in uses if node.args)):
         if name not in cited:
             yield f"{name}^* is the least value only of a function that a standard fact is cited of"
-        elif is_constrained and not facts.of(cited[name], "pl", "minimiser"):
-            yield f"there are constraints, so {name}^* is not read as the least value: state what is needed of it"
+        elif not names.stars_least(cited[name]) and not facts.of(cited[name], "pl", "minimiser"):
+            yield f"{name}^* may be no least value on the whole space: state what it is, or cite a minimiser"
 
 
 def _of_chance(claim: Term, nodes: Sequence[Term], names: Names) -> Iterator[str]:
@@ -147,6 +147,8 @@ def _of_chance(claim: Term, nodes: Sequence[Term], names: Names) -> Iterator[str
     for node, timing in ((node, sorts.declared(node.kind)[1]) for node in nodes if node.random):
         if timing and node.args[timing.slot].op == "number" and min(names.usage.counters.numbers, default=0) > 0:
             yield "the steps may count from 1, and only a term at 0 is read as not random"
+        if timing and expanded(node.args[timing.slot]).get((), 0) % 1:
+            yield "only whole steps have a time, so it is not known what a half step may depend on"
         if timing and timing.lag and times and (name := _bare(node.name)) in ITERATES:
             yield f"{name}_k is read as drawn in step k: for an iterate, write % ratecert: random {name}_{{k+1}}"
 
@@ -202,7 +204,7 @@ def doubts(claim: Term, hypotheses: Sequence[Term], meaning: Meaning, facts: Fac
     for node in (node for node in uses if node.name in names.symbols):
         yield from _of_a_name(node, names)
         yield from _of_a_call(node, claim, meaning, facts) if node.args[len(node.subscripts) :] else ()
-    yield from _of_optima(claim, uses, facts, is_constrained=names.is_constrained)
+    yield from _of_optima(claim, uses, facts, names)
     yield from facts.doubts
     for equation in (each for each in hypotheses if each.op == "=" and each.args[0].args):
         function, value = equation.args

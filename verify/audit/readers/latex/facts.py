@@ -12,6 +12,7 @@ from ratecert.certificates.core.sorts import SCALAR, VECTOR
 from ratecert.certificates.core.terms import Term, build, fresh, implication, joined, named, number
 from ratecert.verify.audit.readers.chains import Premise
 from ratecert.verify.audit.readers.latex.conditions import MEMBER, Relation
+from ratecert.verify.audit.readers.latex.counters import HORIZONS
 from ratecert.verify.audit.readers.latex.meaning import Meaning
 from ratecert.verify.audit.readers.latex.operators import outside, quantity, set_name
 from ratecert.verify.audit.readers.latex.ranges import counters_of
@@ -77,7 +78,7 @@ class Function:
         return template.replaced(values) if self._shape == VECTOR else _on_the_line(template, values)
 
     def closed(self, relation: Term) -> Term:
-        variables = [*counters_of(self._subscripts), *self.points]
+        variables = [*(k for k in counters_of(self._subscripts) if k.name not in HORIZONS), *self.points]
         return for_all([each for each in variables if each.name in relation.symbols], relation)
 
 
@@ -104,7 +105,7 @@ def _of_a_class(meaning: Meaning, facts: Sequence[Fact]) -> tuple[list[Premise],
     """Return the hypotheses on one function, and what more makes sampled values those of a real member."""
     known = {fact.name: fact for fact in facts}
     f = Function(meaning, facts[0].function, [fact.argument for fact in facts if fact.argument])
-    is_least = not meaning.names.is_constrained or "pl" in known or "minimiser" in known
+    is_least = meaning.names.stars_least(facts[0].function) or "pl" in known or "minimiser" in known
     starred, found, members = f.starred() if is_least else [], list[tuple[Term, list[Fact]]](), list[Term]()
     if (minimiser := known.get("minimiser")) and minimiser.argument:
         found.append((f.closed(build("=", f.gradient(minimiser.argument), ZERO)), [minimiser]))
@@ -154,7 +155,8 @@ class Facts:
         if (earlier := self.of(fact.function, fact.name)) and earlier.argument != fact.argument:
             self._earlier += self._classes[fact.function][0]
             self.doubts.append(f"{fact.name} is cited twice of {fact.function.name}, and no model is sought for both")
-        if fact.argument and counters_of([fact.argument]):
+        letters = counters_of([*meaning.subscripts(fact.function)])
+        if (fact.argument and counters_of([fact.argument])) or any(k.name in HORIZONS for k in letters):
             self.doubts.append(f"{fact.name} is used only at the link's own step, and may be meant for every one")
         self.cited = [*(each for each in self.cited if (each.name, each.function) != (fact.name, fact.function)), fact]
         self._classes[fact.function] = _of_a_class(meaning, [f for f in self.cited if f.function == fact.function])

@@ -146,7 +146,10 @@ def _possible_letters(held: Held, claim: Term) -> list[Term]:
     for letter in _subscript_letters(formula):
         is_summed = not summed.isdisjoint(name for name, _ in offsets([formula], letter))
         stands = (held.reach >= Reach.NEXT or is_summed or letter.name not in claim.symbols) and not names_one_value
-        stands &= letter.name == "n" or letter.name not in HORIZONS
+        is_defined = (
+            formula.op == "=" and letter in formula.args[0].subscripts and letter.name in formula.args[1].symbols
+        )
+        stands &= letter.name == "n" or letter.name not in HORIZONS or is_defined
         found += [letter] if (stands or is_recurrence(formula, letter)) and owns_its_noise(formula, letter) else []
     return found
 
@@ -190,6 +193,21 @@ def _is_same_value(old: Held, other: Term) -> bool:
     return True
 
 
+def _is_a_case(setting: Term) -> bool:
+    letter, value = setting.args
+    return letter.name in COUNTERS - HORIZONS or constant(value) in (0, 1)
+
+
+def _after_the_start(held: Held, letters: Sequence[Term], others: Sequence[Held]) -> Iterator[Term]:
+    """Yield that an update does not reach back to a term at 1, if that has a value of its own as in x_1 = x_0."""
+    formula = held.premise.formula
+    if formula.op == "=" and len(letters) == 1 and len(formula.args[0].subscripts) == 1:
+        head, equations = formula.args[0], (o.premise.formula for o in others if o.premise.formula.op == "=")
+        first = head.rebuilt([number(1), *head.args[1:]])
+        if constant(minus(head.args[0], letters[0])) == 1 and any(first in each.args for each in equations):
+            yield build(">=", letters[0], number(1))
+
+
 @dataclass
 class Force:
     """The `held` hypotheses are in force, and the `meant` ones may be. `lost` says what else may have been meant."""
@@ -200,11 +218,8 @@ class Force:
 
     def end_cases(self) -> None:
         """End what a row has set a counter to, as in a base case. It may still be meant."""
-        cases = [
-            held
-            for held in self.held
-            if held.in_a_row and held.head and held.head.kind == INDEX and held.head.name in COUNTERS - HORIZONS
-        ]
+        settings = (held for held in self.held if held.in_a_row and held.head and held.head.kind == INDEX)
+        cases = [held for held in settings if _is_a_case(held.premise.formula)]
         self.held, self.meant = [held for held in self.held if held not in cases], cases or self.meant
 
     def end(self, gone: Sequence[Held]) -> None:
@@ -259,7 +274,7 @@ class Reading:
             letters = tuple(_general_letters(held, claims, tied))
             bound = [k for k in (*held.scope.variables, *letters) if k.kind == INDEX]
             limits = (other.premise.formula for other in around if any(map(other.limits, bound)) and other is not held)
-            yield self._premise(held, letters, tuple(limits))
+            yield self._premise(held, letters, (*limits, *_after_the_start(held, letters, lasting)))
 
     def meant(self, held: Held, claim: Term) -> list[Term]:
         """Return the strongest that the author may have meant."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.sorts import SCALAR
+from ratecert.certificates.core.sorts import SCALAR, VECTOR
 from ratecert.certificates.core.terms import Term
 from ratecert.verify.audit.readers.chains import Premise, presupposed
 from ratecert.verify.audit.readers.latex import ranges
@@ -21,7 +21,7 @@ from ratecert.verify.audit.readers.latex.names import Names
 from ratecert.verify.audit.readers.latex.statements import Statement
 from ratecert.verify.audit.readers.latex.syntax import Syntax
 from ratecert.verify.audit.readers.latex.tokens import Token
-from ratecert.verify.audit.readers.latex.usage import CONSTANTS
+from ratecert.verify.audit.readers.latex.usage import CONSTANTS, names_in
 
 _REACHES = {"assume": Reach.NEXT, "cite": Reach.EVERY, "let": Reach.EVERY, "given": Reach.RECURRENCE}
 
@@ -63,20 +63,24 @@ class Ledger:
         values = (self.meaning.abbreviations.get(node.symbol.name) for side in relation.sides for node in side.walk())
         return any(ranges.counters_of(node.subscripts) for value in values if value for node in value.walk())
 
-    def _picked(self, relation: Relation) -> frozenset[str]:
-        """Return the plain names that stand alone on a side of an equation or a membership.
+    def _picked(self, relation: Relation, keyword: str) -> frozenset[str]:
+        """Return each name without an index that an equation or a membership can be solved for on its own side.
 
-        One that a schedule or a mean equals, as in eta_k = eta, is a constant.
+        One that a schedule or a mean is assumed to equal, as in eta_k = eta, is a constant.
         """
         if not relation.right or not (relation.is_equation or relation.sign.text == MEMBER):
             return frozenset()
-        usage = self.names.usage
+        usage, found = self.names.usage, set[str]()
         left, right = relation.with_calls(usage).sides
-        is_constant = left.op in ("mean", "variance") or right.symbol.is_starred or right.symbol.stem in CONSTANTS
-        is_constant |= usage.kind(left) == SCALAR and (left.op == "symbol" or right.symbol.stem[:1].isupper())
-        sides = [side for side in ([left] if is_constant else [left, right]) if side.op == "symbol"]
-        symbols = (usage.indexed(side) for side in sides if not side.parts)
-        return frozenset(symbol.name for symbol in symbols if not usage.counters.slots(symbol))
+        is_constant = left.op in ("mean", "variance") or right.symbol.stem in CONSTANTS
+        is_size = right.symbol.stem[:1].isupper() and right.symbol.stem != "Delta"
+        is_constant |= usage.kind(left) == SCALAR and (left.op == "symbol" or (is_size and keyword != "let"))
+        for side in [left] if is_constant else [left, right]:
+            names = [name for name in names_in([side]) if name.op == "symbol"]
+            if not any(usage.counters.slots(usage.indexed(name)) for name in names):
+                own = [n for n in names if n is side or usage.kind(n) == usage.kind(side) == VECTOR]
+                found |= {name.symbol.name for name in own if name is left or not name.symbol.is_starred}
+        return frozenset(found)
 
     def hold(self, relation: Relation, statement: Statement, scope: Scope) -> list[Held]:
         keyword, formulas = statement.keyword, self.formulas(relation, is_assumed=True)
@@ -89,7 +93,9 @@ class Ledger:
         kind = "assume" if keyword in ("let", "show") else keyword
         premises = [self.premise(kind, statement.name, relation.sign.token, each) for each in formulas]
         reach = Reach.THIS if self._has_a_name_of_one_step(relation) else _REACHES.get(keyword, Reach.RECURRENCE)
-        found = [self.entered(Held(premise, scope, reach, picked=self._picked(relation))) for premise in premises]
+        found = [
+            self.entered(Held(premise, scope, reach, picked=self._picked(relation, keyword))) for premise in premises
+        ]
         inverses = (replace(premises[0], formula=each, sources=(premises[0],)) for each in presupposed(formulas))
         return [*found, *(replace(found[0], premise=premise) for premise in inverses)]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 from ratecert.certificates.axioms.optimality import evaluated
 from ratecert.certificates.core import sorts
@@ -192,6 +193,11 @@ class Meaning:
 
     def _sum(self, syntax: Syntax) -> Term:
         terms, ended = [self.read(part) for part in syntax.parts], set[str]()
+        for one, other in pairwise(syntax.parts):
+            summand, taken = one.parts[0] if one.op == "series" else one, other.parts[0] if other.parts else other
+            is_gap = other.op == "negative" and summand.op == "call" and summand.symbol.stem == taken.symbol.stem
+            if one.op == "series" and is_gap:
+                raise other.token.fault("it is unclear whether the sum reaches this term: put brackets in")
         for part, term in zip(syntax.parts, terms, strict=True):
             if loose := sorted(ended & term.symbols - self.bound):
                 raise part.token.fault(

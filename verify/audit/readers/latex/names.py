@@ -32,12 +32,18 @@ class Names:
     complex: set[str] = field(default_factory=set)
     # Each of these names is drawn from this distribution below an E.
     laws: dict[str, str] = field(default_factory=dict)
-    # The document has a constraint or a maximum, so its f^* need not be the least value of f anywhere.
+    # The document has a constraint, a prox or a maximum.
     is_constrained: bool = False
+    # An equation gives the starred value of each of these functions.
+    optimal_values: set[str] = field(default_factory=set)
     # These say what of the document was not read.
     unread: list[str] = field(default_factory=list)
     # This is the document's text in lower case, whose prose may say what no hypothesis does.
     prose: str = ""
+
+    def stars_least(self, function: Symbol) -> bool:
+        """Say whether f^* can only mean the least value of f on the whole space."""
+        return not self.is_constrained and function.stem not in self.optimal_values
 
     def set_named(self, symbol: Symbol) -> str | None:
         """Return the symbol's name if it is a capital that is never called, as the name of a set is."""

@@ -64,6 +64,8 @@ def _unlisted(meaning: Reading, syntax: Syntax, body: Term, letter: str) -> tupl
     label, names = written([*syntax.items[0], *syntax.items[-1]]), meaning.names
     if "infty" in label or "ge" in Script.of(syntax.items[0]).label or ">" in label or not is_letter(letter):
         raise InputError("the range of this sum is not read: a sum must be finite, with limits such as k = 0 and K")
+    if names.chance.is_present and len(syntax.items[0]) > 1:
+        raise InputError("the set that this sum runs over may be random, which is not read")
     size, member = (f"{word}_{digest(label)}" for word in ("size", "member"))
     names.doubts[size] = f"the range {label} is not known"
     others = _varying(meaning, [*syntax.items[0], *syntax.items[-1]], letter)
@@ -81,6 +83,9 @@ def _opaque(meaning: Reading, syntax: Syntax, body: Term, letter: str) -> Term:
     label, holes = written(syntax.items[0]), list[Term]()
     if not is_letter(letter):
         raise InputError(f"the variable of this {syntax.text} is not read")
+
+    if meaning.names.chance.has_declared(Script.of(syntax.items[0]).letters - {letter}):
+        raise InputError(f"the range of this {syntax.text} is random, which is not read")
 
     def skeleton(term: Term) -> str:
         if letter not in term.symbols:
@@ -146,7 +151,7 @@ def _averaged_over(meaning: Reading, items: Items, term: Term) -> list[Term]:
     if law and names.laws.setdefault(variable, law) != law:
         raise InputError(f"{variable}is drawn from two distributions, and only one measure is read")
     drawn = [syntax for script in scripts if (syntax := expression(script)) and syntax.op == "symbol"]
-    if len(drawn) == len(scripts) == 1 and names.chance.is_all_noise(drawn):
+    if len(drawn) == len(scripts) == 1 and names.chance.is_all_noise(drawn[0]):
         noise = meaning.read(drawn[0])
         if timing := sorts.declared(noise.kind)[1]:
             before, after = (

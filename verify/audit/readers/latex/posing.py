@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
+from math import ceil
 
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.sorts import BINDERS, RELATIONS
@@ -66,8 +67,27 @@ def _of_other_steps(claim: Term, held: Sequence[Held]) -> Iterator[str]:
             yield f"{name} is read as belonging to one step: give it an index if it varies"
 
 
+def _require_no_capture(claim: Term, held: Sequence[Held]) -> None:
+    for name, letters in of_one_step(held).items():
+        for node in (node for node in claim.walk() if node.op in BINDERS and name in node.args[-1].symbols):
+            if node.args[0] in letters:
+                raise InputError(f"it is unclear whether {name} varies with {node.args[0].name}: give it that index")
+
+
+def _late_starts(claim: Term, held: Sequence[Held]) -> Iterator[Term]:
+    """Yield that the claim does not reach a step 0 at which a hypothesis is undefined, or an update does not apply."""
+    for formula in (each.premise.formula for each in held):
+        for k in (k for k in ranges.counters_of([formula]) if ranges.offsets([formula], k)):
+            is_undefined = ranges.is_undefined_at(formula, k, 0)
+            is_late = formula.op == "=" and any(offset < 0 for _, offset in ranges.offsets([formula], k))
+            for letter in ranges.counters_of([claim]) if is_undefined or is_late else ():
+                offsets = (offset for _, offset in ranges.offsets([claim], letter) if is_undefined or not offset)
+                yield from (build(">=", letter, number(ceil(1 - offset))) for offset in offsets)
+
+
 def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -> Claim:
     """Pose a claim. Each counter runs from where it and the formulas `around` it in its chain make sense."""
+    _require_no_capture(formula, [*ledger.lasting.held, *local.held])
     stated = list(ledger.reading.premises(ledger.lasting.held, local.held, [formula, *around]))
     held = [*ledger.facts.premises(ledger.meaning, partial(_defined, ledger)), *stated]
     own = [each.premise.formula for each in local.held if not each.scope.variables]
@@ -90,7 +110,7 @@ def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -
         else:
             held.append(Premise(RANGE, "", 0, start))
     meant += ranges.wholeness(ledger.names, [formula, *(premise.formula for premise in stated)])
-    meant += ranges.nonempty(formula)
+    meant += (*ranges.nonempty(formula), *_late_starts(formula, ledger.lasting.held))
     if min(ledger.names.usage.counters.numbers, default=0) > 0:
         meant += (build(">=", k, number(1)) for k in ranges.counters_of([formula]))
     known = {premise.formula for premise in held}

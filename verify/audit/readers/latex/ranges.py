@@ -132,6 +132,24 @@ def _conditioned(term: Term, time: Term) -> Term:
     )
 
 
+def _given_what_is_beside(relation: Term) -> Term:
+    """Make each plain expectation conditional on the random terms that stand unaveraged in the relation."""
+
+    def bare(term: Term) -> Iterator[Term]:
+        if term.random and sorts.declared(term.kind)[0].random:
+            yield term
+        elif term.op not in (*MEANS, *sorts.BINDERS):
+            yield from (each for arg in term.args for each in bare(arg))
+
+    def given(term: Term) -> Term:
+        if term.op == "E":
+            return build(GIVEN, term.args[0], *beside)
+        return term.rebuilt(map(given, term.args)) if term.args and term.op not in sorts.BINDERS else term
+
+    beside = list(dict.fromkeys(bare(relation)))
+    return given(relation) if beside else relation
+
+
 def tacitly_conditioned(names: Names, relations: Sequence[Term], *, are_assumed: bool) -> list[Term]:
     """Read E as given the iterate that stands beside it, where the author writes no conditions.
 
@@ -143,14 +161,16 @@ def tacitly_conditioned(names: Names, relations: Sequence[Term], *, are_assumed:
     means = [node.args[0] for relation in relations for node in relation.walk() if node.op == "E"]
     if not time and are_assumed and names.chance.assumes_tacitly and len(times := set(map(_noise_time, means))) == 1:
         (time,) = times
-    return [_conditioned(relation, time) if time else relation for relation in relations]
+    if not time:
+        return list(map(_given_what_is_beside, relations) if are_assumed else relations)
+    return [_conditioned(relation, time) for relation in relations]
 
 
 def before_the_draw(sample: Term, relation: Term) -> Term:
     """Make each expectation conditional on the step at which the sample is drawn, if it or its mean has one."""
     own = _latest(_times(sample, averaged=True)) if sorts.declared(sample.kind)[1] else None
     time = (own and canonical(minus(own, ONE))) or _noise_time(sample) or _latest(_times(relation, averaged=True))
-    return _conditioned(relation, time) if time else relation
+    return _conditioned(relation, time) if time else _given_what_is_beside(relation)
 
 
 def nonempty(formula: Term) -> Iterator[Term]:

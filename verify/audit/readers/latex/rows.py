@@ -18,7 +18,7 @@ from ratecert.verify.audit.readers.latex.remarks import (
     with_prose,
 )
 from ratecert.verify.audit.readers.latex.runs import Run, continues, pieces, remark_begins
-from ratecert.verify.audit.readers.latex.spellings import ARROWS, BETWEEN, JOINTS, ROW, SIGNS, WORDS
+from ratecert.verify.audit.readers.latex.spellings import ARROWS, BETWEEN, GAP, JOINTS, ROW, SIGNS, WORDS
 from ratecert.verify.audit.readers.latex.words import (
     AND,
     ASSUMED,
@@ -65,6 +65,21 @@ def _within_limits(row: Items) -> Items:
         return row
     side = unread(row[0].token, f"the row is past the limit of {MAX_ROW:,} symbols or {MAX_PHRASES} phrases")
     return [side, Item("=", row[0].token), side]
+
+
+def _with_columns(rows: list[list[Item]]) -> list[list[Item]]:
+    """Mark where a row goes on with a second column of relations, since only the first is read as a chain."""
+    cells = ("".join("&" if i.text == "&" else "=" if i.text in SIGNS else "." for i in row) for row in rows)
+    if not any(re.match(r"[^&]*&=[^&]*&[^&]*&=", row) for row in cells):
+        return rows
+    found = [list[Item]() for _ in rows]
+    for row, marked in zip(rows, found, strict=True):
+        for item in row:
+            before = [each.text for each in marked if each.text != GAP][-2:]
+            if item.text in JOINTS and before == ["&", "&"]:
+                marked.insert(-2, unread(item.token, "a chain in a second column is not read"))
+            marked.append(item)
+    return found
 
 
 def _with_arrows(row: Items) -> list[Item]:
@@ -230,11 +245,16 @@ def runs_of(items: Items, found: list[Run] | None = None) -> list[Run]:
     display = _Display(found or [])
     parts = (list(row) for is_break, row in groupby(items, lambda item: item.text == ROW) if not is_break)
     rows = [_with_arrows(with_prose(_within_limits(row))) for row in parts if stripped(row)]
-    rows = list(joined_conditions(rows))
+    rows = list(joined_conditions(_with_columns(rows)))
     for row, following in zip(rows, [*rows[1:], None], strict=False):
         display.row(row, following)
     display.finish()
     return display.found
+
+
+def _is_aside(items: Items) -> bool:
+    """Say whether the items are one relation in brackets, as a range may be."""
+    return has_sign(items) and len(enclosed(body := stripped(items))) == len(body) - 2
 
 
 def split_remarks(items: Items) -> tuple[list[Item], list[Remark]]:
@@ -242,7 +262,10 @@ def split_remarks(items: Items) -> tuple[list[Item], list[Remark]]:
     opening = opening_of(with_prose(_within_limits(items)))
     row = opening.body
     starts = (index for index, item in enumerate(row) if is_words(item) and kinds_of(item.words) != [AND])
-    cut = next(starts, len(row))
+    ranges = (
+        n for n, pair in enumerate(pairwise(row)) if [i.text for i in pair] == [GAP, "("] and _is_aside(row[n + 1 :])
+    )
+    cut = min([*starts, *ranges, len(row)])
     cut -= 0 < cut < len(row) and row[cut - 1].text in ("(", "[")
     return plain(stripped(row[:cut])), [*opening.heads, *remarks_from(row, cut)]
 

@@ -33,7 +33,7 @@ def spacing(token: Token, stream: Stream) -> list[Item] | None:
     elif text in WITH_OPTION:
         stream.option()
     elif DROPPED.get(text):
-        _ = stream.takes("*"), stream.option(), stream.argument()
+        _ = stream.takes("*"), stream.option(), [stream.argument() for _ in range(DROPPED[text])]
     elif text not in DROPPED and text[0] not in " %":
         return None
     return [Item(GAP, token)] if is_wide else []

@@ -99,6 +99,7 @@ DROPPED |= dict.fromkeys(
     \IEEEnosubnumber \begingroup \endgroup \ignorespaces""".split(),
     0,
 )
+DROPPED[r"\IEEEeqnarraymulticol"] = 2
 WITH_OPTION = (r"\smash", r"\smashoperator", r"\displaybreak", r"\MoveEqLeft")
 SPACES = (r"\;", "\\ ", "\\\n", "\\\t", "~", r"\enspace", r"\enskip")
 REFERENCES = re.compile(r"\\(?:(?:eq|auto|page|name|[cCv])?ref|cite[a-z]*)")

@@ -23,7 +23,7 @@ from ratecert.verify.audit.readers.latex.conditions import (
 from ratecert.verify.audit.readers.latex.counters import expression, with_upper
 from ratecert.verify.audit.readers.latex.documents import Comment, Document, Math, Unread
 from ratecert.verify.audit.readers.latex.facts import ALIASES
-from ratecert.verify.audit.readers.latex.items import ARROWS, WORDS, Item, Items, cleaned, written
+from ratecert.verify.audit.readers.latex.items import ARROWS, UNREAD, WORDS, Item, Items, cleaned, written
 from ratecert.verify.audit.readers.latex.names import Names
 from ratecert.verify.audit.readers.latex.rows import (
     CHECKED,
@@ -221,8 +221,11 @@ class Statements:
     def _display(self, math: Math, items: Items) -> None:
         statement = self._last = self._open or Statement("show", "", math.token)
         statement.runs, statement.givens, statement.fault = runs_of(items), self._givens, math.fault
+        if not any(run.signs for run in statement.runs):
+            hiding = (item.words for item in items if item.text == UNREAD and item.token.text.startswith(r"\begin"))
+            statement.fault = math.fault or next(hiding, None)
         statement.unfinished = any(given.unfinished for given in self._givens)
-        if self._open and not (math.fault or any(run.signs for run in statement.runs)):
+        if self._open and not (statement.fault or any(run.signs for run in statement.runs)):
             raise statement.token.fault(f"the display after this {statement.keyword} holds no relation")
         for inline, runs in self._between:
             # Such a formula may be what the comment is about, or a condition of the display.

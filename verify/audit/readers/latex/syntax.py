@@ -54,6 +54,10 @@ def _is_transpose(script: Items) -> bool:
     return [item.text for item in script] != ["T"] and list(words_of(script)) in (["top"], ["T"])
 
 
+def _is_inverse_transpose(script: Items) -> bool:
+    return len(script) == 2 and script[0].text == "-" and _is_transpose(script[1:])
+
+
 def _is_derivative(above: Items, below: Items) -> bool:
     top, bottom = (list(words_of(part)) for part in (above, below))
     return top[:1] == bottom[:1] == ["d"] and len(bottom) > 1 and is_letter(bottom[1])
@@ -149,6 +153,9 @@ class _Parser:
         for script in uppers:
             if _is_transpose(script) or [item.text for item in script] == [r"\prime"]:
                 base = Syntax("transpose", base.token, [base])
+            elif _is_inverse_transpose(script):
+                inverse = self._raised(base, [[script[0], Item("1", base.token)]])
+                base = Syntax("transpose", base.token, [inverse])
             else:
                 base = Syntax("power", base.token, [base, self._inner(script, base.token)])
         return base
@@ -264,7 +271,7 @@ class _Parser:
                 symbol = replace(symbol, upper=scripts_of(script[1:-1] if wrapped else script))
             elif script:
                 rest.append(script)
-        if not rest or symbol.upper or _is_transpose(rest[0]):
+        if not rest or symbol.upper or _is_transpose(rest[0]) or _is_inverse_transpose(rest[0]):
             return self._raised(Syntax("symbol", token, symbol=symbol), rest)
         found = Syntax("symbol", token, [self._inner(rest[0], token)], symbol=symbol, items=rest[:1])
         return self._raised(found, rest[1:])

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ratecert.certificates.core.sorts import MATRIX, RANDOM, SCALAR, VECTOR
-from ratecert.verify.audit.readers.latex.counters import COUNTERS, Counters, expression, span_at, with_upper
+from ratecert.verify.audit.readers.latex.counters import COUNTERS, HORIZONS, Counters, expression, span_at, with_upper
 from ratecert.verify.audit.readers.latex.symbols import Symbol, scripts_of
 from ratecert.verify.audit.readers.latex.syntax import Syntax
 
@@ -185,9 +185,15 @@ class Usage:
                     self._called.add(family)
                     self._called |= {family.removeprefix("grad_").removeprefix("partial_")} if "_" in stem else set()
 
-    def note_values(self, heads: Iterable[Syntax]) -> None:
-        """Note what the hypotheses give values to. A power is given none, so its superscript is an index."""
-        self.raised |= {self.family(head.symbol) for head in heads if _is_at_a_step(head, COUNTERS - {"T"})}
+    def note_values(self, heads: Iterable[Syntax], bounded: Iterable[Syntax]) -> None:
+        """Note what the hypotheses give values to. A power is given none, so its superscript is an index.
+
+        Where some superscript is an index, so is that of a name that the hypotheses bound.
+        """
+        raised = {self.family(head.symbol) for head in heads if _is_at_a_step(head, COUNTERS - {"T"})}
+        alike = {self.family(name.symbol) for name in bounded if raised and _is_at_a_step(name, COUNTERS - HORIZONS)}
+        self.guessed |= alike - raised - self.raised
+        self.raised |= raised | alike
 
     def is_function(self, symbol: Symbol) -> bool:
         family = self.family(symbol)

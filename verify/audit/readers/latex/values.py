@@ -12,6 +12,7 @@ from ratecert.verify.audit.readers.chains import presupposed
 from ratecert.verify.audit.readers.latex import ranges
 from ratecert.verify.audit.readers.latex.conditions import (
     DEFINES,
+    MEMBER,
     Relation,
     is_definable,
     relations_of,
@@ -91,28 +92,42 @@ def _end_dependents(ledger: Ledger, head: Term, token: Token) -> None:
         ledger.lasting.lost.append(f"what rested on {head.name} ended on line {token.line}: state it again")
 
 
+def _updated(equation: Term) -> Term | None:
+    """Return the term that an equation such as x_{k+1} - x_k = d_k updates."""
+    terms = [node for node in equation.args[0].args if node.args == node.subscripts != ()]
+    for letter in ranges.counters_of(terms) if equation.args[0].op == "+" else ():
+        if later := [each for each in terms if any(offset > 0 for _, offset in ranges.offsets([each], letter))]:
+            return later[0] if ranges.is_recurrence(equation, letter) else None
+    return None
+
+
 def let(ledger: Ledger, relation: Relation, statement: Statement, scope: Scope) -> None:
     """Give a name a value. One that has been used, or that is updated, is bound by an equation."""
     relation, used = relation.with_calls(ledger.names.usage), set(ledger.names.uses)
     is_turned = relation.sign.text == "=:" or (relation.sign.text == ":=" and not is_definable(relation.left))
     sides = relation.sides[::-1] if is_turned else relation.sides
-    is_argmin, is_row = sides[-1].op == "argmin", statement.keyword == "show"
-    gives_value = (relation.is_equation or is_argmin) and sides[0].op in ("symbol", "call")
+    is_row, is_pick = statement.keyword == "show", relation.sign.text == MEMBER and relation.right is not None
+    is_pick |= sides[-1].op == "argmin"
+    gives_value = (relation.is_equation or is_pick) and sides[0].op in ("symbol", "call")
     if not (gives_value and (head := ledger.meaning.head(sides[0])).name):
         found = ledger.hold(relation, statement, scope) if relation.says_something else []
-        ledger.lasting.held += [replace(held, in_a_row=is_row) for held in found]
+        found = [replace(held, in_a_row=is_row) for held in found]
+        if found and relation.is_equation and (latest := _updated(found[0].premise.formula)):
+            ledger.lasting.give_value(latest, found)
+        else:
+            ledger.lasting.held += found
         return
     is_new = head.name not in used or ledger.meaning.definition_of(head)
     if ledger.meaning.definition_of(head) and not head.subscripts and head.name in ledger.relied_on:
         ledger.lasting.lost.append(f"the hypotheses before line {relation.sign.token.line} keep the old {head.name}")
     ledger.rely_on(sides[1:])
-    if is_new and not (is_argmin or is_row) and _abbreviate(ledger, head, sides, scope):
+    if is_new and not (is_pick or is_row) and _abbreviate(ledger, head, sides, scope):
         return
     _unabbreviate(ledger, head, relation.sign.token)
-    value, points = head if is_argmin else _body(ledger, head, sides[1]), head.args[len(head.subscripts) :]
+    value, points = head if is_pick else _body(ledger, head, sides[1]), head.args[len(head.subscripts) :]
     if points and list(points) == _parameters(points) and not any(each.random for each in points):
         scope += Scope(loose=points) if is_row else Scope(points)
-    if not is_argmin and head in value.walk():
+    if not is_pick and head in value.walk():
         raise relation.sign.token.fault("this value holds the name that it is given to: give it a new name")
     is_local = _is_of_one_step(head, value) or (
         head.symbols.isdisjoint(value.symbols)
