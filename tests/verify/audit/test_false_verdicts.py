@@ -7,6 +7,20 @@ import ratecert
 UNBIASED = r"cite unbiased(g_k, \nabla f(x_k), \sigma^2); "
 SGD = UNBIASED + r"let x_{k+1} = x_k - \eta g_k; "
 FALSE_AS_READ = [
+    (r"assume a > 0", [r"a^2 \le a \quad \text{if } a \le 2 \text{ and therefore } a \le 1"]),
+    ("", [r"a^2 \ge 0 \quad \text{where } a \le 2 \text{ and hence } a \le 1", r"a \le 1"]),
+    ("", [r"a^2 \le a \quad \text{for all } a > 0, \text{ and in particular for } a = 1"]),
+    ("", [r"a^2 \le a \quad \text{if } a > 0, \text{ in particular if } a = 1"]),
+    (r"assume a > 0", [r"a^2 \le a \quad \text{if } a \le 2, \text{ i.e., if } a \le 1"]),
+    ("", [r"a^2 \le a \quad \text{where } 0 \le a \le 1 \text{ by Lemma 2}"]),
+    (
+        r"cite convex(h); assume x_1 = x_0; let x_{k+1} = \arg\min_x \{h(x) + \frac12\|x-x_k\|^2\}",
+        [r"h(x_0) \le h(y)"],
+    ),
+    (r"assume x_1 = x_0; assume x_{k+1} - x_k = -\nabla f(x_k)", [r"\nabla f(x_0) = 0"]),
+    (r"assume x_{-1} = x_0; let x_t = x_{t-1} - \nabla f(x_{t-1})", [r"\nabla f(x_0) = 0"]),
+    (r"assume m_1 = g_1; let m_k = (m_{k-1} + g_k)/2", [r"m_0 = g_1"]),
+    (r"assume v_0 = \nabla f(x_0); let v_k = g_k", [r"g_0 = \nabla f(x_0)"]),
     ("", [r"a &= a+0 & b &= b+0 \\ &= a & &= a"]),
     (r"let x^{k+1} = x^k - \alpha^k\nabla f(x^k); assume 0<\alpha^k\le\alpha", [r"\alpha^{k+1} = \alpha\alpha^k"]),
     (r"matrices A; cite convex(f); assume Ax^* = b, f^* = f(x^*)", [r"f(x_k) - f^* \ge 0"]),
@@ -106,6 +120,7 @@ FALSE_AS_READ = [
     ("", [r"\intertext{If $a \le 1$,} a &\le 2 \intertext{and in general} a &\le 3"]),
 ]
 FALSE_BY_CHANCE_OR_ORDER = [
+    (SGD + r"assume \E_k[\|x_{k+1}\|^2 + \sigma_{k+1}^2] \le \|x_k\|^2", [r"\sigma_{k+1}^2 \le \|x_k\|^2"]),
     (
         UNBIASED + r"let x_{k+1/2} = x_k - \eta g_k; cite unbiased(g_{k+1/2}, \nabla f(x_{k+1/2}), \sigma^2)",
         [r"\E\langle g_k - \nabla f(x_k), \nabla f(x_{k+1/2})\rangle = 0"],
@@ -179,6 +194,10 @@ FALSE_BY_CHANCE_OR_ORDER = [
     (r"random \xi; let F(x) = \E[\|x-\xi\|^2]", [r"F(\xi) = 0"]),
 ]
 TRUE_AS_MEANT = [
+    (r"assume \|g_t\| \le G", [r"g_{t,i}^2 \le G^2"]),
+    (r"assume \|x_k\| \le D", [r"|x_k^{(i)}| \le D"]),
+    (r"assume x_1 = y_1; let \gamma_k = \frac{2}{k+1}", [r"1-\gamma_k \ge 0"]),
+    (r"matrices A; assume \|Ax\| \le L\|x\|", [r"\|Ay\| \le L\|y\|"]),
     ("", [r"(a+1)^2 &= (a+1)(a+1) & (b+1)^2 &= (b+1)(b+1) \\ &= a^2+2a+1 & &= b^2+2b+1"]),
     (r"random \xi_k^i", [r"\E_{\xi_k^1}[\xi_k^2] = \xi_k^2"]),
     (r"assume v_0 = 0; let v_t = v_{t-1}/2 + \|g_t\|^2", [r"v_t \ge \|g_t\|^2"]),
@@ -281,6 +300,8 @@ TRUE_AS_MEANT = [
     (r"assume a > 0", [r"ln a \le a - 1"]),
 ]
 TRUE_AS_READ = [
+    ("", [r"a^2 \le 4 \quad \text{if } a \ge 0 \text{ and also } a \le 2"]),
+    ("", [r"K \min_{k < K} a_k \le \sum_{k=0}^{K-1} a_k"]),
     (r"matrices A; assume A \succ 0", [r"A^{-\top} A^\top x = x"]),
     ("", [r"\IEEEeqnarraymulticol{3}{l}{(a + 1)^2} \\ &=& a^2 + 2a + 1"]),
     (r"assume a_{k+1} \le a_k \quad (k \ge 1)", [r"a_3 \le a_1"]),

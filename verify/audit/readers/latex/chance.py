@@ -173,7 +173,8 @@ class Chance:
         unsure = (name for name in averaged if name.op == "symbol" and not is_constant(name))
         self._add((name for name in unsure if not self.declared or name.symbol.stem in _VARIATES), adapted)
         for term in (term for mean in means for term in _terms(mean) if not self._holds_chance(term)):
-            self._add((name for name in term if self._is_sequence(name) and not is_constant(name)), adapted)
+            next_terms = (name for name in term if (step := self._step(name)) and step[0] and step[1] > 0)
+            self._add([*next_terms, *(n for n in term if self._is_sequence(n) and not is_constant(n))], adapted)
         for names in (names for mean in means if not self._holds_chance(names := list(_outside(mean)))):
             plain = [name for name in names if name.op == "symbol" and self._may_vary(name) and not is_constant(name)]
             self._add(plain or names, adapted)

@@ -11,7 +11,6 @@ from ratecert.certificates.core.sorts import MATRIX, SCALAR, VECTOR
 from ratecert.certificates.core.terms import Term, build, minus, number
 from ratecert.verify.audit.readers.latex.counters import listed_ends
 from ratecert.verify.audit.readers.latex.items import GAP, RELATIONS, ROW, WORDS, Item, Items, written
-from ratecert.verify.audit.readers.latex.marks import has_sign
 from ratecert.verify.audit.readers.latex.meaning import Meaning
 from ratecert.verify.audit.readers.latex.names import Names
 from ratecert.verify.audit.readers.latex.operators import PROJECTIONS, outside, set_name
@@ -233,7 +232,8 @@ def quantified(items: Items, place: Token) -> tuple[list[Syntax], list[Relation]
 def _constrains(relation: Relation) -> bool:
     """Say whether the relation speaks of a feasible set, of a projection or a prox, or of a maximiser."""
     nodes = [node for side in relation.sides for node in side.walk()]
-    ranges = [node.items[0][2:] for node in nodes if node.op in ("argmin", "optimum") and has_sign(node.items[0])]
+    below = (node.items[0] for node in nodes if node.op in ("argmin", "optimum"))
+    ranges = [items[2:] for items in below if items[1:] and items[1].text == MEMBER]
     is_projected = any(n.op == "call" and n.symbol.stem in (*PROJECTIONS, "prox") and n.symbol.lower for n in nodes)
     return bool(relation.within) or is_projected or any(n.text == "argmax" for n in nodes) or any(map(set_name, ranges))
 

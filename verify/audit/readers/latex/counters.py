@@ -30,7 +30,7 @@ class Span(NamedTuple):
 
 
 def span_of(lower: Items, upper: Items) -> Span | None:
-    """Read `i = a` with b above it, `a <= i < b`, `i in [n]`, `i = a, ..., b` or a letter alone."""
+    """Read `i = a` with b above it, `a <= i < b`, `k < K`, `i in [n]`, `i = a, ..., b` or a letter alone."""
     signs = [item.text for item in lower if item.text in ("=", r"\in", *_BELOW)]
     sides = [list(side) for is_sign, side in groupby(lower, lambda item: item.text in signs) if not is_sign]
     name = sides[len(signs) // 2] if len(sides) == len(signs) + 1 <= 3 else []
@@ -43,6 +43,8 @@ def span_of(lower: Items, upper: Items) -> Span | None:
     if len(signs) == 2:
         return Span(letter, sides[0], sides[2], (_BELOW[signs[0]], _BELOW[signs[1]])) if {*signs} <= {*_BELOW} else None
     listed, first = sides[1], sides[1][0]
+    if signs == ["<"] and letter in ("k", "t") and Script.of(listed).label in HORIZONS:
+        return Span(letter, [Item("0", first.token)], listed, (0, 1))
     if signs == [r"\in"] and (first.text, listed[-1].text) == ("[", "]") and all(i.text != "," for i in listed):
         return Span(letter, [Item("1", first.token)], listed[1:-1])
     if signs == [r"\in"] and (first.text, listed[-1].text) != (r"\{", r"\}"):

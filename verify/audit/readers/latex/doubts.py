@@ -69,7 +69,9 @@ def _instances(claim: Term, hypotheses: Sequence[Term], meaning: Meaning) -> Ite
             is_general = bool(letters) and any(
                 other in each and (is_number or letters <= COUNTERS | each) for each in stated
             )
-            is_whole = other in claim.symbols and len(symbol.scripts) < len(own.scripts)
+            is_whole = any(other in each for each in (claim.symbols, *stated)) and len(symbol.scripts) < len(
+                own.scripts
+            )
             if (is_term and is_general) or (is_part and is_whole and not any(other in each for each in with_it)):
                 yield f"{own.name} is read as having nothing to do with {symbol.name}"
 
@@ -89,7 +91,11 @@ def _of_points(claim: Term, hypotheses: Sequence[Term]) -> Iterator[str]:
     """Yield a doubt for each hypothesis at a plain letter whose function the claim has somewhere else."""
     calls = [node for node in claim.walk() if node.op == "call"]
     for hypothesis in hypotheses:
-        own = [node for node in free_uses(hypothesis) if node.op == "call"]
+        uses = list(free_uses(hypothesis))
+        lone = [node.name for node in uses if node.vector and is_letter(node.name) and node.name not in claim.symbols]
+        if lone and hypothesis.op != "=" and any(node.matrix and node.name in claim.symbols for node in uses):
+            yield f"a hypothesis is read at {lone[0]} alone: if it is meant for all, end it with \\forall"
+        own = [node for node in uses if node.op == "call"]
         for call in own:
             points = (each.name for each in call.args[len(call.subscripts) :] if each.op == "name")
             letters = [name for name in points if is_letter(name) and name in hypothesis.symbols]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from fractions import Fraction
 from functools import lru_cache
+from math import floor
 
 from ratecert.certificates.axioms.optimality import for_all
 from ratecert.certificates.core.canonical import body_at, constant, expanded
@@ -20,6 +21,7 @@ from ratecert.verify.audit.readers.latex.ranges import (
     is_recurrence,
     offsets,
     owns_its_noise,
+    updated,
 )
 from ratecert.verify.audit.readers.latex.symbols import is_letter
 
@@ -198,14 +200,16 @@ def _is_a_case(setting: Term) -> bool:
     return letter.name in COUNTERS - HORIZONS or constant(value) in (0, 1)
 
 
-def _after_the_start(held: Held, letters: Sequence[Term], others: Sequence[Held]) -> Iterator[Term]:
-    """Yield that an update does not reach back to a term at 1, if that has a value of its own as in x_1 = x_0."""
+def _after_the_start(names: Names, held: Held, letter: Term, others: Sequence[Held]) -> Iterator[Term]:
+    """Yield that an update does not reach back to a first term that has a value of its own, as in x_1 = x_0."""
     formula = held.premise.formula
-    if formula.op == "=" and len(letters) == 1 and len(formula.args[0].subscripts) == 1:
-        head, equations = formula.args[0], (o.premise.formula for o in others if o.premise.formula.op == "=")
-        first = head.rebuilt([number(1), *head.args[1:]])
-        if constant(minus(head.args[0], letters[0])) == 1 and any(first in each.args for each in equations):
-            yield build(">=", letters[0], number(1))
+    head = held.head or (updated(formula) if formula.op == "=" else None)
+    if head and len(head.args) == 1 and (head.vector or is_recurrence(formula, letter)):
+        sides = [side for other in others if other.premise.formula.op == "=" for side in other.premise.formula.args]
+        given = [step for step in (0, 1) if head.rebuilt([number(step)]) in sides]
+        for _, offset in offsets([head], letter) if given else ():
+            if (start := floor(max(given) - offset) + 1) > first_value(names, [formula], letter):
+                yield build(">=", letter, number(start))
 
 
 @dataclass
@@ -274,7 +278,8 @@ class Reading:
             letters = tuple(_general_letters(held, claims, tied))
             bound = [k for k in (*held.scope.variables, *letters) if k.kind == INDEX]
             limits = (other.premise.formula for other in around if any(map(other.limits, bound)) and other is not held)
-            yield self._premise(held, letters, (*limits, *_after_the_start(held, letters, lasting)))
+            starts = (start for k in letters for start in _after_the_start(self._names, held, k, lasting))
+            yield self._premise(held, letters, (*limits, *starts))
 
     def meant(self, held: Held, claim: Term) -> list[Term]:
         """Return the strongest that the author may have meant."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ratecert.certificates.core.sorts import ARITY, RANDOM, VECTOR
 from ratecert.certificates.core.terms import Term, named, require_same_use
-from ratecert.verify.audit.readers.latex.chance import Chance
+from ratecert.verify.audit.readers.latex.chance import ITERATES, Chance
 from ratecert.verify.audit.readers.latex.symbols import Symbol
 from ratecert.verify.audit.readers.latex.usage import Usage
 
@@ -40,6 +40,12 @@ class Names:
     unread: list[str] = field(default_factory=list)
     # This is the document's text in lower case, whose prose may say what no hypothesis does.
     prose: str = ""
+
+    @property
+    def may_count_from_one(self) -> bool:
+        points = (symbol for symbol in self.symbols.values() if symbol.stem in ITERATES)
+        labels = {script.label for symbol in points for _, script in symbol.scripts} & {"0", "1"}
+        return min([*self.usage.counters.numbers, *map(int, labels)], default=0) > 0
 
     def stars_least(self, function: Symbol) -> bool:
         """Say whether f^* can only mean the least value of f on the whole space."""

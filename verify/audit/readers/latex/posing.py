@@ -111,7 +111,7 @@ def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -
             held.append(Premise(RANGE, "", 0, start))
     meant += ranges.wholeness(ledger.names, [formula, *(premise.formula for premise in stated)])
     meant += (*ranges.nonempty(formula), *_late_starts(formula, ledger.lasting.held))
-    if min(ledger.names.usage.counters.numbers, default=0) > 0:
+    if ledger.names.may_count_from_one:
         meant += (build(">=", k, number(1)) for k in ranges.counters_of([formula]))
     known = {premise.formula for premise in held}
     found = chain(

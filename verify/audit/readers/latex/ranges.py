@@ -38,6 +38,16 @@ def is_recurrence(formula: Term, letter: Term) -> bool:
     return any((name, offset + 1) in steps for name, offset in steps)
 
 
+def updated(equation: Term) -> Term | None:
+    """Return the term of a sequence that an equation gives, as x_{k+1} = x_k + d_k and x_{k+1} - x_k = d_k do."""
+    if (left := equation.args[0]).args == left.subscripts != ():
+        return left
+    terms = [node for node in left.args if node.args == node.subscripts != ()] if left.op == "+" else []
+    for letter in (letter for letter in counters_of(terms) if is_recurrence(equation, letter)):
+        return max(terms, key=lambda term: [offset for _, offset in offsets([term], letter)])
+    return None
+
+
 def is_chosen(formula: Term, letter: Term) -> bool:
     """Say whether the formula may pick out one step, by comparing it with an extreme or with another letter's."""
     own, nodes = {name for name, _ in offsets([formula], letter)}, list(formula.walk())

@@ -8,6 +8,7 @@ from itertools import pairwise
 from ratecert.verify.audit.readers.latex.marks import Item, Items, enclosed, has_sign, written
 from ratecert.verify.audit.readers.latex.spellings import ARROWS, GAP, OPENINGS, OPERATORS, SIGNS, UNREAD, WORDS
 from ratecert.verify.audit.readers.latex.words import (
+    ADDING,
     AND,
     ASSUMED,
     CHECKED,
@@ -105,13 +106,26 @@ def _restricted(last: Remark, phrase: str) -> bool:
     return last.kind in (EVERY, LOCAL) and phrase in ("with", "where", "such that", "s t", "satisfying")
 
 
+def _restates(found: list[Remark]) -> bool:
+    """Say whether words such as "in particular" have just come after a condition."""
+    last = found[-1]
+    is_concluding = last.kind == UNLABELLED and not last.items and kinds_of(last.words) == [SO]
+    return is_concluding and last.words not in ADDING and any(each.kind in (LOCAL, EVERY) for each in found)
+
+
 def _opened(found: list[Remark], item: Item) -> None:
     """Open a remark for each keyword of the text. Once one is unclear, the rest of the text belongs to it."""
     is_reason = found[-1].kind == CHECKED
     for phrase, kind in phrases(item.words):
         last = found[-1]
         is_conclusion = kind == THEN and last.kind in (LOCAL, EVERY, UNCLEAR)
-        if _restricted(last, phrase):
+        concludes = kind == SO and phrase not in ADDING
+        if kind in (LOCAL, EVERY) and _restates(found):
+            found.append(Remark(UNCLEAR, [], "a second condition that follows from the first is not read"))
+            return
+        if concludes and not last.items and last.kind in (LOCAL, EVERY, ASSUMED) and found[-2].kind == last.kind:
+            found[-1] = Remark(UNLABELLED, [], phrase)
+        elif _restricted(last, phrase):
             found.append(Remark(LOCAL, [], phrase))
         elif kind in (CHECKED, ASSUMED, LOCAL, EVERY):
             found.append(Remark(kind, [], phrase))
@@ -204,6 +218,10 @@ def remarks_of(items: Items) -> list[Remark]:
         # An "and" that nothing follows only leads on to the next keyword, or the next row.
         if not stripped(remark.items) and (remark.kind, remark.words) == (before.kind, before.words):
             remark.kind = UNLABELLED
+        # A bound that comes with a reason is claimed, and not assumed.
+        is_bound = any(item.text in SIGNS - {"=", ":="} for item in before.items)
+        if (before.kind, remark.kind) == (ASSUMED, CHECKED) and before.words == "where" and is_bound:
+            before.kind, before.words = CHECKED, "since"
     kept = [r for r, after in zip(found, [*found[1:], None], strict=True) if r.items or not _is_idle(r, after)]
     return list(_within_reasons(kept))
 

@@ -92,15 +92,6 @@ def _end_dependents(ledger: Ledger, head: Term, token: Token) -> None:
         ledger.lasting.lost.append(f"what rested on {head.name} ended on line {token.line}: state it again")
 
 
-def _updated(equation: Term) -> Term | None:
-    """Return the term that an equation such as x_{k+1} - x_k = d_k updates."""
-    terms = [node for node in equation.args[0].args if node.args == node.subscripts != ()]
-    for letter in ranges.counters_of(terms) if equation.args[0].op == "+" else ():
-        if later := [each for each in terms if any(offset > 0 for _, offset in ranges.offsets([each], letter))]:
-            return later[0] if ranges.is_recurrence(equation, letter) else None
-    return None
-
-
 def let(ledger: Ledger, relation: Relation, statement: Statement, scope: Scope) -> None:
     """Give a name a value. One that has been used, or that is updated, is bound by an equation."""
     relation, used = relation.with_calls(ledger.names.usage), set(ledger.names.uses)
@@ -112,7 +103,7 @@ def let(ledger: Ledger, relation: Relation, statement: Statement, scope: Scope) 
     if not (gives_value and (head := ledger.meaning.head(sides[0])).name):
         found = ledger.hold(relation, statement, scope) if relation.says_something else []
         found = [replace(held, in_a_row=is_row) for held in found]
-        if found and relation.is_equation and (latest := _updated(found[0].premise.formula)):
+        if found and relation.is_equation and (latest := ranges.updated(found[0].premise.formula)):
             ledger.lasting.give_value(latest, found)
         else:
             ledger.lasting.held += found

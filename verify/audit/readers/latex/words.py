@@ -45,6 +45,8 @@ _PHRASES = {
         perhaps, possibly, conjecture, want, would, even, odd, locally, near, under, valid, onward, onwards, beyond,
         later, in general, in any case, always, grows, tends, converges, limit""",
 }
+# These add to what went before. The other phrases of their kind draw a conclusion from it.
+ADDING = ("also", "moreover", "furthermore", "further", "but", "as well", "again", "now", "next", "finally")
 PHRASES = {tuple(phrase.split()): kind for kind, phrases in _PHRASES.items() for phrase in phrases.split(",")}
 _LONGEST = max(map(len, PHRASES))
 _WORD = re.compile(r"\(ref\)|\\[A-Za-z]+|[^\W\d_]+|[^\w\s.,;:()\[\]'`\"~\u2019\u2013\u2014\\-]")
