@@ -7,6 +7,8 @@ import ratecert
 UNBIASED = r"cite unbiased(g_k, \nabla f(x_k), \sigma^2); "
 SGD = UNBIASED + r"let x_{k+1} = x_k - \eta g_k; "
 FALSE_AS_READ = [
+    (r"vectors x, y; let f^* = \min_{x \in C} f(x)", [r"f(y) \ge f^*"]),
+    (r"vectors x, y; let f^* = \max_x f(x)", [r"f(y) \ge f^*"]),
     (r"assume a > 0", [r"a^2 \le a \quad \text{if } a \le 2 \text{ and therefore } a \le 1"]),
     ("", [r"a^2 \ge 0 \quad \text{where } a \le 2 \text{ and hence } a \le 1", r"a \le 1"]),
     ("", [r"a^2 \le a \quad \text{for all } a > 0, \text{ and in particular for } a = 1"]),
@@ -194,6 +196,18 @@ FALSE_BY_CHANCE_OR_ORDER = [
     (r"random \xi; let F(x) = \E[\|x-\xi\|^2]", [r"F(\xi) = 0"]),
 ]
 TRUE_AS_MEANT = [
+    (r"cite lem: \langle x_k - y_k, u - y_k\rangle \le 0", [r"\langle x_k - y_k, x^* - y_k\rangle \le 0"]),
+    (r"assume \|x - y\| \le D", [r"\|x_k - x^*\| \le D"]),
+    (r"assume a_k \le C \quad \text{for } k=1,\dots,K", [r"a_K \le C"]),
+    (r"cite smooth(f,L); let g_k = \nabla f(x_k)", [r"\|g^k - g^{k+1}\| \le L\|x^k-x^{k+1}\|"]),
+    (UNBIASED, [r"\E\|g_k - \nabla f(x_k)\| \le \sigma"]),
+    (r"assume L>0", [r"\eta - \frac{L\eta^2}{2} = \frac1{2L} \quad \text{using } \eta = 1/L"]),
+    ("", [r"(a+b)^2 &= \underbrace{a^2+b^2}_{=:S} + 2ab \\ &= S + 2ab"]),
+    ("", [r"(a+b)^2 &= \underbrace{a^2+b^2}_{T_1} + 2ab \\ &= T_1 + 2ab"]),
+    (r"cite smooth(f,L); let x_{k+1} = x_k - \nabla f(x_k)/L", [r"f(x_{k+1}) \le f(x_k) - \|\nabla f_k\|^2/(2L)"]),
+    (r"assume 0<\beta<1; let \hat m_t = m_t/(1-\beta^t)", [r"1-\beta^t \ge 1-\beta"]),
+    (r"matrices A", [r"\|A^*\| = \|A\|"]),
+    (r"cite smooth(f,L); cite convex(f)", [r"D_f(x,y) \ge 0"]),
     (r"assume \|g_t\| \le G", [r"g_{t,i}^2 \le G^2"]),
     (r"assume \|x_k\| \le D", [r"|x_k^{(i)}| \le D"]),
     (r"assume x_1 = y_1; let \gamma_k = \frac{2}{k+1}", [r"1-\gamma_k \ge 0"]),
@@ -300,6 +314,8 @@ TRUE_AS_MEANT = [
     (r"assume a > 0", [r"ln a \le a - 1"]),
 ]
 TRUE_AS_READ = [
+    (r"cite smooth(f,L); let f^* = \min_x f(x)", [r"\|\nabla f(x)\|^2 \le 2L(f(x)-f^*)"]),
+    (r"assume y \in C; let f^* = \min_{x \in C} f(x)", [r"f(y) \ge f^*"]),
     ("", [r"a^2 \le 4 \quad \text{if } a \ge 0 \text{ and also } a \le 2"]),
     ("", [r"K \min_{k < K} a_k \le \sum_{k=0}^{K-1} a_k"]),
     (r"matrices A; assume A \succ 0", [r"A^{-\top} A^\top x = x"]),

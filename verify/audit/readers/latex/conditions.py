@@ -1,9 +1,8 @@
 """Reads relations as hypotheses are written: in chains, for several names at once, or as membership of a set."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import groupby, pairwise
 
 from ratecert.certificates.core.errors import InputError
@@ -12,8 +11,7 @@ from ratecert.certificates.core.terms import Term, build, minus, number
 from ratecert.verify.audit.readers.latex.counters import listed_ends
 from ratecert.verify.audit.readers.latex.items import GAP, RELATIONS, ROW, WORDS, Item, Items, written
 from ratecert.verify.audit.readers.latex.meaning import Meaning
-from ratecert.verify.audit.readers.latex.names import Names
-from ratecert.verify.audit.readers.latex.operators import PROJECTIONS, outside, set_name
+from ratecert.verify.audit.readers.latex.operators import outside, set_name
 from ratecert.verify.audit.readers.latex.rows import SIGNS, stripped
 from ratecert.verify.audit.readers.latex.symbols import words_of
 from ratecert.verify.audit.readers.latex.syntax import PAIRS, Syntax, parse
@@ -24,7 +22,6 @@ from ratecert.verify.formulas.notation import related
 DEFINES, MEMBER = (":=", "=:"), r"\in"
 ORDERS = {r"\prec": "<", r"\preceq": "<=", r"\succeq": ">=", r"\succ": ">"}
 _SIGNED = {"R_+": r"\ge", "R_++": ">", "R_ge0": r"\ge", "R_>0": ">", "N_0": r"\ge", "Z_ge0": r"\ge", "N": r"\ge"}
-_ADAPTIVE = r"armijo|line[- ]?search|backtrack"
 
 
 @dataclass(frozen=True)
@@ -227,57 +224,3 @@ def quantified(items: Items, place: Token) -> tuple[list[Syntax], list[Relation]
     if bare and found:
         raise bare[0][0].token.fault("it is unclear which range this variable has: give each its own quantifier")
     return [*subjects, *(parse(name, place)[0] for name in bare)], found
-
-
-def _constrains(relation: Relation) -> bool:
-    """Say whether the relation speaks of a feasible set, of a projection or a prox, or of a maximiser."""
-    nodes = [node for side in relation.sides for node in side.walk()]
-    below = (node.items[0] for node in nodes if node.op in ("argmin", "optimum"))
-    ranges = [items[2:] for items in below if items[1:] and items[1].text == MEMBER]
-    is_projected = any(n.op == "call" and n.symbol.stem in (*PROJECTIONS, "prox") and n.symbol.lower for n in nodes)
-    return bool(relation.within) or is_projected or any(n.text == "argmax" for n in nodes) or any(map(set_name, ranges))
-
-
-def _given_values(stated: Sequence[Relation]) -> set[str]:
-    """Return each function whose starred value an equation gives, unless that is as its plain minimum."""
-    sides = [pair for r in stated if r.is_equation and r.right for pair in ((r.left, r.right), (r.right, r.left))]
-    nodes = (node for relation in stated for side in relation.sides for node in side.walk())
-    objectives = [node.parts[0] for node in nodes if node.text in ("argmin", "min") and node.op != "extreme"]
-    minimised = {objective.symbol.stem for objective in objectives if objective.op == "call"}
-    starred = (one.symbol for one, other in sides if one.op == "symbol" and other.op in ("call", "sum"))
-    return {symbol.stem for symbol in starred if symbol.is_starred} - minimised
-
-
-def settled(
-    names: Names,
-    stated: Sequence[Relation],
-    shown: Sequence[Relation],
-    others: Sequence[Syntax] = (),
-    variables: Iterable[str] = (),
-) -> None:
-    """Find the sorts of all the names, from the hypotheses that are `stated` and the links that are `shown`.
-
-    The `others` only show how names stand, and which letters are indices.
-    """
-    usage = names.usage
-    usage.note([*(side for relation in (*stated, *shown) for side in relation.sides), *others], variables)
-    usage.note_values([r.left for r in stated if r.is_equation], [r.left for r in stated if r.right])
-    names.whole = {r.left.symbol.name for r in (*stated, *shown) if r.is_whole and r.left.op == "symbol"}
-    stated, shown = ([relation.with_calls(usage) for relation in part] for part in (stated, shown))
-    formulas = [side for relation in (*stated, *shown) for side in relation.sides]
-    usage.infer(formulas, [pair for relation in (*stated, *shown) for pair in relation.pairs()])
-    links, hypotheses = ([(each.left, each.right) for each in part if each.right] for part in (shown, stated))
-    equations = [(r.left, r.right) for r in stated if r.right and (r.is_equation or r.sign.text == MEMBER)]
-    usage.counters.find_reals(usage.quantities, names.whole)
-    usage.note_updates(equations)
-    names.is_constrained = any(map(_constrains, (*stated, *shown)))
-    names.optimal_values = _given_values(stated)
-    names.chance.infer(links, hypotheses, equations, is_adaptive=bool(re.search(_ADAPTIVE, names.prose)))
-    slots = (
-        script
-        for name in names_in(s for r in stated for s in r.sides)
-        for script in usage.counters.slots(usage.indexed(name))
-    )
-    names.counts_from_one = ("", Fraction(1)) in [script.step for script in slots] and min(
-        usage.counters.numbers, default=0
-    ) > 0

@@ -62,7 +62,14 @@ def _instances(claim: Term, hypotheses: Sequence[Term], meaning: Meaning) -> Ite
         }
         if not with_it and (is_unit or (has_meaning and not meaning.names.uses[name].vector)):
             yield f"{own.name} is read as a name of its own: state what it is"
+        if not with_it and (own.stem, len(own.scripts)) in meaning.names.labels:
+            yield f"a label on a brace is not read: if it defines {own.name}, say so with let"
         for other, symbol in symbols.items():
+            is_defined = any(each.name == other for each in meaning.definitions.values())
+            is_respelt = is_defined and symbol.marks == own.marks and len(symbol.scripts) == len(own.scripts) > 0
+            is_adjoint = own.is_starred and meaning.names.uses[other].matrix
+            if symbol.stem == own.stem and other != name and not with_it and (is_respelt or is_adjoint):
+                yield f"{own.name} is read as having nothing to do with {symbol.name}"
             if (symbol.stem, symbol.marks) != (own.stem, own.marks) or other == name:
                 continue
             letters = frozenset[str]().union(*(script.letters for _, script in symbol.scripts))
@@ -92,8 +99,10 @@ def _of_points(claim: Term, hypotheses: Sequence[Term]) -> Iterator[str]:
     calls = [node for node in claim.walk() if node.op == "call"]
     for hypothesis in hypotheses:
         uses = list(free_uses(hypothesis))
-        lone = [node.name for node in uses if node.vector and is_letter(node.name) and node.name not in claim.symbols]
-        if lone and hypothesis.op != "=" and any(node.matrix and node.name in claim.symbols for node in uses):
+        elsewhere = claim.symbols.union(*(each.symbols for each in hypotheses if each != hypothesis))
+        lone = [node.name for node in uses if node.vector and is_letter(node.name) and node.name not in elsewhere]
+        has_others = any(node.matrix or (node.vector and node not in uses) for node in free_uses(claim))
+        if lone and has_others and hypothesis.op != "=" and claim.symbols & hypothesis.symbols:
             yield f"a hypothesis is read at {lone[0]} alone: if it is meant for all, end it with \\forall"
         own = [node for node in uses if node.op == "call"]
         for call in own:
@@ -169,14 +178,19 @@ def _of_a_name(node: Term, names: Names) -> Iterator[str]:
         yield f"{name} is not declared random, and was taken to be drawn anew: declare it, or state its update"
     whole = names.uses.get(symbol.stem)
     if (
+        any(script.label != symbol.stem and names.usage.is_function_name(script.label) for script in symbol.lower)
+        and node.args
+    ):
+        yield f"{symbol.name} is read as an arbitrary function: define it with let"
+    if (
         symbol.lower
-        and node.sort.shape == sorts.SCALAR
+        and (node.sort.shape == sorts.SCALAR or symbol.stem.startswith("grad"))
         and whole
         and (whole.args or whole.sort.shape != sorts.SCALAR)
         and not node.args[len(node.subscripts) :]
         and not symbol.is_starred
     ):
-        yield f"{symbol.name} is read as a number of its own, which has nothing to do with {symbol.stem}"
+        yield f"{symbol.name} is read as a name of its own, which has nothing to do with {symbol.stem}"
     if node.matrix and any(
         (script.is_word and script.letters <= COUNTERS) or (script.label.isdecimal() and len(script.label) == 2)
         for script in symbol.lower

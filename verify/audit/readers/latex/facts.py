@@ -142,6 +142,20 @@ def _of_a_class(meaning: Meaning, facts: Sequence[Fact]) -> tuple[list[Premise],
     return premises, [formula for formula in members if formula not in light and formula not in heavy]
 
 
+def _optimal_value(meaning: Meaning, relation: Relation) -> Iterator[Term]:
+    """Yield that a name for the least or the greatest value on a space or on a set is a bound there."""
+    if not (relation.is_equation and relation.right and relation.right.op == "optimum"):
+        return
+    (letter, *rest), objective = relation.right.items[0], relation.right.parts[0]
+    name, x = set_name(rest[1:]) if rest[1:] else None, quantity(meaning, [letter])
+    is_space = "".join(words_of(rest[1:])).startswith("R^") and len(rest) == 3
+    if x.op == "name" and x.vector and not x.random and (not rest or (rest[0].text == MEMBER and (name or is_space))):
+        value, body = meaning.read(relation.left), meaning.binding(x.name).read(objective)
+        z = fresh(x, value.symbols | body.symbols - {x.name})
+        bound = build("<=" if relation.right.text in ("min", "inf") else ">=", value, body.replaced({x.name: z}))
+        yield for_all([z], implication(outside(name, z), bound) if name else bound)
+
+
 class Facts:
     """The facts are all that is cited by name so far. `convex_sets` holds the citation of each such set."""
 
@@ -253,7 +267,7 @@ class Facts:
         relation = relation.with_calls(meaning.names.usage)
         is_argmin = relation.right is not None and relation.right.op == "argmin"
         if not (relation.right and (relation.sign.text == MEMBER or (is_argmin and relation.is_equation))):
-            return [relation.node(meaning)]
+            return [relation.node(meaning), *(_optimal_value(meaning, relation) if is_assumed else ())]
         try:
             return (self._minimiser if is_argmin else self._subgradient)(meaning, relation, is_assumed=is_assumed)
         except InputError as error:

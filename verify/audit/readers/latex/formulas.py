@@ -10,11 +10,12 @@ from ratecert.certificates.core.terms import Term, WrittenStatement, build, name
 from ratecert.certificates.text.notation import subscripted
 from ratecert.verify.audit.readers.latex import ranges
 from ratecert.verify.audit.readers.latex.chance import Chance
-from ratecert.verify.audit.readers.latex.conditions import relations_of, settled
+from ratecert.verify.audit.readers.latex.conditions import relations_of
 from ratecert.verify.audit.readers.latex.documents import with_macros
 from ratecert.verify.audit.readers.latex.items import Item, cleaned
 from ratecert.verify.audit.readers.latex.meaning import Meaning
 from ratecert.verify.audit.readers.latex.names import Names
+from ratecert.verify.audit.readers.latex.settling import settled
 from ratecert.verify.audit.readers.latex.syntax import parse
 from ratecert.verify.audit.readers.latex.tokens import Text, Token
 from ratecert.verify.audit.readers.latex.usage import Usage

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 from math import ceil
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.sorts import BINDERS, RELATIONS
+from ratecert.certificates.core.sorts import BINDERS, INDEX, RELATIONS
 from ratecert.certificates.core.terms import Term, build, number
 from ratecert.verify.arguments.shapes import is_counting, steps
 from ratecert.verify.audit.readers.chains import RANGE, Claim, Premise
@@ -74,15 +74,30 @@ def _require_no_capture(claim: Term, held: Sequence[Held]) -> None:
                 raise InputError(f"it is unclear whether {name} varies with {node.args[0].name}: give it that index")
 
 
-def _late_starts(claim: Term, held: Sequence[Held]) -> Iterator[Term]:
+def _late_starts(claim: Term, formulas: Iterable[Term]) -> Iterator[Term]:
     """Yield that the claim does not reach a step 0 at which a hypothesis is undefined, or an update does not apply."""
-    for formula in (each.premise.formula for each in held):
+    for formula in formulas:
         for k in (k for k in ranges.counters_of([formula]) if ranges.offsets([formula], k)):
             is_undefined = ranges.is_undefined_at(formula, k, 0)
             is_late = formula.op == "=" and any(offset < 0 for _, offset in ranges.offsets([formula], k))
+            yield from [build(">=", k, number(1))] if is_undefined and k.name in claim.symbols else []
             for letter in ranges.counters_of([claim]) if is_undefined or is_late else ():
                 offsets = (offset for _, offset in ranges.offsets([claim], letter) if is_undefined or not offset)
                 yield from (build(">=", letter, number(ceil(1 - offset))) for offset in offsets)
+
+
+def _taken_for_granted(claim: Term, held: Sequence[Held]) -> Iterator[Term]:
+    """Yield that the range of a hypothesis is not empty, and that the root of a bound such as G^2 is not negative."""
+    for each in held:
+        for letter in (letter for letter in each.scope.variables if letter.kind == INDEX):
+            bounds = [c.args if "<" in c.op else c.args[::-1] for c in each.scope.conditions if c.op in ("<=", ">=")]
+            pairs = product((low for low, k in bounds if k == letter), (high for k, high in bounds if k == letter))
+            yield from (
+                build("<=", low, high) for low, high in pairs if high.symbols & claim.symbols and not low.symbols
+            )
+        if (formula := each.premise.formula).op == "<=" and (bound := formula.args[1]).op == "^":
+            roots = (root for root in bound.args[:1] if root.op == "name" and root.name in claim.symbols)
+            yield from (build(">=", root, number(0)) for root in roots if not root.matrix)
 
 
 def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -> Claim:
@@ -110,7 +125,9 @@ def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -
         else:
             held.append(Premise(RANGE, "", 0, start))
     meant += ranges.wholeness(ledger.names, [formula, *(premise.formula for premise in stated)])
-    meant += (*ranges.nonempty(formula), *_late_starts(formula, ledger.lasting.held))
+    written = [each.premise.formula for each in ledger.lasting.held]
+    meant += _late_starts(formula, [*written, *(each.body for each in ledger.meaning.definitions.values())])
+    meant += (*ranges.nonempty(formula), *_taken_for_granted(formula, [*ledger.lasting.held, *local.held]))
     if ledger.names.may_count_from_one:
         meant += (build(">=", k, number(1)) for k in ranges.counters_of([formula]))
     known = {premise.formula for premise in held}

@@ -199,7 +199,9 @@ class Script:
             own_doubt = doubt or _doubt_of_a_reason(aside, remark, known) or claims[place].doubt
             role, meant = f"its condition {written(remark.items)}", (*claims[place].meant, *defined(formula))
             claims[place] = replace(claims[place], role=role, meant=meant, doubt=own_doubt)
-        return replace(link, claims=(*claims[:-1], replace(claims[-1], doubt=doubt or claims[-1].doubt)), fault=None)
+        values = (aside for aside, _ in asides if aside.op == "=" and aside.args[0].op == "name")
+        last = replace(claims[-1], meant=(*claims[-1].meant, *values), doubt=doubt or claims[-1].doubt)
+        return replace(link, claims=(*claims[:-1], last), fault=None)
 
     def _conclusion(self, links: Sequence[Link]) -> Claim | None:
         relations = [relation for link in links if (relation := link.relation) and relation.op in RELATIONS]

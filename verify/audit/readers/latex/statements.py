@@ -18,7 +18,6 @@ from ratecert.verify.audit.readers.latex.conditions import (
     quantified,
     relations_between,
     relations_of,
-    settled,
 )
 from ratecert.verify.audit.readers.latex.counters import expression, with_upper
 from ratecert.verify.audit.readers.latex.documents import Comment, Document, Math, Unread
@@ -36,9 +35,11 @@ from ratecert.verify.audit.readers.latex.rows import (
     split_remarks,
     stripped,
 )
+from ratecert.verify.audit.readers.latex.settling import settled
 from ratecert.verify.audit.readers.latex.standard import signatures
-from ratecert.verify.audit.readers.latex.syntax import Syntax, parse
-from ratecert.verify.audit.readers.latex.tokens import Fault, Token, joined
+from ratecert.verify.audit.readers.latex.symbols import Symbol
+from ratecert.verify.audit.readers.latex.syntax import MAX_ITEMS, Syntax, parse
+from ratecert.verify.audit.readers.latex.tokens import Fault, Stream, Token, joined
 from ratecert.verify.audit.readers.latex.usage import FUNCTION, Usage
 from ratecert.verify.audit.readers.proof_file.script import KINDS
 
@@ -141,6 +142,16 @@ def _continuation(items: Items) -> Items:
     if first in (*SIGNS, *ARROWS, "+", r"\cdot", "/"):
         return items if rest == body else rest
     return items if first in ("-", WORDS, r"\forall") and not any(run.signs for run in runs_of(items)) else []
+
+
+def _brace_labels(tokens: Sequence[Token]) -> Iterator[Symbol]:
+    """Yield each name that labels a brace, alone or after a sign of definition."""
+    for place in (place for place, token in enumerate(tokens) if token.text in (r"\underbrace", r"\overbrace")):
+        stream = Stream(tokens[place + 1 : place + MAX_ITEMS])
+        with suppress(Fault, IndexError):
+            if stream.argument() and (stream.takes("_") or stream.takes("^")):
+                label = [item for item in cleaned(stream.argument()) if item.text not in ("=", ":=", "=:")]
+                yield from (name.symbol for name in parse(label, tokens[place]) if name.op == "symbol")
 
 
 class Statements:
@@ -254,6 +265,7 @@ class Statements:
 
     def _math(self, math: Math) -> None:
         items = cleaned(math.body)
+        self.names.labels |= {(symbol.stem, len(symbol.scripts)) for symbol in _brace_labels(math.body)}
         if self._last and math.is_display and not (self._open or self._givens) and (rest := _continuation(items)):
             self._last.runs, self._last.fault = runs_of(rest, self._last.runs), self._last.fault or math.fault
             self._enclose()

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from ratecert.certificates.core.errors import quoted
 from ratecert.verify.audit.readers.latex.items import ACCENTS, GAP, MAX_NESTING, UNREAD, WORDS, Item, Items, written
+from ratecert.verify.audit.readers.latex.spellings import ARROWS, SIGNS
 from ratecert.verify.audit.readers.latex.symbols import GREEK, Symbol, is_letter, scripts_of, words_of
 from ratecert.verify.audit.readers.latex.tokens import Fault, Token
 
@@ -322,7 +323,8 @@ def _unsupported(item: Item) -> str:
         return "this derivative is not read: give a Hessian a name, and declare it a matrix"
     if item.text in _UNSUPPORTED:
         return f"{item.text} is not supported"
-    if re.fullmatch(r"\\[A-Za-z]+", item.text) and not item.arguments and item.text not in (WORDS, *PAIRS.values()):
+    is_known = item.text in (WORDS, *PAIRS.values(), *SIGNS, *ARROWS)
+    if re.fullmatch(r"\\[A-Za-z]+", item.text) and not item.arguments and not is_known:
         return f"{item.text} is not known here: if it is your macro, give its definition with --macros FILE"
     return f"{quoted(str(item)).replace(chr(92) * 2, chr(92))} is not expected here"
 

@@ -98,7 +98,7 @@ def let(ledger: Ledger, relation: Relation, statement: Statement, scope: Scope) 
     is_turned = relation.sign.text == "=:" or (relation.sign.text == ":=" and not is_definable(relation.left))
     sides = relation.sides[::-1] if is_turned else relation.sides
     is_row, is_pick = statement.keyword == "show", relation.sign.text == MEMBER and relation.right is not None
-    is_pick |= sides[-1].op == "argmin"
+    is_pick |= sides[-1].op == "argmin" or (sides[-1].op == "optimum" and sides[0].symbol.is_starred)
     gives_value = (relation.is_equation or is_pick) and sides[0].op in ("symbol", "call")
     if not (gives_value and (head := ledger.meaning.head(sides[0])).name):
         found = ledger.hold(relation, statement, scope) if relation.says_something else []
