@@ -122,6 +122,19 @@ FALSE_AS_READ = [
     ("", [r"\intertext{If $a \le 1$,} a &\le 2 \intertext{and in general} a &\le 3"]),
 ]
 FALSE_BY_CHANCE_OR_ORDER = [
+    ("", [r"\E_i[L_i \|\nabla f_i(x)\|^2] = L_i \E_i\|\nabla f_i(x)\|^2"]),
+    (r"assume \E[\nabla f_i(x)] = 0", [r"\E[\gamma_i \nabla f_i(x)] = 0"]),
+    (r"assume \E_k[\nabla f_i(x_k)] = \nabla f(x_k)", [r"\E_k[\gamma_i \nabla f_i(x_k)] = \gamma_i \nabla f(x_k)"]),
+    (r"assume \E_j[\nabla_j f(x)] = 0", [r"\E_j[\nabla_j f(x)/L_j] = 0 \quad \text{if } L_j > 0"]),
+    (r"assume \E_S[\nabla f_S(x)] = 0", [r"\E_S[L_S \nabla f_S(x)] = 0"]),
+    (
+        SGD + r"assume \|\nabla f(x_j)\| = \min_{0\le k\le K} \|\nabla f(x_k)\|",
+        [r"\E\langle g_j - \nabla f(x_j), x_j\rangle = 0"],
+    ),
+    (
+        SGD + r"assume f(x_j) \le f(x_k) \quad \text{for } k = 0, \dots, K",
+        [r"\E\langle g_j - \nabla f(x_j), x_j\rangle = 0"],
+    ),
     (SGD + r"assume \E_k[\|x_{k+1}\|^2 + \sigma_{k+1}^2] \le \|x_k\|^2", [r"\sigma_{k+1}^2 \le \|x_k\|^2"]),
     (
         UNBIASED + r"let x_{k+1/2} = x_k - \eta g_k; cite unbiased(g_{k+1/2}, \nabla f(x_{k+1/2}), \sigma^2)",
@@ -196,6 +209,11 @@ FALSE_BY_CHANCE_OR_ORDER = [
     (r"random \xi; let F(x) = \E[\|x-\xi\|^2]", [r"F(\xi) = 0"]),
 ]
 TRUE_AS_MEANT = [
+    (r"let \eta = 1/K; let a_{k+1} = a_k + \eta; assume a_0 = 0", [r"a_K = 1"]),
+    (r"let \eta = 1/\sqrt{T}", [r"\sqrt T + 1 \le 2\sqrt T"]),
+    (UNBIASED, [r"\E_k[\eta_k (g_k - \nabla f(x_k))] = 0"]),
+    (r"assume a_{t+1} \le a_t \quad \text{for } t = 1,\dots,T", [r"a_{t+1} \le a_t"]),
+    (r"assume L_i \le L \quad \text{for } i = 1,\dots,n", [r"L_1 \le L"]),
     (r"cite lem: \langle x_k - y_k, u - y_k\rangle \le 0", [r"\langle x_k - y_k, x^* - y_k\rangle \le 0"]),
     (r"assume \|x - y\| \le D", [r"\|x_k - x^*\| \le D"]),
     (r"assume a_k \le C \quad \text{for } k=1,\dots,K", [r"a_K \le C"]),
@@ -314,6 +332,7 @@ TRUE_AS_MEANT = [
     (r"assume a > 0", [r"ln a \le a - 1"]),
 ]
 TRUE_AS_READ = [
+    (r"let y = \arg\min_x h(x)", [r"h(y) \le h(z)"]),
     (r"cite smooth(f,L); let f^* = \min_x f(x)", [r"\|\nabla f(x)\|^2 \le 2L(f(x)-f^*)"]),
     (r"assume y \in C; let f^* = \min_{x \in C} f(x)", [r"f(y) \ge f^*"]),
     ("", [r"a^2 \le 4 \quad \text{if } a \ge 0 \text{ and also } a \le 2"]),
@@ -352,6 +371,7 @@ TRUE_AS_READ = [
 ]
 SHOWN, TRUE, NOTED = "% ratecert: show s", r"\[ 1 \le 2 \]", "<!-- ratecert: show s -->"
 FALSE_DOCUMENTS = [
+    ("paper.md", [NOTED, r"~~$$1 \le 2$$~~", r"$$2 \le 1$$"]),
     ("paper.tex", [r"\begin{empheq}[left={x=\empheqlbrace}]{align} 2 &\le 1 \end{empheq}", TRUE]),
     ("paper.tex", [SHOWN, r"\begin{dgroup}\begin{dmath}1 \le 2\end{dmath}\begin{dmath}2 \le 1\end{dmath}\end{dgroup}"]),
     ("paper.tex", [SHOWN, r"\eq{2 = 1}", TRUE]),

@@ -113,5 +113,7 @@ def pieces(text: Text) -> Iterator[list[Token]]:
         start = text.content.rfind("\n", 0, match.start()) + 1
         quotes = _QUOTES.match(text.content, start)
         tokens = _tokens(text, match, quotes[0].count(">") if quotes else 0)
-        cause = "it is indented, which makes it code" if start in indented else ""
+        before = text.content[max(start, match.start() - 2000) : match.start()]
+        is_struck = before.count("~~") % 2 or re.search(r"<(?:del|s|strike)>[^<]*$", before)
+        cause = "it is indented, which makes it code" if start in indented else "it is struck out" if is_struck else ""
         yield [token.doubted(cause) for token in tokens]

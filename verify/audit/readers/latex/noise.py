@@ -6,10 +6,13 @@ from math import ceil
 
 from ratecert.certificates.core.sorts import RANDOM, SCALAR
 from ratecert.verify.audit.readers.latex.chance import ITERATES, VARIATES, Chance, Sides, Source, means_in, unaveraged
-from ratecert.verify.audit.readers.latex.counters import with_upper
+from ratecert.verify.audit.readers.latex.counters import span_at, with_upper
 from ratecert.verify.audit.readers.latex.dependence import Dependence
+from ratecert.verify.audit.readers.latex.symbols import Script, is_letter
 from ratecert.verify.audit.readers.latex.syntax import Syntax
 from ratecert.verify.audit.readers.latex.usage import CONSTANTS, names_in
+
+_TIMES = frozenset("ktnsKTN")
 
 
 def _terms(syntax: Syntax) -> Iterator[list[Syntax]]:
@@ -55,6 +58,20 @@ class Noise:
             if any(script.label in drawn for _, script in name.symbol.scripts):
                 self._chance.lags[self._chance.source(name)] = None
                 self._chance.guessed.add(self._chance.source(name))
+
+    def _take_sampled_indices(self, formulas: Sequence[Syntax]) -> None:
+        """Make random all that carries a letter which a mean is taken over, as L_i does beside a sampled f_i."""
+        chance, means = self._chance, [mean for formula in formulas for mean in means_in(formula)]
+        letters = {Script.of(mean.items[0][:1]).label for mean in means if mean.items[0]}
+        for body in (mean.parts[0] for mean in means):
+            calls = (n for n in unaveraged(body) if n.op == "call" and chance.lags.get(chance.source(n), 0) is None)
+            summed = {span.letter for n in body.walk() if n.op == "series" and (span := span_at(n))}
+            letters |= {script.label for call in calls for _, script in call.symbol.scripts} - summed
+        letters = set(filter(is_letter, letters)) - _TIMES
+        for name in (name for name in names_in(formulas) if chance.source(name) not in chance.lags):
+            if any(script.label in letters for _, script in name.symbol.scripts):
+                chance.lags[chance.source(name)] = None
+                chance.guessed.add(chance.source(name))
 
     def _take_means(self, equations: Sequence[Sides], adapted: Collection[Source]) -> None:
         """A name for a plain mean is fixed, unless it is a vector of one step, beside which E may be conditional."""
@@ -184,6 +201,7 @@ class Noise:
         if self._chance.guesses or is_conditioned or any(self._chance.lags.values()):
             self._guess(formulas, hypotheses)
             self._find_noise(hypotheses if self._chance.declared else relations, hypotheses)
+        self._take_sampled_indices(formulas)
         Dependence(self._chance, formulas, equations, is_adaptive=is_adaptive).settle(hypotheses)
         self._chance.conditions_tacitly = not is_conditioned and any(map(self._chance.is_beside_an_iterate, relations))
         self._chance.assumes_tacitly = not is_conditioned and any(map(self._chance.is_beside_an_iterate, hypotheses))

@@ -8,7 +8,7 @@ from itertools import chain, product
 from math import ceil
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.sorts import BINDERS, INDEX, RELATIONS
+from ratecert.certificates.core.sorts import BINDERS, INDEX, MEANS, RELATIONS
 from ratecert.certificates.core.terms import Term, build, number
 from ratecert.verify.arguments.shapes import is_counting, steps
 from ratecert.verify.audit.readers.chains import RANGE, Claim, Premise
@@ -44,7 +44,7 @@ def _ranges_elsewhere(letter: Term, claim: Term, held: Sequence[Held]) -> Iterat
             yield from (
                 c
                 for c in each.scope.conditions
-                if is_counting(c) and c.symbols & {*COUNTERS - HORIZONS} == {letter.name}
+                if letter in c.args and c.symbols & {*COUNTERS - HORIZONS} == {letter.name}
             )
     for node in (n for formula in (claim, *(each.premise.formula for each in held)) for n in formula.walk()):
         if node.op in BINDERS and node.args[2:] and node.args[0].name == letter.name and own & node.symbols:
@@ -68,6 +68,14 @@ def _of_other_steps(claim: Term, held: Sequence[Held]) -> Iterator[str]:
 
 
 def _require_no_capture(claim: Term, held: Sequence[Held]) -> None:
+    """Refuse a claim that sums a name of one step over that step, or averages at a step that noise picks out."""
+    averaged = [node for node in claim.walk() if node.op in MEANS]
+    for each, formula in ((each, each.premise.formula) for each in held if each.premise.formula.random and averaged):
+        for k in (
+            k for k in ranges.counters_of([formula]) if ranges.is_chosen(formula, k) and k not in each.scope.variables
+        ):
+            if any(k.name in node.symbols for node in averaged):
+                raise InputError(f"random quantities pick out {k.name}, and a mean at a random step is not read")
     for name, letters in of_one_step(held).items():
         for node in (node for node in claim.walk() if node.op in BINDERS and name in node.args[-1].symbols):
             if node.args[0] in letters:
@@ -92,9 +100,7 @@ def _taken_for_granted(claim: Term, held: Sequence[Held]) -> Iterator[Term]:
         for letter in (letter for letter in each.scope.variables if letter.kind == INDEX):
             bounds = [c.args if "<" in c.op else c.args[::-1] for c in each.scope.conditions if c.op in ("<=", ">=")]
             pairs = product((low for low, k in bounds if k == letter), (high for k, high in bounds if k == letter))
-            yield from (
-                build("<=", low, high) for low, high in pairs if high.symbols & claim.symbols and not low.symbols
-            )
+            yield from (build("<=", low, high) for low, high in pairs if high.symbols and not low.symbols)
         if (formula := each.premise.formula).op == "<=" and (bound := formula.args[1]).op == "^":
             roots = (root for root in bound.args[:1] if root.op == "name" and root.name in claim.symbols)
             yield from (build(">=", root, number(0)) for root in roots if not root.matrix)
@@ -127,6 +133,7 @@ def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -
     meant += ranges.wholeness(ledger.names, [formula, *(premise.formula for premise in stated)])
     written = [each.premise.formula for each in ledger.lasting.held]
     meant += _late_starts(formula, [*written, *(each.body for each in ledger.meaning.definitions.values())])
+    meant += (each for value in ledger.meaning.abbreviations.values() for each in ranges.defined(value))
     meant += (*ranges.nonempty(formula), *_taken_for_granted(formula, [*ledger.lasting.held, *local.held]))
     if ledger.names.may_count_from_one:
         meant += (build(">=", k, number(1)) for k in ranges.counters_of([formula]))

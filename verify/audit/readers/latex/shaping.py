@@ -236,6 +236,10 @@ class Shaping:
             if call.symbol.stem.startswith(VECTOR_STEMS) or function in cited:
                 points.append((arguments[0], VECTOR))
 
+        for argmin in (node for formula in formulas for node in formula.walk() if node.op == "argmin"):
+            letters = [item.text.lstrip("\\") for item in argmin.items[0][:1]]
+            points += [(name, VECTOR) for name in names_in(argmin.parts) if name.symbol.name in letters]
+
         def votes(more: Iterable[Pair], *, guess: bool) -> list[tuple[Key, str]]:
             pairs = [*fixed, *more, *(pair for formula in formulas for pair in self._pairs(formula))]
             kinds = ((syntax, other if isinstance(other, str) else self._usage.kind(other)) for syntax, other in pairs)
