@@ -75,7 +75,7 @@ class Chance:
         cited = self.source(name) in {self.source_of(f, 1) for f in self.usage.cited} or "partial_" in name.symbol.stem
         is_fixed = (cited or (name.symbol.is_starred and name.op == "symbol")) and not self.is_sequence(name)
         is_fixed |= self.source(name) in self.fixed
-        return not (is_fixed or name.symbol.name in self.usage.counters.letters)
+        return not (is_fixed or (name.op == "symbol" and name.symbol.name in self.usage.counters.letters))
 
     def indices(self, names: Sequence[Syntax]) -> list[Syntax]:
         """List the indices that are sequences themselves, such as i_k."""

@@ -4,14 +4,20 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import ceil
 
-from ratecert.certificates.core.sorts import SCALAR
+from ratecert.certificates.core.sorts import SCALAR, VECTOR
 from ratecert.verify.audit.readers.latex.chance import ITERATES, Chance, Sides, Source, means_in, unaveraged
-from ratecert.verify.audit.readers.latex.counters import span_at
-from ratecert.verify.audit.readers.latex.symbols import Script
+from ratecert.verify.audit.readers.latex.counters import span_at, with_upper
+from ratecert.verify.audit.readers.latex.symbols import Script, is_letter
 from ratecert.verify.audit.readers.latex.syntax import Syntax
 from ratecert.verify.audit.readers.latex.usage import CONSTANTS, names_in
 
 MAX_ROUNDS = 8
+# These letters name the data of a problem rather than a point that a method finds.
+_DATA = CONSTANTS | {"a", "b", "c"}
+
+
+def _is_first(name: Syntax) -> bool:
+    return any(script.label in ("0", "1") for _, script in with_upper(name).scripts)
 
 
 class Dependence:
@@ -25,6 +31,11 @@ class Dependence:
         self._updated = {chance.source(n) for n in names_in(formulas) if n in heads or n.symbol.stem in ("x", "theta")}
         # These sequences are random only by what bounds them.
         self._bounded = set[Source]()
+        averaged = (side for sides in equations if any(map(means_in, sides)) for side in sides)
+        explicit = (*heads, *(name for side in averaged for name in unaveraged(side)))
+        # Something else says when each of these is known: an update, a mean that it gives, or a declaration.
+        self._timed = {*map(chance.source, (*explicit, *(point for _, point in chance.usage.minimisers)))}
+        self._timed |= chance.declared
 
     def _looks_ahead(self, head: Syntax, value: Syntax) -> bool:
         """Say whether a value may hold noise of any later step: by a sum that runs on, or by its own next term."""
@@ -55,30 +66,65 @@ class Dependence:
         is_searched = any((self._chance.time(n) or 0) > 0 for n in tried) and all(n.symbol.stem != "L" for n in names)
         is_pinned = self._is_adaptive or (is_sure and (is_searched or not has_iterates))
         free = [name for name in sequences if self._chance.source(name) not in self._chance.lags.keys() - self._bounded]
-        drawn = is_sure and any(
-            self._chance.lags.get(self._chance.source(name))
-            for name in sequences
-            if self._chance.source(name) in self._chance.declared
-        )
-        return [
-            *(name for name in free if is_scalar[name] and (is_pinned or name in sides)),
-            *(
-                n
-                for n in sequences
-                if drawn and not is_scalar[n] and self._chance.source(n) not in self._updated | self._chance.declared
-            ),
-        ]
+        return [name for name in free if is_scalar[name] and (is_pinned or name in sides)]
 
-    def _follow(self, sides: Sides, *, is_equation: bool) -> bool:
-        """Follow one hypothesis, and say whether it made any name later."""
+    def _is_implicit(self, name: Syntax) -> bool:
+        """Say whether the name may be a point that only the relations which it satisfies define."""
+        chance, symbol = self._chance, name.symbol
+        if name.op != "symbol" or chance.usage.kind(name) == SCALAR or chance.source(name) in self._timed:
+            return False
+        is_bound = symbol.name in chance.usage.quantified and is_letter(symbol.name)
+        if symbol.is_starred or is_bound or not chance.may_vary(name):
+            return False
+        if chance.is_sequence(name):
+            is_iterate = symbol.stem in ("x", "theta") and not symbol.marks
+            return not is_iterate and (chance.step(name) or "k")[0] not in ("", "i", "j")
+        return chance.usage.kind(name) == VECTOR and symbol.stem not in _DATA and not _is_first(name)
+
+    def _delay(self, name: Syntax, time: Fraction) -> None:
+        step, lag = self._chance.step(name), self._chance.lags.get(self._chance.source(name), 0)
+        self._chance.lags[self._chance.source(name)] = (
+            max(ceil(time - step[1]), lag) if step and lag is not None else None
+        )
+        self._chance.starts_random |= bool(step and not step[0])
+
+    def _follow_implicit(self, sides: Sides) -> None:
+        """Make each point that a sure relation may define as late as the rest of that relation."""
+        chance, names = self._chance, [name for side in sides for name in unaveraged(side)]
+        times = [(name, time) for name in names if (time := chance.time(name)) is not None]
+        last = max((time for _, time in times), default=None)
+        if last is None or any(map(means_in, sides)):
+            return
+        # An update whose value is as late as its head needs nothing more to explain it.
+        if (
+            sides in self._equations
+            and sides[0].op == "symbol"
+            and any(n is not sides[0] for n, t in times if t == last)
+        ):
+            return
+        latest = {chance.source(name) for name, time in times if time == last}
+        for name in (name for name in names if self._is_implicit(name) and chance.source(name) not in latest):
+            # A plain letter beside an iterate is a point of comparison, as u is in |x_k - u| <= D.
+            if last > 0 or name.symbol.marks or name.symbol.scripts:
+                self._delay(name, last)
+                chance.guessed.add(chance.source(name))
+
+    def _follow_minimisers(self) -> None:
+        for function, point in self._chance.usage.minimisers:
+            call = Syntax("call", function.token, [function, point], symbol=function.symbol)
+            if self._chance.source(call) in self._chance.lags:
+                self._delay(point, self._chance.time(call) or Fraction(0))
+
+    def _follow(self, sides: Sides, *, is_equation: bool) -> None:
+        """Make later what one hypothesis sets or bounds."""
         names = [name for side in sides for name in unaveraged(side)]
         times = [(self._chance.source(name), time) for name in names if (time := self._chance.time(name)) is not None]
         times += [(("", 0), Fraction(0)) for side in sides for mean in means_in(side) if any(mean.items)]
         heads = [side for side in sides if side.op in ("symbol", "call") and self._chance.may_vary(side)][:1]
         if is_equation and heads == [sides[0]] and self._looks_ahead(*sides):
             self._chance.guessed.add(source := self._chance.source(heads[0]))
-            is_new, self._chance.lags[source] = self._chance.lags.get(source, 0) is not None, None
-            return is_new
+            self._chance.lags[source] = None
+            return
         if not is_equation:
             heads = self._bounded_by_noise(sides)
             self._bounded |= set(map(self._chance.source, heads)) if times else set()
@@ -88,7 +134,7 @@ class Dependence:
             is_solved = heads[0].op == "symbol" and self._chance.source(heads[0]) not in self._chance.lags
             heads = heads if is_solved else []
         if not times or not (is_equation or heads):
-            return False
+            return
         last = max(time for _, time in times)
         latest = {source for source, time in times if time == last}
         is_matched = len(latest) > 1 or any(map(means_in, sides))
@@ -98,7 +144,7 @@ class Dependence:
             and heads
             and not latest.isdisjoint(map(self._chance.source, unaveraged(heads[0])))
         ):
-            return False
+            return
         if heads and not latest.issuperset(map(self._chance.source, heads)):
             late = heads
         elif (
@@ -106,7 +152,7 @@ class Dependence:
             or len(latest) > 1
             or (heads and self._chance.lags[self._chance.source(heads[0])] == 0 and len(times) > 1)
         ):
-            return False
+            return
         else:
             others = [name for name in names if self._chance.may_vary(name) and self._chance.source(name) not in latest]
             leaves = [
@@ -114,21 +160,19 @@ class Dependence:
             ]
             late = [name for name in leaves if name.symbol.stem not in CONSTANTS or self._chance.is_sequence(name)]
             late = [] if any(map(means_in, sides)) else late or leaves or others
-        before = dict(self._chance.lags), self._chance.starts_random
         for name in (name for name in late if self._chance.source(name) not in latest):
-            step, lag = self._chance.step(name), self._chance.lags.get(self._chance.source(name), 0)
-            self._chance.lags[self._chance.source(name)] = (
-                max(ceil(last - step[1]), lag) if step and lag is not None else None
-            )
-            self._chance.starts_random |= bool(step and not step[0])
-            if name not in heads:
+            self._delay(name, last)
+            if name not in heads or (name.op == "call" and name.symbol.stem.startswith("grad_")):
                 self._chance.guessed.add(self._chance.source(name))
-        return before != (self._chance.lags, self._chance.starts_random)
 
     def settle(self, hypotheses: Sequence[Sides]) -> None:
         """If the hypotheses go on making names later, none is ever known."""
         for _ in range(MAX_ROUNDS):
-            moved = [self._follow(sides, is_equation=sides in self._equations) for sides in hypotheses]
-            if not any(moved):
+            before = dict(self._chance.lags), self._chance.starts_random
+            for sides in hypotheses:
+                self._follow_implicit(sides)
+                self._follow(sides, is_equation=sides in self._equations)
+            self._follow_minimisers()
+            if before == (self._chance.lags, self._chance.starts_random):
                 return
         self._chance.lags = dict.fromkeys(self._chance.lags)

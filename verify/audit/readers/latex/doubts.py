@@ -13,6 +13,7 @@ from ratecert.verify.audit.readers.latex.counters import COUNTERS
 from ratecert.verify.audit.readers.latex.facts import Facts
 from ratecert.verify.audit.readers.latex.meaning import Meaning
 from ratecert.verify.audit.readers.latex.names import Names
+from ratecert.verify.audit.readers.latex.ranges import lagged
 from ratecert.verify.audit.readers.latex.symbols import is_letter
 
 _OF_MATRICES = "symmetric|definite|frobenius|orthogonal|orthonormal|diagonal|commut\\w+|stochastic matri\\w+|projection"
@@ -87,11 +88,19 @@ def _of_half_steps(claim: Term, hypotheses: Sequence[Term]) -> Iterator[str]:
     """Yield a doubt if the claim has a sequence between two steps, and a bound on it is stated only at whole ones."""
 
     def halved(formula: Term) -> set[str]:
-        return {n.name for n in formula.walk() for step in n.subscripts if expanded(step).get((), 0) % 1}
+        return {n.name for n in formula.walk() for step in n.subscripts if not step.sort.whole}
 
     for each in (each for each in hypotheses if unfolded(each)[2].op != "=" and not halved(each)):
         for name in sorted(halved(claim) & each.symbols):
             yield f"a hypothesis on {_bare(name)} is read at whole steps, and may be meant between them too"
+
+
+def _of_delays(hypotheses: Sequence[Term]) -> Iterator[str]:
+    """Yield a doubt if one hypothesis may reach back before the first term that another speaks of."""
+    for each in hypotheses:
+        for name, _ in lagged(each):
+            if any(name in other.symbols for other in hypotheses if other != each):
+                yield f"a hypothesis may reach {_bare(name)} at a negative step, of which nothing is assumed"
 
 
 def _of_points(claim: Term, hypotheses: Sequence[Term]) -> Iterator[str]:
@@ -221,6 +230,7 @@ def doubts(claim: Term, hypotheses: Sequence[Term], meaning: Meaning, facts: Fac
     yield from _instances(claim, hypotheses, meaning)
     yield from _of_points(claim, hypotheses)
     yield from _of_half_steps(claim, hypotheses)
+    yield from _of_delays(hypotheses)
     for node in (node for node in uses if node.name in names.symbols):
         yield from _of_a_name(node, names)
         yield from _of_a_call(node, claim, meaning, facts) if node.args[len(node.subscripts) :] else ()

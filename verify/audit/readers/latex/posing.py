@@ -135,6 +135,8 @@ def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -
     meant += _late_starts(formula, [*written, *(each.body for each in ledger.meaning.definitions.values())])
     meant += (each for value in ledger.meaning.abbreviations.values() for each in ranges.defined(value))
     meant += (*ranges.nonempty(formula), *_taken_for_granted(formula, [*ledger.lasting.held, *local.held]))
+    floor = number(int(ledger.names.may_count_from_one))
+    meant += (build(">=", step, floor) for _, step in ranges.lagged(formula) if step.symbols <= formula.symbols)
     if ledger.names.may_count_from_one:
         meant += (build(">=", k, number(1)) for k in ranges.counters_of([formula]))
     known = {premise.formula for premise in held}

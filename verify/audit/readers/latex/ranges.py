@@ -103,6 +103,22 @@ def first_value(names: Names, terms: Sequence[Term], letter: Term) -> int:
     return value
 
 
+def _lowest(term: Term) -> Iterator[tuple[str, Term]]:
+    """Yield each sequence with each of its subscripts, which within a sum are taken at both ends."""
+    if term.op in sorts.BINDERS and term.args[2:]:
+        inner = _lowest(term.args[-1])
+        yield from ((name, step.replaced({term.args[0].name: end})) for name, step in inner for end in term.args[1:3])
+    else:
+        yield from ((term.name, step) for step in term.subscripts)
+        yield from (each for arg in term.args for each in _lowest(arg))
+
+
+def lagged(formula: Term) -> list[tuple[str, Term]]:
+    """List each sequence with each subscript from which a letter is subtracted, so that it may be negative."""
+    found = dict.fromkeys(_lowest(formula))
+    return [(name, step) for name, step in found if any(m and c < 0 for m, c in expanded(step).items())]
+
+
 def _times(term: Term, *, averaged: bool) -> Iterator[Term]:
     """Yield when each random term of a sequence is known. Unless `averaged`, none is under an expectation."""
     if (timing := sorts.declared(term.kind)[1]) and term.random:

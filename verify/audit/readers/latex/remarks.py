@@ -1,7 +1,7 @@
 """Reads the words beside a relation as remarks: its reasons, its conditions, and what is not understood."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -206,6 +206,16 @@ def _within_reasons(remarks: list[Remark]) -> Iterator[Remark]:
         has_relation |= remark.kind == CHECKED and has_sign(remark.items)
 
 
+def _is_claimed(remark: Remark, later: Sequence[Remark]) -> bool:
+    """Say whether a bound comes with a reason, as in "where a <= 1 by Lemma 2", and so may be no assumption."""
+    is_bound = any(item.text in SIGNS - {"=", ":="} for item in remark.items)
+    if remark.kind != ASSUMED or remark.words not in ("where", "with") or not is_bound:
+        return False
+    listed = (each for each in later if (each.kind, each.words) != (remark.kind, remark.words))
+    reason = next((each for each in listed if each.kind != UNLABELLED or each.items or each.words == FACT), None)
+    return reason is not None and (reason.kind == CHECKED or reason.words == FACT)
+
+
 def remarks_of(items: Items) -> list[Remark]:
     """Return the remarks that the items make, which `with_prose` has been through. Harmless words make none."""
     found = [Remark(UNLABELLED, [])]
@@ -218,10 +228,9 @@ def remarks_of(items: Items) -> list[Remark]:
         # An "and" that nothing follows only leads on to the next keyword, or the next row.
         if not stripped(remark.items) and (remark.kind, remark.words) == (before.kind, before.words):
             remark.kind = UNLABELLED
-        # A bound that comes with a reason is claimed, and not assumed.
-        is_bound = any(item.text in SIGNS - {"=", ":="} for item in before.items)
-        if (before.kind, remark.kind) == (ASSUMED, CHECKED) and before.words == "where" and is_bound:
-            before.kind, before.words = CHECKED, "since"
+    for place, remark in enumerate(found):
+        if _is_claimed(remark, found[place + 1 :]):
+            remark.kind, remark.words = UNLABELLED, ""
     kept = [r for r, after in zip(found, [*found[1:], None], strict=True) if r.items or not _is_idle(r, after)]
     return list(_within_reasons(kept))
 

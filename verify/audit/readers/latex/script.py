@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.sorts import INDEX, RELATIONS
@@ -67,13 +67,19 @@ def _is_definition(run: Run, number: int) -> bool:
         return True
 
 
+def _may_restrict(remark: Remark) -> bool:
+    """Say whether the remark has a relation that is no definition, and no membership but of an interval."""
+    pairs = pairwise([*(item.text for item in remark.items), ""])
+    return any(
+        sign in SIGNS and sign not in DEFINES and (sign != r"\in" or after in ("[", "(")) for sign, after in pairs
+    )
+
+
 def _doubts(statement: Statement, run: Run, remarks: Sequence[Remark]) -> Iterator[str]:
     """Yield what of the display may have been meant as a hypothesis of the row with these remarks."""
     for remark in remarks:
-        if remark.kind == UNLABELLED and any(
-            item.text not in (*DEFINES, r"\in") and item.text in SIGNS for item in remark.items
-        ):
-            yield f'the remark {written(remark.items)} has no "since", "set" or "if" before it'
+        if remark.kind == UNLABELLED and _may_restrict(remark):
+            yield f'the remark {written(remark.items)} is checked: if it is a hypothesis, write "if" before it'
         if remark.kind == INNER:
             yield f"{written(remark.items)} is read as a part of the reason: if it is a hypothesis, put it first"
     is_a_case = any(remark.kind == LOCAL for remark in (*run.scope, *run.row_remarks))

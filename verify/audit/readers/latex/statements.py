@@ -111,6 +111,7 @@ def _standard(comment: Comment, usage: Usage) -> Statement:
         usage.cited.append(first.symbol)
         if name == "minimiser" and others[0].op == "symbol":
             usage.declare(others[0], VECTOR)
+            usage.minimisers.append((first, others[0]))
         return Statement("fact", name, comment.token, names=group.parts)
     drawn = list(_noise_in(first))
     for noise in drawn if any(each.symbol.stem in "ij" for each in drawn) else [first, *drawn]:

@@ -35,9 +35,7 @@ def _before_brackets(syntax: Syntax) -> Iterator[tuple[Syntax, Syntax]]:
 
 def _is_argument(name: Syntax, inside: Syntax) -> bool:
     """Say whether a bracket is a call's: it follows an f, or holds one name, which as a factor would need none."""
-    return not name.parts and (
-        name.symbol.name in ("f", "F") or inside.op == "number" or (inside.op == "symbol" and not inside.parts)
-    )
+    return not name.parts and (name.symbol.name in ("f", "F") or inside.op in ("number", "symbol"))
 
 
 def is_letter_t(syntax: Syntax) -> bool:
@@ -103,6 +101,8 @@ class Usage:
         self.first_arguments: dict[tuple[str, int, int], Syntax] = {}
         self.quantities, self._has_transposes, self._iterated = set[str](), False, set[str]()
         self.guessed, self.raised, self.cited = set[str](), set[str](), list[Symbol]()
+        # Each of the `minimisers` is a cited function with its point.
+        self.quantified, self.minimisers = set[str](), list[tuple[Syntax, Syntax]]()
 
     def family(self, symbol: Symbol) -> str:
         return self.counters.family(symbol)
@@ -170,7 +170,10 @@ class Usage:
             *(Symbol("E", scripts_of(c)) for c in conditions if len(c) < 4 and not any(i.arguments for i in c)),
         ]
         given = (expression(script) for items in conditions for script in scripts_of(items))
-        self.counters.note([*symbols, *(name.symbol for name in names_in(filter(None, given)))], ranged, quantified)
+        self.quantified = set(quantified)
+        self.counters.note(
+            [*symbols, *(name.symbol for name in names_in(filter(None, given)))], ranged, self.quantified
+        )
         self._take_declarations()
         self._has_transposes = any(node.op == "transpose" for node in nodes)
         self.quantities = {name for formula in formulas for name in _quantities(formula)}
@@ -200,8 +203,8 @@ class Usage:
 
     def is_function(self, symbol: Symbol) -> bool:
         family = self.family(symbol)
-        is_value = family in self.declared[SCALAR] | self.declared[MATRIX] | self.counters.letters
-        is_value |= family in self._bare - self._applied
+        is_value = family in self.declared[SCALAR] | self.declared[MATRIX]
+        is_value |= family in (self._bare | self.counters.letters) - self._applied
         return family in self._called or not (is_value or symbol.stem in self.declared[MATRIX])
 
     def with_calls(self, syntax: Syntax) -> Syntax:

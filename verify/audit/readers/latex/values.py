@@ -43,6 +43,13 @@ def _is_of_one_step(head: Term, value: Term) -> bool:
     return bool(letters) and letters.isdisjoint(value.symbols) and (varies or not letters.isdisjoint(HORIZONS))
 
 
+def _is_at_one_point(head: Term, value: Term) -> bool:
+    """Say whether an equation on a function may define its argument instead, as f(y) = f(x) - 1 may."""
+    points = head.args[len(head.subscripts) :]
+    others = (node.args[len(node.subscripts) :] for node in value.walk() if node.name == head.name)
+    return any(not point.symbols <= value.symbols for point in points) or any(other != points for other in others)
+
+
 def _body(ledger: Ledger, head: Term, value: Syntax) -> Term:
     """Read the right side of a definition. A parameter must stand in it as itself, and not as a part of a name."""
     parameters = _parameters(head.args)
@@ -60,7 +67,8 @@ def _abbreviate(ledger: Ledger, head: Term, sides: Sequence[Syntax], scope: Scop
     body, is_plain = _body(ledger, head, sides[1]), len(set(_parameters(head.args))) == len(head.args)
     is_open = not scope.conditions and not scope.unsure and set(scope.variables) <= set(head.args)
     fits = head.sort.shape == body.sort.shape and head.kind != INDEX and head.name not in body.symbols
-    if not (is_plain and is_open and fits) or (_is_of_one_step(head, body) and not scope.variables):
+    is_particular = _is_of_one_step(head, body) or _is_at_one_point(head, body)
+    if not (is_plain and is_open and fits) or (is_particular and not scope.variables):
         return False
     if ledger.meaning.definition_of(head):
         _end_dependents(ledger, head, sides[0].token)
@@ -117,7 +125,7 @@ def let(ledger: Ledger, relation: Relation, statement: Statement, scope: Scope) 
     _unabbreviate(ledger, head, relation.sign.token)
     value, points = head if is_pick else _body(ledger, head, sides[1]), head.args[len(head.subscripts) :]
     if points and list(points) == _parameters(points) and not any(each.random for each in points):
-        scope += Scope(loose=points) if is_row else Scope(points)
+        scope += Scope(loose=points) if is_row or _is_at_one_point(head, value) else Scope(points)
     if not is_pick and head in value.walk():
         raise relation.sign.token.fault("this value holds the name that it is given to: give it a new name")
     is_local = _is_of_one_step(head, value) or (
