@@ -120,6 +120,18 @@ FALSE_AS_READ = [
     ("", [r"\mathbb V[X + Y] = \mathbb V[X] + \mathbb V[Y]"]),
     ("", [r"\mathrm{sign}[a + b] = \mathrm{sign}[a] + \mathrm{sign}[b]"]),
     ("", [r"\intertext{If $a \le 1$,} a &\le 2 \intertext{and in general} a &\le 3"]),
+    ("let x_{t+1}=T(x_t)", [r"\langle T(x_T)-T(y),x_T-y\rangle\ge0"]),
+    (r"assume \sum_{t=1}^T a_t\le1", ["T(x+y)=T(x)+T(y)"]),
+    (r"assume \sum_{k=1}^K a_k\le1", ["K(x) + K(y) = K(x+y)"]),
+    ("", [r"a^2 \le a \quad \text{with } 0 \le a\le1 \text{ by Lemma 2}"]),
+    ("", [r"a^2 \le a \quad \text{where } 0 \le a\le1 \text{ (Lemma 2)}"]),
+    ("", [r"a^2 \le a \quad \text{where } a \le 1 \text{ and } a \ge 0 \text{ by (3)}"]),
+    ("", [r"a^2 \le a \quad \text{where } a \in [0,1] \text{ by (3)}"]),
+    ("", [r"a^2 \le a \quad \text{where } a \in [0,1] \text{ \eqref{eq:a}}"]),
+    ("cite smooth(f, L)", ["L(x^k) + L(y^k) = L(x^k + y^k)"]),
+    (r"let \nabla\psi(y)=\nabla\psi(x)-\eta g", [r"\nabla\psi(u)=\nabla\psi(v)"]),
+    ("let f(y)=f(x)-1", ["f(u)=f(v)"]),
+    (r"let \nabla f(x)=0", [r"\nabla f(y)=0"]),
 ]
 FALSE_BY_CHANCE_OR_ORDER = [
     ("", [r"\E_i[L_i \|\nabla f_i(x)\|^2] = L_i \E_i\|\nabla f_i(x)\|^2"]),
@@ -207,6 +219,19 @@ FALSE_BY_CHANCE_OR_ORDER = [
         [r"\E[\|x_{k+1}-x_k\|^2\|x_k\|^2] \le \|x_k\|^2"],
     ),
     (r"random \xi; let F(x) = \E[\|x-\xi\|^2]", [r"F(\xi) = 0"]),
+    (UNBIASED + r"let \nabla\psi(y_k)=\nabla\psi(x_k)-\eta g_k", [r"\E_k[y_k]=y_k"]),
+    (UNBIASED + r"let \nabla\psi(x^+)=\nabla\psi(x_k)-\eta g_k", [r"\E_k[x^+]=x^+"]),
+    (
+        UNBIASED + r"assume \langle x^+ - x_k + \eta g_k, u - x^+\rangle \ge 0",
+        [r"\E_k\langle g_k-\nabla f(x_k),x^+\rangle=0"],
+    ),
+    (UNBIASED + r"assume \|x^+-(x_k-\eta g_k)\|\le\epsilon", [r"\E_k\langle g_k-\nabla f(x_k),x^+\rangle=0"]),
+    (SGD + r"assume f(y_k)\le f(x_{k+1})", [r"\E_k f(y_k)=f(y_k)"]),
+    (SGD + r"assume f(\hat x)\le f(x_k) \quad \forall k = 0,\dots,K", [r"\E f(\hat x)=f(\hat x)"]),
+    (UNBIASED + r"let f_k(x) = \|x-g_k\|^2; cite minimiser(f_k,y_k)", [r"\E_k[y_k]=y_k"]),
+    (SGD + "assume x_{k+1} = y_k", [r"\E_k[y_k] = y_k"]),
+    (UNBIASED + r"assume \|y-(x_k-\eta g_k)\|\le\epsilon", [r"\E_k\langle g_k-\nabla f(x_k),y\rangle=0"]),
+    (UNBIASED + r"let \nabla\psi(y)=\nabla\psi(x_k)-\eta g_k", [r"\E_k[y]=y"]),
 ]
 TRUE_AS_MEANT = [
     (r"let \eta = 1/K; let a_{k+1} = a_k + \eta; assume a_0 = 0", [r"a_K = 1"]),
@@ -330,6 +355,16 @@ TRUE_AS_MEANT = [
     ("", [r"\frac{d}{dt} t^2 = 2t"]),
     ("", [r"dist(x, C) \ge 0"]),
     (r"assume a > 0", [r"ln a \le a - 1"]),
+    (r"assume \|g_t\| \le G; let x_{t+1} = x_t - \eta g_{t-\tau}", [r"\|x_{t+1}-x_t\|^2 \le \eta^2 G^2"]),
+    (r"assume a_k \le 1", [r"a_{K-k} \le 1"]),
+    (r"assume a_k \le 1", [r"\sum_{i=0}^{m} a_{k-i} \le m+1"]),
+    (r"assume a_k \le 1", [r"a_{K/2} \le 1"]),
+    (
+        r"assume g_t = \nabla f(x_t); cite lipschitz(f, G); let x_{t+1} = x_t - \eta g_{t-\tau}",
+        [r"\|x_{t+1}-x_t\|^2 \le \eta^2 G^2"],
+    ),
+    (r"assume a_k \le 1", [r"a_{k-\tau_k} \le 1"]),
+    (r"assume a_k \le 1", [r"a_{K/m} \le 1"]),
 ]
 TRUE_AS_READ = [
     (r"let y = \arg\min_x h(x)", [r"h(y) \le h(z)"]),
@@ -368,6 +403,21 @@ TRUE_AS_READ = [
     ("", [r"a \ge 1, b \ge 1 \Rightarrow ab \ge 1"]),
     ("", [r"a \ge 1 \text{ and } b \ge 1 \Rightarrow ab \ge 1"]),
     (r"assume g(1) \ge 0; let g(x) = x", [r"g(2) = 2"]),
+    (r"assume \sum_{k=1}^K a_k\le1", ["K(a+b) = Ka + Kb"]),
+    (r"assume a_k \le 1", [r"k(k+1) a_k \le k(k+1)"]),
+    (
+        UNBIASED + r"let \nabla\psi(x_{k+1})=\nabla\psi(x_k)-\eta g_k",
+        [r"\E_k[\nabla\psi(x_{k+1})]=\nabla\psi(x_k)-\eta\nabla f(x_k)"],
+    ),
+    ("", [r"a^2 \le a \quad \text{where } a \in [0,1]"]),
+    (UNBIASED + r"assume \|x_k-u\|\le D", [r"\E_k\langle g_k-\nabla f(x_k),x_k - u\rangle=0"]),
+    (
+        SGD + r"assume \|x_{k+1} - u\| \le \|x_k - u\| + 1 \quad \forall u",
+        [r"\E_k\langle g_k-\nabla f(x_k),u\rangle=0"],
+    ),
+    (r"let h(x)=0 \quad \forall x", ["h(y)=0"]),
+    (r"let h(x)=\|x\|^2", [r"h(y)\ge0"]),
+    (r"let \phi_{k+1}(x)=\phi_k(x) + \|x\|^2", [r"\phi_{k+1}(y)\ge\phi_k(y)"]),
 ]
 SHOWN, TRUE, NOTED = "% ratecert: show s", r"\[ 1 \le 2 \]", "<!-- ratecert: show s -->"
 FALSE_DOCUMENTS = [
