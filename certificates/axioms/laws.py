@@ -12,7 +12,8 @@ from ratecert.certificates.format.prefix import from_prefix
 
 _KINDS = dict.fromkeys("abst", SCALAR) | dict.fromkeys("mn", INDEX) | dict.fromkeys("AB", MATRIX)
 _KINDS |= dict.fromkeys("xyz", VECTOR)
-_UNIT, _INVERTIBLE = "(@identity)", "(= (* A (@inverse A)) (@identity))"
+_UNIT, _inverts = "(@identity)", "(= (* {0} (@inverse {0})) (@identity))".format
+_INVERTIBLE = _inverts("A")
 _SYMMETRIC = "(= A (@transpose A))"
 # Each law lists its variables, its conditions and what follows.
 _LAWS = {
@@ -71,6 +72,11 @@ _LAWS = {
         "(>= (dot (+ (* A x) (- (* s x))) (+ (* t x) (- (* A x)))) 0)",
     ),
     "definite": ("A", f"(< (* 0 {_UNIT}) A)", _INVERTIBLE),
+    "negative": ("A", f"(< A (* 0 {_UNIT}))", _INVERTIBLE),
+    "inverse-product": ("A B", _INVERTIBLE, _inverts("B"), _inverts("(* A B)")),
+    "inverse-scaled": ("A s", _INVERTIBLE, "(> (* s s) 0)", _inverts("(* s A)")),
+    "inverse-twice": ("A", _INVERTIBLE, _inverts("(@inverse A)")),
+    "inverse-transposed": ("A", _INVERTIBLE, _inverts("(@transpose A)")),
     "inverse-left": ("A", _INVERTIBLE, f"(= (* (@inverse A) A) {_UNIT})"),
     "inverse-unique": ("A B", f"(= (* A B) {_UNIT})", f"(= (* B A) {_UNIT})", "(= (@inverse A) B)"),
 }

@@ -10,6 +10,7 @@ from ratecert.certificates.core.sorts import INVERSE, MATRIX, SCALAR, TRANSPOSE,
 from ratecert.certificates.core.terms import Term, build, joined, minus, number
 from ratecert.verify.arguments.knowing import Knowledge, Reach
 from ratecert.verify.arguments.lines import Line
+from ratecert.verify.arguments.powers import Use
 from ratecert.verify.arguments.shapes import gap, parts, written_parts
 
 MAX_WORDS, MAX_VECTORS, ROUNDS = 16, 5, 3
@@ -51,6 +52,17 @@ def turned(known: Knowledge, line: Line) -> Line:
 
 def invertibility(matrix: Term) -> Term:
     return build("=", build("*", matrix, build(INVERSE, matrix)), UNIT)
+
+
+def _by_its_parts(known: Knowledge, matrix: Term) -> Line | None:
+    """Show that a matrix is invertible since it is definite, or is made of invertible ones."""
+    uses: list[Use] = [("definite", matrix), ("negative", matrix)]
+    if matrix.op in (INVERSE, TRANSPOSE):
+        uses.append(("inverse-twice" if matrix.op == INVERSE else "inverse-transposed", matrix.args[0]))
+    if matrix.op == "*":
+        first, rest = matrix.args[0], joined("*", matrix.args[1:])
+        uses.append(("inverse-product", first, rest) if first.matrix else ("inverse-scaled", rest, first))
+    return known.by_law(*uses)
 
 
 def _equations(known: Knowledge, formulas: Sequence[Term], facts: Sequence[Line]) -> list[Line]:
@@ -208,6 +220,9 @@ def of_matrices(known: Knowledge, goal: Term) -> Line | None:
     if goal.op[0] == ">":
         other = known.prove(build(goal.op.replace(">", "<"), right, left))
         return other and derive.applied(derive.law(f"to{goal.op}", right, left), other)
+    first = _word(left)[0]
+    if first.matrix and goal == invertibility(first) and (found := _by_its_parts(known, first)):
+        return found
     if goal.op == "=" and left.op == INVERSE and (found := known.by_law(("inverse-unique", left.args[0], right))):
         return found
     return known.by_law(({"=": "equal", "<=": "order", "<": "strict-order"}[goal.op], left, right))

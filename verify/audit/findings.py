@@ -22,7 +22,7 @@ from ratecert.verify.arguments.proving import LIGHT, ONE_STEP, THOROUGH, Prover
 from ratecert.verify.arguments.refuting import ABSURD, Refuter, holds
 from ratecert.verify.arguments.shapes import groups, parts, steps, unfolded
 from ratecert.verify.audit.context import Context
-from ratecert.verify.audit.readers.chains import RANGE, Claim
+from ratecert.verify.audit.readers.chains import RANGE, Claim, presupposed
 from ratecert.verify.formulas import counterexamples
 from ratecert.verify.formulas.deciding import CONTRADICTORY, LINK, standard_functions
 from ratecert.verify.formulas.shrinking import smallest
@@ -56,6 +56,10 @@ class Finding:
 
     def noted(self, note: str | None) -> "Finding":
         return replace(self, reason="; ".join(filter(None, [self.reason, note])) or None)
+
+
+def _singular(matrix: Term) -> str:
+    return f"{plain(matrix)} may be singular: state that it is definite"
 
 
 def _is_plain(formula: Term) -> bool:
@@ -207,7 +211,7 @@ class Judge:
     def _why_unknown(claim: Claim) -> str:
         goal, is_definite = claim.formula, any(p.formula.matrix and p.formula.op in "<>" for p in claim.held)
         if (inverses := parts([goal], sorts.INVERSE)) and not is_definite:
-            return f"no proof was found, and {plain(inverses[0].args[0])} may be singular: state that it is definite"
+            return f"no proof was found, and {_singular(inverses[0].args[0])}"
         is_long = parts([goal], sorts.SUM) or len({step.symbols for step in steps([goal])}) > 1
         how = "it did not follow term by term, by summing or by induction" if is_long else "no proof was found"
         return f"{how}, and no model was found in which it fails"
@@ -257,6 +261,13 @@ class Judge:
             claim, reason=reason or (refuter if isinstance(refuter, str) else self._why_unknown(claim))
         ).noted(claim.doubt)
 
+    def _if_inverses_exist(self, claim: Claim, found: Finding, lemmas: Sequence[Line]) -> Finding:
+        """Withhold a proof that may speak of the inverse of a singular matrix, which the laws take as 0."""
+        for exists in presupposed([claim.formula]):
+            if not self.prover(claim, lemmas).prove(exists, THOROUGH):
+                return Finding(claim, reason=_singular(exists.args[0].args[0]))
+        return found
+
     def finding(self, claim: Claim, lemmas: Sequence[Line]) -> Finding:
         """Judge a claim. Only those lemmas are used whose assumptions are all in force."""
         held = [premise.formula for premise in claim.held]
@@ -269,6 +280,7 @@ class Judge:
             found = self._plainly(claim, linked, lemmas) if is_plain else self._in_general(claim, lemmas)
             if found.line:
                 found.line.sequent.require({*held, *self.derive.vouched, *laws()}, claim.formula)
+                found = self._if_inverses_exist(claim, found, [*lemmas, found.line])
         except (InputError, Rejected) as fault:
             return Finding(claim, reason=f"the search was stopped: {fault}")
         return found

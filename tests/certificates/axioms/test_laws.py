@@ -23,7 +23,7 @@ def exact(*rows):
 # Some matrices are not symmetric, and those with a row or a column of zeros stand for rectangular ones.
 MATRICES = exact(
     *((0, 0, 0, 0), (1, 0, 0, 1), (2, 1, 1, 1), (1, -1, -1, 2), (1, 0, 0, -2), (1, 3, -3, 1), (0, -1, 1, 0)),
-    *((0, 1, -1, 0), (1, 2, 0, 0), (1, 0, 2, 0), (1, 1, 1, 1), ("1/2", 0, 0, "1/2")),
+    *((0, 1, -1, 0), (1, 2, 0, 0), (1, 0, 2, 0), (1, 1, 1, 1), ("1/2", 0, 0, "1/2"), (-1, 2, -2, -1)),
 )
 VALUES = {
     "scalar": exact([-2], ["-1/2"], [0], ["1/2"], [1], [2], [4]),

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ratecert.certificates.core.canonical import UNIT
 from ratecert.certificates.core.sorts import INVERSE, RELATIONS
-from ratecert.certificates.core.terms import Term, build
+from ratecert.certificates.core.terms import Term
+from ratecert.verify.arguments.matrices import invertibility
 
 MAX_LINKS = 5000
 # A premise of this kind says from where a counter runs. It is a convention, which no line states.
@@ -86,10 +86,6 @@ def overall_sign(signs: Sequence[str]) -> str | None:
         return None if ways else "="
     (way,) = ways
     return way if way in signs else f"{way}="
-
-
-def invertibility(matrix: Term) -> Term:
-    return build("=", build("*", matrix, build(INVERSE, matrix)), UNIT)
 
 
 def presupposed(terms: Iterable[Term]) -> Iterator[Term]:
