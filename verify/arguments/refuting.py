@@ -25,6 +25,7 @@ from ratecert.verify.formulas.shrinking import smallest
 MAX_HORIZON, MAX_CHOICES, MAX_ASKED = 12, 6, 3
 VALUES = (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 20, 100, 1000, -1)
 # A claim that is false at every point asks only for a model of the hypotheses.
+MAX_DIMENSION = 2
 ABSURD = build("<", ONE, ZERO)
 
 
@@ -78,7 +79,7 @@ class Refuter:
         odds = (1, 1) if any(node.random for node in nodes) else (1,)
         is_timed = any(sorts.declared(node.kind)[1] or node.op == sorts.PAST for node in nodes)
         choices = list(islice(_integers(formulas, self._statement.hypotheses), MAX_CHOICES))
-        for dimension in (1, 2) if any(node.vector or node.matrix for node in nodes) else (1,):
+        for dimension in (1, MAX_DIMENSION) if any(node.vector or node.matrix for node in nodes) else (1,):
             for integers in choices if dimension == 1 else choices[:3]:
                 values = {name: number(value) for name, value in integers.items()}
                 least = max([0, *(step for formula in formulas for step in _reach(formula.replaced(values)))])

@@ -22,7 +22,7 @@ from ratecert.verify.arguments.proving import LIGHT, ONE_STEP, THOROUGH, Prover
 from ratecert.verify.arguments.refuting import ABSURD, Refuter, holds
 from ratecert.verify.arguments.shapes import groups, parts, steps, unfolded
 from ratecert.verify.audit.context import Context
-from ratecert.verify.audit.readers.chains import RANGE, Claim, presupposed
+from ratecert.verify.audit.readers.chains import RANGE, Claim, presupposed, worded
 from ratecert.verify.formulas import counterexamples
 from ratecert.verify.formulas.deciding import CONTRADICTORY, LINK, standard_functions
 from ratecert.verify.formulas.shrinking import smallest
@@ -200,11 +200,8 @@ class Judge:
         if claim.meant and (line := self.prover(claim, lemmas, claim.meant).prove(claim.formula, LIGHT, ONE_STEP)):
             needs = [each for each in claim.meant if each in line.assumptions]
             advice = r"end it with \forall k and its range" if any(unfolded(each)[0] for each in needs) else "state it"
-            return (
-                Finding(claim, reason=f"it holds given {' and '.join(map(plain, needs))}: if that is meant, {advice}")
-                if needs
-                else None
-            )
+            given = " and ".join(dict.fromkeys(map(worded, needs)))
+            return Finding(claim, reason=f"it holds given {given}: if that is meant, {advice}") if needs else None
         return None
 
     @staticmethod

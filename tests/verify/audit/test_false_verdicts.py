@@ -132,6 +132,15 @@ FALSE_AS_READ = [
     (r"let \nabla\psi(y)=\nabla\psi(x)-\eta g", [r"\nabla\psi(u)=\nabla\psi(v)"]),
     ("let f(y)=f(x)-1", ["f(u)=f(v)"]),
     (r"let \nabla f(x)=0", [r"\nabla f(y)=0"]),
+    (
+        r"assume L > 0, \eta > 0",
+        [r"\eta(1 - L\eta/2) \ge \eta/2 \quad \text{for } \eta \le 1/L \text{ and also for } \eta \le 2/L"],
+    ),
+    (r"assume \eta > 0", [r"\eta(1 - L\eta/2) \ge \eta/2 \quad \text{where } L\eta \le 1 \text{ holds}"]),
+    ("", [r"a b \ge 0 \quad \text{if } a \ge 0 \text{ and if } b \ge 0"]),
+    ("", [r"a b \ge 0 \quad \text{for } a \ge 0 \text{ as well as for } b \ge 0"]),
+    ("", [r"a b \ge 0 \quad \text{for } a \ge 0, \text{ but also for } b \ge 0"]),
+    ("", [r"a b \ge 0 \quad \text{for } a \ge 0 \text{ as well if } b \ge 0"]),
 ]
 FALSE_BY_CHANCE_OR_ORDER = [
     ("", [r"\E_i[L_i \|\nabla f_i(x)\|^2] = L_i \E_i\|\nabla f_i(x)\|^2"]),
@@ -365,6 +374,19 @@ TRUE_AS_MEANT = [
     ),
     (r"assume a_k \le 1", [r"a_{k-\tau_k} \le 1"]),
     (r"assume a_k \le 1", [r"a_{K/m} \le 1"]),
+    (
+        r"assume x \in \mathbb{R}^d; cite smooth(f,L); let x_{k+1} = x_k - \frac{1}{dL}\nabla f(x_k)",
+        [r"f(x_{k+1}) \le f(x_k)"],
+    ),
+    (r"assume x \in \mathbb{R}^d", [r"d^2 \ge d"]),
+    ("cite smooth(f,L); cite convex(h); let F(x) = f(x) + h(x)", [r"F(x_k) - F^* \ge 0"]),
+    (r"assume x \in \mathbb{R}^n", [r"\|x\|^2 \le n\|x\|^2"]),
+    (r"assume a_{k+1} \le a_k", [r"a_T \le a_t"]),
+    (r"let \eta_t = \eta(1 - t/T); assume \eta > 0", [r"\eta_t \ge 0"]),
+    (r"assume x \in \mathbb{R}^1, y \in \mathbb{R}^1", [r"\langle x,y\rangle^2 = \|x\|^2\|y\|^2"]),
+    (r"assume A \in \mathbb{R}^{m \times n}", [r"\|Ax\|^2 \le m \|A\|^2\|x\|^2"]),
+    (r"assume x \in \mathbb{R}^d, y \in \mathbb{R}^d", [r"\langle x,y\rangle^2 \ge (2-d)\|x\|^2\|y\|^2"]),
+    ("", [r"d\|x\|^2 \ge \|x\|^2 \quad \forall x \in \mathbb{R}^d"]),
 ]
 TRUE_AS_READ = [
     (r"let y = \arg\min_x h(x)", [r"h(y) \le h(z)"]),
@@ -418,6 +440,8 @@ TRUE_AS_READ = [
     (r"let h(x)=0 \quad \forall x", ["h(y)=0"]),
     (r"let h(x)=\|x\|^2", [r"h(y)\ge0"]),
     (r"let \phi_{k+1}(x)=\phi_k(x) + \|x\|^2", [r"\phi_{k+1}(y)\ge\phi_k(y)"]),
+    ("", [r"a k \ge a \quad \text{for all } k \ge 1 \text{ and for all } a \ge 0"]),
+    ("", [r"a k \ge a \quad \text{for } k \ge 1 \text{ and } a \ge 0"]),
 ]
 SHOWN, TRUE, NOTED = "% ratecert: show s", r"\[ 1 \le 2 \]", "<!-- ratecert: show s -->"
 FALSE_DOCUMENTS = [
@@ -574,6 +598,16 @@ def test_a_document_with_a_false_link_is_not_proved(audit, name, lines):
     assert audit("\n".join(lines), name).verdict != "proved"
 
 
+def test_a_dimension_is_a_whole_number_from_one_wherever_it_is_stated(audit):
+    def step(claim):
+        return audit("\n".join([r"Let $f : \mathbb{R}^d \to \mathbb{R}$.", "% ratecert: show s", claim])).steps[0]
+
+    assert step(r"\[ d^2 \ge d \]").reason.startswith("it holds given d >= 1")
+    assert step(r"\[ d \|x\|^2 \le \|x\|^2 \]").verdict == "refuted"
+    claim, given = r"d\|x\|^2 \ge \|x\|^2", [r"x \in \mathbb{R}^d"]
+    assert ratecert.prove(claim, given=given, latex=True).verdict == "unknown"
+
+
 def test_a_comment_within_a_display_holds_from_its_own_row(audit):
     rows = [r"a &\le 1 \\", r"% ratecert: assume a \le 0", r"a &\le 1"]
     found = audit("\n".join(["% ratecert: show s", r"\begin{align}", *rows, r"\end{align}"]))
@@ -589,6 +623,7 @@ def test_a_comment_within_a_display_holds_from_its_own_row(audit):
         (r"cite strongly-convex(f, -\rho)", "has a minus sign"),
         (r"assume f(x) > 0 \quad \forall x \in \mathbb{R}^d \setminus \{x^*\}", "membership of"),
         (r"assume x^* = \arg\min_{x} f(x), \quad x \in C", "may be a constraint"),
+        (r"assume u \in \mathbb{S}^d", "may be a sphere"),
         (r"let g(f) = f(0)", "how f varies with f"),
         (r"let g(c) = \max_{0 \le x \le c} h(x)", "varies with c"),
         (r"cite lemma: c \le 1 \text{ if } b_k \ge 0 \text{ for all } k", "of the condition alone"),

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ratecert.certificates.core.sorts import INVERSE, RELATIONS
-from ratecert.certificates.core.terms import Term
+from ratecert.certificates.core.sorts import INDEX, INVERSE, RELATIONS
+from ratecert.certificates.core.terms import Term, build, named, number
+from ratecert.certificates.text.notation import plain
 from ratecert.verify.arguments.matrices import invertibility
 
 MAX_LINKS = 5000
 # A premise of this kind says from where a counter runs. It is a convention, which no line states.
 RANGE = "range"
+_WHOLE = "whole_"
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,17 @@ def overall_sign(signs: Sequence[str]) -> str | None:
         return None if ways else "="
     (way,) = ways
     return way if way in signs else f"{way}="
+
+
+def is_whole(node: Term) -> tuple[Term, Term]:
+    """State that a scalar is a whole number from 0 on, as it equals an index of its own."""
+    index = named(f"{_WHOLE}{node.name}", INDEX)
+    return build("=", node, index), build(">=", index, number(0))
+
+
+def worded(formula: Term) -> str:
+    index = next((name for name in formula.symbols if name.startswith(_WHOLE)), None)
+    return f"a whole {index.removeprefix(_WHOLE)} >= 0" if index else plain(formula)
 
 
 def presupposed(terms: Iterable[Term]) -> Iterator[Term]:

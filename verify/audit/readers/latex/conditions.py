@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.sorts import MATRIX, SCALAR, VECTOR
@@ -102,9 +103,19 @@ def _space(words: str) -> str | None:
     if re.fullmatch(r"M_\w+\(R\)", words):
         return MATRIX
     sizes = words[2:].split("cdot") if words.startswith("R^") and words != "R^+" and "_+" not in words else []
-    if len(sizes) == 2 and "1" in sizes:
-        return {(True, True): SCALAR, (False, True): VECTOR}.get((sizes[0] == "1", sizes[1] == "1"))
+    if "1" in sizes:
+        return SCALAR if {*sizes} == {"1"} else VECTOR if sizes[1:] == ["1"] else None
     return {1: VECTOR, 2: MATRIX}.get(len(sizes))
+
+
+def sizes_in(items: Items) -> Iterator[str]:
+    """Yield each name that stands in the dimension of a space, as d does in R^d."""
+    for place, item in enumerate(items):
+        yield from (size for argument in item.arguments for size in sizes_in(argument))
+        is_space = item.text == r"\mathbb" and written(item.arguments[0]) in ("R", "S")
+        for script in takewhile(lambda each: each.text in ("^", "_"), items[place + 1 : place + 3] if is_space else ()):
+            with suppress(Fault):
+                yield from (name.symbol.name for name in names_in(parse(script.arguments[0], script.token)))
 
 
 def _members(subject: Syntax, sign: Item, where: Items) -> Iterator[Relation]:
@@ -127,6 +138,8 @@ def _members(subject: Syntax, sign: Item, where: Items) -> Iterator[Relation]:
     elif all(item.text in "_^" for item in where[1:]) and (
         cone := re.fullmatch(r"S(?:\^\w+?(?:_(\+\+?))?|_(\+\+?)\^\w+)", words)
     ):
+        if subject.op == "symbol" and subject.symbol.stem.islower():
+            raise sign.token.fault(f"{written(where)} may be a sphere: state the norm, or name a matrix by a capital")
         yield Relation(sign, subject, shape=MATRIX)
         yield Relation(replace(sign, text="="), subject, Syntax("transpose", sign.token, [subject]))
         if order := {"+": r"\succeq", "++": r"\succ"}.get(cone[1] or cone[2]):

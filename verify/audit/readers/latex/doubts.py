@@ -19,6 +19,7 @@ from ratecert.verify.audit.readers.latex.symbols import is_letter
 _OF_MATRICES = "symmetric|definite|frobenius|orthogonal|orthonormal|diagonal|commut\\w+|stochastic matri\\w+|projection"
 _OF_MATRICES += r"|\bp?sp?d\b|hessian|covariance|mathbb\W*s\b"
 _OF_LAWS = r"independen|i\.i\.d|\biid|uncorrelated|gaussian|bernoulli|rademacher|zero[- ]mean|\\sim\W*(?:\\math|n\b)"
+_OF_LAWS += "|martingale"
 
 
 def _bare(name: str) -> str:
@@ -143,8 +144,8 @@ def _of_a_call(call: Term, claim: Term, meaning: Meaning, facts: Facts) -> Itera
         yield f"nothing is known of {symbol.name} of a matrix: state what is needed of it as a hypothesis"
 
 
-def _of_optima(claim: Term, uses: Sequence[Term], facts: Facts, names: Names) -> Iterator[str]:
-    cited = {fact.function.name: fact.function for fact in facts.cited}
+def _of_optima(claim: Term, uses: Sequence[Term], facts: Facts, meaning: Meaning) -> Iterator[str]:
+    names, cited = meaning.names, {fact.function.name: fact.function for fact in facts.cited}
     has_star = any(re.search("_star|_ast", node.name) for node in free_uses(claim) if node.vector)
     for name, function in cited.items():
         is_called = any(_bare(each).removeprefix("grad_") == name for each in claim.symbols)
@@ -153,7 +154,8 @@ def _of_optima(claim: Term, uses: Sequence[Term], facts: Facts, names: Names) ->
         if facts.of(function, "lipschitz") and facts.of(function, "pl", "strongly-convex"):
             yield f"no function on the whole space has all that is cited of {name}"
     starred = {node.name.rpartition("_")[0] for node in uses if re.fullmatch(r"\w+_(star|ast)", node.name)}
-    for name in sorted(starred.intersection(node.name for node in uses if node.args)):
+    functions = {node.name for node in uses if node.args} | {each.name for each in meaning.definitions.values()}
+    for name in sorted(starred & functions):
         if name not in cited:
             yield f"{name}^* is the least value only of a function that a standard fact is cited of"
         elif not names.stars_least(cited[name]) and not facts.of(cited[name], "pl", "minimiser"):
@@ -234,7 +236,7 @@ def doubts(claim: Term, hypotheses: Sequence[Term], meaning: Meaning, facts: Fac
     for node in (node for node in uses if node.name in names.symbols):
         yield from _of_a_name(node, names)
         yield from _of_a_call(node, claim, meaning, facts) if node.args[len(node.subscripts) :] else ()
-    yield from _of_optima(claim, uses, facts, names)
+    yield from _of_optima(claim, uses, facts, meaning)
     yield from facts.doubts
     for equation in (each for each in hypotheses if each.op == "=" and each.args[0].args):
         function, value = equation.args

@@ -10,7 +10,7 @@ from ratecert.certificates.core.terms import Term, WrittenStatement, build, name
 from ratecert.certificates.text.notation import subscripted
 from ratecert.verify.audit.readers.latex import ranges
 from ratecert.verify.audit.readers.latex.chance import Chance
-from ratecert.verify.audit.readers.latex.conditions import relations_of
+from ratecert.verify.audit.readers.latex.conditions import relations_of, sizes_in
 from ratecert.verify.audit.readers.latex.documents import with_macros
 from ratecert.verify.audit.readers.latex.items import Item, cleaned
 from ratecert.verify.audit.readers.latex.meaning import Meaning
@@ -70,7 +70,8 @@ class Formulas:
             for listed in (name for text in lists for name in parse(*self._items(f"--{kind}", text), single=False)):
                 usage.declare(listed, kind)
         titles = ["the claim", *(f"hypothesis {place}" for place in range(1, len(texts)))]
-        shown, *parts = [relations_of(*self._items(title, text)) for title, text in zip(titles, texts, strict=True)]
+        inputs = list(map(self._items, titles, texts))
+        shown, *parts = [relations_of(*each) for each in inputs]
         stated = [relation for part in parts for relation in part]
         self._meaning = Meaning(names := Names(usage, Chance(usage, guesses=False)))
         settled(names, stated, shown)
@@ -86,6 +87,8 @@ class Formulas:
         guessed = (
             name for name in sorted(used & names.symbols.keys()) if usage.family(names.symbols[name]) in usage.guessed
         )
+        for size in used.intersection(size for items, _ in inputs for size in sizes_in(items)):
+            names.doubts[size] = f"{size} is read as any number, and not as the dimension: state what is needed of it"
         self.doubt = next((names.doubts[name] for name in sorted(used & names.doubts.keys())), None) or next(
             (
                 f"it is unclear what {names.symbols[name].stem} is: declare it, or let it stand alone"

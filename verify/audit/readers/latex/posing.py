@@ -9,7 +9,8 @@ from math import ceil
 
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.sorts import BINDERS, INDEX, MEANS, RELATIONS
-from ratecert.certificates.core.terms import Term, build, number
+from ratecert.certificates.core.terms import Term, build, free_uses, number
+from ratecert.verify.arguments.refuting import MAX_DIMENSION
 from ratecert.verify.arguments.shapes import is_counting, steps
 from ratecert.verify.audit.readers.chains import RANGE, Claim, Premise
 from ratecert.verify.audit.readers.latex import ranges
@@ -106,6 +107,15 @@ def _taken_for_granted(claim: Term, held: Sequence[Held]) -> Iterator[Term]:
             yield from (build(">=", root, number(0)) for root in roots if not root.matrix)
 
 
+def _within_the_horizon(formulas: Iterable[Term]) -> Iterator[Term]:
+    """Yield that a counter stays below its capital, as t does below T, where one formula has both."""
+    for formula in formulas:
+        letters = {node.name: node for node in free_uses(formula) if node.name in COUNTERS}
+        for horizon in sorted(letters.keys() & HORIZONS):
+            if horizon.isupper() and horizon.lower() in letters:
+                yield build("<=", letters[horizon.lower()], letters[horizon])
+
+
 def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -> Claim:
     """Pose a claim. Each counter runs from where it and the formulas `around` it in its chain make sense."""
     _require_no_capture(formula, [*ledger.lasting.held, *local.held])
@@ -130,9 +140,15 @@ def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -
             meant += [] if starts_early else [start]
         else:
             held.append(Premise(RANGE, "", 0, start))
-    meant += ranges.wholeness(ledger.names, [formula, *(premise.formula for premise in stated)])
+    mentioned = [formula, *(premise.formula for premise in held)]
+    meant += (*ranges.dimensions(ledger.names, mentioned, 1), *ranges.wholeness(ledger.names, mentioned))
+    # The vectors of a model must fit into the stated space.
+    has_vectors = any(node.vector or node.matrix for each in mentioned for node in each.walk())
+    room = ranges.dimensions(ledger.names, mentioned if has_vectors else [], MAX_DIMENSION)
     written = [each.premise.formula for each in ledger.lasting.held]
-    meant += _late_starts(formula, [*written, *(each.body for each in ledger.meaning.definitions.values())])
+    bodies = [each.body for each in ledger.meaning.definitions.values()]
+    meant += _late_starts(formula, [*written, *bodies])
+    meant += _within_the_horizon([formula, *(each for each in written if each.op == "=")])
     meant += (each for value in ledger.meaning.abbreviations.values() for each in ranges.defined(value))
     meant += (*ranges.nonempty(formula), *_taken_for_granted(formula, [*ledger.lasting.held, *local.held]))
     floor = number(int(ledger.names.may_count_from_one))
@@ -150,6 +166,6 @@ def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -
         tuple(held),
         "",
         tuple(dict.fromkeys(m for m in meant if m not in known)),
-        tuple(ledger.facts.members),
+        (*ledger.facts.members, *room),
         doubt,
     )

@@ -10,6 +10,7 @@ from ratecert.certificates.core.canonical import ONE, canonical, constant, expan
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.sorts import GIVEN, INDEX, MEANS, PAST
 from ratecert.certificates.core.terms import Term, build, free_uses, minus, named, number
+from ratecert.verify.audit.readers.chains import is_whole
 from ratecert.verify.audit.readers.latex.counters import COUNTERS
 from ratecert.verify.audit.readers.latex.names import Names
 
@@ -215,11 +216,17 @@ def within_sums(reason: Term, link: Term) -> tuple[Term, ...]:
 
 def wholeness(names: Names, formulas: Iterable[Term]) -> Iterator[Term]:
     """Yield that each name is a whole number which is said to be one, or is a counter's letter but no index."""
-    meant = names.whole | COUNTERS - {"t"}
+    meant = names.whole | names.sizes | COUNTERS - {"t"}
     for node in dict.fromkeys(node for formula in formulas for node in free_uses(formula)):
         if node.op == "name" and node.kind == sorts.SCALAR and node.name in meant:
-            whole = named(f"whole_{node.name}", INDEX)
-            yield from (build("=", node, whole), build(">=", whole, number(0)))
+            yield from is_whole(node)
+
+
+def dimensions(names: Names, formulas: Iterable[Term], least: int) -> Iterator[Term]:
+    """Yield a lower bound on each dimension that the formulas mention."""
+    for node in dict.fromkeys(node for formula in formulas for node in free_uses(formula)):
+        if node.op == "name" and node.name in names.sizes and node.sort.shape == sorts.SCALAR:
+            yield build(">=", node, number(least))
 
 
 def as_a_real(formula: Term, letter: Term) -> Term | None:

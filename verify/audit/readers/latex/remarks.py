@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ratecert.verify.audit.readers.latex.marks import Item, Items, enclosed, has_sign, written
 from ratecert.verify.audit.readers.latex.spellings import ARROWS, GAP, OPENINGS, OPERATORS, SIGNS, UNREAD, WORDS
+from ratecert.verify.audit.readers.latex.symbols import is_letter
 from ratecert.verify.audit.readers.latex.words import (
     ADDING,
     AND,
@@ -212,8 +213,21 @@ def _is_claimed(remark: Remark, later: Sequence[Remark]) -> bool:
     if remark.kind != ASSUMED or remark.words not in ("where", "with") or not is_bound:
         return False
     listed = (each for each in later if (each.kind, each.words) != (remark.kind, remark.words))
-    reason = next((each for each in listed if each.kind != UNLABELLED or each.items or each.words == FACT), None)
-    return reason is not None and (reason.kind == CHECKED or reason.words == FACT)
+    reason = next(
+        (each for each in listed if each.kind != UNLABELLED or each.items or each.words in (FACT, "holds")), None
+    )
+    return reason is not None and (reason.kind == CHECKED or reason.words in (FACT, "holds"))
+
+
+def _may_be_two_cases(remarks: Sequence[Remark]) -> bool:
+    """Say whether a "for" or an "if" is repeated after a word such as "and", but for a quantifier on a new letter."""
+    filled = [(place, remark) for place, remark in enumerate(remarks) if stripped(remark.items)]
+    for (start, first), (end, second) in pairwise(filled):
+        if end > start + 1 and {first.kind, second.kind} <= {LOCAL, EVERY}:
+            letters = [[i.text for i in each.items if is_letter(i.text.lstrip("\\"))][:1] for each in (first, second)]
+            if letters[0] == letters[1] or all(each.kind == LOCAL or each.words == "for" for each in (first, second)):
+                return True
+    return False
 
 
 def remarks_of(items: Items) -> list[Remark]:
@@ -224,6 +238,8 @@ def remarks_of(items: Items) -> list[Remark]:
             _opened(found, item)
         elif found[-1].items or item.text not in PUNCTUATION or item.text == ".":
             found[-1].items.append(item)
+    if _may_be_two_cases(found):
+        found.append(Remark(UNCLEAR, [], 'these may be two cases: give each a row, or join them by a plain "and"'))
     for before, remark in pairwise(found):
         # An "and" that nothing follows only leads on to the next keyword, or the next row.
         if not stripped(remark.items) and (remark.kind, remark.words) == (before.kind, before.words):

@@ -18,6 +18,7 @@ from ratecert.verify.audit.readers.latex.conditions import (
     quantified,
     relations_between,
     relations_of,
+    sizes_in,
 )
 from ratecert.verify.audit.readers.latex.counters import expression, with_upper
 from ratecert.verify.audit.readers.latex.documents import Comment, Document, Math, Unread
@@ -208,6 +209,7 @@ class Statements:
     def _comment(self, comment: Comment) -> None:
         keyword, token, items = comment.keyword, comment.token, cleaned(comment.body)
         statement = Statement(keyword, comment.name, token)
+        self.names.sizes.update(sizes_in(items))
         if keyword not in KEYWORDS:
             raise token.fault(f"there is no statement {quoted(keyword)}{suggestion(keyword, KEYWORDS)}")
         if self._between:
@@ -266,6 +268,7 @@ class Statements:
 
     def _math(self, math: Math) -> None:
         items = cleaned(math.body)
+        self.names.sizes.update(sizes_in(items))
         self.names.labels |= {(symbol.stem, len(symbol.scripts)) for symbol in _brace_labels(math.body)}
         if self._last and math.is_display and not (self._open or self._givens) and (rest := _continuation(items)):
             self._last.runs, self._last.fault = runs_of(rest, self._last.runs), self._last.fault or math.fault
