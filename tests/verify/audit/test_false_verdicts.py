@@ -141,6 +141,19 @@ FALSE_AS_READ = [
     ("", [r"a b \ge 0 \quad \text{for } a \ge 0 \text{ as well as for } b \ge 0"]),
     ("", [r"a b \ge 0 \quad \text{for } a \ge 0, \text{ but also for } b \ge 0"]),
     ("", [r"a b \ge 0 \quad \text{for } a \ge 0 \text{ as well if } b \ge 0"]),
+    (r"assume a_{h} = a_{h+1} + r_h \quad \text{for } h = 1,\dots,H; let a_{H+1} = 0", ["a_1 = 0"]),
+    ("let x_m = y", ["x_{m-1} = y"]),
+    (r"let \gamma_{S} = 1", [r"\sum_{s=1}^S \gamma_s = S"]),
+    ("", [r"\mathsf{L} = L"]),
+    (
+        "",
+        [r"(a+b)^2 &= a^2 + 2ab + b^2 \intertext{and since $2ab \le 0$,} &\le 2a^2 + 2b^2"],
+    ),
+    ("", [r"a^2 &\ge 0 \intertext{and hence $a^3 \ge 0$ and} a^4 &\ge 0"]),
+    (r"let a_{\tau} = 0", [r"a_{\tau+1} = 0"]),
+    ("", [r"a^2 \le a \quad \text{where we have } a \in [0,1]"]),
+    (r"assume \|x_{t+p} - x_{t}\| \le 1", [r"\|x_{t+1} - x_{t}\| \le 1"]),
+    ("let a_{k+q} = a_k/2", ["a_{k+1} = a_k/2"]),
 ]
 FALSE_BY_CHANCE_OR_ORDER = [
     ("", [r"\E_i[L_i \|\nabla f_i(x)\|^2] = L_i \E_i\|\nabla f_i(x)\|^2"]),
@@ -387,6 +400,12 @@ TRUE_AS_MEANT = [
     (r"assume A \in \mathbb{R}^{m \times n}", [r"\|Ax\|^2 \le m \|A\|^2\|x\|^2"]),
     (r"assume x \in \mathbb{R}^d, y \in \mathbb{R}^d", [r"\langle x,y\rangle^2 \ge (2-d)\|x\|^2\|y\|^2"]),
     ("", [r"d\|x\|^2 \ge \|x\|^2 \quad \forall x \in \mathbb{R}^d"]),
+    (r"random g_k; let x_{k+1} = x_k - \eta g_k", [r"\E\|x_k\|^2 \le \|x_k\|^2"]),
+    (r"assume \sum_{i=1}^n p_i = 1; assume p_i \ge 0 \quad \text{for } i=1,\dots,n", [r"p_j \le 1"]),
+    ("assume L>0", [r"\mathsf{L} > 0"]),
+    (r"let \eta_n = \eta", [r"\eta_{n+1} = \eta"]),
+    (r"let \eta_\tau = \eta", [r"\eta_{\tau+1} = \eta"]),
+    (r"assume a_{\tau} \ge 0", [r"\sum_{\tau=0}^T a_\tau \ge 0"]),
 ]
 TRUE_AS_READ = [
     (r"let y = \arg\min_x h(x)", [r"h(y) \le h(z)"]),
@@ -442,6 +461,22 @@ TRUE_AS_READ = [
     (r"let \phi_{k+1}(x)=\phi_k(x) + \|x\|^2", [r"\phi_{k+1}(y)\ge\phi_k(y)"]),
     ("", [r"a k \ge a \quad \text{for all } k \ge 1 \text{ and for all } a \ge 0"]),
     ("", [r"a k \ge a \quad \text{for } k \ge 1 \text{ and } a \ge 0"]),
+    (
+        SGD + r"cite smooth(f,L); assume 0 < \eta \le 1/L",
+        [r"\E[f(x_{k+1})] \le \E[f(x_k)] - \frac{\eta}{2}\|\nabla f(x_k)\|^2 + \frac{L\eta^2\sigma^2}{2}"],
+    ),
+    (
+        r"cite unbiased(g_k, \nabla f(x_k), \sigma^2); let x_{k+1} = x_k - \eta g_k",
+        [r"\E\|x_{k+1}-x^*\|^2 = \|x_k-x^*\|^2 - 2\eta\E\langle \nabla f(x_k), x_k-x^*\rangle + \eta^2\E\|g_k\|^2"],
+    ),
+    ("vectors x,y", [r"x^\mathsf{T} y = \langle x,y\rangle"]),
+    (r"assume a_{m+1} \le a_m", [r"a_m \le a_0"]),
+    (
+        "",
+        [r"(a+b)^2 &= a^2 + 2ab + b^2 \intertext{and since $2ab \le a^2 + b^2$,} &\le 2a^2 + 2b^2"],
+    ),
+    (r"assume a_{\ell+1} \le a_\ell", [r"a_{\ell+2} \le a_\ell"]),
+    (r"cite smooth(f,L); let x^{\nu+1} = x^\nu - \frac1L\nabla f(x^\nu)", [r"f(x^{\nu+2}) \le f(x^\nu)"]),
 ]
 SHOWN, TRUE, NOTED = "% ratecert: show s", r"\[ 1 \le 2 \]", "<!-- ratecert: show s -->"
 FALSE_DOCUMENTS = [

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from ratecert.verify.audit.readers.latex.items import Item, Items
@@ -13,7 +14,9 @@ from ratecert.verify.audit.readers.latex.syntax import Syntax, parse
 from ratecert.verify.audit.readers.latex.tokens import Fault
 
 # These letters count steps when they are indices. Any other does only if it is seen to, as in s + 1.
-COUNTERS, HORIZONS = frozenset("ijkntKNT"), frozenset("KNTn")
+COUNTERS = frozenset("ijkntKNT")
+# As an index, each of these is the last step. A small one may be a counter too.
+HORIZONS = frozenset(f"mn{ascii_uppercase}")
 # These may be whole in an index such as s*m + j, even if they stand as quantities too.
 _SIZES = frozenset([*"ijklmnpqrsBEHKMNRST", "tau", "ell"])
 Place = tuple[str, str, int]

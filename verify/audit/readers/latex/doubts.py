@@ -13,7 +13,7 @@ from ratecert.verify.audit.readers.latex.counters import COUNTERS
 from ratecert.verify.audit.readers.latex.facts import Facts
 from ratecert.verify.audit.readers.latex.meaning import Meaning
 from ratecert.verify.audit.readers.latex.names import Names
-from ratecert.verify.audit.readers.latex.ranges import lagged
+from ratecert.verify.audit.readers.latex.ranges import counters_of, lagged, may_be_conditional
 from ratecert.verify.audit.readers.latex.symbols import is_letter
 
 _OF_MATRICES = "symmetric|definite|frobenius|orthogonal|orthonormal|diagonal|commut\\w+|stochastic matri\\w+|projection"
@@ -34,7 +34,7 @@ def _look_alikes(claim: Term, hypotheses: Sequence[Term], names: Names) -> Itera
         is_lettered = len(scripts) == 1 and is_letter(label := scripts[0][1].label) and label not in names.uses
         sequence = names.symbols[name].spelt(lambda *_: True) if is_lettered else ""
         key = sequence if sequence in names.uses else name
-        other = seen.setdefault(re.sub(r"^var|_up|_of\d", "", key).replace("_ast", "_star"), name)
+        other = seen.setdefault(re.sub(r"^var|_sf|_tt|_up|_of\d", "", key).replace("_ast", "_star"), name)
         pair = {name, other}
         is_related = ("#" in name) == ("#" in other) and any(pair <= each.symbols for each in hypotheses)
         if other != name and pair & claim.symbols and not is_related:
@@ -104,6 +104,20 @@ def _of_delays(hypotheses: Sequence[Term]) -> Iterator[str]:
                 yield f"a hypothesis may reach {_bare(name)} at a negative step, of which nothing is assumed"
 
 
+def _of_fixed_indices(claim: Term, hypotheses: Sequence[Term]) -> Iterator[str]:
+    """Yield a doubt if a hypothesis is at an index such as tau, and the claim has that sequence somewhere else."""
+    for each in hypotheses:
+        counters = {letter.name for letter in counters_of([each])}
+        own = [node for node in each.walk() if node.subscripts]
+        if any(node.name == other.name and node not in own for node in claim.walk() for other in own) or any(
+            node.op in sorts.BINDERS and node.args[0].name in each.symbols for node in claim.walk()
+        ):
+            steps = (step for node in own for step in node.subscripts if len(step.symbols) == 1)
+            for name in sorted({name for step in steps for name in step.symbols & each.symbols} - counters):
+                if is_letter(name):
+                    yield f"a hypothesis is read at {name} alone: if it is meant for all, end it with \\forall"
+
+
 def _of_points(claim: Term, hypotheses: Sequence[Term]) -> Iterator[str]:
     """Yield a doubt for each hypothesis at a plain letter whose function the claim has somewhere else."""
     calls = [node for node in claim.walk() if node.op == "call"]
@@ -168,6 +182,8 @@ def _of_chance(claim: Term, nodes: Sequence[Term], names: Names) -> Iterator[str
         yield "nothing is declared random, so all that stands under E was taken to be: write % ratecert: random G"
     if any(node.op in sorts.MEANS for node in claim.walk()) and re.search(_OF_LAWS, names.prose):
         yield "independence and distributions are not read: state as a hypothesis what they give"
+    if may_be_conditional(names, claim):
+        yield r"E is read as conditional on nothing: write \mathbb E_k if the iterate beside it is given"
     if any(expanded(time).get((), 0) < 0 for time in times):
         yield "an iterate x_k is read as known at time k and not before, which may not be the author's count"
     for node, timing in ((node, sorts.declared(node.kind)[1]) for node in nodes if node.random):
@@ -231,6 +247,7 @@ def doubts(claim: Term, hypotheses: Sequence[Term], meaning: Meaning, facts: Fac
     yield from _look_alikes(claim, hypotheses, names)
     yield from _instances(claim, hypotheses, meaning)
     yield from _of_points(claim, hypotheses)
+    yield from _of_fixed_indices(claim, hypotheses)
     yield from _of_half_steps(claim, hypotheses)
     yield from _of_delays(hypotheses)
     for node in (node for node in uses if node.name in names.symbols):

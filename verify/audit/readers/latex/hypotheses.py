@@ -130,11 +130,14 @@ def _general_letters(held: Held, claims: Sequence[Term], tied: Mapping[str, set[
     if any(node.op == "name" and node.vector and node.name.endswith("_plus") for node in formula.walk()):
         return []
     names_one_value = formula.op == "=" and formula.args[0].op == "name"
+    steps = [step for node in formula.walk() for step in node.subscripts]
     for letter in _subscript_letters(formula) if held.reach else ():
         is_last = letter.name in HORIZONS
-        recurs = is_recurrence(formula, letter) and (letter.name == "n" or not is_last)
+        recurs = is_recurrence(formula, letter) and (letter.name.islower() or not is_last)
         stands = held.reach >= (Reach.EVERY if _looks_ahead(claims, formula, letter) else Reach.NEXT)
-        stands &= not (is_last or names_one_value or is_chosen(formula, letter))
+        # A letter that only shifts another, as p does in k + p, may be a period or a delay.
+        is_shift = letter.name not in COUNTERS and not any(step.symbols == {letter.name} for step in steps)
+        stands &= not (is_last or is_shift or names_one_value or is_chosen(formula, letter))
         is_tied = any(letter in tied.get(name, ()) for name in held.symbols)
         found += [letter] if (recurs or stands) and owns_its_noise(formula, letter) and not is_tied else []
     return found
@@ -151,7 +154,8 @@ def _possible_letters(held: Held, claim: Term) -> list[Term]:
         is_defined = (
             formula.op == "=" and letter in formula.args[0].subscripts and letter.name in formula.args[1].symbols
         )
-        stands &= letter.name == "n" or letter.name not in HORIZONS or is_defined
+        stands &= letter.name.islower() or letter.name not in HORIZONS or is_defined
+        stands |= letter.name in ("m", "n") and held.head is not None and letter in held.head.subscripts
         found += [letter] if (stands or is_recurrence(formula, letter)) and owns_its_noise(formula, letter) else []
     return found
 

@@ -16,12 +16,14 @@ from ratecert.verify.audit.readers.latex.words import (
     SUCH,
     THEN,
     UNCLEAR,
+    UNLABELLED,
     not_understood,
     phrases,
 )
 
 # In ordinary prose these words lead from one step to the next, and restrict neither.
 _PROSE = ("implies", "imply", "equivalent", "equivalently", "after", "before", "once", "while")
+_REASONS = ("since", "because", "as", "by", "using")
 _ENDS_A_CASE = ("cases", "in general", "in any case", "always")
 
 
@@ -32,6 +34,7 @@ def in_prose(items: Items, *, in_a_case: bool) -> tuple[list[Remark], list[Remar
     Rows that are `in_a_case` may leave it at a mention of the cases.
     """
     found, sentence_end = _remarks(items)
+    asserted = [Remark(UNLABELLED, remark.items) for remark in found if remark.kind == SO and has_sign(remark.items)]
     if not in_a_case or any(remark.kind == LOCAL for remark in found):
         found = [remark for remark in found if remark.words not in map(not_understood, _ENDS_A_CASE)]
     opening = items[0].words if items and items[0].text == WORDS else ""
@@ -49,7 +52,8 @@ def in_prose(items: Items, *, in_a_case: bool) -> tuple[list[Remark], list[Remar
         conditions = [remark for remark in found if remark.kind in (LOCAL, EVERY) and not remark.words.endswith("ing")]
         backward = [*doubts, *(unclear(remark.items, cause) for remark in conditions)]
         forward = backward or found
-    return [r for r in backward if r.kind != FACT], [r for r in forward if r.kind != FACT]
+    backward, forward = ([r for r in part if r.kind not in (FACT, SO)] for part in (backward, forward))
+    return [*asserted, *backward], forward
 
 
 def _remarks(items: Items) -> tuple[list[Remark], int | None]:
@@ -99,6 +103,8 @@ def _keyword(words: str, kind: str, keyword: str) -> tuple[str, str]:
     last, last_kind = parts[-1]
     if last == "case" or last.startswith(("assume", "assuming", "suppos")) or (last_kind == SUCH and kind):
         return LOCAL, last
+    if last_kind == SO or last in _REASONS:
+        return SO, last
     return (last_kind, last) if last_kind in (LOCAL, EVERY, ASSUMED) else ("", "")
 
 

@@ -9,7 +9,7 @@ from math import ceil
 
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.sorts import BINDERS, INDEX, MEANS, RELATIONS
-from ratecert.certificates.core.terms import Term, build, free_uses, number
+from ratecert.certificates.core.terms import Term, build, free_uses, named, number
 from ratecert.verify.arguments.refuting import MAX_DIMENSION
 from ratecert.verify.arguments.shapes import is_counting, steps
 from ratecert.verify.audit.readers.chains import RANGE, Claim, Premise
@@ -50,6 +50,15 @@ def _ranges_elsewhere(letter: Term, claim: Term, held: Sequence[Held]) -> Iterat
     for node in (n for formula in (claim, *(each.premise.formula for each in held)) for n in formula.walk()):
         if node.op in BINDERS and node.args[2:] and node.args[0].name == letter.name and own & node.symbols:
             yield from (build(">=", letter, node.args[1]), build("<=", letter, node.args[2]))
+
+
+def _ranges_under_any_name(letter: Term, claim: Term, held: Sequence[Held]) -> list[Term]:
+    """List the letter's own ranges or, if it has none, those that the claim's sequences have with another letter."""
+    others = (named(name, INDEX) for name in sorted(COUNTERS - HORIZONS - claim.symbols))
+    for other in (letter, *(others if letter.name not in HORIZONS else ())):
+        if found := list(_ranges_elsewhere(other, claim.replaced({letter.name: other}), held)):
+            return [each.replaced({other.name: letter}) for each in found]
+    return []
 
 
 def _values_in(claim: Term, letter: Term, held: Sequence[Held]) -> Iterator[Term]:
@@ -135,7 +144,7 @@ def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -
         if letter.name in formula.symbols and not any(
             letter.name in each.symbols and is_counting(each) for each in own
         ):
-            meant += _ranges_elsewhere(letter, formula, [*ledger.lasting.held, *local.held])
+            meant += _ranges_under_any_name(letter, formula, [*ledger.lasting.held, *local.held])
         if lower_bounds(own, letter) or starts_early:
             meant += [] if starts_early else [start]
         else:

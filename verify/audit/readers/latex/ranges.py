@@ -1,5 +1,6 @@
 """Finds from where a counter runs in a formula, and the time that an expectation with no condition is taken at."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -19,12 +20,8 @@ MAX_SKIPPED = 3
 
 def counters_of(terms: Iterable[Term]) -> list[Term]:
     """List the free letters that count steps."""
-    uses = (node for term in terms for node in free_uses(term))
-    return list(
-        dict.fromkeys(
-            node for node in uses if node.op == "name" and node.kind == INDEX and len(node.name.strip("'")) == 1
-        )
-    )
+    uses = (node for term in terms for node in free_uses(term) if node.op == "name" and node.kind == INDEX)
+    return list(dict.fromkeys(node for node in uses if re.fullmatch(r"(?:.|ell|nu)'*", node.name)))
 
 
 def offsets(terms: Iterable[Term], letter: Term) -> list[tuple[str, Fraction]]:
@@ -149,14 +146,13 @@ def _noise_time(term: Term) -> Term | None:
     return latest and canonical(minus(latest, ONE))
 
 
-def _conditioned(term: Term, time: Term) -> Term:
+def _conditioned(term: Term, time: Term, *, every_mean: bool = False) -> Term:
     if not term.args or term.op in sorts.BINDERS:
         return term
-    term = term.rebuilt(_conditioned(arg, time) for arg in term.args)
+    term = term.rebuilt(_conditioned(arg, time, every_mean=every_mean) for arg in term.args)
     past = build(PAST, time)
-    return (
-        build(GIVEN, term.args[0], past) if term.op == "E" and not is_known(canonical(term.args[0]), [past]) else term
-    )
+    is_conditional = term.op == "E" and (every_mean or not is_known(canonical(term.args[0]), [past]))
+    return build(GIVEN, term.args[0], past) if is_conditional else term
 
 
 def _given_what_is_beside(relation: Term) -> Term:
@@ -190,7 +186,15 @@ def tacitly_conditioned(names: Names, relations: Sequence[Term], *, are_assumed:
         (time,) = times
     if not time:
         return list(map(_given_what_is_beside, relations) if are_assumed else relations)
-    return [_conditioned(relation, time) for relation in relations]
+    # The mean of x_k beside x_k is a plain one, as in a variance, unless another shows that time k is given.
+    every_mean = any(_conditioned(relation, time) != relation for relation in relations)
+    return [_conditioned(relation, time, every_mean=every_mean) for relation in relations]
+
+
+def may_be_conditional(names: Names, relation: Term) -> bool:
+    """Say whether a plain mean stands beside an unaveraged iterate, in a document that writes no conditions."""
+    has_mean = any(node.op == "E" and node.args[0].random for node in relation.walk())
+    return names.chance.conditions_tacitly and has_mean and any(_times(relation, averaged=False))
 
 
 def before_the_draw(sample: Term, relation: Term) -> Term:

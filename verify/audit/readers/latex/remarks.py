@@ -124,7 +124,8 @@ def _opened(found: list[Remark], item: Item) -> None:
         if kind in (LOCAL, EVERY) and _restates(found):
             found.append(Remark(UNCLEAR, [], "a second condition that follows from the first is not read"))
             return
-        if concludes and not last.items and last.kind in (LOCAL, EVERY, ASSUMED) and found[-2].kind == last.kind:
+        is_waiting = not last.items and last.kind in (LOCAL, EVERY, ASSUMED)
+        if concludes and is_waiting and (found[-2].kind == last.kind or last.words == "where"):
             found[-1] = Remark(UNLABELLED, [], phrase)
         elif _restricted(last, phrase):
             found.append(Remark(LOCAL, [], phrase))

@@ -21,6 +21,8 @@ FUNCTIONS = ("exp", "log", "sin", "cos", "tan", "tanh")
 OPERATORS = ("min", "max", "inf", "sup", "Var", "sum", "argmin", "argmax", *FUNCTIONS)
 _ENDS = {"+", "-", ",", ";", r"\mid", *PAIRS.values(), ""}
 _UNSUPPORTED = (r"\int", r"\prod", r"\partial", r"\cdots", r"\ldots", r"\dots", r"\arg", r"\lim", r"\infty", r"\binom")
+# A letter in one of these faces is another name, unless it is a mean, the identity or a transpose.
+_FACES = {r"\mathsf": "_sf", r"\sf": "_sf", r"\mathtt": "_tt"}
 _UNMARKED = r"(?:sqrt|abs|norm|dist|diag|det|[Tt]r|trace|rank|sign|sgn|[Cc]ov|var|prox|proj)(?=[(\[_])"
 _UNMARKED += r"|(?:log|exp|ln)(?=[a-zA-Z\d])"
 _JOINTS = {r"\cdot": ".", "*": ".", "/": "/"}
@@ -232,7 +234,8 @@ class _Parser:
             return Symbol(text.lstrip("\\")), []
         if text in (r"\mathrm", WORDS, r"\mathcal", r"\mathbb") and (word := "".join(words_of([item]))).isalpha():
             prefix = {r"\mathcal": "cal", r"\mathbb": "bb"}.get(text, "")
-            return (Symbol(prefix + word), []) if word.isascii() and " " not in item.words else None
+            face = _FACES.get(item.token.text, "") if is_letter(word) and word not in "EIT" else ""
+            return (Symbol(prefix + word + face), []) if word.isascii() and " " not in item.words else None
         if text == r"\nabla":
             lower, uppers = self._scripts()
             found = None if uppers else (Symbol(""), []) if self._peek() == "(" else self._symbol(self._take())
