@@ -154,6 +154,19 @@ FALSE_AS_READ = [
     ("", [r"a^2 \le a \quad \text{where we have } a \in [0,1]"]),
     (r"assume \|x_{t+p} - x_{t}\| \le 1", [r"\|x_{t+1} - x_{t}\| \le 1"]),
     ("let a_{k+q} = a_k/2", ["a_{k+1} = a_k/2"]),
+    (r"assume a_j \ge \frac1n\sum_{i=1}^n a_i; assume n \ge 2", [r"a_1 \ge \frac1n\sum_{i=1}^n a_i"]),
+    (r"cite smooth(f,L); cite convex(f); let f^* = \min_{0\le k\le K} f(x_k)", [r"f(y) \ge f^*"]),
+    (
+        r"cite smooth(f,L); cite convex(f); assume f(x_k) - f^* \le \epsilon; matrices A; assume Ax^* = b",
+        [r"f(x_k) \ge f^*"],
+    ),
+    (r"cite convex(f); assume f^* = \max_x f(x)", [r"f(z) \ge f^*"]),
+    (r"cite smooth(f,L); assume f(x) \le f^* \quad \forall x", ["f(x) = f(y)"]),
+    (r"cite smooth(f,L); cite convex(f); let f^* = \min_{x \ge 0} f(x)", [r"f(x_k) - f^* \ge 0"]),
+    (r"cite smooth(f,L); let f^* = \min_{x} \{f(x) + \|x\|^2\}", [r"f(y) \ge f^*"]),
+    (r"cite convex(f); cite convex(h); let f^* + h^* = \min_x \{f(x) + h(x)\}", [r"f(y) \ge f^*"]),
+    (r"assume f(k) \le 1/k \quad \forall k \ge 1", [r"f(3/2) \le 2/3"]),
+    (r"assume V(k) \ge 0 \quad \text{for all } k", [r"V(-1) \ge 0"]),
 ]
 FALSE_BY_CHANCE_OR_ORDER = [
     ("", [r"\E_i[L_i \|\nabla f_i(x)\|^2] = L_i \E_i\|\nabla f_i(x)\|^2"]),
@@ -477,6 +490,10 @@ TRUE_AS_READ = [
     ),
     (r"assume a_{\ell+1} \le a_\ell", [r"a_{\ell+2} \le a_\ell"]),
     (r"cite smooth(f,L); let x^{\nu+1} = x^\nu - \frac1L\nabla f(x^\nu)", [r"f(x^{\nu+2}) \le f(x^\nu)"]),
+    (r"cite smooth(f,L); let f^* = \inf_{x\in\mathbb{R}^d} f(x)", [r"\|\nabla f(y)\|^2 \le 2L(f(y)-f^*)"]),
+    ("cite smooth(f,L); assume f^* = 0", [r"\|\nabla f(y)\|^2 \le 2Lf(y)"]),
+    ("cite smooth(f,L)", [r"\min_{r \in [R]} f(x_r) \ge f^*"]),
+    (r"assume V(k+1) \le V(k) \quad \forall k", [r"V(k+2) \le V(k)"]),
 ]
 SHOWN, TRUE, NOTED = "% ratecert: show s", r"\[ 1 \le 2 \]", "<!-- ratecert: show s -->"
 FALSE_DOCUMENTS = [
@@ -641,6 +658,24 @@ def test_a_dimension_is_a_whole_number_from_one_wherever_it_is_stated(audit):
     assert step(r"\[ d \|x\|^2 \le \|x\|^2 \]").verdict == "refuted"
     claim, given = r"d\|x\|^2 \ge \|x\|^2", [r"x \in \mathbb{R}^d"]
     assert ratecert.prove(claim, given=given, latex=True).verdict == "unknown"
+
+
+def test_the_index_of_a_sum_does_not_make_a_step_size_whole(verdicts):
+    with pytest.raises(ratecert.InputError, match="s is the index of a sum"):
+        verdicts(r"assume s > 0; assume \sum_{s=1}^K a_s \le 1", r"s^2 \ge s")
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        (r"Let $f^* := \inf_{x \in \mathbb{R}^n} f(x)$.", "proved"),
+        (r"Let $f^* = \min_{\|x\| \le 1} f(x)$.", "unknown"),
+        (r"We minimise $f$ subject to $Ax = b$.", "unknown"),
+    ],
+)
+def test_the_starred_value_is_the_least_unless_the_text_says_otherwise(audit, text, verdict):
+    lines = [text, "% ratecert: cite convex(f)", "% ratecert: show s", r"\[ f(y) \ge f^* \]"]
+    assert audit("\n".join(lines)).verdict == verdict
 
 
 def test_a_comment_within_a_display_holds_from_its_own_row(audit):

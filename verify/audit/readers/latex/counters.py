@@ -124,6 +124,14 @@ def _names(syntax: Syntax | None) -> list[Symbol]:
     return [node.symbol for node in syntax.walk() if node.op == "symbol"] if syntax else []
 
 
+def _free_indices(syntax: Syntax) -> set[str]:
+    """Return the letters that stand in a script or a limit, outside any sum or extreme over them."""
+    scripts = (*(script for _, script in syntax.symbol.scripts), *map(Script.of, syntax.items))
+    found = set[str]().union(*(script.letters for script in scripts), *map(_free_indices, syntax.parts))
+    span = span_at(syntax) if syntax.op in ("series", "optimum") else None
+    return found - {span.letter} if span else found
+
+
 class Counters:
     """`letters` stand in indices. `whole` holds the other names that stand in an index or a limit, such as n_k.
 
@@ -137,12 +145,18 @@ class Counters:
         # These letters are seen to be whole: in a range, as in k + 1, or in a compound index.
         self._ranged, self._stepping, self._compound = set[str](), set[str](), set[str]()
         self.reals = set[str]()
+        # These letters count only within a sum or an extreme, and may be real numbers outside it.
+        self.dummies = set[str]()
 
     def find_reals(self, quantities: Collection[str], said_whole: Collection[str]) -> None:
         """Take as real each letter that also stands as a quantity, and that nothing shows to be whole."""
         sure = {*said_whole, *self._ranged, *COUNTERS - {"t"}, *self._compound & _SIZES}
         sure |= {letter for letter in self._stepping if letter in _SIZES or (len(letter) == 1 and letter != "h")}
         self.reals = {letter for letter in self.letters - sure if letter in quantities}
+
+    def find_dummies(self, formulas: Iterable[Syntax], said_whole: Collection[str]) -> None:
+        free = {letter for formula in formulas for letter in _free_indices(formula)}
+        self.dummies = self._ranged - free - {*said_whole, *COUNTERS - {"t"}}
 
     def _note_whole(self, script: Script, *, is_limit: bool) -> None:
         if script.step and (is_limit or (script.step[1] and script.step[1].denominator == 1)):

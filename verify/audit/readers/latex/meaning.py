@@ -115,6 +115,8 @@ class Meaning:
             raise InputError("a statement of order has no constant to check")
         counters = usage.counters
         is_whole = not arguments and usage.family(symbol) in (counters.letters - counters.reals) | counters.whole
+        if symbol.name in counters.dummies - self.bound and not arguments:
+            raise InputError(f"{symbol.name} is the index of a sum, and may be a real number here: rename one of them")
         if symbol.name in self.names.complex:
             raise InputError(f"{symbol.name} is said to be complex, and only real numbers are read")
         return self.names.node(symbol, subscripts, arguments, INDEX if is_whole and shape == SCALAR else shape)

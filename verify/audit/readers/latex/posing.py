@@ -7,8 +7,9 @@ from functools import partial
 from itertools import chain, product
 from math import ceil
 
+from ratecert.certificates.core.canonical import expanded
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.sorts import BINDERS, INDEX, MEANS, RELATIONS
+from ratecert.certificates.core.sorts import BINDERS, INDEX, MEANS, RELATIONS, SCALAR
 from ratecert.certificates.core.terms import Term, build, free_uses, named, number
 from ratecert.verify.arguments.refuting import MAX_DIMENSION
 from ratecert.verify.arguments.shapes import is_counting, steps
@@ -92,6 +93,19 @@ def _require_no_capture(claim: Term, held: Sequence[Held]) -> None:
                 raise InputError(f"it is unclear whether {name} varies with {node.args[0].name}: give it that index")
 
 
+def _require_whole_arguments(claim: Term, held: Sequence[Held]) -> None:
+    """Refuse V(1/2) or V(k - 1) if a hypothesis on V(k) is for all k, since that may be for whole k from 0 alone."""
+    for each in held:
+        letters = {k for k in each.scope.variables if k.kind == SCALAR and k.name in COUNTERS - {"t"}}
+        calls = (node for node in each.premise.formula.walk() if node.op == "call")
+        functions = {call.name for call in calls if any(k.name in call.args[-1].symbols for k in letters)}
+        for call in (node for node in claim.walk() if node.name in functions and node.args):
+            terms = expanded(call.args[-1])
+            is_whole = all(c.denominator == 1 and all(f.name in COUNTERS for f in m) for m, c in terms.items())
+            if not is_whole or (min(terms.values(), default=0) < 0 and not each.scope.conditions):
+                raise InputError(f"a hypothesis on {call.name} may be for whole steps alone: write them as subscripts")
+
+
 def _late_starts(claim: Term, formulas: Iterable[Term]) -> Iterator[Term]:
     """Yield that the claim does not reach a step 0 at which a hypothesis is undefined, or an update does not apply."""
     for formula in formulas:
@@ -128,6 +142,7 @@ def _within_the_horizon(formulas: Iterable[Term]) -> Iterator[Term]:
 def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -> Claim:
     """Pose a claim. Each counter runs from where it and the formulas `around` it in its chain make sense."""
     _require_no_capture(formula, [*ledger.lasting.held, *local.held])
+    _require_whole_arguments(formula, [*ledger.lasting.held, *local.held])
     stated = list(ledger.reading.premises(ledger.lasting.held, local.held, [formula, *around]))
     held = [*ledger.facts.premises(ledger.meaning, partial(_defined, ledger)), *stated]
     own = [each.premise.formula for each in local.held if not each.scope.variables]

@@ -7,7 +7,7 @@ from fractions import Fraction
 from math import ceil
 
 from ratecert.certificates.core import sorts
-from ratecert.certificates.core.canonical import ONE, canonical, constant, expanded, is_known
+from ratecert.certificates.core.canonical import ONE, body_at, canonical, constant, expanded, is_known
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.sorts import GIVEN, INDEX, MEANS, PAST
 from ratecert.certificates.core.terms import Term, build, free_uses, minus, named, number
@@ -47,9 +47,12 @@ def updated(equation: Term) -> Term | None:
 
 
 def is_chosen(formula: Term, letter: Term) -> bool:
-    """Say whether the formula may pick out one step, by comparing it with an extreme or with another letter's."""
+    """Say whether the formula may pick out one step, by comparing it with an extreme, a sum or another letter's."""
     own, nodes = {name for name, _ in offsets([formula], letter)}, list(formula.walk())
     extremes = (node for node in nodes if node.op in (sorts.LEAST, sorts.GREATEST) and letter.name not in node.symbols)
+    means = (n for n in nodes if n.op == sorts.SUM and letter.name not in n.symbols and formula.op in ("<=", ">="))
+    if any(body_at(mean, letter) in formula.args for mean in means):
+        return True
     others = (name for other in counters_of([formula]) if other != letter for name, _ in offsets([formula], other))
     is_single = all(len(node.subscripts) == 1 for node in nodes if node.name in own)
     return any(own & node.symbols for node in extremes) or (is_single and not own.isdisjoint(others))

@@ -7,31 +7,12 @@ from fractions import Fraction
 from ratecert.verify.audit.readers.latex.conditions import MEMBER, Relation
 from ratecert.verify.audit.readers.latex.names import Names
 from ratecert.verify.audit.readers.latex.noise import Noise
-from ratecert.verify.audit.readers.latex.operators import PROJECTIONS, set_name
+from ratecert.verify.audit.readers.latex.optima import given_values, is_constrained
 from ratecert.verify.audit.readers.latex.shaping import Shaping
 from ratecert.verify.audit.readers.latex.syntax import Syntax
 from ratecert.verify.audit.readers.latex.usage import names_in
 
 _ADAPTIVE = r"armijo|line[- ]?search|backtrack"
-
-
-def _constrains(relation: Relation) -> bool:
-    """Say whether the relation speaks of a feasible set, of a projection or a prox, or of a maximiser."""
-    nodes = [node for side in relation.sides for node in side.walk()]
-    below = (node.items[0] for node in nodes if node.op in ("argmin", "optimum"))
-    ranges = [items[2:] for items in below if items[1:] and items[1].text == MEMBER]
-    is_projected = any(n.op == "call" and n.symbol.stem in (*PROJECTIONS, "prox") and n.symbol.lower for n in nodes)
-    return bool(relation.within) or is_projected or any(n.text == "argmax" for n in nodes) or any(map(set_name, ranges))
-
-
-def _given_values(stated: Sequence[Relation]) -> set[str]:
-    """Return each function whose starred value an equation gives, unless that is as its plain minimum."""
-    sides = [pair for r in stated if r.is_equation and r.right for pair in ((r.left, r.right), (r.right, r.left))]
-    nodes = (node for relation in stated for side in relation.sides for node in side.walk())
-    objectives = [node.parts[0] for node in nodes if node.text in ("argmin", "min") and node.op != "extreme"]
-    minimised = {objective.symbol.stem for objective in objectives if objective.op == "call"}
-    starred = (one.symbol for one, other in sides if one.op == "symbol" and other.op in ("call", "sum"))
-    return {symbol.stem for symbol in starred if symbol.is_starred} - minimised
 
 
 def settled(
@@ -55,9 +36,10 @@ def settled(
     links, hypotheses = ([(each.left, each.right) for each in part if each.right] for part in (shown, stated))
     equations = [(r.left, r.right) for r in stated if r.right and (r.is_equation or r.sign.text == MEMBER)]
     usage.counters.find_reals(usage.quantities, names.whole)
+    usage.counters.find_dummies([*formulas, *others], {*names.whole, *usage.quantified})
     usage.note_updates(equations)
-    names.is_constrained = any(map(_constrains, (*stated, *shown)))
-    names.optimal_values = _given_values(stated)
+    names.is_constrained = is_constrained(usage, (*stated, *shown), names.prose)
+    names.optimal_values.update(given_values(stated))
     Noise(names.chance).infer(links, hypotheses, equations, is_adaptive=bool(re.search(_ADAPTIVE, names.prose)))
     slots = (
         script

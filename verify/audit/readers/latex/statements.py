@@ -25,6 +25,7 @@ from ratecert.verify.audit.readers.latex.documents import Comment, Document, Mat
 from ratecert.verify.audit.readers.latex.facts import ALIASES
 from ratecert.verify.audit.readers.latex.items import ARROWS, UNREAD, WORDS, Item, Items, cleaned, written
 from ratecert.verify.audit.readers.latex.names import Names
+from ratecert.verify.audit.readers.latex.optima import given_in_the_text
 from ratecert.verify.audit.readers.latex.rows import (
     CHECKED,
     EVERY,
@@ -256,6 +257,7 @@ class Statements:
         """Learn from mathematics that is not judged how its names stand, and which are matrices."""
         runs = runs_of(items)
         self._last = None if math.is_display else self._last
+        self.names.optimal_values.update(given_in_the_text(runs))
         self._unread += [side for run in runs for side in run.sides if run.signs]
         with suppress(Fault):
             found = relations_of(items, math.token) if any(item.text == MEMBER for item in items) else []
