@@ -419,6 +419,13 @@ TRUE_AS_MEANT = [
     (r"let \eta_n = \eta", [r"\eta_{n+1} = \eta"]),
     (r"let \eta_\tau = \eta", [r"\eta_{\tau+1} = \eta"]),
     (r"assume a_{\tau} \ge 0", [r"\sum_{\tau=0}^T a_\tau \ge 0"]),
+    (r"let \gamma_t = \frac{2}{t+2}", [r"\gamma_t \le 1"]),
+    (r"let \eta_t = 1/t", [r"\eta_t \le 1 \quad \forall t"]),
+    (
+        r"cite smooth(f,L); cite convex(f); let x_{k+1} = x_k - \frac1L\nabla f(x_k)",
+        [r"\|x_{k+1} - x^*\| \le \|x_k - x^*\|"],
+    ),
+    (r"assume a_{k+1} \le a_k", [r"a_{N} \le a_{k}"]),
 ]
 TRUE_AS_READ = [
     (r"let y = \arg\min_x h(x)", [r"h(y) \le h(z)"]),

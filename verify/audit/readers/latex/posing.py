@@ -13,12 +13,13 @@ from ratecert.certificates.core.sorts import BINDERS, INDEX, MEANS, RELATIONS, S
 from ratecert.certificates.core.terms import Term, build, free_uses, named, number
 from ratecert.verify.arguments.refuting import MAX_DIMENSION
 from ratecert.verify.arguments.shapes import is_counting, steps
-from ratecert.verify.audit.readers.chains import RANGE, Claim, Premise
+from ratecert.verify.audit.readers.chains import RANGE, Claim, Premise, is_whole
 from ratecert.verify.audit.readers.latex import ranges
 from ratecert.verify.audit.readers.latex.counters import COUNTERS, HORIZONS
 from ratecert.verify.audit.readers.latex.doubts import doubts
 from ratecert.verify.audit.readers.latex.hypotheses import Force, Held, lower_bounds, of_one_step
 from ratecert.verify.audit.readers.latex.ledger import Ledger
+from ratecert.verify.audit.readers.latex.names import Names
 
 
 def free_names(ledger: Ledger, local: Force) -> frozenset[str]:
@@ -131,12 +132,21 @@ def _taken_for_granted(claim: Term, held: Sequence[Held]) -> Iterator[Term]:
 
 
 def _within_the_horizon(formulas: Iterable[Term]) -> Iterator[Term]:
-    """Yield that a counter stays below its capital, as t does below T, where one formula has both."""
+    """Yield that a counter stays below a horizon, as t does below T, where one formula has both."""
     for formula in formulas:
         letters = {node.name: node for node in free_uses(formula) if node.name in COUNTERS}
-        for horizon in sorted(letters.keys() & HORIZONS):
-            if horizon.isupper() and horizon.lower() in letters:
-                yield build("<=", letters[horizon.lower()], letters[horizon])
+        for counter, horizon in product(sorted(letters), sorted(letters.keys() & HORIZONS)):
+            if counter not in HORIZONS or (counter, horizon) == ("n", "N"):
+                yield build("<=", letters[counter], letters[horizon])
+
+
+def _whole_indices(names: Names, claim: Term, formulas: Sequence[Term]) -> Iterator[Term]:
+    """Yield that an index which is read as real counts steps after all, unless it is kept below 1."""
+    labels = {script.label for symbol in names.symbols.values() for script in symbol.lower}
+    letters = names.usage.counters.reals | (labels & {"l", "m", "r", "s", "ell"})
+    for node in (node for node in dict.fromkeys(free_uses(claim)) if node.op == "name" and node.kind == SCALAR):
+        if node.name in letters and not any(_is_a_fraction(each, node) for each in formulas):
+            yield from is_whole(node)
 
 
 def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -> Claim:
@@ -166,6 +176,7 @@ def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -
             held.append(Premise(RANGE, "", 0, start))
     mentioned = [formula, *(premise.formula for premise in held)]
     meant += (*ranges.dimensions(ledger.names, mentioned, 1), *ranges.wholeness(ledger.names, mentioned))
+    meant += _whole_indices(ledger.names, formula, mentioned)
     # The vectors of a model must fit into the stated space.
     has_vectors = any(node.vector or node.matrix for each in mentioned for node in each.walk())
     room = ranges.dimensions(ledger.names, mentioned if has_vectors else [], MAX_DIMENSION)
