@@ -167,6 +167,12 @@ FALSE_AS_READ = [
     (r"cite convex(f); cite convex(h); let f^* + h^* = \min_x \{f(x) + h(x)\}", [r"f(y) \ge f^*"]),
     (r"assume f(k) \le 1/k \quad \forall k \ge 1", [r"f(3/2) \le 2/3"]),
     (r"assume V(k) \ge 0 \quad \text{for all } k", [r"V(-1) \ge 0"]),
+    (
+        r"cite convex(f); cite minimiser(f,x^*); assume \nabla f(x) \in \partial f(x) \quad \forall x",
+        [r"\nabla f(x^*) = 0"],
+    ),
+    (r"assume T > 0, \rho \in (0,1), T \in \mathbb R", [r"\rho^T \le \rho"]),
+    (r"assume K \in \mathbb R_{++}, \rho \in (0,1)", [r"\rho^K \le \rho"]),
 ]
 FALSE_BY_CHANCE_OR_ORDER = [
     ("", [r"\E_i[L_i \|\nabla f_i(x)\|^2] = L_i \E_i\|\nabla f_i(x)\|^2"]),
@@ -426,6 +432,9 @@ TRUE_AS_MEANT = [
         [r"\|x_{k+1} - x^*\| \le \|x_k - x^*\|"],
     ),
     (r"assume a_{k+1} \le a_k", [r"a_{N} \le a_{k}"]),
+    (r"let \gamma_s = \frac{2}{s+2}", [r"\gamma_s \le 1"]),
+    (r"cite strongly-convex(f,\mu)", [r"f(x) - f(x_{\mathrm{opt}}) \ge 0"]),
+    (r"cite strongly-convex(f,\mu); cite smooth(f,L)", [r"1 - 1/\kappa \ge 0"]),
 ]
 TRUE_AS_READ = [
     (r"let y = \arg\min_x h(x)", [r"h(y) \le h(z)"]),
@@ -677,11 +686,22 @@ def test_the_index_of_a_sum_does_not_make_a_step_size_whole(verdicts):
     [
         (r"Let $f^* := \inf_{x \in \mathbb{R}^n} f(x)$.", "proved"),
         (r"Let $f^* = \min_{\|x\| \le 1} f(x)$.", "unknown"),
+        (r"The heavy ball method solves $\min_{x \in \mathbb{R}^d} f(x)$.", "proved"),
+        (r"We solve $\min_{x \in \mathcal X} f(x)$.", "unknown"),
+        (r"We solve $\min_x f(x) + \lambda\|x\|_1$.", "unknown"),
         (r"We minimise $f$ subject to $Ax = b$.", "unknown"),
     ],
 )
 def test_the_starred_value_is_the_least_unless_the_text_says_otherwise(audit, text, verdict):
     lines = [text, "% ratecert: cite convex(f)", "% ratecert: show s", r"\[ f(y) \ge f^* \]"]
+    found = audit("\n".join(lines))
+    assert found.verdict == verdict
+    assert ("least value" in [entry["name"] for entry in found.cited]) == (verdict == "proved")
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [(r"\eta", "unknown"), (r"\eta/2", "refuted")])
+def test_a_counterexample_meets_the_condition_that_ends_the_sentence(audit, bound, verdict):
+    lines = ["% ratecert: show s", rf"\[ \eta^2 \le {bound} \]", r"for all $\eta \in [0, 1]$."]
     assert audit("\n".join(lines)).verdict == verdict
 
 

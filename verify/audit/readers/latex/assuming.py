@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from ratecert.certificates.core.canonical import ZERO, expanded
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.terms import build, implication, named, number
+from ratecert.verify.audit.readers.chains import Premise
 from ratecert.verify.audit.readers.latex import ranges
 from ratecert.verify.audit.readers.latex.arrows import assumed, loose_arrow
 from ratecert.verify.audit.readers.latex.conditions import (
@@ -18,7 +20,7 @@ from ratecert.verify.audit.readers.latex.conditions import (
 )
 from ratecert.verify.audit.readers.latex.counters import HORIZONS, with_upper
 from ratecert.verify.audit.readers.latex.facts import Fact, summary
-from ratecert.verify.audit.readers.latex.hypotheses import Force, Scope
+from ratecert.verify.audit.readers.latex.hypotheses import Force, Held, Reach, Scope
 from ratecert.verify.audit.readers.latex.ledger import Ledger
 from ratecert.verify.audit.readers.latex.operators import outside
 from ratecert.verify.audit.readers.latex.rows import (
@@ -90,7 +92,7 @@ def _take_runs(ledger: Ledger, statement: Statement, scope: Scope) -> None:
 
 def _fact(ledger: Ledger, statement: Statement) -> None:
     function, *others = (ledger.names.usage.with_calls(part) for part in statement.names)
-    symbol, name = with_upper(function), statement.name
+    symbol, name, implied = with_upper(function), statement.name, list[Premise]()
     if name == "convex" and (set_name := ledger.names.set_named(symbol)):
         a, b = (named(letter, "vector") for letter in "xy")
         middle = outside(set_name, build("*", build("+", a, b), build("/", number(2))))
@@ -107,7 +109,8 @@ def _fact(ledger: Ledger, statement: Statement) -> None:
             cause = f"this is read as a minimiser of {symbol.name} on the whole space, with a zero gradient"
             ledger.warnings.append(f"{statement.token.fault(cause)}; for one on a set, assume an argmin")
         ledger.facts.add(ledger.meaning, Fact(name, symbol, argument, premise))
-    ledger.listed[premise] = premise.formula
+        implied = ledger.facts.implied(symbol)
+    ledger.listed.update((each, each.formula) for each in (premise, *implied))
 
 
 def take(ledger: Ledger, statement: Statement) -> None:
@@ -135,3 +138,7 @@ def open_display(ledger: Ledger, statement: Statement) -> None:
     ledger.lasting.end_cases()
     for given in statement.givens:
         _take(ledger, given.relations, given.remarks, replace(given, name=statement.name), Scope())
+    for relation in (each for each in statement.trailing if ledger.names.usage.mentions_all(each.sides)):
+        with suppress(InputError):
+            premises = (ledger.premise("given", "", statement.token, each) for each in ledger.conditions([relation]))
+            ledger.local.meant += [Held(premise, Scope(), Reach.THIS) for premise in premises]

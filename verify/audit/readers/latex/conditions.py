@@ -30,6 +30,7 @@ class Relation:
     """A relation is a sign between two sides. Without a `right` side, it says that the left has a `shape`.
 
     Or it says that the left lies in the set that is named `within`. One that `is_whole` bounds a whole number.
+    One that `is_real` says that the left is a real number.
     """
 
     sign: Item
@@ -38,6 +39,7 @@ class Relation:
     shape: str = VECTOR
     within: str = ""
     is_whole: bool = False
+    is_real: bool = False
 
     @property
     def sides(self) -> list[Syntax]:
@@ -134,7 +136,8 @@ def _members(subject: Syntax, sign: Item, where: Items) -> Iterator[Relation]:
     elif not commas and (where[0].text, where[-1].text) == ("[", "]"):
         yield from (*bound(r"\ge", [replace(sign, text="1")], is_whole=True), *bound(r"\le", where[1:-1]))
     elif words in _SIGNED and (words[0] == "R" or where[0].text == r"\mathbb"):
-        yield from bound(_SIGNED[words], [replace(sign, text="0")], is_whole=words[0] != "R")
+        (signed,) = bound(_SIGNED[words], [replace(sign, text="0")], is_whole=words[0] != "R")
+        yield replace(signed, is_real=words[0] == "R")
     elif all(item.text in "_^" for item in where[1:]) and (
         cone := re.fullmatch(r"S(?:\^\w+?(?:_(\+\+?))?|_(\+\+?)\^\w+)", words)
     ):
@@ -147,7 +150,7 @@ def _members(subject: Syntax, sign: Item, where: Items) -> Iterator[Relation]:
     elif shape := _space(words) if len(where) == 2 or words[0] == "M" else None:
         yield Relation(sign, subject, shape=shape)
     elif words == "R" and where[0].text != r"\mathcal":
-        yield Relation(sign, subject, shape=SCALAR)
+        yield Relation(sign, subject, shape=SCALAR, is_real=True)
     elif name := set_name(where):
         yield Relation(sign, subject, within=name)
     elif any(item.text in (r"\partial", r"\argmin", r"\argmax") for item in where):

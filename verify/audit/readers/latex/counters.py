@@ -148,11 +148,12 @@ class Counters:
         # These letters count only within a sum or an extreme, and may be real numbers outside it.
         self.dummies = set[str]()
 
-    def find_reals(self, quantities: Collection[str], said_whole: Collection[str]) -> None:
-        """Take as real each letter that also stands as a quantity, and that nothing shows to be whole."""
+    def find_reals(self, quantities: Collection[str], said_whole: Collection[str], said_real: Collection[str]) -> None:
+        """Take as real each letter that is said to be, or that stands as a quantity and is not shown to be whole."""
         sure = {*said_whole, *self._ranged, *COUNTERS - {"t"}, *self._compound & _SIZES}
         sure |= {letter for letter in self._stepping if letter in _SIZES or (len(letter) == 1 and letter != "h")}
         self.reals = {letter for letter in self.letters - sure if letter in quantities}
+        self.reals |= self.letters.intersection(said_real) - self._ranged
 
     def find_dummies(self, formulas: Iterable[Syntax], said_whole: Collection[str]) -> None:
         free = {letter for formula in formulas for letter in _free_indices(formula)}

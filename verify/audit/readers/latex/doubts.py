@@ -160,7 +160,7 @@ def _of_a_call(call: Term, claim: Term, meaning: Meaning, facts: Facts) -> Itera
 
 def _of_optima(claim: Term, hypotheses: Sequence[Term], facts: Facts, meaning: Meaning) -> Iterator[str]:
     names, cited = meaning.names, {fact.function.name: fact.function for fact in facts.cited}
-    has_star = any(re.search("_star|_ast", node.name) for node in free_uses(claim) if node.vector)
+    has_star = any(re.search("_star|_ast|_opt", node.name) for node in free_uses(claim) if node.vector)
     uses = [node for formula in (claim, *hypotheses) for node in free_uses(formula)]
     updates = (each.symbols for each in hypotheses if unfolded(each)[2].vector and each.symbols & claim.symbols)
     reached = claim.symbols.union(*updates)
@@ -168,6 +168,8 @@ def _of_optima(claim: Term, hypotheses: Sequence[Term], facts: Facts, meaning: M
         is_called = any(_bare(each).removeprefix("grad_") == name for each in reached)
         if has_star and is_called and not facts.of(function, "minimiser"):
             yield f"if the starred point is a minimiser, write % ratecert: cite minimiser({name}, x^*)"
+        if "kappa" in claim.symbols and all("kappa" not in each.symbols for each in hypotheses):
+            yield "kappa is read as an arbitrary number: define it with let"
         if facts.of(function, "lipschitz") and facts.of(function, "pl", "strongly-convex"):
             yield f"no function on the whole space has all that is cited of {name}"
     starred = {node.name.rpartition("_")[0] for node in uses if re.fullmatch(r"\w+_(star|ast)", node.name)}

@@ -25,6 +25,8 @@ ALIASES = {
     "convexity": "convex",
     "strong-convexity": "strongly-convex",
 }
+# A report lists under this name that f^* was taken as the least value, which no comment says.
+LEAST = "least value"
 # Where no theorem says which values belong to a member of the first class, a counterexample is sought in the second.
 _SUBCLASSES = {"pl": "strongly-convex", "lipschitz": "convex"}
 
@@ -108,13 +110,16 @@ def _of_a_class(meaning: Meaning, facts: Sequence[Fact]) -> tuple[list[Premise],
     is_least = meaning.names.stars_least(facts[0].function) or "pl" in known or "minimiser" in known
     starred, found, members = f.starred() if is_least else [], list[tuple[Term, list[Fact]]](), list[Term]()
     if (minimiser := known.get("minimiser")) and minimiser.argument:
-        found.append((f.closed(build("=", f.gradient(minimiser.argument), ZERO)), [minimiser]))
+        # Where the gradient may stand for any subgradient, it need not vanish at a minimiser.
+        if "smooth" in known or not meaning.names.has_subgradients:
+            found.append((f.closed(build("=", f.gradient(minimiser.argument), ZERO)), [minimiser]))
+        else:
+            members.append(f.closed(build("=", f.gradient(minimiser.argument), ZERO)))
         starred, known["least"] = [f(minimiser.argument), *starred], minimiser
     elif starred or "pl" in known:
-        starred, known["least"] = (
-            starred or [named(f"{facts[0].function.name}_star", SCALAR)],
-            known.get("pl", facts[0]),
-        )
+        starred = starred or [named(f"{facts[0].function.name}_star", SCALAR)]
+        bound = replace(facts[0].premise, name=LEAST, formula=build(">=", f(f.points[0]), starred[0]))
+        known["least"] = known.get("pl") or replace(facts[0], premise=bound)
         star = named(f"argmin_{facts[0].function.name}", f.points[0].kind)
         members += [f.closed(build("=", f.gradient(star), ZERO)), f.closed(build("=", f(star), starred[0]))]
     found += [(f.closed(build("=", other, starred[0])), [known["least"]]) for other in starred[1:]]
@@ -190,6 +195,10 @@ class Facts:
 
     def of(self, function: Symbol, *names: str) -> Fact | None:
         return next((f for name in names for f in self.cited if (f.name, f.function) == (name, function)), None)
+
+    def implied(self, function: Symbol) -> list[Premise]:
+        """List what is taken for granted of the function beside the cited facts."""
+        return [source for premise in self._classes[function][0] for source in premise.sources if source.name == LEAST]
 
     @property
     def members(self) -> list[Term]:

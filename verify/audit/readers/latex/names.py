@@ -38,6 +38,8 @@ class Names:
     laws: dict[str, str] = field(default_factory=dict)
     # The document has a constraint, a prox or a maximum.
     is_constrained: bool = False
+    # The document speaks of subgradients, which it may write as gradients.
+    has_subgradients: bool = False
     # An equation gives the starred value of each of these functions.
     optimal_values: set[str] = field(default_factory=set)
     # These say what of the document was not read.

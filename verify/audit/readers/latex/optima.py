@@ -7,15 +7,24 @@ from contextlib import suppress
 from ratecert.certificates.core.sorts import MATRIX
 from ratecert.verify.audit.readers.latex.conditions import Relation
 from ratecert.verify.audit.readers.latex.counters import COUNTERS, span_at
-from ratecert.verify.audit.readers.latex.items import written
+from ratecert.verify.audit.readers.latex.items import Items, written
+from ratecert.verify.audit.readers.latex.marks import enclosed
 from ratecert.verify.audit.readers.latex.operators import PROJECTIONS
 from ratecert.verify.audit.readers.latex.runs import Run
 from ratecert.verify.audit.readers.latex.syntax import Syntax, parse
 from ratecert.verify.audit.readers.latex.tokens import Fault
 from ratecert.verify.audit.readers.latex.usage import Usage
 
-_CONSTRAINED = r"\bconstrain|subject to|feasible|lagrang(?:ian|e mult)|\bkkt\b|\\min\b.*\bs\.\s?t\."
-_FREE = r"(\\?\w+?)(?:\\in\\mathbb\{R\}(?:\^[^,\\]+)?)?"
+# Any of these in a document's text suggests that f^* is another value than the least.
+_CONSTRAINED = "|".join(
+    [
+        r"\bconstrain|subject to|feasible|lagrang(?:ian|e mult)|\bkkt\b|simplex|(?<!heavy[ -])\bball\b|convex set",
+        r"local minim|(?:\*|star)\W{0,4} is a stationary|\\min(?![a-z]).{0,200}\bs\.\s?t\.",
+        r"\\min ?\\(?:left\\)?\{[^}]{0,200}(?::|\\mid)",
+        r"\\underset\{[^}]{0,40}\\in(?![a-z])(?!\W{0,4}(?:mathbb\W{0,2})?r\W{0,4}\w\W{0,2}\})",
+    ]
+)
+_FREE = r"(\\?\w+?)(?:\\in\\mathbb\{R\}(?:\^[^,\\_]+)?)?"
 _PLAIN_MINIMUM = rf"\\(?:min|inf)(?:_\{{?(?![ijknt]\b){_FREE}\}}?)?\\?\w+(?:\(\\?\w+\))?"
 _EXTREMES = {r"\min", r"\max", r"\inf", r"\sup"}
 
@@ -83,6 +92,16 @@ def given_values(stated: Sequence[Relation]) -> Iterator[str]:
                 yield from _given_value(one, other, minimisers)
             elif relation.sign.text in signs and (one.op, other.op) == ("symbol", "call"):
                 yield from (stem for stem in _starred(one) if stem == other.symbol.stem)
+
+
+def poses_a_constraint(items: Items) -> bool:
+    """Say whether mathematics that is not judged opens with a minimum over a part of the space, or of a sum."""
+    if len(items) < 3 or items[0].text not in _EXTREMES or items[1].text != "_":
+        return False
+    below, inside = items[1].arguments[0], enclosed(items)
+    is_sum = any(item.text == "+" and place not in inside for place, item in enumerate(items))
+    is_free = re.fullmatch(_FREE, written(below).replace(" ", "")) and not is_sum
+    return not is_free and all(item.text not in COUNTERS for item in below)
 
 
 def given_in_the_text(runs: Sequence[Run]) -> Iterator[str]:

@@ -240,7 +240,7 @@ class Script:
     def _supposed(self, statement: Statement, found: Implication) -> Force:
         """Return the hypotheses of the display with what stands at the tail of an arrow."""
         local = self._ledger.local
-        force = Force(list(local.held), list(local.lost))
+        force = Force(list(local.held), list(local.lost), list(local.meant))
         force.lost += ["this arrow has no tail"] if statement.runs[0].arrow else []
         force.lost += ["this row may be only what the arrow after it supposes"] if found.may_be_premise else []
         try:

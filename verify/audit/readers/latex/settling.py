@@ -12,6 +12,7 @@ from ratecert.verify.audit.readers.latex.shaping import Shaping
 from ratecert.verify.audit.readers.latex.syntax import Syntax
 from ratecert.verify.audit.readers.latex.usage import names_in
 
+_NONSMOOTH = r"sub-?gradient|subdifferential|non-?smooth|non-?differentiable"
 _ADAPTIVE = r"armijo|line[- ]?search|backtrack"
 
 
@@ -35,10 +36,15 @@ def settled(
     Shaping(usage).infer(formulas, [pair for relation in (*stated, *shown) for pair in relation.pairs()])
     links, hypotheses = ([(each.left, each.right) for each in part if each.right] for part in (shown, stated))
     equations = [(r.left, r.right) for r in stated if r.right and (r.is_equation or r.sign.text == MEMBER)]
-    usage.counters.find_reals(usage.quantities, names.whole)
+    said_real = {r.left.symbol.name for r in (*stated, *shown) if r.is_real and r.left.op == "symbol"}
+    usage.counters.find_reals(usage.quantities, names.whole, said_real)
     usage.counters.find_dummies([*formulas, *others], {*names.whole, *usage.quantified})
     usage.note_updates(equations)
-    names.is_constrained = is_constrained(usage, (*stated, *shown), names.prose)
+    names.is_constrained |= is_constrained(usage, (*stated, *shown), names.prose)
+    members = (r.left for r in stated if r.sign.text == MEMBER and r.right)
+    names.has_subgradients = bool(re.search(_NONSMOOTH, names.prose)) or any(
+        member.symbol.stem.startswith("grad_") for member in members
+    )
     names.optimal_values.update(given_values(stated))
     Noise(names.chance).infer(links, hypotheses, equations, is_adaptive=bool(re.search(_ADAPTIVE, names.prose)))
     slots = (

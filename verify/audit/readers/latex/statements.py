@@ -25,7 +25,7 @@ from ratecert.verify.audit.readers.latex.documents import Comment, Document, Mat
 from ratecert.verify.audit.readers.latex.facts import ALIASES
 from ratecert.verify.audit.readers.latex.items import ARROWS, UNREAD, WORDS, Item, Items, cleaned, written
 from ratecert.verify.audit.readers.latex.names import Names
-from ratecert.verify.audit.readers.latex.optima import given_in_the_text
+from ratecert.verify.audit.readers.latex.optima import given_in_the_text, poses_a_constraint
 from ratecert.verify.audit.readers.latex.rows import (
     CHECKED,
     EVERY,
@@ -46,6 +46,9 @@ from ratecert.verify.audit.readers.latex.usage import FUNCTION, Usage
 from ratecert.verify.audit.readers.proof_file.script import KINDS
 
 DECLARED = KINDS | {"functions": FUNCTION}
+_TRAILING = re.compile(
+    r"(?:\\]|\$\$|\\end\{\w+\*?\})[\s,]*(?:for|if|when|whenever|provided|as long as|where|with)\b[a-z\s~]*\$?$"
+)
 KEYWORDS = (*DECLARED, "assume", "let", "given", "cite", "show", "forget")
 BLANKS = ("...", r"\dots", r"\ldots", r"\cdots")
 
@@ -56,7 +59,7 @@ class Statement:
 
     `givens` belong to a show or a cite. They are `unfinished` while one is still a blank to be filled in.
     With a `fault` the display cannot be read, and with a `doubt` it cannot be refuted. One that `is_within` the display
-    shown before it is in force from its own line.
+    shown before it is in force from its own line. The `trailing` relations end a display's sentence, and may be meant.
     """
 
     keyword: str
@@ -71,6 +74,7 @@ class Statement:
     fault: str | None = None
     doubt: str | None = None
     is_within: bool = False
+    trailing: Sequence[Relation] = ()
 
 
 def sides_of(run: Run, number: int, *, single: bool = False) -> list[Relation]:
@@ -161,7 +165,8 @@ class Statements:
     """A document's statements show every display if no comment shows one. `names` knows the sorts of the names."""
 
     def __init__(self, document: Document) -> None:
-        prose = re.sub(r"ratecert\s*:.*", "", document.text.content.lower())
+        texts = dict.fromkeys([document.text, *(part.token.source for part in document.parts)])
+        prose = re.sub(r"ratecert\s*:.*", "", "\n".join(text.content for text in texts).lower())
         self._usage, self.found, self.warnings = (
             Usage(speaks_of_matrices="matri" in prose),
             list[Statement](),
@@ -257,6 +262,11 @@ class Statements:
         """Learn from mathematics that is not judged how its names stand, and which are matrices."""
         runs = runs_of(items)
         self._last = None if math.is_display else self._last
+        before = math.token.source.content[max(math.token.offset - 80, 0) : math.token.offset]
+        if self._last and not self._last.trailing and _TRAILING.search(before):
+            with suppress(Fault):
+                self._last.trailing = relations_of(items, math.token)
+        self.names.is_constrained |= poses_a_constraint(stripped(items))
         self.names.optimal_values.update(given_in_the_text(runs))
         self._unread += [side for run in runs for side in run.sides if run.signs]
         with suppress(Fault):

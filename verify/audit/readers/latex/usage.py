@@ -261,6 +261,9 @@ class Usage:
     def mentions(self, family: str) -> bool:
         return (family, False) in self.symbols
 
+    def mentions_all(self, formulas: Sequence[Syntax]) -> bool:
+        return all(self.key(name) in self.symbols for name in names_in(map(self.with_calls, formulas)))
+
     def is_called(self, family: str) -> bool:
         return (family, True) in self.symbols
 
