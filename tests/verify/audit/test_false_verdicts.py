@@ -173,6 +173,11 @@ FALSE_AS_READ = [
     ),
     (r"assume T > 0, \rho \in (0,1), T \in \mathbb R", [r"\rho^T \le \rho"]),
     (r"assume K \in \mathbb R_{++}, \rho \in (0,1)", [r"\rho^K \le \rho"]),
+    ("", [r"a \le 1 \quad \text{if } a \le 0 \quad \text{and} \quad a \le 2 \quad \text{if } a \le 3"]),
+    ("", [r"a^2 \le a \quad \text{if } a = 0, \quad a^2 \le 0 \quad \text{if } a \ge 0"]),
+    ("", [r"a^2 \le a \quad \text{for } a = 0, \quad a^2 \le 0 \quad \text{for } a \ge 0"]),
+    ("", [r"a^2 \le a \quad \text{if } a = 0, \quad a^2 \le 0 \quad \text{for } a \ge 0"]),
+    ("", [r"a^2 \le a \quad \text{if } a = 0, \quad a^2 \le 0 \quad \forall a"]),
 ]
 FALSE_BY_CHANCE_OR_ORDER = [
     ("", [r"\E_i[L_i \|\nabla f_i(x)\|^2] = L_i \E_i\|\nabla f_i(x)\|^2"]),
@@ -510,6 +515,8 @@ TRUE_AS_READ = [
     ("cite smooth(f,L); assume f^* = 0", [r"\|\nabla f(y)\|^2 \le 2Lf(y)"]),
     ("cite smooth(f,L)", [r"\min_{r \in [R]} f(x_r) \ge f^*"]),
     (r"assume V(k+1) \le V(k) \quad \forall k", [r"V(k+2) \le V(k)"]),
+    ("", [r"ab \ge 0 \quad \text{if } a \ge 0, b \ge 0"]),
+    ("", [r"ak \ge a \quad \forall k \ge 1 \text{ if } a \ge 0"]),
 ]
 SHOWN, TRUE, NOTED = "% ratecert: show s", r"\[ 1 \le 2 \]", "<!-- ratecert: show s -->"
 FALSE_DOCUMENTS = [
@@ -700,9 +707,11 @@ def test_the_starred_value_is_the_least_unless_the_text_says_otherwise(audit, te
 
 
 @pytest.mark.parametrize(("bound", "verdict"), [(r"\eta", "unknown"), (r"\eta/2", "refuted")])
-def test_a_counterexample_meets_the_condition_that_ends_the_sentence(audit, bound, verdict):
-    lines = ["% ratecert: show s", rf"\[ \eta^2 \le {bound} \]", r"for all $\eta \in [0, 1]$."]
-    assert audit("\n".join(lines)).verdict == verdict
+def test_a_counterexample_meets_the_conditions_of_its_sentence(audit, bound, verdict):
+    lines, condition = ["% ratecert: show s", rf"\[ \eta^2 \le {bound} \]"], r"for all $\eta \in [0, 1]$"
+    assert audit("\n".join([*lines, f"{condition}."])).verdict == verdict
+    assert audit("\n".join([f"Then {condition} we have", *lines])).verdict == verdict
+    assert audit("\n".join([f"That held {condition}. Now", *lines])).verdict == "refuted"
 
 
 def test_a_comment_within_a_display_holds_from_its_own_row(audit):

@@ -138,7 +138,7 @@ def open_display(ledger: Ledger, statement: Statement) -> None:
     ledger.lasting.end_cases()
     for given in statement.givens:
         _take(ledger, given.relations, given.remarks, replace(given, name=statement.name), Scope())
-    for relation in (each for each in statement.trailing if ledger.names.usage.mentions_all(each.sides)):
+    for relation in (each for each in statement.nearby if ledger.names.usage.mentions_all(each.sides)):
         with suppress(InputError):
             premises = (ledger.premise("given", "", statement.token, each) for each in ledger.conditions([relation]))
             ledger.local.meant += [Held(premise, Scope(), Reach.THIS) for premise in premises]

@@ -114,6 +114,19 @@ def _restates(found: list[Remark]) -> bool:
     return is_concluding and last.words not in ADDING and any(each.kind in (LOCAL, EVERY) for each in found)
 
 
+def _may_follow_a_claim(found: Sequence[Remark], kind: str) -> bool:
+    """Say whether a condition opens after a list of relations, as the second does in "A if P, B if Q"."""
+    last, items = found[-1], stripped(found[-1].items)
+    if not {last.kind, kind} <= {LOCAL, EVERY} or not has_sign(items):
+        return False
+    # A quantifier after a list of conditions is common, so there only a wide space sets a claim apart.
+    is_common = kind == EVERY and (last.kind == LOCAL or last.words != "for")
+    marks, inside = (";", GAP) if is_common else (",", ";", GAP), enclosed(items)
+    breaks = (place for place, item in enumerate(items) if item.text in marks and place not in inside)
+    is_listed = any(has_sign(items[:place]) and has_sign(items[place:]) for place in breaks)
+    return is_listed or (not is_common and found[-2].kind == last.kind and has_sign(found[-2].items))
+
+
 def _opened(found: list[Remark], item: Item) -> None:
     """Open a remark for each keyword of the text. Once one is unclear, the rest of the text belongs to it."""
     is_reason = found[-1].kind == CHECKED
@@ -125,6 +138,9 @@ def _opened(found: list[Remark], item: Item) -> None:
             found.append(Remark(UNCLEAR, [], "a second condition that follows from the first is not read"))
             return
         is_waiting = not last.items and last.kind in (LOCAL, EVERY, ASSUMED)
+        if _may_follow_a_claim(found, kind):
+            found.append(Remark(UNCLEAR, [], f'a second claim may stand before this "{phrase}": give each a row'))
+            return
         if concludes and is_waiting and (found[-2].kind == last.kind or last.words == "where"):
             found[-1] = Remark(UNLABELLED, [], phrase)
         elif _restricted(last, phrase):

@@ -46,9 +46,9 @@ from ratecert.verify.audit.readers.latex.usage import FUNCTION, Usage
 from ratecert.verify.audit.readers.proof_file.script import KINDS
 
 DECLARED = KINDS | {"functions": FUNCTION}
-_TRAILING = re.compile(
-    r"(?:\\]|\$\$|\\end\{\w+\*?\})[\s,]*(?:for|if|when|whenever|provided|as long as|where|with)\b[a-z\s~]*\$?$"
-)
+_AFTER_A_DISPLAY = r"(?:\\]|\$\$|\\end\{\w+\*?\})[\s,]*[a-z][^.]*$"
+_CONDITIONAL = r"(?i)\b(?:for|if|when|whenever|provided|as long as|where|with|and|suppos\w+|assum\w+)\b[a-z\s~]*\$?$"
+_SENTENCE_END, _SENTENCE_LENGTH = r"\.\s|\n\s*\n", 300
 KEYWORDS = (*DECLARED, "assume", "let", "given", "cite", "show", "forget")
 BLANKS = ("...", r"\dots", r"\ldots", r"\cdots")
 
@@ -59,7 +59,7 @@ class Statement:
 
     `givens` belong to a show or a cite. They are `unfinished` while one is still a blank to be filled in.
     With a `fault` the display cannot be read, and with a `doubt` it cannot be refuted. One that `is_within` the display
-    shown before it is in force from its own line. The `trailing` relations end a display's sentence, and may be meant.
+    shown before it is in force from its own line. The `nearby` conditions of a display's sentence may be meant.
     """
 
     keyword: str
@@ -74,7 +74,7 @@ class Statement:
     fault: str | None = None
     doubt: str | None = None
     is_within: bool = False
-    trailing: Sequence[Relation] = ()
+    nearby: Sequence[Relation] = ()
 
 
 def sides_of(run: Run, number: int, *, single: bool = False) -> list[Relation]:
@@ -161,6 +161,11 @@ def _brace_labels(tokens: Sequence[Token]) -> Iterator[Symbol]:
                 yield from (name.symbol for name in parse(label, tokens[place]) if name.op == "symbol")
 
 
+def _sentence_before(token: Token) -> str:
+    text = token.source.content[max(token.offset - _SENTENCE_LENGTH, 0) : token.offset]
+    return re.split(_SENTENCE_END, text)[-1]
+
+
 class Statements:
     """A document's statements show every display if no comment shows one. `names` knows the sorts of the names."""
 
@@ -179,6 +184,8 @@ class Statements:
         self._last: Statement | None = None
         # These formulas stand in the text between a comment and its display.
         self._between = list[tuple[Math, list[Run]]]()
+        # These conditions stand in the text since the last display.
+        self._leading = list[tuple[Token, list[Relation]]]()
         self._givens, self._unread, self._shapes = list[Statement](), list[Items](), list[Relation]()
         for part in document.parts:
             if isinstance(part, Unread):
@@ -244,6 +251,9 @@ class Statements:
         if not any(run.signs for run in statement.runs):
             hiding = (item.words for item in items if item.text == UNREAD and item.token.text.startswith(r"\begin"))
             statement.fault = math.fault or next(hiding, None)
+        start = math.token.offset - len(_sentence_before(math.token))
+        near = (found for token, found in self._leading if token.source is math.token.source and token.offset >= start)
+        statement.nearby, self._leading = [relation for found in near for relation in found], []
         statement.unfinished = any(given.unfinished for given in self._givens)
         if self._open and not (statement.fault or any(run.signs for run in statement.runs)):
             raise statement.token.fault(f"the display after this {statement.keyword} holds no relation")
@@ -262,10 +272,12 @@ class Statements:
         """Learn from mathematics that is not judged how its names stand, and which are matrices."""
         runs = runs_of(items)
         self._last = None if math.is_display else self._last
-        before = math.token.source.content[max(math.token.offset - 80, 0) : math.token.offset]
-        if self._last and not self._last.trailing and _TRAILING.search(before):
+        if not math.is_display and re.search(_CONDITIONAL, before := _sentence_before(math.token)):
             with suppress(Fault):
-                self._last.trailing = relations_of(items, math.token)
+                conditions = relations_of(items, math.token)
+                self._leading.append((math.token, conditions))
+                if self._last and re.search(_AFTER_A_DISPLAY, before):
+                    self._last.nearby = [*self._last.nearby, *conditions]
         self.names.is_constrained |= poses_a_constraint(stripped(items))
         self.names.optimal_values.update(given_in_the_text(runs))
         self._unread += [side for run in runs for side in run.sides if run.signs]
