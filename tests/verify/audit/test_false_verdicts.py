@@ -178,6 +178,12 @@ FALSE_AS_READ = [
     ("", [r"a^2 \le a \quad \text{for } a = 0, \quad a^2 \le 0 \quad \text{for } a \ge 0"]),
     ("", [r"a^2 \le a \quad \text{if } a = 0, \quad a^2 \le 0 \quad \text{for } a \ge 0"]),
     ("", [r"a^2 \le a \quad \text{if } a = 0, \quad a^2 \le 0 \quad \forall a"]),
+    (
+        r"assume L > 0, 0 < \eta \le 2/L",
+        [r"\eta - L\eta^2/2 \ge \eta/2 \quad \text{given that } \eta \le 1/L \text{ by Lemma 2}"],
+    ),
+    ("", [r"ab \ge 0 \quad \text{for } a \ge 0; \text{ for } b \ge 0"]),
+    ("", [r"a^2 \le a \quad \text{if } a = 0; \text{ if } a \ge 0"]),
 ]
 FALSE_BY_CHANCE_OR_ORDER = [
     ("", [r"\E_i[L_i \|\nabla f_i(x)\|^2] = L_i \E_i\|\nabla f_i(x)\|^2"]),
@@ -440,6 +446,7 @@ TRUE_AS_MEANT = [
     (r"let \gamma_s = \frac{2}{s+2}", [r"\gamma_s \le 1"]),
     (r"cite strongly-convex(f,\mu)", [r"f(x) - f(x_{\mathrm{opt}}) \ge 0"]),
     (r"cite strongly-convex(f,\mu); cite smooth(f,L)", [r"1 - 1/\kappa \ge 0"]),
+    ("cite smooth(f,L); cite convex(f); cite minimiser(f,x^*)", [r"f(\bar x_K) \le \frac1K\sum_{k=1}^K f(x_k)"]),
 ]
 TRUE_AS_READ = [
     (r"let y = \arg\min_x h(x)", [r"h(y) \le h(z)"]),
@@ -517,6 +524,7 @@ TRUE_AS_READ = [
     (r"assume V(k+1) \le V(k) \quad \forall k", [r"V(k+2) \le V(k)"]),
     ("", [r"ab \ge 0 \quad \text{if } a \ge 0, b \ge 0"]),
     ("", [r"ak \ge a \quad \forall k \ge 1 \text{ if } a \ge 0"]),
+    ("", [r"\eta L \le 1 \quad \text{given that } 0 < \eta \le 1/L, L > 0"]),
 ]
 SHOWN, TRUE, NOTED = "% ratecert: show s", r"\[ 1 \le 2 \]", "<!-- ratecert: show s -->"
 FALSE_DOCUMENTS = [
@@ -711,7 +719,13 @@ def test_a_counterexample_meets_the_conditions_of_its_sentence(audit, bound, ver
     lines, condition = ["% ratecert: show s", rf"\[ \eta^2 \le {bound} \]"], r"for all $\eta \in [0, 1]$"
     assert audit("\n".join([*lines, f"{condition}."])).verdict == verdict
     assert audit("\n".join([f"Then {condition} we have", *lines])).verdict == verdict
+    assert audit("\n".join([r"Let $0 < \eta < 1$. Then", *lines])).verdict == verdict
     assert audit("\n".join([f"That held {condition}. Now", *lines])).verdict == "refuted"
+
+
+@pytest.mark.parametrize("text", ["Let $m$ be a positive integer.", "For every integer $m$,"])
+def test_a_letter_that_the_text_calls_an_integer_is_one_in_a_counterexample(audit, text):
+    assert audit("\n".join([text, "% ratecert: show s", r"\[ m^2 \ge m \]"])).verdict == "unknown"
 
 
 def test_a_comment_within_a_display_holds_from_its_own_row(audit):
@@ -730,6 +744,8 @@ def test_a_comment_within_a_display_holds_from_its_own_row(audit):
         (r"assume f(x) > 0 \quad \forall x \in \mathbb{R}^d \setminus \{x^*\}", "membership of"),
         (r"assume x^* = \arg\min_{x} f(x), \quad x \in C", "may be a constraint"),
         (r"assume u \in \mathbb{S}^d", "may be a sphere"),
+        (r"assume \eta = 1e-3", "may be a power of ten"),
+        (r"assume K = \max\{L, 1,000\}", "between its thousands"),
         (r"let g(f) = f(0)", "how f varies with f"),
         (r"let g(c) = \max_{0 \le x \le c} h(x)", "varies with c"),
         (r"cite lemma: c \le 1 \text{ if } b_k \ge 0 \text{ for all } k", "of the condition alone"),

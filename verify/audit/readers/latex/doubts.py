@@ -64,6 +64,8 @@ def _instances(claim: Term, hypotheses: Sequence[Term], meaning: Meaning) -> Ite
         }
         if not with_it and (is_unit or (has_meaning and not meaning.names.uses[name].vector)):
             yield f"{own.name} is read as a name of its own: state what it is"
+        if not with_it and own.stem.endswith("_bar") and any(own.stem == f"{s.stem}_bar" for s in symbols.values()):
+            yield f"{own.name} is read as a name of its own: if it is an average, define it with let"
         if not with_it and (own.stem, len(own.scripts)) in meaning.names.labels:
             yield f"a label on a brace is not read: if it defines {own.name}, say so with let"
         for other, symbol in symbols.items():

@@ -30,7 +30,7 @@ class Names:
     # These are said somewhere to be whole numbers, or complex ones.
     whole: set[str] = field(default_factory=set)
     complex: set[str] = field(default_factory=set)
-    # These stand in the dimension of a space.
+    # These stand in the dimension of a space, or the text says that they count something.
     sizes: set[str] = field(default_factory=set)
     # Braces are labelled with names of these stems and numbers of scripts.
     labels: set[tuple[str, int]] = field(default_factory=set)

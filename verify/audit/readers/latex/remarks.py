@@ -227,7 +227,9 @@ def _within_reasons(remarks: list[Remark]) -> Iterator[Remark]:
 def _is_claimed(remark: Remark, later: Sequence[Remark]) -> bool:
     """Say whether a bound comes with a reason, as in "where a <= 1 by Lemma 2", and so may be no assumption."""
     is_bound = any(item.text in SIGNS - {"=", ":="} for item in remark.items)
-    if remark.kind != ASSUMED or remark.words not in ("where", "with") or not is_bound:
+    if remark.words not in ("where", "with", "given", "given that") or not is_bound:
+        return False
+    if remark.kind != (LOCAL if remark.words.startswith("given") else ASSUMED):
         return False
     listed = (each for each in later if (each.kind, each.words) != (remark.kind, remark.words))
     reason = next(
@@ -237,10 +239,11 @@ def _is_claimed(remark: Remark, later: Sequence[Remark]) -> bool:
 
 
 def _may_be_two_cases(remarks: Sequence[Remark]) -> bool:
-    """Say whether a "for" or an "if" is repeated after a word such as "and", but for a quantifier on a new letter."""
+    """Say whether a "for" or an "if" is repeated after "and" or a semicolon, but for a quantifier on a new letter."""
     filled = [(place, remark) for place, remark in enumerate(remarks) if stripped(remark.items)]
     for (start, first), (end, second) in pairwise(filled):
-        if end > start + 1 and {first.kind, second.kind} <= {LOCAL, EVERY}:
+        is_apart = end > start + 1 or any(item.text == ";" for item in first.items[-2:])
+        if is_apart and {first.kind, second.kind} <= {LOCAL, EVERY}:
             letters = [[i.text for i in each.items if is_letter(i.text.lstrip("\\"))][:1] for each in (first, second)]
             if letters[0] == letters[1] or all(each.kind == LOCAL or each.words == "for" for each in (first, second)):
                 return True

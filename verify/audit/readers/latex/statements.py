@@ -20,7 +20,7 @@ from ratecert.verify.audit.readers.latex.conditions import (
     relations_of,
     sizes_in,
 )
-from ratecert.verify.audit.readers.latex.counters import expression, with_upper
+from ratecert.verify.audit.readers.latex.counters import COUNTERS, expression, with_upper
 from ratecert.verify.audit.readers.latex.documents import Comment, Document, Math, Unread
 from ratecert.verify.audit.readers.latex.facts import ALIASES
 from ratecert.verify.audit.readers.latex.items import ARROWS, UNREAD, WORDS, Item, Items, cleaned, written
@@ -37,6 +37,7 @@ from ratecert.verify.audit.readers.latex.rows import (
     split_remarks,
     stripped,
 )
+from ratecert.verify.audit.readers.latex.sentences import Conditions, is_said_to_count
 from ratecert.verify.audit.readers.latex.settling import settled
 from ratecert.verify.audit.readers.latex.standard import signatures
 from ratecert.verify.audit.readers.latex.symbols import Symbol
@@ -46,9 +47,6 @@ from ratecert.verify.audit.readers.latex.usage import FUNCTION, Usage
 from ratecert.verify.audit.readers.proof_file.script import KINDS
 
 DECLARED = KINDS | {"functions": FUNCTION}
-_AFTER_A_DISPLAY = r"(?:\\]|\$\$|\\end\{\w+\*?\})[\s,]*[a-z][^.]*$"
-_CONDITIONAL = r"(?i)\b(?:for|if|when|whenever|provided|as long as|where|with|and|suppos\w+|assum\w+)\b[a-z\s~]*\$?$"
-_SENTENCE_END, _SENTENCE_LENGTH = r"\.\s|\n\s*\n", 300
 KEYWORDS = (*DECLARED, "assume", "let", "given", "cite", "show", "forget")
 BLANKS = ("...", r"\dots", r"\ldots", r"\cdots")
 
@@ -161,11 +159,6 @@ def _brace_labels(tokens: Sequence[Token]) -> Iterator[Symbol]:
                 yield from (name.symbol for name in parse(label, tokens[place]) if name.op == "symbol")
 
 
-def _sentence_before(token: Token) -> str:
-    text = token.source.content[max(token.offset - _SENTENCE_LENGTH, 0) : token.offset]
-    return re.split(_SENTENCE_END, text)[-1]
-
-
 class Statements:
     """A document's statements show every display if no comment shows one. `names` knows the sorts of the names."""
 
@@ -184,8 +177,7 @@ class Statements:
         self._last: Statement | None = None
         # These formulas stand in the text between a comment and its display.
         self._between = list[tuple[Math, list[Run]]]()
-        # These conditions stand in the text since the last display.
-        self._leading = list[tuple[Token, list[Relation]]]()
+        self._conditions = Conditions()
         self._givens, self._unread, self._shapes = list[Statement](), list[Items](), list[Relation]()
         for part in document.parts:
             if isinstance(part, Unread):
@@ -251,9 +243,7 @@ class Statements:
         if not any(run.signs for run in statement.runs):
             hiding = (item.words for item in items if item.text == UNREAD and item.token.text.startswith(r"\begin"))
             statement.fault = math.fault or next(hiding, None)
-        start = math.token.offset - len(_sentence_before(math.token))
-        near = (found for token, found in self._leading if token.source is math.token.source and token.offset >= start)
-        statement.nearby, self._leading = [relation for found in near for relation in found], []
+        statement.nearby = self._conditions.leading_to(math.token)
         statement.unfinished = any(given.unfinished for given in self._givens)
         if self._open and not (statement.fault or any(run.signs for run in statement.runs)):
             raise statement.token.fault(f"the display after this {statement.keyword} holds no relation")
@@ -272,12 +262,10 @@ class Statements:
         """Learn from mathematics that is not judged how its names stand, and which are matrices."""
         runs = runs_of(items)
         self._last = None if math.is_display else self._last
-        if not math.is_display and re.search(_CONDITIONAL, before := _sentence_before(math.token)):
-            with suppress(Fault):
-                conditions = relations_of(items, math.token)
-                self._leading.append((math.token, conditions))
-                if self._last and re.search(_AFTER_A_DISPLAY, before):
-                    self._last.nearby = [*self._last.nearby, *conditions]
+        if not math.is_display and (trailing := self._conditions.note(math.token, items)) and self._last:
+            self._last.nearby = [*self._last.nearby, *trailing]
+        if is_said_to_count(math.token):
+            self.names.sizes |= {item.text for item in items if item.text.isalpha()} - COUNTERS
         self.names.is_constrained |= poses_a_constraint(stripped(items))
         self.names.optimal_values.update(given_in_the_text(runs))
         self._unread += [side for run in runs for side in run.sides if run.signs]

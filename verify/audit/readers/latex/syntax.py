@@ -301,6 +301,10 @@ class _Parser:
         if text.isdecimal() or (text == "." and self._peek().isdecimal()):
             while self._peek().isdecimal() or (self._peek() == "." and self._peek(1).isdecimal()):
                 text += self._take().text
+            if re.match(r"0\d\d$", text):
+                raise token.fault("write a number without a comma between its thousands")
+            if re.match(r"[eE][-+]?\d", "".join(map(self._peek, range(3)))):
+                raise token.fault(r"this may be a power of ten: write it as in 2 \cdot 10^{-3}")
             return self._scripted(Syntax("number", token, text=text))
         if text in PAIRS or text in BARS:
             op = {"Vert": "norm", r"\|": "norm", "vert": "abs", "|": "abs", "angle": "inner"}.get(

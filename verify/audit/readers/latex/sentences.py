@@ -1,0 +1,51 @@
+"""Glances at the words around a formula of the text. What they suggest can only withhold a refutation."""
+
+import re
+from contextlib import suppress
+
+from ratecert.verify.audit.readers.latex.conditions import Relation, relations_of
+from ratecert.verify.audit.readers.latex.items import Items
+from ratecert.verify.audit.readers.latex.tokens import Fault, Token
+
+_AFTER_A_DISPLAY = r"(?:\\]|\$\$|\\end\{\w+\*?\})[\s,]*[a-z][^.]*$"
+_KEYWORDS = r"for|if|when|whenever|provided|as long as|where|with|and|let|suppos\w+|assum\w+"
+_SUPPOSING = r"\b(?:Let|Suppose|Assume)\b"
+_COUNTS = r"(?:integers?|natural numbers?|batch size|number of \w+)"
+_LONGEST = 300
+
+
+def _sentence_before(token: Token) -> str:
+    return re.split(r"\.\s|\n\s*\n", token.source.content[max(token.offset - _LONGEST, 0) : token.offset])[-1]
+
+
+def is_said_to_count(token: Token) -> bool:
+    """Say whether the words beside a formula call it an integer or a number of things."""
+    after = token.source.content[token.offset : token.offset + _LONGEST]
+    is_defined = re.match(rf"\$[^$]*\$\s+(?:be|is|are|denotes?)\b[\w\s-]{{0,20}}{_COUNTS}", after)
+    return bool(is_defined or re.search(rf"{_COUNTS}[\s~]*$", _sentence_before(token)))
+
+
+class Conditions:
+    """These are the conditions that stand in the text since the last display."""
+
+    def __init__(self) -> None:
+        self._found = list[tuple[Token, Relation]]()
+
+    def note(self, token: Token, items: Items) -> list[Relation]:
+        """Note a formula if it is a condition, and return it if it ends the sentence of the display before it."""
+        before, relations = _sentence_before(token), list[Relation]()
+        with suppress(Fault):
+            if re.search(rf"(?i)\b(?:{_KEYWORDS})\b[a-z\s~]*$", before):
+                relations = relations_of(items, token)
+        self._found += ((token, relation) for relation in relations)
+        return relations if re.search(_AFTER_A_DISPLAY, before) else []
+
+    def leading_to(self, display: Token) -> list[Relation]:
+        """Hand over those of the display's own sentence, and the bounds that were supposed before it."""
+        start, found, self._found = display.offset - len(_sentence_before(display)), self._found, []
+        return [
+            relation
+            for token, relation in found
+            if (token.source is display.source and token.offset >= start)
+            or (not relation.is_equation and re.search(_SUPPOSING, _sentence_before(token)))
+        ]
