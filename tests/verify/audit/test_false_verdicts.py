@@ -184,6 +184,12 @@ FALSE_AS_READ = [
     ),
     ("", [r"ab \ge 0 \quad \text{for } a \ge 0; \text{ for } b \ge 0"]),
     ("", [r"a^2 \le a \quad \text{if } a = 0; \text{ if } a \ge 0"]),
+    (
+        r"assume K \ge 1",
+        [r"\min_{1\le k\le K}\{a_k\} \cdot \min_{1\le k\le K}\{b_k\} \le a_1 \min_{1\le k\le K}\{b_k\}"],
+    ),
+    ("", [r"\operatorname{sign} a + \operatorname{sign} b = \operatorname{sign} \, (a + b)"]),
+    (r"assume 0 < \mu < L", [r"\max_{1\le k\le K} \{\eta_k\} (\mu - L) \ge \eta_1 (\mu - L)"]),
 ]
 FALSE_BY_CHANCE_OR_ORDER = [
     ("", [r"\E_i[L_i \|\nabla f_i(x)\|^2] = L_i \E_i\|\nabla f_i(x)\|^2"]),
@@ -447,6 +453,11 @@ TRUE_AS_MEANT = [
     (r"cite strongly-convex(f,\mu)", [r"f(x) - f(x_{\mathrm{opt}}) \ge 0"]),
     (r"cite strongly-convex(f,\mu); cite smooth(f,L)", [r"1 - 1/\kappa \ge 0"]),
     ("cite smooth(f,L); cite convex(f); cite minimiser(f,x^*)", [r"f(\bar x_K) \le \frac1K\sum_{k=1}^K f(x_k)"]),
+    ("matrices A", [r"\nabla_x f(Ax) = A^\top \nabla f(Ax)"]),
+    ("cite smooth(f,L)", [r"\|\operatorname{grad} f(x) - \operatorname{grad} f(y)\| \le L\|x-y\|"]),
+    ("", [r"\sum_{k=0}^{K-1} C(a_k - a_{k+1}) = C(a_0 - a_K)"]),
+    ("assume c < 0", [r"\max_{1\le k\le K} \{a_k\} \cdot c \le a_1 c"]),
+    ("cite smooth(f,L)", [r"|f'(x) - f'(y)| \le L|x-y|"]),
 ]
 TRUE_AS_READ = [
     (r"let y = \arg\min_x h(x)", [r"h(y) \le h(z)"]),
@@ -525,6 +536,8 @@ TRUE_AS_READ = [
     ("", [r"ab \ge 0 \quad \text{if } a \ge 0, b \ge 0"]),
     ("", [r"ak \ge a \quad \forall k \ge 1 \text{ if } a \ge 0"]),
     ("", [r"\eta L \le 1 \quad \text{given that } 0 < \eta \le 1/L, L > 0"]),
+    ("", [r"\max_{1\le k\le K} (1-a_k) b_k \ge (1-a_1) b_1"]),
+    ("", [r"\mathrm{gap}_k \cdot 2 = 2\,\mathrm{gap}_k"]),
 ]
 SHOWN, TRUE, NOTED = "% ratecert: show s", r"\[ 1 \le 2 \]", "<!-- ratecert: show s -->"
 FALSE_DOCUMENTS = [
@@ -726,6 +739,11 @@ def test_a_counterexample_meets_the_conditions_of_its_sentence(audit, bound, ver
 @pytest.mark.parametrize("text", ["Let $m$ be a positive integer.", "For every integer $m$,"])
 def test_a_letter_that_the_text_calls_an_integer_is_one_in_a_counterexample(audit, text):
     assert audit("\n".join([text, "% ratecert: show s", r"\[ m^2 \ge m \]"])).verdict == "unknown"
+
+
+def test_a_claim_for_small_steps_is_not_refuted_at_a_large_one(audit):
+    found = audit("\n".join([r"For sufficiently small $\eta > 0$,", "% ratecert: show s", r"\[ \eta^2 \le \eta \]"]))
+    assert (found.verdict, "sufficiently small" in found.steps[0].reason) == ("unknown", True)
 
 
 def test_a_comment_within_a_display_holds_from_its_own_row(audit):

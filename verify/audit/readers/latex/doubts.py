@@ -144,11 +144,15 @@ def _of_a_call(call: Term, claim: Term, meaning: Meaning, facts: Facts) -> Itera
     if symbol != function and any(usage.family(function) == each.name for each in meaning.definitions.values()):
         yield f"{function.name} is defined, but its derivative is not worked out: state it as a hypothesis"
     is_cited = usage.family(function) in map(usage.family, cited)
-    is_first_derivative = not symbol.along and symbol.marks.count("'") <= (not call.args[-1].vector)
+    is_first_derivative = not symbol.along and symbol.marks.count("'") <= (
+        usage.argument_kind(function) == sorts.SCALAR
+    )
     is_covered = is_cited and is_first_derivative and len(call.args) == len(call.subscripts) + 1
     is_fixed = not sorts.declared(call.kind)[0].random
     if call.name in claim.symbols and is_fixed and not is_covered and any(function.stem == f.stem for f in cited):
         yield f"a standard fact holds only of the function that it names, and not of {symbol.name}"
+    if symbol.along and len(call.args) == len(call.subscripts) + 1 and symbol.stem in claim.symbols:
+        yield f"{symbol.name} is read as having nothing to do with {symbol.stem}"
     word = function.stem.partition("_")[0]
     if not (is_letter(word) or word.startswith("cal") or word == "partial" or usage.is_declared_function(function)):
         yield f"{symbol.name} is read as an arbitrary function: state what is needed of it, and declare it"

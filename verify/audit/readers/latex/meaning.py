@@ -18,7 +18,7 @@ from ratecert.verify.audit.readers.latex import operators
 from ratecert.verify.audit.readers.latex.counters import expression
 from ratecert.verify.audit.readers.latex.items import written
 from ratecert.verify.audit.readers.latex.names import Names
-from ratecert.verify.audit.readers.latex.symbols import Script, Symbol
+from ratecert.verify.audit.readers.latex.symbols import Script, Symbol, is_letter
 from ratecert.verify.audit.readers.latex.syntax import Syntax
 from ratecert.verify.audit.readers.latex.tokens import Fault
 from ratecert.verify.audit.readers.latex.usage import is_identity, is_letter_t
@@ -155,10 +155,14 @@ class Meaning:
         return factor.parts[0] if factor.op == "power" else replace(factor, parts=(), items=())
 
     def _require_product(self, first: Syntax, second: Syntax) -> None:
-        """Refuse two factors that may be something else: an increment, or a vector whose prime is a transpose."""
+        """Refuse two factors that may be something else: an increment, an operator, or a prime that is a transpose."""
         usage = self.names.usage
         if usage.may_be_increment(first, second):
             raise first.token.fault("this Delta may be a part of a name: rename that, or declare Delta a scalar")
+        word = first.symbol.stem.partition("_")[0]
+        is_word = first.token.text in (r"\mathrm", r"\text", r"\mathsf", r"\rm") and not is_letter(word)
+        if first.op == "symbol" and (is_word or first.token.text == r"\operatorname"):
+            raise first.token.fault(f"{word} may be an operator: put its argument in brackets, or write \\cdot")
         is_primed = first.symbol.marks.endswith("'") and first.op == "symbol" and usage.kind(first) == VECTOR
         if is_primed and usage.kind(second) != SCALAR:
             raise first.token.fault(r"this prime may be a transpose: write one as ^\top")

@@ -105,6 +105,9 @@ def over_a_range(meaning: Reading, syntax: Syntax) -> Term:
     span, body = span_at(syntax), meaning.binding(letter).read(syntax.parts[0])
     if is_sum and any(item.text == r"\infty" for items in syntax.items for item in items):
         raise InputError("an infinite sum is not read")
+    first, *rest = syntax.parts[0].parts if syntax.parts[0].op == "product" and not is_sum else [syntax]
+    if first.op == "group" and rest and letter not in meaning.binding(letter).read(rest[-1]).symbols:
+        raise InputError(f"it is unclear whether this {syntax.text} ends at its bracket: put the factor in front")
     low, high = limits(meaning, span) if span else (None, None)
     if not (low and high):
         if not is_sum:

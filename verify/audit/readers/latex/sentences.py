@@ -11,6 +11,7 @@ _AFTER_A_DISPLAY = r"(?:\\]|\$\$|\\end\{\w+\*?\})[\s,]*[a-z][^.]*$"
 _KEYWORDS = r"for|if|when|whenever|provided|as long as|where|with|and|let|suppos\w+|assum\w+"
 _SUPPOSING = r"\b(?:Let|Suppose|Assume)\b"
 _COUNTS = r"(?:integers?|natural numbers?|batch size|number of \w+)"
+_HEDGES = r"\b(?:sufficiently \w+|(?:small|large) enough|there (?:exists?|is an?)|for some|suitabl\w+)\b"
 _LONGEST = 300
 
 
@@ -23,6 +24,12 @@ def is_said_to_count(token: Token) -> bool:
     after = token.source.content[token.offset : token.offset + _LONGEST]
     is_defined = re.match(rf"\$[^$]*\$\s+(?:be|is|are|denotes?)\b[\w\s-]{{0,20}}{_COUNTS}", after)
     return bool(is_defined or re.search(rf"{_COUNTS}[\s~]*$", _sentence_before(token)))
+
+
+def hedge_of(display: Token) -> str | None:
+    """Return why the display may be no claim for all values, if words that lead into it say so."""
+    found = re.search(_HEDGES, _sentence_before(display).lower())
+    return found and f'its sentence has the words "{found[0]}", which are not read'
 
 
 class Conditions:

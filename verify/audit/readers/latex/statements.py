@@ -37,7 +37,7 @@ from ratecert.verify.audit.readers.latex.rows import (
     split_remarks,
     stripped,
 )
-from ratecert.verify.audit.readers.latex.sentences import Conditions, is_said_to_count
+from ratecert.verify.audit.readers.latex.sentences import Conditions, hedge_of, is_said_to_count
 from ratecert.verify.audit.readers.latex.settling import settled
 from ratecert.verify.audit.readers.latex.standard import signatures
 from ratecert.verify.audit.readers.latex.symbols import Symbol
@@ -244,6 +244,7 @@ class Statements:
             hiding = (item.words for item in items if item.text == UNREAD and item.token.text.startswith(r"\begin"))
             statement.fault = math.fault or next(hiding, None)
         statement.nearby = self._conditions.leading_to(math.token)
+        statement.doubt = statement.doubt or hedge_of(math.token)
         statement.unfinished = any(given.unfinished for given in self._givens)
         if self._open and not (statement.fault or any(run.signs for run in statement.runs)):
             raise statement.token.fault(f"the display after this {statement.keyword} holds no relation")

@@ -131,7 +131,7 @@ class Usage:
 
     def may_be_factor(self, function: Symbol) -> bool:
         family = self.family(function)
-        return family not in self._called and (family in self._bare or function.stem in CONSTANTS)
+        return family not in self._called and (family in self._bare or function.stem in {*CONSTANTS, "c", "C"})
 
     def may_be_increment(self, first: Syntax, second: Syntax) -> bool:
         return _is_increment(first, second) and "Delta" not in self.quantities and not self.is_declared(first.symbol)
