@@ -744,6 +744,8 @@ def test_a_letter_that_the_text_calls_an_integer_is_one_in_a_counterexample(audi
 def test_a_claim_for_small_steps_is_not_refuted_at_a_large_one(audit):
     found = audit("\n".join([r"For sufficiently small $\eta > 0$,", "% ratecert: show s", r"\[ \eta^2 \le \eta \]"]))
     assert (found.verdict, "sufficiently small" in found.steps[0].reason) == ("unknown", True)
+    lines = ["The step is then small enough:", "% ratecert: show s", r"\[ \eta^2 \le \eta \]"]
+    assert audit("\n".join(lines)).verdict == "refuted"
 
 
 def test_a_comment_within_a_display_holds_from_its_own_row(audit):

@@ -11,7 +11,7 @@ _AFTER_A_DISPLAY = r"(?:\\]|\$\$|\\end\{\w+\*?\})[\s,]*[a-z][^.]*$"
 _KEYWORDS = r"for|if|when|whenever|provided|as long as|where|with|and|let|suppos\w+|assum\w+"
 _SUPPOSING = r"\b(?:Let|Suppose|Assume)\b"
 _COUNTS = r"(?:integers?|natural numbers?|batch size|number of \w+)"
-_HEDGES = r"\b(?:sufficiently \w+|(?:small|large) enough|there (?:exists?|is an?)|for some|suitabl\w+)\b"
+_HEDGES = r"\b(?:(?:for|if|when|provided)\b.{0,40}(?:sufficiently \w+|enough|suitabl\w+)|there exists?|for some)\b"
 _LONGEST = 300
 
 
