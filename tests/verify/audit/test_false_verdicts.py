@@ -190,6 +190,14 @@ FALSE_AS_READ = [
     ),
     ("", [r"\operatorname{sign} a + \operatorname{sign} b = \operatorname{sign} \, (a + b)"]),
     (r"assume 0 < \mu < L", [r"\max_{1\le k\le K} \{\eta_k\} (\mu - L) \ge \eta_1 (\mu - L)"]),
+    ("", [r"a \le 1 \quad \text{hence, if } a \le 0, \text{ we get } a \le 2"]),
+    ("", [r"a \le 1, \quad \text{and taking } a = 0 \text{ yields } a \le 1/2"]),
+    (r"assume L > 0; let \eta = 1/L; assume \eta \le 1/2; let \eta = 2/L", [r"\eta \le 1"]),
+    (r"let \kappa = L/\mu; assume \mu > 0; assume \kappa \ge 4; forget \kappa", [r"L \ge 4\mu"]),
+    (r"let \Delta_k = f(x_k) - f^*; assume \Delta_k \le 1; forget \Delta", [r"f(x_k) - f^* \le 1"]),
+    (r"assume p = x - \eta\nabla f(x); cite descent: f(p) \le f(x) \quad \forall x", [r"f(p) \le f(z)"]),
+    (r"cite descent: f(x^+) \le f(x) \quad \forall x; let x^+ = x - \eta\nabla f(x)", [r"f(x^+) \le f(z)"]),
+    ("", [r"a \le 1 \quad \text{and if } a \le 0, \quad a \le 2"]),
 ]
 FALSE_BY_CHANCE_OR_ORDER = [
     ("", [r"\E_i[L_i \|\nabla f_i(x)\|^2] = L_i \E_i\|\nabla f_i(x)\|^2"]),
@@ -736,7 +744,7 @@ def test_a_counterexample_meets_the_conditions_of_its_sentence(audit, bound, ver
     assert audit("\n".join([f"That held {condition}. Now", *lines])).verdict == "refuted"
 
 
-@pytest.mark.parametrize("text", ["Let $m$ be a positive integer.", "For every integer $m$,"])
+@pytest.mark.parametrize("text", ["Let $m$ be a positive integer.", "For an integer $m$,", r"Fix $m \in \mathbb{N}$."])
 def test_a_letter_that_the_text_calls_an_integer_is_one_in_a_counterexample(audit, text):
     assert audit("\n".join([text, "% ratecert: show s", r"\[ m^2 \ge m \]"])).verdict == "unknown"
 

@@ -61,7 +61,8 @@ class Scope:
 class Held:
     """A held hypothesis is a premise's formula under a scope. `head` is the name that it gives a value, if any.
 
-    It may pin down names that have no index, and these are `picked`.
+    It may pin down names that have no index, and these are `picked`. It was `written` with some families of names,
+    of which the abbreviations are gone from its formula.
     """
 
     premise: Premise
@@ -70,6 +71,7 @@ class Held:
     head: Term | None = None
     in_a_row: bool = False
     picked: frozenset[str] = frozenset()
+    written: frozenset[str] = frozenset()
 
     @property
     def symbols(self) -> frozenset[str]:

@@ -93,9 +93,9 @@ class Ledger:
         kind = "assume" if keyword in ("let", "show") else keyword
         premises = [self.premise(kind, statement.name, relation.sign.token, each) for each in formulas]
         reach = Reach.THIS if self._has_a_name_of_one_step(relation) else _REACHES.get(keyword, Reach.RECURRENCE)
-        found = [
-            self.entered(Held(premise, scope, reach, picked=self._picked(relation, keyword))) for premise in premises
-        ]
+        picked = self._picked(relation, keyword)
+        written = frozenset(self.names.usage.family(name.symbol) for name in names_in(relation.sides))
+        found = [self.entered(Held(premise, scope, reach, picked=picked, written=written)) for premise in premises]
         inverses = (replace(premises[0], formula=each, sources=(premises[0],)) for each in presupposed(formulas))
         return [*found, *(replace(found[0], premise=premise) for premise in inverses)]
 

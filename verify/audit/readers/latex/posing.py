@@ -94,6 +94,15 @@ def _require_no_capture(claim: Term, held: Sequence[Held]) -> None:
                 raise InputError(f"it is unclear whether {name} varies with {node.args[0].name}: give it that index")
 
 
+def _require_no_fixed_dependent(held: Sequence[Held]) -> None:
+    """Refuse a hypothesis for all x that holds a name such as x^+, which would stay fixed while x varies."""
+    equations = [each.premise.formula.args for each in held if each.premise.formula.op == "="]
+    for each, x in ((one, x) for one in held for x in one.scope.variables if x.kind != INDEX):
+        defined = {head.name for head, value in equations if head.op == "name" and x.name in value.symbols}
+        if fixed := sorted({*defined, f"{x.name}_plus"} & each.symbols - {v.name for v in each.scope.variables}):
+            raise InputError(f"it is unclear whether {fixed[0]} varies with {x.name}: write its value out")
+
+
 def _require_whole_arguments(claim: Term, held: Sequence[Held]) -> None:
     """Refuse V(1/2) or V(k - 1) if a hypothesis on V(k) is for all k, since that may be for whole k from 0 alone."""
     for each in held:
@@ -152,6 +161,7 @@ def _whole_indices(names: Names, claim: Term, formulas: Sequence[Term]) -> Itera
 def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -> Claim:
     """Pose a claim. Each counter runs from where it and the formulas `around` it in its chain make sense."""
     _require_no_capture(formula, [*ledger.lasting.held, *local.held])
+    _require_no_fixed_dependent([*ledger.lasting.held, *local.held])
     _require_whole_arguments(formula, [*ledger.lasting.held, *local.held])
     stated = list(ledger.reading.premises(ledger.lasting.held, local.held, [formula, *around]))
     held = [*ledger.facts.premises(ledger.meaning, partial(_defined, ledger)), *stated]

@@ -127,9 +127,15 @@ def _may_follow_a_claim(found: Sequence[Remark], kind: str) -> bool:
     return is_listed or (not is_common and found[-2].kind == last.kind and has_sign(found[-2].items))
 
 
+def _opens_a_clause(found: Sequence[Remark], phrase: str, kind: str, *, is_joined: bool) -> bool:
+    """Say whether a condition comes after a bare "and" or "hence", or leads on to a result of its own."""
+    leads_on = phrase in ("we get", "we obtain", "we have", "gives", "yields") and has_sign(found[-1].items)
+    return (is_joined and kind in (LOCAL, EVERY, ASSUMED)) or (leads_on and found[-1].kind in (LOCAL, EVERY, ASSUMED))
+
+
 def _opened(found: list[Remark], item: Item) -> None:
     """Open a remark for each keyword of the text. Once one is unclear, the rest of the text belongs to it."""
-    is_reason = found[-1].kind == CHECKED
+    is_reason, is_joined = found[-1].kind == CHECKED, False
     for phrase, kind in phrases(item.words):
         last = found[-1]
         is_conclusion = kind == THEN and last.kind in (LOCAL, EVERY, UNCLEAR)
@@ -141,6 +147,10 @@ def _opened(found: list[Remark], item: Item) -> None:
         if _may_follow_a_claim(found, kind):
             found.append(Remark(UNCLEAR, [], f'a second claim may stand before this "{phrase}": give each a row'))
             return
+        if _opens_a_clause(found, phrase, kind, is_joined=is_joined):
+            found.append(Remark(UNCLEAR, [], f'the words "{phrase}" may belong to a second claim: give that a row'))
+            return
+        is_joined |= (kind == AND or concludes) and not any(each.items or each.kind for each in found)
         if concludes and is_waiting and (found[-2].kind == last.kind or last.words == "where"):
             found[-1] = Remark(UNLABELLED, [], phrase)
         elif _restricted(last, phrase):

@@ -4,12 +4,13 @@ import re
 from contextlib import suppress
 
 from ratecert.verify.audit.readers.latex.conditions import Relation, relations_of
+from ratecert.verify.audit.readers.latex.counters import COUNTERS
 from ratecert.verify.audit.readers.latex.items import Items
 from ratecert.verify.audit.readers.latex.tokens import Fault, Token
 
 _AFTER_A_DISPLAY = r"(?:\\]|\$\$|\\end\{\w+\*?\})[\s,]*[a-z][^.]*$"
-_KEYWORDS = r"for|if|when|whenever|provided|as long as|where|with|and|let|suppos\w+|assum\w+"
-_SUPPOSING = r"\b(?:Let|Suppose|Assume)\b"
+_KEYWORDS = r"for|if|when|whenever|provided|as long as|where|with|since|let|fix|set|setting|choos\w+|suppos\w+|assum\w+"
+_SUPPOSING = r"\b(?:Let|Suppose|Assume|Fix|Set|Choose)\b"
 _COUNTS = r"(?:integers?|natural numbers?|batch size|number of \w+)"
 _HEDGES = r"\b(?:(?:for|if|when|provided)\b.{0,40}(?:sufficiently \w+|enough|suitabl\w+)|there exists?|for some)\b"
 _LONGEST = 300
@@ -32,6 +33,12 @@ def hedge_of(display: Token) -> str | None:
     return found and f'its sentence has the words "{found[0]}", which are not read'
 
 
+def _is_an_update(relation: Relation) -> bool:
+    return relation.is_equation and any(
+        not COUNTERS.isdisjoint(each.letters) for _, each in relation.left.symbol.scripts
+    )
+
+
 class Conditions:
     """These are the conditions that stand in the text since the last display."""
 
@@ -42,17 +49,17 @@ class Conditions:
         """Note a formula if it is a condition, and return it if it ends the sentence of the display before it."""
         before, relations = _sentence_before(token), list[Relation]()
         with suppress(Fault):
-            if re.search(rf"(?i)\b(?:{_KEYWORDS})\b[a-z\s~]*$", before):
+            if re.search(rf"(?i)\b(?:{_KEYWORDS})\b", before):
                 relations = relations_of(items, token)
         self._found += ((token, relation) for relation in relations)
         return relations if re.search(_AFTER_A_DISPLAY, before) else []
 
     def leading_to(self, display: Token) -> list[Relation]:
-        """Hand over those of the display's own sentence, and the bounds that were supposed before it."""
+        """Hand over those of the display's own sentence, and what was supposed before it."""
         start, found, self._found = display.offset - len(_sentence_before(display)), self._found, []
         return [
             relation
             for token, relation in found
             if (token.source is display.source and token.offset >= start)
-            or (not relation.is_equation and re.search(_SUPPOSING, _sentence_before(token)))
+            or (not _is_an_update(relation) and re.search(_SUPPOSING, _sentence_before(token)))
         ]

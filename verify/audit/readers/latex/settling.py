@@ -30,15 +30,16 @@ def settled(
     usage = names.usage
     usage.note([*(side for relation in (*stated, *shown) for side in relation.sides), *others], variables)
     usage.note_values([r.left for r in stated if r.is_equation], [r.left for r in stated if r.right])
-    names.whole = {r.left.symbol.name for r in (*stated, *shown) if r.is_whole and r.left.op == "symbol"}
+    said_whole = {r.left.symbol.name for r in (*stated, *shown) if r.is_whole and r.left.op == "symbol"}
     stated, shown = ([relation.with_calls(usage) for relation in part] for part in (stated, shown))
     formulas = [side for relation in (*stated, *shown) for side in relation.sides]
     Shaping(usage).infer(formulas, [pair for relation in (*stated, *shown) for pair in relation.pairs()])
     links, hypotheses = ([(each.left, each.right) for each in part if each.right] for part in (shown, stated))
     equations = [(r.left, r.right) for r in stated if r.right and (r.is_equation or r.sign.text == MEMBER)]
     said_real = {r.left.symbol.name for r in (*stated, *shown) if r.is_real and r.left.op == "symbol"}
-    usage.counters.find_reals(usage.quantities, names.whole, said_real)
-    usage.counters.find_dummies([*formulas, *others], {*names.whole, *usage.quantified})
+    usage.counters.find_reals(usage.quantities, said_whole, said_real)
+    usage.counters.find_dummies([*formulas, *others], {*said_whole, *usage.quantified})
+    names.whole |= said_whole
     usage.note_updates(equations)
     names.is_constrained |= is_constrained(usage, (*stated, *shown), names.prose)
     members = (r.left for r in stated if r.sign.text == MEMBER and r.right)

@@ -272,6 +272,7 @@ class Statements:
         self._unread += [side for run in runs for side in run.sides if run.signs]
         with suppress(Fault):
             found = relations_of(items, math.token) if any(item.text == MEMBER for item in items) else []
+            self.names.whole |= {each.left.symbol.name for each in found if each.is_whole}
             self._shapes += [each for each in found if not each.says_something and each.left.op == "symbol"]
         subjects, _, space = written(items).partition(MEMBER)
         if space.strip().startswith(r"\mathbb{C}"):

@@ -120,6 +120,13 @@ def let(ledger: Ledger, relation: Relation, statement: Statement, scope: Scope) 
     is_new = head.name not in used or ledger.meaning.definition_of(head)
     if ledger.meaning.definition_of(head) and not head.subscripts and head.name in ledger.relied_on:
         ledger.lasting.lost.append(f"the hypotheses before line {relation.sign.token.line} keep the old {head.name}")
+    if ledger.meaning.definition_of(head) and (not head.subscripts or _parameters(head.args) == list(head.args)):
+        family = ledger.names.usage.family(sides[0].symbol)
+        if old := [held for held in ledger.lasting.held if family in held.written and held.premise.kind != "cite"]:
+            ledger.lasting.end(old)
+            ledger.lasting.lost.append(
+                f"line {old[0].premise.line} ended when {family} got a new value: state it again"
+            )
     ledger.rely_on(sides[1:])
     if is_new and not (is_pick or is_row) and _abbreviate(ledger, head, sides, scope):
         return
@@ -159,10 +166,12 @@ def set_row(ledger: Ledger, run: Run, place: int, statement: Statement) -> None:
 def forget(ledger: Ledger, statement: Statement) -> None:
     wanted = {ledger.names.usage.family(name.symbol) for name in statement.names}
     names = {name for name, symbol in ledger.names.symbols.items() if wanted & ledger.names.spellings(symbol)}
+    wanted |= {ledger.names.usage.family(ledger.names.symbols[name]) for name in names}
     for name in names:
         ledger.meaning = ledger.meaning.without(name)
 
     def goes(held: Held) -> bool:
-        return held.premise.kind != "cite" and (not names.isdisjoint(held.symbols) if wanted else held.in_a_row)
+        is_about = bool(names & held.symbols or wanted & held.written)
+        return held.premise.kind != "cite" and (is_about if wanted else held.in_a_row)
 
     ledger.lasting.end(list(filter(goes, ledger.lasting.held)))
