@@ -198,6 +198,9 @@ FALSE_AS_READ = [
     (r"assume p = x - \eta\nabla f(x); cite descent: f(p) \le f(x) \quad \forall x", [r"f(p) \le f(z)"]),
     (r"cite descent: f(x^+) \le f(x) \quad \forall x; let x^+ = x - \eta\nabla f(x)", [r"f(x^+) \le f(z)"]),
     ("", [r"a \le 1 \quad \text{and if } a \le 0, \quad a \le 2"]),
+    (r"let x_{k+1} = x_k - \eta \nabla f_i(x_k)", [r"\eta\nabla f_1(x_k) = \eta\nabla f_2(x_k)"]),
+    (r"assume v_k = \nabla f_i(x_k); assume n \ge 2", [r"v_k = \frac1n\sum_{i=1}^n \nabla f_i(x_k)"]),
+    (r"cite smooth(f_i,L); let x_{k+1} = x_k - \frac1L \nabla f_i(x_k)", [r"f_i(x_{k+2}) \le f_i(x_k)"]),
 ]
 FALSE_BY_CHANCE_OR_ORDER = [
     ("", [r"\E_i[L_i \|\nabla f_i(x)\|^2] = L_i \E_i\|\nabla f_i(x)\|^2"]),
@@ -298,6 +301,10 @@ FALSE_BY_CHANCE_OR_ORDER = [
     (SGD + "assume x_{k+1} = y_k", [r"\E_k[y_k] = y_k"]),
     (UNBIASED + r"assume \|y-(x_k-\eta g_k)\|\le\epsilon", [r"\E_k\langle g_k-\nabla f(x_k),y\rangle=0"]),
     (UNBIASED + r"let \nabla\psi(y)=\nabla\psi(x_k)-\eta g_k", [r"\E_k[y]=y"]),
+    (
+        r"cite unbiased(g_k, \nabla f(x_k), \sigma^2); assume g_k = \nabla f_k(x_k)",
+        [r"\E_k\langle g_k - \nabla f(x_k), \nabla f_k(x^*)\rangle = 0"],
+    ),
 ]
 TRUE_AS_MEANT = [
     (r"let \eta = 1/K; let a_{k+1} = a_k + \eta; assume a_0 = 0", [r"a_K = 1"]),
@@ -546,6 +553,7 @@ TRUE_AS_READ = [
     ("", [r"\eta L \le 1 \quad \text{given that } 0 < \eta \le 1/L, L > 0"]),
     ("", [r"\max_{1\le k\le K} (1-a_k) b_k \ge (1-a_1) b_1"]),
     ("", [r"\mathrm{gap}_k \cdot 2 = 2\,\mathrm{gap}_k"]),
+    (r"cite smooth(f_i,L); let x_{k+1} = x_k - \frac1L \nabla f_i(x_k)", [r"f_i(x_{k+1}) \le f_i(x_k)"]),
 ]
 SHOWN, TRUE, NOTED = "% ratecert: show s", r"\[ 1 \le 2 \]", "<!-- ratecert: show s -->"
 FALSE_DOCUMENTS = [
@@ -754,6 +762,11 @@ def test_a_claim_for_small_steps_is_not_refuted_at_a_large_one(audit):
     assert (found.verdict, "sufficiently small" in found.steps[0].reason) == ("unknown", True)
     lines = ["The step is then small enough:", "% ratecert: show s", r"\[ \eta^2 \le \eta \]"]
     assert audit("\n".join(lines)).verdict == "refuted"
+
+
+@pytest.mark.parametrize("text", [r"For $a \ge 0$, Eq. (3) gives", r"Let $0 \le a \le L < \infty$. Then"])
+def test_a_condition_in_the_text_keeps_a_true_display_from_being_refuted(audit, text):
+    assert audit("\n".join([text, "", "% ratecert: show s", r"\[ (a+1)^2 \ge 1 \]"])).verdict == "unknown"
 
 
 def test_a_comment_within_a_display_holds_from_its_own_row(audit):

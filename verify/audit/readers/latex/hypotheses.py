@@ -126,10 +126,20 @@ def of_one_step(held: Sequence[Held]) -> dict[str, set[Term]]:
     return found
 
 
+def _picks_a_part(held: Held) -> bool:
+    """Say whether an equation gives a term its value at an i or a j that the term lacks, which may change each step."""
+    formula = held.premise.formula
+    if formula.op != "=" or not (head := updated(formula)):
+        return False
+    letters = (k for k in counters_of([formula]) if k.name in ("i", "j") and k not in held.scope.variables)
+    return bool(counters_of([head])) and any(letter.name not in head.symbols for letter in letters)
+
+
 def _general_letters(held: Held, claims: Sequence[Term], tied: Mapping[str, set[Term]]) -> list[Term]:
     """List the letters that the hypothesis surely holds for all values of, in a link with these claims."""
     formula, found = held.premise.formula, list[Term]()
-    if any(node.op == "name" and node.vector and node.name.endswith("_plus") for node in formula.walk()):
+    has_plus = any(node.op == "name" and node.vector and node.name.endswith("_plus") for node in formula.walk())
+    if has_plus or _picks_a_part(held):
         return []
     names_one_value = formula.op == "=" and formula.args[0].op == "name"
     steps = [step for node in formula.walk() for step in node.subscripts]

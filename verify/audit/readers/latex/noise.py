@@ -59,6 +59,15 @@ class Noise:
                 self._chance.lags[self._chance.source(name)] = None
                 self._chance.guessed.add(self._chance.source(name))
 
+    def _take_sampled_functions(self, equations: Sequence[Sides]) -> None:
+        """Take a function with a step, as f_k in g_k = f_k'(x_k), as drawn with the noise that it gives."""
+        chance = self._chance
+        for head, value in (pair for sides in equations for pair in (sides, sides[::-1])):
+            if head.op == "symbol" and chance.source(head) in chance.declared and (step := chance.step(head)):
+                for call in (name for name in unaveraged(value) if name.op == "call" and chance.step(name) == step):
+                    chance.lags.setdefault(chance.source(call), chance.lags[chance.source(head)])
+                    chance.guessed.add(chance.source(call))
+
     def _take_sampled_indices(self, formulas: Sequence[Syntax]) -> None:
         """Make random all that carries a letter which a mean is taken over, as L_i does beside a sampled f_i."""
         chance, means = self._chance, [mean for formula in formulas for mean in means_in(formula)]
@@ -195,6 +204,7 @@ class Noise:
         if not (means or self._chance.declared):
             return
         self._take_samples(names_in(formulas))
+        self._take_sampled_functions(equations)
         self._take_iterates(equations)
         self._take_means(equations, self._iterates(formulas, hypotheses))
         is_conditioned = any(any(mean.items) for mean in means)

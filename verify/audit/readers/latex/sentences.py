@@ -1,23 +1,28 @@
 """Glances at the words around a formula of the text. What they suggest can only withhold a refutation."""
 
 import re
-from contextlib import suppress
 
 from ratecert.verify.audit.readers.latex.conditions import Relation, relations_of
 from ratecert.verify.audit.readers.latex.counters import COUNTERS
-from ratecert.verify.audit.readers.latex.items import Items
+from ratecert.verify.audit.readers.latex.items import Items, written
+from ratecert.verify.audit.readers.latex.symbols import is_letter
 from ratecert.verify.audit.readers.latex.tokens import Fault, Token
 
-_AFTER_A_DISPLAY = r"(?:\\]|\$\$|\\end\{\w+\*?\})[\s,]*[a-z][^.]*$"
+_AFTER_A_DISPLAY = r"(?:\\]|\$\$|\\end\{\w+\*?\})[\s,]*[a-z]"
 _KEYWORDS = r"for|if|when|whenever|provided|as long as|where|with|since|let|fix|set|setting|choos\w+|suppos\w+|assum\w+"
 _SUPPOSING = r"\b(?:Let|Suppose|Assume|Fix|Set|Choose)\b"
 _COUNTS = r"(?:integers?|natural numbers?|batch size|number of \w+)"
 _HEDGES = r"\b(?:(?:for|if|when|provided)\b.{0,40}(?:sufficiently \w+|enough|suitabl\w+)|there exists?|for some)\b"
+_BOUNDING = r"<|>|\\[lg]e(?!ft)|\\in\\\{|\\(?:subset\w*|to)[\[(]"
 _LONGEST = 300
 
 
 def _sentence_before(token: Token) -> str:
-    return re.split(r"\.\s|\n\s*\n", token.source.content[max(token.offset - _LONGEST, 0) : token.offset])[-1]
+    return re.split(r"\.\s+(?=[A-Z%<\\]|$)", token.source.content[max(token.offset - _LONGEST, 0) : token.offset])[-1]
+
+
+def is_close(earlier: Token, later: Token) -> bool:
+    return earlier.source is later.source and later.offset - earlier.offset < _LONGEST
 
 
 def is_said_to_count(token: Token) -> bool:
@@ -40,23 +45,32 @@ def _is_an_update(relation: Relation) -> bool:
 
 
 class Conditions:
-    """These are the conditions that stand in the text since the last display."""
+    """These are the conditions that stand in the text before the next display."""
 
     def __init__(self) -> None:
-        self._found = list[tuple[Token, Relation]]()
+        self._found, self._unread = list[tuple[Token, Relation]](), list[Items]()
 
     def note(self, token: Token, items: Items) -> list[Relation]:
         """Note a formula if it is a condition, and return it if it ends the sentence of the display before it."""
         before, relations = _sentence_before(token), list[Relation]()
-        with suppress(Fault):
+        try:
             if re.search(rf"(?i)\b(?:{_KEYWORDS})\b", before):
                 relations = relations_of(items, token)
+        except Fault:
+            self._unread += [items] if re.search(_BOUNDING, written(items).replace(" ", "")) else []
         self._found += ((token, relation) for relation in relations)
         return relations if re.search(_AFTER_A_DISPLAY, before) else []
 
+    def doubt_of(self, items: Items) -> str | None:
+        """Return a doubt if a condition on a letter of this display was not read."""
+        letters, unread, self._unread = {i.text for i in items if is_letter(i.text.lstrip("\\"))}, self._unread, []
+        found = next((each for each in unread if any(item.text in letters for item in each)), None)
+        return f"the condition {written(found)} in the text is not read: state it in a comment" if found else None
+
     def leading_to(self, display: Token) -> list[Relation]:
         """Hand over those of the display's own sentence, and what was supposed before it."""
-        start, found, self._found = display.offset - len(_sentence_before(display)), self._found, []
+        start, found = display.offset - len(_sentence_before(display)), self._found
+        self._found = [pair for pair in found if is_close(pair[0], display)]
         return [
             relation
             for token, relation in found

@@ -37,7 +37,7 @@ from ratecert.verify.audit.readers.latex.rows import (
     split_remarks,
     stripped,
 )
-from ratecert.verify.audit.readers.latex.sentences import Conditions, hedge_of, is_said_to_count
+from ratecert.verify.audit.readers.latex.sentences import Conditions, hedge_of, is_close, is_said_to_count
 from ratecert.verify.audit.readers.latex.settling import settled
 from ratecert.verify.audit.readers.latex.standard import signatures
 from ratecert.verify.audit.readers.latex.symbols import Symbol
@@ -244,7 +244,7 @@ class Statements:
             hiding = (item.words for item in items if item.text == UNREAD and item.token.text.startswith(r"\begin"))
             statement.fault = math.fault or next(hiding, None)
         statement.nearby = self._conditions.leading_to(math.token)
-        statement.doubt = statement.doubt or hedge_of(math.token)
+        statement.doubt = self._conditions.doubt_of(items) or statement.doubt or hedge_of(math.token)
         statement.unfinished = any(given.unfinished for given in self._givens)
         if self._open and not (statement.fault or any(run.signs for run in statement.runs)):
             raise statement.token.fault(f"the display after this {statement.keyword} holds no relation")
@@ -264,7 +264,8 @@ class Statements:
         runs = runs_of(items)
         self._last = None if math.is_display else self._last
         if not math.is_display and (trailing := self._conditions.note(math.token, items)) and self._last:
-            self._last.nearby = [*self._last.nearby, *trailing]
+            for shown in (each for each in self.found[-3:] if each is self._last or is_close(each.token, math.token)):
+                shown.nearby = [*shown.nearby, *trailing]
         if is_said_to_count(math.token):
             self.names.sizes |= {item.text for item in items if item.text.isalpha()} - COUNTERS
         self.names.is_constrained |= poses_a_constraint(stripped(items))
