@@ -769,6 +769,17 @@ def test_a_condition_in_the_text_keeps_a_true_display_from_being_refuted(audit, 
     assert audit("\n".join([text, "", "% ratecert: show s", r"\[ (a+1)^2 \ge 1 \]"])).verdict == "unknown"
 
 
+@pytest.mark.parametrize("text", [r"For $j \le k$,", r"If $j < k$, Prop. A.1 gives this.", r"Let $j = 0$. Then"])
+def test_a_counterexample_keeps_the_indices_that_the_text_states(audit, text):
+    lines = [r"% ratecert: assume a_{k+1} \le a_k", text, "% ratecert: show s", r"\[ a_k \le a_j \]"]
+    assert audit("\n".join(lines)).verdict == "unknown"
+
+
+def test_a_text_that_speaks_of_another_norm_gets_a_warning(audit):
+    found = audit("\n".join(["Take an arbitrary norm.", "% ratecert: show s", r"\[ \|x\| \ge 0 \]"]))
+    assert ["Euclidean" in warning for warning in found.warnings] == [True]
+
+
 def test_a_comment_within_a_display_holds_from_its_own_row(audit):
     rows = [r"a &\le 1 \\", r"% ratecert: assume a \le 0", r"a &\le 1"]
     found = audit("\n".join(["% ratecert: show s", r"\begin{align}", *rows, r"\end{align}"]))
@@ -787,6 +798,7 @@ def test_a_comment_within_a_display_holds_from_its_own_row(audit):
         (r"assume u \in \mathbb{S}^d", "may be a sphere"),
         (r"assume \eta = 1e-3", "may be a power of ten"),
         (r"assume K = \max\{L, 1,000\}", "between its thousands"),
+        (r"cite minimiser(f_t, y)", "would minimise every"),
         (r"let g(f) = f(0)", "how f varies with f"),
         (r"let g(c) = \max_{0 \le x \le c} h(x)", "varies with c"),
         (r"cite lemma: c \le 1 \text{ if } b_k \ge 0 \text{ for all } k", "of the condition alone"),

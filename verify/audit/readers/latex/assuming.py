@@ -104,6 +104,9 @@ def _fact(ledger: Ledger, statement: Statement) -> None:
             raise others[0].token.fault(f"this must be a {'vector' if name == 'minimiser' else 'scalar'}")
         if argument and name != "minimiser" and all(c < 0 for c in expanded(argument).values() or [0]):
             raise others[0].token.fault(f"the constant of {name} is read as positive, and this one has a minus sign")
+        steps = {k.name for k in ranges.counters_of(ledger.meaning.subscripts(symbol))}
+        if argument and name == "minimiser" and steps - argument.symbols and not others[0].symbol.is_starred:
+            raise others[0].token.fault(f"this would minimise every {symbol.name}: give it that index, or a star")
         premise = ledger.premise("cite", name, statement.token, summary(ledger.meaning, name, symbol, argument))
         if name == "minimiser" and ledger.names.is_constrained:
             cause = f"this is read as a minimiser of {symbol.name} on the whole space, with a zero gradient"

@@ -1,6 +1,7 @@
 """Glances at the words around a formula of the text. What they suggest can only withhold a refutation."""
 
 import re
+from contextlib import suppress
 
 from ratecert.verify.audit.readers.latex.conditions import Relation, relations_of
 from ratecert.verify.audit.readers.latex.counters import COUNTERS
@@ -8,17 +9,21 @@ from ratecert.verify.audit.readers.latex.items import Items, written
 from ratecert.verify.audit.readers.latex.symbols import is_letter
 from ratecert.verify.audit.readers.latex.tokens import Fault, Token
 
-_AFTER_A_DISPLAY = r"(?:\\]|\$\$|\\end\{\w+\*?\})[\s,]*[a-z]"
-_KEYWORDS = r"for|if|when|whenever|provided|as long as|where|with|since|let|fix|set|setting|choos\w+|suppos\w+|assum\w+"
-_SUPPOSING = r"\b(?:Let|Suppose|Assume|Fix|Set|Choose)\b"
+_AFTER_A_DISPLAY = r"(?:\\]|\$\$|\\end\{\w+\*?\})[\s,]*(?:[a-z]|Here)"
+_KEYWORDS = (
+    r"for|if|when|whenever|provided|as long as|w?here|with|since|recall|let|fix|set|setting|choos\w+|suppos\w+|assum\w+"
+)
+_SUPPOSING = r"\b(?:Let|Suppose|Assume|Fix|Set|Choose|If|Recall)\b"
 _COUNTS = r"(?:integers?|natural numbers?|batch size|number of \w+)"
 _HEDGES = r"\b(?:(?:for|if|when|provided)\b.{0,40}(?:sufficiently \w+|enough|suitabl\w+)|there exists?|for some)\b"
-_BOUNDING = r"<|>|\\[lg]e(?!ft)|\\in\\\{|\\(?:subset\w*|to)[\[(]"
+_BOUNDING = r"<|>|\\[lg]e(?!ft)|\\in(?:\\\{|[\]\[(])|\\(?:subset\w*|to)[\[(]"
+_ABBREVIATIONS = str.split("Prop Thm Sec Eq Lem Cor Def Alg App Ch Assump cf al")
+_SENTENCE_END = "".join(f"(?<!{word})" for word in _ABBREVIATIONS) + r"\.\s+(?=[A-Z%<\\]|$)"
 _LONGEST = 300
 
 
 def _sentence_before(token: Token) -> str:
-    return re.split(r"\.\s+(?=[A-Z%<\\]|$)", token.source.content[max(token.offset - _LONGEST, 0) : token.offset])[-1]
+    return re.split(_SENTENCE_END, token.source.content[max(token.offset - _LONGEST, 0) : token.offset])[-1]
 
 
 def is_close(earlier: Token, later: Token) -> bool:
@@ -53,11 +58,12 @@ class Conditions:
     def note(self, token: Token, items: Items) -> list[Relation]:
         """Note a formula if it is a condition, and return it if it ends the sentence of the display before it."""
         before, relations = _sentence_before(token), list[Relation]()
-        try:
-            if re.search(rf"(?i)\b(?:{_KEYWORDS})\b", before):
-                relations = relations_of(items, token)
-        except Fault:
-            self._unread += [items] if re.search(_BOUNDING, written(items).replace(" ", "")) else []
+        if not re.search(rf"(?i)\b(?:{_KEYWORDS})\b", before):
+            return []
+        with suppress(Fault):
+            relations = [each for each in relations_of(items, token) if "subset" not in each.sign.text]
+        if not relations and re.search(_BOUNDING, written(items).replace(" ", "")):
+            self._unread.append(items)
         self._found += ((token, relation) for relation in relations)
         return relations if re.search(_AFTER_A_DISPLAY, before) else []
 

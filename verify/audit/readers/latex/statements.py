@@ -171,6 +171,8 @@ class Statements:
             list(document.warnings),
         )
         self.names, self.start = Names(self._usage, Chance(self._usage), prose=prose), Token("", document.text, 0)
+        if said := re.search(r"\b(?:arbitrary|general|dual|frobenius|nuclear) norm", prose):
+            self.warnings.append(f'the text has the words "{said[0]}", but norms are read as Euclidean')
         comments = [part for part in document.parts if isinstance(part, Comment)]
         self.has_comments, self.shows = bool(comments), any(comment.keyword == "show" for comment in comments)
         self._open: Statement | None = None

@@ -262,7 +262,8 @@ class Usage:
         return (family, False) in self.symbols
 
     def mentions_all(self, formulas: Sequence[Syntax]) -> bool:
-        return all(self.key(name) in self.symbols for name in names_in(map(self.with_calls, formulas)))
+        indices, names = self.counters.letters | self.counters.whole, names_in(map(self.with_calls, formulas))
+        return all(self.key(name) in self.symbols or self.family(name.symbol) in indices for name in names)
 
     def is_called(self, family: str) -> bool:
         return (family, True) in self.symbols
