@@ -473,6 +473,9 @@ TRUE_AS_MEANT = [
     ("", [r"\sum_{k=0}^{K-1} C(a_k - a_{k+1}) = C(a_0 - a_K)"]),
     ("assume c < 0", [r"\max_{1\le k\le K} \{a_k\} \cdot c \le a_1 c"]),
     ("cite smooth(f,L)", [r"|f'(x) - f'(y)| \le L|x-y|"]),
+    (r"assume a_{k+1} \le a_k", [r"a_{kn} \le a_0"]),
+    (r"assume \|x_k\| \le D \quad \forall k", [r"\|x_{sm}\| \le D"]),
+    ("assume a_{k+1} = a_k + 1, a_0 = 0", [r"a_{k \bmod n} \le k"]),
 ]
 TRUE_AS_READ = [
     (r"let y = \arg\min_x h(x)", [r"h(y) \le h(z)"]),
@@ -554,6 +557,7 @@ TRUE_AS_READ = [
     ("", [r"\max_{1\le k\le K} (1-a_k) b_k \ge (1-a_1) b_1"]),
     ("", [r"\mathrm{gap}_k \cdot 2 = 2\,\mathrm{gap}_k"]),
     (r"cite smooth(f_i,L); let x_{k+1} = x_k - \frac1L \nabla f_i(x_k)", [r"f_i(x_{k+1}) \le f_i(x_k)"]),
+    (r"assume a_{k+1} \le a_k; assume \eta_{min} \le \eta_{max}", [r"\eta_{min} + a_{k+2} \le \eta_{max} + a_k"]),
 ]
 SHOWN, TRUE, NOTED = "% ratecert: show s", r"\[ 1 \le 2 \]", "<!-- ratecert: show s -->"
 FALSE_DOCUMENTS = [
@@ -799,6 +803,9 @@ def test_a_comment_within_a_display_holds_from_its_own_row(audit):
         (r"assume \eta = 1e-3", "may be a power of ten"),
         (r"assume K = \max\{L, 1,000\}", "between its thousands"),
         (r"cite minimiser(f_t, y)", "would minimise every"),
+        (r"let x_{k+1} = x_k - g_{k \bmod n}", "an index or a tag"),
+        (r"assume a_{s+1} \le a_s - b_{sm}", "an index or a tag"),
+        (r"assume a_{t+1} \le a_t - b_{1:t}", "an index or a tag"),
         (r"let g(f) = f(0)", "how f varies with f"),
         (r"let g(c) = \max_{0 \le x \le c} h(x)", "varies with c"),
         (r"cite lemma: c \le 1 \text{ if } b_k \ge 0 \text{ for all } k", "of the condition alone"),

@@ -168,6 +168,15 @@ class Counters:
     def _counts(self, script: Script) -> bool:
         return not script.letters.isdisjoint(self.letters) and expression(script) is not None
 
+    def may_count(self, script: Script) -> bool:
+        """Say whether a script that is no formula may vary with a counter, as k mod n and km may, and max does not."""
+        if not script.is_word:
+            return expression(script) is None and not script.letters.isdisjoint(self.letters | COUNTERS)
+        is_tag = len(script.items) > 2 and (
+            script.label in ("min", "init") or not script.letters <= self.letters | _SIZES
+        )
+        return not is_tag and not script.letters.isdisjoint(self.letters)
+
     def is_slot(self, place: Place, script: Script) -> bool:
         return self._counts(script) or (place in self._places and script.step is not None and not script.step[0])
 

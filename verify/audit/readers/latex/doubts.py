@@ -76,6 +76,8 @@ def _instances(claim: Term, hypotheses: Sequence[Term], meaning: Meaning) -> Ite
                 yield f"{own.name} is read as having nothing to do with {symbol.name}"
             if (symbol.stem, symbol.marks) != (own.stem, own.marks) or other == name:
                 continue
+            if counters.slots(symbol) and any(each.is_word and len(each.items) == 2 for each in scripts):
+                yield f"{own.name} is read as a name of its own: write an index that is a product with \\cdot"
             letters = frozenset[str]().union(*(script.letters for _, script in symbol.scripts))
             is_general = bool(letters) and any(
                 other in each and (is_number or letters <= COUNTERS | each) for each in stated

@@ -97,7 +97,8 @@ class Meaning:
     def subscripts(self, symbol: Symbol) -> list[Term]:
         counters = self.names.usage.counters
         for place, script in symbol.scripts:
-            if not counters.is_slot(place, script) and not self.bound.isdisjoint(script.letters):
+            may_vary = not self.bound.isdisjoint(script.letters) or counters.may_count(script)
+            if may_vary and not counters.is_slot(place, script):
                 raise InputError(f"it is unclear whether the script {written(script.items)} is an index or a tag")
         return list(map(self.index, counters.slots(symbol)))
 
