@@ -737,6 +737,8 @@ def test_the_index_of_a_sum_does_not_make_a_step_size_whole(verdicts):
         (r"The heavy ball method solves $\min_{x \in \mathbb{R}^d} f(x)$.", "proved"),
         (r"We solve $\min_{x \in \mathcal X} f(x)$.", "unknown"),
         (r"We solve $\min_x f(x) + \lambda\|x\|_1$.", "unknown"),
+        (r"Let $f^*$ denote the maximum of $f$.", "unknown"),
+        (r"We solve $\max_x f(x)$.", "unknown"),
         (r"We minimise $f$ subject to $Ax = b$.", "unknown"),
     ],
 )
@@ -753,6 +755,7 @@ def test_a_counterexample_meets_the_conditions_of_its_sentence(audit, bound, ver
     assert audit("\n".join([*lines, f"{condition}."])).verdict == verdict
     assert audit("\n".join([f"Then {condition} we have", *lines])).verdict == verdict
     assert audit("\n".join([r"Let $0 < \eta < 1$. Then", *lines])).verdict == verdict
+    assert audit("\n".join([r"We take $0 < \eta < 1$. Then", *lines])).verdict == verdict
     assert audit("\n".join([f"That held {condition}. Now", *lines])).verdict == "refuted"
 
 

@@ -19,7 +19,8 @@ from ratecert.verify.audit.readers.latex.usage import Usage
 _CONSTRAINED = "|".join(
     [
         r"\bconstrain|subject to|feasible|lagrang(?:ian|e mult)|\bkkt\b|simplex|(?<!heavy[ -])\bball\b|convex set",
-        r"local minim|we maximi|(?:\*|star)\W{0,4} (?:is|be) a stationary|\\min(?![a-z]).{0,200}\bs\.\s?t\.",
+        r"we maximi|gradient ascent|is concave|the (?:maximum|limit) of \$f|solve \W{0,3}max",
+        r"local minim|(?:\*|star)\W{0,4} (?:is|be) a stationary|\\min(?![a-z]).{0,200}\bs\.\s?t\.",
         r"\\min ?\\(?:left\\)?\{[^}]{0,200}(?::|\\mid)",
         r"\\underset\{[^}]{0,40}\\in(?![a-z])(?!\W{0,4}(?:mathbb\W{0,2})?r\W{0,4}\w\W{0,2}\})",
     ]

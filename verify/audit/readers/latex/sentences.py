@@ -11,9 +11,10 @@ from ratecert.verify.audit.readers.latex.tokens import Fault, Token
 
 _AFTER_A_DISPLAY = r"(?:\\]|\$\$|\\end\{\w+\*?\})[\s,]*(?:[a-z]|Here)"
 _KEYWORDS = (
-    r"for|if|when|whenever|provided|as long as|w?here|with|since|recall|let|fix|set|setting|choos\w+|suppos\w+|assum\w+"
+    r"for|if|when|whenever|provided|as long as|w?here|with|since|recall|case"
+    r"|let|fix|set|setting|take|define|denote|choos\w+|suppos\w+|assum\w+"
 )
-_SUPPOSING = r"\b(?:Let|Suppose|Assume|Fix|Set|Choose|If|Recall)\b"
+_SUPPOSING = r"\b(?:Let|Suppose|Assume|Fix|Set|Choose|If|Recall|Define|Denote|[Tt]ake|Case)\b"
 _COUNTS = r"(?:integers?|natural numbers?|batch size|number of \w+)"
 _HEDGES = r"\b(?:(?:for|if|when|provided)\b.{0,40}(?:sufficiently \w+|enough|suitabl\w+)|there exists?|for some)\b"
 _BOUNDING = r"<|>|\\[lg]e(?!ft)|\\in(?:\\\{|[\]\[(])|\\(?:subset\w*|to)[\[(]"
