@@ -22,10 +22,9 @@ from ratecert.verify.formulas import counterexamples
 from ratecert.verify.formulas.concrete import Completed, shape
 from ratecert.verify.formulas.shrinking import smallest
 
-MAX_HORIZON, MAX_CHOICES, MAX_ASKED = 12, 6, 3
+MAX_HORIZON, MAX_DIMENSION, MAX_CHOICES, MAX_ASKED = 12, 2, 6, 3
 VALUES = (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 20, 100, 1000, -1)
 # A claim that is false at every point asks only for a model of the hypotheses.
-MAX_DIMENSION = 2
 ABSURD = build("<", ONE, ZERO)
 
 

@@ -30,9 +30,9 @@ _PLAIN_MINIMUM = rf"\\(?:min|inf)(?:_\{{?(?![ijknt]\b){_FREE}\}}?)?\\?\w+(?:\(\\
 _EXTREMES = {r"\min", r"\max", r"\inf", r"\sup"}
 
 
-def _free_variable(optimum: Syntax) -> str | None:
+def _free_variable(below: Items) -> str | None:
     """Return the variable of an extreme that is over the whole space."""
-    found = re.fullmatch(_FREE, written(optimum.items[0]).replace(" ", ""))
+    found = re.fullmatch(_FREE, written(below).replace(" ", ""))
     return found[1].lstrip("\\") if found else None
 
 
@@ -40,7 +40,7 @@ def _minimised(syntax: Syntax) -> str | None:
     """Return f if this is the minimum of f(x), or its minimiser, over the whole space."""
     if syntax.op not in ("optimum", "argmin") or not syntax.text.endswith(("min", "inf")):
         return None
-    objective, variable = syntax.parts[0], _free_variable(syntax)
+    objective, variable = syntax.parts[0], _free_variable(syntax.items[0])
     name, *rest = objective.parts if objective.op in ("call", "product") else [objective]
     points = [each.parts[0] if each.op == "group" else each for each in rest]
     is_plain = [point.symbol.name for point in points] in ([variable], []) and variable not in {None, *COUNTERS}
@@ -54,7 +54,7 @@ def _is_restricted(node: Syntax) -> bool:
     if node.op not in ("argmin", "optimum"):
         return False
     is_over_steps = span_at(node) or any(item.text in COUNTERS for item in node.items[0])
-    return node.text == "argmax" or not (is_over_steps or _free_variable(node))
+    return node.text == "argmax" or not (is_over_steps or _free_variable(node.items[0]))
 
 
 def is_constrained(usage: Usage, relations: Sequence[Relation], prose: str) -> bool:
@@ -101,7 +101,7 @@ def poses_a_constraint(items: Items) -> bool:
         return False
     below, inside = items[1].arguments[0], enclosed(items)
     is_sum = any(item.text == "+" and place not in inside for place, item in enumerate(items))
-    is_free = re.fullmatch(_FREE, written(below).replace(" ", "")) and not is_sum
+    is_free = _free_variable(below) and not is_sum
     return not is_free and all(item.text not in COUNTERS for item in below)
 
 

@@ -160,14 +160,15 @@ def _whole_indices(names: Names, claim: Term, formulas: Sequence[Term]) -> Itera
 
 def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -> Claim:
     """Pose a claim. Each counter runs from where it and the formulas `around` it in its chain make sense."""
-    _require_no_capture(formula, [*ledger.lasting.held, *local.held])
-    _require_no_fixed_dependent([*ledger.lasting.held, *local.held])
-    _require_whole_arguments(formula, [*ledger.lasting.held, *local.held])
+    in_force = [*ledger.lasting.held, *local.held]
+    _require_no_capture(formula, in_force)
+    _require_no_fixed_dependent(in_force)
+    _require_whole_arguments(formula, in_force)
     stated = list(ledger.reading.premises(ledger.lasting.held, local.held, [formula, *around]))
     held = [*ledger.facts.premises(ledger.meaning, partial(_defined, ledger)), *stated]
     own = [each.premise.formula for each in local.held if not each.scope.variables]
     own = [each for each in own if each.op in RELATIONS]
-    possible = (*ledger.lasting.held, *local.held, *local.meant, *ledger.lasting.meant)
+    possible = (*in_force, *local.meant, *ledger.lasting.meant)
     meant = [each for one in possible for each in ledger.reading.meant(one, formula)]
     for letter in ranges.counters_of([formula, *(premise.formula for premise in stated)]):
         values = _values_in(formula, letter, ledger.lasting.held)
@@ -179,7 +180,7 @@ def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -
         if letter.name in formula.symbols and not any(
             letter.name in each.symbols and is_counting(each) for each in own
         ):
-            meant += _ranges_under_any_name(letter, formula, [*ledger.lasting.held, *local.held])
+            meant += _ranges_under_any_name(letter, formula, in_force)
         if lower_bounds(own, letter) or starts_early:
             meant += [] if starts_early else [start]
         else:
@@ -195,14 +196,14 @@ def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -
     meant += _late_starts(formula, [*written, *bodies])
     meant += _within_the_horizon([formula, *(each for each in written if each.op == "=")])
     meant += (each for value in ledger.meaning.abbreviations.values() for each in ranges.defined(value))
-    meant += (*ranges.nonempty(formula), *_taken_for_granted(formula, [*ledger.lasting.held, *local.held]))
+    meant += (*ranges.nonempty(formula), *_taken_for_granted(formula, in_force))
     floor = number(int(ledger.names.may_count_from_one))
     meant += (build(">=", step, floor) for _, step in ranges.lagged(formula) if step.symbols <= formula.symbols)
     if ledger.names.may_count_from_one:
         meant += (build(">=", k, number(1)) for k in ranges.counters_of([formula]))
     known = {premise.formula for premise in held}
     found = chain(
-        _of_other_steps(formula, [*ledger.lasting.held, *local.held]),
+        _of_other_steps(formula, in_force),
         doubts(formula, [premise.formula for premise in held], ledger.meaning, ledger.facts),
     )
     doubt = next(iter([*local.lost, *ledger.lasting.lost, *ledger.names.unread]), None) or next(found, None)
