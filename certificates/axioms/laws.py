@@ -4,9 +4,11 @@ A power of a negative base obeys only the laws for whole exponents, and 0^0 is 1
 """
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import cache
 
-from ratecert.certificates.core.sorts import ALL, INDEX, MATRIX, SCALAR, VECTOR
+from ratecert.certificates.core.canonical import UNIT
+from ratecert.certificates.core.sorts import ALL, INDEX, INVERSE, MATRIX, RELATIONS, SCALAR, VECTOR
 from ratecert.certificates.core.terms import Term, build, implication, named
 from ratecert.certificates.format.prefix import from_prefix
 
@@ -95,3 +97,14 @@ def law(name: str) -> Term:
 @cache
 def laws() -> dict[Term, str]:
     return {law(name): name for name in _LAWS}
+
+
+def invertibility(matrix: Term) -> Term:
+    return build("=", build("*", matrix, build(INVERSE, matrix)), UNIT)
+
+
+def presupposed(terms: Iterable[Term]) -> Iterator[Term]:
+    """Yield what relations or values say by their notation alone: that the inverses in them exist."""
+    for term in (term for term in terms if term.op in RELATIONS or not term.is_formula):
+        inverted = (node.args[0] for node in term.walk() if node.op == INVERSE and node.symbols <= term.symbols)
+        yield from (formula for formula in map(invertibility, dict.fromkeys(inverted)) if formula != term)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, Self
 
-from ratecert.certificates.axioms.laws import laws
+from ratecert.certificates.axioms.laws import laws, presupposed
 from ratecert.certificates.claims.base import Claim, Json, Obligation, Replay
 from ratecert.certificates.claims.formula_counterexample import Refutation, point_document, read_point
 from ratecert.certificates.core.derivations import Step
@@ -108,18 +108,23 @@ def _inference(text: str, line: int, terms: Sequence[Term], leaves: Sequence[Sto
 
 
 class Derive(NamedTuple):
-    """The core's logic must reach each proved link from that link's hypotheses and the laws."""
+    """The core's logic must reach each proved link, and that its inverses exist, from its hypotheses and the laws."""
 
     argument: Argument
 
     def discharge(self) -> None:
         lines = self.argument.replayed()
         for number, link in enumerate(self.argument.links, 1):
-            if link.line is not None:
-                try:
-                    lines[link.line].require({*link.hypotheses, *link.vouched, *laws()}, link.claim)
-                except Rejected as fault:
-                    raise Rejected(f"in link {number}, {fault}") from None
+            if link.line is None:
+                continue
+            allowed = {*link.hypotheses, *link.vouched, *laws()}
+            try:
+                lines[link.line].require(allowed, link.claim)
+            except Rejected as fault:
+                raise Rejected(f"in link {number}, {fault}") from None
+            for exists in presupposed([link.claim]):
+                if not any(line.formula == exists and line.assumptions <= allowed for line in lines):
+                    raise Rejected(f"in link {number}, no line shows that an inverse exists")
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, product
 
+from ratecert.certificates.axioms.laws import invertibility
 from ratecert.certificates.core.canonical import UNIT, ZERO, canonical, expanded, product_of
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.core.sorts import INVERSE, MATRIX, SCALAR, TRANSPOSE, VECTOR
@@ -48,10 +49,6 @@ def turned(known: Knowledge, line: Line) -> Line:
     """Return an order of matrices with its smaller side first."""
     op, (left, right) = line.formula.op, line.formula.args
     return known.derive.applied(known.derive.law(f"from{op}", right, left), line) if op[0] == ">" else line
-
-
-def invertibility(matrix: Term) -> Term:
-    return build("=", build("*", matrix, build(INVERSE, matrix)), UNIT)
 
 
 def _by_its_parts(known: Knowledge, matrix: Term) -> Line | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from ratecert.certificates.axioms.laws import laws
+from ratecert.certificates.axioms.laws import laws, presupposed
 from ratecert.certificates.claims.argument import Link, Part
 from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core import sorts
@@ -22,7 +22,7 @@ from ratecert.verify.arguments.proving import LIGHT, ONE_STEP, THOROUGH, Prover
 from ratecert.verify.arguments.refuting import ABSURD, Refuter, holds
 from ratecert.verify.arguments.shapes import groups, parts, steps, unfolded
 from ratecert.verify.audit.context import Context
-from ratecert.verify.audit.readers.chains import RANGE, Claim, presupposed, worded
+from ratecert.verify.audit.readers.chains import RANGE, Claim, worded
 from ratecert.verify.formulas import counterexamples
 from ratecert.verify.formulas.deciding import CONTRADICTORY, LINK, standard_functions
 from ratecert.verify.formulas.shrinking import smallest
@@ -258,12 +258,16 @@ class Judge:
             claim, reason=reason or (refuter if isinstance(refuter, str) else self._why_unknown(claim))
         ).noted(claim.doubt)
 
-    def _if_inverses_exist(self, claim: Claim, found: Finding, lemmas: Sequence[Line]) -> Finding:
-        """Withhold a proof that may speak of the inverse of a singular matrix, which the laws take as 0."""
+    def _if_inverses_exist(self, claim: Claim, found: Finding, line: Line, lemmas: Sequence[Line]) -> Finding:
+        """Rest a proof on the existence of the claim's inverses, since the laws take that of a singular matrix as 0."""
         for exists in presupposed([claim.formula]):
-            if not self.prover(claim, lemmas).prove(exists, THOROUGH):
+            if not (shown := self.prover(claim, [*lemmas, line]).prove(exists, THOROUGH)):
                 return Finding(claim, reason=_singular(exists.args[0].args[0]))
-        return found
+            line = self.derive.applied(self.derive.discharged(line, [exists]), shown)
+        line.sequent.require(
+            {*(premise.formula for premise in claim.held), *self.derive.vouched, *laws()}, claim.formula
+        )
+        return replace(found, line=line)
 
     def finding(self, claim: Claim, lemmas: Sequence[Line]) -> Finding:
         """Judge a claim. Only those lemmas are used whose assumptions are all in force."""
@@ -276,8 +280,7 @@ class Judge:
             is_plain = claim.formula.basic and all(map(_is_plain, linked)) and not any(map(_is_strict_count, linked))
             found = self._plainly(claim, linked, lemmas) if is_plain else self._in_general(claim, lemmas)
             if found.line:
-                found.line.sequent.require({*held, *self.derive.vouched, *laws()}, claim.formula)
-                found = self._if_inverses_exist(claim, found, [*lemmas, found.line])
+                found = self._if_inverses_exist(claim, found, found.line, lemmas)
         except (InputError, Rejected) as fault:
             return Finding(claim, reason=f"the search was stopped: {fault}")
         return found

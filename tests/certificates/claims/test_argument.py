@@ -7,6 +7,7 @@ from shorthand import term
 
 import ratecert
 from ratecert.certificates.checker import dumps, loads, verify
+from ratecert.certificates.claims.argument import Argument, Inference, Link
 from ratecert.certificates.core.errors import InputError, Rejected
 
 PAPER = r"""
@@ -125,6 +126,17 @@ def test_a_claim_cannot_be_assumed(document):
     evidence["terms"].append(document["claim"]["links"][RATE]["claim"])
     with pytest.raises(Rejected, match="in link 1, the steps do not reach"):
         check(document)
+
+
+def test_a_link_with_an_inverse_needs_a_line_that_it_exists(tmp_path):
+    lines = ["matrices H", "assume H > 0", "show s: (H^-1)^T = (H^T)^-1"]
+    (tmp_path / "a.proof").write_text("\n".join(lines))
+    assert ratecert.audit(tmp_path / "a.proof", out=tmp_path / "a.json").verdict == "proved"
+    argument = loads((tmp_path / "a.json").read_text())
+    verify(argument)
+    claim = argument.links[0].claim
+    with pytest.raises(Rejected, match="no line shows that an inverse exists"):
+        verify(Argument([Link((claim,), claim, line=0)], [Inference("assume", (claim,))]))
 
 
 def test_a_law_is_assumed_only_as_it_is_spelt():

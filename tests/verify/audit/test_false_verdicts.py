@@ -787,6 +787,27 @@ def test_a_text_that_speaks_of_another_norm_gets_a_warning(audit):
     assert ["Euclidean" in warning for warning in found.warnings] == [True]
 
 
+@pytest.mark.parametrize(
+    ("braced", "count"),
+    [
+        (r"\underbrace{a^2}_{\le 0}", 1),
+        (r"\overbracket[1pt]{a^2}^{= 0}", 1),
+        (r"\underbrace{a^2}_{=: b}", 0),
+        (r"\underbrace{a^2}_{\text{noise}}", 0),
+    ],
+)
+def test_a_claim_on_a_brace_gets_a_warning(audit, braced, count):
+    found = audit(f"% ratecert: show s\n\\[ {braced} + 1 \\ge 1 \\]")
+    assert ["is not judged" in warning for warning in found.warnings] == [True for _ in range(count)]
+
+
+def test_a_condition_in_the_text_that_has_no_meaning_withholds_a_refutation(audit):
+    found = audit(
+        "\n".join(["% ratecert: vectors x, y", r"If $x \le y$, then", "% ratecert: show s", r"\[ \|x\| \le \|y\| \]"])
+    )
+    assert (found.verdict, "a condition in the text is not read" in found.steps[0].reason) == ("unknown", True)
+
+
 def test_a_comment_within_a_display_holds_from_its_own_row(audit):
     rows = [r"a &\le 1 \\", r"% ratecert: assume a \le 0", r"a &\le 1"]
     found = audit("\n".join(["% ratecert: show s", r"\begin{align}", *rows, r"\end{align}"]))

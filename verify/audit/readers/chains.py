@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ratecert.certificates.core.sorts import INDEX, INVERSE, RELATIONS
+from ratecert.certificates.axioms.laws import presupposed
+from ratecert.certificates.core.sorts import INDEX
 from ratecert.certificates.core.terms import Term, build, named, number
 from ratecert.certificates.text.notation import plain
-from ratecert.verify.arguments.matrices import invertibility
 
 MAX_LINKS = 5000
 # A premise of this kind says from where a counter runs. It is a convention, which no line states.
@@ -99,13 +99,6 @@ def is_whole(node: Term) -> tuple[Term, Term]:
 def worded(formula: Term) -> str:
     index = next((name for name in formula.symbols if name.startswith(_WHOLE)), None)
     return f"a whole {index.removeprefix(_WHOLE)} >= 0" if index else plain(formula)
-
-
-def presupposed(terms: Iterable[Term]) -> Iterator[Term]:
-    """Yield what a hypothesis or a definition says by its notation alone: that the inverses in it exist."""
-    for term in (term for term in terms if term.op in RELATIONS or not term.is_formula):
-        inverted = (node.args[0] for node in term.walk() if node.op == INVERSE and node.symbols <= term.symbols)
-        yield from (formula for formula in map(invertibility, dict.fromkeys(inverted)) if formula != term)
 
 
 def with_presupposed(premise: Premise) -> list[Premise]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from ratecert.certificates.core.canonical import ZERO, expanded
@@ -142,6 +141,8 @@ def open_display(ledger: Ledger, statement: Statement) -> None:
     for given in statement.givens:
         _take(ledger, given.relations, given.remarks, replace(given, name=statement.name), Scope())
     for relation in (each for each in statement.nearby if ledger.names.usage.mentions_all(each.sides)):
-        with suppress(InputError):
+        try:
             premises = (ledger.premise("given", "", statement.token, each) for each in ledger.conditions([relation]))
             ledger.local.meant += [Held(premise, Scope(), Reach.THIS) for premise in premises]
+        except InputError as fault:
+            ledger.local.lost.append(f"a condition in the text is not read ({fault}): state it in a comment")

@@ -166,10 +166,11 @@ def _of_a_call(call: Term, claim: Term, meaning: Meaning, facts: Facts) -> Itera
         yield f"nothing is known of {symbol.name} of a matrix: state what is needed of it as a hypothesis"
 
 
-def _of_optima(claim: Term, hypotheses: Sequence[Term], facts: Facts, meaning: Meaning) -> Iterator[str]:
+def _of_optima(
+    claim: Term, hypotheses: Sequence[Term], uses: Sequence[Term], facts: Facts, meaning: Meaning
+) -> Iterator[str]:
     names, cited = meaning.names, {fact.function.name: fact.function for fact in facts.cited}
     has_star = any(re.search("_star|_ast|_opt", node.name) for node in free_uses(claim) if node.vector)
-    uses = [node for formula in (claim, *hypotheses) for node in free_uses(formula)]
     updates = (each.symbols for each in hypotheses if unfolded(each)[2].vector and each.symbols & claim.symbols)
     reached = claim.symbols.union(*updates)
     for name, function in cited.items():
@@ -266,7 +267,7 @@ def doubts(claim: Term, hypotheses: Sequence[Term], meaning: Meaning, facts: Fac
     for node in (node for node in uses if node.name in names.symbols):
         yield from _of_a_name(node, names)
         yield from _of_a_call(node, claim, meaning, facts) if node.args[len(node.subscripts) :] else ()
-    yield from _of_optima(claim, hypotheses, facts, meaning)
+    yield from _of_optima(claim, hypotheses, uses, facts, meaning)
     yield from facts.doubts
     for equation in (each for each in hypotheses if each.op == "=" and each.args[0].args):
         function, value = equation.args

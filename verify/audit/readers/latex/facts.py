@@ -110,11 +110,12 @@ def _of_a_class(meaning: Meaning, facts: Sequence[Fact]) -> tuple[list[Premise],
     is_least = meaning.names.stars_least(facts[0].function) or "pl" in known or "minimiser" in known
     starred, found, members = f.starred() if is_least else [], list[tuple[Term, list[Fact]]](), list[Term]()
     if (minimiser := known.get("minimiser")) and minimiser.argument:
+        stationary = f.closed(build("=", f.gradient(minimiser.argument), ZERO))
         # Where the gradient may stand for any subgradient, it need not vanish at a minimiser.
         if "smooth" in known or not meaning.names.has_subgradients:
-            found.append((f.closed(build("=", f.gradient(minimiser.argument), ZERO)), [minimiser]))
+            found.append((stationary, [minimiser]))
         else:
-            members.append(f.closed(build("=", f.gradient(minimiser.argument), ZERO)))
+            members.append(stationary)
         starred, known["least"] = [f(minimiser.argument), *starred], minimiser
     elif starred or "pl" in known:
         starred = starred or [named(f"{facts[0].function.name}_star", SCALAR)]

@@ -20,6 +20,7 @@ from ratecert.verify.audit.readers.latex.spellings import (
     ARGUMENTS,
     ARROWS,
     BETWEEN,
+    BRACES,
     BRACKETS,
     CLOSINGS,
     DELIMITERS,
@@ -222,7 +223,7 @@ class _Cleaner:
             return self._sized(token, size[1] or size[2] or size[3] or "")
         if text in (r"\overset", r"\stackrel", r"\underset"):
             return decorations.stacked(token, self._argument(), self._argument())
-        if re.fullmatch(r"\\(?:under|over)brac(?:e|ket)|\\boxed", text):
+        if text in (*BRACES, r"\boxed"):
             return self._labelled(token)
         if text in (r"\tag", r"\footnote", r"\intertext", r"\shortintertext"):
             return self._note(token)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ratecert.certificates.axioms.laws import presupposed
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.sorts import SCALAR, VECTOR
 from ratecert.certificates.core.terms import Term
-from ratecert.verify.audit.readers.chains import Premise, presupposed
+from ratecert.verify.audit.readers.chains import Premise
 from ratecert.verify.audit.readers.latex import ranges
 from ratecert.verify.audit.readers.latex.conditions import (
     MEMBER,

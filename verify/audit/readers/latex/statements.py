@@ -11,6 +11,7 @@ from itertools import dropwhile, takewhile
 from ratecert.certificates.core.errors import InputError, quoted, suggestion
 from ratecert.certificates.core.sorts import RANDOM, VECTOR
 from ratecert.verify.audit.readers.chains import MAX_LINKS
+from ratecert.verify.audit.readers.latex.brace_labels import labels_in
 from ratecert.verify.audit.readers.latex.chance import Chance
 from ratecert.verify.audit.readers.latex.conditions import (
     MEMBER,
@@ -40,9 +41,8 @@ from ratecert.verify.audit.readers.latex.rows import (
 from ratecert.verify.audit.readers.latex.sentences import Conditions, hedge_of, is_close, is_said_to_count
 from ratecert.verify.audit.readers.latex.settling import settled
 from ratecert.verify.audit.readers.latex.standard import signatures
-from ratecert.verify.audit.readers.latex.symbols import Symbol
-from ratecert.verify.audit.readers.latex.syntax import MAX_ITEMS, Syntax, parse
-from ratecert.verify.audit.readers.latex.tokens import Fault, Stream, Token, joined
+from ratecert.verify.audit.readers.latex.syntax import Syntax, parse
+from ratecert.verify.audit.readers.latex.tokens import Fault, Token, joined
 from ratecert.verify.audit.readers.latex.usage import FUNCTION, Usage
 from ratecert.verify.audit.readers.proof_file.script import KINDS
 
@@ -147,16 +147,6 @@ def _continuation(items: Items) -> Items:
     if first in (*SIGNS, *ARROWS, "+", r"\cdot", "/"):
         return items if rest == body else rest
     return items if first in ("-", WORDS, r"\forall") and not any(run.signs for run in runs_of(items)) else []
-
-
-def _brace_labels(tokens: Sequence[Token]) -> Iterator[Symbol]:
-    """Yield each name that labels a brace, alone or after a sign of definition."""
-    for place in (place for place, token in enumerate(tokens) if token.text in (r"\underbrace", r"\overbrace")):
-        stream = Stream(tokens[place + 1 : place + MAX_ITEMS])
-        with suppress(Fault, IndexError):
-            if stream.argument() and (stream.takes("_") or stream.takes("^")):
-                label = [item for item in cleaned(stream.argument()) if item.text not in ("=", ":=", "=:")]
-                yield from (name.symbol for name in parse(label, tokens[place]) if name.op == "symbol")
 
 
 class Statements:
@@ -286,7 +276,8 @@ class Statements:
     def _math(self, math: Math) -> None:
         items = cleaned(math.body)
         self.names.sizes.update(sizes_in(items))
-        self.names.labels |= {(symbol.stem, len(symbol.scripts)) for symbol in _brace_labels(math.body)}
+        labels = list(labels_in(math.body))
+        self.names.labels |= {(symbol.stem, len(symbol.scripts)) for each in labels for symbol in each.names()}
         if self._last and math.is_display and not (self._open or self._givens) and (rest := _continuation(items)):
             self._last.runs, self._last.fault = runs_of(rest, self._last.runs), self._last.fault or math.fault
             self._enclose()
@@ -297,6 +288,8 @@ class Statements:
             self._display(math, items)
         else:
             self._in_the_text(math, items)
+            return
+        self.warnings += (warning for label in labels for warning in label.warnings())
 
     def _written(self, statement: Statement, variables: list[str]) -> Iterator[tuple[Relation, bool]]:
         """Yield each relation with whether it is taken for granted, and list the variables of quantifiers."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ratecert.certificates.axioms.laws import presupposed
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.sorts import INDEX, SCALAR
 from ratecert.certificates.core.terms import Term, build, named
-from ratecert.verify.audit.readers.chains import presupposed
 from ratecert.verify.audit.readers.latex import ranges
 from ratecert.verify.audit.readers.latex.conditions import (
     DEFINES,

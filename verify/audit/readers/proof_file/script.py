@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise, takewhile
 from typing import TypeVar
 
+from ratecert.certificates.axioms.laws import presupposed
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.sorts import MATRIX, RANDOM, SCALAR, VECTOR
 from ratecert.certificates.core.terms import Term, implication
@@ -16,7 +17,6 @@ from ratecert.verify.audit.readers.chains import (
     Link,
     Premise,
     overall_sign,
-    presupposed,
     with_presupposed,
 )
 from ratecert.verify.audit.readers.proof_file.passages import Block, Passage, Source
