@@ -8,7 +8,7 @@ from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core.rationals import ratio_text
 from ratecert.certificates.core.sorts import ALL, MATRIX, RANDOM, VECTOR, declared
 from ratecert.certificates.core.terms import Term, WrittenStatement, free_uses
-from ratecert.certificates.text.notation import plain, subscripted
+from ratecert.certificates.text.notation import WHOLE, plain, subscripted
 from ratecert.certificates.witnesses.models import Model, failures_at, model_of
 from ratecert.certificates.witnesses.points import Value
 from ratecert.certificates.witnesses.surds import Real, Surd, as_node
@@ -71,6 +71,8 @@ def _named_values(at: Model, relations: Iterable[Term]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     written = [(n, each) for r in relations if r.basic for n in r.walk() if n.name for each in at.outcomes(n)]
     for node, outcome in dict.fromkeys([*(pair for pair in written if pair in at.visited), *at.visited]):
+        if node.sort.whole and node.name.startswith(WHOLE):
+            continue
         arguments, count = tuple(at.value(arg, outcome) for arg in node.args), len(node.subscripts)
         texts = [_bracketed(_shown(*pair)) for pair in zip(arguments, node.args, strict=True)]
         head, shown = subscripted(node.name, texts[:count]), _shown(at.value(node, outcome), node)

@@ -11,6 +11,8 @@ from ratecert.certificates.core.sorts import RELATIONS
 from ratecert.certificates.core.terms import Term
 
 SUM, PRODUCT, POWER, ATOM = range(4)
+# A scalar is stated to be whole by equating it with an index that has this prefix.
+WHOLE = "whole_"
 
 
 class _Printed(NamedTuple):

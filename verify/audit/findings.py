@@ -11,7 +11,7 @@ from ratecert.certificates.claims.argument import Link, Part
 from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core import sorts
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.terms import Term, WrittenStatement, number
+from ratecert.certificates.core.terms import Term, WrittenStatement, build, number
 from ratecert.certificates.text.formula import counterexample_document, counterexample_text
 from ratecert.certificates.text.notation import plain
 from ratecert.verify.arguments.extension import Endless
@@ -28,6 +28,7 @@ from ratecert.verify.formulas.deciding import CONTRADICTORY, LINK, standard_func
 from ratecert.verify.formulas.shrinking import smallest
 
 FIRST_SECONDS, FIRST_STEPS = 1, 2
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 NO_MODEL = "it fails at a point, but no point was found for the other hypotheses"
 
 
@@ -194,6 +195,13 @@ class Judge:
         facts = [self.derive("assume", each) for each in (*(premise.formula for premise in claim.held), *more)]
         linked = groups([*facts, *lemmas], lambda line: line.formula.symbols, claim.formula.symbols)[0]
         return Prover(self.leaves, linked, frozenset(premise.formula for premise in claim.held if premise.heavy))
+
+    def rules_out(self, claim: Claim, hypothesis: Term) -> bool:
+        """Say whether a general fact contradicts the hypothesis, at an instance that the claim's context may lack."""
+        if hypothesis.op not in _OPPOSITES or all(map(_is_plain, self._in_a_model(claim))):
+            return False
+        opposite = build(_OPPOSITES[hypothesis.op], *hypothesis.args)
+        return self.prover(claim, [], claim.meant).prove(opposite, LIGHT, ONE_STEP) is not None
 
     def _as_meant(self, claim: Claim, lemmas: Sequence[Line]) -> Finding | None:
         """Say what more would prove the claim, if the author may have meant that."""

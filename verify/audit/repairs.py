@@ -320,5 +320,8 @@ def repairs_of(
             start, helping = (found and found.refutation) or by_aiming(statement), {}
         after = view.ground(following) if following and following.op in RELATIONS and not following.matrix else None
         repairs = Repairer(context, start, after, first, helping, judge.evidence).repairs() if start else []
-        return [replace(repair, relation=view.lifted(repair.relation)) for repair in repairs]
+        lifted = (replace(repair, relation=view.lifted(repair.relation)) for repair in repairs)
+        return [
+            each for each in lifted if each.kind != "hypothesis" or not judge.rules_out(finding.claim, each.relation)
+        ]
     return []

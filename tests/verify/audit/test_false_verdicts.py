@@ -808,6 +808,28 @@ def test_a_condition_in_the_text_that_has_no_meaning_withholds_a_refutation(audi
     assert (found.verdict, "a condition in the text is not read" in found.steps[0].reason) == ("unknown", True)
 
 
+def test_no_repair_contradicts_a_hypothesis_at_another_step(audit):
+    lines = [r"% ratecert: assume \eta_k > 0", "% ratecert: show s", r"\[ \eta_{k+1} \le \eta_k \]"]
+    found = audit("\n".join(lines))
+    assert (found.verdict, "eta_{k+1} <= 0" in str(found)) == ("refuted", False)
+
+
+def test_a_counterexample_avoids_a_large_constant_if_it_can(audit):
+    lines = [
+        "assume s >= 0, 0 < mu <= L, beta*mu > 1, k >= 0, gamma > 0",
+        "let least = s/(mu*beta - 1)*(2312*L^5*beta^2/mu^4 + 1.1*beta^2*L^2/mu)",
+        "assume nu >= least",
+        "show s: nu/(k + gamma + 1) <= least/(k + gamma + 1)",
+    ]
+    values = audit("\n".join(lines), "a.proof").steps[0].counterexample["values"].values()
+    assert max(len(value) for value in values) <= 3
+
+
+def test_a_counterexample_lists_only_the_names_of_the_document(audit):
+    lines = [r"% ratecert: assume n \in \mathbb{N}", "% ratecert: show s", r"\[ n^2 \le 2n \]"]
+    assert audit("\n".join(lines)).steps[0].counterexample["values"] == {"n": "3"}
+
+
 def test_a_comment_within_a_display_holds_from_its_own_row(audit):
     rows = [r"a &\le 1 \\", r"% ratecert: assume a \le 0", r"a &\le 1"]
     found = audit("\n".join(["% ratecert: show s", r"\begin{align}", *rows, r"\end{align}"]))

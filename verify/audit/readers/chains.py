@@ -8,12 +8,11 @@ from dataclasses import dataclass, field, replace
 from ratecert.certificates.axioms.laws import presupposed
 from ratecert.certificates.core.sorts import INDEX
 from ratecert.certificates.core.terms import Term, build, named, number
-from ratecert.certificates.text.notation import plain
+from ratecert.certificates.text.notation import WHOLE, plain
 
 MAX_LINKS = 5000
 # A premise of this kind says from where a counter runs. It is a convention, which no line states.
 RANGE = "range"
-_WHOLE = "whole_"
 
 
 @dataclass(frozen=True)
@@ -92,13 +91,13 @@ def overall_sign(signs: Sequence[str]) -> str | None:
 
 def is_whole(node: Term) -> tuple[Term, Term]:
     """State that a scalar is a whole number from 0 on, as it equals an index of its own."""
-    index = named(f"{_WHOLE}{node.name}", INDEX)
+    index = named(f"{WHOLE}{node.name}", INDEX)
     return build("=", node, index), build(">=", index, number(0))
 
 
 def worded(formula: Term) -> str:
-    index = next((name for name in formula.symbols if name.startswith(_WHOLE)), None)
-    return f"a whole {index.removeprefix(_WHOLE)} >= 0" if index else plain(formula)
+    index = next((name for name in formula.symbols if name.startswith(WHOLE)), None)
+    return f"a whole {index.removeprefix(WHOLE)} >= 0" if index else plain(formula)
 
 
 def with_presupposed(premise: Premise) -> list[Premise]:
