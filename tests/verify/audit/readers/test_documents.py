@@ -147,6 +147,80 @@ def test_macros(load, text, expected):
 @pytest.mark.parametrize(
     "text",
     [
+        r"\DeclareOption{a}{\def\c{3}} \def\c{1} \ProcessOptions \[\c\]",
+        r"\AtEndPreamble{\gdef\c{3}} \def\c{1} \[\c\]",
+        r"\AtBeginEnvironment{quote}{\def\c{3}} \def\c{1} \begin{quote}\[\c\]\end{quote}",
+        r"\def\c{1} \only<2>{\def\c{3}} \[\c\]",
+        r"\def\c{1} \AddToHook{cmd/c/after}{+2} \[\c\]",
+        r"\def\c{1} \DeclareKeys{size.store = \c} \[\c\]",
+        r"\def\c{1} \ExplSyntaxOn \tl_set:Nn \c {3} \ExplSyntaxOff \[\c\]",
+        r"\ExplSyntaxOn \cs_new:cpn {norm} #1 {#1} \ExplSyntaxOff \[\norm{x}\]",
+        r"\def\c{1} \foreach \b/\c in {2/3} {\[\c\]}",
+        r"\def\c{3} \begin{align} \def\c{1} a &= \c \end{align}",
+        r"\def\c{3} \begin{gather} \def\c{1} a \\ \c \end{gather}",
+        r"\def\c{3} \[\left(\def\c{1} a\right) + \c\]",
+        r"\newcommand\c[1][0]{#1+1} \let\old\c \renewcommand\c[1][0]{#1+3} \[\old\]",
+        r"\DeclareRobustCommand\c{1} \let\old\c \DeclareRobustCommand\c{3} \[\old\]",
+        r"\protected\def\b{1} \edef\c{\b} \protected\def\b{3} \[\c\]",
+        r"\NewDocumentCommand\b{}{1} \edef\c{\b} \RenewDocumentCommand\b{}{3} \[\c\]",
+    ],
+)
+def test_a_macro_that_may_have_another_meaning_is_in_doubt(load, text):
+    assert outline(load(text)) in ("doubt", "fault")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"\let\old\@gobble \old{\[b\]} \[a\]", "a"),
+        (r"\@secondoftwo{\[b\]}{\[a\]}", "a"),
+        (r"\def\hide#1{} \ifx\x\y \expandafter\hide\fi {\[b\]} \[a\]", "fault a"),
+        (r"\@unknown{\[b\]} \[a\]", "fault a"),
+        (r"\newenvironment{e}{\setbox0\vbox\bgroup}{\egroup} \begin{e}\[b\]\end{e} \[a\]", "fault a"),
+        (r"\begin{lrbox}{\box}" + SHOW + r"\end{lrbox} \[a\]", "unread a"),
+        (r"\sbox\box{\parbox{1cm}{\[b\]}} \[a\]", "fault a"),
+        (r"\newtoks\kept \kept={" + SHOW + r"} \[a\]", "unread a"),
+        (r"\def\old#1\stop{} \old" + SHOW + r"\stop \[a\]", "unread a"),
+        (r"\string\endinput \string\iffalse \[a\] \meaning\fi", "a"),
+        (r"\newif\iflong \DeclareOption{long}{\longtrue} \longfalse \iflong \[a\] \fi", "fault"),
+        (r"\newif\iflong \DeclareKeys{long.if = long} \iflong \[a\] \fi", "fault"),
+        (r"\begin{restatable}[A]{lemma}{main}\end{restatable} \main*" + SHOW + r"\main* \[a\]", "show unread fault a"),
+        (r"\newcommand\c[1][0]{#1} \NewCommandCopy\old\c \renewcommand\c[1][2]{#1} \[\old\]", "0"),
+        (r"\def\c{3} \begin{proof} \def\c{1} Words. \\ \[\left(\c\right) + \c\] \end{proof}", "(1)+1"),
+    ],
+)
+def test_only_what_is_surely_printed_counts(load, text, expected):
+    assert outline(load(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "files"),
+    [
+        (r"\documentclass{m}", {"m.cls": r"\LoadClassWithOptions{n}", "n.cls": r"\def\c{1}"}),
+        (r"\usepackage{m}", {"m.sty": r"\RequirePackageWithOptions{n}", "n.sty": r"\def\c{1}"}),
+        (r"\def\input@path{{a/}{b/}} \usepackage{m}", {"b/m.sty": r"\def\c{1}"}),
+        (r"\@@input m ", {"m.tex": r"\def\c{1}"}),
+        (r"\begin{filecontents*}{m.sty}\def\c{1}\end{filecontents*} \usepackage{m}", {}),
+        (r"\begin{filecontents}[overwrite]{m.tex}\def\c{1}\end{filecontents} \input{m}", {"m.tex": r"\def\c{2}"}),
+        (r"\begin{filecontents}{m.tex}\def\c{2}\end{filecontents} \input{m}", {"m.tex": r"\def\c{1}"}),
+    ],
+)
+def test_a_file_is_found_where_tex_finds_it(load, text, files):
+    assert outline(load(text + r"\[\c\]", **files)) == "1"
+
+
+def test_a_show_covers_the_authors_own_subequations(audit):
+    text = r"\newenvironment{e}{\subequations}{\endsubequations}" + SHOW + r"\begin{e}\[1 \le 2\] \[3 \le 2\]\end{e}"
+    assert [step.verdict for step in audit(text).steps] == ["proved", "refuted"]
+
+
+def test_a_relation_that_words_between_rows_add_is_checked(audit):
+    assert audit(SHOW + r"\begin{align} 1 &\le 2 \\ \intertext{and $3 \le 2$} &\le 4 \end{align}").verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
         "% ratecert show s\n",
         "% ratcert: show s\n",
         "% rate-cert: assume a > 0\n",

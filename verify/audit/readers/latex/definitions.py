@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ratecert.verify.audit.readers.latex.environments import PROSE
-from ratecert.verify.audit.readers.latex.tokens import PRIMITIVE, Stream, Token, text_of
+from ratecert.verify.audit.readers.latex.tokens import PRIMITIVE, Stream, Text, Token, text_of
 
 NO_VALUE, TRUE, FALSE = r"\NoValue", r"\BooleanTrue", r"\BooleanFalse"
 _COMMAND = re.compile(r"\\(?:(?:new|renew|provide)(?:commandx?|robustcmd)|DeclareRobustCommandx?)")
@@ -63,12 +63,16 @@ class Parameter(NamedTuple):
 
 @dataclass(frozen=True)
 class Macro:
-    """A macro's body counts its arguments after the first `unused`. A `doubt` says why its uses cannot be read."""
+    """A macro's body counts its arguments after the first `unused`. A `doubt` says why its uses cannot be read.
+
+    One that `is_robust` is neither copied whole by `\\let` nor expanded by `\\edef`.
+    """
 
     body: Sequence[Token]
     parameters: Sequence[Parameter] = ()
     unused: int = 0
     doubt: str = ""
+    is_robust: bool = False
 
     @property
     def alias(self) -> str:
@@ -86,11 +90,11 @@ class Macro:
                 left_out.pop(part.text, None)
             else:
                 found.append(_placed(part, token))
-        if not self.doubt:
+        if not (doubt := self.doubt or (token.doubt if arguments else "")):
             return found
-        # The true definition may print an argument that this one leaves out.
+        # The true definition may print an argument that this one leaves out, and so may a text without this use.
         found += [part for argument in left_out.values() for part in argument]
-        return [part.doubted(self.doubt) for part in (token._replace(depth=PRIMITIVE, text=r"\relax"), *found)]
+        return [part.doubted(doubt) for part in (token._replace(depth=PRIMITIVE, text=r"\relax"), *found)]
 
 
 def _placed(part: Token, use: Token) -> Token:
@@ -100,6 +104,21 @@ def _placed(part: Token, use: Token) -> Token:
 
 def primitives(token: Token, *texts: str) -> list[Token]:
     return [token._replace(text=text, depth=PRIMITIVE) for text in texts]
+
+
+def _picking(count: int, kept: str = "") -> Macro:
+    return Macro(Text("", kept).tokens(), [Parameter()] * count)
+
+
+# With these commands of LaTeX's own, authors switch a text on and off.
+KERNEL = {r"\@gobble": _picking(1), r"\@gobbletwo": _picking(2), r"\@gobblefour": _picking(4)}
+KERNEL |= {r"\@firstofone": _picking(1, "#1"), r"\@iden": _picking(1, "#1")}
+KERNEL |= {r"\@firstoftwo": _picking(2, "#1"), r"\@secondoftwo": _picking(2, "#2")}
+
+
+def is_robust(token: Token, macro: Macro) -> bool:
+    has_option = any(parameter.kind in "ot" for parameter in macro.parameters)
+    return has_option or re.search("[Rr]obust|Document|Declare", token.text) is not None
 
 
 def is_layout(name: str, macro: Macro) -> bool:

@@ -76,7 +76,7 @@ class _Finder:
     def __init__(self, tokens: list[Token], notes: dict[int, Comment | Unread], *, has_paragraphs: bool) -> None:
         self._tokens, self._notes, self._has_paragraphs = tokens, notes, has_paragraphs
         self._open: list[tuple[Token, int]] = []
-        self._theorems: set[str] = set()
+        self._theorems, self._restating = set[str](), set[str]()
         self._depth, self._scanned, self._is_reported = 0, 0, False
         # This is the depth outside the footnote at hand, whose displays are no part of the argument.
         self._aside: int | None = None
@@ -155,7 +155,12 @@ class _Finder:
             self._aside = self._depth if text in _ASIDES else None
         if name_of(text).rstrip("*") in ("subequations", "dgroup"):
             self._group_size = 0 if text.startswith(r"\begin") else -1
-        if text.startswith(r"\begin{"):
+        if text in (r"\begin{restatable}", r"\begin{restatable*}"):
+            names = re.findall(r"\}\s*\{(\w+)\}", text_of(self._tokens[index + 1 : index + 200]))
+            self._restating.update(f"\\{name}" for name in names[:1])
+        if text in self._restating and self._is_awaited:
+            yield from self._unread(token, f"what {text} restates is not read here")
+        elif text.startswith(r"\begin{"):
             self._open.append((token, self._depth))
         elif text.startswith(r"\end{") and self._open:
             self._open.pop()
@@ -245,7 +250,8 @@ class Document:
         """Yield the parts. A comment is expanded as it is met, with the macros that are in force there."""
         tokens, notes, doubt = list[Token](), dict[int, Comment | Unread](), ""
         for each in self._expander.expanded(written):
-            token = each.doubted(doubt)
+            opens = each.is_marker or each.text in (r"\[", "$$") or each.text.startswith(r"\begin{")
+            token = each.doubted(doubt or (self._expander.doubt if opens else ""))
             if token.text == r"\end{document}":
                 if not each.doubt:
                     break

@@ -9,6 +9,7 @@ from ratecert.verify.audit.readers.latex.tokens import Text, Token, text_of
 
 MAX_FILES, MAX_CHARACTERS = 200, 4_000_000
 PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls", r"\LoadClass": ".cls"}
+PACKAGES |= {r"\RequirePackageWithOptions": ".sty", r"\LoadClassWithOptions": ".cls"}
 INPUTS = (
     r"\input",
     r"\include",
@@ -17,10 +18,14 @@ INPUTS = (
     r"\includestandalone",
     r"\InputIfFileExists",
     r"\@input",
+    r"\@@input",
 )
 IMPORTS = (r"\import", r"\subimport", r"\inputfrom", r"\subinputfrom", r"\includefrom", r"\subincludefrom")
 # These files come with TeX or are drawings, so they hold no proof.
 _STANDARD = re.compile(r"(?:glyphtounicode|epsf|xy|xypic|pdfcolor|amssym)(?:\.tex|\.def)?|.*\.(?:\w+_tex|pgf|tikz|bbl)")
+_WRITTEN = re.compile(
+    r"\\begin *\{filecontents\*?\}\s*(\[[^\]]*\])?\s*\{([^}]*)\}(.*?)\\end *\{filecontents", re.DOTALL
+)
 
 
 def position(tokens: Sequence[Token], command: str) -> int | None:
@@ -47,14 +52,31 @@ class Files:
         self._supplied, self._count, self._characters = supplied, 0, 0
         self._imported: dict[Text, Path] = {}
         self._packages: set[Path] = set()
+        self._written: dict[str, tuple[Text, re.Match[str]]] = {}
+
+    def note_written(self, token: Token) -> None:
+        """Remember the file that a verbatim block writes, if it is `filecontents`."""
+        if match := _WRITTEN.match(token.source.content, token.offset):
+            self._written[match[2].strip().removeprefix("./")] = token.source, match
+
+    def _as_written(self, token: Token, names: Sequence[str], *, exists: bool) -> Text | None:
+        """Return a file as the document writes it, with the lines that it has there."""
+        for source, match in (self._written[name] for name in names if name in self._written):
+            if not exists or re.search("overwrite|force", match[1] or ""):
+                above = "\n" * source.content.count("\n", 0, match.start(3))
+                return Text(source.name, above + match[3], source.path, token.source)
+        return None
 
     def _folders(self, token: Token, root: Path) -> list[Path]:
         """Return where a name is looked for. A subfile or an imported file has its own folder searched first."""
         own = self._imported.get(token.source)
         return [own, root] if own else [root]
 
-    def find(self, token: Token, name: str) -> Text | str | None:
-        """Return the named file, or why it was not read, or None if nothing is lost without it."""
+    def find(self, token: Token, name: str, searched: Sequence[str]) -> Text | str | None:
+        """Return the named file, or why it was not read, or None if nothing is lost without it.
+
+        The `searched` folders are those that the document adds to TeX's own.
+        """
         outer, ending = [token.source], PACKAGES.get(token.text)
         while outer[-1].within:
             outer.append(outer[-1].within)
@@ -62,11 +84,14 @@ class Files:
             return None if ending else f"{quoted(name)} cannot be taken in here"
         root, endings = outer[-1].path.parent, [ending] if ending else [".tex", ""]
         folders = [root] if token.text in (r"\import", r"\inputfrom", r"\includefrom") else self._folders(token, root)
+        folders += (root / folder for folder in searched)
         try:
             paths = [(folder / f"{name}{each}").resolve() for folder in folders for each in endings]
             path = next((path for path in paths if path.is_relative_to(root) and path.is_file()), None)
         except (OSError, ValueError, RuntimeError):
             paths, path = [], None
+        if text := self._as_written(token, [f"{name}{each}" for each in endings], exists=path is not None):
+            return self._counted(token, text)
         if path is None:
             if text := next((text for text in self._supplied if text.path in paths), None):
                 return self._counted(token, text)

@@ -99,7 +99,7 @@ def _keyword(words: str, kind: str, keyword: str) -> tuple[str, str]:
     """Return the kind and the keyword of the mathematics that follows the words."""
     parts = list(phrases(words))
     if not parts or parts == [("and", AND)]:
-        return ("", "") if "." in words else (kind, keyword)
+        return ("", "") if "." in words else (kind, keyword) if kind or not parts else (SO, "and")
     last, last_kind = parts[-1]
     if last == "case" or last.startswith(("assume", "assuming", "suppos")) or (last_kind == SUCH and kind):
         return LOCAL, last

@@ -10,12 +10,14 @@ from ratecert.verify.audit.readers.latex.definitions import (
     Macro,
     definitions,
     is_layout,
+    is_robust,
     primitives,
 )
 from ratecert.verify.audit.readers.latex.environments import is_display, name_of
 from ratecert.verify.audit.readers.latex.files import IMPORTS, INPUTS, PACKAGES, Files, body_of, position
-from ratecert.verify.audit.readers.latex.scopes import BOUNDS, Scopes
+from ratecert.verify.audit.readers.latex.scopes import BOUNDS, BOXED, CELL_ENDS, Group, Scopes
 from ratecert.verify.audit.readers.latex.tokens import LOST, PRIMITIVE, Stream, Text, Token, text_of
+from ratecert.verify.audit.readers.latex.unfollowed import doubt_what_it_hides, doubt_what_it_sets
 
 MAX_DEPTH, MAX_EXPANDED, MAX_SCANNED = 40, 500_000, 8_000_000
 # A loop that ends on a conditional of unknown value would never end, so it is followed this far.
@@ -31,9 +33,9 @@ _HIDING = (
     r"\DeclareTCBListing",
     r"\NewTCBListing",
 )
-# These give the macro after them a value that is not worked out here.
-_COMPUTING = (r"\pgfmathsetmacro", r"\pgfmathtruncatemacro", r"\FPeval", r"\FPset", r"\CatchFileDef")
 _SHOWING = (r"\includecomment", r"\includeversion", r"\specialcomment")
+# These keep the token after them from acting.
+_QUOTING = (r"\string", r"\meaning", r"\show", r"\noexpand", r"\detokenize")
 _VERBATIM = (r"\comment", r"\verbatim")
 
 
@@ -49,10 +51,19 @@ class Expander:
         self._expanded = self._scanned = self._nesting = 0
         # Each package that is being read may expand macros up to its count here.
         self._packages: list[int] = []
-        self._is_global, self._previous = False, ""
+        self._prefixes, self._previous, self._robust_uses = set[str](), "", 0
         self._included: set[str] | None = None
         self._deferred: list[Token] = []
         self.has_groups = True
+
+    @property
+    def _is_global(self) -> bool:
+        return r"\global" in self._prefixes
+
+    @property
+    def doubt(self) -> str:
+        """Say why a display or a comment may not count, at the place of the last token that was given out."""
+        return BOXED if self._scopes.is_boxed else ""
 
     def _define(self, token: Token, stream: Stream) -> None:
         is_global = self._is_global or token.text.endswith(("gdef", "xdef"))
@@ -60,6 +71,7 @@ class Expander:
             cause = f"this comment stands in the definition of {name}, so it has no one place"
             stream.passed += [part.lost(cause) for part in typed.body if part.is_marker]
             macro = replace(typed, body=[part for part in typed.body if part.text[0] != "%"])
+            macro = replace(macro, is_robust=r"\protected" in self._prefixes or is_robust(token, macro))
             if re.fullmatch(r"\\(?:cs|protected@)?[ex]def", token.text):
                 macro = self._frozen(token, name, macro)
             if not (self._packages and is_layout(name, macro)):
@@ -69,7 +81,9 @@ class Expander:
         """Return the macro of an `\\edef`, whose body means what it does now."""
         if macro.parameters or re.search(r"@|\\(?:noexpand|unexpanded|protect|string|def|let)", text_of(macro.body)):
             return replace(macro, body=(), doubt=f"{name} is defined by a form of {token.text} that is not read")
-        body = list(self._nested(token, macro.body))
+        uses, body = self._robust_uses, list(self._nested(token, macro.body))
+        if self._robust_uses > uses:
+            return replace(macro, doubt=f"{name} is defined by {token.text} from a robust command, which is not read")
         doubt = next((f"the meaning of {name} is in doubt: {part.doubt}" for part in body if part.doubt), macro.doubt)
         return replace(macro, body=[part._replace(depth=PRIMITIVE) for part in body], doubt=doubt)
 
@@ -82,8 +96,11 @@ class Expander:
             stream.push([token.lost(token.doubt) if hides else token._replace(depth=PRIMITIVE)])
             return
         if token.text[1:].isalpha() and any(parameter.kind == "u" for parameter in macro.parameters[:1]):
-            stream.peek()
+            before, _ = len(stream.passed), stream.peek()
+            cause = f"it stands in an argument of {token.text}"
+            stream.passed[before:] = [part.doubted(cause) for part in stream.passed[before:]]
         found = macro.expansion(token, stream)
+        self._robust_uses += macro.is_robust
         self._expanded += len(found) + 1
         if token.depth >= MAX_DEPTH or self._expanded > MAX_EXPANDED:
             raise token.fault(
@@ -140,8 +157,10 @@ class Expander:
         names = list(self._nested(token, named))
         token = token.doubted(next((part.doubt for part in names if part.doubt), ""))
         is_part = (token.text, text_of(names)) == (r"\documentclass", "subfiles")
+        path = self._scopes.macros.get(r"\input@path")
+        searched = re.findall(r"\{([^{}]*)\}", text_of(path.body)) if path else []
         for name in [option] if is_part else map(str.strip, text_of(names).split(",")):
-            text = self._files.find(token.spelt(r"\input") if is_part else token, name)
+            text = self._files.find(token.spelt(r"\input") if is_part else token, name, searched)
             if not isinstance(text, Text):
                 yield from [token.lost(text)] if text else ()
             elif token.text in PACKAGES:
@@ -155,7 +174,7 @@ class Expander:
             token = token.doubted(rf"\includeonly leaves out {name}")
         body = body_of(tokens := text.tokens())
         if body is not tokens:
-            self._scopes.open(r"\endsubfile", certain=False)
+            self._scopes.open(Group(r"\endsubfile", certain=False))
         yield from self._nested(token, body)
         if body is not tokens:
             self._scopes.close(r"\endsubfile", token)
@@ -166,7 +185,7 @@ class Expander:
             stream.push(self._deferred)
             self._deferred = []
         elif self.has_groups:
-            self._scopes.open(rf"\end{{{name}}}")
+            self._scopes.open(Group(rf"\end{{{name}}}", certain=True, is_boxed=name == "lrbox"))
         if not (any(part.text in _VERBATIM for part in macro.body) if macro else name == "comment"):
             yield token
             if macro:
@@ -201,9 +220,9 @@ class Expander:
         elif text in (*_HIDING, *_SHOWING):
             body = primitives(token, r"\comment") if text in _HIDING else []
             self._scopes.define(f"\\{stream.word()}", Macro(body), token)
-        elif text in _COMPUTING:
-            name = stream.word()
-            self._scopes.define(name, Macro((), doubt=f"{name} is set by {text}, which is not followed"), token)
+        elif text in _QUOTING:
+            _ = stream.argument() if text == r"\detokenize" else stream.peek() and stream.waiting.pop()
+            stream.push(primitives(token, r"\verb"))
         elif text == r"\ExecuteMetaData":
             stream.passed.append(token.lost(f"what {text} takes in is not read"))
         elif text == r"\AtEndDocument":
@@ -216,7 +235,7 @@ class Expander:
             stream.push([token.spelt(f"{text}{{{text_of(self._nested(token, stream.argument()))}}}")])
         elif text.startswith(r"\close{"):
             self._scopes.close(text.replace("close", "end", 1), token)
-        elif is_display(name := text[1:].removeprefix("end")):
+        elif is_display(name := text[1:].removeprefix("end")) or name in ("subequations", "lrbox"):
             stream.push(primitives(token, rf"\end{{{name}}}" if text.startswith(r"\end") else rf"\begin{{{name}}}"))
         elif text == r"\AtBeginDocument":
             self._deferred += [] if self._packages and "@" in stream.ahead(200) else stream.argument()
@@ -233,6 +252,17 @@ class Expander:
             return text in (r"\global", r"\long", r"\protected", r"\outer", r"\makeatletter", r"\makeatother")
         return True
 
+    def _pass(self, token: Token, stream: Stream) -> None:
+        """Take note of a command that is handed on as it is."""
+        if token.text in CELL_ENDS:
+            self._scopes.end_cell(token)
+        elif token.text == r"\verb":
+            self._files.note_written(token)
+        else:
+            doubt_what_it_sets(self._scopes, token, stream)
+            if not self._packages:
+                doubt_what_it_hides(token, stream)
+
     def _step(self, token: Token, stream: Stream) -> Iterator[Token]:
         text, macro = token.text, self._macro(token)
         if (
@@ -240,7 +270,7 @@ class Expander:
             and text != LOST
             and self._conditionals.follows(token, stream, is_global=self._is_global)
         ):
-            self._is_global = False
+            self._prefixes = set()
             return
         if macro:
             self._expand(token, macro, stream)
@@ -253,15 +283,17 @@ class Expander:
         elif not self._obeys(token, stream):
             if self.has_groups and text in BOUNDS:
                 self._scopes.pass_bound(token, previous)
+            else:
+                self._pass(token, stream)
             self._previous = text
             yield token
-        if text not in (r"\long", r"\protected", r"\expandafter"):
-            self._is_global = text == r"\global"
+        is_prefix = text in (r"\global", r"\long", r"\outer", r"\protected", r"\expandafter")
+        self._prefixes = {*self._prefixes, text} if is_prefix else set()
 
     def _run(self, stream: Stream) -> Iterator[Token]:
         while stream.waiting:
             token = stream.waiting.pop()
-            if token.text[0] in "\\{}$" or token.text in self._scopes.macros:
+            if token.text[0] in "\\{}$&" or token.text in self._scopes.macros:
                 yield from self._step(token, stream)
                 yield from stream.passed
                 self._scanned, stream.scanned, stream.passed = self._scanned + stream.scanned, 0, []

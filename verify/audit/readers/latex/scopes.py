@@ -3,27 +3,49 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from ratecert.verify.audit.readers.latex.definitions import BUILT_IN, Macro, primitives
+from ratecert.verify.audit.readers.latex.definitions import BUILT_IN, KERNEL, Macro, primitives
+from ratecert.verify.audit.readers.latex.environments import PROSE, name_of
 from ratecert.verify.audit.readers.latex.tokens import PRIMITIVE, Stream, Token, text_of
 
 MAX_GROUPS = 255
 _GROUPS = {"{": "}", r"\bgroup": "}", r"\begingroup": r"\endgroup", r"\[": r"\]", r"\(": r"\)"}
 BOUNDS = (*_GROUPS, *_GROUPS.values(), r"\egroup", "$", "$$")
+# TeX makes a group of each cell of a table, and of what stands between two large brackets.
+CELL_ENDS = ("&", r"\\", r"\cr", r"\tabularnewline", r"\right", r"\middle")
+BOXED = "it is put into a box, which may never be printed"
 
 
 @dataclass
 class Group:
-    """A group remembers what its definitions replaced. One that is not `certain` may be a mere argument."""
+    """A group remembers what its definitions replaced. One that is not `certain` may be a mere argument.
+
+    An unknown command may run the braces that are `is_argument` at any later time.
+    """
 
     closing: str
     certain: bool
+    is_argument: bool = False
+    is_boxed: bool = False
     replaced: dict[str, Macro | None] = field(default_factory=dict)
+
+
+def _in_an_argument(name: str) -> str:
+    return f"{name} is defined in the argument of a command that is not followed"
 
 
 class Scopes:
     def __init__(self) -> None:
-        self.macros: dict[str, Macro] = {}
-        self.groups: list[Group] = []
+        self.macros, self.groups = dict(KERNEL), list[Group]()
+        # Code that is not followed may set these names at any time, so no later definition of them is sure.
+        self._unsettled: dict[str, str] = {}
+
+    @property
+    def is_boxed(self) -> bool:
+        return any(group.is_boxed for group in self.groups)
+
+    def unsettle(self, name: str, cause: str, token: Token) -> None:
+        self._unsettled[name] = cause
+        self.define(name, self.macros.get(name) or Macro(primitives(token, name)), token, is_global=True)
 
     def define(self, name: str, macro: Macro, token: Token, *, is_global: bool = False) -> None:
         # A character of ASCII takes a definition only once \catcode has made it active, and that is reported.
@@ -31,6 +53,10 @@ class Scopes:
             return
         if token.doubt and not macro.doubt:
             macro = replace(macro, doubt=f"the meaning of {name} is in doubt: {token.doubt}")
+        if is_global and any(group.is_argument for group in self.groups):
+            self._unsettled.setdefault(name, _in_an_argument(name))
+        if name in self._unsettled and not macro.doubt:
+            macro = replace(macro, doubt=self._unsettled[name])
         if is_global:
             for group in self.groups:
                 group.replaced.pop(name, None)
@@ -47,6 +73,10 @@ class Scopes:
         is_second = token.text == r"\newcommand" and not (may_repeat or token.doubt)
         if is_second and old and text_of(old.body) != text_of(macro.body):
             macro = replace(macro, doubt=rf"{name} is defined twice by \newcommand")
+        # A robust command passes on to an inner macro, which its copies share and which is now replaced.
+        for copy in [each for each, held in self.macros.items() if held is old] if macro.is_robust and old else ():
+            cause = f"{copy} is a copy of the robust command {name}, which has changed since"
+            self.define(copy, replace(self.macros[copy], doubt=cause), token, is_global=is_global)
         self.define(name, macro, token, is_global=is_global)
 
     def let(self, token: Token, stream: Stream, *, is_global: bool) -> None:
@@ -56,7 +86,7 @@ class Scopes:
         meant = [part for part in meant if part.text != " "][:1]
         known = self.macros.get(meant[0].text) if meant and meant[0].depth != PRIMITIVE else None
         macro = known or Macro(primitives(token, *(part.text for part in meant)))
-        self.define(name, macro, token, is_global=is_global)
+        self.define(name, macro if token.text == r"\let" else replace(macro), token, is_global=is_global)
 
     def set_flag(self, name: str, token: Token, value: bool | None, *, is_global: bool = False) -> None:
         doubt = f"the value of {name} is not known" if value is None else ""
@@ -75,15 +105,24 @@ class Scopes:
         """Open or close a group. Braces after a command that is not known may only hold its argument."""
         text = token.text
         if text in _GROUPS:
-            is_argument = text == "{" and re.fullmatch(r"[}\]]|\\[A-Za-z@]+", previous) is not None
-            self.open(_GROUPS[text], certain=not (is_argument or token.doubt))
+            is_argument = text == "{" and re.fullmatch(r"[}\]>*=]|\\[A-Za-z@]+", previous) is not None
+            self.open(Group(_GROUPS[text], not (is_argument or token.doubt), is_argument, token.doubt == BOXED))
         elif text[0] == "$" and not (self.groups and self.groups[-1].closing == text):
-            self.open(text, certain=False)
+            self.open(Group(text, certain=False))
         else:
             self.close("}" if text == r"\egroup" else text, token)
 
-    def open(self, closing: str, *, certain: bool = True) -> None:
-        self.groups.append(Group(closing, certain))
+    def end_cell(self, token: Token) -> None:
+        """Doubt what the innermost group has defined, unless a line of prose is all that ends here."""
+        for group in self.groups[-1:]:
+            name = name_of(group.closing)
+            is_prose = group.closing in ("}", r"\endgroup") or (re.fullmatch(PROSE, name) and "tab" not in name)
+            for each in () if is_prose and token.text == r"\\" else group.replaced:
+                cause = f"{each} is defined in a cell or a bracket that {token.text} may have ended"
+                self.macros[each] = replace(self.macros[each], doubt=self.macros[each].doubt or cause)
+
+    def open(self, group: Group) -> None:
+        self.groups.append(group)
         # Groups that nothing closes would otherwise make each closing slow.
         del self.groups[:-MAX_GROUPS]
 
@@ -98,6 +137,8 @@ class Scopes:
                 inner = self.macros.pop(name)
                 if old is not None:
                     self.macros[name] = old
+                if group.is_argument:
+                    self._unsettled.setdefault(name, _in_an_argument(name))
                 if not is_certain:
                     doubt = inner.doubt or f"{name} is defined in a group whose reach is not clear"
                     self.define(name, replace(inner, doubt=doubt), token)

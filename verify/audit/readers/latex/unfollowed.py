@@ -1,0 +1,70 @@
+"""Doubts the macros that a command may change, and the text that it may hide, where its work is not followed."""
+
+import re
+from itertools import takewhile
+
+from ratecert.verify.audit.readers.latex.definitions import Macro, Parameter
+from ratecert.verify.audit.readers.latex.scopes import BOXED, Scopes
+from ratecert.verify.audit.readers.latex.tokens import Stream, Token, joined
+
+# These give the macro after them a value that is not worked out here.
+_COMPUTING = (
+    r"\pgfmathsetmacro",
+    r"\pgfmathtruncatemacro",
+    r"\FPeval",
+    r"\FPset",
+    r"\CatchFileDef",
+    r"\@for",
+    r"\@tfor",
+)
+# These patterns find the names of the macros that a piece of code sets.
+_EXPL3 = r"_g?(?:new|set|const|put|clear|undefine)\w*:(?:N\w*\s*\{?\s*\\|c\w*\s*\{\s*)([A-Za-z@]+)(?![\w@])"
+_KEYS = r"\.(?:store|store in|estore in|tl_g?set:N)\s*=\s*\{?\\([A-Za-z@]+)|\.(if)(?:not)?\s*=\s*\{?([A-Za-z@]+)"
+_SETTING = dict.fromkeys((r"\ExplSyntaxOn", r"\ProvidesExplPackage", r"\ProvidesExplClass"), f"{_EXPL3}|{_KEYS}")
+_SETTING_BY_ARGUMENT = dict.fromkeys((r"\DeclareKeys", r"\pgfkeys", r"\tikzset"), _KEYS)
+_SETTING_BY_ARGUMENT |= dict.fromkeys((r"\AddToHook", r"\AddToHookNext", r"\AddToHookWithArguments"), r"cmd/([^/]+)/")
+_MAX_HEAD = 12
+
+
+def _unsettle(scopes: Scopes, token: Token, pattern: str, code: list[Token]) -> None:
+    for match in re.finditer(pattern, joined(part.text for part in code)):
+        name = "\\" + "".join(filter(None, match.groups()))
+        scopes.unsettle(name, f"{name} may be set by {token.text}, which is not followed", token)
+
+
+def doubt_what_it_sets(scopes: Scopes, token: Token, stream: Stream) -> None:
+    names = list[str]()
+    if token.text in _SETTING:
+        code = list(takewhile(lambda part: part.text != r"\ExplSyntaxOff", reversed(stream.waiting)))
+        stream.scanned += len(code)
+        _unsettle(scopes, token, _SETTING[token.text], code)
+    elif token.text in _SETTING_BY_ARGUMENT:
+        _, code = stream.option(), stream.argument()
+        stream.push([token.spelt("{"), *code, token.spelt("}")])
+        _unsettle(scopes, token, _SETTING_BY_ARGUMENT[token.text], code)
+    elif token.text in _COMPUTING:
+        names.append(stream.word())
+    elif token.text == r"\newtoks":
+        stored = Macro((), [Parameter("t", ("=",)), Parameter()], doubt="a token register is not followed")
+        scopes.define(stream.word(), stored, token, is_global=True)
+    elif token.text == r"\foreach":
+        while stream.peek()[:1] in ("\\", "/"):
+            names.append(stream.waiting.pop().text)
+    for name in names:
+        scopes.define(name, Macro((), doubt=f"{name} is set by {token.text}, which is not followed"), token)
+
+
+def doubt_what_it_hides(token: Token, stream: Stream) -> None:
+    """Doubt the contents of a box that is stored, and the arguments of an unknown command of TeX's internals."""
+    if token.text == r"\setbox":
+        places = range(len(stream.waiting))[:-_MAX_HEAD:-1]
+        for place in [place for place in places if stream.waiting[place].text in ("{", r"\bgroup")][:1]:
+            stream.waiting[place] = stream.waiting[place]._replace(doubt=BOXED)
+    elif token.text in (r"\sbox", r"\savebox"):
+        _ = stream.argument(), stream.option(), stream.option()
+        stream.push([token.spelt("{").doubted(BOXED), *stream.argument(), token.spelt("}")])
+    elif "@" in token.text[1:] and len(token.text) > 2:
+        arguments = list[Token]()
+        while stream.peek() == "{":
+            arguments += [token.spelt("{"), *stream.argument(), token.spelt("}")]
+        stream.push([part.doubted(f"{token.text} may not print it") for part in arguments])
