@@ -148,6 +148,10 @@ def test_macros(load, text, expected):
     "text",
     [
         r"\DeclareOption{a}{\def\c{3}} \def\c{1} \ProcessOptions \[\c\]",
+        r"\def\c{1} \g@addto@macro\appendix{\def\c{3}} \appendix \[\c\]",
+        r"\def\c{1} \ifx\x\y \def\set{\def\c{3}} \else \def\set{} \fi \set \[\c\]",
+        r"\def\cc{1} \@for\x:=c,d\do{\expandafter\def\csname c\x\endcsname{3}} \[\cc\]",
+        r"\def\c{1} \g@addto@macro\normalsize{\def\c{3}} \[\c\]",
         r"\AtEndPreamble{\gdef\c{3}} \def\c{1} \[\c\]",
         r"\AtBeginEnvironment{quote}{\def\c{3}} \def\c{1} \begin{quote}\[\c\]\end{quote}",
         r"\def\c{1} \only<2>{\def\c{3}} \[\c\]",
@@ -173,6 +177,21 @@ def test_a_macro_that_may_have_another_meaning_is_in_doubt(load, text):
     ("text", "expected"),
     [
         (r"\let\old\@gobble \old{\[b\]} \[a\]", "a"),
+        (r"\newif\ifa\newenvironment{e}{\ifa\expandafter\comment\fi}{} \begin{e}\[a\]\end{e}", "a"),
+        (r"\newif\ifa\atrue\newenvironment{e}{\ifa\expandafter\comment\fi}{} \begin{e}\[a\]\end{e}", ""),
+        (r"\newcommand\comment[1]{#1}\newenvironment{e}{\comment{Note}}{} \begin{e}\[a\]\end{e}", "a"),
+        (r"\newtheorem{comment}{Comment} \begin{comment}\[a\]\end{comment}", "a"),
+        (r"\ifx\x\y \excludecomment{e} \else \includecomment{e} \fi \begin{e}\[a\]\end{e}", "fault"),
+        (r"\ifx\x\y \def\more{\[a\]} \else \def\more{} \fi \more", "fault"),
+        (r"\def\later{} \appto\later{\[a\]} \later", "fault"),
+        (r"\newif\iflong \def\v{long} \csname\v true\endcsname \iflong \[a\] \fi", "a"),
+        (r"\newif\iflong \@nameuse{longtrue} \iflong \[a\] \fi", "a"),
+        (r"\newboolean{long} \setboolean{\v}{true} \iflong \[a\] \fi", "fault"),
+        (r"\newif\iflong \define@key{m}{long}{\csname long#1\endcsname} \iflong \[a\] \fi", "fault"),
+        (r"\define@key{m}{long}{\longtrue} \newif\iflong \iflong \[a\] \fi", "fault"),
+        (r"\deleted{" + SHOW + r"} \replaced{new}{" + SHOW + r"} \[a\]", "unread unread a"),
+        (r"\newenvironment{e}{\expandafter\comment}{} \begin{e}" + SHOW + r"\end{e} \[a\]", "a"),
+        (r"\def\two{\[b\]\[c\]} \iftrue \expandafter\@gobble \fi \two \[a\]", "a"),
         (r"\@secondoftwo{\[b\]}{\[a\]}", "a"),
         (r"\def\hide#1{} \ifx\x\y \expandafter\hide\fi {\[b\]} \[a\]", "fault a"),
         (r"\@unknown{\[b\]} \[a\]", "fault a"),
@@ -182,7 +201,7 @@ def test_a_macro_that_may_have_another_meaning_is_in_doubt(load, text):
         (r"\newtoks\kept \kept={" + SHOW + r"} \[a\]", "unread a"),
         (r"\def\old#1\stop{} \old" + SHOW + r"\stop \[a\]", "unread a"),
         (r"\string\endinput \string\iffalse \[a\] \meaning\fi", "a"),
-        (r"\newif\iflong \DeclareOption{long}{\longtrue} \longfalse \iflong \[a\] \fi", "fault"),
+        (r"\newif\iflong \DeclareOption{long}{\longtrue} \longfalse \ProcessOptions \iflong \[a\] \fi", "fault"),
         (r"\newif\iflong \DeclareKeys{long.if = long} \iflong \[a\] \fi", "fault"),
         (r"\begin{restatable}[A]{lemma}{main}\end{restatable} \main*" + SHOW + r"\main* \[a\]", "show unread fault a"),
         (r"\newcommand\c[1][0]{#1} \NewCommandCopy\old\c \renewcommand\c[1][2]{#1} \[\old\]", "0"),
@@ -207,6 +226,19 @@ def test_only_what_is_surely_printed_counts(load, text, expected):
 )
 def test_a_file_is_found_where_tex_finds_it(load, text, files):
     assert outline(load(text + r"\[\c\]", **files)) == "1"
+
+
+def test_an_option_that_names_a_file_puts_its_macros_in_doubt(load):
+    files = {
+        "m.sty": r"\def\c{1} \DeclareOption*{\input{\CurrentOption.def}} \ProcessOptions",
+        "long.def": r"\def\c{3}",
+    }
+    assert outline(load(r"\usepackage[long]{m} \[\c\]", **files)) == "doubt"
+
+
+def test_a_copy_of_a_known_package_changes_nothing(load):
+    files = {"verbatim.sty": r"\def\comment{\@bsphack\verbatim@}"}
+    assert outline(load(r"\usepackage{verbatim} \begin{comment}\[b\]\end{comment} \[a\]", **files)) == "a"
 
 
 def test_a_show_covers_the_authors_own_subequations(audit):

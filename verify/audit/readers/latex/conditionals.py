@@ -3,7 +3,7 @@
 import re
 
 from ratecert.verify.audit.readers.latex.definitions import FALSE, NO_VALUE, TRUE, Macro, primitives
-from ratecert.verify.audit.readers.latex.scopes import Scopes
+from ratecert.verify.audit.readers.latex.scopes import WILDCARD, Scopes
 from ratecert.verify.audit.readers.latex.tokens import PRIMITIVE, Stream, Token, text_of
 
 _WITH_FI = re.compile(
@@ -26,6 +26,13 @@ _MAX_BRANCHES, _MAX_TEST = 5, 16
 def _in_doubt(token: Token, branches: list[list[Token]]) -> list[Token]:
     cause = f"it depends on {token.text}, whose value is not known"
     return [part.doubted(cause) for branch in (primitives(token, r"\relax"), *branches) for part in branch]
+
+
+def _without_its_exit(branch: list[Token]) -> list[Token]:
+    """Drop an `\\expandafter` that only reaches for the end of the branch, which is gone already."""
+    places = [place for place, token in enumerate(branch) if token.text[0] not in " %"]
+    is_exit = len(places) > 1 and branch[places[-2]].text == r"\expandafter"
+    return [token for place, token in enumerate(branch) if not is_exit or place != places[-2]]
 
 
 class Conditionals:
@@ -98,6 +105,7 @@ class Conditionals:
         if branches is None:
             stream.passed.append(token.lost(rf"this {token.text} has no \fi"))
             return _in_doubt(token, [stream.rest()])
+        branches = list(map(_without_its_exit, branches))
         if value is None or len(branches) > 2:
             return _in_doubt(token, branches)
         return [*branches, []][0 if value != is_negated else 1]
@@ -132,7 +140,7 @@ class Conditionals:
             self._scopes.define(f"\\{name[3:]}{value}", Macro(body), token)
 
     def _switch(self, token: Token, match: re.Match[str], stream: Stream, *, is_global: bool) -> None:
-        name = (r"\toggle " if "toggle" in token.text else r"\if") + stream.word()
+        name = (r"\toggle " if "toggle" in token.text else r"\if") + re.sub(r"[\\#].*", WILDCARD, stream.word())
         if match[1] == "new" or (match[1] == "provide" and name not in self._scopes.macros):
             self._declare(name, token)
         elif match[1] != "provide":

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 from ratecert.verify.audit.readers.latex.environments import PROSE
@@ -15,9 +16,9 @@ _ENVIRONMENT = re.compile(r"\\(?:(?:new|renew|provide)environmentx?|(?:New|Renew
 _PAIRED = re.compile(r"\\DeclarePairedDelimiter(X?)(PP)?")
 _PLAIN = re.compile(r"\\(?:protected@)?[egx]?def|\\cs[egx]?def|\\@namedef")
 # These commands change what a name means, in ways that are not followed.
+ADDING = re.compile(r"\\(?:x?(?:patch|appto|preto)cmd|[egx]?(?:app|pre)to|g@addto@macro)")
 _OPAQUE = re.compile(
-    r"\\(?:DeclareMathSymbol|DeclareMathDelimiter|(?:math)?chardef|futurelet|x?(?:patch|appto|preto)cmd"
-    r"|[egx]?(?:app|pre)to|g@addto@macro|undef|(?:new|renew|provide)commandtwoopt|letcs)"
+    rf"\\(?:DeclareMathSymbol|DeclareMathDelimiter|(?:math)?chardef|futurelet|undef|letcs|\w+commandtwoopt)|{ADDING.pattern}"
 )
 _OTHERS = re.compile(r"\\(?:DeclareMathOperator|newunicodechar)")
 DEFINING = re.compile(
@@ -65,7 +66,8 @@ class Parameter(NamedTuple):
 class Macro:
     """A macro's body counts its arguments after the first `unused`. A `doubt` says why its uses cannot be read.
 
-    One that `is_robust` is neither copied whole by `\\let` nor expanded by `\\edef`.
+    One that `is_robust` is neither copied whole by `\\let` nor expanded by `\\edef`. One that is in doubt
+    keeps the bodies of the `others` that it may not have replaced.
     """
 
     body: Sequence[Token]
@@ -73,6 +75,7 @@ class Macro:
     unused: int = 0
     doubt: str = ""
     is_robust: bool = False
+    others: tuple[Sequence[Token], ...] = ()
 
     @property
     def alias(self) -> str:
@@ -81,7 +84,7 @@ class Macro:
 
     def expansion(self, token: Token, stream: Stream) -> list[Token]:
         arguments = [parameter.read(token, stream) for parameter in self.parameters][self.unused :]
-        found, body = list[Token](), iter(self.body)
+        found, body = list[Token](), chain(self.body, *self.others)
         left_out = {str(number): argument for number, argument in enumerate(arguments, 1)}
         numbered = dict(left_out)
         for part in body:
@@ -110,10 +113,11 @@ def _picking(count: int, kept: str = "") -> Macro:
     return Macro(Text("", kept).tokens(), [Parameter()] * count)
 
 
-# With these commands of LaTeX's own, authors switch a text on and off.
+# With these commands of LaTeX and etoolbox, authors switch a text on and off.
 KERNEL = {r"\@gobble": _picking(1), r"\@gobbletwo": _picking(2), r"\@gobblefour": _picking(4)}
 KERNEL |= {r"\@firstofone": _picking(1, "#1"), r"\@iden": _picking(1, "#1")}
 KERNEL |= {r"\@firstoftwo": _picking(2, "#1"), r"\@secondoftwo": _picking(2, "#2")}
+KERNEL |= dict.fromkeys((r"\@nameuse", r"\csuse", r"\UseName"), _picking(1, r"\csname#1\endcsname"))
 
 
 def is_robust(token: Token, macro: Macro) -> bool:
@@ -216,9 +220,11 @@ def definitions(token: Token, stream: Stream) -> Iterator[tuple[str, Macro]]:
         yield name, _paired(token, name, stream)
     elif _OPAQUE.fullmatch(text):
         takes_arguments = text.endswith(("cmd", "to", "macro", "twoopt"))
+        body = primitives(token, name)
         while takes_arguments and stream.peek() in ("{", "["):
-            _ = stream.option(), stream.argument()
-        yield name, Macro(primitives(token, name), doubt=f"{name} is changed by {text}, which is not read")
+            _, added = stream.option(), stream.argument()
+            body += added
+        yield name, Macro(body, doubt=f"{name} is changed by {text}, which is not read")
     elif text == r"\DeclareMathOperator":
         yield name, Macro([*primitives(token, r"\operatorname", "{"), *stream.argument(), token.spelt("}")])
     else:

@@ -9,7 +9,7 @@ from ratecert.verify.audit.readers.latex.tokens import Text, Token, text_of
 
 MAX_FILES, MAX_CHARACTERS = 200, 4_000_000
 PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls", r"\LoadClass": ".cls"}
-PACKAGES |= {r"\RequirePackageWithOptions": ".sty", r"\LoadClassWithOptions": ".cls"}
+PACKAGES |= {r"\RequirePackageWithOptions": ".sty", r"\LoadClassWithOptions": ".cls", r"\usetheme": ".sty"}
 INPUTS = (
     r"\input",
     r"\include",
@@ -23,6 +23,8 @@ INPUTS = (
 IMPORTS = (r"\import", r"\subimport", r"\inputfrom", r"\subinputfrom", r"\includefrom", r"\subincludefrom")
 # These files come with TeX or are drawings, so they hold no proof.
 _STANDARD = re.compile(r"(?:glyphtounicode|epsf|xy|xypic|pdfcolor|amssym)(?:\.tex|\.def)?|.*\.(?:\w+_tex|pgf|tikz|bbl)")
+# What these packages do is known, and a copy beside the document would replace that by internals that are not.
+_FOLLOWED = ("verbatim", "comment", "version", "versions", "environ", "ifthen", "etoolbox", "import", "subfiles")
 _WRITTEN = re.compile(
     r"\\begin *\{filecontents\*?\}\s*(\[[^\]]*\])?\s*\{([^}]*)\}(.*?)\\end *\{filecontents", re.DOTALL
 )
@@ -80,8 +82,9 @@ class Files:
         outer, ending = [token.source], PACKAGES.get(token.text)
         while outer[-1].within:
             outer.append(outer[-1].within)
-        if outer[-1].path is None:
+        if outer[-1].path is None or (ending and name in _FOLLOWED):
             return None if ending else f"{quoted(name)} cannot be taken in here"
+        name = f"beamertheme{name}" if token.text == r"\usetheme" else name
         root, endings = outer[-1].path.parent, [ending] if ending else [".tex", ""]
         folders = [root] if token.text in (r"\import", r"\inputfrom", r"\includefrom") else self._folders(token, root)
         folders += (root / folder for folder in searched)

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from ratecert.verify.audit.readers.latex.conditionals import Conditionals
 from ratecert.verify.audit.readers.latex.definitions import (
+    ADDING,
     DEFINING,
     Macro,
     definitions,
@@ -15,9 +17,9 @@ from ratecert.verify.audit.readers.latex.definitions import (
 )
 from ratecert.verify.audit.readers.latex.environments import is_display, name_of
 from ratecert.verify.audit.readers.latex.files import IMPORTS, INPUTS, PACKAGES, Files, body_of, position
-from ratecert.verify.audit.readers.latex.scopes import BOUNDS, BOXED, CELL_ENDS, Group, Scopes
+from ratecert.verify.audit.readers.latex.scopes import BOUNDS, BOXED, CELL_ENDS, WILDCARD, Group, Scopes
 from ratecert.verify.audit.readers.latex.tokens import LOST, PRIMITIVE, Stream, Text, Token, text_of
-from ratecert.verify.audit.readers.latex.unfollowed import doubt_what_it_hides, doubt_what_it_sets
+from ratecert.verify.audit.readers.latex.unfollowed import Options, doubt_what_it_hides, doubt_what_it_sets
 
 MAX_DEPTH, MAX_EXPANDED, MAX_SCANNED = 40, 500_000, 8_000_000
 # A loop that ends on a conditional of unknown value would never end, so it is followed this far.
@@ -54,6 +56,9 @@ class Expander:
         self._prefixes, self._previous, self._robust_uses = set[str](), "", 0
         self._included: set[str] | None = None
         self._deferred: list[Token] = []
+        self._options = Options()
+        # This is the `\begin` that was met last.
+        self._opening: Token | None = None
         self.has_groups = True
 
     @property
@@ -74,6 +79,10 @@ class Expander:
             macro = replace(macro, is_robust=r"\protected" in self._prefixes or is_robust(token, macro))
             if re.fullmatch(r"\\(?:cs|protected@)?[ex]def", token.text):
                 macro = self._frozen(token, name, macro)
+            if ADDING.fullmatch(token.text) and name not in self._scopes.macros:
+                # LaTeX may run a command of its own where the document does not show it.
+                added = [token.spelt(r"\relax"), token.spelt("{"), *macro.body[1:], token.spelt("}")]
+                stream.push([part.doubted(macro.doubt) for part in added])
             if not (self._packages and is_layout(name, macro)):
                 self._scopes.declare(name, macro, token, is_global=is_global, may_repeat=not self.has_groups)
 
@@ -113,21 +122,30 @@ class Expander:
 
     def _expand_after(self, stream: Stream) -> None:
         """Expand the token after the next one, once. A chain of `\\expandafter` is followed to its end."""
-        held = list[Token]()
+        held, before = list[Token](), len(stream.passed)
         while stream.peek():
             held.append(stream.waiting.pop())
             if not stream.takes(r"\expandafter"):
                 break
-        if stream.peek() == r"\csname":
+        # A comment that was passed on the way stays behind the held tokens, which may yet skip it.
+        following, held, stream.passed[before:] = stream.peek(), [*held, *stream.passed[before:]], []
+        if following == r"\csname":
             self._name(stream.waiting.pop(), stream)
         elif stream.waiting and (macro := self._macro(stream.waiting[-1])) and not macro.alias:
             self._expand(stream.waiting.pop(), macro, stream)
         stream.push(held)
 
+    def _letters(self, token: Token, written: Sequence[Token]) -> list[Token]:
+        """Expand a name. TeX drops the space that ends a command in it."""
+        pairs = pairwise([token.spelt("{"), *written])
+        return list(self._nested(token, [b for a, b in pairs if b.text != " " or not a.text[1:].isalpha()]))
+
     def _name(self, token: Token, stream: Stream) -> None:
-        letters = list(self._nested(token, stream.up_to(r"\endcsname")))
+        letters = self._letters(token, stream.up_to(r"\endcsname"))
         doubt = next((part.doubt for part in letters if part.doubt), "")
-        stream.push([token._replace(text=f"\\{text_of(letters)}", depth=max(token.depth, 0) + 1).doubted(doubt)])
+        spelt = text_of(part.spelt(WILDCARD) if part.text[0] == "\\" else part for part in letters)
+        name = re.sub("#+[0-9]", WILDCARD, spelt)
+        stream.push([token._replace(text=f"\\{name}", depth=max(token.depth, 0) + 1).doubted(doubt)])
 
     def _nested(self, token: Token, tokens: Sequence[Token]) -> Iterator[Token]:
         self._nesting += 1
@@ -148,13 +166,14 @@ class Expander:
 
     def _take_in(self, token: Token, stream: Stream) -> Iterator[Token]:
         _, option = stream.takes("*"), text_of(stream.option() or ())
+        self._options.given |= dict.fromkeys(filter(None, map(str.strip, option.split(","))))
         folder = stream.argument() if token.text in IMPORTS else []
         if stream.peek() == "{":
             named = stream.argument()
         else:
             named = [stream.waiting.pop() for _ in range(300) if stream.ahead() not in ("", " ", "}", r"\relax")]
         named = [*folder, token.spelt("/"), *named] if folder else named
-        names = list(self._nested(token, named))
+        names = self._letters(token, named)
         token = token.doubted(next((part.doubt for part in names if part.doubt), ""))
         is_part = (token.text, text_of(names)) == (r"\documentclass", "subfiles")
         path = self._scopes.macros.get(r"\input@path")
@@ -179,29 +198,33 @@ class Expander:
         if body is not tokens:
             self._scopes.close(r"\endsubfile", token)
 
-    def _begin(self, token: Token, name: str, stream: Stream) -> Iterator[Token]:
+    def _begin(self, token: Token, name: str, stream: Stream) -> None:
         macro = self._macro(token.spelt(f"\\{name}"))
         if name == "document":
             stream.push(self._deferred)
             self._deferred = []
         elif self.has_groups:
             self._scopes.open(Group(rf"\end{{{name}}}", certain=True, is_boxed=name == "lrbox"))
-        if not (any(part.text in _VERBATIM for part in macro.body) if macro else name == "comment"):
-            yield token
-            if macro:
-                self._expand(token.spelt(f"\\{name}"), macro, stream)
-        elif (hidden := stream.inside(name)) is None:
-            yield token.lost(f"this {name} is never closed")
+        self._opening = token
+        if macro:
+            self._expand(token.spelt(f"\\{name}"), macro, stream)
+        elif name == "comment":
+            stream.push(primitives(token, r"\comment"))
+
+    def _skip(self, token: Token, name: str, stream: Stream) -> None:
+        """Pass over the body of the environment that has just begun."""
+        if (hidden := stream.inside(name)) is None:
+            stream.passed.append(token.lost(f"this {name} is never closed"))
             stream.push([part.doubted(f"the {name} before it is never closed") for part in stream.rest()])
-        elif macro and macro.doubt:
-            stream.push([part.doubted(macro.doubt) for part in hidden])
+        elif token.doubt:
+            stream.push([part.doubted(token.doubt) for part in hidden])
 
     def _environment(self, token: Token, name: str, stream: Stream) -> Iterator[Token]:
         """Yield the bounds of an environment. Those of one that the author defined are spelt as plain groups."""
         is_own = token.depth != PRIMITIVE and f"\\{name}" in self._scopes.macros
         if token.text.startswith(r"\begin"):
-            for part in self._begin(token, name, stream):
-                yield part.spelt(r"\relax") if is_own and part is token else part
+            yield token.spelt(r"\relax") if is_own else token
+            self._begin(token, name, stream)
         elif is_own:
             stream.push([token._replace(text=rf"\close{{{name}}}", depth=PRIMITIVE)])
             if macro := self._scopes.macros.get(f"\\end{name}"):
@@ -220,6 +243,20 @@ class Expander:
         elif text in (*_HIDING, *_SHOWING):
             body = primitives(token, r"\comment") if text in _HIDING else []
             self._scopes.define(f"\\{stream.word()}", Macro(body), token)
+        elif (
+            text in _VERBATIM
+            and (begun := self._opening)
+            and (begun.source, begun.offset) == (token.source, token.offset)
+        ):
+            self._skip(token, name_of(begun.text), stream)
+        elif text in (r"\newtheorem", r"\declaretheorem") and re.match(
+            r"[* ]*(?:\[.*\])?\{comment\}", stream.ahead(60)
+        ):
+            self._scopes.define(r"\comment", Macro(()), token, is_global=True)
+        elif text == r"\DeclareOption":
+            self._options.declare(stream)
+        elif text in (r"\ProcessOptions", r"\ExecuteOptions"):
+            stream.push(list(self._options.code(token)))
         elif text in _QUOTING:
             _ = stream.argument() if text == r"\detokenize" else stream.peek() and stream.waiting.pop()
             stream.push(primitives(token, r"\verb"))
@@ -232,7 +269,7 @@ class Expander:
         elif text == r"\csname":
             self._name(token, stream)
         elif text in (r"\begin", r"\end"):
-            stream.push([token.spelt(f"{text}{{{text_of(self._nested(token, stream.argument()))}}}")])
+            stream.push([token.spelt(f"{text}{{{text_of(self._letters(token, stream.argument()))}}}")])
         elif text.startswith(r"\close{"):
             self._scopes.close(text.replace("close", "end", 1), token)
         elif is_display(name := text[1:].removeprefix("end")) or name in ("subequations", "lrbox"):

@@ -7,12 +7,14 @@ from ratecert.verify.audit.readers.latex.definitions import BUILT_IN, KERNEL, Ma
 from ratecert.verify.audit.readers.latex.environments import PROSE, name_of
 from ratecert.verify.audit.readers.latex.tokens import PRIMITIVE, Stream, Token, text_of
 
-MAX_GROUPS = 255
+MAX_GROUPS, MAX_OTHERS = 255, 4
+# In a computed name, this stands for letters that are not known.
+WILDCARD = "\N{REPLACEMENT CHARACTER}"
 _GROUPS = {"{": "}", r"\bgroup": "}", r"\begingroup": r"\endgroup", r"\[": r"\]", r"\(": r"\)"}
 BOUNDS = (*_GROUPS, *_GROUPS.values(), r"\egroup", "$", "$$")
 # TeX makes a group of each cell of a table, and of what stands between two large brackets.
 CELL_ENDS = ("&", r"\\", r"\cr", r"\tabularnewline", r"\right", r"\middle")
-BOXED = "it is put into a box, which may never be printed"
+BOXED = "it stands in a stored box or in marked text, which may never be printed"
 
 
 @dataclass
@@ -33,6 +35,14 @@ def _in_an_argument(name: str) -> str:
     return f"{name} is defined in the argument of a command that is not followed"
 
 
+def _or_else(macro: Macro, old: Macro) -> Macro:
+    bodies = {text_of(body): body for body in (*macro.others, old.body, *old.others)}
+    others = [body for text, body in bodies.items() if text != text_of(macro.body) and re.search(r"[\\$#]", text)]
+    if len(others) > MAX_OTHERS:
+        others = [[others[0][0].lost("a macro has too many meanings that may be in force")]]
+    return replace(macro, others=tuple(others))
+
+
 class Scopes:
     def __init__(self) -> None:
         self.macros, self.groups = dict(KERNEL), list[Group]()
@@ -43,20 +53,37 @@ class Scopes:
     def is_boxed(self) -> bool:
         return any(group.is_boxed for group in self.groups)
 
+    @property
+    def is_in_an_argument(self) -> bool:
+        return any(group.is_argument for group in self.groups)
+
     def unsettle(self, name: str, cause: str, token: Token) -> None:
         self._unsettled[name] = cause
         self.define(name, self.macros.get(name) or Macro(primitives(token, name)), token, is_global=True)
+
+    def matching(self, name: str) -> list[str]:
+        pattern = re.compile(".*".join(map(re.escape, (name.partition(WILDCARD)[0], name.rpartition(WILDCARD)[2]))))
+        return [
+            each for each, macro in self.macros.items() if pattern.fullmatch(each) and KERNEL.get(each) is not macro
+        ]
 
     def define(self, name: str, macro: Macro, token: Token, *, is_global: bool = False) -> None:
         # A character of ASCII takes a definition only once \catcode has made it active, and that is reported.
         if name.isascii() and not name.startswith("\\"):
             return
+        if WILDCARD in name:
+            for each in self.matching(name):
+                cause = f"{each} may be the name that {token.text} is given, which is not worked out"
+                self.define(each, replace(self.macros[each], doubt=cause), token, is_global=True)
+            return
         if token.doubt and not macro.doubt:
             macro = replace(macro, doubt=f"the meaning of {name} is in doubt: {token.doubt}")
-        if is_global and any(group.is_argument for group in self.groups):
+        if is_global and self.is_in_an_argument:
             self._unsettled.setdefault(name, _in_an_argument(name))
         if name in self._unsettled and not macro.doubt:
             macro = replace(macro, doubt=self._unsettled[name])
+        if macro.doubt and (old := self.macros.get(name)):
+            macro = _or_else(macro, old)
         if is_global:
             for group in self.groups:
                 group.replaced.pop(name, None)

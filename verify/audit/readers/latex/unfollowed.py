@@ -1,10 +1,11 @@
 """Doubts the macros that a command may change, and the text that it may hide, where its work is not followed."""
 
 import re
+from collections.abc import Iterator
 from itertools import takewhile
 
 from ratecert.verify.audit.readers.latex.definitions import Macro, Parameter
-from ratecert.verify.audit.readers.latex.scopes import BOXED, Scopes
+from ratecert.verify.audit.readers.latex.scopes import BOXED, WILDCARD, Scopes
 from ratecert.verify.audit.readers.latex.tokens import Stream, Token, joined
 
 # These give the macro after them a value that is not worked out here.
@@ -23,6 +24,9 @@ _KEYS = r"\.(?:store|store in|estore in|tl_g?set:N)\s*=\s*\{?\\([A-Za-z@]+)|\.(i
 _SETTING = dict.fromkeys((r"\ExplSyntaxOn", r"\ProvidesExplPackage", r"\ProvidesExplClass"), f"{_EXPL3}|{_KEYS}")
 _SETTING_BY_ARGUMENT = dict.fromkeys((r"\DeclareKeys", r"\pgfkeys", r"\tikzset"), _KEYS)
 _SETTING_BY_ARGUMENT |= dict.fromkeys((r"\AddToHook", r"\AddToHookNext", r"\AddToHookWithArguments"), r"cmd/([^/]+)/")
+# Each of these may leave out the argument that comes after this many others.
+_MARKING = dict.fromkeys((r"\deleted", r"\DIFdel", r"\sout", r"\st", r"\todo"), 0)
+_MARKING |= dict.fromkeys((r"\sbox", r"\savebox", r"\replaced", r"\opt"), 1)
 _MAX_HEAD = 12
 
 
@@ -44,6 +48,11 @@ def doubt_what_it_sets(scopes: Scopes, token: Token, stream: Stream) -> None:
         _unsettle(scopes, token, _SETTING_BY_ARGUMENT[token.text], code)
     elif token.text in _COMPUTING:
         names.append(stream.word())
+    elif WILDCARD in token.text:
+        switches = (name for name in scopes.matching(token.text) if name.endswith(("true", "false")))
+        stream.push([token.spelt(name).doubted("a computed name may set it") for name in switches])
+    elif (switch := re.fullmatch(r"\\(\w+)(?:true|false)", token.text)) and scopes.is_in_an_argument:
+        scopes.unsettle(rf"\if{switch[1]}", f"{token.text} may be run later", token)
     elif token.text == r"\newtoks":
         stored = Macro((), [Parameter("t", ("=",)), Parameter()], doubt="a token register is not followed")
         scopes.define(stream.word(), stored, token, is_global=True)
@@ -55,16 +64,36 @@ def doubt_what_it_sets(scopes: Scopes, token: Token, stream: Stream) -> None:
 
 
 def doubt_what_it_hides(token: Token, stream: Stream) -> None:
-    """Doubt the contents of a box that is stored, and the arguments of an unknown command of TeX's internals."""
+    """Doubt a stored box, text marked as deleted, and the arguments of an unknown command of TeX's internals."""
     if token.text == r"\setbox":
         places = range(len(stream.waiting))[:-_MAX_HEAD:-1]
         for place in [place for place in places if stream.waiting[place].text in ("{", r"\bgroup")][:1]:
             stream.waiting[place] = stream.waiting[place]._replace(doubt=BOXED)
-    elif token.text in (r"\sbox", r"\savebox"):
-        _ = stream.argument(), stream.option(), stream.option()
-        stream.push([token.spelt("{").doubted(BOXED), *stream.argument(), token.spelt("}")])
+    elif token.text in _MARKING:
+        _, kept = stream.option(), [stream.argument() for _ in range(_MARKING[token.text])]
+        _ = stream.option(), stream.option()
+        if stream.peek() == "{":
+            stream.waiting[-1] = stream.waiting[-1]._replace(doubt=BOXED)
+        stream.push([part for each in kept for part in (token.spelt("{"), *each, token.spelt("}"))])
     elif "@" in token.text[1:] and len(token.text) > 2:
         arguments = list[Token]()
         while stream.peek() == "{":
             arguments += [token.spelt("{"), *stream.argument(), token.spelt("}")]
         stream.push([part.doubted(f"{token.text} may not print it") for part in arguments])
+
+
+class Options:
+    """The code of a package's options is run in doubt, since other packages and the class may pass options on."""
+
+    def __init__(self) -> None:
+        self.given, self._declared = dict[str, None](), list[list[Token]]()
+
+    def declare(self, stream: Stream) -> None:
+        is_default = stream.takes("*")
+        _, code = None if is_default else stream.argument(), stream.argument()
+        for option in self.given if is_default else [WILDCARD]:
+            self._declared.append([part.spelt(option) if part.text == r"\CurrentOption" else part for part in code])
+
+    def code(self, token: Token) -> Iterator[Token]:
+        yield from (part.doubted("it depends on an option of a package") for code in self._declared for part in code)
+        self._declared = self._declared if token.text == r"\ExecuteOptions" else []
