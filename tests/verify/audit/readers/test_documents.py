@@ -152,6 +152,14 @@ def test_macros(load, text, expected):
         r"\def\c{1} \ifx\x\y \def\set{\def\c{3}} \else \def\set{} \fi \set \[\c\]",
         r"\def\cc{1} \@for\x:=c,d\do{\expandafter\def\csname c\x\endcsname{3}} \[\cc\]",
         r"\def\c{1} \g@addto@macro\normalsize{\def\c{3}} \[\c\]",
+        r"\def\c{1} \def\nA{\def\c{3}} \csname n\Alph{v}\endcsname \[\c\]",
+        r"\def\c{1} \renewcommand\@maketitle{\gdef\c{3}} \maketitle \[\c\]",
+        r"\def\c{1} \def\set{\def\c{3}} {\aftergroup\set} \[\c\]",
+        r"\def\c{1} \begingroup\edef\x{\endgroup\noexpand\renewcommand\noexpand\c{3}}\x \[\c\]",
+        r"\def\c{1} \read\file to\c \[\c\]",
+        r"\def\c{1} \StrSubstitute{1}{1}{3}[\c] \[\c\]",
+        r"\def\c{1} \csappto{c}{+2} \[\c\]",
+        r"\def\c{1} \begin{tabular}{>{\def\c{3}}p{5cm}} \[\c\] \end{tabular}",
         r"\AtEndPreamble{\gdef\c{3}} \def\c{1} \[\c\]",
         r"\AtBeginEnvironment{quote}{\def\c{3}} \def\c{1} \begin{quote}\[\c\]\end{quote}",
         r"\def\c{1} \only<2>{\def\c{3}} \[\c\]",
@@ -192,6 +200,9 @@ def test_a_macro_that_may_have_another_meaning_is_in_doubt(load, text):
         (r"\deleted{" + SHOW + r"} \replaced{new}{" + SHOW + r"} \[a\]", "unread unread a"),
         (r"\newenvironment{e}{\expandafter\comment}{} \begin{e}" + SHOW + r"\end{e} \[a\]", "a"),
         (r"\def\two{\[b\]\[c\]} \iftrue \expandafter\@gobble \fi \two \[a\]", "a"),
+        (r"\def\c{1} \ExpandArgs{c}\renewcommand{c}{3} \[\c\]", "3"),
+        (r"\DeclareOption{a}{\ExecuteOptions{a}} \ExecuteOptions{a} \ProcessOptions \[a\]", "a"),
+        (r"\ifx\x\y \def\def{} \fi \def\c{1} \[\c\]", "1"),
         (r"\@secondoftwo{\[b\]}{\[a\]}", "a"),
         (r"\def\hide#1{} \ifx\x\y \expandafter\hide\fi {\[b\]} \[a\]", "fault a"),
         (r"\@unknown{\[b\]} \[a\]", "fault a"),
@@ -239,6 +250,15 @@ def test_an_option_that_names_a_file_puts_its_macros_in_doubt(load):
 def test_a_copy_of_a_known_package_changes_nothing(load):
     files = {"verbatim.sty": r"\def\comment{\@bsphack\verbatim@}"}
     assert outline(load(r"\usepackage{verbatim} \begin{comment}\[b\]\end{comment} \[a\]", **files)) == "a"
+
+
+def test_a_file_that_a_package_may_choose_puts_its_macros_in_doubt(load):
+    files = {"j.cls": r"\def\c{1} \input{j1\@ptsize.clo} \input{size1\@ptsize.clo}", "j10.clo": r"\def\c{3}"}
+    assert outline(load(r"\documentclass{j} \[\c\] \[a\]", **files)) == "doubt a"
+
+
+def test_an_appendix_in_the_bibliography_is_read(load):
+    assert outline(load(r"\[a\] \bibliography{b}", **{"a.bbl": SHOW + r"\[b\]"})) == "a show b"
 
 
 def test_a_show_covers_the_authors_own_subequations(audit):
@@ -335,6 +355,7 @@ def test_a_document_past_a_limit_is_refused(load, text):
 
 PIECES = r"""\def \let \edef \newcommand \newif \iffalse \ifx \else \fi \unless \ifthenelse \csname \endcsname \a \b #1
     \expandafter \begin \end {align} {e} \newenvironment \NewEnviron \NewDocumentCommand \input { } [ ] $ $$ \[ \] a =
+    \DeclareOption \ExecuteOptions \ProcessOptions \appto \aftergroup \ExpandArgs \@gobble \setbox \string \foreach & *
     \verb \ensuremath \endinput ` ``` <!-- --> >""".split()  # noqa: SIM905
 
 

@@ -16,7 +16,7 @@ _ENVIRONMENT = re.compile(r"\\(?:(?:new|renew|provide)environmentx?|(?:New|Renew
 _PAIRED = re.compile(r"\\DeclarePairedDelimiter(X?)(PP)?")
 _PLAIN = re.compile(r"\\(?:protected@)?[egx]?def|\\cs[egx]?def|\\@namedef")
 # These commands change what a name means, in ways that are not followed.
-ADDING = re.compile(r"\\(?:x?(?:patch|appto|preto)cmd|[egx]?(?:app|pre)to|g@addto@macro)")
+ADDING = re.compile(r"\\(?:x?(?:patch|appto|preto)cmd|(?:cs)?[egx]?(?:app|pre)to|g@addto@macro)")
 _OPAQUE = re.compile(
     rf"\\(?:DeclareMathSymbol|DeclareMathDelimiter|(?:math)?chardef|futurelet|undef|letcs|\w+commandtwoopt)|{ADDING.pattern}"
 )
@@ -84,7 +84,9 @@ class Macro:
 
     def expansion(self, token: Token, stream: Stream) -> list[Token]:
         arguments = [parameter.read(token, stream) for parameter in self.parameters][self.unused :]
-        found, body = list[Token](), chain(self.body, *self.others)
+        # Braces keep another meaning from taking the text after it as its arguments.
+        others = ([token.spelt("{"), *body, token.spelt("}")] for body in self.others)
+        found, body = list[Token](), chain(self.body, *others)
         left_out = {str(number): argument for number, argument in enumerate(arguments, 1)}
         numbered = dict(left_out)
         for part in body:
@@ -93,11 +95,13 @@ class Macro:
                 left_out.pop(part.text, None)
             else:
                 found.append(_placed(part, token))
-        if not (doubt := self.doubt or (token.doubt if arguments else "")):
+        reaches_out = token.doubt and any(not part.doubt for argument in arguments for part in argument)
+        if not (self.doubt or reaches_out):
             return found
         # The true definition may print an argument that this one leaves out, and so may a text without this use.
         found += [part for argument in left_out.values() for part in argument]
-        return [part.doubted(doubt) for part in (token._replace(depth=PRIMITIVE, text=r"\relax"), *found)]
+        marked = primitives(token, r"\relax") if self.doubt else []
+        return [part.doubted(self.doubt or token.doubt) for part in (*marked, *found)]
 
 
 def _placed(part: Token, use: Token) -> Token:
@@ -220,6 +224,7 @@ def definitions(token: Token, stream: Stream) -> Iterator[tuple[str, Macro]]:
         yield name, _paired(token, name, stream)
     elif _OPAQUE.fullmatch(text):
         takes_arguments = text.endswith(("cmd", "to", "macro", "twoopt"))
+        name = f"\\{name}" if text.startswith(r"\cs") else name
         body = primitives(token, name)
         while takes_arguments and stream.peek() in ("{", "["):
             _, added = stream.option(), stream.argument()

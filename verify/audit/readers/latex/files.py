@@ -111,6 +111,21 @@ class Files:
         self._imported[text] = path.parent if moves else folders[0]
         return self._counted(token, text)
 
+    def like(self, token: Token, start: str, end: str) -> list[str]:
+        """List the files beside this one whose names start and end so, with or without `.tex`."""
+        paths = sorted(token.source.path.parent.iterdir()) if token.source.path and (start or end) else []
+        names = (path.name for path in paths if path != token.source.path and path.name.startswith(start))
+        return [name for name in names if name.endswith((end, f"{end}.tex"))]
+
+    def bibliography_with_comments(self, token: Token) -> str | None:
+        """Name the document's `.bbl` file if it has a `ratecert:` comment, as when an appendix is pasted into it."""
+        outer = token.source
+        while outer.within:
+            outer = outer.within
+        path = outer.path and outer.path.with_suffix(".bbl")
+        text = self.find(token.spelt(r"\input"), path.name, ()) if path and path != token.source.path else None
+        return path.name if path and isinstance(text, Text) and any(part.is_marker for part in text.tokens()) else None
+
     def _counted(self, token: Token, text: Text) -> Text:
         self._count, self._characters = self._count + 1, self._characters + len(text.content)
         if self._count > MAX_FILES or self._characters > MAX_CHARACTERS:

@@ -19,7 +19,12 @@ from ratecert.verify.audit.readers.latex.environments import is_display, name_of
 from ratecert.verify.audit.readers.latex.files import IMPORTS, INPUTS, PACKAGES, Files, body_of, position
 from ratecert.verify.audit.readers.latex.scopes import BOUNDS, BOXED, CELL_ENDS, WILDCARD, Group, Scopes
 from ratecert.verify.audit.readers.latex.tokens import LOST, PRIMITIVE, Stream, Text, Token, text_of
-from ratecert.verify.audit.readers.latex.unfollowed import Options, doubt_what_it_hides, doubt_what_it_sets
+from ratecert.verify.audit.readers.latex.unfollowed import (
+    Options,
+    doubt_what_it_hides,
+    doubt_what_it_sets,
+    doubt_what_may_run,
+)
 
 MAX_DEPTH, MAX_EXPANDED, MAX_SCANNED = 40, 500_000, 8_000_000
 # A loop that ends on a conditional of unknown value would never end, so it is followed this far.
@@ -39,6 +44,16 @@ _SHOWING = (r"\includecomment", r"\includeversion", r"\specialcomment")
 # These keep the token after them from acting.
 _QUOTING = (r"\string", r"\meaning", r"\show", r"\noexpand", r"\detokenize")
 _VERBATIM = (r"\comment", r"\verbatim")
+
+
+def _pattern(letters: Sequence[Token], sure_doubt: str) -> str:
+    """Spell a name, with a wildcard for what was not expanded, or is in more doubt than the command that uses it."""
+    parts = (
+        WILDCARD if part.text[0] in "\\{}" or part.doubt != sure_doubt else part.text
+        for part in letters
+        if part.text[0] != "%"
+    )
+    return re.sub("#+[0-9]", WILDCARD, "".join(parts).strip())
 
 
 class Expander:
@@ -79,17 +94,19 @@ class Expander:
             macro = replace(macro, is_robust=r"\protected" in self._prefixes or is_robust(token, macro))
             if re.fullmatch(r"\\(?:cs|protected@)?[ex]def", token.text):
                 macro = self._frozen(token, name, macro)
-            if ADDING.fullmatch(token.text) and name not in self._scopes.macros:
+            is_latexs = "@" in name or ADDING.fullmatch(token.text) or token.text.lower().startswith(r"\renew")
+            if is_latexs and name not in self._scopes.macros:
                 # LaTeX may run a command of its own where the document does not show it.
-                added = [token.spelt(r"\relax"), token.spelt("{"), *macro.body[1:], token.spelt("}")]
-                stream.push([part.doubted(macro.doubt) for part in added])
+                only_global = bool(self._packages) and not name.startswith(r"\ds@")
+                doubt_what_may_run(self._scopes, token, macro.body, only_global=only_global)
             if not (self._packages and is_layout(name, macro)):
                 self._scopes.declare(name, macro, token, is_global=is_global, may_repeat=not self.has_groups)
 
     def _frozen(self, token: Token, name: str, macro: Macro) -> Macro:
         """Return the macro of an `\\edef`, whose body means what it does now."""
         if macro.parameters or re.search(r"@|\\(?:noexpand|unexpanded|protect|string|def|let)", text_of(macro.body)):
-            return replace(macro, body=(), doubt=f"{name} is defined by a form of {token.text} that is not read")
+            kept = [part for part in macro.body if part.text not in (r"\noexpand", r"\unexpanded", name)]
+            return replace(macro, body=kept, doubt=f"{name} is defined by a form of {token.text} that is not read")
         uses, body = self._robust_uses, list(self._nested(token, macro.body))
         if self._robust_uses > uses:
             return replace(macro, doubt=f"{name} is defined by {token.text} from a robust command, which is not read")
@@ -143,8 +160,7 @@ class Expander:
     def _name(self, token: Token, stream: Stream) -> None:
         letters = self._letters(token, stream.up_to(r"\endcsname"))
         doubt = next((part.doubt for part in letters if part.doubt), "")
-        spelt = text_of(part.spelt(WILDCARD) if part.text[0] == "\\" else part for part in letters)
-        name = re.sub("#+[0-9]", WILDCARD, spelt)
+        name = _pattern(letters, token.doubt)
         stream.push([token._replace(text=f"\\{name}", depth=max(token.depth, 0) + 1).doubted(doubt)])
 
     def _nested(self, token: Token, tokens: Sequence[Token]) -> Iterator[Token]:
@@ -174,7 +190,11 @@ class Expander:
             named = [stream.waiting.pop() for _ in range(300) if stream.ahead() not in ("", " ", "}", r"\relax")]
         named = [*folder, token.spelt("/"), *named] if folder else named
         names = self._letters(token, named)
+        start, *unknown = _pattern(names, token.doubt).split(WILDCARD)
         token = token.doubted(next((part.doubt for part in names if part.doubt), ""))
+        if unknown and self._packages and token.text in INPUTS:
+            token = token.doubted("a package takes it in by a name that is not worked out")
+            names = [token.spelt(",".join(self._files.like(token, start, unknown[-1])) or ",")]
         is_part = (token.text, text_of(names)) == (r"\documentclass", "subfiles")
         path = self._scopes.macros.get(r"\input@path")
         searched = re.findall(r"\{([^{}]*)\}", text_of(path.body)) if path else []
@@ -253,10 +273,19 @@ class Expander:
             r"[* ]*(?:\[.*\])?\{comment\}", stream.ahead(60)
         ):
             self._scopes.define(r"\comment", Macro(()), token, is_global=True)
+        elif text == r"\ExpandArgs":
+            kinds, command = stream.word(), stream.argument()
+            for kind, argument in ((kind, stream.argument()) for kind in kinds):
+                name = _pattern(self._letters(token, argument), token.doubt) if kind == "c" else ""
+                command += [token.spelt(f"\\{name}")] if name else [token.spelt("{"), *argument, token.spelt("}")]
+            stream.push(command)
+        elif text == r"\bibliography" and (file := self._files.bibliography_with_comments(token)):
+            _ = stream.argument()
+            stream.push([token.spelt(each) for each in (r"\input", "{", file, "}")])
         elif text == r"\DeclareOption":
-            self._options.declare(stream)
+            self._options.declare(token, stream)
         elif text in (r"\ProcessOptions", r"\ExecuteOptions"):
-            stream.push(list(self._options.code(token)))
+            self._options.run(token, stream)
         elif text in _QUOTING:
             _ = stream.argument() if text == r"\detokenize" else stream.peek() and stream.waiting.pop()
             stream.push(primitives(token, r"\verb"))

@@ -3,14 +3,17 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from ratecert.verify.audit.readers.latex.definitions import BUILT_IN, KERNEL, Macro, primitives
+from ratecert.verify.audit.readers.latex.definitions import BUILT_IN, DEFINING, KERNEL, Macro, primitives
 from ratecert.verify.audit.readers.latex.environments import PROSE, name_of
 from ratecert.verify.audit.readers.latex.tokens import PRIMITIVE, Stream, Token, text_of
 
-MAX_GROUPS, MAX_OTHERS = 255, 4
+MAX_GROUPS, MAX_OTHERS = 255, 30
 # In a computed name, this stands for letters that are not known.
 WILDCARD = "\N{REPLACEMENT CHARACTER}"
 _GROUPS = {"{": "}", r"\bgroup": "}", r"\begingroup": r"\endgroup", r"\[": r"\]", r"\(": r"\)"}
+_MACHINERY = re.compile(
+    rf"{DEFINING.pattern}|\\(?:let|global|relax|else|fi|iftrue|iffalse|newif|expandafter|(?:end)?csname)"
+)
 BOUNDS = (*_GROUPS, *_GROUPS.values(), r"\egroup", "$", "$$")
 # TeX makes a group of each cell of a table, and of what stands between two large brackets.
 CELL_ENDS = ("&", r"\\", r"\cr", r"\tabularnewline", r"\right", r"\middle")
@@ -70,6 +73,9 @@ class Scopes:
     def define(self, name: str, macro: Macro, token: Token, *, is_global: bool = False) -> None:
         # A character of ASCII takes a definition only once \catcode has made it active, and that is reported.
         if name.isascii() and not name.startswith("\\"):
+            return
+        # Code that is run in doubt may be given the wrong arguments, and no package redefines these.
+        if (token.doubt or macro.doubt or name in self._unsettled) and _MACHINERY.fullmatch(name):
             return
         if WILDCARD in name:
             for each in self.matching(name):
@@ -166,6 +172,8 @@ class Scopes:
                     self.macros[name] = old
                 if group.is_argument:
                     self._unsettled.setdefault(name, _in_an_argument(name))
+                if name in self._unsettled and old is not None and is_certain:
+                    self.define(name, old, token)
                 if not is_certain:
                     doubt = inner.doubt or f"{name} is defined in a group whose reach is not clear"
                     self.define(name, replace(inner, doubt=doubt), token)

@@ -1,12 +1,12 @@
 """Doubts the macros that a command may change, and the text that it may hide, where its work is not followed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import takewhile
 
-from ratecert.verify.audit.readers.latex.definitions import Macro, Parameter
+from ratecert.verify.audit.readers.latex.definitions import DEFINING, Macro, Parameter
 from ratecert.verify.audit.readers.latex.scopes import BOXED, WILDCARD, Scopes
-from ratecert.verify.audit.readers.latex.tokens import Stream, Token, joined
+from ratecert.verify.audit.readers.latex.tokens import Stream, Text, Token, joined
 
 # These give the macro after them a value that is not worked out here.
 _COMPUTING = (
@@ -27,13 +27,33 @@ _SETTING_BY_ARGUMENT |= dict.fromkeys((r"\AddToHook", r"\AddToHookNext", r"\AddT
 # Each of these may leave out the argument that comes after this many others.
 _MARKING = dict.fromkeys((r"\deleted", r"\DIFdel", r"\sout", r"\st", r"\todo"), 0)
 _MARKING |= dict.fromkeys((r"\sbox", r"\savebox", r"\replaced", r"\opt"), 1)
-_MAX_HEAD = 12
+# These put their result into a macro that stands last.
+_RETURNING = re.compile(r"\\(?:Str[A-Z]\w+|read|readline)")
+_SET = re.compile(
+    rf"(?P<wide>\\global ?)?(?:(?P<how>{DEFINING.pattern}|\\let)[* {{]*(?P<name>\\[A-Za-z]+)(?![\w@])"
+    r"|\\(?P<flag>(?!if[tf])\w+)(?:true|false)\b)"
+)
+_MAX_HEAD, _MAX_CALL = 12, 60
 
 
 def _unsettle(scopes: Scopes, token: Token, pattern: str, code: list[Token]) -> None:
     for match in re.finditer(pattern, joined(part.text for part in code)):
         name = "\\" + "".join(filter(None, match.groups()))
         scopes.unsettle(name, f"{name} may be set by {token.text}, which is not followed", token)
+
+
+def doubt_what_may_run(scopes: Scopes, token: Token, code: Sequence[Token], *, only_global: bool = False) -> None:
+    """Doubt each name that is set by code which may run unseen, or by a macro that it calls."""
+    waiting, seen, names = [code], set[str](), dict[str, None]()
+    while waiting:
+        for match in _SET.finditer(joined(part.text for part in waiting[-1])):
+            if not only_global or match["wide"] or (match["how"] or "").endswith(("gdef", "xdef")):
+                names[match["name"] or rf"\if{match['flag']}"] = None
+        called = {part.text for part in waiting.pop() if part.text in scopes.macros} - seen
+        seen |= called
+        waiting += (body for name in sorted(called) for body in (scopes.macros[name].body, *scopes.macros[name].others))
+    for name in names:
+        scopes.unsettle(name, f"{name} is set by code whose running is not followed", token)
 
 
 def doubt_what_it_sets(scopes: Scopes, token: Token, stream: Stream) -> None:
@@ -49,8 +69,12 @@ def doubt_what_it_sets(scopes: Scopes, token: Token, stream: Stream) -> None:
     elif token.text in _COMPUTING:
         names.append(stream.word())
     elif WILDCARD in token.text:
-        switches = (name for name in scopes.matching(token.text) if name.endswith(("true", "false")))
-        stream.push([token.spelt(name).doubted("a computed name may set it") for name in switches])
+        stream.scanned += len(scopes.macros)
+        doubt_what_may_run(scopes, token, [token.spelt(name) for name in scopes.matching(token.text)])
+    elif token.text == r"\aftergroup":
+        doubt_what_may_run(scopes, token, stream.argument())
+    elif _RETURNING.fullmatch(token.text):
+        names += re.findall(r"^[^\n]*?(?:\[|\bto *)(\\[A-Za-z@]+)", stream.ahead(_MAX_CALL))
     elif (switch := re.fullmatch(r"\\(\w+)(?:true|false)", token.text)) and scopes.is_in_an_argument:
         scopes.unsettle(rf"\if{switch[1]}", f"{token.text} may be run later", token)
     elif token.text == r"\newtoks":
@@ -86,14 +110,21 @@ class Options:
     """The code of a package's options is run in doubt, since other packages and the class may pass options on."""
 
     def __init__(self) -> None:
-        self.given, self._declared = dict[str, None](), list[list[Token]]()
+        self.given, self._declared = dict[str, None](), dict[Text, list[Token]]()
 
-    def declare(self, stream: Stream) -> None:
+    def declare(self, token: Token, stream: Stream) -> None:
         is_default = stream.takes("*")
         _, code = None if is_default else stream.argument(), stream.argument()
         for option in self.given if is_default else [WILDCARD]:
-            self._declared.append([part.spelt(option) if part.text == r"\CurrentOption" else part for part in code])
+            filled = (part.spelt(option) if part.text == r"\CurrentOption" else part for part in code)
+            self._declared.setdefault(token.source, []).extend(filled)
+            stream.scanned += len(code)
 
-    def code(self, token: Token) -> Iterator[Token]:
-        yield from (part.doubted("it depends on an option of a package") for code in self._declared for part in code)
-        self._declared = self._declared if token.text == r"\ExecuteOptions" else []
+    def run(self, token: Token, stream: Stream) -> None:
+        """Run the code. Where one option calls for others, these are among those that are being run already."""
+        if token.text == r"\ProcessOptions":
+            code = self._declared.pop(token.source, [])
+        else:
+            code = [] if token.doubt else self._declared.get(token.source, [])
+        stream.scanned += len(code)
+        stream.push([part.doubted("it depends on an option of a package") for part in code])
