@@ -103,6 +103,9 @@ def test_what_is_no_mathematics_hides_nothing(load, text):
         (r"\begin{mine} a \le b \end{mine} \[c\]", "unread fault c"),
         (r"\begin{mine} a = b \end{mine} \[c\]", "unread fault c"),
         (r"\beq a = b \eeq", "unread fault"),
+        (r"\[\begin{array}{r@{\;}>{\displaystyle{}}l|*{2}{c}} a &= b \end{array}\]", "a&=b"),
+        (r"\[\begin{array}{r@{{}-{}}l} a & b = c \end{array}\]", "doubt"),
+        (r"\[\begin{array}{>{-}rl} a &= b \end{array}\]", "doubt"),
         (r"\begin{numcases}{a =} b \end{numcases}", "fault"),
         (r"\[ a = b" + SHOW + r"\[c\]", "unread fault show c"),
         (r"\begin{align} a \end{align*} \begin{align} c \end{align}", "unread fault c"),
@@ -119,6 +122,8 @@ def test_environments(load, text, expected):
     ("text", "expected"),
     [
         (r"\def\f(#1,#2){#2-#1} \[\f(a,b)\]", "b-a"),
+        (r"\def\m{a+b} \[\frac{2}\m + \dfrac\m\m\]", r"\frac{2}{a+b}+\frac{a+b}{a+b}"),
+        (r"\def\m{ab} \[x^\m\]", "x^ab"),
         (r"\def\f#1\stop{2#1} \[\f ab\stop\]", "2ab"),
         (r"\def\a{1}\edef\b{\a}\def\c{\a}\let\d\a\def\a{2} \[\b\c\d\]", "121"),
         (r"\def\a{1} {\def\a{2}\gdef\b{3}\global\let\c\a} \[\a\b\c\]", "132"),
@@ -259,6 +264,11 @@ def test_a_file_that_a_package_may_choose_puts_its_macros_in_doubt(load):
 
 def test_an_appendix_in_the_bibliography_is_read(load):
     assert outline(load(r"\[a\] \bibliography{b}", **{"a.bbl": SHOW + r"\[b\]"})) == "a show b"
+
+
+def test_a_reason_between_rows_may_be_a_condition_of_the_later_ones(audit):
+    rows = r"x^2 + 1 &\ge 2x \intertext{and, dividing by $x > 0$,} x + \frac1x &\ge 2"
+    assert audit(SHOW + rf"\begin{{align}}{rows}\end{{align}}").verdict == "unknown"
 
 
 def test_a_show_covers_the_authors_own_subequations(audit):

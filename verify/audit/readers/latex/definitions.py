@@ -110,7 +110,7 @@ def _placed(part: Token, use: Token) -> Token:
 
 
 def primitives(token: Token, *texts: str) -> list[Token]:
-    return [token._replace(text=text, depth=PRIMITIVE) for text in texts]
+    return [token._replace(text=text, depth=PRIMITIVE) for text in texts if text]
 
 
 def _picking(count: int, kept: str = "") -> Macro:

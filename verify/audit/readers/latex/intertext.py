@@ -4,7 +4,7 @@ import re
 
 from ratecert.verify.audit.readers.latex.marks import Items, has_sign, written
 from ratecert.verify.audit.readers.latex.remarks import Remark, plain, stripped, unclear
-from ratecert.verify.audit.readers.latex.spellings import UNREAD, WORDS
+from ratecert.verify.audit.readers.latex.spellings import BETWEEN, UNREAD, WORDS
 from ratecert.verify.audit.readers.latex.words import (
     AND,
     ASSUMED,
@@ -34,7 +34,8 @@ def in_prose(items: Items, *, in_a_case: bool) -> tuple[list[Remark], list[Remar
     Rows that are `in_a_case` may leave it at a mention of the cases.
     """
     found, sentence_end = _remarks(items)
-    asserted = [Remark(UNLABELLED, remark.items) for remark in found if remark.kind == SO and has_sign(remark.items)]
+    said = (remark for remark in found if remark.kind == SO and has_sign(remark.items))
+    asserted = [Remark(UNLABELLED, remark.items, BETWEEN if remark.words in _REASONS else "") for remark in said]
     if not in_a_case or any(remark.kind == LOCAL for remark in found):
         found = [remark for remark in found if remark.words not in map(not_understood, _ENDS_A_CASE)]
     opening = items[0].words if items and items[0].text == WORDS else ""

@@ -59,6 +59,8 @@ __all__ = [
     "written",
 ]
 MAX_NESTING = 30
+_SPACE = r"\\[ ,;:!]|\\q?quad|\\\w+style|\\hspace\{[^{}]*\}|\{\}|[ ~]"
+_PLAIN_COLUMNS = re.compile(rf"(?:[\w |*{{}}.]|[@<>!] ?\{{(?:{_SPACE})*\}})*")
 _SIZE = re.compile(r"\\(?:m?(l)eft|m?(r)ight|middle|[bB]igg?([lrm]?))")
 _SIDED = {"|": r"\{}vert", r"\|": r"\{}Vert"}
 _PAIRS = {":=": ":=", "=:": "=:", "<=": r"\le", ">=": r"\ge", "==": "="}
@@ -132,7 +134,9 @@ class _Cleaner:
             return self._refused(token, f"the environment {name} is not read")
         takes_option = name in ("empheq", "dmath", "IEEEeqnarray", "IEEEeqnarraybox")
         option = text_of(stream.option() or ()) if takes_option or re.match(r"\[[tbc]\]", stream.ahead(3)) else ""
-        _ = LAYOUTS[name] and stream.argument()
+        columns = stream.word() if LAYOUTS[name] else ""
+        if name == "array" and not _PLAIN_COLUMNS.fullmatch(columns):
+            return self._refused(token, f"what the columns {columns} add to each row is not read")
         if name == "empheq" and re.search(r"(?:left|right)\s*=(?!\s*\{?\\empheq\w+\s*\}?\s*(?:,|$))", option):
             return self._refused(token, "what empheq sets beside the rows is not read")
         return []

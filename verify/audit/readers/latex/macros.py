@@ -18,6 +18,7 @@ from ratecert.verify.audit.readers.latex.definitions import (
 from ratecert.verify.audit.readers.latex.environments import is_display, name_of
 from ratecert.verify.audit.readers.latex.files import IMPORTS, INPUTS, PACKAGES, Files, body_of, position
 from ratecert.verify.audit.readers.latex.scopes import BOUNDS, BOXED, CELL_ENDS, WILDCARD, Group, Scopes
+from ratecert.verify.audit.readers.latex.spellings import SAME, WHOLE_ARGUMENTS
 from ratecert.verify.audit.readers.latex.tokens import LOST, PRIMITIVE, Stream, Text, Token, text_of
 from ratecert.verify.audit.readers.latex.unfollowed import (
     Options,
@@ -318,10 +319,23 @@ class Expander:
             return text in (r"\global", r"\long", r"\protected", r"\outer", r"\makeatletter", r"\makeatother")
         return True
 
+    def _brace_macros(self, count: int, stream: Stream) -> None:
+        """Put braces around each macro that is an argument by itself, as in `\\frac1\\kappa`."""
+        taken = list[Token]()
+        for left in range(count, 0, -1):
+            if not stream.peek() or (left == 1 and stream.peek() == "{"):
+                break
+            macro = self._macro(first := stream.waiting[-1])
+            is_braced = first.text == "{" or (macro and not macro.parameters)
+            taken += [first.spelt("{"), *stream.argument(), first.spelt("}")] if is_braced else stream.argument()
+        stream.push(taken)
+
     def _pass(self, token: Token, stream: Stream) -> None:
         """Take note of a command that is handed on as it is."""
         if token.text in CELL_ENDS:
             self._scopes.end_cell(token)
+        elif count := WHOLE_ARGUMENTS.get(SAME.get(token.text, token.text)):
+            self._brace_macros(count, stream)
         elif token.text == r"\verb":
             self._files.note_written(token)
         else:

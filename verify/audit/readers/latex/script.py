@@ -33,6 +33,7 @@ from ratecert.verify.audit.readers.latex.rows import (
     link_text,
 )
 from ratecert.verify.audit.readers.latex.scoping import scope_of, tail_of
+from ratecert.verify.audit.readers.latex.spellings import BETWEEN
 from ratecert.verify.audit.readers.latex.statements import Statement, Statements, sides_of
 from ratecert.verify.audit.readers.latex.tokens import Fault, Token
 from ratecert.verify.audit.readers.latex.values import set_aside, set_row
@@ -82,6 +83,8 @@ def _doubts(statement: Statement, run: Run, remarks: Sequence[Remark]) -> Iterat
             yield f'the remark {written(remark.items)} is checked: if it is a hypothesis, write "if" before it'
         if remark.kind == INNER:
             yield f"{written(remark.items)} is read as a part of the reason: if it is a hypothesis, put it first"
+    for remark in (r for each in statement.runs for r in each.row_remarks if r.words == BETWEEN and _may_restrict(r)):
+        yield f"the reason {written(remark.items)} between the rows is checked: if it is a hypothesis, state it as one"
     is_a_case = any(remark.kind == LOCAL for remark in (*run.scope, *run.row_remarks))
     onward = [run] if is_a_case else dropwhile(lambda each: each is not run, statement.runs)
     others = [r for each in onward for r in each.row_remarks if r.kind == LOCAL]

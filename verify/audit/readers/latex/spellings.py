@@ -87,6 +87,11 @@ FONTS = (r"\bm", r"\mathrm", r"\mathcal", r"\mathbb", r"\mathscr", r"\mathfrak")
 ARGUMENTS = dict.fromkeys([*ACCENTS, *FONTS, "_", "^", r"\sqrt"], 1) | {r"\frac": 2, r"\binom": 2}
 # Each of these commands sets the font of the letters after it.
 SWITCHES = {r"\bf": r"\bm", r"\boldmath": r"\bm", r"\cal": r"\mathcal", r"\rm": r"\mathrm", r"\sf": r"\mathrm"}
+# TeX hands these their arguments before it expands a macro among them. A root and a script take only its first token.
+WHOLE_ARGUMENTS = {name: count for name, count in ARGUMENTS.items() if name not in ("_", "^", r"\sqrt")}
+WHOLE_ARGUMENTS |= dict.fromkeys(r"\overset \stackrel \underset \textcolor".split(), 2)
+WHOLE_ARGUMENTS |= dict.fromkeys(r"\boxed \text \norm \Norm \abs \inner \scal \phantom \hphantom \vphantom".split(), 1)
+WHOLE_ARGUMENTS |= dict.fromkeys(BRACES, 1)
 # These macros are common enough to need no definition.
 BRACKETS = {r"\norm": (r"\lVert", r"\rVert"), r"\Norm": (r"\lVert", r"\rVert"), r"\abs": (r"\lvert", r"\rvert")}
 BRACKETS |= dict.fromkeys((r"\inner", r"\scal"), (r"\langle", r"\rangle"))
