@@ -830,6 +830,25 @@ def test_a_counterexample_lists_only_the_names_of_the_document(audit):
     assert audit("\n".join(lines)).steps[0].counterexample["values"] == {"n": "3"}
 
 
+@pytest.mark.parametrize(
+    ("display", "expected"),
+    [
+        (r"(a-b)^2 &= a^2 + b^2 \\ & -2ab \le 2a^2 + 2b^2", "unknown unknown"),
+        (r"0 \le a^2 \\ -a^2 \le 0 \cdot a", "unknown unknown"),
+        (r"(a-b)^2 &= a^2 + b^2 \\ &\quad -2ab \le 2a^2 + 2b^2", "proved proved"),
+        (r"0 \le a^2, \\ -a^2 \le 0", "proved proved"),
+        (r"0 &\le a^2 \\ -a^2 &\le 0", "proved proved"),
+        (r"|||x||| \le \|x\|", "unknown"),
+        (r"\left|\left|\left| x \right|\right|\right| \le \|x\|", "unknown"),
+        (r"a^2 \le a \quad \text{if } 0 \le a \le 1, \qquad a^2 \ge 4a", "unknown"),
+        (r"a^2 \le a \quad \text{for } 0 \le a \le 1 \qquad\text{and}\qquad 2ab \le a^2 - b^2", "unknown"),
+        (r"a b_1 \le 1 \quad \text{if } 0 \le a \le 1 \quad\text{and}\quad b_1 \le a, \quad a c \le 1", "proved"),
+    ],
+)
+def test_what_may_be_read_in_two_ways_is_not_judged(verdicts, display, expected):
+    assert verdicts("", display) == expected
+
+
 def test_a_comment_within_a_display_holds_from_its_own_row(audit):
     rows = [r"a &\le 1 \\", r"% ratecert: assume a \le 0", r"a &\le 1"]
     found = audit("\n".join(["% ratecert: show s", r"\begin{align}", *rows, r"\end{align}"]))

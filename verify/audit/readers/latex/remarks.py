@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from ratecert.verify.audit.readers.latex.marks import Item, Items, enclosed, has_sign, written
 from ratecert.verify.audit.readers.latex.spellings import ARROWS, GAP, OPENINGS, OPERATORS, SIGNS, UNREAD, WORDS
@@ -33,6 +33,10 @@ PUNCTUATION = (",", ".", ";", ":", GAP, "&")
 _SYMBOLS = {r"\forall": "for all", r"\wedge": "and", r"\land": "and", r"\because": "because", r"\therefore": "so"}
 _SYMBOLS |= {r"\exists": "there exists", r"\nexists": "not", r"\neg": "not", r"\lnot": "not", r"\lor": "or"}
 _NAMES = re.compile(r"[A-Za-z]|min|max|inf|sup|exp|log|ln|[Vv]ar|[Cc]ov|[Tt]r|trace|diag|sign|sgn|prox|proj|dist")
+_SCRIPT = r"(?:\{[^{}]*\}|\\[A-Za-z]+|[^{}])"
+_NAME_OR_NUMBER = re.compile(
+    rf"-?[0-9./]+|(?:\\[A-Za-z]+(?:\{{[^{{}}]*\}})?|[A-Za-z])(?:_{_SCRIPT}|\^(?![0-9]){_SCRIPT}|')*"
+)
 _NUMBER = re.compile(r"\((?:\d+(?:\.\d+)?|[iv]+|\*+|\\dagger)\)")
 
 
@@ -260,6 +264,23 @@ def _may_be_two_cases(remarks: Sequence[Remark]) -> bool:
     return False
 
 
+def _is_a_bound_on_a_name(items: Items) -> bool:
+    """Say whether a side of the relation is one name or a number, as in most conditions."""
+    sides = (list(side) for is_mark, side in groupby(items, lambda item: item.text in (*SIGNS, ",")) if not is_mark)
+    return any(_NAME_OR_NUMBER.fullmatch(written(side).replace(" ", "")) for side in sides)
+
+
+def _may_end_on_a_claim(remarks: Sequence[Remark]) -> bool:
+    """Say whether a wide space sets apart, from a condition, a relation that has no keyword and looks like none."""
+    for (kind, _), alike in groupby(remarks, lambda remark: (remark.kind, remark.words)):
+        items = [item for remark in alike for item in remark.items] if kind in (LOCAL, EVERY, ASSUMED) else []
+        parts = (stripped(list(part)) for is_gap, part in groupby(items, lambda item: item.text == GAP) if not is_gap)
+        later = [part for part in parts if has_sign(part)][1:]
+        if not all(map(_is_a_bound_on_a_name, later)):
+            return True
+    return False
+
+
 def remarks_of(items: Items) -> list[Remark]:
     """Return the remarks that the items make, which `with_prose` has been through. Harmless words make none."""
     found = [Remark(UNLABELLED, [])]
@@ -270,6 +291,10 @@ def remarks_of(items: Items) -> list[Remark]:
             found[-1].items.append(item)
     if _may_be_two_cases(found):
         found.append(Remark(UNCLEAR, [], 'these may be two cases: give each a row, or join them by a plain "and"'))
+    elif _may_end_on_a_claim(found):
+        found.append(
+            Remark(UNCLEAR, [], 'a second claim may follow the condition: give it a row, or join it by a plain "and"')
+        )
     for before, remark in pairwise(found):
         # An "and" that nothing follows only leads on to the next keyword, or the next row.
         if not stripped(remark.items) and (remark.kind, remark.words) == (before.kind, before.words):

@@ -17,7 +17,7 @@ from ratecert.verify.audit.readers.latex.remarks import (
     unclear,
     with_prose,
 )
-from ratecert.verify.audit.readers.latex.runs import Run, continues, pieces, remark_begins
+from ratecert.verify.audit.readers.latex.runs import Run, continues, may_continue, pieces, remark_begins
 from ratecert.verify.audit.readers.latex.spellings import ARROWS, BETWEEN, GAP, JOINTS, ROW, SIGNS, WORDS
 from ratecert.verify.audit.readers.latex.words import (
     AND,
@@ -114,6 +114,8 @@ class _Display:
     def __init__(self, found: list[Run]) -> None:
         self.found, self._first, self._arrow = found, len(found), ""
         self._scope, self._unused = list[Remark](), list[Remark]()
+        # The last row ended on its formula, with no comma or full stop to close that.
+        self._is_unclosed = False
 
     def _own(self) -> list[Run]:
         return self.found[min(self._first, max(len(self.found) - 1, 0)) :]
@@ -155,6 +157,12 @@ class _Display:
         goes_on = bool(self.found) and continues(self.found[-1], piece) and (opens_with_sign or not is_fresh)
         if self._arrow or assumed or not goes_on:
             self.found.append(Run(arrow=self._arrow, assumed=assumed, scope=list(self._scope)))
+            if self._is_unclosed and not (self._arrow or assumed or is_fresh) and may_continue(self.found[-2], piece):
+                cause = (
+                    r"a row that opens with a minus may continue the last: indent it by \quad, or end that with a comma"
+                )
+                for run in self.found[-2:]:
+                    run.govern(Remark(UNCLEAR, [], cause))
         run, self._arrow, self._unused = self.found[-1], "", []
         run.extend(plain(stripped(piece)))
         ended = [old for old in run.scope if old.kind == LOCAL and old not in self._scope]
@@ -175,6 +183,9 @@ class _Display:
             if stripped(piece):
                 extra += self._extend(piece, assumed=assumed, is_fresh=is_fresh)
         remarks = remarks_from(row, cut)
+        self._is_unclosed = bool(self.found) and not any(
+            item.text in (",", ";", ".") for item in [*row[-1:], *row[cut:]]
+        )
         if not self.found:
             self._govern([remark for remark in remarks if remark.kind != CHECKED])
             return

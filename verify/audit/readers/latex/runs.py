@@ -108,3 +108,10 @@ def continues(run: Run, row: Items) -> bool:
     if body[0].text == "-":
         return not (related and run.signs) or (indented and aligned)
     return indented and not related and bool(run.signs)
+
+
+def may_continue(run: Run, row: Items) -> bool:
+    """Say whether a row with a relation opens with a minus that may subtract from the row above."""
+    texts = [item.text for item in row]
+    has_left_side = "&" in texts and bool(stripped(row[: texts.index("&")]))
+    return stripped(row)[0].text == "-" and bool(run.signs) and not has_left_side

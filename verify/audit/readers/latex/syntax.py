@@ -313,6 +313,8 @@ class _Parser:
             parts = self._bracketed(item)
             if op and len(parts) != (2 if op == "inner" else 1):
                 raise token.fault(f"{text} takes {'two vectors' if op == 'inner' else 'one quantity'}")
+            if {op, parts[0].op if parts else ""} <= {"norm", "abs"}:
+                raise token.fault("bars directly within bars may be another norm, which is not read")
             return self._scripted(Syntax(op or "group", token, parts, text))
         if text == r"\frac" and _is_derivative(*item.arguments):
             raise token.fault("a derivative is not read")
