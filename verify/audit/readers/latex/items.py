@@ -132,8 +132,9 @@ class _Cleaner:
             return [Item(ROW, token)] if has_words and any(item.text == ROW for item in self._found) else []
         if name not in LAYOUTS or (name == "array" and (self._found or self._depth > 1)):
             return self._refused(token, f"the environment {name} is not read")
-        takes_option = name in ("empheq", "dmath", "IEEEeqnarray", "IEEEeqnarraybox")
+        takes_option = name in ("empheq", "dmath", "IEEEeqnarray", "IEEEeqnarraybox", "multlined")
         option = text_of(stream.option() or ()) if takes_option or re.match(r"\[[tbc]\]", stream.ahead(3)) else ""
+        _ = name in ("IEEEeqnarraybox", "multlined") and stream.option()
         columns = stream.word() if LAYOUTS[name] else ""
         if name == "array" and not _PLAIN_COLUMNS.fullmatch(columns):
             return self._refused(token, f"what the columns {columns} add to each row is not read")

@@ -17,7 +17,7 @@ from ratecert.verify.audit.readers.latex.remarks import (
     unclear,
     with_prose,
 )
-from ratecert.verify.audit.readers.latex.runs import Run, continues, may_continue, pieces, remark_begins
+from ratecert.verify.audit.readers.latex.runs import Run, continues, minus_continues, pieces, remark_begins
 from ratecert.verify.audit.readers.latex.spellings import ARROWS, BETWEEN, GAP, JOINTS, ROW, SIGNS, WORDS
 from ratecert.verify.audit.readers.latex.words import (
     AND,
@@ -51,6 +51,7 @@ __all__ = [
 ]
 MAX_SCOPE, MAX_ROW, MAX_PHRASES = 20, 20_000, 100
 _ARROWS = {"iff": r"\iff", "if and only if": r"\iff", "implies": r"\implies"}
+_MINUS = r"a row that opens with a minus may continue the last: indent it by \quad, or end that with a comma"
 _CONNECTIVES = {"or", "nor", "either", "unless", "otherwise", "else", "iff", "if and only if", "only if", r"\vee"}
 # At the end of a display, such words may weaken every row of it.
 _WEAKENING = re.compile(r"\b(?:some|exists?|large|small|eventually|probability|expectation)\b")
@@ -114,8 +115,8 @@ class _Display:
     def __init__(self, found: list[Run]) -> None:
         self.found, self._first, self._arrow = found, len(found), ""
         self._scope, self._unused = list[Remark](), list[Remark]()
-        # The last row ended on its formula, with no comma or full stop to close that.
-        self._is_unclosed = False
+        # This closed the last row: a comma or the like, or words between the rows.
+        self._ending = ""
 
     def _own(self) -> list[Run]:
         return self.found[min(self._first, max(len(self.found) - 1, 0)) :]
@@ -154,15 +155,16 @@ class _Display:
     def _extend(self, piece: Items, *, assumed: bool, is_fresh: bool) -> list[Remark]:
         """Add the piece to its run, and return what governs it beyond the scope of that run."""
         opens_with_sign = stripped(piece)[0].text in SIGNS
-        goes_on = bool(self.found) and continues(self.found[-1], piece) and (opens_with_sign or not is_fresh)
+        goes_on: bool | None = (
+            bool(self.found) and continues(self.found[-1], piece) and (opens_with_sign or not is_fresh)
+        )
+        is_bare_minus = stripped(piece)[0].text == "-" and not (self._arrow or assumed or is_fresh)
+        if is_bare_minus and self.found[self._first :] and self.found[-1].signs and not self.found[-1].is_open:
+            goes_on = minus_continues(self.found[-1], piece, self._ending)
         if self._arrow or assumed or not goes_on:
             self.found.append(Run(arrow=self._arrow, assumed=assumed, scope=list(self._scope)))
-            if self._is_unclosed and not (self._arrow or assumed or is_fresh) and may_continue(self.found[-2], piece):
-                cause = (
-                    r"a row that opens with a minus may continue the last: indent it by \quad, or end that with a comma"
-                )
-                for run in self.found[-2:]:
-                    run.govern(Remark(UNCLEAR, [], cause))
+        for run in self.found[-2:] if goes_on is None else ():
+            run.govern(Remark(UNCLEAR, [], _MINUS))
         run, self._arrow, self._unused = self.found[-1], "", []
         run.extend(plain(stripped(piece)))
         ended = [old for old in run.scope if old.kind == LOCAL and old not in self._scope]
@@ -183,8 +185,8 @@ class _Display:
             if stripped(piece):
                 extra += self._extend(piece, assumed=assumed, is_fresh=is_fresh)
         remarks = remarks_from(row, cut)
-        self._is_unclosed = bool(self.found) and not any(
-            item.text in (",", ";", ".") for item in [*row[-1:], *row[cut:]]
+        self._ending = next(
+            (item.text for item in [*row[-1:], *row[cut : cut + 1]] if item.text in (",", ";", ".")), ""
         )
         if not self.found:
             self._govern([remark for remark in remarks if remark.kind != CHECKED])
@@ -201,6 +203,7 @@ class _Display:
     def row(self, row: Items, following: Items | None) -> None:
         if row[0].text == BETWEEN:
             backward, forward = in_prose(row[0].arguments[0], in_a_case=any(r.kind == LOCAL for r in self._scope))
+            self._ending = self._ending or BETWEEN
             self._look_back(backward)
             self._govern(forward)
             return

@@ -5,7 +5,16 @@ from dataclasses import dataclass, field
 
 from ratecert.verify.audit.readers.latex.marks import Item, Items, enclosed, has_sign, unread
 from ratecert.verify.audit.readers.latex.remarks import PUNCTUATION, Remark, is_words, stripped
-from ratecert.verify.audit.readers.latex.spellings import ARROWS, CLOSINGS, GAP, JOINTS, OPENINGS, OPERATORS, SIGNS
+from ratecert.verify.audit.readers.latex.spellings import (
+    ARROWS,
+    BETWEEN,
+    CLOSINGS,
+    GAP,
+    JOINTS,
+    OPENINGS,
+    OPERATORS,
+    SIGNS,
+)
 from ratecert.verify.audit.readers.latex.words import UNCLEAR
 
 
@@ -110,8 +119,14 @@ def continues(run: Run, row: Items) -> bool:
     return indented and not related and bool(run.signs)
 
 
-def may_continue(run: Run, row: Items) -> bool:
-    """Say whether a row with a relation opens with a minus that may subtract from the row above."""
-    texts = [item.text for item in row]
+def minus_continues(run: Run, row: Items, ending: str) -> bool | None:
+    """Say whether a row that opens with a minus subtracts from the finished row above, or None if that is not plain.
+
+    The `ending` of that row is a closing mark, or the words between the rows, or empty.
+    """
+    texts, goes_on = [item.text for item in row], continues(run, row)
     has_left_side = "&" in texts and bool(stripped(row[: texts.index("&")]))
-    return stripped(row)[0].text == "-" and bool(run.signs) and not has_left_side
+    if not ending:
+        return goes_on if goes_on or has_left_side else None
+    is_indented = GAP in texts[: texts.index("-")]
+    return None if goes_on and (is_indented or ending == BETWEEN) else False
