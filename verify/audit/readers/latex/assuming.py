@@ -17,10 +17,12 @@ from ratecert.verify.audit.readers.latex.conditions import (
     relations_of,
     require_no_stray_constraint,
 )
-from ratecert.verify.audit.readers.latex.counters import HORIZONS, with_upper
+from ratecert.verify.audit.readers.latex.counters import COUNTERS, HORIZONS, with_upper
 from ratecert.verify.audit.readers.latex.facts import Fact, summary
+from ratecert.verify.audit.readers.latex.heads import names_of
 from ratecert.verify.audit.readers.latex.hypotheses import Force, Held, Reach, Scope
 from ratecert.verify.audit.readers.latex.ledger import Ledger
+from ratecert.verify.audit.readers.latex.marks import written
 from ratecert.verify.audit.readers.latex.operators import outside
 from ratecert.verify.audit.readers.latex.rows import (
     ASSUMED,
@@ -67,18 +69,26 @@ def _take(
             )
 
 
+def _is_range(remark: Remark) -> bool:
+    """Say whether the remark restricts, as a condition does, or a relation of counters alone with no word before it."""
+    is_of_counters = remark.kind == UNLABELLED and set() < set(names_of(remark.items)[:1]) <= COUNTERS
+    return is_of_counters or remark.kind in (LOCAL, EVERY)
+
+
 def _take_runs(ledger: Ledger, statement: Statement, scope: Scope) -> None:
     """Assume a display. An arrow makes its tail a condition, and the last row's conditions may be of every row."""
     runs = [run for run in statement.runs if run.signs]
-    last = [r for r in runs[-1].row_remarks if r.kind in (LOCAL, EVERY, UNCLEAR)] if runs else []
+    last = [r for r in runs[-1].row_remarks if _is_range(r) or r.kind == UNCLEAR] if runs else []
     for found in assumed(runs):
         run, own = found.run, [remark for remark in found.run.row_remarks if remark.kind != CHECKED]
-        remarks = [*run.scope, *own, *(last if not any(r.kind in (LOCAL, EVERY) for r in own) else [])]
+        remarks = [*run.scope, *own, *(last if not any(map(_is_range, own)) else [])]
         try:
             if any(each.sides[0] and not each.signs for each in statement.runs):
                 raise statement.token.fault("a row of this display has no relation, and continues none")
             if cause := loose_arrow(runs):
                 raise run.signs[0].token.fault(cause)
+            for remark in run.lapsed:
+                raise run.signs[0].token.fault(f"it is not plain whether {written(remark.items)} still holds")
             conditions, unsure = (
                 tuple(formula for tail in tails for _, formula in tail_of(ledger, tail, statement))
                 for tails in (filter(None, [found.tail]), found.earlier)

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ratecert.verify.audit.readers.latex.conditions import DEFINES
 from ratecert.verify.audit.readers.latex.items import cleaned
 from ratecert.verify.audit.readers.latex.marks import Items, walk, written
-from ratecert.verify.audit.readers.latex.spellings import BRACES, SIGNS
+from ratecert.verify.audit.readers.latex.spellings import BRACES, DEFINES, SIGNS
 from ratecert.verify.audit.readers.latex.symbols import Symbol
 from ratecert.verify.audit.readers.latex.syntax import MAX_ITEMS, parse
 from ratecert.verify.audit.readers.latex.tokens import Fault, Stream, Token

@@ -14,13 +14,14 @@ from ratecert.verify.audit.readers.latex.items import GAP, RELATIONS, ROW, WORDS
 from ratecert.verify.audit.readers.latex.meaning import Meaning
 from ratecert.verify.audit.readers.latex.operators import outside, set_name
 from ratecert.verify.audit.readers.latex.rows import SIGNS, stripped
+from ratecert.verify.audit.readers.latex.spellings import DEFINES
 from ratecert.verify.audit.readers.latex.symbols import words_of
 from ratecert.verify.audit.readers.latex.syntax import PAIRS, Syntax, parse
 from ratecert.verify.audit.readers.latex.tokens import Fault, Token
 from ratecert.verify.audit.readers.latex.usage import Pair, Usage, names_in
 from ratecert.verify.formulas.notation import related
 
-DEFINES, MEMBER = (":=", "=:"), r"\in"
+MEMBER = r"\in"
 ORDERS = {r"\prec": "<", r"\preceq": "<=", r"\succeq": ">=", r"\succ": ">"}
 _SIGNED = {"R_+": r"\ge", "R_++": ">", "R_ge0": r"\ge", "R_>0": ">", "N_0": r"\ge", "Z_ge0": r"\ge", "N": r"\ge"}
 

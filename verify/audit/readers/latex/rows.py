@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
+from ratecert.verify.audit.readers.latex.cases import are_opposed, may_restrict, may_share_a_side, overlap
 from ratecert.verify.audit.readers.latex.heads import first_kind, joined_conditions, names_of, opening_of
 from ratecert.verify.audit.readers.latex.intertext import in_prose
 from ratecert.verify.audit.readers.latex.marks import Item, Items, enclosed, has_sign, unread, written
@@ -52,11 +53,13 @@ __all__ = [
 MAX_SCOPE, MAX_ROW, MAX_PHRASES = 20, 20_000, 100
 _ARROWS = {"iff": r"\iff", "if and only if": r"\iff", "implies": r"\implies"}
 _MINUS = r"a row that opens with a minus may continue the last: indent it by \quad, or end that with a comma"
+_CASES = "this row may be a second case of the left side, and no further step: repeat that side if it is"
 _CONNECTIVES = {"or", "nor", "either", "unless", "otherwise", "else", "iff", "if and only if", "only if", r"\vee"}
 # At the end of a display, such words may weaken every row of it.
 _WEAKENING = re.compile(r"\b(?:some|exists?|large|small|eventually|probability|expectation)\b")
 _MAYBE_LOGIC = (r"\to", r"\gets", r"\equiv", r"\supset")
 _SETTING = ("let", "set", "tak", "choos", "with", "where", "defin")
+_Subject = tuple[str, list[str]]
 
 
 def _within_limits(row: Items) -> Items:
@@ -88,10 +91,14 @@ def _with_arrows(row: Items) -> list[Item]:
     return [Item(arrow, item.token) if arrow else item for item, arrow in zip(row, arrows, strict=True)]
 
 
-def _subject(remark: Remark) -> tuple[str, list[str]]:
+def _subject(remark: Remark) -> _Subject:
     """Return what the remark is about. A later one about the same takes its place, as one case follows another."""
     is_named = remark.kind == EVERY or remark.words.startswith(_SETTING)
     return remark.kind, names_of(remark.items)[:1] if is_named else []
+
+
+def _may_last(condition: Remark) -> Remark:
+    return unclear(condition.items, f"it is not plain whether {written(condition.items)} still holds")
 
 
 def _joins(remark: Remark) -> bool:
@@ -114,17 +121,31 @@ class _Display:
 
     def __init__(self, found: list[Run]) -> None:
         self.found, self._first, self._arrow = found, len(found), ""
-        self._scope, self._unused = list[Remark](), list[Remark]()
+        self._scope, self._unused, self._lapsed = list[Remark](), list[Remark](), list[Remark]()
         # This closed the last row: a comma or the like, or words between the rows.
         self._ending = ""
 
     def _own(self) -> list[Run]:
         return self.found[min(self._first, max(len(self.found) - 1, 0)) :]
 
-    def _govern(self, heads: Sequence[Remark]) -> None:
-        subjects = [_subject(head) for head in heads if head.kind != UNCLEAR]
-        kept = [old for old in self._scope if old in self._unused or _subject(old) not in subjects]
-        self._scope, self._unused = [*kept, *heads], [*self._unused, *heads][-MAX_SCOPE:]
+    def _give_way(self, remarks: Sequence[Remark], subjects: Sequence[_Subject], *, is_plain: bool) -> None:
+        """End each earlier condition that has one of the `subjects`, or that is about what one of the remarks is."""
+        news = [remark for remark in remarks if remark.kind in (LOCAL, EVERY)]
+        for old in [old for old in self._scope if old not in self._unused]:
+            rivals = [new for new in news if old.kind in (LOCAL, EVERY) and may_restrict(old) and overlap(old, new)]
+            is_replaced = _subject(old) in subjects
+            if not (is_replaced or rivals):
+                continue
+            self._scope.remove(old)
+            if not is_replaced and old.kind == EVERY and old.words != "for":
+                self._scope.append(_may_last(old))
+            elif not (is_replaced and (is_plain or _subject(old)[1])) and not any(are_opposed(old, n) for n in rivals):
+                self._lapsed = [*self._lapsed, old][-MAX_SCOPE:]
+
+    def _govern(self, heads: Sequence[Remark], *, is_plain: bool = False) -> None:
+        """Put the heads in force. It `is_plain` that they replace their like if they open the row that they govern."""
+        self._give_way(heads, [_subject(head) for head in heads if head.kind != UNCLEAR], is_plain=is_plain)
+        self._scope, self._unused = [*self._scope, *heads], [*self._unused, *heads][-MAX_SCOPE:]
         if len(self._scope) > MAX_SCOPE:
             self._scope = [Remark(UNCLEAR, [], f"the display has more than the limit of {MAX_SCOPE} conditions")]
 
@@ -162,13 +183,14 @@ class _Display:
         if is_bare_minus and self.found[self._first :] and self.found[-1].signs and not self.found[-1].is_open:
             goes_on = minus_continues(self.found[-1], piece, self._ending)
         if self._arrow or assumed or not goes_on:
-            self.found.append(Run(arrow=self._arrow, assumed=assumed, scope=list(self._scope)))
+            self.found.append(Run(arrow=self._arrow, assumed=assumed, scope=list(self._scope), lapsed=self._lapsed))
         for run in self.found[-2:] if goes_on is None else ():
             run.govern(Remark(UNCLEAR, [], _MINUS))
         run, self._arrow, self._unused = self.found[-1], "", []
         run.extend(plain(stripped(piece)))
-        ended = [old for old in run.scope if old.kind == LOCAL and old not in self._scope]
-        doubts = [unclear(old.items, f"it is not plain whether {written(old.items)} still holds") for old in ended]
+        ended = [old for old in run.scope if old.kind in (LOCAL, EVERY) and old not in self._scope]
+        said = [(old.kind, written(old.items)) for old in self._scope]
+        doubts = [_may_last(old) for old in ended if (old.kind, written(old.items)) not in said]
         return [*(remark for remark in self._scope if remark not in run.scope), *doubts]
 
     def _body(self, row: Items, *, assumed: bool, is_fresh: bool) -> None:
@@ -178,19 +200,23 @@ class _Display:
             self.found[-1].leads_on = True
             self._body(row[turn:], assumed=assumed, is_fresh=is_fresh)
             return
+        remarks = remarks_from(row, cut)
+        self._give_way(remarks, [], is_plain=False)
         for arrow, piece in pieces(row[:cut]):
             self._arrow = arrow or self._arrow
             if arrow and self.found[start:]:
                 self.found[-1].leads_on = True
             if stripped(piece):
                 extra += self._extend(piece, assumed=assumed, is_fresh=is_fresh)
-        remarks = remarks_from(row, cut)
         self._ending = next(
             (item.text for item in [*row[-1:], *row[cut : cut + 1]] if item.text in (",", ";", ".")), ""
         )
         if not self.found:
             self._govern([remark for remark in remarks if remark.kind != CHECKED])
             return
+        earlier = self.found[-1].row_remarks[-MAX_SCOPE:] if has_sign(row[:cut]) else []
+        if any(may_share_a_side(old, new) for old in earlier for new in (*extra, *remarks)):
+            extra.append(Remark(UNCLEAR, [], _CASES))
         self.found[-1].add([*extra, *remarks])
         for remark in remarks:
             for run in self.found[start:-1] if remark.kind in (LOCAL, EVERY, UNCLEAR) else ():
@@ -221,7 +247,7 @@ class _Display:
         else:
             if any(map(_joins, opening.heads)):
                 self._look_back([head for head in opening.heads if _joins(head)])
-            self._govern(opening.heads)
+            self._govern(opening.heads, is_plain=True)
             self._body(opening.body, assumed=opening.assumed, is_fresh=bool(opening.heads))
 
     def finish(self) -> None:

@@ -23,7 +23,8 @@ class Run:
     """A run is sides with signs between them. `remarks` are keyed by the number of the last sign of their row.
 
     An `arrow` joins it to the run before. One that is `assumed` is all a remark, as after "Let". Its `scope` holds the
-    remarks that govern all of it. It `leads_on` if an arrow follows it in its row.
+    remarks that govern all of it. It `leads_on` if an arrow follows it in its row. The `lapsed` conditions of
+    earlier rows are out of its scope, though the author may have meant them to last.
     """
 
     sides: list[list[Item]] = field(default_factory=lambda: [[]])
@@ -33,6 +34,7 @@ class Run:
     assumed: bool = False
     scope: list[Remark] = field(default_factory=list)
     leads_on: bool = False
+    lapsed: list[Remark] = field(default_factory=list)
 
     @property
     def is_open(self) -> bool:

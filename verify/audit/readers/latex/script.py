@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import dropwhile, pairwise, takewhile
+from itertools import dropwhile, takewhile
 
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.sorts import INDEX, RELATIONS
@@ -13,7 +13,8 @@ from ratecert.certificates.core.terms import Term, build, fresh, named
 from ratecert.verify.audit.readers.chains import Chain, Claim, Link, overall_sign
 from ratecert.verify.audit.readers.latex.arrows import Implication, shown
 from ratecert.verify.audit.readers.latex.assuming import open_display, take
-from ratecert.verify.audit.readers.latex.conditions import DEFINES, Relation, is_definable, relations_of
+from ratecert.verify.audit.readers.latex.cases import may_restrict
+from ratecert.verify.audit.readers.latex.conditions import Relation, is_definable, relations_of
 from ratecert.verify.audit.readers.latex.hypotheses import Force, Held, Reach, Scope
 from ratecert.verify.audit.readers.latex.items import Items, written
 from ratecert.verify.audit.readers.latex.ledger import Ledger
@@ -25,7 +26,6 @@ from ratecert.verify.audit.readers.latex.rows import (
     EVERY,
     INNER,
     LOCAL,
-    SIGNS,
     UNCLEAR,
     UNLABELLED,
     Remark,
@@ -33,7 +33,7 @@ from ratecert.verify.audit.readers.latex.rows import (
     link_text,
 )
 from ratecert.verify.audit.readers.latex.scoping import scope_of, tail_of
-from ratecert.verify.audit.readers.latex.spellings import BETWEEN
+from ratecert.verify.audit.readers.latex.spellings import BETWEEN, DEFINES
 from ratecert.verify.audit.readers.latex.statements import Statement, Statements, sides_of
 from ratecert.verify.audit.readers.latex.tokens import Fault, Token
 from ratecert.verify.audit.readers.latex.values import set_aside, set_row
@@ -68,23 +68,17 @@ def _is_definition(run: Run, number: int) -> bool:
         return True
 
 
-def _may_restrict(remark: Remark) -> bool:
-    """Say whether the remark has a relation that is no definition, and no membership but of an interval."""
-    pairs = pairwise([*(item.text for item in remark.items), ""])
-    return any(
-        sign in SIGNS and sign not in DEFINES and (sign != r"\in" or after in ("[", "(")) for sign, after in pairs
-    )
-
-
 def _doubts(statement: Statement, run: Run, remarks: Sequence[Remark]) -> Iterator[str]:
     """Yield what of the display may have been meant as a hypothesis of the row with these remarks."""
     for remark in remarks:
-        if remark.kind == UNLABELLED and _may_restrict(remark):
+        if remark.kind == UNLABELLED and may_restrict(remark):
             yield f'the remark {written(remark.items)} is checked: if it is a hypothesis, write "if" before it'
         if remark.kind == INNER:
             yield f"{written(remark.items)} is read as a part of the reason: if it is a hypothesis, put it first"
-    for remark in (r for each in statement.runs for r in each.row_remarks if r.words == BETWEEN and _may_restrict(r)):
+    for remark in (r for each in statement.runs for r in each.row_remarks if r.words == BETWEEN and may_restrict(r)):
         yield f"the reason {written(remark.items)} between the rows is checked: if it is a hypothesis, state it as one"
+    for remark in run.lapsed:
+        yield f"the earlier condition {written(remark.items)} may be meant for this row too"
     is_a_case = any(remark.kind == LOCAL for remark in (*run.scope, *run.row_remarks))
     onward = [run] if is_a_case else dropwhile(lambda each: each is not run, statement.runs)
     others = [r for each in onward for r in each.row_remarks if r.kind == LOCAL]

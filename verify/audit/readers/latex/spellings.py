@@ -9,6 +9,7 @@ OTHER_RELATIONS = {":=", "=:", r"\ne", r"\in", r"\approx", r"\lesssim", r"\gtrsi
 OTHER_RELATIONS |= set(r"\succ \sim \simeq \ll \gg \to \propto \subseteq \subset \gets \equiv \doteq \cong".split())
 OTHER_RELATIONS |= set(r"\asymp \notin \ni \supseteq \supset \nleq \ngeq \nless \ngtr \lneq \gneq".split())
 SIGNS = {*RELATIONS, *OTHER_RELATIONS}
+DEFINES = (":=", "=:")
 BRACES = (r"\underbrace", r"\overbrace", r"\underbracket", r"\overbracket")
 ARROWS = (r"\implies", r"\iff", r"\impliedby")
 OPERATORS = ("+", "-", r"\cdot", "/")

@@ -11,7 +11,6 @@ from ratecert.certificates.core.sorts import INDEX, SCALAR
 from ratecert.certificates.core.terms import Term, build, named
 from ratecert.verify.audit.readers.latex import ranges
 from ratecert.verify.audit.readers.latex.conditions import (
-    DEFINES,
     MEMBER,
     Relation,
     is_definable,
@@ -25,6 +24,7 @@ from ratecert.verify.audit.readers.latex.rows import (
     Run,
 )
 from ratecert.verify.audit.readers.latex.scoping import scope_of
+from ratecert.verify.audit.readers.latex.spellings import DEFINES
 from ratecert.verify.audit.readers.latex.statements import Statement, sides_of
 from ratecert.verify.audit.readers.latex.symbols import is_letter
 from ratecert.verify.audit.readers.latex.syntax import Syntax

@@ -1,0 +1,69 @@
+"""Holds displays with several conditions, which may be cases, steps, or parts of one hypothesis."""
+
+import pytest
+
+FIRST_CASE = r"0 &\le a^2 \intertext{%s} |a| &= a. "
+
+
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"\min\{g, c\} &= g && \text{if } g \le c, \\ &= g && \text{if } g > c",
+        r"|a| &= a && \text{for } a \ge 0, \\ &= a && \text{for } a < 0",
+        r"|a| &= a \quad \text{when } 0 \le a \\ &= a \quad \text{if } a \in [-1,0]",
+        r"\max\{a,b\} &= a \quad \text{if } a \ge b \\ &\le a \quad \text{if } b > a",
+        r"|a| &= a \quad \text{with } a \ge 0 \\ &= a \quad \text{with } a \le 0",
+        r"|a| &= a \quad \text{if } a = 0 \\ &= a \quad \text{if } a \ne 0",
+    ],
+)
+def test_two_cases_of_one_left_side_are_no_chain(verdicts, display):
+    assert verdicts("", display) == "proved unknown"
+
+
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"\eta^2 L &\le \eta && \text{if } \eta \le 1/L \\ &\le 1 && \text{if } \eta \le 1",
+        r"a^2 b &\le a^2 && \text{if } b \le 1 \\ &\le 1 && \text{if } 0 \le a \le 1",
+        r"a^3 &\le a^2 && \text{if } a \le 1 \\ &\le a && \text{if } 0 \le a \le 1",
+    ],
+)
+def test_a_chain_may_narrow_its_conditions(verdicts, display):
+    assert verdicts(r"assume L > 0, \eta > 0", display) == "proved proved"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (r"If $a \ge 0$, then", r"\intertext{For $a \le 0$ we have} |a| &= a", "refuted"),
+        (r"For $a \ge 0$,", r"\intertext{When $a \le 0$ we have} |a| &= a", "refuted"),
+        (r"With $a \ge 0$,", r"\intertext{If $a \le 0$ we have} |a| &= a", "refuted"),
+        (r"If $a \ge 0$, then", r"\\ |a| &= a \quad \text{if } a \le 0", "refuted"),
+        (r"If $a \ge 0$, then", r"\intertext{If $a < 0$, then} |a| &= -a", "proved"),
+        (r"If $a \ge 0$, then", r"\intertext{For all $a$ we have} |a| &= a", "unknown"),
+        (r"If $a \ge 0$, then", r"\intertext{For all $a$ we have} |a| &\ge a", "proved"),
+        (r"Let $a = 1$. Then", r"\intertext{For any $a$ we have} a^2 &= a", "unknown"),
+        (r"If $a \ge 0$, then", r"\\ |a| &= a \quad \text{for all } a", "unknown"),
+        (r"For all $b, a \ge 0$,", r"\intertext{For all $a$,} |a| &= a", "unknown"),
+        (r"For $a \ge 0$,", r"\intertext{For $a \le 0$,} &= 0", "unknown"),
+        (r"If $a \ge 0$, then", r"\intertext{If $b \ge 0$, then} ab &\ge 0", "unknown"),
+        (r"If $a \ge 0$, then", r"\\ ab &\ge 0 \quad \text{if } b \ge 0", "proved"),
+    ],
+)
+def test_a_later_condition_on_the_same_names_ends_an_earlier_one(verdicts, first, second, expected):
+    assert verdicts("", FIRST_CASE % first + second) == f"proved proved {expected}"
+
+
+@pytest.mark.parametrize(
+    ("assumed", "claim"),
+    [
+        (r"a_k &\le 1, \\ b_k &\le 1, \quad k \ge 1", r"a_0 \le 1"),
+        (
+            r"c &\le 1 \intertext{If $a \ge 0$, then} d &\le 1 \intertext{If $b \ge 0$, then} e &\le 1",
+            r"e \le 1 \quad \text{if } b \ge 0",
+        ),
+    ],
+)
+def test_an_assumed_row_is_not_freed_of_a_condition_that_may_be_its_own(audit, assumed, claim):
+    lines = ["% ratecert: assume", rf"\begin{{align}} {assumed} \end{{align}}", "% ratecert: show s", rf"\[ {claim} \]"]
+    assert audit("\n".join(lines)).verdict != "proved"
