@@ -67,3 +67,54 @@ def test_a_later_condition_on_the_same_names_ends_an_earlier_one(verdicts, first
 def test_an_assumed_row_is_not_freed_of_a_condition_that_may_be_its_own(audit, assumed, claim):
     lines = ["% ratecert: assume", rf"\begin{{align}} {assumed} \end{{align}}", "% ratecert: show s", rf"\[ {claim} \]"]
     assert audit("\n".join(lines)).verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        [r"\eta\mu = 1 \quad \text{for } \eta = \frac{2}{L+\mu}"],
+        [r"\eta\mu = 1 \quad \text{if } \eta = \frac{2}{L+\mu}"],
+        [r"%assume \eta = \frac{2}{L+\mu}", r"\eta\mu = 1"],
+        [r"%given \eta = \frac{2}{L+\mu}", r"\eta\mu = 1"],
+        [r"\eta L \le 1 \quad \text{with } \eta \in (0, 2/L)"],
+        [r"\eta L \le 1 \quad \text{for } \eta > 0"],
+        [r"\text{Let } \eta \le 2/L \\ \eta L \le 1"],
+    ],
+)
+def test_a_choice_of_a_row_ends_at_a_later_condition_on_its_name(verdicts, later):
+    assert verdicts(r"assume 0 < \mu \le L", r"\eta L = 1 \quad \text{with } \eta = 1/L", *later) == "proved unknown"
+
+
+def test_a_bound_of_a_row_ends_at_a_later_one(verdicts):
+    rows = r"\min\{a,b\} &= a \quad \text{where } a \le b \\ \min\{a,b\} &= a \quad \text{where } b \le a"
+    assert verdicts("", rows) == "proved unknown"
+
+
+def test_a_choice_outlasts_its_own_row_and_a_condition_on_other_names(verdicts):
+    rows = r"1 \le \eta L &\le 1 \quad \text{with } \eta \le 1/L, \eta \ge 1/L \\ \eta L a &\le a \text{ if } a \ge 0"
+    assert verdicts("assume L > 0", rows) == "proved proved proved"
+
+
+def test_a_setting_after_the_name_of_a_fact_is_no_hypothesis(verdicts):
+    rows = r"2ab &\le 2a^2 + b^2/2 && \text{(Young's inequality with $\beta = 2$)} \\ \beta a^2 &\le 2a^2"
+    assert verdicts(r"assume 0 < \beta < 3", rows) == "proved unknown"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "claim", "expected"),
+    [
+        (r"For $k \ge 1$,", "", r"a_K \le a_0", "unknown"),
+        (r"For $k \ge 1$,", "", r"a_K \le a_1 \text{ for } K \ge 1", "proved"),
+        (r"For all $k \ge k_0$,", "", r"a_K \le a_0", "unknown"),
+        (r"For $k = 0, \dots, K-1$,", "", r"a_K \le a_0", "proved"),
+        ("", r"for all $k \ge 1$.", r"a_K \le a_0", "unknown"),
+        (r"There exists $k$ such that", "", r"a_1 \le a_0", "unknown"),
+        (r"There exists $L > 0$ such that", "", r"a_1 \le a_0", "proved"),
+        ("", r"for some $k \le K$.", r"a_1 \le a_0", "unknown"),
+        ("", r"when $k$ is large enough.", r"a_1 \le a_0", "unknown"),
+        ("", r"Next, for some $k$ we go on.", r"a_1 \le a_0", "proved"),
+    ],
+)
+def test_a_cited_display_keeps_to_the_steps_of_its_sentence(audit, before, after, claim, expected):
+    lines = [before, "% ratecert: cite lemma", r"\[ a_{k+1} \le a_k \]", after, "% ratecert: show s", rf"\[ {claim} \]"]
+    assert audit("\n".join(lines)).verdict == expected

@@ -7,6 +7,16 @@ import ratecert
 UNBIASED = r"cite unbiased(g_k, \nabla f(x_k), \sigma^2); "
 SGD = UNBIASED + r"let x_{k+1} = x_k - \eta g_k; "
 FALSE_AS_READ = [
+    (r"cite convex(C)", [r"\Pi_C(x - \eta g) = \Pi_C x - \eta \Pi_C g"]),
+    ("", [r"\|J_{\gamma A} x - J_{\gamma A} y\| = \|J_{\gamma A}(x-y)\|"]),
+    ("", [r"\|(AB - BA) x\| = 0"]),
+    ("", [r"\langle (A - B) x, y\rangle = \langle x, (A-B) y\rangle"]),
+    ("", [r"x^\top (A-B)^2 x \ge 0"]),
+    (r"assume k' \le k; assume a_{k'} = 0", [r"a_k = 0"]),
+    (SGD + r"assume \E_k[h(x_k, y_{k+1})] \ge h(x_k, y_k)", [r"h(x_k, y_{k+1}) \ge h(x_k, y_k)"]),
+    (SGD, [r"\E_k \langle g_k - \nabla f(x_k), \nabla f(x_k; B_k)\rangle = 0"]),
+    (SGD, [r"\E \langle g_k - \nabla f(x_k), \bar x\rangle = 0"]),
+    (r"cite unbiased(g, \nabla f(x), \sigma^2)", [r"\E\langle g - \nabla f(x), x^+ - x\rangle = 0"]),
     (r"vectors x, y; let f^* = \min_{x \in C} f(x)", [r"f(y) \ge f^*"]),
     (r"vectors x, y; let f^* = \max_x f(x)", [r"f(y) \ge f^*"]),
     (r"assume a > 0", [r"a^2 \le a \quad \text{if } a \le 2 \text{ and therefore } a \le 1"]),
@@ -780,6 +790,12 @@ def test_a_condition_in_the_text_keeps_a_true_display_from_being_refuted(audit, 
 def test_a_counterexample_keeps_the_indices_that_the_text_states(audit, text):
     lines = [r"% ratecert: assume a_{k+1} \le a_k", text, "% ratecert: show s", r"\[ a_k \le a_j \]"]
     assert audit("\n".join(lines)).verdict == "unknown"
+
+
+@pytest.mark.parametrize(("declared", "expected"), [("", "unknown"), ("% ratecert: matrices T", "proved")])
+def test_an_operator_of_the_text_is_linear_only_if_it_is_declared_so(audit, declared, expected):
+    lines = ["The map is nonexpansive.", declared, "% ratecert: show s", r"\[ \|Tx - Ty\| = \|T(x-y)\| \]"]
+    assert audit("\n".join(lines)).verdict == expected
 
 
 def test_a_text_that_speaks_of_another_norm_gets_a_warning(audit):

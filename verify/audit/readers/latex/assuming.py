@@ -35,6 +35,7 @@ from ratecert.verify.audit.readers.latex.rows import (
 )
 from ratecert.verify.audit.readers.latex.scoping import scope_of, tail_of
 from ratecert.verify.audit.readers.latex.statements import Statement, sides_of
+from ratecert.verify.audit.readers.latex.usage import names_in
 from ratecert.verify.audit.readers.latex.values import forget, let
 
 
@@ -60,6 +61,7 @@ def _take(
             else:
                 further.append(aside)
     require_no_stray_constraint([*asides, *relations])
+    ledger.reopen(relations if statement.keyword in ("assume", "given") else [])
     for relation in (each for each in (*further, *relations) if each.says_something):
         if statement.keyword == "let":
             let(ledger, relation, statement, scope)
@@ -73,6 +75,15 @@ def _is_range(remark: Remark) -> bool:
     """Say whether the remark restricts, as a condition does, or a relation of counters alone with no word before it."""
     is_of_counters = remark.kind == UNLABELLED and set() < set(names_of(remark.items)[:1]) <= COUNTERS
     return is_of_counters or remark.kind in (LOCAL, EVERY)
+
+
+def _ranges_in_the_text(statement: Statement, relations: Sequence[Relation]) -> list[Relation]:
+    """List the conditions of the display's sentence that bound a counter which is an index in the relations."""
+    names = names_in(side for relation in relations for side in relation.sides)
+    letters = {letter for name in names for _, script in with_upper(name).scripts for letter in script.letters}
+    steps = letters & COUNTERS - {"K", "N", "T"}
+    bounds = (each for each in statement.nearby if each.right)
+    return [each for each in bounds if any(side.op == "symbol" and side.symbol.name in steps for side in each.sides)]
 
 
 def _take_runs(ledger: Ledger, statement: Statement, scope: Scope) -> None:
@@ -94,6 +105,7 @@ def _take_runs(ledger: Ledger, statement: Statement, scope: Scope) -> None:
                 for tails in (filter(None, [found.tail]), found.earlier)
             )
             relations = [relation for place in range(len(run.signs)) for relation in sides_of(run, place)]
+            unsure += ledger.conditions(_ranges_in_the_text(statement, relations))
             _take(ledger, relations, remarks, statement, scope + Scope(conditions=conditions, unsure=unsure))
         except InputError as fault:
             ledger.lose(fault)

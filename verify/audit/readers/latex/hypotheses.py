@@ -62,7 +62,7 @@ class Held:
     """A held hypothesis is a premise's formula under a scope. `head` is the name that it gives a value, if any.
 
     It may pin down names that have no index, and these are `picked`. It was `written` with some families of names,
-    of which the abbreviations are gone from its formula.
+    of which the abbreviations are gone from its formula. It bounds or sets the scalars that are its `subjects`.
     """
 
     premise: Premise
@@ -72,6 +72,7 @@ class Held:
     in_a_row: bool = False
     picked: frozenset[str] = frozenset()
     written: frozenset[str] = frozenset()
+    subjects: frozenset[str] = frozenset()
 
     @property
     def symbols(self) -> frozenset[str]:
@@ -149,7 +150,8 @@ def _general_letters(held: Held, claims: Sequence[Term], tied: Mapping[str, set[
         stands = held.reach >= (Reach.EVERY if _looks_ahead(claims, formula, letter) else Reach.NEXT)
         # A letter that only shifts another, as p does in k + p, may be a period or a delay.
         is_shift = letter.name not in COUNTERS and not any(step.symbols == {letter.name} for step in steps)
-        stands &= not (is_last or is_shift or names_one_value or is_chosen(formula, letter))
+        is_particular = letter.name.endswith("'") or names_one_value or is_chosen(formula, letter)
+        stands &= not (is_last or is_shift or is_particular)
         is_tied = any(letter in tied.get(name, ()) for name in held.symbols)
         found += [letter] if (recurs or stands) and owns_its_noise(formula, letter) and not is_tied else []
     return found

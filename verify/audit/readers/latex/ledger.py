@@ -83,6 +83,27 @@ class Ledger:
                 found |= {name.symbol.name for name in own if name is left or not name.symbol.is_starred}
         return frozenset(found)
 
+    def _subjects(self, relation: Relation) -> frozenset[str]:
+        """Return the scalars that are a whole side, but for counters and the right side of an equation."""
+        usage, sides = self.names.usage, relation.sides[:1] if relation.is_equation else relation.sides
+        lone = (side for side in sides if side.op == "symbol" and usage.kind(side) == SCALAR and relation.right)
+        return frozenset(side.symbol.name for side in lone) - usage.counters.letters
+
+    def reopen(self, relations: Sequence[Relation], *, are_settings: bool = False) -> None:
+        """End what earlier rows chose for the names that these relations bound anew, as a second case would.
+
+        If they `are_settings`, an equation replaces a value by itself, and leaves no doubt.
+        """
+        for relation in relations:
+            subjects, replaces = self._subjects(relation), are_settings and relation.is_equation
+            chosen = (held for held in self.lasting.held if held.in_a_row and held.subjects & subjects)
+            if old := [held for held in chosen if not (replaces and held.head)]:
+                self.lasting.end(old)
+                self.lasting.lost.append(
+                    f"what line {old[0].premise.line} set ended at the condition on line {relation.sign.token.line}: "
+                    "state it in a comment if it lasts"
+                )
+
     def hold(self, relation: Relation, statement: Statement, scope: Scope) -> list[Held]:
         keyword, formulas = statement.keyword, self.formulas(relation, is_assumed=True)
         self.rely_on(relation.sides if keyword in ("assume", "cite") else [])
@@ -96,7 +117,8 @@ class Ledger:
         reach = Reach.THIS if self._has_a_name_of_one_step(relation) else _REACHES.get(keyword, Reach.RECURRENCE)
         picked = self._picked(relation, keyword)
         written = frozenset(self.names.usage.family(name.symbol) for name in names_in(relation.sides))
-        found = [self.entered(Held(premise, scope, reach, picked=picked, written=written)) for premise in premises]
+        held = Held(premises[0], scope, reach, picked=picked, written=written, subjects=self._subjects(relation))
+        found = [self.entered(replace(held, premise=premise)) for premise in premises]
         inverses = (replace(premises[0], formula=each, sources=(premises[0],)) for each in presupposed(formulas))
         return [*found, *(replace(found[0], premise=premise) for premise in inverses)]
 

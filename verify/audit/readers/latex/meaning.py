@@ -107,6 +107,8 @@ class Meaning:
         shape, pattern = usage.kind(syntax) or SCALAR, usage.counters.pattern(symbol)
         if shape == MATRIX and is_identity(symbol) and not arguments and (pattern, 0) not in self.definitions:
             return UNIT
+        if shape == MATRIX and not arguments and operators.may_be_nonlinear(self.names, symbol):
+            raise InputError(f"{symbol.name} may be nonlinear: put its argument in brackets, or declare it a matrix")
         if special := operators.operator_at(self, symbol, arguments):
             return special
         subscripts = self.subscripts(symbol)

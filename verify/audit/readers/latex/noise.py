@@ -26,6 +26,13 @@ def _terms(syntax: Syntax) -> Iterator[list[Syntax]]:
         yield list(unaveraged(syntax))
 
 
+def _points(formulas: Sequence[Syntax]) -> Iterator[Syntax]:
+    """Yield the names that a function is taken at, which may be iterates or samples even if they pass for scalars."""
+    for argument in (part for call in names_in(formulas) if call.op == "call" for part in call.parts[1:]):
+        inner = (name for name in names_in([argument]) if name.op == "symbol")
+        yield from (name for name in inner if name is argument or name.symbol.stem in ("x", "y", "z", "u", "v", "w"))
+
+
 class Noise:
     """A search for noise fills in a record of chance, from the declarations and from what is averaged."""
 
@@ -135,6 +142,15 @@ class Noise:
             self._chance.lags[self._chance.source(name)] = lag
             self._chance.guessed |= set() if lag == 0 else {self._chance.source(name)}
 
+    def _derived_points(self, averaged: Sequence[Syntax], hypotheses: Sequence[Sides]) -> list[Syntax]:
+        """List the points such as x^+, or an accented x beside random x_k, that no hypothesis says anything of."""
+        chance = self._chance
+        stated = [*(sides[0] for sides in hypotheses), *(point for _, point in chance.usage.minimisers)]
+        stems = {family.partition("_")[0] for family, _ in chance.lags}
+        endings = ("_plus", *(f"{stem}_{accent}" for stem in stems for accent in ("bar", "hat")))
+        known = set(map(chance.source, stated))
+        return [name for name in averaged if name.symbol.name.endswith(endings) and chance.source(name) not in known]
+
     def _guess(self, formulas: Sequence[Syntax], hypotheses: Sequence[Sides]) -> None:
         """Make random the sequences of vectors, and what no expectation would be taken of if it were fixed."""
         usage, adapted = self._chance.usage, self._adapted(formulas, hypotheses)
@@ -148,6 +164,8 @@ class Noise:
 
         symbols = [name for name in names_in(formulas) if name.op == "symbol"]
         self._add((name for name in symbols if usage.kind(name) != SCALAR and self._chance.is_sequence(name)), adapted)
+        self._add((name for name in _points(formulas) if self._chance.is_sequence(name)), adapted)
+        self._add(self._derived_points(averaged, hypotheses))
         self._add(self._chance.indices(averaged))
         # A point such as x_out or x_R is one of the iterates, or is made from them.
         stems = {name.symbol.stem for name in symbols if self._chance.source(name) in self._chance.lags}

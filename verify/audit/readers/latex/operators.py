@@ -1,5 +1,6 @@
 """Reads the operators that carry a range, a condition or a function: sums, extremes, expectations, prox, projection."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Protocol, Self
 
@@ -15,6 +16,8 @@ from ratecert.verify.audit.readers.latex.symbols import Script, Symbol, digest, 
 from ratecert.verify.audit.readers.latex.syntax import Syntax, parse
 
 PROJECTIONS = ("Pi", "P", "calP", "proj", "Proj")
+_OPERATORS = frozenset("FGJRST")
+_NONLINEAR = r"non-?expansive|resolvent|(?:monotone|non-?linear|averaged|coercive|fixed.point) (?:operator|map)"
 
 
 class Reading(Protocol):
@@ -190,6 +193,14 @@ def set_name(items: Items) -> str | None:
 def outside(name: str, point: Term) -> Term:
     """Say that the point lies in the set: its distance from the set is not positive."""
     return build("<=", named(f"dist_{name}", SCALAR, point), number(0))
+
+
+def may_be_nonlinear(names: Names, symbol: Symbol) -> bool:
+    """Say whether a capital that was only guessed to be a matrix is written as a projection or another operator is."""
+    below = symbol.lower[0].items if symbol.lower and not names.usage.counters.slots(symbol) else ()
+    is_marked = (symbol.stem in PROJECTIONS and set_name(below)) or (symbol.stem in ("J", "R") and below)
+    is_spoken_of = symbol.stem.removeprefix("cal") in _OPERATORS and re.search(_NONLINEAR, names.prose)
+    return names.usage.family(symbol) in names.usage.guessed and bool(is_marked or is_spoken_of)
 
 
 def operator_at(meaning: Reading, symbol: Symbol, arguments: Sequence[Term]) -> Term | None:

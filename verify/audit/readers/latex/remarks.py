@@ -234,7 +234,7 @@ def _within_reasons(remarks: list[Remark]) -> Iterator[Remark]:
             is_setting = each.kind == ASSUMED and each.words != "where" and has_reason
             is_inner = is_setting or (has_relation and each.kind in (LOCAL, EVERY))
             yield Remark(INNER, each.items, each.kind) if is_inner else each
-        has_reason |= remark.kind == CHECKED
+        has_reason |= remark.kind == CHECKED or remark.words == FACT
         has_relation |= remark.kind == CHECKED and has_sign(remark.items)
 
 

@@ -58,6 +58,10 @@ class Run:
     def add(self, remarks: Sequence[Remark]) -> None:
         self.remarks.setdefault(max(len(self.signs) - 1, 0), []).extend(remarks)
 
+    def remarks_at(self, place: int) -> list[Remark]:
+        """Return the remarks of the row that holds this sign."""
+        return self.remarks.get(min((last for last in self.remarks if last >= place), default=0), [])
+
     @property
     def row_remarks(self) -> list[Remark]:
         return [remark for remarks in self.remarks.values() for remark in remarks]

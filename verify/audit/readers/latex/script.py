@@ -36,7 +36,7 @@ from ratecert.verify.audit.readers.latex.scoping import scope_of, tail_of
 from ratecert.verify.audit.readers.latex.spellings import BETWEEN, DEFINES
 from ratecert.verify.audit.readers.latex.statements import Statement, Statements, sides_of
 from ratecert.verify.audit.readers.latex.tokens import Fault, Token
-from ratecert.verify.audit.readers.latex.values import set_aside, set_row
+from ratecert.verify.audit.readers.latex.values import open_row, set_aside, set_row
 
 NEEDS_HYPOTHESES = "needs hypotheses"
 
@@ -223,6 +223,7 @@ class Script:
                 read[number] = self._formula(*sides_of(run, number, single=True))
         for number in range(len(run.signs)):
             self._reach(run.signs[number].token)
+            open_row(self._ledger, run, number, statement)
             if number in steps:
                 links.append(self._link(statement, run, number, read, local))
                 continue

@@ -1,4 +1,4 @@
-"""Glances at the words around a formula of the text. What they suggest can only withhold a refutation."""
+"""Glances at the words around a formula of the text. What they suggest can only withhold a verdict."""
 
 import re
 from contextlib import suppress
@@ -17,6 +17,11 @@ _KEYWORDS = (
 _SUPPOSING = r"\b(?:Let|Suppose|Assume|Fix|Set|Choose|If|Recall|Define|Denote|[Tt]ake|Case)\b"
 _COUNTS = r"(?:integers?|natural numbers?|batch size|number of \w+)"
 _HEDGES = r"\b(?:(?:for|if|when|provided)\b.{0,40}(?:sufficiently \w+|enough|suitabl\w+)|there exists?|for some)\b"
+_SOME_STEPS = (
+    r"(?:[Tt]here (?:exists?|is|are)|for some|large|infinitely many)"
+    r"\s+(?:[a-z]+\s+){0,3}(?:\$|\\\()\s*[ijknt](?![a-z_])"
+    r"|\b[ijknt](?:\$|\\\))\s+(?:is\s+)?(?:sufficiently|large)"
+)
 _BOUNDING = r"<|>|\\[lg]e(?!ft)|\\in(?:\\\{|[\]\[(])|\\(?:subset\w*|to)[\[(]"
 _ABBREVIATIONS = str.split("Prop Thm Sec Eq Lem Cor Def Alg App Ch Assump cf al")
 _SENTENCE_END = "".join(f"(?<!{word})" for word in _ABBREVIATIONS) + r"\.\s+(?=[A-Z%<\\]|$)"
@@ -42,6 +47,16 @@ def hedge_of(display: Token) -> str | None:
     """Return why the display may be no claim for all values, if words that lead into it say so."""
     found = re.search(_HEDGES, _sentence_before(display).lower())
     return found and f'its sentence has the words "{found[0]}", which are not read'
+
+
+def of_some_steps(token: Token, *, is_display: bool) -> str | None:
+    """Return why a display may hold at some steps only, from the words before it or around a formula that trails it."""
+    words = _sentence_before(token)
+    if not is_display:
+        rest = re.split(_SENTENCE_END, token.source.content[token.offset : token.offset + _LONGEST])[0]
+        words = words[end.start() :] + rest if (end := re.search(_AFTER_A_DISPLAY, words)) else ""
+    is_hedged = re.search(_SOME_STEPS, words)
+    return "its sentence says that it holds at some steps only: state it in a comment" if is_hedged else None
 
 
 def _is_an_update(relation: Relation) -> bool:

@@ -38,7 +38,13 @@ from ratecert.verify.audit.readers.latex.rows import (
     split_remarks,
     stripped,
 )
-from ratecert.verify.audit.readers.latex.sentences import Conditions, hedge_of, is_close, is_said_to_count
+from ratecert.verify.audit.readers.latex.sentences import (
+    Conditions,
+    hedge_of,
+    is_close,
+    is_said_to_count,
+    of_some_steps,
+)
 from ratecert.verify.audit.readers.latex.settling import settled
 from ratecert.verify.audit.readers.latex.standard import signatures
 from ratecert.verify.audit.readers.latex.syntax import Syntax, parse
@@ -235,6 +241,8 @@ class Statements:
         if not any(run.signs for run in statement.runs):
             hiding = (item.words for item in items if item.text == UNREAD and item.token.text.startswith(r"\begin"))
             statement.fault = math.fault or next(hiding, None)
+        if statement.keyword != "show":
+            statement.fault = statement.fault or of_some_steps(math.token, is_display=True)
         statement.nearby = self._conditions.leading_to(math.token)
         statement.doubt = self._conditions.doubt_of(items) or statement.doubt or hedge_of(math.token)
         statement.unfinished = any(given.unfinished for given in self._givens)
@@ -258,6 +266,8 @@ class Statements:
         if not math.is_display and (trailing := self._conditions.note(math.token, items)) and self._last:
             for shown in (each for each in self.found[-3:] if each is self._last or is_close(each.token, math.token)):
                 shown.nearby = [*shown.nearby, *trailing]
+        if self._last and self._last.keyword != "show":
+            self._last.fault = self._last.fault or of_some_steps(math.token, is_display=False)
         if is_said_to_count(math.token):
             self.names.sizes |= {item.text for item in items if item.text.isalpha()} - COUNTERS
         self.names.is_constrained |= poses_a_constraint(stripped(items))

@@ -249,8 +249,12 @@ class Usage:
         return None if syntax.op == "argmin" or (syntax.op == "number" and not syntax.text.strip("0.")) else SCALAR
 
     def is_capital(self, factor: Syntax) -> bool:
-        """Say whether a factor is written as matrices are. A plain L is a constant of smoothness."""
-        symbol = base_of(factor).symbol
+        """Say whether a factor is written as matrices are, or is a bracket of such terms. A plain L is a constant."""
+        base = base_of(factor)
+        if base.op in ("group", "sum", "negative", "product"):
+            ends = base.parts[-1:] if base.op == "product" else base.parts
+            return all(base_of(part).op != "call" and self.is_capital(part) for part in ends)
+        symbol = base.symbol
         letter = symbol.stem.partition("_")[0].removeprefix("cal")
         is_constant = letter in ("L", "Delta") or symbol.name in self.counters.letters
         return letter[:1].isupper() and (symbol.bold or not is_constant)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from ratecert.certificates.axioms.laws import presupposed
@@ -14,6 +15,7 @@ from ratecert.verify.audit.readers.latex.conditions import (
     MEMBER,
     Relation,
     is_definable,
+    quantified,
     relations_of,
 )
 from ratecert.verify.audit.readers.latex.counters import HORIZONS
@@ -21,6 +23,8 @@ from ratecert.verify.audit.readers.latex.hypotheses import Held, Reach, Scope
 from ratecert.verify.audit.readers.latex.ledger import Ledger
 from ratecert.verify.audit.readers.latex.rows import (
     ASSUMED,
+    EVERY,
+    LOCAL,
     Run,
 )
 from ratecert.verify.audit.readers.latex.scoping import scope_of
@@ -152,8 +156,22 @@ def set_aside(ledger: Ledger, relation: Relation, statement: Statement, scope: S
     let(ledger, relation, replace(statement, keyword="let") if defines else statement, scope or Scope())
 
 
+def open_row(ledger: Ledger, run: Run, place: int, statement: Statement) -> None:
+    """End the choices of earlier rows that the conditions of the row which begins at this sign take the place of."""
+    if place and place - 1 not in run.remarks:
+        return
+    remarks = [*([] if place else run.scope), *run.remarks_at(place)]
+    # A remark that cannot be read is reported with its link.
+    for remark in (remark for remark in remarks if remark.kind in (ASSUMED, LOCAL, EVERY)):
+        with suppress(InputError):
+            ledger.reopen(quantified(remark.items, statement.token)[1], are_settings=remark.kind == ASSUMED)
+    with suppress(InputError):
+        places = range(len(run.signs)) if run.assumed and not place else ()
+        ledger.reopen([relation for each in places for relation in sides_of(run, each)], are_settings=True)
+
+
 def set_row(ledger: Ledger, run: Run, place: int, statement: Statement) -> None:
-    remarks = [*run.scope, *run.remarks.get(min((n for n in run.remarks if n >= place), default=0), [])]
+    remarks = [*run.scope, *run.remarks_at(place)]
     try:
         scope = scope_of(ledger, remarks, statement, is_assumed=True)
         asides = (relations_of(r.items, statement.token) for r in run.remarks.get(place, []) if r.kind == ASSUMED)
