@@ -7,6 +7,12 @@ import ratecert
 UNBIASED = r"cite unbiased(g_k, \nabla f(x_k), \sigma^2); "
 SGD = UNBIASED + r"let x_{k+1} = x_k - \eta g_k; "
 FALSE_AS_READ = [
+    (UNBIASED + r"cite unbiased(q_k, g_k, \omega)", [r"\E_k[q_k] = g_k"]),
+    (SGD + r"cite unbiased(h_k, \nabla f(x_{k+1}), \sigma^2)", [r"\E_k[h_k] = \nabla f(x_{k+1})"]),
+    (UNBIASED + r"random q_k; assume \E[q_k] = g_k", [r"\E\|g_k - \E q_k\|^2 = 0"]),
+    (r"cite unbiased(\nabla f_i(x), \nabla f(x), \sigma^2)", [r"\E [L_i \nabla f_i(x)] = L_i \nabla f(x)"]),
+    (r"assume 0 < \eta < 1", [r"(2) \quad -\eta \ge 0"]),
+    (r"assume K a_k \le \sum_{j=1}^K a_j", [r"K a_1 \le \sum_{j=1}^K a_j"]),
     (r"cite convex(C)", [r"\Pi_C(x - \eta g) = \Pi_C x - \eta \Pi_C g"]),
     ("", [r"\|J_{\gamma A} x - J_{\gamma A} y\| = \|J_{\gamma A}(x-y)\|"]),
     ("", [r"\|(AB - BA) x\| = 0"]),
@@ -798,6 +804,17 @@ def test_an_operator_of_the_text_is_linear_only_if_it_is_declared_so(audit, decl
     assert audit("\n".join(lines)).verdict == expected
 
 
+@pytest.mark.parametrize("text", [r"Let $\eta_k = 1/L$.", r"Let $\eta_k = c^2/(1 + c^2 L)$."])
+def test_a_definition_in_the_text_withholds_a_refutation(audit, text):
+    lines = [text, "% ratecert: assume L > 0", "% ratecert: show s", r"\[ \eta_k L \le 1 \]"]
+    assert audit("\n".join(lines)).verdict == "unknown"
+
+
+def test_a_second_noise_keeps_what_the_tower_rule_gives(verdicts):
+    chain = r"\E_k[q_k] = \E_k[g_k] = \nabla f(x_k)"
+    assert verdicts(UNBIASED + r"cite unbiased(q_k, g_k, \omega)", chain) == "proved proved"
+
+
 def test_a_text_that_speaks_of_another_norm_gets_a_warning(audit):
     found = audit("\n".join(["Take an arbitrary norm.", "% ratecert: show s", r"\[ \|x\| \ge 0 \]"]))
     assert ["Euclidean" in warning for warning in found.warnings] == [True]
@@ -858,6 +875,14 @@ def test_a_counterexample_lists_only_the_names_of_the_document(audit):
         (r"0 &\le a^2. \intertext{Moreover,} & -a^2 \\ &\le -1", "proved refuted"),
         (r"0 &\le a^2 \intertext{Moreover,} & -b^2 \\ &\le 0", "unknown unknown"),
         (r"2ab &\le \begin{multlined}[t][4cm] a^2 \\ + b^2 \end{multlined}", "proved"),
+        (r"(a)\quad & 2uv \le u^2+v^2 \\ (b) \quad & -2uv \le u^2+v^2", "unknown unknown"),
+        (r"\text{(a)}\quad & u^2 \ge 0 \\ \text{(b)} \quad & -v^2 \le 0", "unknown unknown"),
+        (r"(ii)\; 2ab \le a^2+b^2", "unknown"),
+        (r"(u+v)^2 = u^2+2uv+v^2 \ (A1)", "unknown"),
+        (r"2a^2 + 2b^2 =: T_1 + T_2", "unknown"),
+        (r"\text{LHS} = (a+b)^2", "unknown"),
+        (r"\|\nabla_x f(x,y)\| \le \|\nabla f(x,y)\|", "unknown"),
+        (r"\E[X \mid A] \le \E[X \mid A] + 1", "unknown"),
         (r"|||x||| \le \|x\|", "unknown"),
         (r"\left|\left|\left| x \right|\right|\right| \le \|x\|", "unknown"),
         (r"a^2 \le a \quad \text{if } 0 \le a \le 1, \qquad a^2 \ge 4a", "unknown"),

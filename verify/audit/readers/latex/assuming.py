@@ -162,7 +162,12 @@ def open_display(ledger: Ledger, statement: Statement) -> None:
     ledger.lasting.end_cases()
     for given in statement.givens:
         _take(ledger, given.relations, given.remarks, replace(given, name=statement.name), Scope())
-    for relation in (each for each in statement.nearby if ledger.names.usage.mentions_all(each.sides)):
+    shown = {item.text for run in statement.runs for side in run.sides for item in side}
+    for relation in statement.nearby:
+        if not ledger.names.usage.mentions_all(relation.sides):
+            if relation.is_equation and relation.left.op == "symbol" and relation.left.token.text in shown:
+                ledger.local.lost.append(f"the text gives {relation.left.symbol.name} a value: state it in a comment")
+            continue
         try:
             premises = (ledger.premise("given", "", statement.token, each) for each in ledger.conditions([relation]))
             ledger.local.meant += [Held(premise, Scope(), Reach.THIS) for premise in premises]

@@ -217,6 +217,9 @@ def _of_a_name(node: Term, names: Names) -> Iterator[str]:
         yield f"the superscript of {name} is read as an index, since {name} never stands without one"
     if node.random and names.chance.is_guessed(symbol, len(node.args) - len(node.subscripts)):
         yield f"{name} is not declared random, and was taken to be drawn anew: declare it, or state its update"
+    gradient = names.uses.get(symbol.stem) if symbol.along else None
+    if gradient and len(gradient.args) == len(node.args):
+        yield f"{symbol.name} is read as a function of its own, and not as a part of {symbol.stem}"
     whole = names.uses.get(symbol.stem)
     if (
         any(script.label != symbol.stem and names.usage.is_function_name(script.label) for script in symbol.lower)
@@ -247,7 +250,7 @@ def _of_a_name(node: Term, names: Names) -> Iterator[str]:
         yield rf"{symbol.name} is read as a matrix of its own: write a transpose as ^\top"
     if not names.usage.counters.reals.isdisjoint(letter for step in node.subscripts for letter in step.symbols):
         yield f"the index of {name} may be a real number, and no model is sought for one"
-    if (node.name in ("pi", "e", "E") or symbol.stem.startswith("bb")) and not (
+    if (node.name in ("pi", "e", "E", "LHS", "RHS") or symbol.stem.startswith("bb")) and not (
         node.args or node.vector or names.usage.is_declared(symbol)
     ):
         yield f"{node.name} is read as an arbitrary number"

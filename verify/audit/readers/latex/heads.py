@@ -31,6 +31,7 @@ from ratecert.verify.audit.readers.latex.words import (
 MAX_HEADS = 20
 _UNENDED = r"it is not plain where the condition ends: end it with a colon, or with \text{then}"
 _RUNS_ON = 'the row after "and" may be more of the condition, but may be a claim of its own'
+_LABELLED = r"%s may be a label: write it with \tag, or leave out its brackets"
 _NAME = re.compile(r"\\(?:[a-z]{2,}|[A-Z][a-z]+)|[A-Za-z]")
 _NO_NAMES = (*SIGNS, GAP, r"\dots", r"\ldots", r"\cdots", r"\frac", r"\cdot", r"\infty", WORDS)
 
@@ -117,6 +118,28 @@ def _head_end(row: Items, *, is_alone: bool, precedes_then: bool) -> int | None:
         start, kind = stop + 1, EVERY if EVERY in kinds or (kinds == [AND] and kind == EVERY) else LOCAL
 
 
+def _labels(row: Items) -> Iterator[str]:
+    """Yield a cause for each bracket at an end of the row that may be a label typed by hand, and no quantity."""
+    body = stripped(row)
+    texts = [item.text for item in body]
+    if texts[:1] == ["("] and ")" in texts:
+        end = texts.index(")") + 1
+        if _is_label(body[:end]) and texts[end : end + 1] not in (["^"], ["_"]):
+            yield _LABELLED % written(body[:end])
+    if texts[-1:] == [")"] and "(" in texts[1:]:
+        start = len(texts) - 1 - texts[::-1].index("(")
+        token = body[start].token
+        is_spaced = re.search(r"(?:\\[ ,:;]|~)\s*$", token.source.content[max(token.offset - 9, 0) : token.offset])
+        if is_spaced and _is_label(body[start:]) and texts[start - 1] not in (*JOINTS, GAP, "&"):
+            yield _LABELLED % written(body[start:])
+    if body[1:] and is_words(body[0]) and LABEL.fullmatch(body[0].words) and stripped(body[1:])[0].text == "-":
+        yield "a row with a label opens with a minus, and may or may not continue the last"
+
+
+def _is_label(items: Items) -> bool:
+    return bool(LABEL.fullmatch(text := written(items)) or re.fullmatch(r"\([A-Z]{1,3}\)", text))
+
+
 def opening_of(row: Items, *, is_alone: bool = True, precedes_then: bool = False) -> Opening:
     """Split off what opens the row. If it `is_alone`, no later row can be what its condition governs."""
     gap = next((index for index, item in enumerate(row) if item.text == GAP), 0)
@@ -124,6 +147,7 @@ def opening_of(row: Items, *, is_alone: bool = True, precedes_then: bool = False
         LABEL.fullmatch(written(row[:gap])) and has_sign(row[gap:]) and stripped(row[gap:])[0].text not in JOINTS
     )
     found = Opening(list(row[gap:] if is_numbered else row))
+    found.heads += [Remark(UNCLEAR, [], cause) for cause in _labels(found.body)]
     while (body := stripped(found.body)) and is_words(first := body[0]):
         kinds, rest = kinds_of(first.words), found.body[found.body.index(first) + 1 :]
         found.body = rest

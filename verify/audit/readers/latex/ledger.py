@@ -112,6 +112,10 @@ class Ledger:
                 ranges.before_the_draw(self.meaning.read(self.names.usage.with_calls(statement.names[0])), formulas[0])
             ]
         formulas = [ranges.tacitly_conditioned(self.names, [each], are_assumed=True)[0] for each in formulas]
+        if keyword != "let" and (weaker := [ranges.averaged_alike(self.names, f) for f in formulas]) != formulas:
+            cause = "this mean may be given more than is written, so both sides were averaged"
+            self.lasting.lost.append(str(relation.sign.token.fault(cause)))
+            formulas = weaker
         kind = "assume" if keyword in ("let", "show") else keyword
         premises = [self.premise(kind, statement.name, relation.sign.token, each) for each in formulas]
         reach = Reach.THIS if self._has_a_name_of_one_step(relation) else _REACHES.get(keyword, Reach.RECURRENCE)

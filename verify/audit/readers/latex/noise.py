@@ -13,6 +13,7 @@ from ratecert.verify.audit.readers.latex.syntax import Syntax
 from ratecert.verify.audit.readers.latex.usage import CONSTANTS, names_in
 
 _TIMES = frozenset("ktnsKTN")
+_SAMPLED = (("i", Fraction(0)), ("j", Fraction(0)))
 
 
 def _terms(syntax: Syntax) -> Iterator[list[Syntax]]:
@@ -80,7 +81,8 @@ class Noise:
         chance, means = self._chance, [mean for formula in formulas for mean in means_in(formula)]
         letters = {Script.of(mean.items[0][:1]).label for mean in means if mean.items[0]}
         for body in (mean.parts[0] for mean in means):
-            calls = (n for n in unaveraged(body) if n.op == "call" and chance.lags.get(chance.source(n), 0) is None)
+            drawn = (n for n in unaveraged(body) if n.op == "call" and chance.source(n) in chance.lags)
+            calls = (n for n in drawn if chance.lags[chance.source(n)] is None or chance.step(n) in _SAMPLED)
             summed = {span.letter for n in body.walk() if n.op == "series" and (span := span_at(n))}
             letters |= {script.label for call in calls for _, script in call.symbol.scripts} - summed
         letters = set(filter(is_letter, letters)) - _TIMES

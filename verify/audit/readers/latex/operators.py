@@ -9,6 +9,7 @@ from ratecert.certificates.core.canonical import ONE, canonical, is_known
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.sorts import INDEX, SCALAR, VECTOR
 from ratecert.certificates.core.terms import Term, build, fresh, joined, named, number
+from ratecert.verify.audit.readers.latex.chance import VARIATES
 from ratecert.verify.audit.readers.latex.counters import COUNTERS, Span, expression, is_descending, span_at, span_of
 from ratecert.verify.audit.readers.latex.items import Items, written
 from ratecert.verify.audit.readers.latex.names import Names
@@ -123,6 +124,14 @@ def over_a_range(meaning: Reading, syntax: Syntax) -> Term:
     return build(op, index, low, high, body)
 
 
+def _may_be_an_event(names: Names, symbol: Symbol) -> bool:
+    """Say whether a condition is a capital that is not written as a history or a random variable is."""
+    letter = symbol.stem.partition("_")[0]
+    is_history = letter in ("F", "calF") or (letter in ("H", "calG", "calH") and bool(symbol.lower))
+    is_random = letter in VARIATES or names.usage.family(symbol) in names.usage.declared[sorts.RANDOM]
+    return letter.removeprefix("cal")[:1].isupper() and not (is_history or is_random)
+
+
 def _condition(meaning: Reading, script: Script) -> Term:
     """Read one thing that a mean is conditioned on."""
     if (syntax := expression(script)) is None:
@@ -133,6 +142,8 @@ def _condition(meaning: Reading, script: Script) -> Term:
         if len(times) == len(syntax.symbol.scripts) == 1 and not syntax.parts:
             return build(sorts.PAST, times[0])
     if syntax.op == "symbol" and not meaning.names.usage.mentions(meaning.names.usage.family(syntax.symbol)):
+        if _may_be_an_event(meaning.names, syntax.symbol):
+            raise InputError(f"{written(script.items)} may be an event, which is not read: declare it if it is random")
         return _unknown_condition(meaning, script.items)
     return meaning.read(syntax)
 

@@ -51,7 +51,8 @@ def is_chosen(formula: Term, letter: Term) -> bool:
     own, nodes = {name for name, _ in offsets([formula], letter)}, list(formula.walk())
     extremes = (node for node in nodes if node.op in (sorts.LEAST, sorts.GREATEST) and letter.name not in node.symbols)
     means = (n for n in nodes if n.op == sorts.SUM and letter.name not in n.symbols and formula.op in ("<=", ">="))
-    if any(body_at(mean, letter) in formula.args for mean in means):
+    scaled = [part for side in formula.args for part in (side, *(side.args if side.op == "*" else ()))]
+    if any(body_at(mean, letter) in scaled for mean in means):
         return True
     others = (name for other in counters_of([formula]) if other != letter for name, _ in offsets([formula], other))
     is_single = all(len(node.subscripts) == 1 for node in nodes if node.name in own)
@@ -205,6 +206,30 @@ def before_the_draw(sample: Term, relation: Term) -> Term:
     own = _latest(_times(sample, averaged=True)) if sorts.declared(sample.kind)[1] else None
     time = (own and canonical(minus(own, ONE))) or _noise_time(sample) or _latest(_times(relation, averaged=True))
     return _conditioned(relation, time) if time else _given_what_is_beside(relation)
+
+
+def _may_name_a_mean(names: Names, side: Term) -> bool:
+    """Say whether the side is one name, of no later step, that is not declared to be drawn."""
+    if not (symbol := names.symbols.get(side.name)) or side.args[len(side.subscripts) :]:
+        return False
+    is_later = any(expanded(step).get((), 0) > 0 for step in side.subscripts)
+    return not is_later and names.chance.source_of(symbol, 0) not in names.chance.declared
+
+
+def averaged_alike(names: Names, relation: Term) -> Term:
+    """Average a side that the condition of the mean opposite it does not determine, as it is for a second noise.
+
+    The author then means a finer condition, and by the tower rule this much follows whatever that is.
+    """
+    for place in (0, 1) if relation.op == "=" else (0,) if relation.op in sorts.RELATIONS else ():
+        side, other = relation.args[place], relation.args[1 - place]
+        means = [node for node in side.walk() if node.op in MEANS]
+        if not means or any(node.op in MEANS for node in other.walk()) or _may_name_a_mean(names, other):
+            continue
+        mean, given = means[0].rebuilt([other, *means[0].args[1:]]), list(map(canonical, means[0].args[1:]))
+        if is_known(canonical(side), given) and canonical(mean) != canonical(other):
+            return relation.rebuilt([side, mean][:: 1 - 2 * place])
+    return relation
 
 
 def nonempty(formula: Term) -> Iterator[Term]:

@@ -39,6 +39,7 @@ from ratecert.verify.audit.readers.latex.tokens import Fault, Token
 from ratecert.verify.audit.readers.latex.values import open_row, set_aside, set_row
 
 NEEDS_HYPOTHESES = "needs hypotheses"
+_NAMING = "this sign may only name the terms beside it: define each with let"
 
 
 def _unjudged(token: Token, text: str, cause: str) -> Link:
@@ -196,7 +197,7 @@ class Script:
             if any(remark.kind == ASSUMED for remark in remarks):
                 self._ledger.lose(fault)
             return replace(link, fault=str(fault))
-        doubt = next(_doubts(statement, run, remarks), None)
+        doubt = _NAMING if run.signs[number].text in DEFINES else next(_doubts(statement, run, remarks), None)
         known = formula.symbols.union(*(premise.formula.symbols for premise in claims[-1].held))
         for place, (aside, remark) in enumerate(asides):
             own_doubt = doubt or _doubt_of_a_reason(aside, remark, known) or claims[place].doubt

@@ -6,6 +6,7 @@ from contextlib import suppress
 from ratecert.verify.audit.readers.latex.conditions import Relation, relations_of
 from ratecert.verify.audit.readers.latex.counters import COUNTERS
 from ratecert.verify.audit.readers.latex.items import Items, written
+from ratecert.verify.audit.readers.latex.marks import walk
 from ratecert.verify.audit.readers.latex.symbols import is_letter
 from ratecert.verify.audit.readers.latex.tokens import Fault, Token
 
@@ -18,10 +19,18 @@ _SUPPOSING = r"\b(?:Let|Suppose|Assume|Fix|Set|Choose|If|Recall|Define|Denote|[T
 _COUNTS = r"(?:integers?|natural numbers?|batch size|number of \w+)"
 _HEDGES = r"\b(?:(?:for|if|when|provided)\b.{0,40}(?:sufficiently \w+|enough|suitabl\w+)|there exists?|for some)\b"
 _SOME_STEPS = (
-    r"(?:[Tt]here (?:exists?|is|are)|for some|large|infinitely many)"
-    r"\s+(?:[a-z]+\s+){0,3}(?:\$|\\\()\s*[ijknt](?![a-z_])"
-    r"|\b[ijknt](?:\$|\\\))\s+(?:is\s+)?(?:sufficiently|large)"
+    r"(?i)\b(?:eventually|(?:in)?finitely|successful|(?:first|last) (?:index|iterat\w+|step|time)"
+    r"|after [^,]{1,20} (?:iterations|steps))\b"
 )
+_STEP = r"(?:\$|\\\()\s*(?:\d\s*(?:<|\\leq?)\s*)?([ijknt])(?![A-Za-z_])([^$]*?)(?:\$|\\\))"
+_EVERY = (
+    r"(?i)(?:\b(?:for|all|any|each|every|at|in|of|the|let|fix|if|when|with|where|and)|,)"
+    r"(?:\s+(?:non-?negative )?(?:integers?|iterations?|steps?|times?|rounds?|ind(?:ex|ices)))?[\s~]*$"
+)
+_FURTHER = r"\s*(?:is|be|are|big|large|suffic\w+|even|odd|such|that|with|satisfying)\b"
+_SET = r"\\(?:notin|equiv|[bp]?mod|setminus|mid|gg)"
+_SET += r"|\\in(?![a-z])(?!\s*(?:\[|\\\{|(?:\\mathbb\s*\{?N\}?|\\b*N+)(?:_\{?0\}?)?\s*$))"
+_DISPLAY_END = r"\\\]|\$\$|\\end\{(?!aligned|gathered|split|array|cases|.?matrix)\w+\*?\}"
 _BOUNDING = r"<|>|\\[lg]e(?!ft)|\\in(?:\\\{|[\]\[(])|\\(?:subset\w*|to)[\[(]"
 _ABBREVIATIONS = str.split("Prop Thm Sec Eq Lem Cor Def Alg App Ch Assump cf al")
 _SENTENCE_END = "".join(f"(?<!{word})" for word in _ABBREVIATIONS) + r"\.\s+(?=[A-Z%<\\]|$)"
@@ -49,20 +58,35 @@ def hedge_of(display: Token) -> str | None:
     return found and f'its sentence has the words "{found[0]}", which are not read'
 
 
-def of_some_steps(token: Token, *, is_display: bool) -> str | None:
-    """Return why a display may hold at some steps only, from the words before it or around a formula that trails it."""
-    words = _sentence_before(token)
-    if not is_display:
-        rest = re.split(_SENTENCE_END, token.source.content[token.offset : token.offset + _LONGEST])[0]
-        words = words[end.start() :] + rest if (end := re.search(_AFTER_A_DISPLAY, words)) else ""
-    is_hedged = re.search(_SOME_STEPS, words)
-    return "its sentence says that it holds at some steps only: state it in a comment" if is_hedged else None
+def _sentence_around(display: Token) -> str:
+    text = display.source.content
+    end = re.compile(_DISPLAY_END).search(text, display.offset + 2)
+    after = re.split(_SENTENCE_END + r"|\n\s*[\n%]|\\\[|\$\$|\\begin", text[end.end() :][:_LONGEST])[0] if end else ""
+    before = re.split(_DISPLAY_END, _sentence_before(display))[-1]
+    return " ".join([re.sub("ratecert.*", "", before), after if re.match(r"[\s,]*[a-z]", after) else ""])
+
+
+def _narrows(mention: re.Match[str]) -> bool:
+    """Say whether a formula on a counter is more than a plain "for all", and no range that `Conditions` reads."""
+    before, after, bound = mention.string[: mention.start()], mention.string[mention.end() :], mention[2]
+    is_unread = re.search(_SET, bound) or (bound.strip() and not re.search(rf"(?i)\b(?:{_KEYWORDS})\b", before))
+    return bool(is_unread or re.match(_FURTHER, after) or not re.search(_EVERY, before))
+
+
+def of_some_steps(display: Token, items: Items) -> str | None:
+    """Return why a display with indices may hold at some steps only, if the words of its sentence say so."""
+    scripts = (item.arguments[0] for item in walk(items) if item.text in ("_", "^") and item.arguments)
+    letters, sentence = {item.text for script in scripts for item in script} & COUNTERS, _sentence_around(display)
+    mentions = (mention for mention in re.finditer(_STEP, sentence) if mention[1] in letters)
+    if letters and (re.search(_SOME_STEPS, sentence) or any(map(_narrows, mentions))):
+        return "its sentence may say that it holds at some steps only: state it in a comment, with its range"
+    return None
 
 
 def _is_an_update(relation: Relation) -> bool:
-    return relation.is_equation and any(
-        not COUNTERS.isdisjoint(each.letters) for _, each in relation.left.symbol.scripts
-    )
+    left = relation.left.symbol
+    recurs = any(node.symbol.stem == left.stem for side in relation.sides[1:] for node in side.walk())
+    return relation.is_equation and recurs and any(not COUNTERS.isdisjoint(each.letters) for _, each in left.scripts)
 
 
 class Conditions:

@@ -242,7 +242,7 @@ class Statements:
             hiding = (item.words for item in items if item.text == UNREAD and item.token.text.startswith(r"\begin"))
             statement.fault = math.fault or next(hiding, None)
         if statement.keyword != "show":
-            statement.fault = statement.fault or of_some_steps(math.token, is_display=True)
+            statement.fault = statement.fault or of_some_steps(math.token, items)
         statement.nearby = self._conditions.leading_to(math.token)
         statement.doubt = self._conditions.doubt_of(items) or statement.doubt or hedge_of(math.token)
         statement.unfinished = any(given.unfinished for given in self._givens)
@@ -266,8 +266,6 @@ class Statements:
         if not math.is_display and (trailing := self._conditions.note(math.token, items)) and self._last:
             for shown in (each for each in self.found[-3:] if each is self._last or is_close(each.token, math.token)):
                 shown.nearby = [*shown.nearby, *trailing]
-        if self._last and self._last.keyword != "show":
-            self._last.fault = self._last.fault or of_some_steps(math.token, is_display=False)
         if is_said_to_count(math.token):
             self.names.sizes |= {item.text for item in items if item.text.isalpha()} - COUNTERS
         self.names.is_constrained |= poses_a_constraint(stripped(items))
