@@ -47,6 +47,9 @@ def test_a_chain_may_narrow_its_conditions(verdicts, display):
         (r"For all $b, a \ge 0$,", r"\intertext{For all $a$,} |a| &= a", "unknown"),
         (r"For $a \ge 0$,", r"\intertext{For $a \le 0$,} &= 0", "unknown"),
         (r"If $a \ge 0$, then", r"\intertext{If $b \ge 0$, then} ab &\ge 0", "unknown"),
+        (r"If $a \ge 0$, then", r"\intertext{On the other hand,} |a| &= a", "unknown"),
+        (r"For $a = 0$,", r"\intertext{and by induction} a &\le 0", "unknown"),
+        (r"If $a \ge 0$, then", r"\intertext{Adding to both sides,} |a| + 1 &= a + 1", "proved"),
         (r"If $a \ge 0$, then", r"\\ ab &\ge 0 \quad \text{if } b \ge 0", "proved"),
     ],
 )
@@ -122,9 +125,47 @@ def test_a_setting_after_the_name_of_a_fact_is_no_hypothesis(verdicts):
         (r"After $k_0$ iterations,", "", r"a_1 \le a_0", "unknown"),
         (r"At every iteration $k$, we have", "", r"a_1 \le a_0", "proved"),
         (r"At every iteration $k \ge 1$, we have", "", r"a_1 \le a_0", "unknown"),
+        (r"If $a_k \ge 1$, then", "", r"a_1 \le a_0", "unknown"),
+        (r"If $H \mid k$,", "", r"a_2 \le a_1", "unknown"),
+        (r"If the step is accepted, then", "", r"a_1 \le a_0", "unknown"),
+        (r"At every synchronization step,", "", r"a_1 \le a_0", "unknown"),
+        (r"If the step size is constant,", "", r"a_1 \le a_0", "proved"),
+        (r"For all k >= 1,", "", r"a_1 \le a_0", "unknown"),
+        (r"For all $k \ge 1$, the following holds.", "", r"a_1 \le a_0", "unknown"),
         ("", r"Next, for some $k$ we go on.", r"a_1 \le a_0", "proved"),
     ],
 )
 def test_a_cited_display_keeps_to_the_steps_of_its_sentence(audit, before, after, claim, expected):
     lines = [before, "% ratecert: cite lemma", r"\[ a_{k+1} \le a_k \]", after, "% ratecert: show s", rf"\[ {claim} \]"]
     assert audit("\n".join(lines)).verdict == expected
+
+
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"(a+b)^2 \le a^2+b^2 \quad \text{where } (a+b)^2 = a^2+b^2 \text{ by expanding}",
+        r"L\eta \le 1/2 \quad \text{(by the definition $\eta := 1/(2L)$)}",
+        r"2ab \le a^2 + b^2/\eta \quad \text{(by Young's inequality for $\eta = 1$)}",
+        r"\eta^2 \le \eta \quad \text{(by Lemma 2, which holds for $\eta \in [0,1]$)}",
+        r"L\eta \le 1 \quad \text{(for $\eta \le 1/L$)} \qquad\text{and}\qquad 1 - L\eta \ge 1/2",
+        r"L\eta &\le 1 \quad \text{if } \eta \le 1/L, & 1 - L\eta &\ge 1/2",
+        r"\intertext{For $\eta \le 1/L$, $1 - L\eta \ge 1/2$, hence} 2 - 2L\eta &\ge 1",
+        r"\intertext{Combining this with $ab \le 0$ gives} (a+b)^2 &\le a^2+b^2",
+        r"L\eta \le 1 \quad \text{where } c := \eta - L\eta^2/2 \ge \eta/2",
+    ],
+)
+def test_a_claim_or_a_reason_beside_a_row_is_no_hypothesis(verdicts, display):
+    assert set(verdicts(r"assume L > 0, \eta > 0", display).split()) in ({"unknown"}, {"refuted"})
+
+
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"c \ge 0 \quad \text{where } c := a^2 + b^2 \ge 0",
+        r"L\eta \le 1 \quad \text{with } \eta = 1/L \text{ by Lemma 2}",
+        r"L\eta \le 1 \quad \text{by Lemma 2 for } \eta \le 1/L",
+        r"\intertext{If $a \ge 0$, $b \ge 0$, then} ab &\ge 0",
+    ],
+)
+def test_a_condition_beside_a_reason_or_in_a_list_still_counts(verdicts, display):
+    assert verdicts(r"assume L > 0, \eta > 0", display) == "proved"

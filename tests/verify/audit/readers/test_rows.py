@@ -227,7 +227,7 @@ def test_a_bare_for_says_so():
         (r"a &< b \shortintertext{for every $k > 0$. Thus} c &< d", "a<b[all:k>0] ; c<d"),
         (r"a &< b \intertext{or} c &< d", "[?]a<b[?] ; [?]c<d"),
         (r"a &< b \intertext{If $f$ is convex,} c &< d", "a<b ; [?][?]c<d"),
-        (r"\intertext{Case 1: $d > 0$.} a &< b \intertext{Both cases give} c &< e", "[if:d>0]a<b ; [if:d>0][?]c<e"),
+        (r"\intertext{Case 1: $d > 0$.} a &< b \intertext{Both cases give} c &< e", "[if:d>0]a<b ; c<e"),
     ],
 )
 def test_scopes(display, expected):

@@ -77,13 +77,19 @@ def _is_range(remark: Remark) -> bool:
     return is_of_counters or remark.kind in (LOCAL, EVERY)
 
 
-def _ranges_in_the_text(statement: Statement, relations: Sequence[Relation]) -> list[Relation]:
-    """List the conditions of the display's sentence that bound a counter which is an index in the relations."""
+def _step_letters(relations: Sequence[Relation]) -> set[str]:
     names = names_in(side for relation in relations for side in relation.sides)
-    letters = {letter for name in names for _, script in with_upper(name).scripts for letter in script.letters}
-    steps = letters & COUNTERS - {"K", "N", "T"}
-    bounds = (each for each in statement.nearby if each.right)
-    return [each for each in bounds if any(side.op == "symbol" and side.symbol.name in steps for side in each.sides)]
+    scripts = (script for name in names for _, script in with_upper(name).scripts)
+    return {letter for script in scripts for letter in script.letters} & COUNTERS - {"K", "N", "T"}
+
+
+def _ranges_in_the_text(statement: Statement, relations: Sequence[Relation]) -> list[Relation]:
+    """List the conditions in the text that may hold at some of the relations' steps, and not at others."""
+    steps, found = _step_letters(relations), list[Relation]()
+    for each in (each for each in statement.nearby if each.right):
+        is_range = any(side.op == "symbol" and side.symbol.name in steps for side in each.sides)
+        found += [each] if is_range or (not each.is_equation and steps & _step_letters([each])) else []
+    return found
 
 
 def _take_runs(ledger: Ledger, statement: Statement, scope: Scope) -> None:

@@ -217,6 +217,8 @@ def _of_a_name(node: Term, names: Names) -> Iterator[str]:
         yield f"the superscript of {name} is read as an index, since {name} never stands without one"
     if node.random and names.chance.is_guessed(symbol, len(node.args) - len(node.subscripts)):
         yield f"{name} is not declared random, and was taken to be drawn anew: declare it, or state its update"
+    if symbol.stem in ("Pi", "proj", "Proj") and node.vector and node.args:
+        yield f"{symbol.name} is read as an arbitrary map: write the name of its set below it"
     gradient = names.uses.get(symbol.stem) if symbol.along else None
     if gradient and len(gradient.args) == len(node.args):
         yield f"{symbol.name} is read as a function of its own, and not as a part of {symbol.stem}"

@@ -24,6 +24,7 @@ from ratecert.verify.audit.readers.latex.words import (
 # In ordinary prose these words lead from one step to the next, and restrict neither.
 _PROSE = ("implies", "imply", "equivalent", "equivalently", "after", "before", "once", "while")
 _REASONS = ("since", "because", "as", "by", "using")
+_CITING = (*_REASONS, "with")
 _ENDS_A_CASE = ("cases", "in general", "in any case", "always")
 
 
@@ -35,7 +36,7 @@ def in_prose(items: Items, *, in_a_case: bool) -> tuple[list[Remark], list[Remar
     """
     found, sentence_end = _remarks(items)
     said = (remark for remark in found if remark.kind == SO and has_sign(remark.items))
-    asserted = [Remark(UNLABELLED, remark.items, BETWEEN if remark.words in _REASONS else "") for remark in said]
+    asserted = [Remark(UNLABELLED, remark.items, BETWEEN if remark.words in _CITING else "") for remark in said]
     if not in_a_case or any(remark.kind == LOCAL for remark in found):
         found = [remark for remark in found if remark.words not in map(not_understood, _ENDS_A_CASE)]
     opening = items[0].words if items and items[0].text == WORDS else ""
@@ -60,6 +61,7 @@ def in_prose(items: Items, *, in_a_case: bool) -> tuple[list[Remark], list[Remar
 def _remarks(items: Items) -> tuple[list[Remark], int | None]:
     """Return the remarks of the text, and how many of them its first sentence holds, if that ends."""
     found, kind, keyword, is_open, sentence_end = list[Remark](), "", "", False, None
+    is_listed = False
     for index, item in enumerate(items):
         if item.text == UNREAD and (kind or item.token.doubt):
             found.append(Remark(UNCLEAR, [], item.words))
@@ -74,8 +76,23 @@ def _remarks(items: Items) -> tuple[list[Remark], int | None]:
                 sentence_end = len(found)
             if denied := _denied(item.words, kind, is_first=not index, is_last=index == len(items) - 1):
                 found.append(Remark(UNCLEAR, [], not_understood(denied)))
+            if kind in (LOCAL, EVERY) and is_listed and not _closes_a_list(item.words, is_last=index == len(items) - 1):
+                found.append(Remark(UNCLEAR, [], "a claim may follow the condition in the text: give it a row"))
+            follows_a_condition = kind in (LOCAL, EVERY) and bool(found) and has_sign(found[-1].items)
+            is_listed = follows_a_condition and item.words.strip() == ","
             (kind, keyword), is_open = _keyword(item.words, kind, keyword), False
     return [_prose_remark(remark) for remark in found], sentence_end
+
+
+def _closes_a_list(words: str, *, is_last: bool) -> bool:
+    """Say whether the words after two formulas with a comma between them show that both are conditions."""
+    is_plain = re.match(r"[\s,:]*(?:then|we|it|and$|$)", words.rstrip())
+    return bool(is_plain) and not (is_last and words.strip() == "and")
+
+
+def ends_a_case(words: str) -> bool:
+    """Say whether the words turn to another case, or from a base case to the step."""
+    return bool(re.search(r"(?i)\binducti\w+|other hand|\b(?:both|the two|remaining)\b(?! sides)", words))
 
 
 def _denied(words: str, kind: str, *, is_first: bool, is_last: bool) -> str | None:
@@ -104,7 +121,7 @@ def _keyword(words: str, kind: str, keyword: str) -> tuple[str, str]:
     last, last_kind = parts[-1]
     if last == "case" or last.startswith(("assume", "assuming", "suppos")) or (last_kind == SUCH and kind):
         return LOCAL, last
-    if last_kind == SO or last in _REASONS:
+    if last_kind == SO or last in _REASONS or (last == "with" and re.search(r"(?i)combin|together|along", words)):
         return SO, last
     return (last_kind, last) if last_kind in (LOCAL, EVERY, ASSUMED) else ("", "")
 

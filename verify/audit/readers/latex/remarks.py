@@ -139,7 +139,7 @@ def _opens_a_clause(found: Sequence[Remark], phrase: str, kind: str, *, is_joine
 
 def _opened(found: list[Remark], item: Item) -> None:
     """Open a remark for each keyword of the text. Once one is unclear, the rest of the text belongs to it."""
-    is_reason, is_joined = found[-1].kind == CHECKED, False
+    is_reason, is_joined, is_relative = found[-1].kind == CHECKED, False, False
     for phrase, kind in phrases(item.words):
         last = found[-1]
         is_conclusion = kind == THEN and last.kind in (LOCAL, EVERY, UNCLEAR)
@@ -154,9 +154,12 @@ def _opened(found: list[Remark], item: Item) -> None:
         if _opens_a_clause(found, phrase, kind, is_joined=is_joined):
             found.append(Remark(UNCLEAR, [], f'the words "{phrase}" may belong to a second claim: give that a row'))
             return
+        is_relative |= is_reason and phrase in ("which", "valid")
         is_joined |= (kind == AND or concludes) and not any(each.items or each.kind for each in found)
         if concludes and is_waiting and (found[-2].kind == last.kind or last.words == "where"):
             found[-1] = Remark(UNLABELLED, [], phrase)
+        elif is_relative and kind in (LOCAL, EVERY):
+            found.append(Remark(INNER, [], kind))
         elif _restricted(last, phrase):
             found.append(Remark(LOCAL, [], phrase))
         elif kind in (CHECKED, ASSUMED, LOCAL, EVERY):
@@ -226,22 +229,39 @@ def _without_brackets(items: Items) -> Iterator[Item]:
     yield from (item for index, item in enumerate(items) if index not in dropped)
 
 
+def _is_a_value(items: Items) -> bool:
+    """Say whether the items are equations alone, and no list of values."""
+    return {item.text for item in items} & SIGNS == {"="} and not any("dots" in item.text for item in items)
+
+
 def _within_reasons(remarks: list[Remark]) -> Iterator[Remark]:
     """Settle the remarks. After the name of a fact a setting is that fact's, and after a relation any condition is."""
     has_reason = has_relation = False
     for remark in remarks:
         for each in _settled(remark):
             is_setting = each.kind == ASSUMED and each.words != "where" and has_reason
+            is_setting |= has_reason and each.words == "for" and _is_a_value(each.items)
             is_inner = is_setting or (has_relation and each.kind in (LOCAL, EVERY))
             yield Remark(INNER, each.items, each.kind) if is_inner else each
         has_reason |= remark.kind == CHECKED or remark.words == FACT
         has_relation |= remark.kind == CHECKED and has_sign(remark.items)
 
 
+def _sides(items: Items) -> list[list[Item]]:
+    parts = groupby(items, lambda item: item.text in (*SIGNS, ","))
+    return [stripped(list(side)) for is_mark, side in parts if not is_mark] or [[]]
+
+
+def _is_lone(side: Items) -> bool:
+    """Say whether the side is one name or a number."""
+    return bool(_NAME_OR_NUMBER.fullmatch(written(side).replace(" ", "")))
+
+
 def _is_claimed(remark: Remark, later: Sequence[Remark]) -> bool:
-    """Say whether a bound comes with a reason, as in "where a <= 1 by Lemma 2", and so may be no assumption."""
-    is_bound = any(item.text in SIGNS - {"=", ":="} for item in remark.items)
-    if remark.words not in ("where", "with", "given", "given that") or not is_bound:
+    """Say whether a relation comes with a reason, as in "where a <= 1 by Lemma 2", and so may be no assumption."""
+    signs = {item.text for item in remark.items} & SIGNS - {":="}
+    sets_a_name = signs == {"="} and remark.words != "where" and _is_lone(_sides(remark.items)[0])
+    if remark.words not in ("where", "with", "given", "given that") or not signs or sets_a_name:
         return False
     if remark.kind != (LOCAL if remark.words.startswith("given") else ASSUMED):
         return False
@@ -265,17 +285,23 @@ def _may_be_two_cases(remarks: Sequence[Remark]) -> bool:
 
 
 def _is_a_bound_on_a_name(items: Items) -> bool:
-    """Say whether a side of the relation is one name or a number, as in most conditions."""
-    sides = (list(side) for is_mark, side in groupby(items, lambda item: item.text in (*SIGNS, ",")) if not is_mark)
-    return any(_NAME_OR_NUMBER.fullmatch(written(side).replace(" ", "")) for side in sides)
+    """Say whether the relation is about one name, or keeps a product of names from a number, as most conditions do."""
+    *leading, last = _sides(items)
+    is_product = not any(item.text in (*OPERATORS, *OPENINGS, r"\sum") for side in leading for item in side)
+    return any(_is_lone(side) for side in leading) or (is_product and _is_lone(last))
+
+
+def _apart(items: Items) -> list[list[Item]]:
+    """Split at wide spaces. An alignment also stands before a sign, so it parts two relations only after a mark."""
+    ends = {id(b) for a, b in pairwise(items) if b.text == GAP or (b.text == "&" and a.text in ",;.")}
+    return [stripped(list(part)) for is_end, part in groupby(items, lambda item: id(item) in ends) if not is_end]
 
 
 def _may_end_on_a_claim(remarks: Sequence[Remark]) -> bool:
     """Say whether a wide space sets apart, from a condition, a relation that has no keyword and looks like none."""
     for (kind, _), alike in groupby(remarks, lambda remark: (remark.kind, remark.words)):
         items = [item for remark in alike for item in remark.items] if kind in (LOCAL, EVERY, ASSUMED) else []
-        parts = (stripped(list(part)) for is_gap, part in groupby(items, lambda item: item.text == GAP) if not is_gap)
-        later = [part for part in parts if has_sign(part)][1:]
+        later = [part for part in _apart(items) if has_sign(part)][1:]
         if not all(map(_is_a_bound_on_a_name, later)):
             return True
     return False

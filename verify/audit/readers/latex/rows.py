@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from ratecert.verify.audit.readers.latex.cases import are_opposed, may_restrict, may_share_a_side, overlap
 from ratecert.verify.audit.readers.latex.heads import first_kind, joined_conditions, names_of, opening_of
-from ratecert.verify.audit.readers.latex.intertext import in_prose
+from ratecert.verify.audit.readers.latex.intertext import ends_a_case, in_prose
 from ratecert.verify.audit.readers.latex.marks import Item, Items, enclosed, has_sign, unread, written
 from ratecert.verify.audit.readers.latex.remarks import (
     Remark,
@@ -142,6 +142,13 @@ class _Display:
             elif not (is_replaced and (is_plain or _subject(old)[1])) and not any(are_opposed(old, n) for n in rivals):
                 self._lapsed = [*self._lapsed, old][-MAX_SCOPE:]
 
+    def _end_cases(self) -> None:
+        """End the conditions that have had their rows. A true quantifier is no case."""
+        cases = (old for old in self._scope if old.kind == LOCAL or (old.kind == EVERY and old.words == "for"))
+        ended = [old for old in cases if old not in self._unused and may_restrict(old)]
+        self._scope = [old for old in self._scope if old not in ended]
+        self._lapsed = [*self._lapsed, *ended][-MAX_SCOPE:]
+
     def _govern(self, heads: Sequence[Remark], *, is_plain: bool = False) -> None:
         """Put the heads in force. It `is_plain` that they replace their like if they open the row that they govern."""
         self._give_way(heads, [_subject(head) for head in heads if head.kind != UNCLEAR], is_plain=is_plain)
@@ -227,6 +234,9 @@ class _Display:
                 self._unused = []
 
     def row(self, row: Items, following: Items | None) -> None:
+        prose = row[0].arguments[0] if row[0].text == BETWEEN else stripped(row)[:1]
+        if any(item.text == WORDS and ends_a_case(item.words) for item in prose):
+            self._end_cases()
         if row[0].text == BETWEEN:
             backward, forward = in_prose(row[0].arguments[0], in_a_case=any(r.kind == LOCAL for r in self._scope))
             self._ending = self._ending or BETWEEN

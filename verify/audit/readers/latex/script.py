@@ -92,9 +92,22 @@ def _doubts(statement: Statement, run: Run, remarks: Sequence[Remark]) -> Iterat
         yield "a condition on another row may be meant for this one too"
 
 
+def _tails(relations: Sequence[Relation]) -> list[Relation]:
+    """List the relations that go on from the value of a name, and so are claims, as in "where c = a - b >= 0"."""
+    values, found = list[Token](), list[Relation]()
+    for relation in relations:
+        is_tail = any(side.token is value for side in relation.sides for value in values)
+        found += [relation] if is_tail else []
+        if relation.right and (is_tail or (relation.is_equation and is_definable(relation.left))):
+            values += [relation.right.token] if relation.right.op not in ("symbol", "number") else []
+    return found
+
+
 def _doubt_of_a_reason(aside: Term, remark: Remark, known: frozenset[str]) -> str | None:
     """Say why a reason that fails may be no claim about the link's names."""
     sets_a_name = aside.op == "=" and aside.args[0].op == "name" and remark.words not in ("since", "because", "as")
+    if remark.kind == UNLABELLED and remark.words:
+        return f"the end of {written(remark.items)} is checked: if it is a hypothesis, state it apart"
     is_foreign = not aside.symbols <= known
     return f"{written(remark.items)} may only say how a fact is used" if sets_a_name or is_foreign else None
 
@@ -162,11 +175,12 @@ class Script:
         """Take in what the remarks set, and yield what they claim. One without a label may be a claim too."""
         for remark in sorted(remarks, key=lambda each: each.kind != ASSUMED):
             relations = [r for r in relations_of(remark.items, statement.token) if r.says_something]
-            if remark.kind == ASSUMED or all(relation.sign.text in DEFINES for relation in relations):
-                for relation in relations:
-                    set_aside(self._ledger, relation, statement)
-            else:
-                yield from ((self._formula(relation), remark) for relation in relations)
+            defines = remark.kind != CHECKED and all(relation.sign.text in DEFINES for relation in relations)
+            tails = _tails(relations) if remark.kind == ASSUMED else [] if defines else relations
+            for relation in (relation for relation in relations if not any(relation is tail for tail in tails)):
+                set_aside(self._ledger, relation, statement)
+            said = replace(remark, kind=UNLABELLED) if remark.kind == ASSUMED else remark
+            yield from ((self._formula(relation), said) for relation in tails)
 
     def _link(self, statement: Statement, run: Run, number: int, read: dict[int, Term], local: Force) -> Link:
         """Make a link. A remark stands at the end of its row, and speaks for every link on it."""

@@ -13,14 +13,17 @@ from ratecert.verify.audit.readers.latex.tokens import Fault, Token
 _AFTER_A_DISPLAY = r"(?:\\]|\$\$|\\end\{\w+\*?\})[\s,]*(?:[a-z]|Here)"
 _KEYWORDS = (
     r"for|if|when|whenever|provided|as long as|w?here|with|since|recall|case"
-    r"|let|fix|set|setting|take|define|denote|choos\w+|suppos\w+|assum\w+"
+    r"|let|fix|consider|set|setting|take|define|denote|choos\w+|suppos\w+|assum\w+"
 )
-_SUPPOSING = r"\b(?:Let|Suppose|Assume|Fix|Set|Choose|If|Recall|Define|Denote|[Tt]ake|Case)\b"
+_SUPPOSING = r"\b(?:Let|Suppose|Assume|Fix|Set|Choose|Consider|For|If|Recall|Define|Denote|[Tt]ake|Case)\b"
 _COUNTS = r"(?:integers?|natural numbers?|batch size|number of \w+)"
 _HEDGES = r"\b(?:(?:for|if|when|provided)\b.{0,40}(?:sufficiently \w+|enough|suitabl\w+)|there exists?|for some)\b"
 _SOME_STEPS = (
     r"(?i)\b(?:eventually|(?:in)?finitely|successful|(?:first|last) (?:index|iterat\w+|step|time)"
-    r"|after [^,]{1,20} (?:iterations|steps))\b"
+    r"|after [^,]{1,20} (?:iterations|steps)|terminat\w+"
+    r"|(?:(?:every|each|all|any|from the) [\w-]+|(?:if|when|whenever|once|until|unless) \w+(?: \w+)?)"
+    r" (?:step|iteration|round)s?(?![ -]?(?:size|length)))\b"
+    r"|\$[^$]*\\(?:mid|[bp]?mod|equiv)\b[^$]*\$|\b(?:for|all|every|each|any) \*?[ijknt]\*? ?[<>\u2264\u2265]"
 )
 _STEP = r"(?:\$|\\\()\s*(?:\d\s*(?:<|\\leq?)\s*)?([ijknt])(?![A-Za-z_])([^$]*?)(?:\$|\\\))"
 _EVERY = (
