@@ -132,6 +132,13 @@ def test_a_setting_after_the_name_of_a_fact_is_no_hypothesis(verdicts):
         (r"If the step size is constant,", "", r"a_1 \le a_0", "proved"),
         (r"For all k >= 1,", "", r"a_1 \le a_0", "unknown"),
         (r"For all $k \ge 1$, the following holds.", "", r"a_1 \le a_0", "unknown"),
+        ("", r"and \[ b_k \le 1 \] for all $k \ge 2$.", r"a_1 \le a_0", "unknown"),
+        ("", "\nfor all k $\\ge$ 2.", r"a_1 \le a_0", "unknown"),
+        ("", "except at restarts.", r"a_1 \le a_0", "unknown"),
+        ("After the first phase,", "", r"a_1 \le a_0", "unknown"),
+        ("After rearranging,", "", r"a_1 \le a_0", "proved"),
+        (r"With probability at least $1 - \delta$,", "", r"a_1 \le a_0", "unknown"),
+        ("With probability one,", "", r"a_1 \le a_0", "proved"),
         ("", r"Next, for some $k$ we go on.", r"a_1 \le a_0", "proved"),
     ],
 )
@@ -169,3 +176,14 @@ def test_a_claim_or_a_reason_beside_a_row_is_no_hypothesis(verdicts, display):
 )
 def test_a_condition_beside_a_reason_or_in_a_list_still_counts(verdicts, display):
     assert verdicts(r"assume L > 0, \eta > 0", display) == "proved"
+
+
+def test_an_update_in_place_ends_the_value_before_it(audit):
+    rows = r"\begin{align} x_{t+1} &= x_t - g_t \\ x_{t+1} &= \Pi_C(x_{t+1}) \end{align}"
+    lines = ["% ratecert: let", rows, "% ratecert: show s", r"\[ \|x_{t+1} - x_t\| = \|g_t\| \]"]
+    assert audit("\n".join(lines)).verdict == "unknown"
+
+
+@pytest.mark.parametrize("hypothesis", [r"\forall m, t", r"\text{ for } m = 1, \dots, M"])
+def test_a_quantified_superscript_is_an_index(verdicts, hypothesis):
+    assert verdicts(rf"assume \|g_t^m\| \le G, {hypothesis}", r"\sum_{j=1}^M \|g_t^j\| \le MG") == "proved"

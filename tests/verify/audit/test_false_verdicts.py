@@ -7,6 +7,10 @@ import ratecert
 UNBIASED = r"cite unbiased(g_k, \nabla f(x_k), \sigma^2); "
 SGD = UNBIASED + r"let x_{k+1} = x_k - \eta g_k; "
 FALSE_AS_READ = [
+    (r"assume a_j = \min_{0 \le k \le K} a_k; assume a_j \le \epsilon", [r"a_K \le \epsilon"]),
+    (r"assume a_j > \epsilon, \forall j < k; assume a_k \le \epsilon", [r"a_0 \le \epsilon"]),
+    (r"random X; assume \E X = \mu", [r"\E\{X - \mu\}^2 \le 0"]),
+    (r"assume \eta^0 = \eta, \eta > 0; assume \eta^{k+1} \le \eta^k", [r"\eta^k \ge \eta"]),
     (UNBIASED + r"cite unbiased(q_k, g_k, \omega)", [r"\E_k[q_k] = g_k"]),
     (SGD + r"cite unbiased(h_k, \nabla f(x_{k+1}), \sigma^2)", [r"\E_k[h_k] = \nabla f(x_{k+1})"]),
     (UNBIASED + r"random q_k; assume \E[q_k] = g_k", [r"\E\|g_k - \E q_k\|^2 = 0"]),

@@ -1,6 +1,6 @@
 """Keeps the hypotheses that are in force, and says for which steps each of them holds."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from fractions import Fraction
@@ -19,6 +19,7 @@ from ratecert.verify.audit.readers.latex.ranges import (
     first_value,
     is_chosen,
     is_recurrence,
+    is_singled_out,
     offsets,
     owns_its_noise,
     updated,
@@ -127,6 +128,18 @@ def of_one_step(held: Sequence[Held]) -> dict[str, set[Term]]:
     return found
 
 
+def _picked_steps(held: Sequence[Held]) -> set[tuple[str, Term]]:
+    """List each sequence with a step of it that a hypothesis picks out: as a best one, or as the first of a kind."""
+    found = set[tuple[str, Term]]()
+    for each in held:
+        formula, bound = each.premise.formula, each.scope.variables
+        best = [k for k in _subscript_letters(formula) if k not in bound and is_singled_out(formula, k)]
+        ends = [c.args[1] for c in each.scope.conditions if c.op == "<" and c.args[0] in bound]
+        steps = [k for k in (*best, *ends) if k not in bound]
+        found |= {(node.name, k) for k in steps for node in formula.walk() if node.subscripts}
+    return found
+
+
 def _picks_a_part(held: Held) -> bool:
     """Say whether an equation gives a term its value at an i or a j that the term lacks, which may change each step."""
     formula = held.premise.formula
@@ -136,7 +149,9 @@ def _picks_a_part(held: Held) -> bool:
     return bool(counters_of([head])) and any(letter.name not in head.symbols for letter in letters)
 
 
-def _general_letters(held: Held, claims: Sequence[Term], tied: Mapping[str, set[Term]]) -> list[Term]:
+def _general_letters(
+    held: Held, claims: Sequence[Term], tied: Mapping[str, set[Term]], picked: Collection[tuple[str, Term]] = ()
+) -> list[Term]:
     """List the letters that the hypothesis surely holds for all values of, in a link with these claims."""
     formula, found = held.premise.formula, list[Term]()
     has_plus = any(node.op == "name" and node.vector and node.name.endswith("_plus") for node in formula.walk())
@@ -151,6 +166,7 @@ def _general_letters(held: Held, claims: Sequence[Term], tied: Mapping[str, set[
         # A letter that only shifts another, as p does in k + p, may be a period or a delay.
         is_shift = letter.name not in COUNTERS and not any(step.symbols == {letter.name} for step in steps)
         is_particular = letter.name.endswith("'") or names_one_value or is_chosen(formula, letter)
+        is_particular |= not held.head and any((name, letter) in picked for name in held.symbols)
         stands &= not (is_last or is_shift or is_particular)
         is_tied = any(letter in tied.get(name, ()) for name in held.symbols)
         found += [letter] if (recurs or stands) and owns_its_noise(formula, letter) and not is_tied else []
@@ -291,9 +307,9 @@ class Reading:
 
     def premises(self, lasting: Sequence[Held], local: Sequence[Held], claims: Sequence[Term]) -> Iterator[Premise]:
         """A statement about a counter itself limits the hypotheses that last as long as it does."""
-        tied = of_one_step([*lasting, *local])
+        tied, picked = of_one_step([*lasting, *local]), _picked_steps([*lasting, *local])
         for held, around in [*((each, lasting) for each in lasting), *((each, [*lasting, *local]) for each in local)]:
-            letters = tuple(_general_letters(held, claims, tied))
+            letters = tuple(_general_letters(held, claims, tied, picked))
             bound = [k for k in (*held.scope.variables, *letters) if k.kind == INDEX]
             limits = (other.premise.formula for other in around if any(map(other.limits, bound)) and other is not held)
             starts = (start for k in letters for start in _after_the_start(self._names, held, k, lasting))

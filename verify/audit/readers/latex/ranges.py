@@ -46,17 +46,21 @@ def updated(equation: Term) -> Term | None:
     return None
 
 
-def is_chosen(formula: Term, letter: Term) -> bool:
-    """Say whether the formula may pick out one step, by comparing it with an extreme, a sum or another letter's."""
+def is_singled_out(formula: Term, letter: Term) -> bool:
+    """Say whether the formula compares a term at this step with an extreme or a sum of its sequence."""
     own, nodes = {name for name, _ in offsets([formula], letter)}, list(formula.walk())
     extremes = (node for node in nodes if node.op in (sorts.LEAST, sorts.GREATEST) and letter.name not in node.symbols)
     means = (n for n in nodes if n.op == sorts.SUM and letter.name not in n.symbols and formula.op in ("<=", ">="))
     scaled = [part for side in formula.args for part in (side, *(side.args if side.op == "*" else ()))]
-    if any(body_at(mean, letter) in scaled for mean in means):
-        return True
+    return any(body_at(mean, letter) in scaled for mean in means) or any(own & node.symbols for node in extremes)
+
+
+def is_chosen(formula: Term, letter: Term) -> bool:
+    """Say whether the formula may pick out one step, by comparing it with an extreme, a sum or another letter's."""
+    own = {name for name, _ in offsets([formula], letter)}
     others = (name for other in counters_of([formula]) if other != letter for name, _ in offsets([formula], other))
-    is_single = all(len(node.subscripts) == 1 for node in nodes if node.name in own)
-    return any(own & node.symbols for node in extremes) or (is_single and not own.isdisjoint(others))
+    is_single = all(len(node.subscripts) == 1 for node in formula.walk() if node.name in own)
+    return is_singled_out(formula, letter) or (is_single and not own.isdisjoint(others))
 
 
 def owns_its_noise(formula: Term, letter: Term) -> bool:

@@ -18,12 +18,16 @@ _KEYWORDS = (
 _SUPPOSING = r"\b(?:Let|Suppose|Assume|Fix|Set|Choose|Consider|For|If|Recall|Define|Denote|[Tt]ake|Case)\b"
 _COUNTS = r"(?:integers?|natural numbers?|batch size|number of \w+)"
 _HEDGES = r"\b(?:(?:for|if|when|provided)\b.{0,40}(?:sufficiently \w+|enough|suitabl\w+)|there exists?|for some)\b"
+_NOT_SURELY = (
+    r"(?i)\b(?:either|one of the following|with (?:high )?probability(?! (?:one|\$?1\b(?! ?-)))|on the event)\b"
+)
 _SOME_STEPS = (
-    r"(?i)\b(?:eventually|(?:in)?finitely|successful|(?:first|last) (?:index|iterat\w+|step|time)"
-    r"|after [^,]{1,20} (?:iterations|steps)|terminat\w+"
-    r"|(?:(?:every|each|all|any|from the) [\w-]+|(?:if|when|whenever|once|until|unless) \w+(?: \w+)?)"
+    r"(?i)\b(?:eventually|(?:in)?finitely|successful|(?:first|last|best) (?:index|iterat\w+|step|time)"
+    r"|after(?! \w+ing\b| some)|until|unless|except|during|subsequence|terminat\w+"
+    r"|(?:(?:every|each|all|any|from the) [\w-]+|(?:if|when|whenever|once) \w+(?: \w+)?)"
     r" (?:step|iteration|round)s?(?![ -]?(?:size|length)))\b"
-    r"|\$[^$]*\\(?:mid|[bp]?mod|equiv)\b[^$]*\$|\b(?:for|all|every|each|any) \*?[ijknt]\*? ?[<>\u2264\u2265]"
+    r"|\$[^$]*\\(?:mid|[bp]?mod|equiv)\b[^$]*\$"
+    r"|\b(?:for|all|every|each|any) [*`]?[ijknt]\*? ?(?:[<>\u2264\u2265]|\$)"
 )
 _STEP = r"(?:\$|\\\()\s*(?:\d\s*(?:<|\\leq?)\s*)?([ijknt])(?![A-Za-z_])([^$]*?)(?:\$|\\\))"
 _EVERY = (
@@ -38,6 +42,7 @@ _BOUNDING = r"<|>|\\[lg]e(?!ft)|\\in(?:\\\{|[\]\[(])|\\(?:subset\w*|to)[\[(]"
 _ABBREVIATIONS = str.split("Prop Thm Sec Eq Lem Cor Def Alg App Ch Assump cf al")
 _SENTENCE_END = "".join(f"(?<!{word})" for word in _ABBREVIATIONS) + r"\.\s+(?=[A-Z%<\\]|$)"
 _LONGEST = 300
+_ANOTHER = "(display)"
 
 
 def _sentence_before(token: Token) -> str:
@@ -62,25 +67,31 @@ def hedge_of(display: Token) -> str | None:
 
 
 def _sentence_around(display: Token) -> str:
+    """Return the words of the display's sentence, with a mark in place of each later display in it."""
     text = display.source.content
     end = re.compile(_DISPLAY_END).search(text, display.offset + 2)
-    after = re.split(_SENTENCE_END + r"|\n\s*[\n%]|\\\[|\$\$|\\begin", text[end.end() :][:_LONGEST])[0] if end else ""
+    rest = re.sub(r"(?:%|<!--)\s*ratecert.*", "", text[end.end() :][: 2 * _LONGEST] if end else "").lstrip(" ,\n")
+    rest = re.sub(rf"(?s)(?:\\\[|\$\$|\\begin).*?([.]?)\s*(?:{_DISPLAY_END})", rf"{_ANOTHER}\1 ", rest)
+    after = re.split(_SENTENCE_END + r"|\n\s*\n(?!\s*[a-z])", rest)[0] if rest[:1].islower() else ""
     before = re.split(_DISPLAY_END, _sentence_before(display))[-1]
-    return " ".join([re.sub("ratecert.*", "", before), after if re.match(r"[\s,]*[a-z]", after) else ""])
+    return " ".join([re.sub("ratecert.*", "", before), after])
 
 
 def _narrows(mention: re.Match[str]) -> bool:
     """Say whether a formula on a counter is more than a plain "for all", and no range that `Conditions` reads."""
     before, after, bound = mention.string[: mention.start()], mention.string[mention.end() :], mention[2]
     is_unread = re.search(_SET, bound) or (bound.strip() and not re.search(rf"(?i)\b(?:{_KEYWORDS})\b", before))
+    is_unread = is_unread or (bound.strip() and _ANOTHER in before)
     return bool(is_unread or re.match(_FURTHER, after) or not re.search(_EVERY, before))
 
 
-def of_some_steps(display: Token, items: Items) -> str | None:
-    """Return why a display with indices may hold at some steps only, if the words of its sentence say so."""
+def restriction_of(display: Token, items: Items) -> str | None:
+    """Return why a display may hold at some steps or in some cases only, if the words of its sentence say so."""
     scripts = (item.arguments[0] for item in walk(items) if item.text in ("_", "^") and item.arguments)
     letters, sentence = {item.text for script in scripts for item in script} & COUNTERS, _sentence_around(display)
     mentions = (mention for mention in re.finditer(_STEP, sentence) if mention[1] in letters)
+    if said := re.search(_NOT_SURELY, sentence):
+        return f'its sentence has the words "{said[0]}", so it may not hold surely: state it in a comment if it does'
     if letters and (re.search(_SOME_STEPS, sentence) or any(map(_narrows, mentions))):
         return "its sentence may say that it holds at some steps only: state it in a comment, with its range"
     return None

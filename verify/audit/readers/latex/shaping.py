@@ -218,7 +218,7 @@ class Shaping:
         exponents = [node.parts[-1] for node in powers if node.symbol.name != "e" and self._usage.kind(node) == SCALAR]
         above = (name.symbol.name for name in names_in(exponents) if self._usage.kind(name) == SCALAR)
         self._usage.counters.letters |= (COUNTERS - {"t"}).intersection(above)
-        self._usage.counters.note(indices, (), ())
+        self._usage.counters.note(indices, (), self._usage.quantified)
 
     def infer(self, formulas: Sequence[Syntax], related: Iterable[Pair]) -> None:
         """Infer the shapes of the names in formulas that have their calls."""

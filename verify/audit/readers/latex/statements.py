@@ -43,7 +43,7 @@ from ratecert.verify.audit.readers.latex.sentences import (
     hedge_of,
     is_close,
     is_said_to_count,
-    of_some_steps,
+    restriction_of,
 )
 from ratecert.verify.audit.readers.latex.settling import settled
 from ratecert.verify.audit.readers.latex.standard import signatures
@@ -242,7 +242,7 @@ class Statements:
             hiding = (item.words for item in items if item.text == UNREAD and item.token.text.startswith(r"\begin"))
             statement.fault = math.fault or next(hiding, None)
         if statement.keyword != "show":
-            statement.fault = statement.fault or of_some_steps(math.token, items)
+            statement.fault = statement.fault or restriction_of(math.token, items)
         statement.nearby = self._conditions.leading_to(math.token)
         statement.doubt = self._conditions.doubt_of(items) or statement.doubt or hedge_of(math.token)
         statement.unfinished = any(given.unfinished for given in self._givens)

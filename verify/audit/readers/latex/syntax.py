@@ -217,7 +217,7 @@ class _Parser:
             self._bracketed(self._take()) if brackets else [self._factor() if word in FUNCTIONS else self._scope(token)]
         )
         is_open = not (brackets or self._ends() or self._peek() in _JOINTS) and word in FUNCTIONS
-        if word == "E" and opening == "[" and self._peek() == "^" and parts[0].op == "sum":
+        if word == "E" and self._peek() == "^" and (opening == r"\{" or (opening == "[" and parts[0].op == "sum")):
             raise token.fault("this power may be of the mean or under it: put brackets in")
         if is_open or (word == "E" and opening == "(" and self._peek() in ("^", "(")):
             raise token.fault(f"it is unclear how far this {word} reaches: put its argument in square brackets")

@@ -191,12 +191,14 @@ class Usage:
                     self._called.add(family)
                     self._called |= {family.removeprefix("grad_").removeprefix("partial_")} if "_" in stem else set()
 
-    def note_values(self, heads: Iterable[Syntax], bounded: Iterable[Syntax]) -> None:
+    def note_values(self, heads: Iterable[Syntax], bounded: Sequence[Syntax]) -> None:
         """Note what the hypotheses give values to. A power is given none, so its superscript is an index.
 
         Where some superscript is an index, so is that of a name that the hypotheses bound.
         """
         raised = {self.family(head.symbol) for head in heads if is_at_a_step(head, COUNTERS - {"T"})}
+        # Nobody states a hypothesis on a power with the exponent 0.
+        raised |= {self.family(n.symbol) for n in bounded if n.op == "symbol" and n.parts and n.parts[0].text == "0"}
         alike = {self.family(name.symbol) for name in bounded if raised and is_at_a_step(name, COUNTERS - HORIZONS)}
         self.guessed |= alike - raised - self.raised
         self.raised |= raised | alike

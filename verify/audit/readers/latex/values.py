@@ -139,6 +139,7 @@ def let(ledger: Ledger, relation: Relation, statement: Statement, scope: Scope) 
     if points and list(points) == _parameters(points) and not any(each.random for each in points):
         scope += Scope(loose=points) if is_row or _is_at_one_point(head, value) else Scope(points)
     if not is_pick and head in value.walk():
+        ledger.lasting.give_value(head, [])
         raise relation.sign.token.fault("this value holds the name that it is given to: give it a new name")
     is_local = _is_of_one_step(head, value) or (
         head.symbols.isdisjoint(value.symbols)
