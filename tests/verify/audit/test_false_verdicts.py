@@ -7,6 +7,21 @@ import ratecert
 UNBIASED = r"cite unbiased(g_k, \nabla f(x_k), \sigma^2); "
 SGD = UNBIASED + r"let x_{k+1} = x_k - \eta g_k; "
 FALSE_AS_READ = [
+    (
+        r"random g; assume \E[g] = 0; let \phi(z) = \langle g, z\rangle + \|z-x\|^2; cite minimiser(\phi, y)",
+        [r"\E[\langle y, g\rangle] = 0"],
+    ),
+    (r"random i_k; cite minimiser(f_{i_k}, y_k)", [r"\E_k[y_k] = y_k"]),
+    (r"random g; let \phi(z) = \langle g, z\rangle + \|z\|^2; cite strongly-convex(\phi, 2)", [r"\E[\phi^*] = \phi^*"]),
+    (
+        r"random g_k; assume \E_k[g_k] = 0; let x_{k+1} = x_k - \eta_k g_k; assume \|x_{k+1} - x_k\| = 1",
+        [r"\E_k[x_{k+1}] = x_k"],
+    ),
+    (r"assume L_{\max} = \max_{1 \le i \le n} L_i; assume L_j = L_{\max}, n \ge 2", [r"L_1 = L_2"]),
+    (r"assume a_t = \min\{a_1, a_2\}", [r"a_1 = a_2"]),
+    (r"assume a_j = \max_{1 \le i \le n} a_i; assume b_j \ge 1", [r"b_1 \ge 1"]),
+    ("", [r"a^2 \le a \quad \text{also for } a = 1"]),
+    ("", [r"(a+b)^2 \le a^2 + b^2 \quad \text{for we have } 2ab \le 0"]),
     (r"assume a_j = \min_{0 \le k \le K} a_k; assume a_j \le \epsilon", [r"a_K \le \epsilon"]),
     (r"assume a_j > \epsilon, \forall j < k; assume a_k \le \epsilon", [r"a_0 \le \epsilon"]),
     (r"random X; assume \E X = \mu", [r"\E\{X - \mu\}^2 \le 0"]),
@@ -817,6 +832,18 @@ def test_a_definition_in_the_text_withholds_a_refutation(audit, text):
 def test_a_second_noise_keeps_what_the_tower_rule_gives(verdicts):
     chain = r"\E_k[q_k] = \E_k[g_k] = \nabla f(x_k)"
     assert verdicts(UNBIASED + r"cite unbiased(q_k, g_k, \omega)", chain) == "proved proved"
+
+
+@pytest.mark.parametrize(
+    ("comments", "display"),
+    [
+        ("assume F = f + h", r"\nabla F(x) = \nabla f(x) + \nabla h(x)"),
+        ("", r"\nabla_x f(x,y) = \nabla_1 f(x,y)"),
+        (r"assume w_{i,j} \ge 0 \quad \forall i, j", r"w_{12} \ge 0"),
+    ],
+)
+def test_two_spellings_of_what_may_be_one_thing_refute_nothing(verdicts, comments, display):
+    assert verdicts(comments, display) == "unknown"
 
 
 def test_a_text_that_speaks_of_another_norm_gets_a_warning(audit):

@@ -1,6 +1,7 @@
 """Makes each name as late as the hypotheses need, lest one of them say that noise is known early."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from math import ceil
 
@@ -29,6 +30,7 @@ class Dependence:
         self._chance, self._equations, self._is_adaptive = chance, equations, is_adaptive
         heads = [head for head, _ in equations if head.op == "symbol"]
         self._updated = {chance.source(n) for n in names_in(formulas) if n in heads or n.symbol.stem in ("x", "theta")}
+        self._starred = [name for name in names_in(formulas) if name.op == "symbol" and name.symbol.is_starred]
         # These sequences are random only by what bounds them.
         self._bounded = set[Source]()
         averaged = (side for sides in equations if any(map(means_in, sides)) for side in sides)
@@ -109,11 +111,34 @@ class Dependence:
                 self._delay(name, last)
                 chance.guessed.add(chance.source(name))
 
+    def _values_of(self, name: Syntax) -> list[Syntax]:
+        """List the names in the values that equations give to a sequence or a function."""
+        source = self._chance.source(name)
+        defining = (
+            pair for pair in self._equations if pair[0].op == name.op and self._chance.source(pair[0]) == source
+        )
+        return [each for _, value in defining for each in unaveraged(value)]
+
     def _follow_minimisers(self) -> None:
-        for function, point in self._chance.usage.minimisers:
+        """Make the minimiser and the least value of a function as late as the noise in it."""
+        starred = [(replace(n, symbol=replace(n.symbol, marks="")), n) for n in self._starred]
+        for function, point in (*self._chance.usage.minimisers, *starred):
             call = Syntax("call", function.token, [function, point], symbol=function.symbol)
-            if self._chance.source(call) in self._chance.lags:
-                self._delay(point, self._chance.time(call) or Fraction(0))
+            inner = [*self._values_of(call), *([] if (function, point) in starred else [call])]
+            if times := [time for name in inner if (time := self._chance.time(name)) is not None]:
+                self._delay(point, max(times))
+
+    def _follow_steps(self, sides: Sides) -> None:
+        """Make random a step size that an equation pins down through an update, as a normalised step is."""
+        chance, names = self._chance, [name for side in sides for name in unaveraged(side)]
+        if sides not in self._equations or sides[0].op == "symbol" or any(map(means_in, sides)):
+            return
+        settled = {*self._timed, *map(chance.source, names)}
+        for name in (name for name in names if name.op == "symbol" and (chance.time(name) or 0) > 0):
+            scalars = (n for n in self._values_of(name) if n.op == "symbol" and chance.usage.kind(n) == SCALAR)
+            for step in (n for n in scalars if chance.is_sequence(n) and chance.source(n) not in settled):
+                self._delay(step, Fraction(1))
+                chance.guessed.add(chance.source(step))
 
     def _follow(self, sides: Sides, *, is_equation: bool) -> None:
         """Make later what one hypothesis sets or bounds."""
@@ -171,6 +196,7 @@ class Dependence:
             before = dict(self._chance.lags), self._chance.starts_random
             for sides in hypotheses:
                 self._follow_implicit(sides)
+                self._follow_steps(sides)
                 self._follow(sides, is_equation=sides in self._equations)
             self._follow_minimisers()
             if before == (self._chance.lags, self._chance.starts_random):

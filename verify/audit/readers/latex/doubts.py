@@ -222,6 +222,14 @@ def _of_a_name(node: Term, names: Names) -> Iterator[str]:
     gradient = names.uses.get(symbol.stem) if symbol.along else None
     if gradient and len(gradient.args) == len(node.args):
         yield f"{symbol.name} is read as a function of its own, and not as a part of {symbol.stem}"
+    if not node.args and not {f"grad_{node.name}", f"{node.name}_of1"}.isdisjoint(names.uses):
+        yield f"{name} with no argument is read as a number: state a fact on a function at a point, for all points"
+    kin = [other for other in names.symbols.values() if other.stem == symbol.stem]
+    if any(s.label.isdecimal() for s in symbol.along) and any(s.label.isalpha() for o in kin for s in o.along):
+        yield f"{symbol.name} is read as another function than a gradient along a letter"
+    is_pair = len(symbol.lower) == 1 and re.fullmatch(r"\d\d", symbol.lower[0].label)
+    if is_pair and any(len(other.lower) == 2 for other in kin):
+        yield f"{symbol.name} is read as a name of its own: put a comma between its indices"
     whole = names.uses.get(symbol.stem)
     if (
         any(script.label != symbol.stem and names.usage.is_function_name(script.label) for script in symbol.lower)

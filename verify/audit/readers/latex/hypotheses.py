@@ -9,7 +9,7 @@ from math import floor
 
 from ratecert.certificates.axioms.optimality import for_all
 from ratecert.certificates.core.canonical import body_at, constant, expanded
-from ratecert.certificates.core.sorts import BINDERS, INDEX, RELATIONS
+from ratecert.certificates.core.sorts import BINDERS, GREATEST, INDEX, LEAST, RELATIONS, SCALAR
 from ratecert.certificates.core.terms import Term, build, fresh, implication, minus, named, number
 from ratecert.verify.audit.readers.chains import Premise
 from ratecert.verify.audit.readers.latex.counters import COUNTERS, HORIZONS
@@ -129,14 +129,20 @@ def of_one_step(held: Sequence[Held]) -> dict[str, set[Term]]:
 
 
 def _picked_steps(held: Sequence[Held]) -> set[tuple[str, Term]]:
-    """List each sequence with a step of it that a hypothesis picks out: as a best one, or as the first of a kind."""
-    found = set[tuple[str, Term]]()
+    """List the names whose hypotheses are of one step: all for a best step, and its sequence for a first one."""
+    found, everything = set[tuple[str, Term]](), {name for each in held for name in each.symbols}
+    equations = (each.premise.formula.args for each in held if each.premise.formula.op == "=")
+    values = {a.name: b for a, b in equations if a.op == "name" and any(node.op in BINDERS for node in b.walk())}
+    values = {name: value for name, value in values.items() if value.sort.shape == SCALAR}
     for each in held:
         formula, bound = each.premise.formula, each.scope.variables
-        best = [k for k in _subscript_letters(formula) if k not in bound and is_singled_out(formula, k)]
-        ends = [c.args[1] for c in each.scope.conditions if c.op == "<" and c.args[0] in bound]
-        steps = [k for k in (*best, *ends) if k not in bound]
-        found |= {(node.name, k) for k in steps for node in formula.walk() if node.subscripts}
+        letters = [k for k in _subscript_letters(formula) if k not in bound]
+        written_out = formula.replaced(values) if letters and formula.op in RELATIONS else formula
+        # Every term is below a maximum, so that says nothing of a step unless it is an equation.
+        may_pick = formula.op == "=" or all(node.op not in (LEAST, GREATEST) for node in written_out.walk())
+        found |= {(name, k) for k in letters if may_pick and is_singled_out(written_out, k) for name in everything}
+        ends = (c.args[1] for c in each.scope.conditions if c.op == "<" and c.args[0] in bound)
+        found |= {(node.name, k) for k in ends if k not in bound for node in formula.walk() if node.subscripts}
     return found
 
 

@@ -49,7 +49,8 @@ def updated(equation: Term) -> Term | None:
 def is_singled_out(formula: Term, letter: Term) -> bool:
     """Say whether the formula compares a term at this step with an extreme or a sum of its sequence."""
     own, nodes = {name for name, _ in offsets([formula], letter)}, list(formula.walk())
-    extremes = (node for node in nodes if node.op in (sorts.LEAST, sorts.GREATEST) and letter.name not in node.symbols)
+    ops = (sorts.LEAST, sorts.GREATEST, *(("min", "max") if formula.op == "=" else ()))
+    extremes = (node for node in nodes if node.op in ops and letter.name not in node.symbols)
     means = (n for n in nodes if n.op == sorts.SUM and letter.name not in n.symbols and formula.op in ("<=", ">="))
     scaled = [part for side in formula.args for part in (side, *(side.args if side.op == "*" else ()))]
     return any(body_at(mean, letter) in scaled for mean in means) or any(own & node.symbols for node in extremes)

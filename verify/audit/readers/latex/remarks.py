@@ -37,6 +37,8 @@ _SCRIPT = r"(?:\{[^{}]*\}|\\[A-Za-z]+|[^{}])"
 _NAME_OR_NUMBER = re.compile(
     rf"-?[0-9./]+|(?:\\[A-Za-z]+(?:\{{[^{{}}]*\}})?|[A-Za-z])(?:_{_SCRIPT}|\^(?![0-9]){_SCRIPT}|')*"
 )
+# After these words a condition names one more case, and does not restrict the row.
+_ASIDES = {(word, kind) for word in ("also", "as") for kind in (LOCAL, EVERY)}
 _NUMBER = re.compile(r"\((?:\d+(?:\.\d+)?|[iv]+|\*+|\\dagger)\)")
 
 
@@ -140,6 +142,7 @@ def _opens_a_clause(found: Sequence[Remark], phrase: str, kind: str, *, is_joine
 def _opened(found: list[Remark], item: Item) -> None:
     """Open a remark for each keyword of the text. Once one is unclear, the rest of the text belongs to it."""
     is_reason, is_joined, is_relative = found[-1].kind == CHECKED, False, False
+    before = ""
     for phrase, kind in phrases(item.words):
         last = found[-1]
         is_conclusion = kind == THEN and last.kind in (LOCAL, EVERY, UNCLEAR)
@@ -147,6 +150,10 @@ def _opened(found: list[Remark], item: Item) -> None:
         if kind in (LOCAL, EVERY) and _restates(found):
             found.append(Remark(UNCLEAR, [], "a second condition that follows from the first is not read"))
             return
+        if not last.items and ((before, kind) in _ASIDES or (before == "for" and phrase.startswith("we "))):
+            found.append(Remark(UNCLEAR, [], not_understood(item.words)))
+            return
+        before = phrase
         is_waiting = not last.items and last.kind in (LOCAL, EVERY, ASSUMED)
         if _may_follow_a_claim(found, kind):
             found.append(Remark(UNCLEAR, [], f'a second claim may stand before this "{phrase}": give each a row'))
