@@ -138,7 +138,15 @@ def test_a_setting_after_the_name_of_a_fact_is_no_hypothesis(verdicts):
         ("After the first phase,", "", r"a_1 \le a_0", "unknown"),
         ("After rearranging,", "", r"a_1 \le a_0", "proved"),
         (r"With probability at least $1 - \delta$,", "", r"a_1 \le a_0", "unknown"),
+        ("", "with probability $1/2$.", r"a_1 \le a_0", "unknown"),
         ("With probability one,", "", r"a_1 \le a_0", "proved"),
+        ("", "%\n\\noindent for $k \\ge 1$.", r"a_1 \le a_0", "unknown"),
+        ("", r"\vspace{-2mm} \emph{for even} $k$.", r"a_2 \le a_1", "unknown"),
+        ("", r"$\forall k \ge 1$.", r"a_1 \le a_0", "unknown"),
+        ("", r"\[ b_k \ge 0 \] for $k \ge 1$.", r"a_1 \le a_0", "unknown"),
+        (r"For $k$ from $1$ to $K$,", "", r"a_1 \le a_0", "unknown"),
+        (r"If $x_k \in C$,", "", r"a_1 \le a_0", "unknown"),
+        ("Between two restarts,", "", r"a_1 \le a_0", "unknown"),
         ("", r"Next, for some $k$ we go on.", r"a_1 \le a_0", "proved"),
     ],
 )
@@ -187,3 +195,32 @@ def test_an_update_in_place_ends_the_value_before_it(audit):
 @pytest.mark.parametrize("hypothesis", [r"\forall m, t", r"\text{ for } m = 1, \dots, M"])
 def test_a_quantified_superscript_is_an_index(verdicts, hypothesis):
     assert verdicts(rf"assume \|g_t^m\| \le G, {hypothesis}", r"\sum_{j=1}^M \|g_t^j\| \le MG") == "proved"
+
+
+def test_a_range_in_the_text_holds_for_any_counter(audit):
+    lines = [
+        r"For $s \ge 1$,",
+        "% ratecert: assume",
+        r"\[ a_{s+1} \le a_s \]",
+        "% ratecert: show s",
+        r"\[ a_1 \le a_0 \]",
+    ]
+    assert audit("\n".join(lines)).verdict == "unknown"
+
+
+def test_a_comment_does_not_end_the_sentence_of_a_display(audit):
+    assert audit("\n".join(["% ratecert: show s", r"\[ a^2 \le a \]", "%", r"for $a \in [0,1]$."])).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("definition", "inside", "outside"),
+    [(r"a_k = 1, k \ge 1", "a_2 = 1", "a_0 = 1"), (r"h(x) = x^2/2, \quad |x| \le 1", "h(1) = 1/2", "h(4) = 8")],
+)
+def test_a_definition_holds_only_on_the_range_beside_it(verdicts, definition, inside, outside):
+    first, second = verdicts(f"let {definition}", inside, outside).split()
+    assert (first, second != "proved") == ("proved", True)
+
+
+def test_a_defined_function_keeps_to_the_domain_in_its_sentence(audit):
+    lines = [r"For $x \ge 0$ define", "% ratecert: let", r"\[ h(x) = x \]", "% ratecert: show s", r"\[ h(-1) = -1 \]"]
+    assert audit("\n".join(lines)).verdict == "unknown"

@@ -77,18 +77,28 @@ def _is_range(remark: Remark) -> bool:
     return is_of_counters or remark.kind in (LOCAL, EVERY)
 
 
-def _step_letters(relations: Sequence[Relation]) -> set[str]:
+def _step_letters(ledger: Ledger, relations: Sequence[Relation]) -> set[str]:
     names = names_in(side for relation in relations for side in relation.sides)
-    scripts = (script for name in names for _, script in with_upper(name).scripts)
-    return {letter for script in scripts for letter in script.letters} & COUNTERS - {"K", "N", "T"}
+    letters = {letter for name in names for _, script in with_upper(name).scripts for letter in script.letters}
+    return set(filter(str.islower, letters)) & ledger.names.usage.counters.letters
 
 
-def _ranges_in_the_text(statement: Statement, relations: Sequence[Relation]) -> list[Relation]:
-    """List the conditions in the text that may hold at some of the relations' steps, and not at others."""
-    steps, found = _step_letters(relations), list[Relation]()
-    for each in (each for each in statement.nearby if each.right):
+def _domains(ledger: Ledger, definitions: Sequence[Relation], others: Sequence[Relation]) -> list[Relation]:
+    """List those of the others that bound a letter of what is defined, as the second does in "a_k = 1, k >= 1"."""
+    equations = [each for each in definitions if each.is_equation]
+    calls = (head for each in equations if (head := ledger.names.usage.with_calls(each.left)).op == "call")
+    letters = {part.symbol.name for call in calls for part in call.parts[1:]} | _step_letters(ledger, equations)
+    bounds = (each for each in others if each.right and not each.is_equation)
+    return [each for each in bounds if any(name.symbol.name in letters for name in names_in(each.sides))]
+
+
+def _ranges_in_the_text(ledger: Ledger, statement: Statement, relations: Sequence[Relation]) -> list[Relation]:
+    """List the conditions in the text that may hold at some of the relations' steps or points, and not at others."""
+    steps = _step_letters(ledger, relations)
+    found = _domains(ledger, relations, statement.nearby) if statement.keyword == "let" else []
+    for each in (each for each in statement.nearby if each.says_something and each not in found):
         is_range = any(side.op == "symbol" and side.symbol.name in steps for side in each.sides)
-        found += [each] if is_range or (not each.is_equation and steps & _step_letters([each])) else []
+        found += [each] if is_range or (not each.is_equation and steps & _step_letters(ledger, [each])) else []
     return found
 
 
@@ -111,7 +121,7 @@ def _take_runs(ledger: Ledger, statement: Statement, scope: Scope) -> None:
                 for tails in (filter(None, [found.tail]), found.earlier)
             )
             relations = [relation for place in range(len(run.signs)) for relation in sides_of(run, place)]
-            unsure += ledger.conditions(_ranges_in_the_text(statement, relations))
+            unsure += ledger.conditions(_ranges_in_the_text(ledger, statement, relations))
             _take(ledger, relations, remarks, statement, scope + Scope(conditions=conditions, unsure=unsure))
         except InputError as fault:
             ledger.lose(fault)
@@ -159,7 +169,9 @@ def take(ledger: Ledger, statement: Statement) -> None:
     elif statement.runs:
         _take_runs(ledger, statement, scope)
     else:
-        _take(ledger, statement.relations, statement.remarks, statement, scope)
+        domains = _domains(ledger, statement.relations, statement.relations) if statement.keyword == "let" else []
+        relations = [each for each in statement.relations if each not in domains]
+        _take(ledger, relations, statement.remarks, statement, scope + Scope(conditions=ledger.conditions(domains)))
 
 
 def open_display(ledger: Ledger, statement: Statement) -> None:

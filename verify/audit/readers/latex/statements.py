@@ -27,6 +27,7 @@ from ratecert.verify.audit.readers.latex.facts import ALIASES
 from ratecert.verify.audit.readers.latex.items import ARROWS, UNREAD, WORDS, Item, Items, cleaned, written
 from ratecert.verify.audit.readers.latex.names import Names
 from ratecert.verify.audit.readers.latex.optima import given_in_the_text, poses_a_constraint
+from ratecert.verify.audit.readers.latex.restrictions import restriction_of
 from ratecert.verify.audit.readers.latex.rows import (
     CHECKED,
     EVERY,
@@ -43,7 +44,6 @@ from ratecert.verify.audit.readers.latex.sentences import (
     hedge_of,
     is_close,
     is_said_to_count,
-    restriction_of,
 )
 from ratecert.verify.audit.readers.latex.settling import settled
 from ratecert.verify.audit.readers.latex.standard import signatures
