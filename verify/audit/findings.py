@@ -37,6 +37,7 @@ class Finding:
     """A finding has the `line` that proves a claim, or the `parts` of a counterexample to it, or neither.
 
     A repair starts from the `context`, which holds what was known of the claim, and from the lemmas.
+    If the first part has not been made small yet, `rough` is the refutation that it came from.
     """
 
     claim: Claim | None = None
@@ -44,6 +45,7 @@ class Finding:
     parts: tuple[Part, ...] = ()
     reason: str | None = None
     context: Context | None = None
+    rough: Refutation | None = None
 
     @property
     def verdict(self) -> Literal["proved", "refuted", "unknown"]:
@@ -144,16 +146,26 @@ class Judge:
         )
         return Part(tuple(formulas), whole.point) if whole else None
 
-    def _refuted(self, claim: Claim, own: Part | None, context: Context | None) -> Finding:
+    def simplified(self, finding: Finding) -> Finding:
+        """Return the finding with its counterexample made as small as it will go."""
+        if not (finding.rough and finding.claim):
+            return finding
+        own, *others = finding.parts
+        small = self._completed(own.hypotheses, finding.claim.formula, smallest(finding.rough))
+        return replace(finding, parts=(small or own, *others), rough=None)
+
+    def _refuted(
+        self, claim: Claim, own: Part | None, context: Context | None, rough: Refutation | None = None
+    ) -> Finding:
         """Complete a counterexample by models of the other hypotheses, and have it replayed."""
         hypotheses, standard = self._in_a_model(claim), self._standard(claim)
         others = [self._model(each, standard) for each in _groups(hypotheses, claim.formula.symbols)[1:]]
         if own is None or None in others:
             return Finding(claim, reason=NO_MODEL)
-        found = Finding(claim, parts=(own, *filter(None, others)), context=context)
+        found = Finding(claim, parts=(own, *filter(None, others)), context=context, rough=rough)
         if not Link(tuple(hypotheses), claim.formula, parts=found.parts).fails():
             raise Rejected("a counterexample did not replay")
-        if claim.doubt and (refutation := found.refutation):
+        if claim.doubt and (refutation := self.simplified(found).refutation):
             point = counterexample_text(counterexample_document(refutation), 0).partition("; --json")[0]
             return Finding(claim, reason=f"{claim.doubt}; as it stands, {point}")
         return found
@@ -173,7 +185,9 @@ class Judge:
             return Finding(claim, line, reason=ruling.reason)
         own = _groups(self._in_a_model(claim), claim.formula.symbols)[0]
         if own == list(linked):
-            return self._refuted(claim, self._completed(linked, claim.formula, smallest(ruling.refutation)), context)
+            return self._refuted(
+                claim, self._completed(linked, claim.formula, ruling.refutation), context, ruling.refutation
+            )
         refuter = self._refuter(claim)
         if not isinstance(refuter, str) and (part := refuter.search(LINK.seconds) or refuter.insist(LINK.seconds)):
             return self._refuted(claim, part, context)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, reduce
+from typing import NamedTuple
 
 from ratecert.certificates import checker
 from ratecert.certificates.claims import argument
@@ -34,6 +35,16 @@ class Judged:
     repairs: Sequence[Repair] = ()
 
 
+class Advice(NamedTuple):
+    """The advice on a refuted link is its smallest counterexample and its repairs."""
+
+    parts: tuple[argument.Part, ...]
+    repairs: Sequence[Repair]
+
+    def given_to(self, link: Judged) -> Judged:
+        return replace(link, finding=replace(link.finding, parts=self.parts, rough=None), repairs=self.repairs)
+
+
 def certified(judge: Judge, findings: Sequence[Finding]) -> argument.Argument | None:
     """Return the proved and the refuted claims as one argument, once the checker has replayed all of it."""
     lines, numbers = inferences(finding.line for finding in findings if finding.line)
@@ -57,8 +68,8 @@ class Auditor:
         self._chains, self._progress, self._judge = chains, progress, Judge()
         self._lemmas, self._findings = list[Line](), list[Finding]()
         self._done, self._total = 0, sum(len(chain.links) for chain in chains)
-        # No later link waits for a repair, so they are sought on the other cores.
-        self._repairs = Background[Sequence[Repair]]()
+        # No later link waits for a small counterexample or a repair, so they are sought on the other cores.
+        self._advice = Background[Advice]()
         self.needed: set[Premise] = set()
         self.argument: argument.Argument | None = None
 
@@ -102,6 +113,10 @@ class Auditor:
             found.line
         ) if found.line else None
 
+    def _advise(self, finding: Finding, following: Term | None, is_first: bool, _: Progress) -> Advice:
+        small = self._judge.simplified(finding)
+        return Advice(small.parts, repairs_of(self._judge, small, following, is_first, self._lemmas))
+
     def _chain(self, chain: Chain) -> Iterator[Judged]:
         judged = list[tuple[Finding, str | None]]()
         for link in chain.links:
@@ -115,15 +130,17 @@ class Auditor:
         for index, (link, (finding, evidence)) in enumerate(zip(chain.links, judged, strict=True)):
             if finding.parts:
                 after = following[index] if finding.claim is link.claims[-1] else None
-                self._repairs.start(partial(repairs_of, self._judge, finding, after, index == 0, self._lemmas))
+                self._advice.start(partial(self._advise, finding, after, index == 0))
             yield Judged(chain, link, finding, evidence, *(survival if finding.parts else (None, None)))
         if len(lines) == len(findings) and (chain.conclusion or len(lines) == 1):
             with suppress(InputError, Rejected):
                 self._lemmas.append(self._lemma(chain, lines))
 
     def judge(self) -> list[Judged]:
-        with self._repairs:
-            found = [link for chain in self._chains for link in self._chain(chain)]
-            self.argument = certified(self._judge, self._findings)
-            repairs = iter(self._repairs.answers())
-        return [replace(link, repairs=next(repairs)) if link.finding.parts else link for link in found]
+        with self._advice:
+            rough = [link for chain in self._chains for link in self._chain(chain)]
+            advice = iter(self._advice.answers())
+        found = [next(advice).given_to(link) if link.finding.parts else link for link in rough]
+        small = (link.finding for link in found if link.finding.parts)
+        self.argument = certified(self._judge, [next(small) if each.parts else each for each in self._findings])
+        return found

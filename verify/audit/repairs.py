@@ -16,7 +16,6 @@ from ratecert.certificates.core.sorts import RELATIONS
 from ratecert.certificates.core.terms import Term, WrittenStatement, build, joined, number
 from ratecert.certificates.witnesses.points import Evaluation
 from ratecert.certificates.witnesses.surds import Undefined
-from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.arguments.lines import Line
 from ratecert.verify.arguments.shapes import unfolded
 from ratecert.verify.audit.context import Context
@@ -297,7 +296,7 @@ class Repairer:
 
 
 def repairs_of(
-    judge: Judge, finding: Finding, following: Term | None, first: bool, lemmas: Sequence[Line], _: Progress
+    judge: Judge, finding: Finding, following: Term | None, first: bool, lemmas: Sequence[Line]
 ) -> Sequence[Repair]:
     """Repair a refuted claim among the relations that its context has grounded."""
     if not ((context := finding.context) and finding.claim and (refutation := finding.refutation)):
