@@ -61,13 +61,13 @@ class Reading:
 
 
 def _plain_statement(texts: list[str], vector: Texts, random: Texts, matrix: Texts) -> WrittenStatement:
-    from ratecert.verify.formulas.notation import NotationError, Scope, read_relations, require_distinct_letters
+    from ratecert.verify.formulas.notation import NotationError, Scope, read_relations, require_clear_names
 
     scope, relations = Scope(), []
     for kind, declared in (VECTOR, vector), (RANDOM, random), (MATRIX, matrix):
         for name in names(declared):
             scope.declare(name, kind)
-    require_distinct_letters("".join(texts))
+    require_clear_names(" ".join(texts))
     for place, text in enumerate(texts):
         try:
             relations.append(read_relations(text, scope))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
@@ -90,11 +90,19 @@ def spelt_name(written: str) -> str:
     return name
 
 
-def require_distinct_letters(text: str) -> None:
-    """Refuse two shapes of one Greek letter: they would get one name, and a writer who uses both means two."""
+def require_clear_names(text: str) -> None:
+    """Refuse two shapes of one Greek letter, which would be one name, and two of a subscript, which would be two."""
     for first, second in "\u03c6\u03d5", "\u03b5\u03f5", "\u03c3\u03c2":
         if first in text and second in text:
             raise InputError(f"{first} and {second} would both be read as {spelt_name(first)}: rename one of them")
+    spellings = dict[str, tuple[str, str]]()
+    for written in dict.fromkeys(re.findall(NAME, text)):
+        with suppress(InputError):
+            spellings[written] = spelt_name(written), spelt_name(re.sub("_?([\u2080-\u2089]+)", r"_\1", written))
+    names = {name for name, _ in spellings.values()}
+    for written, (name, other) in spellings.items():
+        if other != name and other in names:
+            raise InputError(f"{written} is read as {name}, and not as {other}: write one name in one way")
 
 
 @dataclass

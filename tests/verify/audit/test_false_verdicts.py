@@ -342,6 +342,12 @@ FALSE_BY_CHANCE_OR_ORDER = [
     ),
 ]
 TRUE_AS_MEANT = [
+    ("", [r"a^2 + c^2 =: T_1 + T_2", r"T_1 \ge 0"]),
+    ("", [r"(a+b)^2 &= a^2 + (2ab + b^2) \\ &\triangleq U + V", r"U = a^2"]),
+    ("", [r"P(A) \le 1"]),
+    ("", [r"d(x, y) \le d(x, z) + d(z, y)"]),
+    (r"assume D_h(x, y_{k+1}) \le D_h(x, y_k) - a_k", [r"a_k \le D_h(x, y_k)"]),
+    (r"assume a > 0", [r"\Gamma(a+1) = a \Gamma(a)"]),
     (r"let \eta = 1/K; let a_{k+1} = a_k + \eta; assume a_0 = 0", [r"a_K = 1"]),
     (r"let \eta = 1/\sqrt{T}", [r"\sqrt T + 1 \le 2\sqrt T"]),
     (UNBIASED, [r"\E_k[\eta_k (g_k - \nabla f(x_k))] = 0"]),
@@ -844,6 +850,15 @@ def test_a_second_noise_keeps_what_the_tower_rule_gives(verdicts):
 )
 def test_two_spellings_of_what_may_be_one_thing_refute_nothing(verdicts, comments, display):
     assert verdicts(comments, display) == "unknown"
+
+
+def test_a_declared_function_has_no_customary_meaning(verdicts):
+    assert verdicts("functions d", r"d(x, y) \ge 0") == "refuted"
+
+
+def test_naming_terms_leaves_the_older_names_open_to_a_counterexample(verdicts):
+    displays = r"(a+b)^2 &= a^2 + (2ab + b^2) \\ &=: T_1 + T_2", r"a \le b"
+    assert verdicts("", *displays) == "proved unknown refuted"
 
 
 def test_a_text_that_speaks_of_another_norm_gets_a_warning(audit):

@@ -163,6 +163,8 @@ def test_a_chain_whose_ends_fail_does_not_survive(audit):
         ("given x > 0", "write assume"),
         ("cite c: x^2 <= x\n  given 0 <= x <= 1\nshow a: x <= 1", "a.proof:2:9: given must stand before"),
         ("show a: \u03c6 = \u03d5", "rename one"),
+        ("show a: x\u2081 = x_1", "x1, and not as x_1"),
+        ("show a: tau_{12} = \u03c4\u2081\u2082", "tau12, and not as tau_12"),
         ("show a:\n given x >= 1\n   - x <= 0\n x >= 0", "a.proof:3:4: this minus may continue the given"),
         ("show a: 0 <= x" + "\n + x" * 20_000, "limit of 20,000 lines"),
         ("vectors x\nrandom x", "another meaning"),
@@ -171,7 +173,7 @@ def test_a_chain_whose_ends_fail_does_not_survive(audit):
         ("show a: 0" + " <= 0" * 5001, "limit of 5,000 links"),
         ("let a0 = x + y\n" + "".join(f"let a{i + 1} = a{i} + a{i}\n" for i in range(60)), "limit"),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_a_faulty_file_is_refused_with_its_place(cli, tmp_path, text, cause):
     (tmp_path / "a.proof").write_text(text)

@@ -20,6 +20,7 @@ _OF_MATRICES = "symmetric|definite|frobenius|orthogonal|orthonormal|diagonal|com
 _OF_MATRICES += r"|\bp?sp?d\b|hessian|covariance|mathbb\W*s\b"
 _OF_LAWS = r"independen|i\.i\.d|\biid|uncorrelated|gaussian|bernoulli|rademacher|zero[- ]mean|\\sim\W*(?:\\math|n\b)"
 _OF_LAWS += "|martingale"
+_OF_DISTANCES = r"\b(?:bregman|divergence|metric|wasserstein|prox[- ]function)"
 
 
 def _bare(name: str) -> str:
@@ -140,6 +141,18 @@ def _of_points(claim: Term, hypotheses: Sequence[Term]) -> Iterator[str]:
                 yield f"a hypothesis is read at {letters[0]} alone: if it is meant for all, end it with \\forall"
 
 
+def _customary(call: Term, stem: str, prose: str) -> str | None:
+    """Say what a letter stands for by custom, when it is called in this way."""
+    arguments = call.args[len(call.subscripts) :]
+    if len(arguments) == 2 and (
+        stem in ("d", "D") or (stem in ("B", "V", "W", "rho") and re.search(_OF_DISTANCES, prose))
+    ):
+        return "a distance"
+    if stem == "P" and any(name.removeprefix("cal")[0].isupper() for each in arguments for name in each.symbols):
+        return "a probability"
+    return "the gamma function" if stem == "Gamma" and not any(each.vector for each in arguments) else None
+
+
 def _of_a_call(call: Term, claim: Term, meaning: Meaning, facts: Facts) -> Iterator[str]:
     usage, symbol, cited = meaning.names.usage, meaning.names.symbols[call.name], {f.function for f in facts.cited}
     function = replace(symbol, stem=symbol.stem.removeprefix("grad_"), marks=symbol.marks.rstrip("'"), along=())
@@ -158,6 +171,9 @@ def _of_a_call(call: Term, claim: Term, meaning: Meaning, facts: Facts) -> Itera
     word = function.stem.partition("_")[0]
     if not (is_letter(word) or word.startswith("cal") or word == "partial" or usage.is_declared_function(function)):
         yield f"{symbol.name} is read as an arbitrary function: state what is needed of it, and declare it"
+    meant = _customary(call, symbol.stem, meaning.names.prose)
+    if meant and not (is_cited or usage.is_declared_function(symbol)):
+        yield f"{symbol.name} is read as any function, and not as {meant}: state what is needed of it, and declare it"
     if symbol.name == "E" and not usage.is_declared_function(symbol):
         yield r"E is read as an arbitrary function: write an expectation as \mathbb E"
     if symbol == function and usage.may_be_factor(symbol):

@@ -9,7 +9,7 @@ from itertools import dropwhile, takewhile
 
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.sorts import INDEX, RELATIONS
-from ratecert.certificates.core.terms import Term, build, fresh, named
+from ratecert.certificates.core.terms import Term, build, free_uses, fresh, named
 from ratecert.verify.audit.readers.chains import Chain, Claim, Link, overall_sign
 from ratecert.verify.audit.readers.latex.arrows import Implication, shown
 from ratecert.verify.audit.readers.latex.assuming import open_display, take
@@ -124,6 +124,8 @@ class Script:
         self.displays: list[tuple[Statement, list[Chain]]] = []
         # These comments stand within the display at hand, and wait for their rows.
         self._within = list[Statement]()
+        # The links so far have these names.
+        self._seen = set[str]()
         for place, statement in enumerate(statements.found):
             if statement.keyword == "show":
                 open_display(self._ledger, statement)
@@ -217,6 +219,11 @@ class Script:
             own_doubt = doubt or _doubt_of_a_reason(aside, remark, known) or claims[place].doubt
             role, meant = f"its condition {written(remark.items)}", (*claims[place].meant, *defined(formula))
             claims[place] = replace(claims[place], role=role, meant=meant, doubt=own_doubt)
+        for node in free_uses(formula) if run.signs[number].text in DEFINES else ():
+            is_held = any(node.name in premise.formula.symbols for premise in claims[-1].held)
+            if not (node.name in self._seen or is_held or node.kind == INDEX):
+                self.names.doubts[node.name] = f"line {link.line} may only name terms: define each with let"
+        self._seen |= formula.symbols
         values = (aside for aside, _ in asides if aside.op == "=" and aside.args[0].op == "name")
         last = replace(claims[-1], meant=(*claims[-1].meant, *values), doubt=doubt or claims[-1].doubt)
         return replace(link, claims=(*claims[:-1], last), fault=None)

@@ -8,7 +8,7 @@ from pathlib import Path
 from ratecert.certificates.core.errors import InputError, quoted, suggestion
 from ratecert.certificates.format.files import Location
 from ratecert.verify.audit.readers import read_text
-from ratecert.verify.formulas.notation import MINUS, RELATION, pointer, require_distinct_letters
+from ratecert.verify.formulas.notation import MINUS, RELATION, pointer, require_clear_names
 
 MAX_LINES = 20_000
 KEYWORDS = ("scalars", "vectors", "matrices", "random", "assume", "let", "cite", "show", "given")
@@ -70,7 +70,7 @@ class Source:
         self._texts = {line: text for line, text in enumerate(uncommented, 1) if text}
         if len(self._texts) > MAX_LINES:
             raise InputError(f"{name} has more than the limit of {MAX_LINES:,} lines")
-        require_distinct_letters("".join(self._texts.values()))
+        require_clear_names(" ".join(self._texts.values()))
 
     def fault(self, line: int, column: int, cause: str) -> InputError:
         return InputError(f"{self.name}:{line}:{column}: {cause}\n{pointer(self._lines[line - 1], column - 1)}")
