@@ -1,8 +1,10 @@
 """Defines the guards that every command shares: on the time limit, counts, and files that are about to be written."""
 
+import gc
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 from numbers import Integral, Real
 from pathlib import Path
@@ -23,6 +25,18 @@ def require_seconds(timeout: float) -> float:
     return timeout
 
 
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Collect garbage seldom, since proof searches make millions of small objects and few cycles."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and max(usual[0], 50_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_seldom_collecting()
 def limited(
     work: Callable[[Progress], Answer],
     unfinished: Callable[[str], Answer],
