@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 from ratecert.certificates.axioms.laws import laws, presupposed
@@ -44,11 +44,18 @@ class Inference(NamedTuple):
     arguments: tuple[int | Term | StoredLeaf, ...]
 
 
-class Part(NamedTuple):
+@dataclass(frozen=True)
+class Part:
     """A part of a counterexample is a point for some of the hypotheses, which share no name with the others."""
 
     hypotheses: tuple[Term, ...]
     point: Point
+
+    @cached_property
+    def modelled(self) -> set[str]:
+        """Return the names of the hypotheses, once the point is seen to meet them. Many links share one part."""
+        model_of(self.hypotheses, self.point)
+        return set[str]().union(*(hypothesis.symbols for hypothesis in self.hypotheses))
 
 
 @dataclass(frozen=True)
@@ -80,10 +87,9 @@ class Link:
             raise Rejected("the counterexample is no model of exactly the hypotheses in force")
         names = set(self.claim.symbols.union(*(h.symbols for h in own.hypotheses)))
         for part in others:
-            if not names.isdisjoint(its := set[str]().union(*(h.symbols for h in part.hypotheses))):
+            if not names.isdisjoint(part.modelled):
                 raise Rejected("two parts of a counterexample share a name")
-            names |= its
-            model_of(*part)
+            names |= part.modelled
         return bool(failures_at(WrittenStatement(own.hypotheses, (self.claim,)), own.point))
 
 

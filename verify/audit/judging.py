@@ -38,11 +38,12 @@ class Judged:
 class Advice(NamedTuple):
     """The advice on a refuted link is its smallest counterexample and its repairs."""
 
-    parts: tuple[argument.Part, ...]
+    part: argument.Part
     repairs: Sequence[Repair]
 
     def given_to(self, link: Judged) -> Judged:
-        return replace(link, finding=replace(link.finding, parts=self.parts, rough=None), repairs=self.repairs)
+        small = replace(link.finding, parts=(self.part, *link.finding.parts[1:]), rough=None)
+        return replace(link, finding=small, repairs=self.repairs)
 
 
 def certified(judge: Judge, findings: Sequence[Finding]) -> argument.Argument | None:
@@ -115,7 +116,7 @@ class Auditor:
 
     def _advise(self, finding: Finding, following: Term | None, is_first: bool, _: Progress) -> Advice:
         small = self._judge.simplified(finding)
-        return Advice(small.parts, repairs_of(self._judge, small, following, is_first, self._lemmas))
+        return Advice(small.parts[0], repairs_of(self._judge, small, following, is_first, self._lemmas))
 
     def _chain(self, chain: Chain) -> Iterator[Judged]:
         judged = list[tuple[Finding, str | None]]()
