@@ -1,15 +1,26 @@
 """Defines `tighten`, which finds the best constant for which a claim always holds."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial
 
+from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core.errors import InputError, require_known
+from ratecert.certificates.core.sorts import INDEX
 from ratecert.certificates.format.files import Location
 from ratecert.inputs.statements import Files, Reading, Texts, listed, read_statement
 from ratecert.results.proof import from_ruling, from_stored
 from ratecert.results.tightening import Tightening
 from ratecert.runtime.limits import limited, require_writable
 from ratecert.solvers.arrays.progress import Progress
+
+
+def _fractional_counter(reading: Reading, found: Refutation | None) -> str | None:
+    """Return a whole name to which the counterexample gives another value, since the search takes it as real."""
+    whole = {node.name for relation in reading.statement.relations for node in relation.walk() if node.kind == INDEX}
+    entries = found.point.entries if found else {}
+    values = ((name, x) for name in sorted(whole) for entry in entries.get(name, ()) for x in entry.value)
+    return next((name for name, x in values if not (isinstance(x, Fraction) and x.denominator == 1)), None)
 
 
 def _search(reading: Reading, name: str, direction: int, choices: Sequence[str], progress: Progress) -> Tightening:
@@ -24,6 +35,9 @@ def _search(reading: Reading, name: str, direction: int, choices: Sequence[str],
     best = Search(statement, name, direction, choices, progress).run()
     if best.proved is None or best.value is None or best.past is None:
         return Tightening(verdict="unknown", name=name, reason=best.proof.reason)
+    if counter := _fractional_counter(reading, best.counterexample):
+        reason = f"it holds at {name} = {best.value}, and the case against a better value has a fraction for {counter}"
+        return Tightening(verdict="unknown", name=name, reason=reason)
     ends = best.value, best.value if best.exact else best.past
     return Tightening(
         verdict="proved",

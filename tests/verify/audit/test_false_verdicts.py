@@ -7,6 +7,11 @@ import ratecert
 UNBIASED = r"cite unbiased(g_k, \nabla f(x_k), \sigma^2); "
 SGD = UNBIASED + r"let x_{k+1} = x_k - \eta g_k; "
 FALSE_AS_READ = [
+    (r"assume L > 0, 0 < \eta \le 2/L", [r"a - \eta \sigma^2 (1 - \eta L) \le a"]),
+    ("", [r"G(1 - \eta)^2 \ge 0"]),
+    ("", [r"\frac{R^2 [K - 2]}{K} \ge 0"]),
+    (r"assume e^{t+1} \le q e^t", [r"q \ge 1"]),
+    (r"assume a_m \le 1, a_{t+1} \le a_t; assume m \in \mathbb N", [r"a_0 \le 1"]),
     (
         r"random g; assume \E[g] = 0; let \phi(z) = \langle g, z\rangle + \|z-x\|^2; cite minimiser(\phi, y)",
         [r"\E[\langle y, g\rangle] = 0"],
@@ -342,6 +347,18 @@ FALSE_BY_CHANCE_OR_ORDER = [
     ),
 ]
 TRUE_AS_MEANT = [
+    (r"assume a_{t+1} \le a_t \text{ for } t = 0, \dots, m-1", [r"a_m \le a_0"]),
+    (r"assume a_{t+1} \le a_t; assume m \ge 1", [r"a_m \le a_0"]),
+    (r"assume a_{k+1} \le a_k; let M = 10", [r"a_M \le a_5"]),
+    (r"let \tau = 0", [r"x_\tau = x_0"]),
+    (r"assume p = q", [r"a_p = a_q"]),
+    (r"assume a_{s,t+1} \le a_{s,t}", [r"a_{s,m} \le a_{s,0}", r"a_{S,T} \le a_{S,0}"]),
+    (r"assume a^s_{t+1} \le a^s_t; let a^{s+1}_0 = a^s_H", [r"a^{s+1}_0 \le a^s_0"]),
+    (r"assume w_{ij} \ge 0 \quad \forall i, j", [r"w_{il} \ge 0"]),
+    (r"assume 0 < mu \le L", [r"\mu \le L"]),
+    ("cite convex(f)", [r"f(y) \ge f(x) + Df(x)[y-x]"]),
+    (r"let V(t) = x(t)^2", [r"\dot V(t) = 2 x(t) \dot x(t)"]),
+    ("vectors x; let T(x) = x/2", [r"T^k(x) = x/2^k"]),
     ("", [r"a^2 + c^2 =: T_1 + T_2", r"T_1 \ge 0"]),
     ("", [r"(a+b)^2 &= a^2 + (2ab + b^2) \\ &\triangleq U + V", r"U = a^2"]),
     ("", [r"P(A) \le 1"]),
@@ -519,6 +536,10 @@ TRUE_AS_MEANT = [
     ("assume a_{k+1} = a_k + 1, a_0 = 0", [r"a_{k \bmod n} \le k"]),
 ]
 TRUE_AS_READ = [
+    (r"assume a_{t+1} \le a_t; assume m \in \mathbb N", [r"a_m \le a_0"]),
+    (r"assume a_{s,t+1} \le a_{s,t}; assume H \in \mathbb N", [r"a_{s,H} \le a_{s,0}"]),
+    (r"scalars G; assume K \ge 1", [r"G^2(K-1) \ge 0"]),
+    ("functions G", [r"G^2(K-1) \ge 0"]),
     (r"let y = \arg\min_x h(x)", [r"h(y) \le h(z)"]),
     (r"cite smooth(f,L); let f^* = \min_x f(x)", [r"\|\nabla f(x)\|^2 \le 2L(f(x)-f^*)"]),
     (r"assume y \in C; let f^* = \min_{x \in C} f(x)", [r"f(y) \ge f^*"]),
@@ -850,6 +871,57 @@ def test_a_second_noise_keeps_what_the_tower_rule_gives(verdicts):
 )
 def test_two_spellings_of_what_may_be_one_thing_refute_nothing(verdicts, comments, display):
     assert verdicts(comments, display) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        (r"\Pi", "the projection onto $C$", "unknown"),
+        ("B", r"$\beta$-cocoercive", "unknown"),
+        (r"\mathcal{C}", "a compressor", "unknown"),
+        ("B", "a linear map", "proved"),
+    ],
+)
+def test_a_name_that_its_sentence_calls_a_map_is_no_matrix(audit, name, text, expected):
+    lines = [f"Let ${name}$ be {text}.", "% ratecert: show s", rf"\[ \|{name} x - {name} y\| = \|{name} (x-y)\| \]"]
+    assert audit("\n".join(lines)).verdict == expected
+
+
+@pytest.mark.parametrize(
+    ("end", "below", "expected"),
+    [(",", r"%  a \le 1", "unknown"), ("", r"% \le 1", "unknown"), ("", "% =====", "refuted"), (",", "", "refuted")],
+)
+def test_a_comment_that_goes_on_in_the_next_line_is_not_read_in_part(audit, end, below, expected):
+    lines = [rf"% ratecert: assume 0 \le a{end}", below, "% ratecert: show s", r"\[ a^2 \le a \]"]
+    assert audit("\n".join(lines)).verdict == expected
+
+
+def test_a_given_above_a_citation_in_a_comment_gets_a_warning(audit):
+    comments = ["given c > 0", r"cite lemma: a \le b", "show s"]
+    found = audit("".join(f"% ratecert: {each}\n" for each in comments) + r"\[ a \le b + c \]")
+    assert ["holds without the given" in warning for warning in found.warnings] == [True]
+
+
+def test_constants_of_two_variables_are_no_sequence(verdicts):
+    assert verdicts(r"assume \eta_x \le 1, x > 0, y > 0", r"\eta_y \le 1") == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "expected"),
+    [
+        (r"K^2 \ge K", r"K \in \mathbb N", {"proved", "unknown"}),
+        (r"(k-1)(k-2) \ge 0", r"k \in [K]", {"proved", "unknown"}),
+        ("a_m = a_n", "m = n", {"proved", "unknown"}),
+        (r"K^2 \le K", r"K \in \mathbb N", {"refuted"}),
+    ],
+)
+def test_prove_keeps_a_whole_number_whole(claim, given, expected):
+    assert ratecert.prove(claim, given=given, latex=True).verdict in expected
+
+
+def test_tighten_calls_no_value_the_best_on_a_fraction_for_a_whole_number():
+    found = ratecert.tighten(r"K^2 \ge c K", given=r"K \in \mathbb N", maximize="c", latex=True)
+    assert (found.verdict, "fraction for K" in found.reason) == ("unknown", True)
 
 
 def test_a_declared_function_has_no_customary_meaning(verdicts):

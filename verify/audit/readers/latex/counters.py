@@ -18,7 +18,7 @@ COUNTERS = frozenset("ijkntKNT")
 # As an index, each of these is the last step. A small one may be a counter too.
 HORIZONS = frozenset(f"mn{ascii_uppercase}")
 # These may be whole in an index such as s*m + j, even if they stand as quantities too.
-_SIZES = frozenset([*"ijklmnpqrsBEHKMNRST", "tau", "ell"])
+SIZES = frozenset([*"ijklmnpqrsBEHKMNRST", "tau", "ell"])
 Place = tuple[str, str, int]
 _BELOW = {"<": 1, r"\le": 0}
 
@@ -147,11 +147,13 @@ class Counters:
         self.reals = set[str]()
         # These letters count only within a sum or an extreme, and may be real numbers outside it.
         self.dummies = set[str]()
+        # These letters are stated to be whole.
+        self.stated = set[str]()
 
     def find_reals(self, quantities: Collection[str], said_whole: Collection[str], said_real: Collection[str]) -> None:
         """Take as real each letter that is said to be, or that stands as a quantity and is not shown to be whole."""
-        sure = {*said_whole, *self._ranged, *COUNTERS - {"t"}, *self._compound & _SIZES}
-        sure |= {letter for letter in self._stepping if letter in _SIZES or (len(letter) == 1 and letter != "h")}
+        sure = {*said_whole, *self._ranged, *COUNTERS - {"t"}, *self._compound & SIZES}
+        sure |= {letter for letter in self._stepping if letter in SIZES or (len(letter) == 1 and letter != "h")}
         self.reals = {letter for letter in self.letters - sure if letter in quantities}
         self.reals |= self.letters.intersection(said_real) - self._ranged
 
@@ -173,7 +175,7 @@ class Counters:
         if not script.is_word:
             return expression(script) is None and not script.letters.isdisjoint(self.letters | COUNTERS)
         is_tag = len(script.items) > 2 and (
-            script.label in ("min", "init") or not script.letters <= self.letters | _SIZES
+            script.label in ("min", "init") or not script.letters <= self.letters | SIZES
         )
         return not is_tag and not script.letters.isdisjoint(self.letters)
 
@@ -222,5 +224,7 @@ class Counters:
             self._note_whole(script, is_limit=False)
             self._take(_names(expression(script)), nested)
         self.whole |= set(map(self.family, nested))
+        # No hypothesis is generalised over a last step, so one may join a sequence that is already known.
+        self.letters |= {script.label for place, script in scripts if place in self._places} & self.stated & HORIZONS
         steps = (script.step for place, script in scripts if place in self._places)
         self.numbers |= {int(step[1]) for step in steps if step and not step[0]}

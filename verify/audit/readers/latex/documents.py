@@ -8,6 +8,7 @@ from pathlib import Path
 from ratecert.verify.audit.readers.latex.environments import CASES, DRAWINGS, PROSE, is_display, name_of
 from ratecert.verify.audit.readers.latex.macros import Expander
 from ratecert.verify.audit.readers.latex.markdown import pieces
+from ratecert.verify.audit.readers.latex.mistypings import mistyping_of
 from ratecert.verify.audit.readers.latex.tokens import LOST, STATEMENTS, Text, Token, text_of
 
 MAX_UNCLOSED = 1_000_000
@@ -244,6 +245,8 @@ class Document:
         body = token.source.tokens(token.offset + start, token.offset + len(token.text))
         if any(part.is_marker for part in body):
             return Unread(token, "two ratecert comments share this line")
+        if body and (cause := mistyping_of(token, start)):
+            return Unread(token, cause)
         return Comment(token, keyword, " ".join(name.split()), list(self._expander.expanded(body)))
 
     def _parts(self, written: Sequence[Token]) -> Iterator[Part]:

@@ -7,10 +7,11 @@ from dataclasses import replace
 from ratecert.certificates.core import sorts
 from ratecert.certificates.core.canonical import expanded
 from ratecert.certificates.core.terms import Term, free_uses
-from ratecert.verify.arguments.shapes import unfolded
+from ratecert.verify.arguments.shapes import groups, unfolded
 from ratecert.verify.audit.readers.latex.chance import ITERATES
 from ratecert.verify.audit.readers.latex.counters import COUNTERS
 from ratecert.verify.audit.readers.latex.facts import Facts
+from ratecert.verify.audit.readers.latex.labels import doubtful_labels
 from ratecert.verify.audit.readers.latex.meaning import Meaning
 from ratecert.verify.audit.readers.latex.names import Names
 from ratecert.verify.audit.readers.latex.ranges import counters_of, lagged, may_be_conditional
@@ -88,6 +89,16 @@ def _instances(claim: Term, hypotheses: Sequence[Term], meaning: Meaning) -> Ite
             )
             if (is_term and is_general) or (is_part and is_whole and not any(other in each for each in with_it)):
                 yield f"{own.name} is read as having nothing to do with {symbol.name}"
+
+
+def _of_labels(claim: Term, hypotheses: Sequence[Term], meaning: Meaning) -> Iterator[str]:
+    """Yield a doubt if a name such as x_m bears on the claim, and something would be known of it as a term."""
+    stated = frozenset[str]().union(*(each.symbols for each in hypotheses))
+    linked = claim.symbols.union(*(h.symbols for h in groups(hypotheses, lambda h: h.symbols, claim.symbols)[0]))
+    known = claim.symbols.union(stated, (each.name for each in meaning.definitions.values()))
+    for label in doubtful_labels(claim.symbols | stated, meaning.names):
+        if linked & (pair := {label.name, label.other}) and (stated & pair or known & label.letters):
+            yield label.doubt
 
 
 def _of_half_steps(claim: Term, hypotheses: Sequence[Term]) -> Iterator[str]:
@@ -171,6 +182,8 @@ def _of_a_call(call: Term, claim: Term, meaning: Meaning, facts: Facts) -> Itera
     word = function.stem.partition("_")[0]
     if not (is_letter(word) or word.startswith("cal") or word == "partial" or usage.is_declared_function(function)):
         yield f"{symbol.name} is read as an arbitrary function: state what is needed of it, and declare it"
+    if symbol.upper and any(not s.upper and s.stem == symbol.stem for s in meaning.names.symbols.values()):
+        yield f"the superscript of {symbol.name} is read as an index, and not as a repeated map or a power"
     meant = _customary(call, symbol.stem, meaning.names.prose)
     if meant and not (is_cited or usage.is_declared_function(symbol)):
         yield f"{symbol.name} is read as any function, and not as {meant}: state what is needed of it, and declare it"
@@ -272,6 +285,10 @@ def _of_a_name(node: Term, names: Names) -> Iterator[str]:
         use.matrix for use in names.uses.values()
     ):
         yield f"{node.name} is read as an arbitrary number"
+    if re.search("_d?dot$", symbol.stem):
+        yield f"{symbol.name} is read as a name of its own, and not as a derivative"
+    if node.name in ("H", "D") and (said := re.search(r"\b[lr]hs\b" if node.name == "H" else r"\bdf\(", names.prose)):
+        yield f"the letters of {said[0].strip('(')} are read as factors"
     if node.matrix and symbol.marks.endswith("'"):
         yield rf"{symbol.name} is read as a matrix of its own: write a transpose as ^\top"
     if not names.usage.counters.reals.isdisjoint(letter for step in node.subscripts for letter in step.symbols):
@@ -289,6 +306,7 @@ def doubts(claim: Term, hypotheses: Sequence[Term], meaning: Meaning, facts: Fac
     yield from _of_chance(claim, [node for formula in formulas for node in formula.walk()], names)
     yield from _look_alikes(claim, hypotheses, names)
     yield from _instances(claim, hypotheses, meaning)
+    yield from _of_labels(claim, hypotheses, meaning)
     yield from _of_points(claim, hypotheses)
     yield from _of_fixed_indices(claim, hypotheses)
     yield from _of_half_steps(claim, hypotheses)

@@ -13,6 +13,7 @@ from ratecert.verify.audit.readers.latex.chance import Chance
 from ratecert.verify.audit.readers.latex.conditions import relations_of, sizes_in
 from ratecert.verify.audit.readers.latex.documents import with_macros
 from ratecert.verify.audit.readers.latex.items import Item, cleaned
+from ratecert.verify.audit.readers.latex.labels import doubtful_labels
 from ratecert.verify.audit.readers.latex.meaning import Meaning
 from ratecert.verify.audit.readers.latex.names import Names
 from ratecert.verify.audit.readers.latex.settling import settled
@@ -75,10 +76,13 @@ class Formulas:
         stated = [relation for part in parts for relation in part]
         self._meaning = Meaning(names := Names(usage, Chance(usage, guesses=False)))
         settled(names, stated, shown)
+        usage.counters.whole |= names.whole
         claims, given = (
             [r.with_calls(usage).node(self._meaning) for r in rs if r.says_something] for rs in (shown, stated)
         )
         self.statement = WrittenStatement((*given, *self._starts([*claims, *given])), tuple(claims))
+        bare = frozenset[str]().union(*(relation.symbols for relation in self.statement.relations))
+        labels = [label.doubt for label in doubtful_labels(bare, names) if label.letters & bare]
         # Most statements are about one step, and then an index is only a part of a name.
         self.in_one_step = _in_one_step(WrittenStatement(tuple(given), tuple(claims)))
         if self.in_one_step and not any(map(_has_bare_counter, self.statement.relations)):
@@ -89,13 +93,9 @@ class Formulas:
         )
         for size in used.intersection(size for items, _ in inputs for size in sizes_in(items)):
             names.doubts[size] = f"{size} is read as any number, and not as the dimension: state what is needed of it"
-        self.doubt = next((names.doubts[name] for name in sorted(used & names.doubts.keys())), None) or next(
-            (
-                f"it is unclear what {names.symbols[name].stem} is: declare it, or let it stand alone"
-                for name in guessed
-            ),
-            None,
-        )
+        doubts = [names.doubts[name] for name in sorted(used & names.doubts.keys())] + labels
+        doubts += (f"it is unclear what {names.symbols[n].stem} is: declare it, or let it stand alone" for n in guessed)
+        self.doubt = next(iter(doubts), None)
 
     def _starts(self, relations: Sequence[Term]) -> list[Term]:
         """State from where the letters run that end a sum. Any other index may be any whole number."""

@@ -144,7 +144,13 @@ class Meaning:
             return self._named(syntax, symbol, arguments)
         if arguments and written(name.items[0])[:1] in ("-", "("):
             raise InputError("an inverse or a derivative of a function is not read")
+        self._require_function(syntax)
         return self._raised(self._named(syntax, symbol, arguments), name.parts[0])
+
+    def _require_function(self, base: Syntax) -> None:
+        """Refuse a power of what may be a product, as G^2(K - 1) is: as a call, the power would cover both factors."""
+        if base.op == "call" and not self.names.usage.is_seen_called(base.symbol):
+            raise InputError(f"{base.symbol.name} may be a factor or a function: declare which, or write \\cdot")
 
     def _untransposed(self, factor: Syntax, *, is_last: bool) -> Syntax | None:
         """Return a vector without its transpose, if it has one. A T is one on a vector that something follows."""
@@ -226,6 +232,7 @@ class Meaning:
         if op in ("series", "optimum"):
             return operators.over_a_range(self, syntax)
         if op == "power":
+            self._require_function(parts[0])
             return self._raised(self.read(parts[0]), parts[1])
         if op == "argmin":
             raise InputError(f"an {syntax.text} is read only as the right side of a relation")

@@ -19,6 +19,8 @@ from ratecert.verify.audit.readers.latex.syntax import Syntax, parse
 PROJECTIONS = ("Pi", "P", "calP", "proj", "Proj")
 _OPERATORS = frozenset("FGJRST")
 _NONLINEAR = r"non-?expansive|resolvent|(?:monotone|non-?linear|averaged|coercive|fixed.point) (?:operator|map)"
+# In the sentence that introduces a name, such a word says that it is a map.
+_OF_A_MAP = r"operator(?!name| norm)|\bmap|project|compress|quanti[sz]|contracti|coercive|monotone|proximal|resolvent"
 
 
 class Reading(Protocol):
@@ -211,7 +213,16 @@ def may_be_nonlinear(names: Names, symbol: Symbol) -> bool:
     below = symbol.lower[0].items if symbol.lower and not names.usage.counters.slots(symbol) else ()
     is_marked = (symbol.stem in PROJECTIONS and set_name(below)) or (symbol.stem in ("J", "R") and below)
     is_spoken_of = symbol.stem.removeprefix("cal") in _OPERATORS and re.search(_NONLINEAR, names.prose)
-    return names.usage.family(symbol) in names.usage.guessed and bool(is_marked or is_spoken_of)
+    if names.usage.family(symbol) not in names.usage.guessed:
+        return False
+    return bool(is_marked or is_spoken_of) or _is_called_a_map(symbol.stem.removeprefix("cal").lower(), names.prose)
+
+
+def _is_called_a_map(letter: str, prose: str) -> bool:
+    """Say whether a sentence has the letter alone in a formula, with a word for a map and none for a linear one."""
+    name = rf"(?:\$|\\\()\s*(?:\\math\w+\W+)?\\?{letter}\}}?\s*(?:\$|\\\)|[_:]|\\colon)"
+    sentences = (each for each in re.split(r"\.\s|\n\s*\n", prose) if re.search(name, each))
+    return any(re.search(_OF_A_MAP, each) and not re.search(r"(?<!non-)\blinear\b|matri", each) for each in sentences)
 
 
 def operator_at(meaning: Reading, symbol: Symbol, arguments: Sequence[Term]) -> Term | None:

@@ -28,9 +28,10 @@ def settled(
     The `others` only show how names stand, and which letters are indices.
     """
     usage = names.usage
+    said_whole = {r.left.symbol.name for r in (*stated, *shown) if r.is_whole and r.left.op == "symbol"}
+    usage.counters.stated |= said_whole
     usage.note([*(side for relation in (*stated, *shown) for side in relation.sides), *others], variables)
     usage.note_values([r.left for r in stated if r.is_equation], [r.left for r in stated if r.right])
-    said_whole = {r.left.symbol.name for r in (*stated, *shown) if r.is_whole and r.left.op == "symbol"}
     stated, shown = ([relation.with_calls(usage) for relation in part] for part in (stated, shown))
     formulas = [side for relation in (*stated, *shown) for side in relation.sides]
     Shaping(usage).infer(formulas, [pair for relation in (*stated, *shown) for pair in relation.pairs()])

@@ -233,6 +233,9 @@ class Statements:
             if items:
                 self._math(Math(token, comment.body, is_display=True))
         else:
+            if self._givens and comment.name:
+                cause = "this citation holds without the given above it, which is for the next display"
+                self.warnings.append(str(token.fault(f"{cause}: to restrict it, end it with \\text{{ if }} ...")))
             self.found.append(_standard(comment, self._usage) if _is_standard(comment) else _relations(comment, items))
 
     def _display(self, math: Math, items: Items) -> None:

@@ -133,6 +133,10 @@ class Usage:
         family = self.family(function)
         return family not in self._called and (family in self._bare or function.stem in {*CONSTANTS, "c", "C"})
 
+    def is_seen_called(self, function: Symbol) -> bool:
+        """Say whether more shows a name to be a function than that it never stands bare."""
+        return self.family(function) in self._called | self._applied
+
     def may_be_increment(self, first: Syntax, second: Syntax) -> bool:
         return _is_increment(first, second) and "Delta" not in self.quantities and not self.is_declared(first.symbol)
 
@@ -199,6 +203,9 @@ class Usage:
         raised = {self.family(head.symbol) for head in heads if is_at_a_step(head, COUNTERS - {"T"})}
         # Nobody states a hypothesis on a power with the exponent 0.
         raised |= {self.family(n.symbol) for n in bounded if n.op == "symbol" and n.parts and n.parts[0].text == "0"}
+        # A recurrence of e^t is of errors, and not of the exponential.
+        stepping = (n for n in bounded if n.symbol.name == "e" and is_at_a_step(n, "t"))
+        raised |= {"e" for name in stepping if with_upper(name).upper[0].label == "t+1"}
         alike = {self.family(name.symbol) for name in bounded if raised and is_at_a_step(name, COUNTERS - HORIZONS)}
         self.guessed |= alike - raised - self.raised
         self.raised |= raised | alike
