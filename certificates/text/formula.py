@@ -45,7 +45,8 @@ def statement_text(statement: WrittenStatement) -> str:
 def cautions(relations: Iterable[Term]) -> list[str]:
     """Warn of an expectation of something fixed, which the writer may have meant to be random."""
     means = (node for relation in relations for node in relation.walk() if node.op == "E" and node.symbols)
-    fixed = next((mean for mean in means if mean.basic and not any(part.random for part in mean.walk())), None)
+    means = (mean for mean in means if mean.basic or any(part.matrix for part in mean.walk()))
+    fixed = next((mean for mean in means if not any(part.random for part in mean.walk())), None)
     return [f"nothing in {plain(fixed)} is declared random, so it is read as {plain(fixed.args[0])}"] if fixed else []
 
 

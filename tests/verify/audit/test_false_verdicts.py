@@ -6,7 +6,19 @@ import ratecert
 
 UNBIASED = r"cite unbiased(g_k, \nabla f(x_k), \sigma^2); "
 SGD = UNBIASED + r"let x_{k+1} = x_k - \eta g_k; "
+EPOCHS = r"let x_0^{s+1} = x_q^s; let x_{t+1}^s = x_t^s - \eta g_t^s"
 FALSE_AS_READ = [
+    (EPOCHS, [r"x_0^{s+1} = x_0^s - \eta\sum_{t=0}^{q} g_t^s"]),
+    (r"assume x_{s,q} = x_{s+1,0}; let x_{s,t+1} = x_{s,t} - g_{s,t}", [r"g_{s,q} = 0"]),
+    (r"assume a_q \le a_0", [r"\sum_{t=0}^{q} a_t \le (q+1) a_0"]),
+    (r"let y_{s+1} = x_t^s", [r"m f(y_{s+1}) = \sum_{t=0}^{m-1} f(x_t^s)"]),
+    (r"let x_0 = y_{s-1}; let y_s = x_m", [r"f(y_s) \le f(y_{s-1})"]),
+    (r"assume y_0 = x_k, x_{k+1} = y_T", [r"x_{k+2} = x_{k+1}"]),
+    (r"let y_{t+1} = y_t - \nabla_y g(x_k, y_t)", [r"y_{t+1} = y_t - \nabla_y g(x_{k+1}, y_t)"]),
+    (r"let x_{t+1} = x_t - \nabla f_k(x_t)", [r"N x_{t+1} = N x_t - \sum_{k=1}^N \nabla f_k(x_t)"]),
+    (SGD + r"let \tilde x = x_m", [r"\E\langle \tilde x, g_k - \nabla f(x_k)\rangle = 0"]),
+    (SGD + r"let u = \bar x - x^*; let v = 2u", [r"\E\langle v, g_k - \nabla f(x_k)\rangle = 0"]),
+    (r"cite unbiased(g, h, \sigma^2); let v = g + \xi", [r"\E\|v - \E[v]\|^2 \le \sigma^2"]),
     (r"assume L > 0, 0 < \eta \le 2/L", [r"a - \eta \sigma^2 (1 - \eta L) \le a"]),
     ("", [r"G(1 - \eta)^2 \ge 0"]),
     ("", [r"\frac{R^2 [K - 2]}{K} \ge 0"]),
@@ -347,6 +359,7 @@ FALSE_BY_CHANCE_OR_ORDER = [
     ),
 ]
 TRUE_AS_MEANT = [
+    (r"assume L_{xy} \le 1", [r"L_{x,y} \le 1"]),
     (r"assume a_{t+1} \le a_t \text{ for } t = 0, \dots, m-1", [r"a_m \le a_0"]),
     (r"assume a_{t+1} \le a_t; assume m \ge 1", [r"a_m \le a_0"]),
     (r"assume a_{k+1} \le a_k; let M = 10", [r"a_M \le a_5"]),
@@ -536,6 +549,9 @@ TRUE_AS_MEANT = [
     ("assume a_{k+1} = a_k + 1, a_0 = 0", [r"a_{k \bmod n} \le k"]),
 ]
 TRUE_AS_READ = [
+    (EPOCHS, [r"x_0^{s+1} = x_0^s - \eta\sum_{t=0}^{q-1} g_t^s"]),
+    (r"let y_{t+1} = y_t - \nabla_y g(x_k, y_t)", [r"y_T = y_0 - \sum_{t=0}^{T-1} \nabla_y g(x_k, y_t)"]),
+    (r"let x_{r,0}^i = x_r", [r"\sum_{i=1}^n x_{r,0}^i = n x_r"]),
     (r"assume a_{t+1} \le a_t; assume m \in \mathbb N", [r"a_m \le a_0"]),
     (r"assume a_{s,t+1} \le a_{s,t}; assume H \in \mathbb N", [r"a_{s,H} \le a_{s,0}"]),
     (r"scalars G; assume K \ge 1", [r"G^2(K-1) \ge 0"]),
@@ -917,6 +933,11 @@ def test_constants_of_two_variables_are_no_sequence(verdicts):
 )
 def test_prove_keeps_a_whole_number_whole(claim, given, expected):
     assert ratecert.prove(claim, given=given, latex=True).verdict in expected
+
+
+def test_a_mean_of_fixed_matrices_gets_a_warning():
+    found = ratecert.prove(r"\mathbb E[XY] = \mathbb E[X] \mathbb E[Y]", latex=True)
+    assert "is declared random" in str(found)
 
 
 def test_tighten_calls_no_value_the_best_on_a_fraction_for_a_whole_number():

@@ -149,6 +149,12 @@ class Counters:
         self.dummies = set[str]()
         # These letters are stated to be whole.
         self.stated = set[str]()
+        # These letters end a sum, and are never seen to advance, as is so of an epoch's length q.
+        self._ends, self._advancing = set[str](), set[str]()
+
+    @property
+    def lengths(self) -> set[str]:
+        return self._ends - self._advancing - COUNTERS
 
     def find_reals(self, quantities: Collection[str], said_whole: Collection[str], said_real: Collection[str]) -> None:
         """Take as real each letter that is said to be, or that stands as a quantity and is not shown to be whole."""
@@ -208,6 +214,8 @@ class Counters:
         for span in spans:
             self.letters.add(span.letter)
             self._ranged.add(span.letter)
+            self._advancing.add(span.letter)
+            self._ends |= Script.of(span.high).letters
             for end in (Script.of(items) for items in (span.low, span.high) if items):
                 self._note_whole(end, is_limit=True)
                 self._take(_names(_parsed(end.label, tuple(end.items))), nested)
@@ -215,6 +223,7 @@ class Counters:
         scripts = [pair for symbol in [*symbols, *self.within(nested)] for pair in symbol.scripts]
         for _, script in scripts:
             is_lone = script.step is not None and not script.step[1]
+            self._advancing |= {script.step[0]} if script.step and script.step[1] > 0 else set()
             if script.step and script.step[0] and (script.step[0] in open_ or not is_lone):
                 self.letters.add(script.step[0])
             elif not is_lone and not open_.isdisjoint(name.stem for name in _names(expression(script))):

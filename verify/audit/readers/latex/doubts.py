@@ -36,7 +36,7 @@ def _look_alikes(claim: Term, hypotheses: Sequence[Term], names: Names) -> Itera
         is_lettered = len(scripts) == 1 and is_letter(label := scripts[0][1].label) and label not in names.uses
         sequence = names.symbols[name].spelt(lambda *_: True) if is_lettered else ""
         key = sequence if sequence in names.uses else name
-        other = seen.setdefault(re.sub(r"^var|_sf|_tt|_up|_of\d", "", key).replace("_ast", "_star"), name)
+        other = seen.setdefault(re.sub(r"^var|_sf|_tt|_up|_of\d|[{,}]", "", key).replace("_ast", "_star"), name)
         pair = {name, other}
         is_related = ("#" in name) == ("#" in other) and any(pair <= each.symbols for each in hypotheses)
         if other != name and pair & claim.symbols and not is_related:

@@ -20,6 +20,7 @@ from ratecert.verify.audit.readers.latex.ranges import (
     is_chosen,
     is_recurrence,
     is_singled_out,
+    is_some_iterate,
     offsets,
     owns_its_noise,
     updated,
@@ -146,17 +147,34 @@ def _picked_steps(held: Sequence[Held]) -> set[tuple[str, Term]]:
     return found
 
 
-def _picks_a_part(held: Held) -> bool:
-    """Say whether an equation gives a term its value at an i or a j that the term lacks, which may change each step."""
+def _one_sided(held: Held) -> list[Term]:
+    """List the free letters of an equation that its term lacks, or that end a loop, as in x_{s,q} = x_{s+1,0}."""
     formula = held.premise.formula
     if formula.op != "=" or not (head := updated(formula)):
+        return []
+    value, letters = formula.args[1], [k for k in counters_of([formula]) if k not in held.scope.variables]
+    hands_over = is_some_iterate(value, head) and (value.name == head.name or not value.symbols & head.symbols)
+    ends = head.symbols - value.symbols - {"i", "j"} if hands_over else ()
+    return [k for k in letters if k.name not in head.symbols or k.name in ends]
+
+
+def _picks_a_part(held: Held) -> bool:
+    """Say whether an equation gives a term its value at a letter that the term lacks, and that may change each step."""
+    formula, letters = held.premise.formula, {k.name for k in _one_sided(held)} - HORIZONS
+    if not (letters and (head := updated(formula)) and counters_of([head])):
         return False
-    letters = (k for k in counters_of([formula]) if k.name in ("i", "j") and k not in held.scope.variables)
-    return bool(counters_of([head])) and any(letter.name not in head.symbols for letter in letters)
+    calls = (node for node in formula.walk() if node.args[len(node.subscripts) :])
+    is_sampled = any(letters & step.symbols - head.symbols for call in calls for step in call.subscripts)
+    is_an_iterate = bool(formula.args[1].subscripts and letters & {"k", "t"} - head.symbols)
+    return bool(letters & {"i", "j"}) or is_sampled or is_an_iterate
 
 
 def _general_letters(
-    held: Held, claims: Sequence[Term], tied: Mapping[str, set[Term]], picked: Collection[tuple[str, Term]] = ()
+    names: Names,
+    held: Held,
+    claims: Sequence[Term],
+    tied: Mapping[str, set[Term]],
+    picked: Collection[tuple[str, Term]] = (),
 ) -> list[Term]:
     """List the letters that the hypothesis surely holds for all values of, in a link with these claims."""
     formula, found = held.premise.formula, list[Term]()
@@ -166,12 +184,13 @@ def _general_letters(
     names_one_value = formula.op == "=" and formula.args[0].op == "name"
     steps = [step for node in formula.walk() for step in node.subscripts]
     for letter in _subscript_letters(formula) if held.reach else ():
-        is_last = letter.name in HORIZONS
+        is_last = letter.name in HORIZONS | names.usage.counters.lengths
         recurs = is_recurrence(formula, letter) and (letter.name.islower() or not is_last)
         stands = held.reach >= (Reach.EVERY if _looks_ahead(claims, formula, letter) else Reach.NEXT)
         # A letter that only shifts another, as p does in k + p, may be a period or a delay.
         is_shift = letter.name not in COUNTERS and not any(step.symbols == {letter.name} for step in steps)
         is_particular = letter.name.endswith("'") or names_one_value or is_chosen(formula, letter)
+        is_particular |= letter in _one_sided(held)
         is_particular |= not held.head and any((name, letter) in picked for name in held.symbols)
         stands &= not (is_last or is_shift or is_particular)
         is_tied = any(letter in tied.get(name, ()) for name in held.symbols)
@@ -309,13 +328,13 @@ class Reading:
 
     def stated(self, held: Held) -> Term:
         """Return the formula as a report lists it."""
-        return self._premise(held, tuple(_general_letters(held, [], of_one_step([held]))), ()).formula
+        return self._premise(held, tuple(_general_letters(self._names, held, [], of_one_step([held]))), ()).formula
 
     def premises(self, lasting: Sequence[Held], local: Sequence[Held], claims: Sequence[Term]) -> Iterator[Premise]:
         """A statement about a counter itself limits the hypotheses that last as long as it does."""
         tied, picked = of_one_step([*lasting, *local]), _picked_steps([*lasting, *local])
         for held, around in [*((each, lasting) for each in lasting), *((each, [*lasting, *local]) for each in local)]:
-            letters = tuple(_general_letters(held, claims, tied, picked))
+            letters = tuple(_general_letters(self._names, held, claims, tied, picked))
             bound = [k for k in (*held.scope.variables, *letters) if k.kind == INDEX]
             limits = (other.premise.formula for other in around if any(map(other.limits, bound)) and other is not held)
             starts = (start for k in letters for start in _after_the_start(self._names, held, k, lasting))

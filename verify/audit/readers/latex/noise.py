@@ -153,7 +153,18 @@ class Noise:
         known = set(map(chance.source, stated))
         return [name for name in averaged if name.symbol.name.endswith(endings) and chance.source(name) not in known]
 
-    def _guess(self, formulas: Sequence[Syntax], hypotheses: Sequence[Sides]) -> None:
+    def _behind(self, averaged: Sequence[Syntax], equations: Sequence[Sides]) -> list[Syntax]:
+        """List the names with those that their definitions hold, since an abbreviation hides nothing from a mean."""
+        values, found, source = dict[Source, list[Syntax]](), list(averaged), self._chance.source
+        for head, value in (sides for sides in equations if sides[0].op in ("symbol", "call")):
+            parameters = [part.symbol for part in head.parts[1:]]
+            if source(head) not in map(source, names := list(unaveraged(value))):
+                values.setdefault(source(head), []).extend(name for name in names if name.symbol not in parameters)
+        for name in found:
+            found += values.pop(source(name), ())
+        return found
+
+    def _guess(self, formulas: Sequence[Syntax], hypotheses: Sequence[Sides], equations: Sequence[Sides]) -> None:
         """Make random the sequences of vectors, and what no expectation would be taken of if it were fixed."""
         usage, adapted = self._chance.usage, self._adapted(formulas, hypotheses)
         means = [mean.parts[0] for formula in formulas for mean in means_in(formula)]
@@ -167,13 +178,15 @@ class Noise:
         symbols = [name for name in names_in(formulas) if name.op == "symbol"]
         self._add((name for name in symbols if usage.kind(name) != SCALAR and self._chance.is_sequence(name)), adapted)
         self._add((name for name in _points(formulas) if self._chance.is_sequence(name)), adapted)
-        self._add(self._derived_points(averaged, hypotheses))
+        reached = self._behind(averaged, equations)
+        self._add(self._derived_points(reached, hypotheses))
         self._add(self._chance.indices(averaged))
         # A point such as x_out or x_R is one of the iterates, or is made from them.
         stems = {name.symbol.stem for name in symbols if self._chance.source(name) in self._chance.lags}
-        self._add(name for name in averaged if name.op == "symbol" and name.symbol.lower and name.symbol.stem in stems)
+        self._add(name for name in reached if name.op == "symbol" and name.symbol.lower and name.symbol.stem in stems)
+        self._add((name for name in reached if name.op == "symbol" and name.symbol.stem in VARIATES), adapted)
         unsure = (name for name in averaged if name.op == "symbol" and not is_constant(name))
-        self._add((name for name in unsure if not self._chance.declared or name.symbol.stem in VARIATES), adapted)
+        self._add((name for name in unsure if not self._chance.declared), adapted)
         for term in (term for mean in means for term in _terms(mean) if not self._chance.holds_chance(term)):
             next_terms = (name for name in term if (step := self._chance.step(name)) and step[0] and step[1] > 0)
             self._add([*next_terms, *(n for n in term if self._chance.is_sequence(n) and not is_constant(n))], adapted)
@@ -229,7 +242,7 @@ class Noise:
         self._take_means(equations, self._iterates(formulas, hypotheses))
         is_conditioned = any(any(mean.items) for mean in means)
         if self._chance.guesses or is_conditioned or any(self._chance.lags.values()):
-            self._guess(formulas, hypotheses)
+            self._guess(formulas, hypotheses, equations)
             self._find_noise(hypotheses if self._chance.declared else relations, hypotheses)
         self._take_sampled_indices(formulas)
         Dependence(self._chance, formulas, equations, is_adaptive=is_adaptive).settle(hypotheses)

@@ -46,6 +46,12 @@ def updated(equation: Term) -> Term | None:
     return None
 
 
+def is_some_iterate(node: Term, head: Term) -> bool:
+    """Say whether a term has a letter for its step: as an index or, as x_m has, in its name and not in the head's."""
+    label = re.fullmatch("(?:[wxyz]|theta)_(?:[a-z]+_)?([A-Za-z])", node.name)
+    return bool(counters_of(node.subscripts) or (label and label[1] not in re.findall("[A-Za-z]+", head.name)))
+
+
 def is_singled_out(formula: Term, letter: Term) -> bool:
     """Say whether the formula compares a term at this step with an extreme or a sum of its sequence."""
     own, nodes = {name for name, _ in offsets([formula], letter)}, list(formula.walk())

@@ -43,7 +43,7 @@ def _parameters(arguments: Sequence[Term]) -> list[Term]:
 def _is_of_one_step(head: Term, value: Term) -> bool:
     """Say whether a term such as V_k is given a value without its letter, which is then no constant schedule."""
     letters = {letter for step in head.subscripts for letter in step.symbols}
-    varies = any(node.vector or node.op == "call" for node in value.walk())
+    varies = any(node.vector or node.op == "call" or ranges.is_some_iterate(node, head) for node in value.walk())
     is_fixed = letters - {letter.name for letter in ranges.counters_of(head.subscripts)} or letters & HORIZONS
     return bool(letters) and letters.isdisjoint(value.symbols) and (varies or bool(is_fixed))
 
