@@ -7,7 +7,16 @@ import ratecert
 UNBIASED = r"cite unbiased(g_k, \nabla f(x_k), \sigma^2); "
 SGD = UNBIASED + r"let x_{k+1} = x_k - \eta g_k; "
 EPOCHS = r"let x_0^{s+1} = x_q^s; let x_{t+1}^s = x_t^s - \eta g_t^s"
+ROUNDS = r"random g_{s,t}; assume \E_t[g_{s,t}] = 0; let x_{s,t+1} = x_{s,t} - g_{s,t}; let x_{s+1,0} = x_{s,m}"
 FALSE_AS_READ = [
+    ("assume K > 0", [r"K \in \mathbb N"]),
+    (ROUNDS, [r"\E\langle g_{s,0}, x_{s+1,0}\rangle = 0"]),
+    (ROUNDS + r"; assume m \in \mathbb N", [r"\E\langle g_{s,0}, x_{s,m}\rangle = 0"]),
+    (SGD + r"assume \E_k\|y_k - x_{k+1}\|^2 \le \epsilon", [r"\E\langle g_k - \nabla f(x_k), y_k\rangle = 0"]),
+    (
+        UNBIASED + r"let x_{k+1} = x_k - \eta_k g_k; assume f(x_{k+1}) \le f(x_k - \alpha g_k) \quad \forall \alpha",
+        [r"\E_k[\eta_k g_k] = \eta_k \nabla f(x_k)"],
+    ),
     (EPOCHS, [r"x_0^{s+1} = x_0^s - \eta\sum_{t=0}^{q} g_t^s"]),
     (r"assume x_{s,q} = x_{s+1,0}; let x_{s,t+1} = x_{s,t} - g_{s,t}", [r"g_{s,q} = 0"]),
     (r"assume a_q \le a_0", [r"\sum_{t=0}^{q} a_t \le (q+1) a_0"]),
@@ -359,6 +368,11 @@ FALSE_BY_CHANCE_OR_ORDER = [
     ),
 ]
 TRUE_AS_MEANT = [
+    ("", [r"V \overset{\makebox[0pt]{\mbox{\normalfont\tiny\sffamily def}}}{=} a^2 \ge 0"]),
+    (r"assume b_k \in \mathbb N, b_k > 0", [r"\sigma^2/b_k \le \sigma^2"]),
+    (r"assume b_0 \in \mathbb N, b_0 > 0, b_{k+1} = 2b_k", [r"b_k \ge 1"]),
+    ("", [r"V \stackrel{\mathclap{\normalfont\mbox{def}}}{=} a^2 + 1 \ge 1"]),
+    ("", [r"V \overset{\text{Def.}}{=} a^2 + 1 \ge 1"]),
     (r"assume L_{xy} \le 1", [r"L_{x,y} \le 1"]),
     (r"assume a_{t+1} \le a_t \text{ for } t = 0, \dots, m-1", [r"a_m \le a_0"]),
     (r"assume a_{t+1} \le a_t; assume m \ge 1", [r"a_m \le a_0"]),
@@ -549,6 +563,7 @@ TRUE_AS_MEANT = [
     ("assume a_{k+1} = a_k + 1, a_0 = 0", [r"a_{k \bmod n} \le k"]),
 ]
 TRUE_AS_READ = [
+    (ROUNDS, [r"\E_t\langle g_{s,t}, x_{s,t}\rangle = 0"]),
     (EPOCHS, [r"x_0^{s+1} = x_0^s - \eta\sum_{t=0}^{q-1} g_t^s"]),
     (r"let y_{t+1} = y_t - \nabla_y g(x_k, y_t)", [r"y_T = y_0 - \sum_{t=0}^{T-1} \nabla_y g(x_k, y_t)"]),
     (r"let x_{r,0}^i = x_r", [r"\sum_{i=1}^n x_{r,0}^i = n x_r"]),
@@ -927,6 +942,7 @@ def test_constants_of_two_variables_are_no_sequence(verdicts):
     [
         (r"K^2 \ge K", r"K \in \mathbb N", {"proved", "unknown"}),
         (r"(k-1)(k-2) \ge 0", r"k \in [K]", {"proved", "unknown"}),
+        (r"b_k \ge 1", r"b_k \in \mathbb N, b_k > 0", {"proved", "unknown"}),
         ("a_m = a_n", "m = n", {"proved", "unknown"}),
         (r"K^2 \le K", r"K \in \mathbb N", {"refuted"}),
     ],
@@ -938,6 +954,25 @@ def test_prove_keeps_a_whole_number_whole(claim, given, expected):
 def test_a_mean_of_fixed_matrices_gets_a_warning():
     found = ratecert.prove(r"\mathbb E[XY] = \mathbb E[X] \mathbb E[Y]", latex=True)
     assert "is declared random" in str(found)
+
+
+@pytest.mark.parametrize("condition", [r"m \nmid k", r"\mathrm{mod}(k,m) \ne 0", r"k+1 \le K", "2k < K"])
+def test_an_assumed_display_is_not_for_all_steps_if_its_sentence_bounds_them(audit, condition):
+    lines = [f"If ${condition}$,", "% ratecert: assume", r"\[ a_{k+1} \le a_k. \]", "% ratecert: show s"]
+    assert audit("\n".join([*lines, r"\[ a_{K+1} \le a_0 \]"])).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("name", "bound", "display"), [("b_k", "b_k > 0", r"b_k \ge 1"), ("k_0", "k > k_0", r"k - k_0 \ge 1")]
+)
+def test_a_name_with_a_subscript_that_the_text_calls_an_integer_is_no_fraction(audit, name, bound, display):
+    lines = [f"Let ${name}$ be an integer.", f"% ratecert: assume {bound}", "% ratecert: show s", rf"\[ {display} \]"]
+    assert audit("\n".join(lines)).verdict != "refuted"
+
+
+def test_prove_does_not_judge_that_a_number_is_whole():
+    with pytest.raises(ratecert.InputError, match="is whole is not judged"):
+        ratecert.prove(r"K \in \mathbb N", given="K > 0", latex=True)
 
 
 def test_tighten_calls_no_value_the_best_on_a_fraction_for_a_whole_number():

@@ -19,6 +19,7 @@ from ratecert.verify.audit.readers.latex.tokens import Token
 from ratecert.verify.audit.readers.latex.words import LABEL, has_logic, is_harmless
 
 _LOGIC = (r"\forall", r"\exists", r"\neg", r"\lnot", r"\vee", r"\lor")
+_DEFINING = r"(?:\\?(?:normalfont|sffamily|tiny|makebox|mbox)|\[\w*\]|[{}])*\W*(?i:defn?)\W*|(?:var)?triangle|Delta"
 _WITH_LIMITS = r"\\(?:(?:arg)?m(?:in|ax)|sup|inf|lim\w*|sum|prod|arg|text|math\w+|bm)|E"
 
 
@@ -63,7 +64,7 @@ def is_sum(items: Items) -> bool:
 
 def noted(token: Token, sign: Item, note: Items) -> list[Item]:
     """Return a relation with a note on it. The note may name a reason, or say that this is a definition."""
-    if sign.text == "=" and letters_of(note) in ("def", "triangle", "Delta", "vartriangle"):
+    if sign.text == "=" and re.fullmatch(_DEFINING, letters_of(note)):
         return [Item(":=", token)]
     has_words = any(item.text == WORDS for item in walk(note))
     # Beside words, mathematics is only what they speak of, as in "convexity of f".

@@ -111,6 +111,19 @@ class Dependence:
                 self._delay(name, last)
                 chance.guessed.add(chance.source(name))
 
+    def _follow_distances(self, sides: Sides) -> None:
+        """Make a point as late as the next iterate, if a hypothesis bounds the mean distance between them."""
+        norms = (node for side in sides for mean in means_in(side) for node in mean.walk() if node.op == "norm")
+        for gap in (norm.parts[0] for norm in norms if norm.parts[0].op == "sum"):
+            ends = [part.parts[0] if part.op == "negative" else part for part in gap.parts]
+            steps = (self._chance.step(end) for end in ends if end.op == "symbol")
+            if (
+                len(ends) == 2
+                and all(end.op == "symbol" for end in ends)
+                and any(s and s[0] and s[1] > 0 for s in steps)
+            ):
+                self._follow_implicit((ends[0], ends[1]))
+
     def _values_of(self, name: Syntax) -> list[Syntax]:
         """List the names in the values that equations give to a sequence or a function."""
         source = self._chance.source(name)
@@ -129,9 +142,11 @@ class Dependence:
                 self._delay(point, max(times))
 
     def _follow_steps(self, sides: Sides) -> None:
-        """Make random a step size that an equation pins down through an update, as a normalised step is."""
+        """Make random a step size that an equation pins down through an update, or that beats every other one."""
         chance, names = self._chance, [name for side in sides for name in unaveraged(side)]
-        if sides not in self._equations or sides[0].op == "symbol" or any(map(means_in, sides)):
+        tried = (n for n in names if n.op == "symbol" and n.symbol.name in chance.usage.quantified)
+        is_search = any(n.symbol.stem in CONSTANTS for n in tried)
+        if not (is_search or sides in self._equations) or sides[0].op == "symbol" or any(map(means_in, sides)):
             return
         settled = {*self._timed, *map(chance.source, names)}
         for name in (name for name in names if name.op == "symbol" and (chance.time(name) or 0) > 0):
@@ -196,6 +211,7 @@ class Dependence:
             before = dict(self._chance.lags), self._chance.starts_random
             for sides in hypotheses:
                 self._follow_implicit(sides)
+                self._follow_distances(sides)
                 self._follow_steps(sides)
                 self._follow(sides, is_equation=sides in self._equations)
             self._follow_minimisers()

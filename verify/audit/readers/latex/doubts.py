@@ -303,6 +303,7 @@ def doubts(claim: Term, hypotheses: Sequence[Term], meaning: Meaning, facts: Fac
     names, formulas = meaning.names, [claim, *hypotheses]
     uses = list(dict.fromkeys(node for formula in formulas for node in free_uses(formula)))
     yield from (names.doubts[node.name] for node in uses if node.name in names.doubts)
+    yield from filter(None, map(names.fraction_doubt, uses))
     yield from _of_chance(claim, [node for formula in formulas for node in formula.walk()], names)
     yield from _look_alikes(claim, hypotheses, names)
     yield from _instances(claim, hypotheses, meaning)

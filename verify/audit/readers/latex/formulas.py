@@ -73,6 +73,8 @@ class Formulas:
         titles = ["the claim", *(f"hypothesis {place}" for place in range(1, len(texts)))]
         inputs = list(map(self._items, titles, texts))
         shown, *parts = [relations_of(*each) for each in inputs]
+        if whole := next((relation for relation in shown if relation.is_whole), None):
+            raise whole.sign.token.fault("that a number is whole is not judged: write the claim as inequalities")
         stated = [relation for part in parts for relation in part]
         self._meaning = Meaning(names := Names(usage, Chance(usage, guesses=False)))
         settled(names, stated, shown)
@@ -82,7 +84,8 @@ class Formulas:
         )
         self.statement = WrittenStatement((*given, *self._starts([*claims, *given])), tuple(claims))
         bare = frozenset[str]().union(*(relation.symbols for relation in self.statement.relations))
-        labels = [label.doubt for label in doubtful_labels(bare, names) if label.letters & bare]
+        indexed = [label.doubt for label in doubtful_labels(bare, names) if label.letters & bare]
+        indexed += filter(None, (names.fraction_doubt(node) for each in (*claims, *given) for node in each.walk()))
         # Most statements are about one step, and then an index is only a part of a name.
         self.in_one_step = _in_one_step(WrittenStatement(tuple(given), tuple(claims)))
         if self.in_one_step and not any(map(_has_bare_counter, self.statement.relations)):
@@ -93,7 +96,7 @@ class Formulas:
         )
         for size in used.intersection(size for items, _ in inputs for size in sizes_in(items)):
             names.doubts[size] = f"{size} is read as any number, and not as the dimension: state what is needed of it"
-        doubts = [names.doubts[name] for name in sorted(used & names.doubts.keys())] + labels
+        doubts = [names.doubts[name] for name in sorted(used & names.doubts.keys())] + indexed
         doubts += (f"it is unclear what {names.symbols[n].stem} is: declare it, or let it stand alone" for n in guessed)
         self.doubt = next(iter(doubts), None)
 

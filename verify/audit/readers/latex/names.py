@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from ratecert.certificates.core.sorts import ARITY, RANDOM, VECTOR
+from ratecert.certificates.core.sorts import ARITY, RANDOM, SCALAR, VECTOR
 from ratecert.certificates.core.terms import Term, named, require_same_use
 from ratecert.verify.audit.readers.latex.chance import ITERATES, Chance
 from ratecert.verify.audit.readers.latex.symbols import Symbol
@@ -52,6 +52,13 @@ class Names:
         points = (symbol for symbol in self.symbols.values() if symbol.stem in ITERATES)
         labels = {script.label for symbol in points for _, script in symbol.scripts} & {"0", "1"}
         return min([*self.usage.counters.numbers, *map(int, labels)], default=0) > 0
+
+    def fraction_doubt(self, node: Term) -> str | None:
+        """Return a doubt if a sequence is said to be of whole numbers, since a model takes its terms as real."""
+        stems = {name.partition("_")[0] for name in self.whole if "_" in name} | self.sizes
+        stem = self.symbols[node.name].stem if node.name in self.symbols else ""
+        is_real = node.subscripts and node.sort.shape == SCALAR and not node.sort.whole
+        return f"the terms of {stem} are read as real, and not as whole" if is_real and stem in stems else None
 
     def stars_least(self, function: Symbol) -> bool:
         """Say whether f^* can only mean the least value of f on the whole space."""

@@ -7,10 +7,10 @@ from functools import partial
 from itertools import chain, product
 from math import ceil
 
-from ratecert.certificates.core.canonical import expanded
+from ratecert.certificates.core.canonical import constant, expanded
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.sorts import BINDERS, INDEX, MEANS, RELATIONS, SCALAR
-from ratecert.certificates.core.terms import Term, build, free_uses, named, number
+from ratecert.certificates.core.sorts import BINDERS, INDEX, MEANS, RELATIONS, SCALAR, declared
+from ratecert.certificates.core.terms import Term, build, free_uses, minus, named, number
 from ratecert.verify.arguments.refuting import MAX_DIMENSION
 from ratecert.verify.arguments.shapes import is_counting, steps
 from ratecert.verify.audit.readers.chains import RANGE, Claim, Premise, is_whole
@@ -94,6 +94,16 @@ def _require_no_capture(claim: Term, held: Sequence[Held]) -> None:
                 raise InputError(f"it is unclear whether {name} varies with {node.args[0].name}: give it that index")
 
 
+def _require_one_epoch(claim: Term) -> None:
+    """Refuse a mean that joins two rounds of an outer loop, since only the inner index says what is known when."""
+    for mean in (node for node in claim.walk() if node.op in MEANS):
+        timed = ((node, declared(node.kind)[1]) for node in mean.walk() if node.name and len(node.subscripts) > 1)
+        outer = {step for node, timing in timed if timing for n, step in enumerate(node.subscripts) if n != timing.slot}
+        rounds = [step for step in outer if step.symbols.isdisjoint("ij")]
+        if any(constant(minus(one, other)) for one, other in product(rounds, rounds)):
+            raise InputError("this mean joins two rounds of an outer loop, and only one index counts time")
+
+
 def _require_no_fixed_dependent(held: Sequence[Held]) -> None:
     """Refuse a hypothesis for all x that holds a name such as x^+, which would stay fixed while x varies."""
     equations = [each.premise.formula.args for each in held if each.premise.formula.op == "="]
@@ -162,6 +172,7 @@ def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -
     """Pose a claim. Each counter runs from where it and the formulas `around` it in its chain make sense."""
     in_force = [*ledger.lasting.held, *local.held]
     _require_no_capture(formula, in_force)
+    _require_one_epoch(formula)
     _require_no_fixed_dependent(in_force)
     _require_whole_arguments(formula, in_force)
     stated = list(ledger.reading.premises(ledger.lasting.held, local.held, [formula, *around]))

@@ -17,7 +17,7 @@ _SOME_STEPS = (
     r"|(?:(?:every|each|all|any|from the) [\w-]+"
     r"|(?:if|when|whenever|once|starting from|outside|between|beyond|on)(?! (?:each|every|all|any)\b)(?: \w+){0,2})"
     r" (?:step|iteration|round|epoch|restart)s?(?![ -]?(?:size|length)))\b"
-    r"|\$[^$]*\\(?:mid|[bp]?mod|equiv)\b[^$]*\$"
+    r"|\$[^$]*(?:\\(?:n?mid|[bp]?mod|equiv)\b|\bmod\b)[^$]*\$"
     r"|\b(?:for|all|every|each|any) [*`]?[ijknt]\*? ?(?:[<>\u2264\u2265]|\$)"
 )
 _MENTION = (
@@ -29,6 +29,7 @@ _PLAIN_BEFORE = (
     r"(?:\s+(?:non-?negative )?(?:integers?|iterations?|steps?|times?|rounds?|ind(?:ex|ices)))?[\s~]*$"
 )
 _PLAIN_AFTER = r"\s*(?:$|[-,.:;)]|(?:th|we|it|one|the|this|there|then|and|of)\b)"
+_COMPARES = r"[<>=]|\\(?:[lgn]eq?|[lg]eqslant)(?![a-z])"
 _UNREAD_RANGE = (
     r"\\(?:notin|equiv|[bp]?mod|setminus|mid|gg|text)"
     r"|\\in(?![a-z])(?!\s*(?:\[|\\\{|(?:\\mathbb\s*\{?N\}?|\\b*N+)(?:_\{?0\}?)?\s*$))"
@@ -40,7 +41,15 @@ def _narrows(mention: re.Match[str]) -> bool:
     before, after, bound = mention.string[: mention.start()], mention.string[mention.end() :], mention[2].strip()
     is_read = re.search(rf"(?i)\b(?:{KEYWORDS})\b", before) and ANOTHER not in before
     is_plain = re.search(_PLAIN_BEFORE, before) and re.match(_PLAIN_AFTER, after)
-    return not is_plain or bool(bound and (re.search(_UNREAD_RANGE, bound) or not is_read))
+    return not is_plain or bool(bound and (re.search(_UNREAD_RANGE, bound) or bound[0] in "+-/" or not is_read))
+
+
+def _bounds_from_within(sentence: str, letters: set[str]) -> bool:
+    """Say whether a relation of plain letters has a counter anywhere but at its head, as 2k < K has."""
+    formulas = (each[0] for each in re.finditer(r"\$[^$]*\$|\\\(.*?\\\)", sentence))
+    relations = (each for each in formulas if re.search(_COMPARES, each) and not re.search("[_^]", each))
+    others = (each for each in relations if not re.match(_MENTION, each))
+    return any(letters.intersection(re.findall(r"\\[A-Za-z]+|[A-Za-z]", each)) for each in others)
 
 
 def restriction_of(display: Token, items: Items) -> str | None:
@@ -52,6 +61,8 @@ def restriction_of(display: Token, items: Items) -> str | None:
     has_mean = any(item.text == r"\mathbb" for item in walk(items))
     if said and not (has_mean and said[0].lower() == "in expectation"):
         return f'its sentence has the words "{said[0]}", so it may not hold as typed: state it in a comment if it does'
-    if letters and (re.search(_SOME_STEPS, sentence) or any(map(_narrows, mentions))):
+    if letters and (
+        re.search(_SOME_STEPS, sentence) or any(map(_narrows, mentions)) or _bounds_from_within(sentence, letters)
+    ):
         return "its sentence may say that it holds at some steps only: state it in a comment, with its range"
     return None

@@ -84,7 +84,7 @@ class Statement:
 def sides_of(run: Run, number: int, *, single: bool = False) -> list[Relation]:
     """Read one sign of a run. Membership of an interval is two relations, and a link must be a `single` one."""
     found = relations_between(run.sides[number], sign := run.signs[number], run.sides[number + 1])
-    if single and (len(found) != 1 or not found[0].says_something):
+    if single and (len(found) != 1 or not found[0].says_something or found[0].is_whole):
         raise sign.token.fault("this membership is not judged: write it as inequalities")
     return found
 
@@ -271,6 +271,8 @@ class Statements:
                 shown.nearby = [*shown.nearby, *trailing]
         if is_said_to_count(math.token):
             self.names.sizes |= {item.text for item in items if item.text.isalpha()} - COUNTERS
+            with suppress(Fault):
+                self.names.whole |= {n.symbol.name for n in parse(items, math.token, single=False) if n.symbol.lower}
         self.names.is_constrained |= poses_a_constraint(stripped(items))
         self.names.optimal_values.update(given_in_the_text(runs))
         self._unread += [side for run in runs for side in run.sides if run.signs]
