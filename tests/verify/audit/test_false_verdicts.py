@@ -9,6 +9,16 @@ SGD = UNBIASED + r"let x_{k+1} = x_k - \eta g_k; "
 EPOCHS = r"let x_0^{s+1} = x_q^s; let x_{t+1}^s = x_t^s - \eta g_t^s"
 ROUNDS = r"random g_{s,t}; assume \E_t[g_{s,t}] = 0; let x_{s,t+1} = x_{s,t} - g_{s,t}; let x_{s+1,0} = x_{s,m}"
 FALSE_AS_READ = [
+    ("cite convex(f); cite convex(h)", [r"(f-h)(\frac{x+y}{2}) \le \frac{(f-h)(x) + (f-h)(y)}{2}"]),
+    ("", [r"(f+h)(0) = 0"]),
+    ("", [r"(f+h)(x+y) = (f+h)(x-z) + (f+h)(y+z)"]),
+    ("cite smooth(f, L)", [r"\|(\nabla f)(2x)\| = 2\|(\nabla f)(x)\|", r"\nabla(f+h)(2x) = 2\nabla(f+h)(x)"]),
+    ("cite convex(C)", [r"\|(I-\Pi_C)(2x)\| = 2\|(I-\Pi_C)(x)\|"]),
+    ("functions T", [r"\|(I-T)x - (I-T)y\| = \|(I-T)(x-y)\|"]),
+    ("functions T", [r"T^2(x) \ge 0"]),
+    (r"assume 0 < \rho < 1", [r"\rho^j \le 1 \quad \text{for } j = -n, \dots, n"]),
+    (r"assume 0 < \rho < 1", [r"\rho^j \le 1 \quad \text{where } j = k - K"]),
+    (r"assume a_{k+1} \le a_k", [r"a_{k+j} \le a_k \quad \text{for } -k \le j \le k"]),
     ("assume K > 0", [r"K \in \mathbb N"]),
     (ROUNDS, [r"\E\langle g_{s,0}, x_{s+1,0}\rangle = 0"]),
     (ROUNDS + r"; assume m \in \mathbb N", [r"\E\langle g_{s,0}, x_{s,m}\rangle = 0"]),
@@ -368,6 +378,12 @@ FALSE_BY_CHANCE_OR_ORDER = [
     ),
 ]
 TRUE_AS_MEANT = [
+    ("let d_k = x_k - c, d_{k+1} = x_{k+1} - c", [r"d_{k+1} - d_k = x_{k+1} - x_k"]),
+    ("let V_k = a_k + b_k", [r"V_K - V_0 = a_K + b_K - a_0 - b_0 \quad\text{where } V_K = a_K + b_K"]),
+    ("let x_{k+1} = x_k - g_k; let x_{k+2} = x_{k+1} - g_{k+1}", [r"x_{k+2} = x_k - g_k - g_{k+1}"]),
+    ("let x_{k+1} = x_k - g_k", [r"s_k = -g_k \quad\text{where } x_{k+1} - x_k = s_k"]),
+    ("let x_{k+1} = x_k - g_k", [r"g_k = 0 \quad\text{assuming } x_{k+1} = x_k"]),
+    (r"let f(x) = \frac1n\sum_{i=1}^n f_i(x); assume L > 0", [r"L \le nL"]),
     ("", [r"V \overset{\makebox[0pt]{\mbox{\normalfont\tiny\sffamily def}}}{=} a^2 \ge 0"]),
     (r"assume b_k \in \mathbb N, b_k > 0", [r"\sigma^2/b_k \le \sigma^2"]),
     (r"assume b_0 \in \mathbb N, b_0 > 0, b_{k+1} = 2b_k", [r"b_k \ge 1"]),
@@ -563,6 +579,7 @@ TRUE_AS_MEANT = [
     ("assume a_{k+1} = a_k + 1, a_0 = 0", [r"a_{k \bmod n} \le k"]),
 ]
 TRUE_AS_READ = [
+    ("", [r"(f_k - f^*)(1-\eta) = f_k - f^* - \eta(f_k - f^*)"]),
     (ROUNDS, [r"\E_t\langle g_{s,t}, x_{s,t}\rangle = 0"]),
     (EPOCHS, [r"x_0^{s+1} = x_0^s - \eta\sum_{t=0}^{q-1} g_t^s"]),
     (r"let y_{t+1} = y_t - \nabla_y g(x_k, y_t)", [r"y_T = y_0 - \sum_{t=0}^{T-1} \nabla_y g(x_k, y_t)"]),

@@ -104,6 +104,16 @@ def lower_bounds(conditions: Iterable[Term], letter: Term) -> list[Fraction]:
     return [value for side in sides if (value := constant(side)) is not None]
 
 
+def may_start_below_zero(conditions: Iterable[Term], letter: Term, *, is_an_index: bool) -> bool:
+    """Say whether a stated start is negative, as -1 and -n are. So may a value such as k - K be, unless of an index."""
+    for condition in (each for each in conditions if _is_lower_bound(each, letter)):
+        terms = expanded(next((side for side in condition.args if side != letter), letter))
+        factors = [c for monomial, c in terms.items() if monomial] or [*terms.values()]
+        if min(factors, default=0) < 0 and (max(factors) < 0 or not is_an_index):
+            return True
+    return False
+
+
 def _subscript_letters(formula: Term) -> list[Term]:
     steps = [step for node in formula.walk() for step in node.subscripts]
     return [letter for letter in counters_of([formula]) if any(letter.name in step.symbols for step in steps)]
@@ -254,6 +264,16 @@ def _is_same_value(old: Held, other: Term) -> bool:
     return True
 
 
+def _may_restate(old: Held, head: Term, new: Held) -> bool:
+    """Say whether an equation on a sequence may add to the old one, as one at k + 1 or in a row's remark may."""
+    first = old.head or old.premise.formula.args[0]
+    counters = counters_of([first, head])
+    alike = {k.name: named("k", INDEX) for k in counters if k.name not in HORIZONS}
+    is_same = first.replaced(alike) == head.replaced(alike)
+    is_solved = new.premise.formula.op != "=" or new.premise.formula.args[0] == head
+    return bool(head.subscripts) and (new.in_a_row or not (is_same and is_solved))
+
+
 def _is_a_case(setting: Term) -> bool:
     letter, value = setting.args
     return letter.name in COUNTERS - HORIZONS or constant(value) in (0, 1)
@@ -306,9 +326,9 @@ class Force:
             *(old for old in about if old.premise.name != "unbiased" and not (old.head and head.subscripts)),
             *(old for old in replaced if old.scope.conditions or not old.head),
         ]
-        if ended:
+        if missed := [*ended, *(old for old in replaced if any(_may_restate(old, head, each) for each in new))]:
             name = head.name.partition("_{#")[0]
-            self.lost.append(f"line {ended[0].premise.line} ended when {name} got a new value: state it again")
+            self.lost.append(f"line {missed[0].premise.line} ended when {name} got a new value: state it again")
         kept = [old for old in self.held if old not in replaced and old not in ended]
         self.held = [*kept, *(replace(held, head=head) for held in new)]
         return bool(replaced)

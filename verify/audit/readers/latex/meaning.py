@@ -144,6 +144,10 @@ class Meaning:
             return self._named(syntax, symbol, arguments)
         if arguments and written(name.items[0])[:1] in ("-", "("):
             raise InputError("an inverse or a derivative of a function is not read")
+        if arguments and symbol.stem in ("J", "P", "R", "S", "T"):
+            raise InputError(
+                f"this power of {symbol.name} may repeat the map: put it after the argument if it does not"
+            )
         self._require_function(syntax)
         return self._raised(self._named(syntax, symbol, arguments), name.parts[0])
 
@@ -168,6 +172,10 @@ class Meaning:
         usage = self.names.usage
         if usage.may_be_increment(first, second):
             raise first.token.fault("this Delta may be a part of a name: rename that, or declare Delta a scalar")
+        if name := usage.function_within(first, second):
+            raise name.token.fault(
+                f"{name.symbol.name} may be a function here: apply each function to the point itself"
+            )
         word = first.symbol.stem.partition("_")[0]
         is_word = first.token.text in (r"\mathrm", r"\text", r"\mathsf", r"\rm") and not is_letter(word)
         if first.op == "symbol" and (is_word or first.token.text == r"\operatorname"):

@@ -209,11 +209,11 @@ def outside(name: str, point: Term) -> Term:
 
 
 def may_be_nonlinear(names: Names, symbol: Symbol) -> bool:
-    """Say whether a capital that was only guessed to be a matrix is written as a projection or another operator is."""
+    """Say whether a capital that nothing states to be a matrix is written as a projection or another operator is."""
     below = symbol.lower[0].items if symbol.lower and not names.usage.counters.slots(symbol) else ()
     is_marked = (symbol.stem in PROJECTIONS and set_name(below)) or (symbol.stem in ("J", "R") and below)
     is_spoken_of = symbol.stem.removeprefix("cal") in _OPERATORS and re.search(_NONLINEAR, names.prose)
-    if names.usage.family(symbol) not in names.usage.guessed:
+    if names.usage.is_declared(symbol) or names.usage.family(symbol) in names.usage.said_matrices:
         return False
     return bool(is_marked or is_spoken_of) or _is_called_a_map(symbol.stem.removeprefix("cal").lower(), names.prose)
 

@@ -17,7 +17,7 @@ from ratecert.verify.audit.readers.chains import RANGE, Claim, Premise, is_whole
 from ratecert.verify.audit.readers.latex import ranges
 from ratecert.verify.audit.readers.latex.counters import COUNTERS, HORIZONS
 from ratecert.verify.audit.readers.latex.doubts import doubts
-from ratecert.verify.audit.readers.latex.hypotheses import Force, Held, lower_bounds, of_one_step
+from ratecert.verify.audit.readers.latex.hypotheses import Force, Held, lower_bounds, may_start_below_zero, of_one_step
 from ratecert.verify.audit.readers.latex.ledger import Ledger
 from ratecert.verify.audit.readers.latex.names import Names
 
@@ -185,7 +185,8 @@ def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -
         values = _values_in(formula, letter, ledger.lasting.held)
         first = ranges.first_value(ledger.names, [formula, *around, *own, *values], letter)
         start = build(">=", letter, number(first))
-        starts_early = any(bound < 0 for bound in lower_bounds((premise.formula for premise in stated), letter))
+        is_an_index = any(letter.name in step.symbols for step in steps([formula]))
+        starts_early = may_start_below_zero((p.formula for p in stated), letter, is_an_index=is_an_index)
         if any(_is_a_fraction(premise.formula, letter) for premise in stated):
             raise InputError(f"{letter.name} counts steps elsewhere, so it is whole: give this one another name")
         if letter.name in formula.symbols and not any(
@@ -206,7 +207,9 @@ def posed(ledger: Ledger, formula: Term, around: Sequence[Term], local: Force) -
     bodies = [each.body for each in ledger.meaning.definitions.values()]
     meant += _late_starts(formula, [*written, *bodies])
     meant += _within_the_horizon([formula, *(each for each in written if each.op == "=")])
-    meant += (each for value in ledger.meaning.abbreviations.values() for each in ranges.defined(value))
+    for definition in ledger.meaning.definitions.values():
+        varying = {parameter.name for parameter in definition.parameters}
+        meant += (each for each in ranges.defined(definition.body) if varying.isdisjoint(each.symbols))
     meant += (*ranges.nonempty(formula), *_taken_for_granted(formula, in_force))
     floor = number(int(ledger.names.may_count_from_one))
     meant += (build(">=", step, floor) for _, step in ranges.lagged(formula) if step.symbols <= formula.symbols)

@@ -192,6 +192,7 @@ class Shaping:
         self._settle(
             (key, VECTOR) for key, symbol in self._usage.symbols.items() if symbol.stem.startswith(VECTOR_STEMS)
         )
+        self._usage.said_matrices |= {self._usage.family(side.symbol) for side, kind in related if kind == MATRIX}
         self._settle(
             (self._usage.key(side), kind) for side, kind in related if isinstance(kind, str) and side.op == "symbol"
         )

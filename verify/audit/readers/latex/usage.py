@@ -101,6 +101,8 @@ class Usage:
         self.first_arguments: dict[tuple[str, int, int], Syntax] = {}
         self.quantities, self._has_transposes, self._iterated = set[str](), False, set[str]()
         self.guessed, self.raised, self.cited = set[str](), set[str](), list[Symbol]()
+        # A relation says of each of these families that it is a matrix.
+        self.said_matrices = set[str]()
         # Each of the `minimisers` is a cited function with its point.
         self.quantified, self.minimisers = set[str](), list[tuple[Syntax, Syntax]]()
 
@@ -136,6 +138,19 @@ class Usage:
     def is_seen_called(self, function: Symbol) -> bool:
         """Say whether more shows a name to be a function than that it never stands bare."""
         return self.family(function) in self._called | self._applied
+
+    def function_within(self, bracket: Syntax, after: Syntax) -> Syntax | None:
+        """Return a function that stands with no argument in a bracket, which may then apply to what comes after."""
+        stems = {name.symbol.stem.partition("_")[0] for name in names_in([after])}
+        is_at_a_point = _bracket(after) is not None and (not stems or not stems.isdisjoint([*"uvwxyz", "theta"]))
+        inner = [bracket] if bracket.op == "group" else []
+        for node in inner:
+            inner += node.parts if node.op in ("group", "sum", "negative", "product", "frac", "series") else ()
+        for name in (node for node in inner if node.op == "symbol" and not node.symbol.marks):
+            is_usual = name.symbol.stem == "f" or name.symbol.stem.startswith("grad")
+            if (self.is_seen_called(name.symbol) and self.is_function(name.symbol)) or (is_usual and is_at_a_point):
+                return name
+        return None
 
     def may_be_increment(self, first: Syntax, second: Syntax) -> bool:
         return _is_increment(first, second) and "Delta" not in self.quantities and not self.is_declared(first.symbol)
