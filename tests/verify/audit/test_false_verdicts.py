@@ -579,6 +579,7 @@ TRUE_AS_MEANT = [
     ("assume a_{k+1} = a_k + 1, a_0 = 0", [r"a_{k \bmod n} \le k"]),
 ]
 TRUE_AS_READ = [
+    (r"assume L(x, y) \ge 0, 0 < \mu \le L", [r"(1 - \mu/L)\|x\|^2 \le \|x\|^2"]),
     ("", [r"(f_k - f^*)(1-\eta) = f_k - f^* - \eta(f_k - f^*)"]),
     (ROUNDS, [r"\E_t\langle g_{s,t}, x_{s,t}\rangle = 0"]),
     (EPOCHS, [r"x_0^{s+1} = x_0^s - \eta\sum_{t=0}^{q-1} g_t^s"]),

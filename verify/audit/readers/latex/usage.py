@@ -146,7 +146,9 @@ class Usage:
         inner = [bracket] if bracket.op == "group" else []
         for node in inner:
             inner += node.parts if node.op in ("group", "sum", "negative", "product", "frac", "series") else ()
-        for name in (node for node in inner if node.op == "symbol" and not node.symbol.marks):
+        for name in (node for node in inner if node.op == "symbol" and not (node.symbol.marks or node.parts)):
+            if name.symbol.stem in CONSTANTS and not self.is_declared_function(name.symbol):
+                continue
             is_usual = name.symbol.stem == "f" or name.symbol.stem.startswith("grad")
             if (self.is_seen_called(name.symbol) and self.is_function(name.symbol)) or (is_usual and is_at_a_point):
                 return name
