@@ -9,6 +9,7 @@ SGD = UNBIASED + r"let x_{k+1} = x_k - \eta g_k; "
 EPOCHS = r"let x_0^{s+1} = x_q^s; let x_{t+1}^s = x_t^s - \eta g_t^s"
 ROUNDS = r"random g_{s,t}; assume \E_t[g_{s,t}] = 0; let x_{s,t+1} = x_{s,t} - g_{s,t}; let x_{s+1,0} = x_{s,m}"
 FALSE_AS_READ = [
+    ("let V = a", [r"V \overset{\text{Def.}}{=} a + 1 > a"]),
     ("cite convex(f); cite convex(h)", [r"(f-h)(\frac{x+y}{2}) \le \frac{(f-h)(x) + (f-h)(y)}{2}"]),
     ("", [r"(f+h)(0) = 0"]),
     ("", [r"(f+h)(x+y) = (f+h)(x-z) + (f+h)(y+z)"]),
@@ -579,6 +580,7 @@ TRUE_AS_MEANT = [
     ("assume a_{k+1} = a_k + 1, a_0 = 0", [r"a_{k \bmod n} \le k"]),
 ]
 TRUE_AS_READ = [
+    ("let V = a", [r"V \overset{\text{def.}}{=} a < a + 1"]),
     (r"assume L(x, y) \ge 0, 0 < \mu \le L", [r"(1 - \mu/L)\|x\|^2 \le \|x\|^2"]),
     ("", [r"(f_k - f^*)(1-\eta) = f_k - f^* - \eta(f_k - f^*)"]),
     (ROUNDS, [r"\E_t\langle g_{s,t}, x_{s,t}\rangle = 0"]),

@@ -19,7 +19,9 @@ from ratecert.verify.audit.readers.latex.tokens import Token
 from ratecert.verify.audit.readers.latex.words import LABEL, has_logic, is_harmless
 
 _LOGIC = (r"\forall", r"\exists", r"\neg", r"\lnot", r"\vee", r"\lor")
-_DEFINING = r"(?:\\?(?:normalfont|sffamily|tiny|makebox|mbox)|\[\w*\]|[{}])*\W*(?i:defn?)\W*|(?:var)?triangle|Delta"
+# An equation with these words is judged, but it may be a definition, so it is never refuted.
+BY_DEFINITION = "by definition"
+_DEFINING = r"(?:\\?(?:normalfont|sffamily|tiny|makebox|mbox)|\[\w*\]|[{}])*def|(?:var)?triangle|Delta"
 _WITH_LIMITS = r"\\(?:(?:arg)?m(?:in|ax)|sup|inf|lim\w*|sum|prod|arg|text|math\w+|bm)|E"
 
 
@@ -66,6 +68,8 @@ def noted(token: Token, sign: Item, note: Items) -> list[Item]:
     """Return a relation with a note on it. The note may name a reason, or say that this is a definition."""
     if sign.text == "=" and re.fullmatch(_DEFINING, letters_of(note)):
         return [Item(":=", token)]
+    if sign.text == "=" and re.fullmatch(r"\W*(?i:defn?)\W*", letters_of(note)):
+        return [Item("=", token, words=BY_DEFINITION)]
     has_words = any(item.text == WORDS for item in walk(note))
     # Beside words, mathematics is only what they speak of, as in "convexity of f".
     texts = [item.words for item in walk(note) if item.text == WORDS] if has_words else texts_of(note)

@@ -15,6 +15,7 @@ from ratecert.verify.audit.readers.latex.arrows import Implication, shown
 from ratecert.verify.audit.readers.latex.assuming import open_display, take
 from ratecert.verify.audit.readers.latex.cases import may_restrict
 from ratecert.verify.audit.readers.latex.conditions import Relation, is_definable, relations_of
+from ratecert.verify.audit.readers.latex.decorations import BY_DEFINITION
 from ratecert.verify.audit.readers.latex.hypotheses import Force, Held, Reach, Scope
 from ratecert.verify.audit.readers.latex.items import Items, written
 from ratecert.verify.audit.readers.latex.ledger import Ledger
@@ -213,13 +214,14 @@ class Script:
             if any(remark.kind == ASSUMED for remark in remarks):
                 self._ledger.lose(fault)
             return replace(link, fault=str(fault))
-        doubt = _NAMING if run.signs[number].text in DEFINES else next(_doubts(statement, run, remarks), None)
+        may_name = run.signs[number].text in DEFINES or run.signs[number].words == BY_DEFINITION
+        doubt = _NAMING if may_name else next(_doubts(statement, run, remarks), None)
         known = formula.symbols.union(*(premise.formula.symbols for premise in claims[-1].held))
         for place, (aside, remark) in enumerate(asides):
             own_doubt = doubt or _doubt_of_a_reason(aside, remark, known) or claims[place].doubt
             role, meant = f"its condition {written(remark.items)}", (*claims[place].meant, *defined(formula))
             claims[place] = replace(claims[place], role=role, meant=meant, doubt=own_doubt)
-        for node in free_uses(formula) if run.signs[number].text in DEFINES else ():
+        for node in free_uses(formula) if may_name else ():
             is_held = any(node.name in premise.formula.symbols for premise in claims[-1].held)
             if not (node.name in self._seen or is_held or node.kind == INDEX):
                 self.names.doubts[node.name] = f"line {link.line} may only name terms: define each with let"
