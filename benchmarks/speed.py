@@ -123,7 +123,7 @@ def _copies(count):
 
 
 def _median_link(_):
-    """Between the reports of progress, so with the search for a survivor, and while repairs are being sought."""
+    """Between the reports of progress, so with the search for a survivor, and while workers seek advice."""
     moments = []
     audit("agda-note", progress=lambda *_: moments.append(time.perf_counter()))
     return statistics.median(later - earlier for earlier, later in pairwise(moments))
