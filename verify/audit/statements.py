@@ -20,5 +20,5 @@ def decided(statement: WrittenStatement, doubt: str | None) -> tuple[Finding, Ar
     judge = Judge()
     findings: Sequence[Finding] = [judge.finding(claim, []) for claim in _claims(statement, doubt)]
     if failed := [finding for finding in findings if not finding.line]:
-        findings = [max(failed, key=lambda finding: finding.verdict == "refuted")]
+        findings = [judge.simplified(max(failed, key=lambda finding: finding.verdict == "refuted"))]
     return findings[0], certified(judge, findings)

@@ -13,7 +13,9 @@ FALSE_AS_READ = [
     ("cite convex(f); cite convex(h)", [r"(f-h)(\frac{x+y}{2}) \le \frac{(f-h)(x) + (f-h)(y)}{2}"]),
     ("", [r"(f+h)(0) = 0"]),
     ("", [r"(f+h)(x+y) = (f+h)(x-z) + (f+h)(y+z)"]),
-    ("cite smooth(f, L)", [r"\|(\nabla f)(2x)\| = 2\|(\nabla f)(x)\|", r"\nabla(f+h)(2x) = 2\nabla(f+h)(x)"]),
+    ("cite smooth(f, L)", [r"\|(\nabla f)(2x)\| = 2\|(\nabla f)(x)\|"]),
+    ("cite smooth(f, L)", [r"\nabla(f+h)(2x) = 2\nabla(f+h)(x)"]),
+    ("cite convex(f)", [r"T(f)(2x) = 2 T(f)(x)"]),
     ("cite convex(C)", [r"\|(I-\Pi_C)(2x)\| = 2\|(I-\Pi_C)(x)\|"]),
     ("functions T", [r"\|(I-T)x - (I-T)y\| = \|(I-T)(x-y)\|"]),
     ("functions T", [r"T^2(x) \ge 0"]),
@@ -993,6 +995,11 @@ def test_a_name_with_a_subscript_that_the_text_calls_an_integer_is_no_fraction(a
 def test_prove_does_not_judge_that_a_number_is_whole():
     with pytest.raises(ratecert.InputError, match="is whole is not judged"):
         ratecert.prove(r"K \in \mathbb N", given="K > 0", latex=True)
+
+
+def test_prove_makes_a_counterexample_small_beside_a_hypothesis_on_matrices():
+    found = ratecert.prove("a*b <= 1000 + c", given=["a > 0", "b > 0", "c > 0", "A <= B"], matrix="A, B")
+    assert max(len(found.counterexample["values"][name]) for name in "abc") <= 3
 
 
 def test_tighten_calls_no_value_the_best_on_a_fraction_for_a_whole_number():

@@ -143,7 +143,8 @@ class Usage:
         """Return a function that stands with no argument in a bracket, which may then apply to what comes after."""
         stems = {name.symbol.stem.partition("_")[0] for name in names_in([after])}
         is_at_a_point = _bracket(after) is not None and (not stems or not stems.isdisjoint([*"uvwxyz", "theta"]))
-        inner = [bracket] if bracket.op == "group" else []
+        is_applied_twice = bracket.op == "call" and _bracket(after) is not None
+        inner = [bracket] if bracket.op == "group" else [*bracket.parts[1:]] if is_applied_twice else []
         for node in inner:
             inner += node.parts if node.op in ("group", "sum", "negative", "product", "frac", "series") else ()
         for name in (node for node in inner if node.op == "symbol" and not (node.symbol.marks or node.parts)):
