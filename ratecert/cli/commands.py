@@ -16,6 +16,7 @@ from ratecert.cli import options as on
 from ratecert.inputs.defaults import (
     CELL_TIMEOUT,
     COMPARED_SEEDS,
+    GARBAGE_THRESHOLD,
     ITERATIONS,
     LEMMA_TIMEOUT,
     PASSES,
@@ -213,7 +214,7 @@ def list_(as_json: bool) -> None:
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # Proof searches make millions of small objects, and few cycles.
+    gc.set_threshold(GARBAGE_THRESHOLD)
     try:
         sys.exit(app(prog_name="ratecert", standalone_mode=False) or 0)
     except click.ClickException as error:

@@ -5,3 +5,5 @@ ITERATIONS, FALSE_ALARM, PASSES = 1000, 1e-6, 100
 SEEDS, RANDOM_SEEDS, COMPARED_SEEDS = 4, 64, 16
 LEMMA_TIMEOUT = 120.0
 POINTS, CELL_TIMEOUT = 20, 60.0
+# Garbage is collected seldom, since proof searches make millions of small objects and few cycles.
+GARBAGE_THRESHOLD = 50_000

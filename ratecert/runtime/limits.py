@@ -13,6 +13,7 @@ from typing import TypeVar
 from ratecert.certificates.core.errors import InputError, quoted
 from ratecert.certificates.core.rationals import Value, exact_text, require_modest
 from ratecert.certificates.format.files import Location
+from ratecert.inputs.defaults import GARBAGE_THRESHOLD
 from ratecert.inputs.parameters import Parameters
 from ratecert.solvers.arrays.progress import Progress, silent
 
@@ -27,9 +28,8 @@ def require_seconds(timeout: float) -> float:
 
 @contextmanager
 def _seldom_collecting() -> Iterator[None]:
-    """Collect garbage seldom, since proof searches make millions of small objects and few cycles."""
     usual = gc.get_threshold()
-    gc.set_threshold(usual[0] and max(usual[0], 50_000))
+    gc.set_threshold(usual[0] and max(usual[0], GARBAGE_THRESHOLD))
     try:
         yield
     finally:

@@ -156,16 +156,16 @@ class Counters:
     def lengths(self) -> set[str]:
         return self._ends - self._advancing - COUNTERS
 
-    def find_reals(self, quantities: Collection[str], said_whole: Collection[str], said_real: Collection[str]) -> None:
+    def find_reals(self, quantities: Collection[str], said_real: Collection[str]) -> None:
         """Take as real each letter that is said to be, or that stands as a quantity and is not shown to be whole."""
-        sure = {*said_whole, *self._ranged, *COUNTERS - {"t"}, *self._compound & SIZES}
+        sure = {*self.stated, *self._ranged, *COUNTERS - {"t"}, *self._compound & SIZES}
         sure |= {letter for letter in self._stepping if letter in SIZES or (len(letter) == 1 and letter != "h")}
         self.reals = {letter for letter in self.letters - sure if letter in quantities}
         self.reals |= self.letters.intersection(said_real) - self._ranged
 
-    def find_dummies(self, formulas: Iterable[Syntax], said_whole: Collection[str]) -> None:
+    def find_dummies(self, formulas: Iterable[Syntax], quantified: Collection[str]) -> None:
         free = {letter for formula in formulas for letter in _free_indices(formula)}
-        self.dummies = self._ranged - free - {*said_whole, *COUNTERS - {"t"}}
+        self.dummies = self._ranged - free - {*self.stated, *quantified, *COUNTERS - {"t"}}
 
     def _note_whole(self, script: Script, *, is_limit: bool) -> None:
         if script.step and (is_limit or (script.step[1] and script.step[1].denominator == 1)):

@@ -193,14 +193,15 @@ def _general_letters(
         return []
     names_one_value = formula.op == "=" and formula.args[0].op == "name"
     steps = [step for node in formula.walk() for step in node.subscripts]
+    last_steps, one_sided = HORIZONS | names.usage.counters.lengths, _one_sided(held)
     for letter in _subscript_letters(formula) if held.reach else ():
-        is_last = letter.name in HORIZONS | names.usage.counters.lengths
+        is_last = letter.name in last_steps
         recurs = is_recurrence(formula, letter) and (letter.name.islower() or not is_last)
         stands = held.reach >= (Reach.EVERY if _looks_ahead(claims, formula, letter) else Reach.NEXT)
         # A letter that only shifts another, as p does in k + p, may be a period or a delay.
         is_shift = letter.name not in COUNTERS and not any(step.symbols == {letter.name} for step in steps)
         is_particular = letter.name.endswith("'") or names_one_value or is_chosen(formula, letter)
-        is_particular |= letter in _one_sided(held)
+        is_particular |= letter in one_sided
         is_particular |= not held.head and any((name, letter) in picked for name in held.symbols)
         stands &= not (is_last or is_shift or is_particular)
         is_tied = any(letter in tied.get(name, ()) for name in held.symbols)

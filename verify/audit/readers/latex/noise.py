@@ -185,8 +185,8 @@ class Noise:
         stems = {name.symbol.stem for name in symbols if self._chance.source(name) in self._chance.lags}
         self._add(name for name in reached if name.op == "symbol" and name.symbol.lower and name.symbol.stem in stems)
         self._add((name for name in reached if name.op == "symbol" and name.symbol.stem in VARIATES), adapted)
-        unsure = (name for name in averaged if name.op == "symbol" and not is_constant(name))
-        self._add((name for name in unsure if not self._chance.declared), adapted)
+        if not self._chance.declared:
+            self._add((name for name in averaged if name.op == "symbol" and not is_constant(name)), adapted)
         for term in (term for mean in means for term in _terms(mean) if not self._chance.holds_chance(term)):
             next_terms = (name for name in term if (step := self._chance.step(name)) and step[0] and step[1] > 0)
             self._add([*next_terms, *(n for n in term if self._chance.is_sequence(n) and not is_constant(n))], adapted)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Protocol, Self
 
 from ratecert.certificates.core import sorts
@@ -210,14 +211,15 @@ def outside(name: str, point: Term) -> Term:
 
 def may_be_nonlinear(names: Names, symbol: Symbol) -> bool:
     """Say whether a capital that nothing states to be a matrix is written as a projection or another operator is."""
+    if names.usage.is_declared(symbol) or names.usage.family(symbol) in names.usage.said_matrices:
+        return False
     below = symbol.lower[0].items if symbol.lower and not names.usage.counters.slots(symbol) else ()
     is_marked = (symbol.stem in PROJECTIONS and set_name(below)) or (symbol.stem in ("J", "R") and below)
     is_spoken_of = symbol.stem.removeprefix("cal") in _OPERATORS and re.search(_NONLINEAR, names.prose)
-    if names.usage.is_declared(symbol) or names.usage.family(symbol) in names.usage.said_matrices:
-        return False
     return bool(is_marked or is_spoken_of) or _is_called_a_map(symbol.stem.removeprefix("cal").lower(), names.prose)
 
 
+@lru_cache(maxsize=64)
 def _is_called_a_map(letter: str, prose: str) -> bool:
     """Say whether a sentence has the letter alone in a formula, with a word for a map and none for a linear one."""
     name = rf"(?:\$|\\\()\s*(?:\\math\w+\W+)?\\?{letter}\}}?\s*(?:\$|\\\)|[_:]|\\colon)"

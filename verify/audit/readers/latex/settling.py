@@ -38,8 +38,8 @@ def settled(
     links, hypotheses = ([(each.left, each.right) for each in part if each.right] for part in (shown, stated))
     equations = [(r.left, r.right) for r in stated if r.right and (r.is_equation or r.sign.text == MEMBER)]
     said_real = {r.left.symbol.name for r in (*stated, *shown) if r.is_real and r.left.op == "symbol"}
-    usage.counters.find_reals(usage.quantities, said_whole, said_real)
-    usage.counters.find_dummies([*formulas, *others], {*said_whole, *usage.quantified})
+    usage.counters.find_reals(usage.quantities, said_real)
+    usage.counters.find_dummies([*formulas, *others], usage.quantified)
     names.whole |= said_whole
     usage.note_updates(equations)
     names.is_constrained |= is_constrained(usage, (*stated, *shown), names.prose)

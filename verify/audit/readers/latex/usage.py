@@ -38,6 +38,12 @@ def _is_argument(name: Syntax, inside: Syntax) -> bool:
     return not name.parts and (name.symbol.name in ("f", "F") or inside.op in ("number", "symbol"))
 
 
+def _is_a_point(factor: Syntax) -> bool:
+    """Say whether a factor is a bracket that holds no name, or one that points usually have."""
+    stems = {name.symbol.stem.partition("_")[0] for name in names_in([factor])}
+    return _bracket(factor) is not None and (not stems or not stems.isdisjoint([*"uvwxyz", "theta"]))
+
+
 def is_letter_t(syntax: Syntax) -> bool:
     """Say whether the syntax is the letter T alone, which as a superscript may be a transpose."""
     return syntax.op == "symbol" and syntax.symbol.name == "T" and not syntax.parts
@@ -141,8 +147,6 @@ class Usage:
 
     def function_within(self, bracket: Syntax, after: Syntax) -> Syntax | None:
         """Return a function that stands with no argument in a bracket, which may then apply to what comes after."""
-        stems = {name.symbol.stem.partition("_")[0] for name in names_in([after])}
-        is_at_a_point = _bracket(after) is not None and (not stems or not stems.isdisjoint([*"uvwxyz", "theta"]))
         is_applied_twice = bracket.op == "call" and _bracket(after) is not None
         inner = [bracket] if bracket.op == "group" else [*bracket.parts[1:]] if is_applied_twice else []
         for node in inner:
@@ -151,7 +155,9 @@ class Usage:
             if name.symbol.stem in CONSTANTS and not self.is_declared_function(name.symbol):
                 continue
             is_usual = name.symbol.stem == "f" or name.symbol.stem.startswith("grad")
-            if (self.is_seen_called(name.symbol) and self.is_function(name.symbol)) or (is_usual and is_at_a_point):
+            if (self.is_seen_called(name.symbol) and self.is_function(name.symbol)) or (
+                is_usual and _is_a_point(after)
+            ):
                 return name
         return None
 
