@@ -11,7 +11,7 @@ from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
 from ratecert.certificates.axioms.quantities import SIZES
-from ratecert.certificates.core.rationals import DOWN, Weights, rounded
+from ratecert.certificates.format.rationals import DOWN, Weights, rounded
 from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.settings.setting import Setting
 

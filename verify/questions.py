@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from ratecert.certificates.axioms.quantities import SIZES, Measure
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import Weights, exact_text
+from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.settings.setting import Setting, require_given, step_names
 from ratecert.certificates.settings.unroll import require_measure

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from ratecert.certificates.claims.contraction import Contraction
 from ratecert.certificates.claims.forecasts import MAX_ITERATIONS, Forecast, Outlook
-from ratecert.certificates.core.rationals import UP, rounded
+from ratecert.certificates.format.rationals import UP, rounded
 
 ACCURACY_DIGITS = 5
 # The merit of an accuracy that is out of reach begins below that of any count of iterations.

@@ -13,8 +13,8 @@ from ratecert.certificates.axioms.classes.base import NOISE, FunctionClass, Unkn
 from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import ONE, Form, Vector
-from ratecert.certificates.core.rationals import exact_text, sum_text
 from ratecert.certificates.core.statements import Fact
+from ratecert.certificates.format.rationals import exact_text, sum_text
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State
 
 NOISE_BLOCKS = {

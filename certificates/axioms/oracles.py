@@ -8,8 +8,8 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from ratecert.certificates.axioms.kinds.base import Kind
-from ratecert.certificates.core.rationals import exact_text
 from ratecert.certificates.core.statements import Fact
+from ratecert.certificates.format.rationals import exact_text
 from ratecert.certificates.methods.handles import APPLY, Signature
 from ratecert.certificates.methods.recurrence import Call
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ratecert.certificates.axioms.classes.base import FunctionClass, Member
 from ratecert.certificates.core.errors import require_known
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods.recurrence import State
 
 

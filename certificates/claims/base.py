@@ -12,9 +12,9 @@ from ratecert.certificates.core.combinations import Combination
 from ratecert.certificates.core.derivations import Step, check
 from ratecert.certificates.core.errors import Rejected, quoted, require_known
 from ratecert.certificates.core.forms import Form, weighted
-from ratecert.certificates.core.rationals import Weights
 from ratecert.certificates.core.statements import Statement
 from ratecert.certificates.format.fields import Field
+from ratecert.certificates.format.rationals import Weights
 
 if TYPE_CHECKING:
     from ratecert.certificates.claims.guarantees import Guarantee

@@ -10,8 +10,8 @@ from ratecert.certificates.claims.base import Prove, by_combination, weighted_su
 from ratecert.certificates.core.combinations import Combination
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import ONE, ZERO, Form
-from ratecert.certificates.core.rationals import Weights
 from ratecert.certificates.core.statements import Fact, Statement
+from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.starts import from_rest, unknown_starts
 

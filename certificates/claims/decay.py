@@ -27,9 +27,9 @@ from ratecert.certificates.core.combinations import PARAMETER, Combination
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import Form, weighted
 from ratecert.certificates.core.polynomials import Polynomial, total
-from ratecert.certificates.core.rationals import Weights, exact_text
 from ratecert.certificates.core.statements import Fact, Statement
 from ratecert.certificates.format.fields import Field, nested_weights, require_common_denominator, spelt
+from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.certificates.settings.decaying import Schedule
 
 MAX_DEGREE = 16

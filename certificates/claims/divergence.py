@@ -8,8 +8,8 @@ from typing import Self
 from ratecert.certificates.axioms.nested.setting import Nesting, nesting_document, read_nesting
 from ratecert.certificates.claims.base import Claim, Json, Obligation, Replay, Summary
 from ratecert.certificates.claims.stationarity import nesting_summary
-from ratecert.certificates.core.rationals import require_modest
 from ratecert.certificates.format.fields import Field, spelt
+from ratecert.certificates.format.rationals import require_modest
 from ratecert.certificates.witnesses.nested_quadratic import NestedQuadratic, diverges
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from ratecert.certificates.claims.base import Summary
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.rationals import exact_text, power_above
 from ratecert.certificates.format.fields import Field
+from ratecert.certificates.format.rationals import exact_text, power_above
 
 MAX_ITERATIONS = 10**100
 # An outlook bounds the expected metric after so many iterations, and never rises.

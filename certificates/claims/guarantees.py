@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, ClassVar
 
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 
 if TYPE_CHECKING:
     from ratecert.certificates.axioms.nested.setting import Nesting

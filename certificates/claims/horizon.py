@@ -22,9 +22,9 @@ from ratecert.certificates.claims.guarantees import Guarantee, OverHorizon
 from ratecert.certificates.core.combinations import Combination
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import ONE, Form
-from ratecert.certificates.core.rationals import Weights, exact_text
 from ratecert.certificates.core.statements import Fact, Statement
 from ratecert.certificates.format.fields import Field, require_common_denominator, spelt
+from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.storage import read_setting, recurrence_document, setting_document
 from ratecert.certificates.settings.unroll import Measured, mean, require_measure, unknown_run

@@ -25,8 +25,8 @@ from ratecert.certificates.claims.forecasts import (
 )
 from ratecert.certificates.claims.guarantees import Geometric, Guarantee
 from ratecert.certificates.core.errors import Rejected
-from ratecert.certificates.core.rationals import Weights, exact_text
 from ratecert.certificates.format.fields import Field, nested_weights, require_common_denominator, spelt
+from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.certificates.methods.recurrence import MAX_CALLS
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.storage import read_setting

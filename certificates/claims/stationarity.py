@@ -13,9 +13,9 @@ from ratecert.certificates.claims.guarantees import Descending, Guarantee
 from ratecert.certificates.core.combinations import Combination
 from ratecert.certificates.core.errors import Rejected, quoted
 from ratecert.certificates.core.forms import ONE
-from ratecert.certificates.core.rationals import DOWN, UP, Weights, exact_text, rounded
 from ratecert.certificates.core.statements import Fact, Statement
 from ratecert.certificates.format.fields import Field, require_common_denominator, spelt
+from ratecert.certificates.format.rationals import DOWN, UP, Weights, exact_text, rounded
 
 SHOWN_DIGITS = 12
 

@@ -20,8 +20,8 @@ from ratecert.certificates.claims.forecasts import (
 )
 from ratecert.certificates.claims.guarantees import Geometric, Guarantee
 from ratecert.certificates.core.errors import InputError, Rejected, require_known
-from ratecert.certificates.core.rationals import Weights
 from ratecert.certificates.format.fields import Field, spelt
+from ratecert.certificates.format.rationals import Weights
 
 
 def theorem_summary(theorem: FiniteSum) -> Summary:

@@ -1,6 +1,5 @@
 """Answers questions about rational matrices exactly."""
 
-from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import isqrt
 from operator import mul
@@ -62,21 +61,3 @@ def _has_factor(matrix: Matrix, bits: int) -> bool:
 def _floor(value: Fraction, shift: int) -> int:
     """Return the floor of value * 2^shift."""
     return (value.numerator << max(shift, 0)) // (value.denominator << max(-shift, 0))
-
-
-def solve(equations: Iterable[Sequence[Fraction]], unknowns: int) -> list[Fraction] | None:
-    """Solve the rows (coefficients..., right side), with 0 for each unknown left free. Return None if they conflict."""
-    pivots: dict[int, list[Fraction]] = {}
-    for equation in equations:
-        row = list(equation)
-        for column, known in pivots.items():
-            row = [entry - row[column] * other for entry, other in zip(row, known, strict=True)]
-        leading = next((column for column, entry in enumerate(row) if entry), None)
-        if leading == unknowns:
-            return None
-        if leading is not None:
-            pivots[leading] = [entry / row[leading] for entry in row]
-    solution = [Fraction(0)] * unknowns
-    for column, row in reversed(pivots.items()):
-        solution[column] = row[-1] - sum(map(mul, row, solution))
-    return solution

@@ -8,7 +8,7 @@ from math import lcm
 from typing import Any
 
 from ratecert.certificates.core.errors import InputError, quoted, require_known
-from ratecert.certificates.core.rationals import MAX_DIGITS, Weights, parse_rational
+from ratecert.certificates.format.rationals import MAX_DIGITS, Weights, parse_rational
 
 MAX_DEPTH = 32
 MAX_ENTRIES = 50_000

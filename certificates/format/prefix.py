@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 
 from ratecert.certificates.core.errors import InputError, quoted
-from ratecert.certificates.core.rationals import is_number, parse_rational
 from ratecert.certificates.core.sorts import ARITY, KIND, SCALAR
 from ratecert.certificates.core.terms import Term, build, named, number
 from ratecert.certificates.format.fields import Field
+from ratecert.certificates.format.rationals import is_number, parse_rational
 
 NAME = r"[A-Za-z](?:_\{[A-Za-z0-9+*,#-]+\}|[A-Za-z0-9_'])*"
 

@@ -7,7 +7,7 @@ from ratecert.certificates.core.atoms import Atoms
 from ratecert.certificates.core.derivations import Step, argument_kinds, modest
 from ratecert.certificates.core.errors import Rejected, quoted
 from ratecert.certificates.core.polynomials import Polynomial
-from ratecert.certificates.core.rationals import parse_rational
+from ratecert.certificates.format.rationals import parse_rational
 
 
 def _argument(kind: str, text: str) -> int | Polynomial | str:

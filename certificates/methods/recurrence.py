@@ -7,7 +7,7 @@ from typing import Any
 
 from ratecert.certificates.core.errors import InputError, quoted
 from ratecert.certificates.core.forms import Vector
-from ratecert.certificates.core.matrices import solve
+from ratecert.certificates.methods.equations import solve
 
 MAX_VARIABLES, MAX_CALLS = 6, 12
 # A state holds symbolic vectors, exact ones, or arrays.

@@ -9,7 +9,7 @@ from typing import Any
 
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import Vector
-from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.format.rationals import exact_text
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.methods.handles import Terms, handles

@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import cache
 from math import isqrt
 
-from ratecert.certificates.core.rationals import rounded
+from ratecert.certificates.format.rationals import rounded
 
 # Stored certificates are traced again when they are checked, so these never change.
 DIGITS = 12

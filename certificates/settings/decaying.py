@@ -7,7 +7,7 @@ from typing import Any
 
 from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import Weights, require_modest
+from ratecert.certificates.format.rationals import Weights, require_modest
 from ratecert.certificates.methods.recurrence import Recurrence
 from ratecert.certificates.settings.setting import Setting, built_in, step_names
 

@@ -11,7 +11,7 @@ from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.axioms.noise import Noise, NoisyOracles, noise_names, read_noise
 from ratecert.certificates.axioms.quantities import SIZES
 from ratecert.certificates.core.errors import InputError, Rejected, quoted, require_known
-from ratecert.certificates.core.rationals import Weights, exact_text, require_modest
+from ratecert.certificates.format.rationals import Weights, exact_text, require_modest
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import COUNTERS, Method
 from ratecert.certificates.methods.recurrence import Recurrence

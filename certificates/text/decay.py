@@ -2,7 +2,7 @@
 
 from ratecert.certificates.axioms.quantities import metric_words
 from ratecert.certificates.claims.decay import Decay
-from ratecert.certificates.core.rationals import UP, decimal_text, exact_text, sum_text
+from ratecert.certificates.format.rationals import UP, decimal_text, exact_text, sum_text
 from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.settings import class_lines, start_lines
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from ratecert.certificates.axioms.quantities import Measure, metric_words
 from ratecert.certificates.claims.horizon import Bound
 from ratecert.certificates.core.errors import counted
-from ratecert.certificates.core.rationals import UP, decimal_text, exact_text, sum_text
+from ratecert.certificates.format.rationals import UP, decimal_text, exact_text, sum_text
 from ratecert.certificates.methods.recurrence import at_rest
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.unroll import iterates_counted

@@ -6,7 +6,7 @@ from ratecert.certificates.axioms.nested.constants import constants_of
 from ratecert.certificates.axioms.nested.setting import DERIVED, SIZES, STEPS, Nesting
 from ratecert.certificates.claims.divergence import Divergence
 from ratecert.certificates.claims.stationarity import Stationarity
-from ratecert.certificates.core.rationals import DOWN, UP, decimal_text, exact_text, sum_text
+from ratecert.certificates.format.rationals import DOWN, UP, decimal_text, exact_text, sum_text
 from ratecert.certificates.text.base import Wording
 from ratecert.certificates.witnesses.nested_quadratic import is_flattened
 

@@ -6,9 +6,9 @@ import re
 from typing import NamedTuple
 
 from ratecert.certificates.core import sorts
-from ratecert.certificates.core.rationals import exact_text
 from ratecert.certificates.core.sorts import RELATIONS
 from ratecert.certificates.core.terms import Term
+from ratecert.certificates.format.rationals import exact_text
 
 SUM, PRODUCT, POWER, ATOM = range(4)
 # A scalar is stated to be whole by equating it with an index that has this prefix.

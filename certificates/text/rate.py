@@ -5,7 +5,7 @@ from fractions import Fraction
 from ratecert.certificates.axioms.quantities import metric_words
 from ratecert.certificates.claims.counterexample import Counterexample
 from ratecert.certificates.claims.rate import Rate
-from ratecert.certificates.core.rationals import UP, decimal_text, exact_text, rate_text, sum_text
+from ratecert.certificates.format.rationals import UP, decimal_text, exact_text, rate_text, sum_text
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.settings import member_text, rate_line, setting_text, start_lines, witness_role

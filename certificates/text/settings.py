@@ -8,7 +8,7 @@ from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.axioms.quantities import metric_words, size_of
 from ratecert.certificates.claims.forecasts import Forecast
 from ratecert.certificates.core.errors import counted
-from ratecert.certificates.core.rationals import DOWN, Weights, decimal_text, exact_text, rate_text, sum_text
+from ratecert.certificates.format.rationals import DOWN, Weights, decimal_text, exact_text, rate_text, sum_text
 from ratecert.certificates.methods.recurrence import Call, Recurrence, anchors, fixed_point, iterates
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.witnesses.families import Interpolated, Quadratic, Witness

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from ratecert.certificates.core.errors import Rejected
-from ratecert.certificates.core.matrices import solve
+from ratecert.certificates.methods.equations import solve
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.witnesses.families import (
     MAX_PERIOD,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 
 MAX_PERIOD = 50
 Coordinates = Mapping[str, Sequence[Fraction]]

@@ -10,7 +10,7 @@ from ratecert.certificates.axioms.classes.sampled import SumMember
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.core.errors import Rejected, quoted
 from ratecert.certificates.core.forms import Vector
-from ratecert.certificates.core.rationals import Weights, exact_text
+from ratecert.certificates.format.rationals import Weights, exact_text
 
 ZERO = Fraction(0)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from ratecert.certificates.axioms.classes.base import ExactMember, FunctionClass
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import Vector
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.format.tables import Table
 from ratecert.certificates.methods.recurrence import State
 from ratecert.certificates.witnesses.families import Coordinates

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ratecert.certificates.axioms.nested.constants import constants_of, coupling
 from ratecert.certificates.axioms.nested.setting import Nesting
 from ratecert.certificates.core.errors import Rejected
-from ratecert.certificates.core.rationals import bits
+from ratecert.certificates.format.rationals import bits
 from ratecert.certificates.witnesses.sequences import has_root_outside, minimal_polynomial
 
 MAX_BITS = 20_000

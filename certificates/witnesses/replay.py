@@ -6,7 +6,7 @@ from functools import reduce
 from ratecert.certificates.axioms.quantities import quantity
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import Vector
-from ratecert.certificates.core.rationals import bits
+from ratecert.certificates.format.rationals import bits
 from ratecert.certificates.methods.recurrence import State, iterates
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.witnesses.families import (

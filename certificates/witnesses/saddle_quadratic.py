@@ -8,7 +8,7 @@ from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
 from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import Vector
-from ratecert.certificates.core.rationals import Weights, exact_text
+from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.certificates.methods.recurrence import Call, State, iterate
 
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ratecert.certificates.core.errors import InputError, require_known
-from ratecert.certificates.core.rationals import exact_text, parse_rational, require_modest
 from ratecert.certificates.format.fields import Field, require_common_denominator, spelt
+from ratecert.certificates.format.rationals import exact_text, parse_rational, require_modest
 from ratecert.certificates.witnesses.families import Interpolated, Piecewise, Quadratic, Witness
 
 MAX_DIMENSION = 400

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from functools import partial
 
 from ratecert.certificates.claims.forecasts import MAX_ITERATIONS
-from ratecert.certificates.core.rationals import Value
 from ratecert.certificates.format.files import Location
+from ratecert.certificates.format.rationals import Value
 from ratecert.certificates.methods.base import Method
 from ratecert.inputs.own_methods import MethodSpec, is_named, is_own, pose_checked, resolve, source_file
 from ratecert.inputs.parameters import Parameters, exact, merged, with_mu

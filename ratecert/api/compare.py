@@ -8,8 +8,8 @@ from ratecert.api.run.charts import cost_chart
 from ratecert.api.run.command import MAX_BATCH, MAX_SEED, MAX_SEEDS, carry_out
 from ratecert.api.run.job import Job
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import Value
 from ratecert.certificates.format.files import Location, write_atomically
+from ratecert.certificates.format.rationals import Value
 from ratecert.inputs.defaults import COMPARED_SEEDS, FALSE_ALARM, PASSES
 from ratecert.inputs.parameters import merged
 from ratecert.inputs.problems import Poser

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from ratecert.certificates.checker import dumps, load, loads, verify
 from ratecert.certificates.claims.base import Claim
 from ratecert.certificates.core.errors import InputError, Rejected, quoted, require_known
-from ratecert.certificates.core.rationals import UP, Value, decimal_text, exact_text
 from ratecert.certificates.format.files import Location, write_atomically
+from ratecert.certificates.format.rationals import UP, Value, decimal_text, exact_text
 from ratecert.render.proofs import EXPLANATIONS, PLAIN_EXPLANATIONS, tex
 from ratecert.render.proofs.document import Block, Heading, Name, Omission, item, say
 from ratecert.render.proofs.formats import FORMATS, SUFFIXES

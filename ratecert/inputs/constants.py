@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.blocks import BLOCKS, Blocks
 from ratecert.certificates.axioms.noise import NOISE_BLOCKS
-from ratecert.certificates.core.rationals import Weights, exact_text
+from ratecert.certificates.format.rationals import Weights, exact_text
 
 _JOINTS = {**BLOCKS, **NOISE_BLOCKS}
 

@@ -14,7 +14,7 @@ from numbers import Real
 from types import CodeType, FunctionType
 from typing import Any, Self
 
-from ratecert.certificates.core.rationals import bits, is_number, parse_rational
+from ratecert.certificates.format.rationals import bits, is_number, parse_rational
 from ratecert.certificates.methods.symbols import number
 from ratecert.solvers.arrays.batches import as_plain
 

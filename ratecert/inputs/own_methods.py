@@ -15,7 +15,7 @@ from typing import Any
 
 from ratecert.certificates.core.errors import InputError, quoted, require_known
 from ratecert.certificates.core.forms import Vector
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import COUNTERS, Method
 from ratecert.certificates.methods.recurrence import Recurrence

@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import TypeVar
 
 from ratecert.certificates.core.errors import InputError, quoted, require_known, suggestion
-from ratecert.certificates.core.rationals import MAX_DIGITS, Value, bits, is_number, parse_rational
+from ratecert.certificates.format.rationals import MAX_DIGITS, Value, bits, is_number, parse_rational
 
 Given = TypeVar("Given")
 MAX_FORMULA = 300

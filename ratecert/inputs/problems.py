@@ -11,7 +11,7 @@ from ratecert.certificates.axioms.classes import constant_names, spaces_of
 from ratecert.certificates.axioms.classes.strongly_convex_concave import StronglyConvexConcave
 from ratecert.certificates.axioms.noise import NOISE_BLOCKS
 from ratecert.certificates.core.errors import InputError, require_known
-from ratecert.certificates.core.rationals import Value, Weights
+from ratecert.certificates.format.rationals import Value, Weights
 from ratecert.inputs.parameters import Parameters
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.solvers.problems import PROBLEMS, Source

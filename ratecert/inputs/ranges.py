@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from ratecert.certificates.core.errors import InputError, quoted
-from ratecert.certificates.core.rationals import Value, rounded
+from ratecert.certificates.format.rationals import Value, rounded
 from ratecert.inputs.parameters import Parameters, exact
 from ratecert.verify.targets import logarithm
 

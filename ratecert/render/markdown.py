@@ -6,8 +6,8 @@ import re
 from fractions import Fraction
 
 from ratecert.certificates.claims.base import Summary
-from ratecert.certificates.core.rationals import DOWN, UP, rounded
 from ratecert.certificates.core.terms import WrittenStatement, number
+from ratecert.certificates.format.rationals import DOWN, UP, rounded
 from ratecert.verify.audit.readers.latex.printing import latex
 
 

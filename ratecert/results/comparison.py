@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ratecert.certificates.axioms.quantities import SIZES
-from ratecert.certificates.core.rationals import decimal_text
+from ratecert.certificates.format.rationals import decimal_text
 from ratecert.results.run import Run
 
 RunVerdict = Literal["held", "violated", "inconclusive", "unknown"]

@@ -8,7 +8,7 @@ from fractions import Fraction
 from io import StringIO
 from typing import Any
 
-from ratecert.certificates.core.rationals import DOWN, UP, decimal_text
+from ratecert.certificates.format.rationals import DOWN, UP, decimal_text
 
 # Each number is rounded to its safe side.
 NUMBERS = {"rate": UP, "gap": DOWN, "floor": UP, "bound": UP, "limit": DOWN}

@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from ratecert.certificates.claims.base import Claim
-from ratecert.certificates.core.rationals import DOWN, UP, decimal_text, exact_text
 from ratecert.certificates.format.fields import spelt
+from ratecert.certificates.format.rationals import DOWN, UP, decimal_text, exact_text
 from ratecert.certificates.text.formula import counterexample_text
 from ratecert.results.proof import Proof
 

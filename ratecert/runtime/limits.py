@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from ratecert.certificates.core.errors import InputError, quoted
-from ratecert.certificates.core.rationals import Value, exact_text, require_modest
 from ratecert.certificates.format.files import Location
+from ratecert.certificates.format.rationals import Value, exact_text, require_modest
 from ratecert.inputs.defaults import GARBAGE_THRESHOLD
 from ratecert.inputs.parameters import Parameters
 from ratecert.solvers.arrays.progress import Progress, silent

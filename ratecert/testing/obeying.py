@@ -13,8 +13,8 @@ from ratecert.api.run.command import MAX_BATCH, MAX_SEED, MAX_SEEDS
 from ratecert.api.run.job import MAX_ITERATIONS
 from ratecert.certificates.axioms.classes import constant_names
 from ratecert.certificates.core.errors import InputError, require_known
-from ratecert.certificates.core.rationals import Value
 from ratecert.certificates.format.files import Location
+from ratecert.certificates.format.rationals import Value
 from ratecert.inputs import constants
 from ratecert.inputs.defaults import FALSE_ALARM
 from ratecert.inputs.problems import Poser, ProblemSpec

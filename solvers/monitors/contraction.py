@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ratecert.certificates.core.rationals import UP, decimal_text
+from ratecert.certificates.format.rationals import UP, decimal_text
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.monitors.base import (
     RESOLVED,

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from ratecert.certificates.axioms.classes.blocks import Blocks
-from ratecert.certificates.core.rationals import UP, rounded
+from ratecert.certificates.format.rationals import UP, rounded
 from ratecert.certificates.methods.recurrence import State, iterate
 from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats

@@ -12,7 +12,7 @@ from ratecert.certificates.axioms.cited.katyusha import Katyusha
 from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.format.rationals import exact_text
 from ratecert.certificates.methods.recurrence import State, iterate
 from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.backends import Array

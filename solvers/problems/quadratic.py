@@ -8,7 +8,7 @@ import numpy as np
 
 from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.format.rationals import exact_text
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import DOWN, UP, exact_text, rounded
+from ratecert.certificates.format.rationals import DOWN, UP, exact_text, rounded
 from ratecert.solvers.arrays.active_set import least_weights
 from ratecert.solvers.arrays.backends import Backend
 from ratecert.solvers.arrays.floats import Floats

@@ -6,7 +6,7 @@ import numpy as np
 
 from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import DOWN, UP, exact_text, rounded
+from ratecert.certificates.format.rationals import DOWN, UP, exact_text, rounded
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem

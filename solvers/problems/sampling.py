@@ -9,7 +9,7 @@ import numpy as np
 from ratecert.certificates.axioms.noise import NOISE_BLOCKS
 from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import UP, rounded
+from ratecert.certificates.format.rationals import UP, rounded
 from ratecert.solvers.arrays.backends import Array
 from ratecert.solvers.arrays.draws import Draws
 from ratecert.solvers.arrays.floats import Indices

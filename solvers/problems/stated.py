@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from ratecert.certificates.core.rationals import Value
+from ratecert.certificates.format.rationals import Value
 
 
 @dataclass(frozen=True)

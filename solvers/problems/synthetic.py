@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import UP, exact_text, rounded
+from ratecert.certificates.format.rationals import UP, exact_text, rounded
 from ratecert.certificates.methods.tunings import root
 from ratecert.solvers.arrays.backends import Backend
 from ratecert.solvers.problems.components.scattered import Scattered

@@ -12,7 +12,7 @@ from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.checker import verify_as_stored
 from ratecert.certificates.claims.base import Claim, Summary
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.text import WORDINGS
 from ratecert.certificates.text.base import Wording

@@ -12,8 +12,8 @@ from ratecert.certificates.axioms.noise import read_noise
 from ratecert.certificates.claims.contraction import requirements
 from ratecert.certificates.claims.decay import MAX_DEGREE, Decay, one_step, schedule_summary
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.matrices import solve
-from ratecert.certificates.core.rationals import UP, Weights, exact_text, rounded
+from ratecert.certificates.format.rationals import UP, Weights, exact_text, rounded
+from ratecert.certificates.methods.equations import solve
 from ratecert.certificates.settings.decaying import SCHEDULES, Schedule
 from ratecert.certificates.settings.setting import require_given, step_names
 from ratecert.certificates.text.base import Wording

@@ -7,7 +7,7 @@ from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.claims.counterexample import witnessed
 from ratecert.certificates.claims.horizon import measure_summary
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.horizon import limit_text

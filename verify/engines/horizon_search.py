@@ -9,7 +9,7 @@ from functools import cached_property
 from ratecert.certificates.axioms.quantities import Measure, quantity
 from ratecert.certificates.claims.horizon import Bound
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.rationals import DOWN, UP, rounded
+from ratecert.certificates.format.rationals import DOWN, UP, rounded
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.unroll import unknown_run
 from ratecert.certificates.witnesses.families import Witness

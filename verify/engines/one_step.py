@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from fractions import Fraction
 
 from ratecert.certificates.core.errors import InputError, require_known
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.settings.setting import completed, parameter_names, require_given
 from ratecert.verify.engines.base import Engine

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from ratecert.certificates.axioms.quantities import size_of
 from ratecert.certificates.core.errors import InputError, require_known
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.settings.decaying import SCHEDULES
 from ratecert.verify.engines.measures import Asked

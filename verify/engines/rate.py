@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ratecert.certificates.claims.counterexample import witnessed
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.rate import witness_text

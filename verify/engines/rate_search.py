@@ -9,7 +9,7 @@ from ratecert.certificates.claims.base import Claim
 from ratecert.certificates.claims.contraction import Contraction, Proof
 from ratecert.certificates.claims.counterexample import Counterexample
 from ratecert.certificates.claims.rate import Rate, contraction_outlook
-from ratecert.certificates.core.rationals import UP, Weights, decimal_text, rate_text
+from ratecert.certificates.format.rationals import UP, Weights, decimal_text, rate_text
 from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.base import objection

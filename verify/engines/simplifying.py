@@ -14,7 +14,7 @@ from ratecert.certificates.claims.forecasts import Forecast
 from ratecert.certificates.claims.horizon import Bound
 from ratecert.certificates.claims.rate import Rate, contraction_outlook
 from ratecert.certificates.core.forms import ONE, ZERO, Form
-from ratecert.certificates.core.rationals import DOWN, UP, Weights, exact_text, rounded
+from ratecert.certificates.format.rationals import DOWN, UP, Weights, exact_text, rounded
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.unroll import unknown_run
 from ratecert.solvers.arrays.progress import Progress

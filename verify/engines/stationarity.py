@@ -9,7 +9,7 @@ from typing import Any
 from ratecert.certificates.axioms.nested.setting import ALSET, CLASSES, STEPS, WHOLE, Nesting, parameter_names
 from ratecert.certificates.claims.stationarity import nesting_summary
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import Weights, exact_text
+from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.nested import nesting_text
 from ratecert.solvers.arrays.progress import Progress

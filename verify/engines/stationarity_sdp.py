@@ -9,7 +9,7 @@ from ratecert.certificates.claims.contraction import Requirement
 from ratecert.certificates.claims.stationarity import Stationarity
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import ONE, ZERO
-from ratecert.certificates.core.rationals import rounded
+from ratecert.certificates.format.rationals import rounded
 from ratecert.solvers.arrays.exact import rational_matrix
 from ratecert.verify.sdp.backends import Solver
 from ratecert.verify.sdp.centres import Path

@@ -10,7 +10,7 @@ from ratecert.certificates.checker import verify_as_stored
 from ratecert.certificates.claims.divergence import Divergence
 from ratecert.certificates.claims.stationarity import Stationarity
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import UP, decimal_text, rounded
+from ratecert.certificates.format.rationals import UP, decimal_text, rounded
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.base import objection
 from ratecert.verify.tuning.nested_limits import failures_text

@@ -10,7 +10,7 @@ from ratecert.certificates.axioms.cited import THEOREMS
 from ratecert.certificates.axioms.cited.base import FiniteSum
 from ratecert.certificates.claims.theorem import Citation, theorem_summary
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import DOWN, UP, Weights, decimal_text, rate_text, rounded
+from ratecert.certificates.format.rationals import DOWN, UP, Weights, decimal_text, rate_text, rounded
 from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.theorem import theorem_text

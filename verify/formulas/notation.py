@@ -12,10 +12,10 @@ from itertools import pairwise
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from ratecert.certificates.core.errors import InputError, quoted
-from ratecert.certificates.core.rationals import parse_rational
 from ratecert.certificates.core.sorts import ARITY, IDENTITY, INVERSE, MATRIX, SCALAR, TRANSPOSE, declared
 from ratecert.certificates.core.terms import Term, build, joined, named, number, require_same_use
 from ratecert.certificates.format import prefix
+from ratecert.certificates.format.rationals import parse_rational
 from ratecert.certificates.witnesses.points import Evaluation, Point
 from ratecert.certificates.witnesses.surds import Undefined
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import z3
 
 from ratecert.certificates.core.polynomials import Polynomial
-from ratecert.certificates.core.rationals import ratio_text
 from ratecert.certificates.core.statements import ZERO, Condition
+from ratecert.certificates.format.rationals import ratio_text
 from ratecert.certificates.witnesses.surds import Real, square_root
 from ratecert.solvers.arrays.progress import Progress, silent
 from ratecert.verify.formulas.concrete import SIMPLE

@@ -11,10 +11,10 @@ from fractions import Fraction
 
 from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import exact_text
 from ratecert.certificates.core.sorts import SCALAR
 from ratecert.certificates.core.statements import NONNEGATIVE, POSITIVE, ZERO
 from ratecert.certificates.core.terms import Term, WrittenStatement, build, named, number
+from ratecert.certificates.format.rationals import exact_text
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.formulas.algebra import simplest
 from ratecert.verify.formulas.concrete import System, shape

@@ -13,7 +13,7 @@ from flint import fmpq, fmpq_mat
 
 from ratecert.certificates.claims.contraction import Contraction, Proof, Requirement
 from ratecert.certificates.core.forms import ZERO, Form
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.solvers.arrays.exact import binary_size, kernel, rational_matrix, reduced, to_fraction
 
 # A column holds one unknown's part in each requirement's remainder.

@@ -7,7 +7,7 @@ from ratecert.certificates.axioms.classes.base import NOISE
 from ratecert.certificates.axioms.kinds.quadratic import ROOTS
 from ratecert.certificates.checker import holds
 from ratecert.certificates.claims.contraction import Proof, contraction_obligations, requirements
-from ratecert.certificates.core.rationals import DOWN, UP, Weights, rounded
+from ratecert.certificates.format.rationals import DOWN, UP, Weights, rounded
 from ratecert.certificates.methods.tracing import result_space
 from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.floats import Floats

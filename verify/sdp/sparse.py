@@ -9,7 +9,7 @@ import numpy as np
 
 from ratecert.certificates.claims.contraction import Requirement
 from ratecert.certificates.core.forms import ONE, ZERO
-from ratecert.certificates.core.rationals import Weights, rounded
+from ratecert.certificates.format.rationals import Weights, rounded
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.sdp.backends import Solver, SolverFailure
 from ratecert.verify.sdp.centres import Path

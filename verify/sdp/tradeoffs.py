@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from ratecert.certificates.claims.contraction import Contraction, Proof
-from ratecert.certificates.core.rationals import DOWN, rounded
+from ratecert.certificates.format.rationals import DOWN, rounded
 from ratecert.solvers.arrays.exact import rational_matrix
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.centres import Centre, Path

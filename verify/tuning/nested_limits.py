@@ -8,7 +8,7 @@ from ratecert.certificates.axioms.nested.constants import Constants, constants_o
 from ratecert.certificates.axioms.nested.facts import theorem_of
 from ratecert.certificates.axioms.nested.setting import Nesting
 from ratecert.certificates.axioms.nested.theorem import CONDITIONS, Theorem
-from ratecert.certificates.core.rationals import DOWN, UP, decimal_text, rounded
+from ratecert.certificates.format.rationals import DOWN, UP, decimal_text, rounded
 
 
 def best_beta(c: Constants) -> Fraction:

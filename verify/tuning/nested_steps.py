@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from ratecert.certificates.axioms.nested.constants import constants_of, curvatures
 from ratecert.certificates.axioms.nested.setting import STEPS, WHOLE, Nesting
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import DOWN, rounded
+from ratecert.certificates.format.rationals import DOWN, rounded
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.tuning.nested_estimates import TINY, Estimate, Model, Outside, Values
 from ratecert.verify.tuning.nested_limits import best_beta

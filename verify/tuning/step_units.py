@@ -7,7 +7,7 @@ from ratecert.certificates.axioms.classes import constant_names
 from ratecert.certificates.axioms.classes.base import FunctionClass
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import Vector
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods.recurrence import Call, Recurrence, at_rest, iterates
 from ratecert.certificates.methods.tracing import result_space, trace
 from ratecert.certificates.settings.setting import step_names

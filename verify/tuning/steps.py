@@ -9,7 +9,7 @@ import numpy as np
 from ratecert.certificates.axioms.classes import function_class
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import Weights, rounded
+from ratecert.certificates.format.rationals import Weights, rounded
 from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.floats import Floats

@@ -8,7 +8,7 @@ import numpy as np
 
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.core.errors import Rejected
-from ratecert.certificates.core.rationals import DOWN, UP, rounded
+from ratecert.certificates.format.rationals import DOWN, UP, rounded
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.witnesses.cones import growth
 from ratecert.certificates.witnesses.families import MAX_PERIOD, Piecewise

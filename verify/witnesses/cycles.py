@@ -6,7 +6,7 @@ import numpy as np
 
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.core.forms import ZERO
-from ratecert.certificates.core.rationals import rounded
+from ratecert.certificates.format.rationals import rounded
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.witnesses.families import Interpolated
 from ratecert.certificates.witnesses.replay import is_as_slow

@@ -10,7 +10,7 @@ from ratecert.certificates.axioms.nested.setting import Nesting
 from ratecert.certificates.checker import verify
 from ratecert.certificates.claims.divergence import Divergence
 from ratecert.certificates.core.errors import Rejected
-from ratecert.certificates.core.rationals import DOWN, rounded
+from ratecert.certificates.format.rationals import DOWN, rounded
 from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.witnesses.nested_quadratic import NestedQuadratic, is_flattened, mean_step
 

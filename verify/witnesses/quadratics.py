@@ -13,7 +13,7 @@ from ratecert.certificates.axioms.classes.sampled import SumMember
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
 from ratecert.certificates.axioms.quantities import Measure
-from ratecert.certificates.core.rationals import DOWN, Weights, rounded
+from ratecert.certificates.format.rationals import DOWN, Weights, rounded
 from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.unroll import measured

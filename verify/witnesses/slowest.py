@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.rationals import DOWN, UP, Weights, require_modest, rounded
+from ratecert.certificates.format.rationals import DOWN, UP, Weights, require_modest, rounded
 from ratecert.certificates.methods.recurrence import at_rest, resting
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.witnesses.families import Quadratic, Witness

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple
 
 from ratecert.certificates.core.errors import InputError, require_known
-from ratecert.certificates.core.rationals import UP, Weights, decimal_text, exact_text, require_modest
+from ratecert.certificates.format.rationals import UP, Weights, decimal_text, exact_text, require_modest
 
 WHOLE = ("n", "Te", "m")
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import ClassVar
 
 from ratecert.certificates.axioms.cited.base import Condition, FiniteSum
-from ratecert.certificates.core.rationals import Weights, exact_text
+from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.certificates.methods import finite_sums
 
 RESTART = (

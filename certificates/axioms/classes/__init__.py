@@ -7,7 +7,7 @@ from ratecert.certificates.axioms.classes.blocks import BLOCKS
 from ratecert.certificates.axioms.classes.parts import spelt_constants
 from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.core.errors import InputError, require_known
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.format.tables import Table
 
 MAX_TERMS = 4

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Self
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.format.rationals import exact_text
 
 BLOCKS = {"mu": ("mu_x", "mu_y"), "L": ("L_xx", "L_xy", "L_yy")}
 

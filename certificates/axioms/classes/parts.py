@@ -7,7 +7,7 @@ from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.axioms.kinds.base import Limit
 from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.format.rationals import exact_text
 
 CONSTANTS = ("mu", "L", "M")
 # Given L, these also mean that the gradient or the operator is Lipschitz.

@@ -7,7 +7,7 @@ curvatures are mu_x and mu_y, and the one saddle point (x*, y*) joins the points
 from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
-from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.format.rationals import exact_text
 from ratecert.certificates.methods.recurrence import Recurrence
 
 

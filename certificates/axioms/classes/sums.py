@@ -8,7 +8,7 @@ from ratecert.certificates.axioms.classes.unknown_sum import UnknownSum
 from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError, quoted
-from ratecert.certificates.core.rationals import Weights, sum_text
+from ratecert.certificates.format.rationals import Weights, sum_text
 from ratecert.certificates.methods.handles import APPLY, Signature
 from ratecert.certificates.methods.recurrence import Recurrence, at_rest, fixed_point
 

@@ -14,8 +14,8 @@ from ratecert.certificates.axioms.model import Model
 from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError, quoted
 from ratecert.certificates.core.forms import ZERO, Form, Vector
-from ratecert.certificates.core.rationals import Weights, exact_text
 from ratecert.certificates.core.statements import Fact
+from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.certificates.methods.handles import Signature
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, at_rest, iterate, iterates
 

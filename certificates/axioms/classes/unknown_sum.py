@@ -13,8 +13,8 @@ from ratecert.certificates.axioms.inequalities import Sample, descents
 from ratecert.certificates.axioms.oracles import ORACLES, Answered
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import ZERO, Form, Vector
-from ratecert.certificates.core.rationals import bits
 from ratecert.certificates.core.statements import Fact
+from ratecert.certificates.format.rationals import bits
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, at_rest
 
 MAX_DIGITS = 3000

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ratecert.certificates.axioms.inequalities import Inequality, Sample
 from ratecert.certificates.core.forms import Form
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 
 Limit = Fraction | float
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ratecert.certificates.axioms.nested.setting import DERIVED, Nesting
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import UP, bits, rounded
+from ratecert.certificates.format.rationals import UP, bits, rounded
 from ratecert.certificates.methods.tunings import root
 
 DIGITS, EXACT_BITS = 20, 400

@@ -5,8 +5,8 @@ from fractions import Fraction
 from typing import Any
 
 from ratecert.certificates.core.errors import InputError, require_known
-from ratecert.certificates.core.rationals import Weights, exact_text, require_modest
 from ratecert.certificates.format.fields import Field, spelt
+from ratecert.certificates.format.rationals import Weights, exact_text, require_modest
 
 ALSET = "alset"
 CLASSES = {

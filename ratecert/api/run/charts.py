@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from ratecert.certificates.core.rationals import DOWN, decimal_text
+from ratecert.certificates.format.rationals import DOWN, decimal_text
 from ratecert.render.plots import Chart, Line
 from ratecert.results.certification import Certification
 from ratecert.results.run import Run

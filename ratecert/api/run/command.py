@@ -9,8 +9,8 @@ from ratecert.api.check import stored_bound
 from ratecert.api.run.charts import run_chart
 from ratecert.api.run.job import MAX_ITERATIONS, Job
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import Value
 from ratecert.certificates.format.files import Location, write_atomically
+from ratecert.certificates.format.rationals import Value
 from ratecert.certificates.format.tables import Table
 from ratecert.inputs.defaults import FALSE_ALARM
 from ratecert.inputs.own_methods import MethodSpec, is_named, source_file

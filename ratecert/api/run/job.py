@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import Value, Weights
+from ratecert.certificates.format.rationals import Value, Weights
 from ratecert.inputs import constants
 from ratecert.inputs.defaults import FALSE_ALARM, RANDOM_SEEDS, SEEDS
 from ratecert.inputs.own_methods import MethodSpec

@@ -15,7 +15,7 @@ from ratecert.certificates.axioms.nested.constants import constants_of
 from ratecert.certificates.axioms.nested.setting import ALSET, SIZES, STEPS, Nesting
 from ratecert.certificates.claims.guarantees import Descending
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import UP, Weights, decimal_text, rounded
+from ratecert.certificates.format.rationals import UP, Weights, decimal_text, rounded
 from ratecert.certificates.methods.recurrence import State
 from ratecert.inputs.defaults import ITERATIONS
 from ratecert.inputs.parameters import Parameters

@@ -11,7 +11,7 @@ from ratecert.certificates.axioms.classes import constant_names
 from ratecert.certificates.axioms.noise import read_noise
 from ratecert.certificates.axioms.quantities import SIZES
 from ratecert.certificates.core.errors import InputError, require_known
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.methods.recurrence import Recurrence
 from ratecert.certificates.methods.tracing import trace

@@ -12,7 +12,7 @@ from ratecert.api.certify import certify
 from ratecert.api.run.command import run
 from ratecert.certificates.checker import dumps
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import Value
+from ratecert.certificates.format.rationals import Value
 from ratecert.inputs.own_methods import MethodSpec
 from ratecert.results.certification import Certification
 from ratecert.results.run import Run

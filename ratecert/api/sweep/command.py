@@ -14,8 +14,8 @@ from ratecert.api.sweep.cells import Cell
 from ratecert.api.sweep.journal import Journal
 from ratecert.api.sweep.pools import TIMED_OUT, locally, on_a_cluster
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import Value, exact_text
 from ratecert.certificates.format.files import Location, write_atomically
+from ratecert.certificates.format.rationals import Value, exact_text
 from ratecert.inputs.defaults import CELL_TIMEOUT, POINTS
 from ratecert.inputs.own_methods import MethodSpec, source_file
 from ratecert.inputs.parameters import merged

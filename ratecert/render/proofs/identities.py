@@ -7,8 +7,8 @@ from itertools import count
 
 from ratecert.certificates.core.combinations import require_nonnegative, require_squares
 from ratecert.certificates.core.forms import Form, Vector, weighted
-from ratecert.certificates.core.rationals import Weights
 from ratecert.certificates.core.statements import Fact
+from ratecert.certificates.format.rationals import Weights
 from ratecert.render.proofs import tex
 from ratecert.render.proofs.document import Block, Directive, Display, Math, Name, Omission, defined, item, say
 from ratecert.render.proofs.families import family, meaning

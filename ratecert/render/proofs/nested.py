@@ -5,7 +5,7 @@ from ratecert.certificates.claims.base import weighted_sum
 from ratecert.certificates.claims.divergence import Divergence
 from ratecert.certificates.claims.stationarity import Stationarity
 from ratecert.certificates.core.forms import ONE
-from ratecert.certificates.core.rationals import UP, Weights
+from ratecert.certificates.format.rationals import UP, Weights
 from ratecert.certificates.text.nested import divergence_wording, stationarity_wording
 from ratecert.certificates.witnesses.nested_quadratic import mean_step
 from ratecert.render.proofs import tex

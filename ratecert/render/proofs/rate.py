@@ -9,7 +9,7 @@ from ratecert.certificates.claims.contraction import Contraction
 from ratecert.certificates.claims.forecasts import Forecast
 from ratecert.certificates.claims.rate import Rate
 from ratecert.certificates.core.forms import ONE, Form
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods.recurrence import State
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.starts import from_rest, unknown_starts

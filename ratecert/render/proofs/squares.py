@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ratecert.certificates.core.forms import Form, Vector, weighted
 from ratecert.certificates.core.matrices import MAX_ELIMINATED
-from ratecert.certificates.core.rationals import bits, exact_text, rounded
+from ratecert.certificates.format.rationals import bits, exact_text, rounded
 
 Rows = dict[str, dict[str, Fraction]]
 DIGITS = (2, 3, 4, 6, 8, 11, 15, 20, 30, 45, 70)

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from ratecert.certificates.axioms.cited.base import Condition
 from ratecert.certificates.claims.theorem import Citation
-from ratecert.certificates.core.rationals import DOWN, UP, bits, rounded
+from ratecert.certificates.format.rationals import DOWN, UP, bits, rounded
 from ratecert.certificates.text.theorem import citation_wording
 from ratecert.render.proofs import tex
 from ratecert.render.proofs.document import Block, Heading, Math, Name, Words, item, quoted_words, say

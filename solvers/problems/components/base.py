@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
 
-from ratecert.certificates.core.rationals import UP, Weights, rounded
+from ratecert.certificates.format.rationals import UP, Weights, rounded
 from ratecert.solvers.arrays.backends import Array
 from ratecert.solvers.arrays.floats import Indices
 

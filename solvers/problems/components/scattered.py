@@ -10,7 +10,7 @@ import numpy as np
 
 from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import Weights, exact_text
+from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Indices
 from ratecert.solvers.problems.components.base import Components

@@ -7,7 +7,7 @@ import numpy as np
 from flint import arb, arb_mat, ctx, fmpq_mat
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import decimal_text
+from ratecert.certificates.format.rationals import decimal_text
 from ratecert.solvers.arrays.exact import diagonal, midpoint, reduced, to_floats
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.progress import Progress

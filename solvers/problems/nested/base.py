@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.draws import Draws
 from ratecert.solvers.arrays.floats import Floats

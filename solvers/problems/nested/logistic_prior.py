@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.problems.data.design import Design

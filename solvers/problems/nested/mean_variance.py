@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 from flint import arb, arb_mat
 
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.exact import to_floats
 from ratecert.solvers.arrays.floats import Floats

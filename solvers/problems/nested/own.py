@@ -11,7 +11,7 @@ import numpy as np
 from ratecert.certificates.axioms.nested.constants import constants_of
 from ratecert.certificates.axioms.nested.setting import Nesting
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.draws import Draws
 from ratecert.solvers.arrays.floats import Floats

@@ -9,7 +9,7 @@ import numpy as np
 from flint import arb, arb_mat, ctx
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import DOWN, UP, rounded
+from ratecert.certificates.format.rationals import DOWN, UP, rounded
 from ratecert.solvers.arrays.backends import Backend
 from ratecert.solvers.arrays.exact import midpoint
 from ratecert.solvers.arrays.floats import Floats, Indices

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ratecert.certificates.axioms.classes.blocks import Blocks
-from ratecert.certificates.core.rationals import UP, Weights, rounded
+from ratecert.certificates.format.rationals import UP, Weights, rounded
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.problems.components.base import DIGITS, Components

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.solvers.arrays.backends import Array
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.problems.terms.base import Term

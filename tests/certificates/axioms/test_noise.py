@@ -11,7 +11,7 @@ from members import Member, bumpy, kinked
 import ratecert
 from ratecert.certificates.claims.contraction import requirements
 from ratecert.certificates.core.forms import Vector
-from ratecert.certificates.core.rationals import power_above
+from ratecert.certificates.format.rationals import power_above
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.settings.setting import Setting
 

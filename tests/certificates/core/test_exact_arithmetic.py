@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.core.matrices import is_semidefinite
-from ratecert.certificates.core.rationals import DOWN, UP, decimal_text, exact_text, parse_rational
+from ratecert.certificates.format.rationals import DOWN, UP, decimal_text, exact_text, parse_rational
 from ratecert.certificates.witnesses.sequences import has_root_outside, minimal_polynomial, with_squared_roots
 
 small = st.fractions(-2, 2, max_denominator=4)

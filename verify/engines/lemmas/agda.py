@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from ratecert.certificates.core.rationals import exact_text
+from ratecert.certificates.format.rationals import exact_text
 from ratecert.verify.engines.lemmas.base import Hypothesis, Number
 
 METHOD, CLASS = "agda", "two-sided-pl"

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from ratecert.certificates.claims.contraction import Contraction, Proof, Requirement, requirements
 from ratecert.certificates.core.forms import Form
-from ratecert.certificates.core.rationals import UP, Weights, decimal_text, exact_text
+from ratecert.certificates.format.rationals import UP, Weights, decimal_text, exact_text
 from ratecert.certificates.settings.setting import Setting
 
 # A number is a fraction or a SymPy expression.

@@ -8,7 +8,7 @@ from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
 from ratecert.certificates.axioms.noise import Noise, read_noise
 from ratecert.certificates.claims.contraction import Contraction, Requirement
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.verify.engines.lemmas.agda import CLASS, METHOD, Lemma, Parameters, noise_by_player
 from ratecert.verify.engines.lemmas.base import ConcreteLemma, Hypothesis, spare_signs
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.base import NOISE
 from ratecert.certificates.claims.contraction import Contraction, Requirement
-from ratecert.certificates.core.rationals import Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.verify.engines.lemmas.base import ConcreteLemma, Hypothesis, Number
 
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from ratecert.certificates.axioms.classes.base import Unknown
-from ratecert.certificates.core.rationals import UP, rounded
+from ratecert.certificates.format.rationals import UP, rounded
 from ratecert.certificates.witnesses.families import Interpolated
 from ratecert.certificates.witnesses.samples import Assignment
 from ratecert.solvers.arrays.exact import midpoint, rational_matrix, reduced, to_floats, to_fraction

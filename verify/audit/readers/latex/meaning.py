@@ -11,9 +11,9 @@ from ratecert.certificates.axioms.optimality import evaluated
 from ratecert.certificates.core import sorts
 from ratecert.certificates.core.canonical import UNIT, constant
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.rationals import parse_rational
 from ratecert.certificates.core.sorts import INDEX, MATRIX, SCALAR, VECTOR
 from ratecert.certificates.core.terms import Term, build, joined, minus, named, number
+from ratecert.certificates.format.rationals import parse_rational
 from ratecert.verify.audit.readers.latex import operators
 from ratecert.verify.audit.readers.latex.counters import expression
 from ratecert.verify.audit.readers.latex.items import written

@@ -3,9 +3,9 @@
 import re
 
 from ratecert.certificates.core import sorts
-from ratecert.certificates.core.rationals import exact_text
 from ratecert.certificates.core.sorts import RELATIONS
 from ratecert.certificates.core.terms import Term
+from ratecert.certificates.format.rationals import exact_text
 from ratecert.verify.audit.readers.latex.symbols import GREEK
 
 SUM, PRODUCT, ATOM = range(3)
