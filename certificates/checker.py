@@ -25,6 +25,9 @@ CLAIMS = Table[type[Claim]](
         "formula-counterexample": "ratecert.certificates.claims.formula_counterexample:Refutation",
         "links": "ratecert.certificates.claims.links:Links",
         "argument": "ratecert.certificates.claims.argument:Argument",
+        "for-all": "ratecert.certificates.claims.theorems.theorem:Theorem",
+        "exception": "ratecert.certificates.claims.theorems.exception:Exceptional",
+        "instance": "ratecert.certificates.claims.theorems.instance:Instance",
     }
 )
 

@@ -23,6 +23,7 @@ _MODULES = {
     "api.prove": ("prove",),
     "api.run.command": ("run",),
     "api.sweep.command": ("sweep",),
+    "api.theorem": ("theorem",),
     "api.tighten": ("tighten",),
     "certificates.core.errors": ("InputError",),
     "results.audit": ("Audit", "Step"),
@@ -34,6 +35,7 @@ _MODULES = {
     "results.proof": ("Proof",),
     "results.run": ("Run",),
     "results.sweep": ("Sweep",),
+    "results.theorem_proof": ("TheoremProof",),
     "results.tightening": ("Tightening",),
     "solvers.problems.stated": ("Bilevel", "Objective", "Problem"),
     "testing.obedience": ("Disobeyed", "Obedience"),
@@ -56,6 +58,7 @@ __all__ = [
     "Run",
     "Step",
     "Sweep",
+    "TheoremProof",
     "Tightening",
     "assert_obeys",
     "audit",
@@ -68,6 +71,7 @@ __all__ = [
     "prove",
     "run",
     "sweep",
+    "theorem",
     "tighten",
 ]
 
@@ -82,6 +86,7 @@ if TYPE_CHECKING:
     from ratecert.api.prove import prove
     from ratecert.api.run.command import run
     from ratecert.api.sweep.command import sweep
+    from ratecert.api.theorem import theorem
     from ratecert.api.tighten import tighten
     from ratecert.certificates.core.errors import InputError
     from ratecert.results.audit import Audit, Step
@@ -93,6 +98,7 @@ if TYPE_CHECKING:
     from ratecert.results.proof import Proof
     from ratecert.results.run import Run
     from ratecert.results.sweep import Sweep
+    from ratecert.results.theorem_proof import TheoremProof
     from ratecert.results.tightening import Tightening
     from ratecert.solvers.problems.stated import Bilevel, Objective, Problem
     from ratecert.testing.obedience import Disobeyed, Obedience

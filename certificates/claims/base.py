@@ -114,6 +114,8 @@ class Claim(ABC):
     verdict: ClassVar[Literal["proved", "refuted"]] = "proved"
     # A claim about a method has a summary, and one about formulas has none.
     about_method: ClassVar[bool] = True
+    # A claim for all parameters, or against one, has a conjecture in place of a summary.
+    for_all: ClassVar[bool] = False
 
     @classmethod
     @abstractmethod

@@ -12,6 +12,7 @@ from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import ONE, ZERO, Form
 from ratecert.certificates.core.statements import Fact, Statement
 from ratecert.certificates.format.rationals import Weights
+from ratecert.certificates.methods.recurrence import MAX_CALLS
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.starts import from_rest, unknown_starts
 
@@ -60,6 +61,12 @@ class Requirement:
         fixed += (1 - contraction.rate) * contraction.floor * self.per_floor + (contraction.start or 0) * self.per_start
         return fixed + contraction.rate * weighted_sum(contraction.lyapunov, self.with_rate, "term") - self.least
 
+    def with_descents(self) -> "Requirement":
+        """Add the descent lemma to the facts, as the sharper ones leave squares whose signs vary with the steps."""
+        assert self.member is not None
+        descents = {name: form.substitute(self.member.definitions) for name, form in self.member.descents().items()}
+        return replace(self, facts={**self.facts, **descents})
+
     def remainder(self, contraction: Contraction, multipliers: Mapping[str, Fraction]) -> Form:
         return self.goal(contraction) - weighted_sum(multipliers, self.facts, "inequality")
 
@@ -89,6 +96,11 @@ def _start_requirement(setting: Setting, lookahead: int) -> Requirement:
     terms = {name: -form for name, form in member.terms(setting.recurrence, state, lookahead).items()}
     owed = _requirement(member, terms, dict.fromkeys(terms, ZERO), ZERO)
     return replace(owed, per_start=initial.substitute(member.definitions))
+
+
+def require_lookahead(setting: Setting, lookahead: int) -> None:
+    if not (1 <= lookahead <= MAX_LOOKAHEAD and lookahead * len(setting.recurrence.calls) <= MAX_CALLS):
+        raise Rejected(f"V may look 1 to {MAX_LOOKAHEAD} steps ahead, and at {MAX_CALLS} oracle calls")
 
 
 def requirements(setting: Setting, lookahead: int = 1, *, start: bool = False) -> dict[str, Requirement]:

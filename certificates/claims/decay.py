@@ -6,7 +6,7 @@ as their Bernstein coefficients.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from math import comb
@@ -44,11 +44,7 @@ _NUMBERS = ("speed", "nu", "start")
 
 
 def one_step(schedule: Schedule, T: Fraction) -> Requirement:
-    """Require the decrease at T. The descent lemma joins the facts, as sharper ones leave squares of mixed signs."""
-    owed = requirements(schedule.at(T))["decrease"]
-    assert owed.member is not None
-    descents = {name: form.substitute(owed.member.definitions) for name, form in owed.member.descents().items()}
-    return replace(owed, facts={**owed.facts, **descents})
+    return requirements(schedule.at(T))["decrease"].with_descents()
 
 
 def _in_t(values: Iterable[Form]) -> Form[Polynomial]:

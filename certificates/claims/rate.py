@@ -7,10 +7,10 @@ from typing import Self
 from ratecert.certificates.axioms.quantities import size_of
 from ratecert.certificates.claims.base import Json, Obligation, Summary
 from ratecert.certificates.claims.contraction import (
-    MAX_LOOKAHEAD,
     Contraction,
     Requirement,
     contraction_obligations,
+    require_lookahead,
     requirements,
 )
 from ratecert.certificates.claims.counterexample import FIELDS, Limited, read_limit
@@ -27,7 +27,6 @@ from ratecert.certificates.claims.guarantees import Geometric, Guarantee
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.format.fields import Field, nested_weights, require_common_denominator, spelt
 from ratecert.certificates.format.rationals import Weights, exact_text
-from ratecert.certificates.methods.recurrence import MAX_CALLS
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.storage import read_setting
 
@@ -73,9 +72,7 @@ class Rate(Limited):
         return stated, evidence | {"multipliers": {n: spelt(part, exact_text) for n, part in self.multipliers.items()}}
 
     def requirements(self) -> dict[str, Requirement]:
-        lookahead = self.contraction.lookahead
-        if not (1 <= lookahead <= MAX_LOOKAHEAD and lookahead * len(self.setting.recurrence.calls) <= MAX_CALLS):
-            raise Rejected(f"V may look 1 to {MAX_LOOKAHEAD} steps ahead, and at {MAX_CALLS} oracle calls")
+        require_lookahead(self.setting, lookahead := self.contraction.lookahead)
         return requirements(self.setting, lookahead, start=self.contraction.start is not None)
 
     def obligations(self) -> Iterator[Obligation]:

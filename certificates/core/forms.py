@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations_with_replacement
+from itertools import chain, combinations_with_replacement
 from math import lcm
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from ratecert.certificates.core.errors import InputError
 
@@ -21,6 +21,31 @@ Coefficient = Fraction | int
 Matrix = list[list[Fraction]]
 Key = TypeVar("Key")
 _ONE, _MINUS_ONE = Fraction(1), Fraction(-1)
+
+
+class Symbolic:
+    """A symbolic number stands for many exact ones at once. A subclass defines sums, products and whole powers."""
+
+    def __radd__(self: Any, other: Any) -> Any:
+        return self.__add__(other)
+
+    def __rmul__(self: Any, other: Any) -> Any:
+        return self.__mul__(other)
+
+    def __neg__(self: Any) -> Any:
+        return self * -1
+
+    def __sub__(self: Any, other: Any) -> Any:
+        return self + -other
+
+    def __rsub__(self: Any, other: Any) -> Any:
+        return -self + other
+
+    def __truediv__(self: Any, other: Any) -> Any:
+        return self * (_ONE / other)
+
+    def __rtruediv__(self: Any, other: Any) -> Any:
+        return self**-1 * other
 
 
 def _collect(terms: Iterable[tuple[Key, Any]]) -> dict[Key, Any]:
@@ -52,10 +77,11 @@ def _times(terms: Mapping[Key, Any], scale: Fraction) -> dict[Key, Any]:
     return {key: _product(scale, value) for key, value in terms.items() if value} if scale else {}
 
 
-def _exact(factor: object) -> Fraction:
-    if not isinstance(factor, Fraction | int):
+def exact(factor: object) -> Fraction:
+    """Return an exact number as a fraction, unless it is symbolic."""
+    if not isinstance(factor, Fraction | int | Symbolic):
         raise InputError(f"a traced quantity can be scaled only by an exact number, not by {type(factor).__name__}")
-    return factor if isinstance(factor, Fraction) else Fraction(factor)
+    return Fraction(factor) if isinstance(factor, int) else cast(Fraction, factor)
 
 
 def _scaled(value: Coefficient, multiple: int) -> int:
@@ -97,7 +123,7 @@ class Vector:
         return Vector(self.space, _merged(self.coefficients, other.coefficients))
 
     def __mul__(self, factor: Coefficient) -> Vector:
-        return Vector(self.space, _times(self.coefficients, _exact(factor)))
+        return Vector(self.space, _times(self.coefficients, exact(factor)))
 
     __rmul__ = __mul__
 
@@ -108,7 +134,7 @@ class Vector:
         return self + -other
 
     def __truediv__(self, divisor: Coefficient) -> Vector:
-        return self * (1 / _exact(divisor))
+        return self * (1 / exact(divisor))
 
     def dot(self, other: Vector) -> Form:
         self._require_same_space(other)
@@ -154,7 +180,7 @@ class Form(Generic[Ring]):
         return Form(_merged(self.values, other.values), _merged(self.products, other.products))
 
     def __mul__(self, factor: Coefficient) -> Form[Ring]:
-        scale = _exact(factor)
+        scale = exact(factor)
         return Form(_times(self.values, scale), _times(self.products, scale))
 
     __rmul__ = __mul__
@@ -166,12 +192,17 @@ class Form(Generic[Ring]):
         return self + -other
 
     def __truediv__(self, divisor: Coefficient) -> Form[Ring]:
-        return self * (1 / _exact(divisor))
+        return self * (1 / exact(divisor))
 
     def substitute(self: Form, vectors: Mapping[str, Vector]) -> Form:
         """Write out the named vectors. The work is in integers, since fifty steps make long fractions."""
         if not vectors:
             return self
+        written = (vectors[name].coefficients for pair in self.products for name in pair[1:] if name in vectors)
+        if any(isinstance(x, Symbolic) for x in chain(self.products.values(), *(each.values() for each in written))):
+            spelt = ([vectors.get(name, Vector.basis(space, name)) for name in pair] for space, *pair in self.products)
+            dots = weighted(zip(self.products.values(), (left.dot(right) for left, right in spelt), strict=True))
+            return Form(self.values, dots.products)
         products: dict[tuple[str, str, str], Fraction] = {}
         for space in self.spaces():
             pairs = {(left, right): value for (where, left, right), value in self.products.items() if where == space}

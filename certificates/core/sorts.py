@@ -9,7 +9,9 @@ from ratecert.certificates.core.errors import InputError
 
 SCALAR, INDEX, VECTOR, MATRIX, FORMULA = "scalar", "index", "vector", "matrix", "formula"
 RANDOM, RANDOM_SCALAR = "random", "scalar@never"
-RELATIONS = ("<", "<=", "=", ">=", ">")
+# A relation allows these signs of its left side less its right.
+SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,)}
+RELATIONS = tuple(SIGNS)
 # Each operation has a least and a most number of arguments. "-" and "/" are the negative and the reciprocal.
 ARITY = {"+": (2, None), "*": (2, None), "min": (2, None), "max": (2, None), "^": (2, 2), "dot": (2, 2)}
 ARITY |= dict.fromkeys(("-", "/", "sqrt", "abs", "norm", "E"), (1, 1)) | dict.fromkeys(RELATIONS, (2, 2))

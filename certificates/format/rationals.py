@@ -6,6 +6,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decima
 from fractions import Fraction
 
 from ratecert.certificates.core.errors import InputError, quoted
+from ratecert.certificates.core.forms import Symbolic
 
 MAX_DIGITS, MAX_PARAMETER_DIGITS = 2000, 200
 Weights = Mapping[str, Fraction]
@@ -36,7 +37,7 @@ def parse_rational(text: str, what: str) -> Fraction:
 
 
 def bits(value: Fraction | int) -> int:
-    return max(value.numerator.bit_length(), value.denominator.bit_length())
+    return 0 if isinstance(value, Symbolic) else max(value.numerator.bit_length(), value.denominator.bit_length())
 
 
 def _decimal(value: Fraction, digits: int, side: str) -> Decimal:
@@ -71,6 +72,8 @@ def ratio_text(value: Fraction) -> str:
 
 def exact_text(value: Fraction) -> str:
     """Spell a number exactly: as a decimal where there is one that is not much longer, or else as a quotient."""
+    if isinstance(value, Symbolic):
+        return str(value)
     quotient = ratio_text(value)
     decimal = decimal_text(value, digits=len(quotient) + 3)
     return decimal if Fraction(Decimal(decimal)) == value and len(decimal) <= len(quotient) + 2 else quotient
@@ -92,5 +95,5 @@ def sum_text(weights: Mapping[str, Fraction]) -> str:
 
 
 def require_modest(name: str, value: Fraction) -> None:
-    if max(abs(value.numerator), value.denominator) >= 10**MAX_PARAMETER_DIGITS:
+    if bits(value) and max(abs(value.numerator), value.denominator) >= 10**MAX_PARAMETER_DIGITS:
         raise InputError(f"{name} is past the limit of {MAX_PARAMETER_DIGITS} digits in a numerator or denominator")

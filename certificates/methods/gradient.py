@@ -35,7 +35,7 @@ def triple_momentum(f: Any, x: Any, x_prev: Any, *, tau: Any, beta: Any, gamma: 
 def accelerated_gradient(f: Any, x: Any, y: Any, *, k: int, tau: Any) -> Any:
     """Nesterov's method with the momentum k/(k + 3)."""
     x_next = y - tau * f.grad(y)
-    return x_next, x_next + Fraction(k, k + 3) * (x_next - x)
+    return x_next, x_next + k * (Fraction(1) / (k + 3)) * (x_next - x)
 
 
 def ogm(f: Any, x: Any, y: Any, *, k: int, N: int, tau: Any) -> Any:

@@ -27,7 +27,7 @@ def forward_reflected_backward(F: Any, B: Any, x: Any, x_prev: Any, *, tau: Any)
 def fast_extragradient(F: Any, x: Any, x0: Any, *, k: int, tau: Any) -> Any:
     """The anchored extragradient method of Lee and Kim."""
     anchored = x + (x0 - x) / (k + 1)
-    return anchored - tau * F(anchored - Fraction(k, k + 1) * tau * F(x)), x0
+    return anchored - tau * F(anchored - k * (Fraction(1) / (k + 1)) * tau * F(x)), x0
 
 
 def halpern(T: Any, x: Any, x0: Any, *, k: int) -> Any:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from ratecert.certificates.core.errors import InputError, quoted
-from ratecert.certificates.core.forms import Vector
+from ratecert.certificates.core.forms import Vector, exact
 from ratecert.certificates.methods.equations import solve
 
 MAX_VARIABLES, MAX_CALLS = 6, 12
@@ -103,7 +103,7 @@ def resting(schedule: Sequence[Recurrence], solution: int, slopes: Mapping[int, 
 
         def equation(vector: Vector, value: Fraction | int) -> list[Fraction]:
             known = sum(weight * results.get(name, 0) for name, weight in vector.coefficients.items())
-            return [*(vector.coefficients.get(name, Fraction(0)) for name in names), Fraction(value - known)]
+            return [*(vector.coefficients.get(name, Fraction(0)) for name in names), exact(value - known)]
 
         for space, name in iterates(step.spaces).items():
             yield equation(Vector.basis(space, name), solution)

@@ -8,10 +8,10 @@ from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational, Real
 from operator import add, mul, sub, truediv
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.forms import Vector
+from ratecert.certificates.core.forms import Symbolic, Vector
 
 NUMBER_ADVICE = "if one of them is a number, put it after a * in the signature, or compute it from k"
 
@@ -21,6 +21,8 @@ def number(value: object) -> Fraction:
     if isinstance(value, Symbol):
         raise InputError(f"a product or a quotient of iterates cannot be traced; {NUMBER_ADVICE}")
     value = getattr(value, "exact", value)
+    if isinstance(value, Symbolic):
+        return cast(Fraction, value)
     if isinstance(value, Rational):
         return Fraction(int(value.numerator), int(value.denominator))
     if not isinstance(value, Real | Decimal) or not math.isfinite(value):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.forms import Vector
+from ratecert.certificates.core.forms import Vector, exact
 from ratecert.certificates.format.rationals import exact_text
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import Method
@@ -24,7 +24,7 @@ def result_space(members: Terms, call: Call) -> str:
         raise InputError(f"{call.oracle} takes vectors of the spaces {', '.join(signature.arguments)}")
     if signature.recorded_as or (call.step is None) == signature.takes_step:
         raise InputError("a prox has a step, and no other call has one")
-    if call.step is not None and call.step <= 0:
+    if isinstance(call.step, Fraction) and call.step <= 0:
         raise InputError(f"the step of a prox must be positive, not {exact_text(call.step)}")
     return signature.result
 
@@ -38,7 +38,7 @@ class _Recorder:
         """Choose the other terms' step, which gives the normal the size of their gradients. Any step projects alike."""
         others = [call.result for call in self.calls if call.term != term and call.step is None]
         step = sum((point.coefficients.get(name, 0) for name in others), Fraction(0))
-        return Fraction(max(step, -step) or 1)
+        return exact(abs(step) or 1)
 
     def __call__(self, oracle: str, term: int, points: tuple[Any, ...], step: Any) -> Symbol:
         signature = self._members.signature(oracle, term)

@@ -40,12 +40,12 @@ def step_names(method: Method, class_name: str) -> tuple[str, ...]:
     return tuple(name for name in method.numbers if name not in others)
 
 
-def _class_parameters(class_name: str) -> tuple[str, ...]:
+def class_parameters(class_name: str) -> tuple[str, ...]:
     return (*constant_names(class_name), *noise_names(class_name), *SIZES.values())
 
 
 def parameter_names(method: Method, class_name: str) -> tuple[str, ...]:
-    return (*_class_parameters(class_name), *step_names(method, class_name))
+    return (*class_parameters(class_name), *step_names(method, class_name))
 
 
 def require_given(method: Method, class_name: str, parameters: Weights) -> FunctionClass:
@@ -114,6 +114,9 @@ class Setting:
             if self.schedule != self.traced(built_in(self.method), self.class_name, self.parameters, horizon).schedule:
                 raise Rejected(f"the recurrence is not that of {self.method} at these steps")
             return
+        self.require_fit(horizon)
+
+    def require_fit(self, horizon: int | None) -> None:
         for name, value in self.parameters.items():
             require_modest(quoted(name), value)
             if not name.isidentifier() or (name in SIZES.values() and value <= 0):
@@ -178,7 +181,7 @@ class Setting:
 
     @property
     def steps(self) -> dict[str, Fraction]:
-        others = _class_parameters(self.class_name)
+        others = class_parameters(self.class_name)
         return {name: value for name, value in self.parameters.items() if name not in others}
 
 

@@ -1,6 +1,6 @@
 """Reads and writes a setting as the fields of a claim."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ratecert.certificates.core.errors import InputError
@@ -27,21 +27,19 @@ def recurrence_document(recurrence: Recurrence) -> dict[str, Any]:
     }
 
 
-def _vector(node: Field, *others: str) -> Vector:
-    weights = node.only("space", "sum", *others)["sum"].weights()
-    return Vector(node["space"].text(), {name: weight for name, weight in weights.items() if weight})
+def read_recurrence(field: Field, number: Callable[[Field], Any] = Field.number) -> Recurrence:
+    def vector(node: Field, *others: str) -> Vector:
+        weights = {name: number(x) for name, x in node.only("space", "sum", *others)["sum"].members().items()}
+        return Vector(node["space"].text(), {name: weight for name, weight in weights.items() if weight})
 
+    def call(node: Field) -> Call:
+        node.only("result", "oracle", "term", "step", "at")
+        term, step = node["term"].count() - 1 if "term" in node else 0, number(node["step"]) if "step" in node else None
+        return Call(node["result"].text(), node["oracle"].text(), tuple(map(vector, node["at"].elements())), term, step)
 
-def _call(node: Field) -> Call:
-    node.only("result", "oracle", "term", "step", "at")
-    term, step = node["term"].count() - 1 if "term" in node else 0, node["step"].number() if "step" in node else None
-    return Call(node["result"].text(), node["oracle"].text(), tuple(map(_vector, node["at"].elements())), term, step)
-
-
-def _recurrence(node: Field) -> Recurrence:
     return Recurrence(
-        tuple(map(_call, node.only("calls", "next")["calls"].elements())),
-        without_repeats([(entry["name"].text(), _vector(entry, "name")) for entry in node["next"].elements()]),
+        tuple(map(call, field.only("calls", "next")["calls"].elements())),
+        without_repeats([(entry["name"].text(), vector(entry, "name")) for entry in field["next"].elements()]),
     )
 
 
@@ -50,7 +48,7 @@ def setting_document(setting: Setting) -> dict[str, Any]:
 
 
 def read_setting(stated: Field, recurrences: Sequence[Field]) -> Setting:
-    schedule = tuple(map(_recurrence, recurrences))
+    schedule = tuple(map(read_recurrence, recurrences))
     if not schedule:
         raise InputError("claim.schedule is empty")
     return Setting(stated["method"].text(), stated["class"].text(), stated["parameters"].weights(), schedule)

@@ -7,8 +7,8 @@ from typing import Any
 from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core.sorts import ALL, MATRIX, RANDOM, VECTOR, declared
 from ratecert.certificates.core.terms import Term, WrittenStatement, free_uses
+from ratecert.certificates.format.notation import WHOLE, plain, subscripted
 from ratecert.certificates.format.rationals import ratio_text
-from ratecert.certificates.text.notation import WHOLE, plain, subscripted
 from ratecert.certificates.witnesses.models import Model, failures_at, model_of
 from ratecert.certificates.witnesses.points import Value
 from ratecert.certificates.witnesses.surds import Real, Surd, as_node

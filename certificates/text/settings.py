@@ -1,6 +1,6 @@
 """Puts a setting, a start and a witness into words, for the claims that have them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.base import FunctionClass
@@ -17,13 +17,15 @@ from ratecert.certificates.witnesses.members import member_of
 SHOWN_STEPS = 3
 
 
-def _recurrence_lines(members: FunctionClass, recurrence: Recurrence) -> list[str]:
+def recurrence_lines(
+    members: FunctionClass, recurrence: Recurrence, spell: Callable[[Weights], str] = sum_text
+) -> list[str]:
     letter = "#" if any(name[0] == "d" and name[1:].isdigit() for name in recurrence.successor) else "d"
     names = {call.result: f"{letter}{index}" for index, call in enumerate(recurrence.calls, 1)}
 
     def text(weights: Mapping[str, Fraction]) -> str:
         order = sorted(weights, key=lambda name: names.get(name, ""))
-        return sum_text({names.get(name, name): weights[name] for name in order})
+        return spell({names.get(name, name): weights[name] for name in order})
 
     def asked(call: Call) -> str:
         term, points = members.term_names[call.term], ", ".join(text(point.coefficients) for point in call.points)
@@ -80,10 +82,10 @@ def setting_text(setting: Setting) -> str:
     note = "; the claim is about this recurrence, whatever its name and steps" if own else ""
     lines = [f"Method: {setting.method}{f' with {steps}' if steps else ''}{note}"]
     if len(setting.schedule) == 1:
-        lines += [f"  {line}" for line in _recurrence_lines(members, setting.recurrence)]
+        lines += [f"  {line}" for line in recurrence_lines(members, setting.recurrence)]
     else:
         shown = setting.schedule if own else setting.schedule[:SHOWN_STEPS]
-        lines += [f"  k = {k}: {'; '.join(_recurrence_lines(members, step))}" for k, step in enumerate(shown)]
+        lines += [f"  k = {k}: {'; '.join(recurrence_lines(members, step))}" for k, step in enumerate(shown)]
         if len(shown) < len(setting.schedule):
             lines.append(f"  and so on, up to k = {len(setting.schedule) - 1}")
     lines += [

@@ -8,10 +8,10 @@ from itertools import combinations, count
 from ratecert.certificates.core import sorts
 from ratecert.certificates.core.canonical import body_at, constant
 from ratecert.certificates.core.errors import Rejected
-from ratecert.certificates.core.sorts import ALL, IMPLIES, INDEX, RELATIONS
+from ratecert.certificates.core.sorts import ALL, IMPLIES, INDEX, RELATIONS, SIGNS
 from ratecert.certificates.core.terms import Term, WrittenStatement, minus, named, number
 from ratecert.certificates.format.rationals import bits
-from ratecert.certificates.witnesses.points import MAX_BITS, SIGNS, Evaluation, Point, Value, dot, power
+from ratecert.certificates.witnesses.points import MAX_BITS, Evaluation, Point, Value, dot, power
 from ratecert.certificates.witnesses.surds import Real, Undefined, reciprocal, sign, square_root
 
 MAX_ORDER, MAX_RANGE, MAX_INSTANCES = 3, 200, 50_000

@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from ratecert.certificates.core.errors import Rejected
-from ratecert.certificates.core.sorts import declared
+from ratecert.certificates.core.sorts import SIGNS, declared
 from ratecert.certificates.core.terms import Term
 from ratecert.certificates.witnesses.surds import Real, Undefined, reciprocal, sign, square_root
 
 # A scalar has one entry, a vector as many as the dimension, and a matrix those of its rows in turn.
 Value = tuple[Real, ...]
 MAX_BITS = 100_000
-SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,)}
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from ratecert.certificates import checker
 from ratecert.certificates.core.errors import InputError, suggestion
 from ratecert.certificates.core.terms import Term, named
 from ratecert.certificates.format.files import Location, write_atomically
+from ratecert.certificates.format.notation import plain
 from ratecert.certificates.text.formula import cautions, counterexample_document, sort_lines
-from ratecert.certificates.text.notation import plain
 from ratecert.inputs.statements import Files, listed_files, read_macros
 from ratecert.results.audit import Audit, Step
 from ratecert.runtime.limits import limited, require_writable

@@ -16,9 +16,14 @@ from ratecert.verify.engines.base import Answer
 
 if TYPE_CHECKING:
     from ratecert.results.proof import Proof
+    from ratecert.results.theorem_proof import TheoremProof
 
 
-def _reported(claim: Any) -> Certification | Proof:
+def _reported(claim: Any) -> Certification | TheoremProof | Proof:
+    if claim.for_all:
+        from ratecert.results.theorem_proof import theorem_proof
+
+        return theorem_proof(claim.conjecture, claim)
     if claim.about_method:
         return certification_of(Answer.of(claim))
     from ratecert.results.proof import from_stored

@@ -94,6 +94,17 @@ def certify(method: str, parameters: Iterable[str], **options: Any) -> None:
 
 
 @app.command()
+@on.together(on.STATEMENT, on.OUT, on.timeout("A hard limit, which keeps the best theorem so far."), on.JSON)
+def theorem(method: str, parameters: Iterable[str], **options: Any) -> None:
+    """Prove a rate or a bound for all parameters and every N.
+
+    The names that are left open range over all that the class and the hypotheses allow.
+    """
+    _use_one_thread()
+    _answer(ratecert.theorem, method, assignments(parameters), **options)
+
+
+@app.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @on.together(on.timeout("A hard limit for each file."), on.JSON)
 def check(files: Iterable[str], timeout: float | None, as_json: bool) -> None:

@@ -42,8 +42,9 @@ JSON = option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 OUT = text("--out", "FILE", "Save the certificate or the counterexample.")
 ANSWER = together(OUT, timeout(), JSON)
 METHOD = together(argument("method"), argument("parameters", metavar="[NAME=VALUE]...", nargs=-1))
+CLASS = option("--class", "class_", metavar="CLASS", help="Such as convex, pl&convex or smooth+indicator.")
 QUESTION = together(
-    option("--class", "class_", metavar="CLASS", help="Such as convex, pl&convex or smooth+indicator."),
+    CLASS,
     text("--engine", "NAME", "sdp or lemma; by default the better answer of the two."),
     text("--lemma", "NAME", "Use this lemma alone."),
     whole("--horizon", "N", "Bound a metric after N steps, in place of a rate."),
@@ -74,9 +75,25 @@ RUNS = together(
 )
 SCHEDULER = text("--scheduler", "ADDRESS", "Split the work over this Dask cluster.")
 MACROS = text("--macros", "FILE", "Read the definitions of LaTeX macros from this file.", multiple=True)
+GIVEN = text("--given", "HYPOTHESIS", "May be repeated.", multiple=True)
+STATEMENT = together(
+    argument("method"),
+    argument("parameters", metavar="[NAME=FORMULA]...", nargs=-1),
+    CLASS,
+    GIVEN,
+    text("--rate", "FORMULA", "The rate to prove; by default one is found."),
+    text("--floor", "FORMULA", "What noise adds; by default one is found."),
+    text("--lyapunov", "FORMULA", "The V that is to contract, such as 'f(x) - f_star'."),
+    text("--metric", "NAME", f"Bound this at every horizon N: {_either(QUANTITIES)}."),
+    text("--initial", "NAME", f"What the bound multiplies: {_either(SIZES)}."),
+    text("--over", "NAME", "The last iterate (default), the best, or the mean."),
+    text("--bound", "FORMULA", "The bound to prove, in N; by default one is found."),
+    text("--maximize", "NAME", "Find the greatest value of this constant in the statement."),
+    text("--minimize", "NAME", "Find the least."),
+)
 FORMULA = together(
     argument("claim"),
-    text("--given", "HYPOTHESIS", "May be repeated.", multiple=True),
+    GIVEN,
     text("--vector", "NAME", "Declare a vector.", multiple=True),
     text("--random", "NAME", "Declare a random vector.", multiple=True),
     option("--latex", is_flag=True, help="Read the formulas and names as LaTeX."),

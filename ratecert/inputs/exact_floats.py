@@ -14,13 +14,14 @@ from numbers import Real
 from types import CodeType, FunctionType
 from typing import Any, Self
 
+from ratecert.certificates.core.forms import Symbolic
 from ratecert.certificates.format.rationals import bits, is_number, parse_rational
 from ratecert.certificates.methods.symbols import number
 from ratecert.solvers.arrays.batches import as_plain
 
 # A number that outgrows this is rounded as a double would be.
 MAX_BITS = 1000
-LIFT, TYPED = "_ratecert_lift", "_ratecert_typed"
+LIFT, TYPED, ROOTED = "_ratecert_lift", "_ratecert_typed", "_ratecert_rooted"
 
 
 class Exact(float):
@@ -65,6 +66,11 @@ for _kind in Exact, Whole:
     setattr(_kind, "__neg__", lambda self: -1 * self)  # noqa: B010
 
 
+def _rooted(sqrt: Callable[..., Any]) -> Callable[..., Any]:
+    """Let `math.sqrt` take a parameter that is left open."""
+    return lambda x, *others, **options: x**0.5 if isinstance(x, Symbolic) else sqrt(x, *others, **options)
+
+
 def _call(name: str, argument: ast.expr) -> ast.expr:
     return ast.copy_location(ast.Call(ast.Name(name, ast.Load()), [argument], []), argument)
 
@@ -83,6 +89,12 @@ class _Lifter(ast.NodeTransformer):
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
         node.value = _call(LIFT, self.visit(node.value))
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        if "sqrt" in (getattr(node.func, "id", None), getattr(node.func, "attr", None)):
+            node.func = _call(ROOTED, node.func)
         return node
 
     def visit_MatchValue(self, node: ast.MatchValue) -> ast.pattern:
@@ -127,7 +139,11 @@ def _recompiled(function: FunctionType) -> FunctionType:
             module = compile(ast.fix_missing_locations(lifter.visit(tree)), file, "exec")
     except (SyntaxError, RecursionError):
         return function
-    names = function.__globals__ | {LIFT: lift, TYPED: lambda typed: Exact(parse_rational(typed, "a number"))}
+    names = function.__globals__ | {
+        LIFT: lift,
+        ROOTED: _rooted,
+        TYPED: lambda typed: Exact(parse_rational(typed, "a number")),
+    }
     for name, value in zip(constants, values, strict=True):
         try:
             exact = eval(compile(ast.fix_missing_locations(ast.Expression(lifter.visit(value))), file, "eval"), names)
@@ -153,10 +169,14 @@ def _recompiled(function: FunctionType) -> FunctionType:
 def exact_twin(function: FunctionType) -> Callable[..., Any]:
     recompiled = _recompiled(function)
 
-    def step(*vectors: Any, **numbers: Fraction | int) -> Any:
-        return recompiled(
-            *vectors,
-            **{name: lift(plain if isinstance(plain := as_plain(x), int) else x) for name, x in numbers.items()},
+    def lifted(value: Any) -> Any:
+        return (
+            value
+            if isinstance(value, Symbolic)
+            else lift(plain if isinstance(plain := as_plain(value), int) else value)
         )
+
+    def step(*vectors: Any, **numbers: Fraction | int) -> Any:
+        return recompiled(*vectors, **{name: lifted(value) for name, value in numbers.items()})
 
     return step

@@ -139,28 +139,29 @@ def _coefficients(step: Recurrence) -> list[dict[str, Fraction]]:
     ]
 
 
-def require_repeatable(method: Method, setting: Setting, horizon: int | None) -> None:
-    """Require that the function as it runs, on floats, gives the recurrence that was traced, and gives it again."""
-    for k, exact in [*enumerate(setting.schedule), (0, setting.recurrence)]:
-        numbers = {name: as_plain(x) for name, x in method.arguments(setting.parameters, k, horizon).items()}
-        rough, expected = (
-            _coefficients(trace(method, setting.function_class, numbers, method.step)),
-            _coefficients(exact),
+def require_same_step(method: Method, setting: Setting, exact: Recurrence, k: int, horizon: int | None) -> None:
+    """Require that the function as it runs, on floats, gives the recurrence that was traced."""
+    numbers = {name: as_plain(x) for name, x in method.arguments(setting.parameters, k, horizon).items()}
+    rough, expected = map(_coefficients, (trace(method, setting.function_class, numbers, method.step), exact))
+    if len(rough) != len(expected) or not all(
+        math.isclose(
+            a.get(name, 0),
+            b.get(name, 0),
+            rel_tol=1e-6,
+            abs_tol=1e-12 * max((abs(float(x)) for x in b.values()), default=0),
         )
-        if len(rough) != len(expected) or not all(
-            math.isclose(
-                a.get(name, 0),
-                b.get(name, 0),
-                rel_tol=1e-6,
-                abs_tol=1e-12 * max((abs(float(x)) for x in b.values()), default=0),
-            )
-            for a, b in zip(rough, expected, strict=True)
-            for name in a | b
-        ):
-            raise InputError(
-                f"{method.name} does not take the same step each time: it must not draw random numbers, "
-                "or keep anything between calls but the variables that it returns"
-            )
+        for a, b in zip(rough, expected, strict=True)
+        for name in a | b
+    ):
+        raise InputError(
+            f"{method.name} does not take the same step each time: it must not draw random numbers, "
+            "or keep anything between calls but the variables that it returns"
+        )
+
+
+def require_repeatable(method: Method, setting: Setting, horizon: int | None) -> None:
+    for k, exact in [*enumerate(setting.schedule), (0, setting.recurrence)]:
+        require_same_step(method, setting, exact, k, horizon)
 
 
 def is_named(spec: MethodSpec) -> bool:

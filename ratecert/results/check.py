@@ -10,6 +10,7 @@ from ratecert.results.certification import Certification
 
 if TYPE_CHECKING:
     from ratecert.results.proof import Proof
+    from ratecert.results.theorem_proof import TheoremProof
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,7 +22,7 @@ class Check:
 
     verdict: Literal["proved", "rejected", "unknown"]
     file: str
-    claims: Sequence[Certification | Proof] = ()
+    claims: Sequence[Certification | TheoremProof | Proof] = ()
     reason: str | None = None
 
     def to_json(self) -> dict[str, Any]:

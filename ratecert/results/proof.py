@@ -10,8 +10,8 @@ from ratecert.certificates import checker
 from ratecert.certificates.core.errors import InputError, counted
 from ratecert.certificates.core.terms import WrittenStatement
 from ratecert.certificates.format.files import Location
+from ratecert.certificates.format.notation import plain
 from ratecert.certificates.text.formula import cautions, counterexample_document, counterexample_text, statement_text
-from ratecert.certificates.text.notation import plain
 
 if TYPE_CHECKING:
     from ratecert.certificates.claims.argument import Argument

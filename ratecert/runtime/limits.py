@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from numbers import Integral, Real
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, Self, TypeVar
 
 from ratecert.certificates.core.errors import InputError, quoted
 from ratecert.certificates.format.files import Location
@@ -18,6 +18,17 @@ from ratecert.inputs.parameters import Parameters
 from ratecert.solvers.arrays.progress import Progress, silent
 
 Answer = TypeVar("Answer")
+
+
+class Interim(str):
+    """An interim is a stage of progress that brings the best `answer` so far out of a worker."""
+
+    answer: Any
+
+    def __new__(cls, stage: str, answer: Any = None) -> Self:
+        self = super().__new__(cls, stage)
+        self.answer = answer
+        return self
 
 
 def require_seconds(timeout: float) -> float:

@@ -13,7 +13,7 @@ from ratecert.certificates.core import sorts
 from ratecert.certificates.core.canonical import ZERO, canonical, constant, expanded, is_known, product_of
 from ratecert.certificates.core.sorts import INDEX, MEANS
 from ratecert.certificates.core.terms import Term, build, minus, number
-from ratecert.certificates.text.notation import plain
+from ratecert.certificates.format.notation import plain
 from ratecert.verify.arguments.shapes import gap, is_counting, unfolded
 
 

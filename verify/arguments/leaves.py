@@ -7,10 +7,9 @@ from ratecert.certificates.claims.argument import StoredLeaf
 from ratecert.certificates.core.canonical import ZERO, constant
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.core.grounding import Grounding
-from ratecert.certificates.core.sorts import INDEX, MEANS
+from ratecert.certificates.core.sorts import INDEX, MEANS, SIGNS
 from ratecert.certificates.core.terms import Term, WrittenStatement, build, free_uses, implication, minus, named
-from ratecert.certificates.text.notation import plain
-from ratecert.certificates.witnesses.points import SIGNS
+from ratecert.certificates.format.notation import plain
 from ratecert.certificates.witnesses.surds import sign
 from ratecert.verify.arguments.lines import Deriver, Line
 from ratecert.verify.arguments.shapes import groups, is_counting, parts

@@ -11,9 +11,10 @@ from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core import sorts
 from ratecert.certificates.core.canonical import ONE, ZERO, body_at, constant
 from ratecert.certificates.core.errors import InputError, Rejected
+from ratecert.certificates.core.sorts import SIGNS
 from ratecert.certificates.core.terms import Term, WrittenStatement, build, minus, number
 from ratecert.certificates.witnesses.models import failures_at
-from ratecert.certificates.witnesses.points import SIGNS, Value
+from ratecert.certificates.witnesses.points import Value
 from ratecert.certificates.witnesses.surds import Undefined, as_node, sign
 from ratecert.verify.arguments.extension import stationary
 from ratecert.verify.arguments.shapes import is_counting, letters, unfolded

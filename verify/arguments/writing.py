@@ -8,10 +8,10 @@ from itertools import combinations
 from ratecert.certificates.core import sorts
 from ratecert.certificates.core.canonical import ONE, ZERO, body_at, constant
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.sorts import ALL, IMPLIES, INDEX, SCALAR
+from ratecert.certificates.core.sorts import ALL, IMPLIES, INDEX, SCALAR, SIGNS
 from ratecert.certificates.core.terms import Term, build, joined, minus, named, number
 from ratecert.certificates.witnesses.models import MARGIN, Model
-from ratecert.certificates.witnesses.points import SIGNS, Point
+from ratecert.certificates.witnesses.points import Point
 from ratecert.certificates.witnesses.surds import sign
 from ratecert.verify.arguments.shapes import gap
 from ratecert.verify.formulas.concrete import Expansion, Shape

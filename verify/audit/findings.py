@@ -12,8 +12,8 @@ from ratecert.certificates.claims.formula_counterexample import Refutation
 from ratecert.certificates.core import sorts
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.core.terms import Term, WrittenStatement, build, number
+from ratecert.certificates.format.notation import plain
 from ratecert.certificates.text.formula import counterexample_document, counterexample_text
-from ratecert.certificates.text.notation import plain
 from ratecert.verify.arguments.extension import Endless
 from ratecert.verify.arguments.knowing import Reach
 from ratecert.verify.arguments.leaves import TOTAL, Leaves

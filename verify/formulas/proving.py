@@ -10,7 +10,7 @@ from ratecert.certificates.core.polynomials import Polynomial
 from ratecert.certificates.core.rules import Line
 from ratecert.certificates.core.statements import NONNEGATIVE, POSITIVE, ZERO, Condition, whole
 from ratecert.certificates.core.terms import WrittenStatement
-from ratecert.certificates.text.notation import plain
+from ratecert.certificates.format.notation import plain
 from ratecert.verify.formulas.completion import pivots
 from ratecert.verify.formulas.deduction import Deduction
 from ratecert.verify.formulas.elimination import Budget, Elimination, Exhausted

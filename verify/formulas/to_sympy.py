@@ -8,7 +8,7 @@ import sympy
 
 from ratecert.certificates.core import sorts
 from ratecert.certificates.core.terms import Term
-from ratecert.certificates.text.notation import plain
+from ratecert.certificates.format.notation import plain
 
 ROWS = sympy.Symbol("n", integer=True, positive=True)
 

@@ -182,8 +182,8 @@ class FunctionClass(ABC):
     def unknown(self) -> Unknown: ...
 
     @abstractmethod
-    def in_words(self) -> str:
-        """Describe the members, in a phrase that follows "every"."""
+    def in_words(self, *, by_name: bool = False) -> str:
+        """Describe the members, in a phrase that follows "every", with the constants' values or their names."""
 
     @abstractmethod
     def term_words(self, step: Recurrence, lookahead: int) -> str:

@@ -7,6 +7,7 @@ from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.axioms.kinds.base import Limit
 from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.forms import exact
 from ratecert.certificates.format.rationals import exact_text
 
 CONSTANTS = ("mu", "L", "M")
@@ -58,6 +59,7 @@ class Part:
         if self.is_map and values.get("L", 1) > 1:
             raise InputError(f"a nonexpansive map has {spelt['L']} at most 1, not {exact_text(values['L'])}")
         self.spelt, self.kinds = spelt, [KINDS[name].given(values) for name in _strongest(names, values)]
+        self.named = {constant: spelt[constant] for constant in values}
         self.operator = self.kinds[0].operator
         self.name = ("ABCD" if self.operator else "fghp")[index]
         self.oracles = {name for name, oracle in ORACLES.items() if any(map(oracle.offered_by, self.kinds))}
@@ -65,7 +67,7 @@ class Part:
         self.monotone, self.indicator = any(k.monotone for k in self.kinds), any(k.indicator for k in self.kinds)
         self.M = max(kind.M for kind in self.kinds)
         lows, highs = zip(*(kind.curvatures(kind) for kind in self.kinds), strict=True)
-        self.lo, self.hi = Fraction(max(lows)), min(highs)
+        self.lo, self.hi = exact(max(lows)), min(highs)
         if not (self.admits(self.lo) or self.admits(self.hi)):
             raise InputError(f"{self.written} has no members to speak of with these constants; write a sum with +")
         # If all members share one curvature, then the term is known but for a linear part.
@@ -74,9 +76,11 @@ class Part:
     def admits(self, a: Limit, spin: Fraction = Fraction(0)) -> bool:
         return all(kind.admits(a) and (not spin or spin**2 <= kind.spin(kind, Fraction(a))) for kind in self.kinds)
 
-    def in_words(self) -> str:
+    def in_words(self, *, by_name: bool) -> str:
+        named = self.named if by_name else {}
         phrases = (
-            kind.words.format_map({name: exact_text(getattr(kind, name)) for name in CONSTANTS}) for kind in self.kinds
+            kind.words.format_map({name: exact_text(getattr(kind, name)) for name in CONSTANTS} | named)
+            for kind in self.kinds
         )
         return f"{self.name} is {', and '.join(phrases)}"
 

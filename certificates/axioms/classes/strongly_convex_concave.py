@@ -7,7 +7,6 @@ curvatures are mu_x and mu_y, and the one saddle point (x*, y*) joins the points
 from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
-from ratecert.certificates.format.rationals import exact_text
 from ratecert.certificates.methods.recurrence import Recurrence
 
 
@@ -15,13 +14,10 @@ class StronglyConvexConcave(TwoSidedPL):
     name = "strongly-convex-concave"
     metric_name = "distance"
     unique = True
+    convexity = "f(., y) is strongly convex with constant {}, f(x, .) is strongly concave with constant {}"
 
     def least_curvatures(self) -> tuple[Fraction, Fraction]:
         return self.blocks.mu_x, self.blocks.mu_y
-
-    def convexity_words(self) -> str:
-        mu_x, mu_y = exact_text(self.blocks.mu_x), exact_text(self.blocks.mu_y)
-        return f"f(., y) is strongly convex with constant {mu_x}, f(x, .) is strongly concave with constant {mu_y}"
 
     def term_words(self, step: Recurrence, lookahead: int) -> str:
         return f"(x*, y*) is the saddle point, {super().term_words(step, lookahead)}"

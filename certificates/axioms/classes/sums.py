@@ -80,10 +80,10 @@ class Sum(FunctionClass):
     def unknown(self) -> UnknownSum:
         return UnknownSum(self.parts)
 
-    def in_words(self) -> str:
+    def in_words(self, *, by_name: bool = False) -> str:
         solution = "minimiser" if self.of_functions else "zero"
         qualified = ", at which gradients of the terms sum to zero" if self.of_functions and len(self.parts) > 1 else ""
-        terms = "; ".join(part.in_words() for part in self.parts)
+        terms = "; ".join(part.in_words(by_name=by_name) for part in self.parts)
         return f"{self._total}, in any dimension, with each {solution} x*{qualified}, where {terms}"
 
     def term_words(self, step: Recurrence, lookahead: int) -> str:

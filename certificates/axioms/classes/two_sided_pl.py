@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from ratecert.certificates.axioms.classes.base import NOISE, Facts, FunctionClass, Unknown, memory, products
-from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.axioms.classes.blocks import BLOCKS, Blocks
 from ratecert.certificates.axioms.inequalities import Sample, curvature, descends, descents, dominated, lipschitz
 from ratecert.certificates.axioms.model import Model
 from ratecert.certificates.axioms.oracles import ORACLES
@@ -117,9 +117,11 @@ class TwoSidedPL(FunctionClass):
     max_horizon, max_calls = 6, 12
     # A subclass sets this flag if its members have only one saddle point.
     unique = False
+    convexity = "f(., y) is PL with constant {}, -f(x, .) is PL with constant {}, the optima exist"
 
     def __init__(self, constants: Weights) -> None:
         self.blocks = Blocks.read(constants)
+        self._names = [block if block in constants else joint for joint in BLOCKS for block in BLOCKS[joint]]
 
     def signature(self, oracle: str, term: int) -> Signature:
         if term or oracle not in ("grad_x", "grad_y"):
@@ -181,14 +183,11 @@ class TwoSidedPL(FunctionClass):
         for i, j in combinations(samples, 2):
             yield f"{name}({i.label},{j.label})", lipschitz(i, j, self.blocks.L_xy).slack()
 
-    def convexity_words(self) -> str:
-        mu_x, mu_y = exact_text(self.blocks.mu_x), exact_text(self.blocks.mu_y)
-        return f"f(., y) is PL with constant {mu_x}, -f(x, .) is PL with constant {mu_y}, the optima exist"
-
-    def in_words(self) -> str:
-        L_xx, L_xy, L_yy = map(exact_text, (self.blocks.L_xx, self.blocks.L_xy, self.blocks.L_yy))
+    def in_words(self, *, by_name: bool = False) -> str:
+        spelt = self._names if by_name else [exact_text(value) for value in vars(self.blocks).values()]
+        mu_x, mu_y, L_xx, L_xy, L_yy = spelt
         return (
-            f"f(x, y), in any dimensions, such that {self.convexity_words()}, grad_x f is Lipschitz in x with "
+            f"f(x, y), in any dimensions, such that {self.convexity.format(mu_x, mu_y)}, grad_x f is Lipschitz in x with "
             f"constant {L_xx}, grad_y f in y with {L_yy}, and each in the other variable with {L_xy}"
         )
 

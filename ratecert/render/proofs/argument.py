@@ -8,7 +8,7 @@ from ratecert.certificates.claims.argument import Argument
 from ratecert.certificates.claims.formula import Derivation
 from ratecert.certificates.core.grounding import Grounding
 from ratecert.certificates.core.terms import Term, WrittenStatement
-from ratecert.certificates.text.notation import plain
+from ratecert.certificates.format.notation import plain
 from ratecert.render.proofs.document import Block, Display, Heading, Math, Omission, item, say
 from ratecert.render.proofs.formula import MAX_LINES, Spell, proof_blocks, refutation_blocks, statement_blocks
 from ratecert.verify.arguments.leaves import lifted

@@ -13,8 +13,8 @@ from ratecert.certificates.core.polynomials import Monomial, Polynomial
 from ratecert.certificates.core.rules import Line
 from ratecert.certificates.core.statements import Statement
 from ratecert.certificates.core.terms import Term, WrittenStatement
+from ratecert.certificates.format.notation import plain
 from ratecert.certificates.text.formula import counterexample_document, counterexample_text, statement_text
-from ratecert.certificates.text.notation import plain
 from ratecert.render.proofs import tex
 from ratecert.render.proofs.document import Block, Display, Heading, Math, Name, Omission, item, say
 

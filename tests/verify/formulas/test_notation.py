@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import ratecert
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.normalise import Theory
+from ratecert.certificates.format.notation import plain
 from ratecert.certificates.format.prefix import from_prefix
-from ratecert.certificates.text.notation import plain
 from ratecert.certificates.witnesses.points import Evaluation, Point
 from ratecert.inputs.statements import read_statement
 from ratecert.verify.formulas.notation import NotationError, Scope, read_quantity, read_relations

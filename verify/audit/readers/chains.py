@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from ratecert.certificates.axioms.laws import presupposed
 from ratecert.certificates.core.sorts import INDEX
 from ratecert.certificates.core.terms import Term, build, named, number
-from ratecert.certificates.text.notation import WHOLE, plain
+from ratecert.certificates.format.notation import WHOLE, plain
 
 MAX_LINKS = 5000
 # A premise of this kind says from where a counter runs. It is a convention, which no line states.

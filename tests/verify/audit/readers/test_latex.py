@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ratecert
-from ratecert.certificates.text.notation import plain
+from ratecert.certificates.format.notation import plain
 from ratecert.inputs.statements import read_statement
 from ratecert.verify.audit.readers.latex.printing import latex
 

@@ -7,7 +7,7 @@ from ratecert.certificates.core.canonical import expanded
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.sorts import BINDERS, INDEX, RANDOM, RANDOM_SCALAR, SCALAR, VECTOR, declared
 from ratecert.certificates.core.terms import Term, WrittenStatement, build, named, number
-from ratecert.certificates.text.notation import subscripted
+from ratecert.certificates.format.notation import subscripted
 from ratecert.verify.audit.readers.latex import ranges
 from ratecert.verify.audit.readers.latex.chance import Chance
 from ratecert.verify.audit.readers.latex.conditions import relations_of, sizes_in

@@ -1,0 +1,144 @@
+"""Puts into words a statement for all parameters, its proof, an exception to it, and an instance of it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ratecert.certificates.axioms.quantities import metric_words
+from ratecert.certificates.claims.theorems.conjectures import Conjecture
+from ratecert.certificates.claims.theorems.exception import Exceptional
+from ratecert.certificates.claims.theorems.instance import Instance
+from ratecert.certificates.claims.theorems.theorem import Theorem
+from ratecert.certificates.core.errors import counted
+from ratecert.certificates.core.sorts import SCALAR
+from ratecert.certificates.core.terms import Term, named
+from ratecert.certificates.format.notation import plain
+from ratecert.certificates.format.rationals import DOWN, decimal_text, exact_text, rate_text
+from ratecert.certificates.methods.formulas import Formula, as_term
+from ratecert.certificates.methods.recurrence import fixed_point
+from ratecert.certificates.methods.tracing import trace
+from ratecert.certificates.settings.setting import Setting, built_in, class_parameters
+from ratecert.certificates.settings.unroll import iterates_counted
+from ratecert.certificates.text.base import Wording
+from ratecert.certificates.text.horizon import measure_text
+from ratecert.certificates.text.settings import assigned, initial_text, member_text, recurrence_lines
+
+TERMS = (
+    "each variable stands for its offset from the method at rest; u[n] is the gradient that call n of the next steps "
+    "finds, less that at x*; D[n] is the term's height above its tangent at x* there; a term's name for n means at x"
+)
+RECORDS = {"best": "; record is the least metric of the whole run", "mean": "; record is the sum of the metric so far"}
+
+
+def weighted_text(weights: Mapping[str, Any]) -> str:
+    parts = []
+    for name, weight in weights.items():
+        term = weight if isinstance(weight, Term) else as_term(weight)
+        is_negative = term.op == "-" or term.value < 0
+        size = plain(term.args[0]) if term.op == "-" else plain(term).removeprefix("-" * is_negative)
+        factor = "" if size == "1" and name != "1" else f"({size}) " if " " in size else f"{size} "
+        parts.append(f"{'-' if is_negative else '+'} {factor}{'' if name == '1' else name}".strip())
+    text = " ".join(parts) or "+ 0"
+    return text[0].strip("+") + text[2:]
+
+
+def _is_splitting(setting: Setting) -> bool:
+    """Say whether the state at rest involves gradients, and so perhaps the parameters."""
+    rest = fixed_point(setting.schedule, setting.function_class.term_names)
+    return any(len(place.coefficients) > 1 for place in rest.values())
+
+
+def _term_words(setting: Setting, lookahead: int) -> str:
+    return TERMS if _is_splitting(setting) else setting.function_class.term_words(setting.recurrence, lookahead)
+
+
+def _setting_lines(conjecture: Conjecture, example: Setting) -> list[str]:
+    family, members = conjecture.family, example.function_class
+    method = None if family.recurrence else built_in(family.method)
+    step = family.recurrence or trace(method, members, {n: Formula(named(n, SCALAR)) for n in method.numbers})  # type: ignore[arg-type,union-attr]
+    note = "; the claim is about this recurrence, whatever its name" if family.recurrence else ""
+    lines = [f"Method: {family.method}{note}", *(f"  {x}" for x in recurrence_lines(members, step, weighted_text))]
+    lines.append(f"Class: {family.class_name}, that is, every {members.in_words(by_name=True)}.")
+    if noise := [name for name in family.parameters if name in class_parameters(family.class_name) and "sigma" in name]:
+        lines.append(
+            "Noise: each call but a prox has a fresh error, of mean 0 given the past and with a mean square within "
+            f"{' and '.join(noise)}. A bound is on the expected value."
+        )
+    conditions = [*map(plain, family.given), *(f"{name} = {plain(x)}" for name, x in family.defined.items())]
+    subjects = [name for name in conjecture.names if name != "N"]
+    opening = f"For all {', '.join(subjects)} with" if subjects else "With"
+    return [*lines, f"{opening} {', '.join(conditions)}:"] if conditions else lines
+
+
+def _conclusion(conjecture: Any, example: Setting) -> list[str]:
+    formulas, members = {name: plain(x) for name, x in conjecture.formulas.items()}, example.function_class
+    floor = "" if formulas.get("floor", "0") == "0" else " + floor"
+    shown = [f"  {name} = {text}" for name, text in formulas.items() if floor or name != "floor"]
+    if conjecture.is_rate:
+        metric, mean = metric_words(members)[members.metric_name], " and E V_k" if example.noise else ""
+        share = "" if conjecture.lyapunov is None else "a positive multiple of "
+        stated = [] if conjecture.lyapunov is None else [f"  V = {weighted_text(conjecture.lyapunov)}"]
+        claim = f"  on every member and from every start, {share}{metric} <= V_k{mean} <= rate^k V_0{floor}"
+        return [f"{claim} after k steps{'' if 'rate' in formulas else ', for some rate below 1'}.", *shown, *stated]
+    metric, first = (
+        metric_words(members)[conjecture.metric],
+        iterates_counted(example, replace(conjecture.measure(1), over="best"))[0],
+    )
+    measure = {"last": f"{metric} after N steps", "best": f"the least of {metric} over the iterates {first} to N"}
+    measured = measure.get(conjecture.over, measure["best"].replace("least", "mean", 1))
+    by_rest = conjecture.initial == "distance" and _is_splitting(example)
+    initial = (
+        "the squared distance of the start from where the method rests"
+        if by_rest
+        else initial_text(example, conjecture.initial)
+    )
+    return [
+        f"  on every member, from rest and for every N >= 1, {measured} is at most bound E{floor}, where E = {initial}.",
+        *shown,
+    ]
+
+
+def statement_text(conjecture: Conjecture, example: Setting) -> str:
+    """The `example` is the setting at any values, which tells the kinds of the terms and of the variables."""
+    return "\n".join([*_setting_lines(conjecture, example), *_conclusion(conjecture, example)])
+
+
+def proof_text(theorem: Theorem) -> str:
+    conjecture: Any = theorem.conjecture
+    potentials, example = theorem.potentials(), conjecture.family.at(theorem.example)
+    (weights, lookahead, _), count = potentials[0], sum(1 for _ in theorem.cells())
+    if conjecture.is_rate:
+        line = f"V = {weighted_text(weights)}, where {_term_words(example, lookahead)}"
+    else:
+        line = f"U_k = {weighted_text(weights)}, where {_term_words(example, 1)}{RECORDS.get(conjecture.over, '')}"
+        line += "; next is the metric after one more step" * ("next" in weights)
+    how = "each step" if conjecture.is_rate else "a potential that never rises, and induction on k"
+    others = " In some cells it is another, which the certificate holds." if len(potentials) > 1 else ""
+    return f"Proof: by {how}, with exact identities in {counted(count, 'cell')} of the parameters.\n  {line}.{others}"
+
+
+def exception_text(exception: Exceptional) -> str:
+    conjecture: Any = exception.conjecture
+    setting, limit = exception.setting, exception.limit
+    members, known = setting.function_class, {**exception.values, **setting.parameters}
+    metric = metric_words(members)[members.metric_name if conjecture.is_rate else conjecture.metric]
+    measure = metric if conjecture.is_rate else measure_text(setting, conjecture.measure(int(known["N"])))
+    if exception.noisy_steps:
+        opening = member_text(setting, exception.witness).partition(", started at")[0]
+        fault = f"{opening}, started at x* and with errors of the greatest variance, the expected {measure} passes the "
+        fault += f"floor: it reaches {decimal_text(limit, DOWN, 6)}"
+        fault += f" after {counted(exception.noisy_steps, 'step')}" * conjecture.is_rate
+    elif conjecture.is_rate:
+        fault = (
+            f"{member_text(setting, exception.witness)} {metric} divided by ({rate_text(limit)})^k does not tend to 0"
+        )
+    else:
+        fault = f"{member_text(setting, exception.witness)} {measure} is at least {exact_text(limit)} E"
+    return f"It fails at {assigned(known)}. {fault}."
+
+
+def instance_wording(instance: Instance) -> Wording:
+    conjecture = instance.theorem.conjecture
+    floor = f", floor = {exact_text(instance.floor)}" if instance.floor else ""
+    at = f"At {assigned({**instance.values, **instance.setting.parameters})}: bound = {exact_text(instance.bound)}{floor}"
+    return Wording(f"{statement_text(conjecture, instance.setting)}\n{at}")

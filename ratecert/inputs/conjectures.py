@@ -1,0 +1,297 @@
+"""Reads the question that `theorem` is asked, and adds the conditions that its class and its steps imply."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import chain
+
+from ratecert.certificates.axioms.classes import MIN_MAX, function_class, terms_of
+from ratecert.certificates.axioms.classes.blocks import BLOCKS
+from ratecert.certificates.axioms.classes.parts import requires, spelt_constants
+from ratecert.certificates.axioms.kinds import KINDS
+from ratecert.certificates.axioms.noise import noise_names
+from ratecert.certificates.claims.theorems.bounds import BoundConjecture
+from ratecert.certificates.claims.theorems.conjectures import Conjecture
+from ratecert.certificates.claims.theorems.rates import RateConjecture
+from ratecert.certificates.core.errors import InputError, Rejected, quoted, suggestion
+from ratecert.certificates.core.quotients import variables_in
+from ratecert.certificates.core.sorts import RELATIONS, SCALAR, VECTOR
+from ratecert.certificates.core.terms import Term, build, named, number
+from ratecert.certificates.format.infix import FUNCTIONS
+from ratecert.certificates.format.rationals import Value
+from ratecert.certificates.methods.base import COUNTERS, Method
+from ratecert.certificates.methods.formulas import Formula, as_term
+from ratecert.certificates.methods.recurrence import Recurrence
+from ratecert.certificates.methods.tracing import trace
+from ratecert.certificates.settings.families import Family, changed
+from ratecert.certificates.settings.setting import Setting, completed, parameter_names, step_names
+from ratecert.certificates.settings.unroll import require_measure
+from ratecert.inputs.own_methods import MethodSpec, is_named, is_own, require_same_step, resolve
+from ratecert.inputs.parameters import exact
+from ratecert.verify.engines.measures import Asked
+from ratecert.verify.formulas.notation import NotationError, Scope, read_quantity, read_relations
+from ratecert.verify.theorems.answering import Inquiry
+from ratecert.verify.theorems.deciding import Decision
+from ratecert.verify.theorems.guessing import VARIANCES
+from ratecert.verify.theorems.spelling import tidied
+
+OPERATIONS = {"number", "name", "+", "*", "-", "/", "^", *FUNCTIONS, *RELATIONS}
+_ZERO, FAITHFUL_STEPS = number(0), 4
+
+
+class NoClosedForm(Exception):
+    """The step can be traced at numbers, but not with its parameters and k left open."""
+
+
+@dataclass(frozen=True)
+class Asking:
+    """An asking holds the options of `theorem` as they were given. `formulas` has the rate, the floor and the bound."""
+
+    method: MethodSpec
+    class_: str | None
+    values: Mapping[str, Value]
+    given: Sequence[str]
+    formulas: Mapping[str, Value]
+    lyapunov: str | None
+    measure: Asked
+    maximize: str | None
+    minimize: str | None
+
+    def __post_init__(self) -> None:
+        if self.is_bound and ("rate" in self.formulas or self.lyapunov is not None):
+            raise InputError("--rate and --lyapunov are about a linear rate, and --metric and --bound about every N")
+        if self.maximize is not None and self.minimize is not None:
+            raise InputError("give --maximize or --minimize, and not both")
+        if self.constant is not None and self.formulas.keys().isdisjoint({"rate", "bound"}):
+            raise InputError("--maximize and --minimize need the form of the statement: give --rate or --bound")
+        if is_named(self.method):
+            raise InputError(f"{self.method} is no single linear step, so it has only the theorem that certify cites")
+
+    @property
+    def is_bound(self) -> bool:
+        return self.measure != Asked() or "bound" in self.formulas
+
+    @property
+    def constant(self) -> str | None:
+        return self.minimize if self.maximize is None else self.maximize
+
+
+def _scalar(term: Term, what: str) -> Term:
+    for part in (part for part in term.walk() if part.op not in OPERATIONS):
+        advice = f": for a product, write {part.name}*(...)" if part.name else ""
+        raise InputError(
+            f"{what} may use + - * / ^, {', '.join(FUNCTIONS)}, but not {quoted(part.name or part.op)}{advice}"
+        )
+    return term
+
+
+def _formula(what: str, value: Value) -> Term:
+    if not isinstance(value, str):
+        return number(exact(what, value, Fraction))
+    try:
+        return _scalar(read_quantity(value, Scope()), what)
+    except NotationError as error:
+        raise InputError(f"in {what}, {error}") from None
+
+
+def _hypotheses(texts: Sequence[str]) -> Iterator[Term]:
+    for place, text in enumerate(texts, 1):
+        try:
+            yield from (_scalar(each, f"hypothesis {place}") for each in read_relations(text, Scope()))
+        except NotationError as error:
+            raise InputError(f"in hypothesis {place}, {error}") from None
+
+
+def _written_out(definitions: Mapping[str, Term]) -> dict[str, Term]:
+    def whole(name: str, path: tuple[str, ...]) -> Term:
+        if name in path:
+            raise InputError(f"the formulas go round in a circle: {' needs '.join([*path, name])}")
+        used = definitions[name].symbols & definitions.keys()
+        return definitions[name].replaced({other: whole(other, (*path, name)) for other in used})
+
+    return {name: whole(name, ()) for name in definitions}
+
+
+def _trial(names: Collection[str]) -> dict[str, Fraction]:
+    return {
+        name: Fraction(1, 4) if name.startswith("mu") else Fraction(1) if name[0] == "L" else Fraction(3, 7)
+        for name in names
+    }
+
+
+def _constants(method: Method, class_name: str, mentioned: Collection[str]) -> list[str]:
+    """List the constants that the class needs, those that were mentioned, and any L without which an oracle is lacking."""
+    if class_name in MIN_MAX:
+        needed = [joint for joint, blocks in BLOCKS.items() if not set(blocks) <= set(mentioned)]
+        return [*needed, *(block for blocks in BLOCKS.values() for block in blocks if block in mentioned)]
+    terms = terms_of(class_name)
+    spelt = [
+        (name, requires(kinds, c))
+        for kinds, own in zip(terms, spelt_constants(terms), strict=True)
+        for c, name in own.items()
+    ]
+    chosen = [name for name, is_required in spelt if is_required or name in mentioned or name in method.numbers]
+    smooth, faults = [name for name, _ in spelt if name[0] == "L" and name not in chosen], []
+    for more in [], *([name] for name in smooth), smooth:
+        try:
+            Setting.traced(
+                method, class_name, _trial([*chosen, *more, *step_names(method, class_name)]) | dict(method.defaults), 2
+            )
+            return [*chosen, *more]
+        except InputError as fault:
+            faults.append(fault)
+    raise faults[-1]
+
+
+def _class_conditions(class_name: str, constants: Collection[str]) -> Iterator[tuple[str, str, str]]:
+    if class_name in MIN_MAX:
+        source = {block: block if block in constants else joint for joint in BLOCKS for block in BLOCKS[joint]}
+        yield from (("0", "<=" if name == "L_xy" else "<", name) for name in constants)
+        yield from ((source[mu], "<=", source[L]) for mu, L in (("mu_x", "L_xx"), ("mu_y", "L_yy")))
+        return
+    terms = terms_of(class_name)
+    for kinds, spelt in zip(terms, spelt_constants(terms), strict=True):
+        own = {constant: name for constant, name in spelt.items() if name in constants}
+        for constant, name in own.items():
+            may_vanish = not requires(kinds, constant) and any(constant in KINDS[kind].optional for kind in kinds)
+            yield "0", "<=" if may_vanish else "<", name
+        if {"mu", "L"} <= own.keys():
+            yield own["mu"], "<=", own["L"]
+        if "nonexpansive" in kinds and "L" in own:
+            yield own["L"], "<=", "1"
+
+
+def _is_positive(term: Term, positive: Collection[str]) -> bool:
+    if term.op in ("+", "*", "/", "sqrt", "^"):
+        return all(_is_positive(arg, positive) for arg in term.args[: 1 if term.op == "^" else None])
+    return term.value > 0 or term.name in positive
+
+
+def _conditions(family: Family, constants: Collection[str], steps: Collection[Term]) -> list[Term]:
+    """State what the class and the steps ask for, but for what the formulas or the user's hypotheses plainly say."""
+
+    def side(text: str) -> Term:
+        return number(int(text)) if text.isdigit() else named(text, SCALAR)
+
+    noise = (("0", "<=", name) for name in noise_names(family.class_name) if name in family.parameters)
+    listed = [
+        build(sign, side(a), side(b)) for a, sign, b in chain(_class_conditions(family.class_name, constants), noise)
+    ]
+    listed += [build("<", _ZERO, step) for step in steps if "k" not in family.written_out(step).symbols]
+    positive = {"N", *(each.args[1].name for each in listed if each.op == "<")} - family.defined.keys() - {""}
+    turned = [build({">": "<", ">=": "<="}[x.op], *x.args[::-1]) for x in family.given if x.op in (">", ">=")]
+
+    def is_plain(condition: Term) -> bool:
+        low, high = map(family.written_out, condition.args)
+        if low.op == high.op == "number":
+            return low.value < high.value or (low.value == high.value and condition.op == "<=")
+        return condition in (*family.given, *turned) or (
+            low == _ZERO and high.op != "name" and _is_positive(high, positive)
+        )
+
+    return [condition for condition in dict.fromkeys(listed) if not is_plain(condition)]
+
+
+def _recurrence(method: Method, class_name: str, constants: Collection[str]) -> Recurrence:
+    members = function_class(class_name, _trial(constants))
+    try:
+        step = trace(method, members, {name: Formula(named(name, SCALAR)) for name in method.numbers})
+    except (InputError, TypeError) as error:
+        cause = f" ({error})" if is_own(method.name) else ""
+        raise NoClosedForm(
+            f"the coefficients of {method.name} are no formulas in its parameters and k{cause}"
+        ) from None
+    return changed(step, lambda x: Formula(tidied(as_term(x))) if isinstance(x, Formula) else x)
+
+
+def _lyapunov(text: str, method: Method, helpers: Mapping[str, Term]) -> Term:
+    scope = Scope(dict.fromkeys([*method.state, "x_star", "y_star", "grad"], VECTOR))
+    # The first argument of grad names a term, which is a function elsewhere in the formula.
+    try:
+        return read_quantity(re.sub(r"\bgrad\(\s*(\w+)\s*,", r"grad(of_\1,", text), scope).replaced(helpers)
+    except NotationError as error:
+        raise InputError(f"in --lyapunov, {error}") from None
+
+
+def _require_known(asking: Asking, conjecture: Conjecture, known: Collection[str]) -> None:
+    """A name that nothing is said of is more likely a slip than a variable."""
+    bounded = set[str]().union(*(each.symbols for each in conjecture.hypotheses))
+    if asking.constant is not None and (asking.constant not in conjecture.names or asking.constant in (*known, "N")):
+        raise InputError(f"{quoted(asking.constant)} must be a name of its own in the statement, such as C")
+    for name in sorted(set(conjecture.names) - {*known, *bounded, asking.constant}):
+        raise InputError(
+            f"{quoted(name)} is no parameter here. Define it as {name}=FORMULA, or state its range with --given"
+            f"{suggestion(name, known)}"
+        )
+    if any(
+        "k" in conjecture.family.written_out(x).symbols
+        for x in (*conjecture.formulas.values(), *conjecture.family.given)
+    ):
+        raise InputError("only a step may depend on k: a hypothesis, a rate, a bound and a floor may not")
+    if conjecture.is_rate and ("N" in conjecture.names or not conjecture.family.symbols.isdisjoint(COUNTERS)):
+        raise InputError("what depends on k or N has no one rate: give --metric and --initial for a bound at every N")
+
+
+def inquiry_of(asking: Asking) -> tuple[Inquiry, Method]:
+    given, formulas = list(_hypotheses(asking.given)), {n: _formula(f"the {n}", x) for n, x in asking.formulas.items()}
+    typed = {name: _formula(f"the formula for {name}", value) for name, value in asking.values.items()}
+    used = set[str]().union(*(term.symbols for term in (*given, *formulas.values(), *typed.values())))
+    mentioned, definitions = used | typed.keys(), _written_out(typed)
+    method = resolve(asking.method, mentioned, mu_is_known=not asking.is_bound)
+    class_name = completed(method, asking.class_)
+    known = [name for name in parameter_names(method, class_name) if name not in ("dist0", "gap0")]
+    for name in (
+        name
+        for name in typed
+        if name in COUNTERS or (name not in (*known, *used) and name not in (asking.lyapunov or ""))
+    ):
+        raise InputError(f"unknown parameter {quoted(name)}{suggestion(name, known)}")
+    constants = _constants(method, class_name, mentioned)
+    noise = [name for name in noise_names(class_name) if name in mentioned or name in method.numbers]
+    defaults = {name: number(value) for name, value in method.defaults.items() if name not in mentioned}
+    names = [*constants, *noise, *step_names(method, class_name)]
+    parameters = {name: definitions.get(name) or defaults.get(name) or named(name, SCALAR) for name in names}
+    helpers = {name: formula for name, formula in definitions.items() if name not in parameters}
+    given, formulas = [each.replaced(helpers) for each in given], {n: x.replaced(helpers) for n, x in formulas.items()}
+    step = _recurrence(method, class_name, constants)
+    family = Family(method.name, class_name, parameters, given, step if is_own(method.name) else None)
+    steps = [named(name, SCALAR) for name in parameters if name.startswith("tau") and not is_own(method.name)]
+    steps += [
+        as_term(call.step) for call in step.calls if isinstance(call.step, Formula) and call.step.term.op != "abs"
+    ]
+    family = replace(family, given=[*_conditions(family, constants, steps), *given])
+    if "floor" not in formulas and (asking.constant or all(parameters.get(name, _ZERO) == _ZERO for name in VARIANCES)):
+        formulas["floor"] = _ZERO
+    if asking.is_bound:
+        members = function_class(class_name, _trial(constants))
+        measure = replace(asking.measure, horizon=1).measure(members)
+        assert measure is not None
+        require_measure(members, measure)
+        conjecture: Conjecture = BoundConjecture(family, formulas, measure.metric, measure.initial, measure.over)
+    else:
+        conjecture = RateConjecture(family, formulas)
+    _require_known(asking, conjecture, names)
+    lyapunov = None if asking.lyapunov is None else _lyapunov(asking.lyapunov, method, helpers)
+    return Inquiry(conjecture, lyapunov, asking.constant, 1 if asking.maximize is not None else -1), method
+
+
+def trial_setting(method: Method, family: Family) -> Setting:
+    """Return the method at made-up values, which is enough to put a statement into words."""
+    return Setting.traced(method, family.class_name, _trial(family.parameters) | dict(method.defaults), 1)
+
+
+def require_faithful(method: Method, decision: Decision) -> None:
+    """Hold a user's function to the recurrence that was traced with open parameters, at the values of an answer."""
+    conjecture, claim = decision.conjecture, decision.claim
+    if claim is None or not is_own(method.name):
+        return
+    point = dict(getattr(claim, "example", None) or getattr(claim, "values", {}))
+    horizon = None if conjecture.is_rate else int(point["N"])
+    with suppress(Rejected):  # Irrational values cannot be tried.
+        for k in range(min(horizon or 1, FAITHFUL_STEPS)):
+            setting = conjecture.family.at(point, Fraction(k))
+            if variables_in(setting.parameters.values()):
+                return
+            require_same_step(method, setting, setting.recurrence, k, horizon)

@@ -1,0 +1,1 @@
+"""Finds identities whose weights and squares are polynomials in positive variables."""

@@ -1,0 +1,1 @@
+"""Proves, refutes and finds statements for all parameters and every horizon."""

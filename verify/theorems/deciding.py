@@ -1,0 +1,83 @@
+"""Proves or refutes a conjecture whose formulas are all stated, or says why it did neither."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ratecert.certificates.claims.base import Claim
+from ratecert.certificates.claims.theorems.conjectures import Conjecture
+from ratecert.certificates.claims.theorems.theorem import Theorem
+from ratecert.certificates.format.notation import plain
+from ratecert.certificates.text.settings import assigned
+from ratecert.solvers.arrays.progress import Progress
+from ratecert.verify.engines.base import objection
+from ratecert.verify.theorems.estimates import Estimates
+from ratecert.verify.theorems.points import Region
+from ratecert.verify.theorems.proving import Prover
+from ratecert.verify.theorems.refuting import Refuter
+from ratecert.verify.theorems.regions import Piece, filled
+
+EMPTY = "the hypotheses cannot all hold, together with the conditions of the class"
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A decision's `claim` has passed the checker as it will be stored. `value` is that of a constant that was sought."""
+
+    conjecture: Conjecture
+    claim: Claim | None = None
+    reason: str | None = None
+    value: Any = None
+
+
+def unfit(region: Region) -> str | None:
+    """Say why the region gives no point to speak of, if so."""
+    if not region.pieces:
+        return EMPTY
+    return "no values were found at which the hypotheses hold" if region.example is None else None
+
+
+def _place(region: Region, piece: Piece) -> str:
+    """Describe a cell by its equations, or else by a point in it."""
+    spelt = {name: plain(piece.formula(value)) for name, value in piece.cell.items()}
+    if equations := [f"{name} = {text}" for name, text in spelt.items() if name != text and "sqrt" not in text]:
+        return f"where {' and '.join(equations)}"
+    point = region.point(piece, {}, 4)
+    return f"in the cell around {assigned(point)}" if point else "in one cell of the region"
+
+
+def proved(region: Region, prover: Prover) -> Decision:
+    conjecture, proofs = region.conjecture, {}
+    if reason := unfit(region):
+        return Decision(conjecture, reason=reason)
+    for piece in (piece for piece in region.pieces if piece.fault):
+        return Decision(conjecture, reason=f"{_place(region, piece)}, {piece.fault}; a --given can leave that out")
+    for piece in region.pieces:
+        if (proof := prover.proof(conjecture, piece, len(proofs), len(region.pieces))) is None:
+            sought = "V" if conjecture.is_rate else "potential"
+            return Decision(conjecture, reason=f"no {sought} with polynomial weights was found {_place(region, piece)}")
+        proofs[piece] = proof
+    theorem = Theorem(conjecture, region.example or {}, filled(region.tree, proofs))
+    fault = objection(theorem, "what the search proposed")
+    return Decision(conjecture, None if fault else theorem, fault)
+
+
+def refuted(refuter: Refuter, failed: Decision) -> Decision:
+    """Follow a failure with a thorough search for a counterexample."""
+    if exception := refuter.thoroughly():
+        return Decision(failed.conjecture, exception)
+    if refuter.doubt is None:
+        return failed
+    point, shortfall = refuter.doubt
+    at = f"at {assigned(point)} " if point else ""
+    return Decision(failed.conjecture, reason=f"{at}{shortfall}, yet no member that was tried is a counterexample")
+
+
+def decided(conjecture: Conjecture, progress: Progress) -> Decision:
+    region = Region(conjecture)
+    if reason := unfit(region):
+        return Decision(conjecture, reason=reason)
+    refuter = Refuter(region, Estimates(progress), progress)
+    if exception := refuter.quickly():
+        return Decision(conjecture, exception)
+    decision = Decision(conjecture) if refuter.doubt else proved(region, Prover(progress))
+    return decision if decision.claim else refuted(refuter, decision)

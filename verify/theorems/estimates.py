@@ -1,0 +1,108 @@
+"""Estimates the best rate, floor or bound at a point, by the searches that `certify` makes."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from ratecert.certificates.claims.theorems.conjectures import Conjecture
+from ratecert.certificates.core.errors import InputError, Rejected
+from ratecert.certificates.format.rationals import Weights, decimal_text, rate_text, rounded
+from ratecert.certificates.methods.tunings import root
+from ratecert.certificates.settings.setting import Setting
+from ratecert.certificates.witnesses.surds import Real, Surd
+from ratecert.solvers.arrays.progress import Progress
+from ratecert.verify.engines.horizon_search import HorizonSearch
+from ratecert.verify.hints import has_linear_rates, lookaheads
+from ratecert.verify.sdp import tradeoffs
+from ratecert.verify.sdp.backends import Solver, SolverFailure
+from ratecert.verify.sdp.search import RateSearch
+from ratecert.verify.witnesses.slowest import disturbances, slowest
+
+TOLERANCE = 1e-5
+# An estimate may fall this far short of a statement that is true.
+SLACK = 1e-4
+
+
+def nearly(value: Real) -> Fraction:
+    return nearly(value.a) + nearly(value.b) * root(nearly(value.root.radicand)) if isinstance(value, Surd) else value
+
+
+def _searches(setting: Setting) -> list[Callable[[], RateSearch]]:
+    ceiling = 1 - slowest(setting, setting.function_class.metric_name).limit
+    if ceiling <= 0 or disturbances(setting) or not has_linear_rates(setting.function_class):
+        return []
+    return [
+        lambda ahead=ahead: RateSearch(setting, ceiling, Solver("clarabel"), ahead) for ahead in lookaheads(setting)
+    ]  # type: ignore[misc]
+
+
+def _gap(setting: Setting) -> Fraction:
+    return max((search().estimate(TOLERANCE) for search in _searches(setting)), default=Fraction(0))
+
+
+def _floor(setting: Setting, rate: Fraction) -> float:
+    proofs = (
+        tradeoffs.best(search(), None, 1 - rounded((1 - rate) * Fraction(1 - SLACK), 6), ())
+        for search in _searches(setting)
+    )
+    return min((float(proof[0].floor) for proof in proofs if proof), default=math.inf) if setting.has_floor else 0
+
+
+class Estimates:
+    """Each estimate is made once, since a search for a constant asks again at the same settings."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self._known = progress, dict[str, Any]()
+
+    def _kept(self, estimate: Callable[..., Any], failed: float, setting: Setting, *others: Any) -> Any:
+        if (key := repr((estimate.__name__, setting.parameters, setting.schedule, others))) not in self._known:
+            self._progress("estimating at points", len(self._known), None)
+            self._known[key] = failed
+            with suppress(SolverFailure, ArithmeticError, Rejected, InputError):
+                self._known[key] = estimate(setting, *others)
+        return self._known[key]
+
+    def gap(self, setting: Setting) -> Fraction:
+        return Fraction(self._kept(_gap, 0, setting))
+
+    def floor(self, setting: Setting, rate: Fraction) -> float:
+        return float(self._kept(_floor, math.inf, setting, rate))
+
+    def measure(self, conjecture: Any, setting: Setting, horizon: int) -> float:
+        """Estimate the worst measure, for each unit of the start's size."""
+
+        def worst(setting: Setting, measure: Any) -> float:
+            return HorizonSearch(setting, measure).estimate(TOLERANCE)
+
+        return float(self._kept(worst, math.inf, setting, conjecture.measure(horizon)))
+
+    def shortfall(self, conjecture: Conjecture, point: Weights) -> str | None:
+        """Say what is best at the point, if that falls short of the conjecture."""
+        setting, stated = (
+            conjecture.setting(point),
+            {name: nearly(conjecture.at(name, point)) for name in conjecture.formulas},
+        )
+        if min(stated.values()) < 0:
+            return f"the {min(stated, key=stated.__getitem__)} is negative"
+        if not conjecture.is_rate:
+            best = self.measure(conjecture, setting, int(point["N"]))
+            if best * (1 - SLACK) <= stated["bound"] + stated["floor"] + 1e-12 * (not stated["bound"]):
+                return None
+            return (
+                "the SDP finds no bound"
+                if best == math.inf
+                else f"the SDP's best bound is about {decimal_text(Fraction(best))}"
+            )
+        if stated["rate"] >= 1:
+            return None
+        if (gap := self.gap(setting)) * Fraction(1 + SLACK) < 1 - stated["rate"]:
+            return f"the SDP's best rate is about {rate_text(1 - rounded(gap, 4))}" if gap else "the SDP finds no rate"
+        if (floor := self.floor(setting, stated["rate"])) * (1 - 2 * SLACK) > stated["floor"]:
+            return (
+                "the SDP finds no floor"
+                if floor == math.inf
+                else f"the SDP's best floor is about {decimal_text(Fraction(floor))}"
+            )
+        return None
