@@ -53,7 +53,7 @@ class ConstantSearch:
         keep: Callable[[Decision], None],
     ) -> None:
         self._stated, self._direction, self._estimates, self._keep = stated, direction, estimates, keep
-        self._prover, self._progress = Prover(progress), progress
+        self._prover, self._progress = Prover(progress, is_brief=True), progress
         self._last: Decision | None = None
 
     def _seems(self, value: Fraction) -> bool:
@@ -82,7 +82,6 @@ class ConstantSearch:
             self._last = decision = replace(proved(Region(self._stated(value)), self._prover), value=value)
             if decision.claim:
                 self._keep(decision)
-                self._prover.settle()
                 return decision
         return None
 

@@ -70,8 +70,11 @@ class Guesser:
             for side in sympy.fraction(sympy.together(whole))
             for f, _ in sympy.factor_list(side)[1]
         )
+        sides = (each.args for each in conjecture.hypotheses if each.op == "<=")
+        ordered = [(expression(b), expression(a)) for a, b in sides if a.op == b.op == "name"]
         shifted = [] if conjecture.is_rate else [_N + 1, _N + 2, _N + 3, 2 * _N + 1, _N + 5]
-        return list(dict.fromkeys([*map(sympy.Symbol, conjecture.names), *factors, *shifted]))
+        sums = (a + weight * b for a, b in ordered for weight in (1, 2, 4))
+        return list(dict.fromkeys([*map(sympy.Symbol, conjecture.names), *factors, *shifted, *sums]))
 
     def _forms(self, features: Sequence[Any], samples: Samples) -> Iterator[Any]:
         """Yield the product that fits best and then, for a bound, those that fall more slowly with N."""

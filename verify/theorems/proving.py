@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import Any
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 from ratecert.certificates.claims.contraction import MAX_LOOKAHEAD
 from ratecert.certificates.claims.theorems.conjectures import Conjecture, Demand, Potential
@@ -12,11 +14,12 @@ from ratecert.certificates.core.forms import ZERO
 from ratecert.certificates.core.identities import Identity, require_signs
 from ratecert.certificates.core.quotients import Number
 from ratecert.certificates.core.regions import variable_of
-from ratecert.certificates.core.terms import number
+from ratecert.certificates.core.terms import Term, number
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.hints import lookaheads
 from ratecert.verify.sdp.orthant.identities import PotentialSearch, identity_for
 from ratecert.verify.sdp.orthant.program import TooLarge
+from ratecert.verify.sdp.orthant.search import Guide
 from ratecert.verify.theorems.regions import Piece
 
 # A potential's weights are polynomials in k of up to this degree.
@@ -24,9 +27,21 @@ MAX_DEGREE = 4
 _FAULTS = (Rejected, InputError, TooLarge)
 
 
+class Way(NamedTuple):
+    """A way to seek a potential has its degree in k, its lookahead, and its degree in N."""
+
+    degree: int
+    lookahead: int
+    in_horizon: int = 0
+
+
+_WAYS = [Way(*way) for way in ((1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (3, 2), (4, 1), (4, 2))]
+_WAYS += [Way(1, 1, 1), Way(2, 1, 1), Way(2, 2, 1)]
+
+
 class _InPiece:
-    def __init__(self, prover: "Prover", conjecture: Conjecture, piece: Piece) -> None:
-        self._prover, self._conjecture, self._piece = prover, conjecture, piece
+    def __init__(self, conjecture: Conjecture, piece: Piece, guide: Guide) -> None:
+        self._conjecture, self._piece, self._guide = conjecture, piece, guide
         self._demands: dict[tuple[int, object], dict[str, Demand]] = {}
 
     def _demanded(self, potential: Potential) -> dict[str, Demand]:
@@ -35,100 +50,88 @@ class _InPiece:
         return self._demands[key]
 
     def identities(self, potential: Potential) -> dict[str, Identity] | None:
-        identities, demands, likely = {}, self._demanded(potential), self._prover.likely
+        identities, demands = {}, self._demanded(potential)
         goals = {name: self._conjecture.goal(demand, self._piece.cell, potential) for name, demand in demands.items()}
         for name in sorted(goals, key=lambda name: len(demands[name].facts)):
             with suppress(Rejected):
                 require_signs(goals[name])
                 continue
-            found = identity_for(goals[name], demands[name].facts, likely.get(name, ()), self._prover.report)
-            if found is None:
+            if (found := identity_for(name, goals[name], demands[name].facts, self._guide)) is None:
                 return None
             identities[name] = found
-        for name, identity in identities.items():
-            likely.setdefault(name, set(identity.weights))
         return identities
 
     def _spelt(self, weights: Mapping[str, Number], lookahead: int) -> Potential:
         return Potential({name: self._piece.formula(x) for name, x in weights.items() if x}, lookahead)
 
-    def _metric(self) -> Potential:
-        """Return the terms that the metric is made of, which is the plainest V."""
+    @cached_property
+    def metric(self) -> Potential:
+        """Return the terms that a rate's metric is made of, which is the plainest V."""
         demand = self._demanded(Potential({}))["domination"]
         ((_, terms),), metric = demand.parts, -demand.rest
         whole = {**metric.values, **metric.products}.items()
         within = {f: name for name, f in terms.items() if f != ZERO and {**f.values, **f.products}.items() <= whole}
         return Potential(dict.fromkeys(within.values(), number(1)))
 
-    def _stated(self, weights: Any) -> Iterator[Potential]:
+    def stated(self, weights: Mapping[str, Term]) -> Iterator[Potential]:
         """Yield the user's V with the share of the metric that it bounds: 1, or else one that is sought."""
         for lookahead in range(1, MAX_LOOKAHEAD + 1):
             demand = self._demanded(potential := Potential(weights, lookahead))["domination"]
             if weights.keys() <= demand.parts[0][1].keys():
                 yield potential
                 whole = self._conjecture.goal(demand, self._piece.cell, potential) - demand.rest
-                search = PotentialSearch({"": Demand([(None, {"V": whole})], demand.rest, demand.facts)}, 0)
-                for found in search.potentials(0, (), self._prover.report):
+                search = PotentialSearch({"share": Demand([(None, {"V": whole})], demand.rest, demand.facts)}, 0)
+                for found in search.potentials({}, self._guide):
                     yield potential._replace(share=self._piece.formula(1 / found["V"]))
                 return
 
-    def sought(self) -> Iterator[Potential]:
-        conjecture, prover = self._conjecture, self._prover
-        if (stated := getattr(conjecture, "lyapunov", None)) is not None:
-            yield from self._stated(stated)
-            return
-        if conjecture.is_rate and not prover.potentials:
-            yield (metric := self._metric())
-        ways = [(degree, ahead) for degree in range(1, MAX_DEGREE + 1) for ahead in (1, 2)]
-        if conjecture.is_rate:
-            metric, ways = self._metric(), [(0, ahead) for ahead in lookaheads(conjecture.family.at(self._piece.cell))]
-        searches: dict[int, PotentialSearch] = {}
-        for degree, lookahead in (
-            way for way in ways if not prover.is_settled or way in prover.ways or not prover.ways
-        ):
-            if lookahead not in searches:
-                demands = self._demanded(Potential({}, lookahead))
-                needed = {name: each for name, each in demands.items() if each.parts and name != "first step"}
-                searches[lookahead] = PotentialSearch(needed, ways[-1][0])
-            for weights in searches[lookahead].potentials(degree, ("k", variable_of("N")), prover.report):
-                prover.ways.add((degree, lookahead))
-                # A V that is no larger than it need be gives the better bound.
-                if conjecture.is_rate and len(metric.weights) == 1 and (own := weights.get(*metric.weights)):
-                    with suppress(Rejected):
-                        yield self._spelt({name: x / own for name, x in weights.items()}, lookahead)
-                yield self._spelt(weights, lookahead)
-        if conjecture.is_rate:
-            yield metric
+    def ways(self) -> list[Way]:
+        if self._conjecture.is_rate:
+            return [Way(0, lookahead) for lookahead in lookaheads(self._conjecture.family.at(self._piece.cell))]
+        return [way for way in _WAYS if not (self._guide.is_brief and way.in_horizon)]
+
+    def sought(self, way: Way) -> Iterator[Potential]:
+        demands = self._demanded(Potential({}, way.lookahead))
+        needed = {name: each for name, each in demands.items() if each.parts and name != "first step"}
+        always = {} if self._conjecture.is_rate else {"k": 0, variable_of("N"): way.in_horizon}
+        for weights in PotentialSearch(needed, way.degree).potentials(always, self._guide):
+            # A V that is no larger than it need be gives the better bound.
+            if self._conjecture.is_rate and (own := weights.get(next(iter(self.metric.weights), ""))):
+                with suppress(Rejected):
+                    yield self._spelt({name: x / own for name, x in weights.items()}, way.lookahead)
+            yield self._spelt(weights, way.lookahead)
 
 
 class Prover:
-    """A prover remembers what has worked: potentials, the degree and lookahead that gave them, and inequalities."""
+    """A prover remembers the potentials that have worked. A brief one then seeks new ones only in the same way."""
 
-    def __init__(self, progress: Progress) -> None:
-        self._progress, self._done, self.is_settled = progress, (0, 1), False
-        self.potentials: list[Potential] = []
-        self.ways: set[tuple[int, int]] = set()
-        self.likely: dict[str, set[str]] = {}
+    def __init__(self, progress: Progress, *, is_brief: bool = False) -> None:
+        self._done, self.guide = (0, 1), Guide(lambda: progress("proving it cell by cell", *self._done), is_brief)
+        self._potentials: list[Potential] = []
+        self._way: Way | None = None
 
-    def report(self) -> None:
-        self._progress("proving it cell by cell", *self._done)
-
-    def settle(self) -> None:
-        """From now on, seek only potentials like those that were found."""
-        self.is_settled = True
+    def _candidates(self, conjecture: Conjecture, here: _InPiece) -> Iterator[tuple[Way | None, Potential]]:
+        known = list(self._potentials)
+        if (stated := getattr(conjecture, "lyapunov", None)) is not None:
+            yield from ((None, potential) for potential in chain(known, here.stated(stated)))
+            return
+        yield from ((None, potential) for potential in [*known, *([here.metric] if conjecture.is_rate else [])])
+        for way in [self._way] if self._way and self.guide.is_brief and not self._done[0] else here.ways():
+            with suppress(TooLarge):
+                yield from ((way, potential) for potential in here.sought(way))
 
     def proof(self, conjecture: Conjecture, piece: Piece, done: int, count: int) -> CellProof | None:
-        self._done, tried, here = (done, count), list[Potential](), _InPiece(self, conjecture, piece)
+        self._done, tried, here = (done, count), list[Potential](), _InPiece(conjecture, piece, self.guide)
         with suppress(*_FAULTS):
-            for potentials in list(self.potentials), here.sought():
-                for potential in (each for each in potentials if each not in tried):
-                    tried.append(potential)
-                    with suppress(*_FAULTS):
-                        if (identities := here.identities(potential)) is not None:
-                            self.potentials = (
-                                [potential, *(each for each in self.potentials if each != potential)][:3]
-                                if not done
-                                else [*self.potentials, *[potential] * (potential not in self.potentials)]
-                            )
-                            return CellProof(potential, identities)
+            for way, potential in self._candidates(conjecture, here):
+                if potential in tried:
+                    continue
+                tried.append(potential)
+                with suppress(*_FAULTS):
+                    if (identities := here.identities(potential)) is not None:
+                        # The first cell is the widest, so its potential is the one that the others try first.
+                        kept = self._potentials if done else []
+                        self._potentials = kept if potential in kept else [*kept, potential]
+                        self._way = self._way if done else way or self._way
+                        return CellProof(potential, identities)
         return None

@@ -39,7 +39,7 @@ def _simplest(value: float, error: float) -> Fraction | None:
 
 def _kernel(span: Any, scales: Any, error: float) -> list[dict[int, Any]] | None:
     """Return rational vectors that span all that is orthogonal to the columns, which are in balanced units."""
-    size, rank = span.shape
+    rank = span.shape[1]
     order = linalg.qr(span.T, mode="r", pivoting=True)[1]
     pivots, others = order[:rank], sorted(order[rank:])
     echelon, kernel = np.linalg.solve(span[pivots].T, span.T), []

@@ -1,7 +1,7 @@
 """Finds the identity that proves one demand, or the weights of a potential that meets them all."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import prod
 from typing import Any
@@ -13,7 +13,7 @@ from ratecert.certificates.core.quotients import Number, factored, variable
 from ratecert.certificates.core.statements import Fact
 from ratecert.verify.sdp.orthant.program import Block
 from ratecert.verify.sdp.orthant.scales import restored
-from ratecert.verify.sdp.orthant.search import Found, Search
+from ratecert.verify.sdp.orthant.search import Found, Guide, Search
 from ratecert.verify.sdp.orthant.system import (
     EQUALITY,
     FACT,
@@ -77,16 +77,13 @@ def _gram(found: Found, block: Block, matrix: Any) -> Gram:
     return Gram(block.space, _monomial(low, variables), frame, matrix)
 
 
-def identity_for(
-    goal: Form[Any], facts: Mapping[str, Fact], likely: Collection[str], report: Callable[[], None]
-) -> Identity | None:
-    """Prove the goal, at first from the `likely` facts alone."""
-    if not (rows := rows_of("", goal)):
+def identity_for(demand: str, goal: Form[Any], facts: Mapping[str, Fact], guide: Guide) -> Identity | None:
+    if not (rows := rows_of(demand, goal)):
         return Identity(Fraction(1), {})
-    groups, factors = _cleared("", facts)
+    groups, factors = _cleared(demand, facts)
     factors[Label(SCALE)] = clearing(rows.values())
     groups[Label(SCALE)] = {row: factors[Label(SCALE)] * x for row, x in rows.items()}
-    found = Search(System.of(groups), (), report).found([Label(FACT, "", name) for name in likely])
+    found = Search(System.of(groups), {}, guide).found()
     if found is None:
         return None
     program, values, matrices = found.solution
@@ -115,12 +112,9 @@ class PotentialSearch:
             groups |= _cleared(name, demand.facts)[0]
         self._system = System.of(groups)
 
-    def potentials(
-        self, degree: int, always: Collection[str], report: Callable[[], None]
-    ) -> Iterator[dict[str, Number]]:
-        """Yield ever longer roundings of one potential of this degree. Its variable k is the count of steps."""
-        system = self._system.only(label for label in self._system.groups if label.power <= degree)
-        if (found := Search(system, always, report).found()) is None:
+    def potentials(self, always: Mapping[str, int], guide: Guide) -> Iterator[dict[str, Number]]:
+        """Yield ever longer roundings of one potential. Its variable k is the count of steps."""
+        if (found := Search(self._system, always, guide).found()) is None:
             return
         for values in found.rounding.scalars():
             unknowns, weights = _unknowns(found, values), defaultdict[str, Number](Fraction)

@@ -5,7 +5,7 @@ Both are learnt where that is cheap: the inequalities at a few points, and the d
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
@@ -17,10 +17,14 @@ from ratecert.verify.sdp.orthant.scales import Scaling, scalings
 from ratecert.verify.sdp.orthant.solving import is_plausible, solved
 from ratecert.verify.sdp.orthant.system import FACT, TERM, Label, System
 
+# A variable has one of the first values while another is open, and the second values at the corners.
 USUAL = (Fraction(2), Fraction(1, 2), Fraction(3), Fraction(1, 3))
 ENDS = (Fraction(1, 8), Fraction(7))
 EXTRAS, OWN_DEGREES = (0, 1, 2, 4, 8), (0, 1, 2, 3, 4, 6)
-MANY_FACTS = 1000
+# These are added to the shapes in turn, since what each line allows may not be enough for the whole.
+RISES = (Shape(), Shape(extra=1), Shape(squares=True), Shape(1, 0, True), Shape(1, 1, True), Shape(3, 1, True))
+# Inequalities are dropped only where the program would otherwise have more rows than this.
+FEW_ROWS = 120
 Shapes = Mapping[int, Shape]
 
 
@@ -29,6 +33,17 @@ class Found(NamedTuple):
     ways: Sequence[Scaling]
     solution: Solution
     rounding: Rounding
+
+
+@dataclass
+class Guide:
+    """A guide carries what one search has learnt to the next. `report` is called between programs."""
+
+    report: Callable[[], None]
+    # A brief search tries no degree far above those that have worked.
+    is_brief: bool = False
+    facts: dict[str, set[str]] = field(default_factory=dict)
+    own: int | None = None
 
 
 def _without(program: Program, dropped: Collection[Label]) -> Program:
@@ -57,20 +72,20 @@ def spare(groups: Sequence[Collection[Label]], programs: list[Program]) -> set[L
 
 
 class Search:
-    """The variables in `always` stay open even at a point. `report` is called between programs."""
+    """The variables in `always` stay open even at a point, and a potential has the given degree in them."""
 
-    def __init__(self, system: System, always: Collection[str], report: Callable[[], None]) -> None:
-        self._is_sought, self._report = any(label.role == TERM for label in system.groups), report
+    def __init__(self, system: System, always: Mapping[str, int], guide: Guide) -> None:
+        self._is_sought, self._guide = any(label.role == TERM for label in system.groups), guide
         counters = [system.variables.index("k")] if self._is_sought and "k" in system.variables else []
         self._ways = scalings(system, counters)
         self._system = system.at({way.place: Fraction(1) for way in self._ways})
-        self._always = [place for place in self._system.open if system.variables[place] in always]
-        self._others = [place for place in self._system.open if place not in self._always]
+        names = {place: system.variables[place] for place in self._system.open}
+        self._base = {place: Shape(1, always[name], True) for place, name in names.items() if name in always}
+        self._others = [place for place in names if place not in self._base]
         self._usual = {place: USUAL[index % len(USUAL)] for index, place in enumerate(self._others)}
-        self._base: Shapes = dict.fromkeys(self._always, Shape(2, 0, True))
 
     def _program(self, system: System, shapes: Shapes) -> Program:
-        self._report()
+        self._guide.report()
         return program_of(system, shapes, self._ways)
 
     def _seems(self, system: System, shapes: Shapes) -> bool:
@@ -84,79 +99,91 @@ class Search:
         for corner in corners[:: 1 + 2 * (len(corners) // 16)]:
             yield self._system.at(dict(zip(self._others, corner, strict=True)))
 
-    def _shape(self, line: System, places: Sequence[int], known: Shapes) -> Shape | None:
-        """Return the least shape that the places may share along a line."""
+    def _shape(self, line: System, place: int) -> Shape | None:
+        """Return the least shape that works along a line."""
 
         def works(shape: Shape) -> bool:
-            return self._seems(line, {**known, **dict.fromkeys(places, shape)})
+            return self._seems(line, {**self._base, place: shape})
 
-        degrees = OWN_DEGREES[: 2 if places is self._always else None] if self._is_sought else (0,)
-        for own in degrees:
-            extras = EXTRAS[: 3 if self._is_sought else None]
-            if self._is_sought and not works(Shape(extras[-1], own, True)):
-                continue
-            if shape := next((each for extra in extras if works(each := Shape(extra, own, True))), None):
-                cheaper = [shape._replace(squares=False, extra=shape.extra + more) for more in (0, 1)]
-                return next(filter(works, cheaper), shape) if len(self._system.open) > 1 else shape
+        is_brief, known = self._guide.is_brief, self._guide.own
+        owns = [own for own in OWN_DEGREES if not is_brief or own <= (2 if known is None else known + 1)]
+        for own, extra in product(owns, (0, 2)) if self._is_sought else product([0], EXTRAS[: 3 if is_brief else None]):
+            if works(shape := Shape(extra, own, True)):
+                cheaper = (Shape(extra + more, own) for more in (0, 1) if len(self._system.open) > 1)
+                return next(filter(works, cheaper), shape)
         return None
 
     def _shapes(self, system: System) -> Shapes | None:
         shapes = dict(self._base)
         for place in self._others:
             line = system.at({other: value for other, value in self._usual.items() if other != place})
-            if (shape := self._shape(line, [place], self._base)) is None:
+            if (shape := self._shape(line, place)) is None:
                 return None
             shapes[place] = shape
         return shapes
 
-    def _raised(self, shapes: Shapes) -> Iterator[Shapes]:
-        """Yield the shapes, and then larger ones, since what each line allows may not be enough for the whole."""
-        yield shapes
-        for extra, own, squares in (1, 0, False), (0, 0, True), (1, 0, True), (1, 1, True), (3, 1, True):
-            yield {
-                place: Shape(
-                    s.extra + extra, s.own + own * (self._is_sought and place in self._others), s.squares or squares
-                )
-                for place, s in shapes.items()
-            }
-
     def _solved(self, system: System) -> Found | None:
-        shapes = self._shapes(system)
-        for each in {tuple(each.items()): each for each in self._raised(shapes)}.values() if shapes is not None else ():
+        if (shapes := self._shapes(system)) is None:
+            return None
+        tried = []
+        for rise in RISES[: 4 if self._guide.is_brief else None]:
+            own = {place: rise.own * (self._is_sought and place in self._others) for place in shapes}
+            raised = {
+                p: Shape(s.extra + rise.extra, s.own + own[p], s.squares or rise.squares) for p, s in shapes.items()
+            }
             with suppress(TooLarge):
-                if answer := solved(self._program(system, each)):
+                if raised not in tried and (answer := solved(self._program(system, raised))):
+                    if self._is_sought:
+                        self._guide.own = max([0, *(raised[place].own for place in self._others)])
                     return Found(system, self._ways, *answer)
+            tried.append(raised)
         return None
 
-    def _cost(self, label: Label) -> tuple[int, int]:
-        entries = self._system.groups[label].values()
-        return -max((sum(map(int, entry.degrees())) for entry in entries), default=0), -len(entries)
+    def _facts(self) -> list[Label]:
+        """List the inequalities, the costliest first."""
+
+        def cost(label: Label) -> tuple[int, int]:
+            entries = self._system.groups[label].values()
+            return -max((sum(map(int, entry.degrees())) for entry in entries), default=0), -len(entries)
+
+        return sorted((label for label in self._system.groups if label.role == FACT), key=cost)
 
     def _terms(self) -> list[list[Label]]:
         """List the terms of a potential with all their powers of k, and products of gradients first."""
         labels = [label for label in self._system.groups if label.role == TERM]
         names = sorted(
-            dict.fromkeys(label.name for label in labels), key=lambda name: (-name.count("u["), name[0] != "<")
+            dict.fromkeys(each.name for each in labels), key=lambda name: (-name.count("u["), name[0] != "<")
         )
         return [[label for label in labels if label.name == name] for name in names]
 
-    def found(self, likely: Collection[Label] = ()) -> Found | None:
-        """Solve the system, at first with the `likely` inequalities alone."""
-        system, points = self._system, list(self._points())
-        if self._always:
-            if (shape := self._shape(points[0], self._always, {})) is None:
-                return None
-            self._base = dict.fromkeys(self._always, shape._replace(squares=True, extra=max(shape.extra, 1)))
-        programs = [self._program(point, self._base) for point in points]
-        if self._others and not all(map(is_plausible, programs)):
+    def _is_large(self) -> bool:
+        with suppress(TooLarge):
+            shapes = dict.fromkeys(self._others, Shape()) | self._base
+            return bool(self._others and self._program(self._system, shapes).matrix.shape[0] > FEW_ROWS)
+        return True
+
+    def _droppings(self, programs: list[Program]) -> Iterator[set[Label]]:
+        """Yield what to leave out, from the most to nothing. What the points can spare may be missed between them."""
+        facts, known = self._facts(), self._guide.facts
+        unlikely = {label for label in facts if label.name not in known.get(label.demand, (label.name,))}
+        if not (unlikely and all(is_plausible(_without(program, unlikely)) for program in programs)):
+            if self._others and not all(map(is_plausible, programs)):
+                return
+            unlikely = spare([[label] for label in facts], programs) if self._is_large() else set()
+        # Few terms make a potential that can be read.
+        yield unlikely | spare(self._terms(), [_without(program, unlikely) for program in programs])
+        yield unlikely
+        yield set()
+
+    def found(self) -> Found | None:
+        system, points, tried = self._system, list(self._points()), list[set[Label]]()
+        if self._base and not self._seems(points[0], self._base):
             return None
-        facts = sorted((label for label in system.groups if label.role == FACT), key=self._cost)
-        dropped = set(facts) - set(likely) if likely else set()
-        if not (dropped and all(is_plausible(_without(program, dropped)) for program in programs)):
-            is_large = (self._others and len(system.open) > 1) or len(facts) > MANY_FACTS
-            dropped = spare([*self._terms(), *([label] for label in facts if is_large)], programs)
-        # Few terms make a potential that can be read, but they may not serve between the points.
-        for each in dict.fromkeys([frozenset(dropped), frozenset(label for label in dropped if label.role == FACT)]):
-            if each and (answer := self._solved(system.only(system.groups.keys() - each))):
+        for dropped in self._droppings([self._program(point, self._base) for point in points]):
+            if dropped not in tried and (answer := self._solved(system.only(system.groups.keys() - dropped))):
+                used = [scalar.label for scalar in answer.solution.program.scalars if scalar.label.role == FACT]
+                for demand in {label.demand for label in used} - self._guide.facts.keys():
+                    self._guide.facts[demand] = {label.name for label in used if label.demand == demand}
                 return answer
-        return self._solved(system)
+            tried.append(dropped)
+        return None
