@@ -5,9 +5,11 @@ some unknowns in terms of the others; z holds those that stay free, the scale la
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations_with_replacement
+from typing import Self
 
 from flint import fmpq, fmpq_mat
 
@@ -15,6 +17,7 @@ from ratecert.certificates.claims.contraction import Contraction, Proof, Require
 from ratecert.certificates.core.forms import ZERO, Form
 from ratecert.certificates.format.rationals import Weights
 from ratecert.solvers.arrays.exact import binary_size, kernel, rational_matrix, reduced, to_fraction
+from ratecert.verify.sdp.recognition import Span
 
 # A column holds one unknown's part in each requirement's remainder.
 Column = Mapping[str, Form]
@@ -29,6 +32,9 @@ class Block:
     constant: fmpq_mat
     slope: fmpq_mat
     sizes: list[int]
+
+    def at(self, gap: Fraction) -> list[list[fmpq]]:
+        return (self.constant + self.slope * fmpq(gap.numerator, gap.denominator)).tolist()
 
 
 def triangle(size: int) -> list[tuple[int, int]]:
@@ -134,6 +140,30 @@ class Pencil:
     def _unknowns_at(self, gap: Fraction) -> fmpq_mat:
         constant, slope = self._unknowns
         return constant + slope * fmpq(gap.numerator, gap.denominator)
+
+    def face(self, gap: Fraction, vanishing: Sequence[int], ranges: Sequence[Span]) -> Self | None:
+        """Return the pencil at this one gap, with these signs at 0 and each block within its range.
+
+        A block with known null vectors is semidefinite if its part at the pivots is, so only that part is kept.
+        """
+        signs, equations = self.signs.at(gap), list[list[fmpq]]()
+        kept = [row for row in range(len(signs)) if row not in vanishing]
+        parts = [([signs[row] for row in kept], [self.signs.sizes[row] for row in kept])]
+        for block, span in zip(self.blocks, ranges, strict=True):
+            entry = dict(zip(triangle(len(block.sizes)), block.at(gap), strict=True))
+            entry |= {(j, i): row for (i, j), row in entry.items()}
+            null, indices, pivots = span.complement.transpose(), range(len(block.sizes)), span.pivots
+            equations += [row for i in indices for row in (null * fmpq_mat([entry[i, j] for j in indices])).tolist()]
+            if pivots:
+                rows = [entry[pivots[i], pivots[j]] for i, j in triangle(len(pivots))]
+                parts.append((rows, [block.sizes[pivot] for pivot in pivots]))
+        basis, free = kernel(fmpq_mat([*equations, *(signs[row] for row in vanishing), [0] * len(self.sizes)]))
+        if len(self.sizes) - 1 not in free:  # What is left bounds no metric.
+            return None
+        face, unknowns = copy(self), self._unknowns_at(gap) * basis
+        face._unknowns, face.sizes = [unknowns, unknowns * 0], [self.sizes[column] for column in free]
+        face.signs, *face.blocks = (Block(fmpq_mat(r) * basis, fmpq_mat(len(r), len(free)), s) for r, s in parts)
+        return face
 
     def cost(self, prices: Mapping[tuple[str, str], Fraction], gap: Fraction) -> fmpq_mat:
         """Return the row that gives, from z, the sum of price * multiplier over these requirements and facts."""

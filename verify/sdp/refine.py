@@ -6,6 +6,7 @@ the exact data in high precision. Each round widens the thin directions by about
 the correction.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -20,6 +21,7 @@ from ratecert.verify.sdp.pencil import Pencil, triangle
 
 CLEAR_MARGIN = 1e-4
 SHIFT = 1e-5
+BITS_PER_ROUND = 24
 
 
 def _ball(value: Fraction) -> arb:
@@ -41,6 +43,7 @@ class Local:
     original units.
     """
 
+    pencil: Pencil
     cone: Cone
     gap: Fraction
     unit: Fraction
@@ -61,6 +64,25 @@ class Local:
     def exact(self, y: Floats) -> list[Fraction]:
         with ctx.workprec(self.precision):
             return [midpoint(entry) for entry in (self.variables * arb_mat(y[:, None].tolist())).entries()]
+
+
+@dataclass(frozen=True)
+class Thin:
+    """A thin point z has a margin too near 0 to tell its sign. Its white matrix is in the coordinates of its round."""
+
+    white_signs: Floats
+    white_blocks: list[Floats]
+    constants: list[arb_mat]
+    z: arb_mat
+    precision: int
+
+    def blocks(self) -> list[arb_mat]:
+        """Return the blocks in the pencil's own coordinates."""
+        blocks = [arb_mat(len(white), len(white)) for white in self.white_blocks]
+        for block, constant in zip(blocks, self.constants, strict=True):
+            for (i, j), entry in zip(triangle(block.nrows()), (constant * self.z).mid().entries(), strict=True):
+                block[i, j] = block[j, i] = entry
+        return blocks
 
 
 class _Frame:
@@ -100,24 +122,35 @@ class _Frame:
         return self.floats(self.constants)
 
 
-def find_interior(pencil: Pencil, gap: Fraction, unit: Fraction, solver: Solver) -> Local | None:
-    """Find an interior point at the gap. `unit`, the size of the gaps in question, tells how thin the set may be."""
+def refinements(
+    pencil: Pencil, gap: Fraction, unit: Fraction, solver: Solver, further: int = 0
+) -> Iterator[Local | Thin]:
+    """Yield the point of each round, up to the first that is interior. Stop if the margin is clearly negative."""
     bits = max(0, -binary_size(unit)) + pencil.spread
-    rounds, precision = 5 + bits // 10, 192 + 4 * bits
+    rounds, precision = 5 + bits // 10 + further, 192 + 4 * bits + BITS_PER_ROUND * further
     with ctx.workprec(precision):
         frame = _Frame(pencil, gap)
         cone = frame.cone
         data = frame.orthonormalise(frame.floats(frame.constants))
-        for _ in range(rounds):
-            y, accuracy = solver.centre(cone, data)
-            margin = cone.eigenvalues(data @ y).min()
-            if margin > CLEAR_MARGIN:
+    for _ in range(rounds):
+        y, accuracy = solver.centre(cone, data)
+        margin = cone.eigenvalues(data @ y).min()
+        if margin > CLEAR_MARGIN:
+            with ctx.workprec(precision):
                 slope = frame.floats([part * _ball(unit) for part in frame.slopes], may_vanish=True)
                 size = to_floats(frame.trace * frame.variables)[0]
-                return Local(cone, gap, unit, data, slope, size, y, frame.variables, precision)
-            if margin < -100 * accuracy:
-                return None
+            yield Local(pencil, cone, gap, unit, data, slope, size, y, frame.variables, precision)
+        if not -100 * accuracy <= margin <= CLEAR_MARGIN:
+            return
+        with ctx.workprec(precision):
+            z = frame.variables * arb_mat(y[:, None].tolist())
+        yield Thin(*cone.split(data @ y), frame.constants[1:], z, precision)
+        with ctx.workprec(precision):
             whitening = cone.whitening(data @ y + max(SHIFT, -3 * margin) * cone.identity, exact=True)
             frame.whiten(whitening)
             data = frame.orthonormalise(cone.whiten(whitening, data))
-    return None
+
+
+def find_interior(pencil: Pencil, gap: Fraction, unit: Fraction, solver: Solver) -> Local | None:
+    """Find an interior point at the gap. `unit`, the size of the gaps in question, tells how thin the set may be."""
+    return next((found for found in refinements(pencil, gap, unit, solver) if isinstance(found, Local)), None)

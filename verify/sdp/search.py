@@ -14,6 +14,7 @@ from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.hints import hints
 from ratecert.verify.sdp.backends import Solver
 from ratecert.verify.sdp.centres import Path
+from ratecert.verify.sdp.faces import find_on_face
 from ratecert.verify.sdp.pencil import Pencil
 from ratecert.verify.sdp.pruning import pruned
 from ratecert.verify.sdp.refine import Local, find_interior
@@ -39,14 +40,15 @@ class RateSearch:
     ) -> None:
         """`ceiling` is a gap that no certificate can exceed. With `start`, V at rest is bounded too."""
         curvatures, self._owed = hints(setting).curvatures, requirements(setting, lookahead, start=start)
-        self.pencil = Pencil(pruned(setting, self._owed), {**curvatures, ROOTS: curvatures["x"]}, _reaches(setting))
+        self._pencil = Pencil(pruned(setting, self._owed), {**curvatures, ROOTS: curvatures["x"]}, _reaches(setting))
         self._ceiling, self._solver, self._lookahead = ceiling, solver, lookahead
         # Each unit of a fact's multiplier adds this much to E V in a step.
         facts = self._owed["decrease"].facts
         self.variances = {name: fact.values["1"] for name, fact in facts.items() if "1" in fact.values}
 
     def path(self, gap: Fraction = Fraction(0)) -> Path | None:
-        local = find_interior(self.pencil, gap, self._ceiling, self._solver)
+        """Start from the interior at the gap 0. Any other gap may be tight, and then the path stays on its face."""
+        local = (find_on_face if gap else find_interior)(self._pencil, gap, self._ceiling, self._solver)
         return Path(local) if local else None
 
     def estimate(self, tolerance: float) -> Fraction:
@@ -73,18 +75,18 @@ class RateSearch:
         centre = path.centre_at(gap)
         return self.shortened(path.local, centre.y, gap) if centre else None
 
-    def _proof(self, point: list[Fraction], gap: Fraction) -> Proof:
-        contraction, weights = self.pencil.proof(point, gap)
+    def _proof(self, pencil: Pencil, point: list[Fraction], gap: Fraction) -> Proof:
+        contraction, weights = pencil.proof(point, gap)
         added = sum((x * weights["decrease"].get(name, 0) for name, x in self.variances.items()), Fraction(0))
         return replace(contraction, lookahead=self._lookahead, floor=rounded(added / gap, FLOOR_DIGITS, UP)), weights
 
     def shortened(self, local: Local, y: Floats, gap: Fraction) -> Proof | None:
         """Round the proof to about the fewest digits that pass the exact test and keep the floor and the start."""
         point = local.exact(y)
-        precise, loss = self._proof(point, gap)[0], 1 + Fraction(TOLERANCE) / 4
+        precise, loss = self._proof(local.pencil, point, gap)[0], 1 + Fraction(TOLERANCE) / 4
 
         def attempt(digits: int) -> Proof | None:
-            found, _ = proof = self._proof([rounded(entry / point[-1], digits) for entry in point], gap)
+            found, _ = proof = self._proof(local.pencil, [rounded(entry / point[-1], digits) for entry in point], gap)
             kept = found.floor <= loss * precise.floor and (found.start or 0) <= loss * (precise.start or 0)
             return proof if kept and holds(contraction_obligations(found, self._owed, proof[1])) else None
 

@@ -39,7 +39,7 @@ def merit(target: Target | None, contraction: Contraction) -> float:
 class Tradeoff:
     def __init__(self, search: RateSearch, path: Path, target: Target | None, tolerance: float) -> None:
         self._search, self._path, self._target, self._tolerance = search, path, target, tolerance
-        width = len(search.pencil.sizes)
+        width = len(path.local.pencil.sizes)
         self._scale = path.local.row(rational_matrix([[0] * (width - 1) + [1]]))
 
     def _least(self, centre: Centre, gap: Fraction, per_start: Fraction) -> tuple[Fraction, Fraction, Floats]:
@@ -47,7 +47,7 @@ class Tradeoff:
         local, (scale, unit) = self._path.local, self._scale
         floors = {("decrease", name): x / gap for name, x in self._search.variances.items()}
         rows = [
-            local.row(self._search.pencil.cost(prices, gap))
+            local.row(local.pencil.cost(prices, gap))
             for prices in (floors | {(START, START): per_start}, floors, {(START, START): Fraction(1)})
         ]
         y = least_ratio(local, centre, rows[0][0], scale, self._tolerance)
