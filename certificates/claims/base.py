@@ -100,6 +100,7 @@ class Summary(TypedDict, total=False):
     initial: str
     over: str
     limit: Fraction
+    optimal: bool
     witness: Mapping[str, Any] | None
     estimator: str | None
     samples: int

@@ -79,6 +79,11 @@ class Bound(Claim):
         """Express the bound and the floor as one factor on a start of the stated size."""
         return self.bound + self.floor / self.measure.size(self.setting.parameters)
 
+    @property
+    def optimal(self) -> bool:
+        """Say whether the witness attains the bound, from a start of the stated size."""
+        return self.limit == self.at_size
+
     def bounded(self, run: Measured) -> Form:
         """Return the metric or, for the best iterate, an average of it."""
         if self.measure.over != "best":
@@ -115,7 +120,7 @@ class Bound(Claim):
 
     def summary(self) -> Summary:
         about = witnessed(self.setting, self.measure.metric, self.limit, self.witness) | measure_summary(self.measure)
-        return about | Summary(evidence="certificate", bound=self.bound, floor=self.floor)
+        return about | Summary(evidence="certificate", bound=self.bound, floor=self.floor, optimal=self.optimal)
 
     def subject(self) -> Setting:
         return self.setting

@@ -88,6 +88,12 @@ class Rate(Limited):
             require_reached(self.forecast, contraction_outlook(self.setting, self.contraction))
         yield self._replay()
 
+    @property
+    def optimal(self) -> bool:
+        """Say whether the witness attains the rate. A floor is no help to a smaller one where starts can be scaled."""
+        scales = self.setting.function_class.homogeneous or not self.contraction.floor
+        return scales and self.limit == self.contraction.rate
+
     def guarantees(self) -> list[Guarantee]:
         found = self.contraction
         return [Geometric(found.rate, found.floor, lyapunov=found.lyapunov, lookahead=found.lookahead)]
@@ -95,4 +101,4 @@ class Rate(Limited):
     def summary(self) -> Summary:
         found = self.contraction
         own = Summary(rate=found.rate, floor=found.floor, lyapunov=found.lyapunov, per="step", start=found.start)
-        return super().summary() | own | forecast_summary(self.forecast)
+        return super().summary() | own | Summary(optimal=self.optimal) | forecast_summary(self.forecast)

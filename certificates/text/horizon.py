@@ -31,6 +31,11 @@ def limit_text(setting: Setting, measure: Measure, limit: Fraction, witness: Wit
     return f"{member_text(setting, witness)} {measure_text(setting, measure)} is at least {exact_text(limit)} {unit}."
 
 
+def _with_decimal(value: Fraction) -> str:
+    text, decimal = exact_text(value), decimal_text(value, UP, 6)
+    return text if Fraction(decimal) == value else f"{text} (at most {decimal})"
+
+
 def bound_wording(bound: Bound) -> Wording:
     setting, measure = bound.setting, bound.measure
     spaces, floor = setting.recurrence.spaces, " + floor" if bound.floor else ""
@@ -39,11 +44,14 @@ def bound_wording(bound: Bound) -> Wording:
         setting_text(setting),
         f"Bound: on every member and from every start {start}, {measure_text(setting, measure)} is at most "
         f"bound E{floor}, where E = {initial_text(setting, measure.initial)}.",
-        f"  bound = {exact_text(bound.bound)}",
+        f"  bound = {_with_decimal(bound.bound)}",
     ]
     if bound.floor:
-        lines.append(f"  floor = {exact_text(bound.floor)}")
+        lines.append(f"  floor = {_with_decimal(bound.floor)}")
     lines.append(f"{witness_role(setting)}: {limit_text(setting, measure, bound.limit, bound.witness)}")
-    if bound.limit:
+    if bound.optimal:
+        sized = "" if setting.function_class.homogeneous else ", for a start of that size"
+        lines[-1] += f" The bound is optimal at these steps{sized}."
+    elif bound.limit:
         lines[-1] += f" The bound is at most {decimal_text(bound.at_size / bound.limit, UP, 6)} times that."
     return Wording("\n".join(lines))

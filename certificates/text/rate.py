@@ -24,7 +24,7 @@ def witness_text(
     if limit == 0:
         return f"{opening} no limit on the rate is claimed."
     text = f"{opening} {metric} divided by ({rate_text(limit)})^k does not tend to 0, so no smaller rate holds."
-    if rate is not None:
+    if rate is not None and rate != limit:
         text += f" The gap could grow by a factor of at most {decimal_text((1 - limit) / (1 - rate), UP)}."
     return text
 
@@ -46,6 +46,8 @@ def rate_wording(claim: Rate) -> Wording:
     lines.append(f"  V = {sum_text(contraction.lyapunov)}, where {meaning}")
     lines += start_lines(setting, contraction.start, claim.forecast)
     witness = witness_text(setting, claim.metric, claim.limit, claim.witness, contraction.rate)
+    if claim.optimal:
+        witness += " The rate is optimal at these steps."
     return Wording("\n".join([*lines, f"{witness_role(setting)}: {witness}"]))
 
 

@@ -23,7 +23,8 @@ class Certification:
     k counts what `per` names. For decaying steps, instead, E V_k <= max(gamma V_0, nu)/(k + gamma).
     At rest V_0 <= start x the initial quantity, and the expected `metric` is at most `accuracy` after `iterations`,
     which take `cost` component gradients. With a `horizon`, it is at most bound x the `initial` quantity + floor.
-    On the `witness` no rate or bound below `limit` holds. `reason` says why the answer is unknown.
+    On the `witness` no rate or bound below `limit` holds, and the answer is `optimal` if it equals that limit.
+    `reason` says why the answer is unknown.
     On a nested problem, `bound` is on the mean squared gradient over K steps, which draw at most so many `samples`.
     It is the sum of its `terms`, and `limited_by` names the theorem's condition on each step.
     `str()` gives it in words.
@@ -52,6 +53,7 @@ class Certification:
     initial: str | None = None
     over: str | None = None
     limit: Fraction | None = None
+    optimal: bool = False
     witness: Mapping[str, Any] | None = None
     estimator: str | None = None
     samples: int | None = None
@@ -95,7 +97,7 @@ class Certification:
             "method": self.method,
             "class": self.class_,
             "parameters": spelt(self.parameters),
-            **{name: getattr(self, name) for name in (*plain, "estimator", "samples")},
+            **{name: getattr(self, name) for name in (*plain, "estimator", "samples", "optimal")},
             **{name: None if value is None else str(value) for name, value in numbers.items()},
             "lyapunov": None if self.lyapunov is None else spelt(self.lyapunov),
             "witness": self.witness,

@@ -1,6 +1,7 @@
 """Refutes a rate on a witness, or proves it by SDP or by a lemma, or says why it did neither."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
@@ -18,7 +19,7 @@ from ratecert.verify.hints import has_linear_rates, lookaheads
 from ratecert.verify.questions import Question
 from ratecert.verify.targets import UNBOUNDED_START, Target, best_share
 from ratecert.verify.witnesses.cones import slower_on_two_curvatures
-from ratecert.verify.witnesses.slowest import Slowest, disturbances, slower_than, slowest
+from ratecert.verify.witnesses.slowest import Slowest, attaining, disturbances, exact_rate, slower_than, slowest
 
 if TYPE_CHECKING:
     from ratecert.verify.sdp.backends import Solver
@@ -54,6 +55,8 @@ def _checked(finding: Finding, proof: Proof | None, target: Target | None = None
     """Offer the checker a rate if there is a proof, and otherwise a counterexample. No other way leads to a claim."""
     contraction, multipliers = proof or (None, {})
     forecast = None
+    if contraction:
+        finding = replace(finding, slowest=attaining(finding.setting, finding.slowest, contraction.rate))
     if contraction and target:
         forecast = target.forecast(contraction_outlook(finding.setting, contraction))
         if forecast is None:
@@ -127,20 +130,36 @@ def _no_worse(contraction: Contraction, rival: Contraction, target: Target | Non
 def _proof(finding: Finding, rate: Fraction | None, target: Target | None, solver: "Solver") -> Proof | None:
     """Seek a proof of that rate, or of the best. V looks further ahead only while there is something to gain."""
     from ratecert.verify.sdp import tradeoffs
-    from ratecert.verify.sdp.search import RateSearch
+    from ratecert.verify.sdp.backends import SolverFailure
+    from ratecert.verify.sdp.search import TOLERANCE, RateSearch
 
     setting, ceiling = finding.setting, 1 - finding.slowest.limit
     rivals = [] if target else list(_rivals(setting, rate).values())
+    only_rate = not (target or setting.has_floor)
+
+    def solve(program: RateSearch, rate: Fraction | None) -> Proof | None:
+        if only_rate:
+            return program.best() if rate is None else program.at(1 - rate)
+        return tradeoffs.best(program, target, rate, rivals)
+
+    def tightened(program: RateSearch, loose: Proof) -> Proof:
+        """Take the greatest gap exactly if it is a fraction, unless the floor or the start had to hold the gap back."""
+        if 1 - loose[0].rate < program.estimate(TOLERANCE) * (1 - NEAR):
+            return loose
+        known = exact_rate(setting, finding.slowest)
+        with suppress(SolverFailure):
+            gap = program.tight_gap(None if known is None else 1 - known)
+            tight = solve(program, 1 - gap) if gap else None
+            if tight and tradeoffs.merit(target, tight[0]) >= tradeoffs.merit(target, loose[0]) - TOLERANCE:
+                return tight
+        return loose
+
     best, score = None, -math.inf
     for lookahead in lookaheads(setting) if rate is None or 1 - rate <= ceiling else ():
         program = RateSearch(setting, ceiling, solver, lookahead, start=bool(target))
-        if target or setting.has_floor:
-            proof = tradeoffs.best(program, target, rate, rivals)
-        else:
-            proof = program.best() if rate is None else program.at(1 - rate)
+        proof = solve(program, rate)
         if proof and (merit := tradeoffs.merit(target, proof[0])) > score + NEAR:
-            best, score = proof, merit
-        only_rate = not (target or setting.has_floor)
+            best, score = tightened(program, proof) if rate is None else proof, merit
         if best and only_rate and (rate is not None or 1 - best[0].rate >= ceiling * (1 - NEAR)):
             break
     return best

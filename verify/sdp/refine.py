@@ -122,17 +122,24 @@ class _Frame:
         return self.floats(self.constants)
 
 
+def _thinness(pencil: Pencil, unit: Fraction) -> int:
+    return max(0, -binary_size(unit)) + pencil.spread
+
+
+def usual_rounds(pencil: Pencil, unit: Fraction) -> int:
+    return 5 + _thinness(pencil, unit) // 10
+
+
 def refinements(
     pencil: Pencil, gap: Fraction, unit: Fraction, solver: Solver, further: int = 0
 ) -> Iterator[Local | Thin]:
     """Yield the point of each round, up to the first that is interior. Stop if the margin is clearly negative."""
-    bits = max(0, -binary_size(unit)) + pencil.spread
-    rounds, precision = 5 + bits // 10 + further, 192 + 4 * bits + BITS_PER_ROUND * further
+    precision = 192 + 4 * _thinness(pencil, unit) + BITS_PER_ROUND * further
     with ctx.workprec(precision):
         frame = _Frame(pencil, gap)
         cone = frame.cone
         data = frame.orthonormalise(frame.floats(frame.constants))
-    for _ in range(rounds):
+    for _ in range(usual_rounds(pencil, unit) + further):
         y, accuracy = solver.centre(cone, data)
         margin = cone.eigenvalues(data @ y).min()
         if margin > CLEAR_MARGIN:

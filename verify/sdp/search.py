@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 
 from ratecert.certificates.axioms.classes.base import NOISE
 from ratecert.certificates.axioms.kinds.quadratic import ROOTS
@@ -17,9 +18,12 @@ from ratecert.verify.sdp.centres import Path
 from ratecert.verify.sdp.faces import find_on_face
 from ratecert.verify.sdp.pencil import Pencil
 from ratecert.verify.sdp.pruning import pruned
+from ratecert.verify.sdp.recognition import recognised
 from ratecert.verify.sdp.refine import Local, find_interior
 
 TOLERANCE = 1e-4
+# The greatest gap is sought this closely, to see whether it is a short fraction.
+CLOSELY = Fraction(1, 10**10)
 GAP_DIGITS, FLOOR_DIGITS = 4, 6
 
 
@@ -46,10 +50,26 @@ class RateSearch:
         facts = self._owed["decrease"].facts
         self.variances = {name: fact.values["1"] for name, fact in facts.items() if "1" in fact.values}
 
-    def path(self, gap: Fraction = Fraction(0)) -> Path | None:
-        """Start from the interior at the gap 0. Any other gap may be tight, and then the path stays on its face."""
-        local = (find_on_face if gap else find_interior)(self._pencil, gap, self._ceiling, self._solver)
+    @cached_property
+    def _whole_path(self) -> Path | None:
+        local = find_interior(self._pencil, Fraction(0), self._ceiling, self._solver)
         return Path(local) if local else None
+
+    def path(self, gap: Fraction = Fraction(0)) -> Path | None:
+        """Return the path from that gap. A gap above 0 may be tight, and then the path stays on its face."""
+        if not gap:
+            return self._whole_path
+        local = find_on_face(self._pencil, gap, self._ceiling, self._solver)
+        return Path(local) if local else None
+
+    def tight_gap(self, known: Fraction | None) -> Fraction | None:
+        """Guess the greatest gap exactly. `known` is a witness's own, if that is a fraction."""
+        if (path := self.path()) is None:
+            return None
+        greatest = path.climb(float(CLOSELY))
+        if known and abs(known - greatest) <= greatest / 10**6:
+            return known
+        return recognised(greatest, 5 * CLOSELY * greatest) if greatest else None
 
     def estimate(self, tolerance: float) -> Fraction:
         """Return the greatest gap by floating point, or 0. The estimate serves to compare steps, and proves nothing."""

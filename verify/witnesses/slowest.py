@@ -1,7 +1,10 @@
 """Finds the quadratic on which a method is slowest, in exact arithmetic so that gaps of 1e-40 are no harder."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+
+from flint import fmpq, fmpq_poly
 
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.format.rationals import DOWN, UP, Weights, require_modest, rounded
@@ -9,13 +12,16 @@ from ratecert.certificates.methods.recurrence import at_rest, resting
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.witnesses.families import Quadratic, Witness
 from ratecert.certificates.witnesses.members import member_of
-from ratecert.certificates.witnesses.replay import modes
+from ratecert.certificates.witnesses.replay import is_as_slow, modes
 from ratecert.certificates.witnesses.sequences import Polynomial, has_root_outside
+from ratecert.verify.sdp.recognition import recognised
 from ratecert.verify.witnesses.quadratics import slow_members
 
 DIGITS = 6
 # A rate is followed this near to 1, as a power of ten: from below, and from above, where it refutes in any case.
 EXPONENTS, GROWTH_EXPONENTS = 900, 60
+# A witness whose coefficients are rounded has the rate of the true one to within this share of the gap.
+ROUNDING = Fraction(1, 10**17)
 
 
 @dataclass(frozen=True)
@@ -92,6 +98,32 @@ def slowest(setting: Setting, metric: str, digits: int = DIGITS) -> Slowest:
             if limit > best.limit:
                 best = Slowest(witness, metric, limit)
     return best
+
+
+def exact_rate(setting: Setting, known: Slowest) -> Fraction | None:
+    """Guess the fraction that the limit was rounded from. It is the modulus of every root of a rational factor."""
+    if not isinstance(known.witness, Quadratic):
+        return None
+    rates = [Fraction(0)]
+    polynomial = fmpq_poly([fmpq(*x.as_integer_ratio()) for x in modes(setting, known.witness, known.metric)[::-1]])
+    for factor, _ in polynomial.factor()[1]:
+        degree = factor.degree()
+        power = abs(factor[0] / factor[degree])
+        if (modulus := fmpq(power.p.root(degree), power.q.root(degree))) ** degree == power:
+            rates.append(Fraction(int(modulus.p), int(modulus.q)))
+    if not known.limit <= (rate := max(rates)) < 1:
+        return None
+    return recognised(rate, ROUNDING * (1 - rate)) or rate
+
+
+def attaining(setting: Setting, known: Slowest, rate: Fraction) -> Slowest:
+    """Return a witness whose limit is exactly the rate, if there is one, or else `known`."""
+    if known.witness and 0 < rate - known.limit <= (1 - rate) / 10 ** (DIGITS - 2):
+        for witness in known.witness, *_candidates(setting):
+            with suppress(Rejected):
+                if is_as_slow(setting, witness, known.metric, rate):
+                    return Slowest(witness, known.metric, rate)
+    return known
 
 
 def slower_than(setting: Setting, metric: str, rate: Fraction) -> Slowest | None:
