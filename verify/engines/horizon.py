@@ -49,8 +49,8 @@ def _answer(question: Question, measure: Measure, progress: Progress) -> Answer:
         unused = f"{question.solver} was not used, since horizons have a solver of their own"
         return Answer.of(found, engine="sdp", reason=None if question.solver == "clarabel" else unused)
     lower = search.on_quadratics
-    summary = witnessed(setting, measure.metric, lower.limit, lower.witness) | measure_summary(measure)
-    wording = Wording(f"{setting_text(setting)}\nWitness: {limit_text(setting, measure, lower.limit, lower.witness)}")
+    summary = witnessed(setting, measure.metric, lower.short, lower.witness) | measure_summary(measure)
+    wording = Wording(f"{setting_text(setting)}\nWitness: {limit_text(setting, measure, lower.short, lower.witness)}")
     return Answer("horizon", setting, summary, wording, lower.witness, engine="sdp", reason=reason)
 
 

@@ -1,10 +1,14 @@
 """Finds a bound over a horizon from above, and a witness from below."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
+
+import numpy as np
 
 from ratecert.certificates.axioms.quantities import Measure, quantity
 from ratecert.certificates.claims.horizon import Bound
@@ -17,9 +21,11 @@ from ratecert.certificates.witnesses.horizons import attained
 from ratecert.solvers.arrays.progress import Progress, silent
 from ratecert.verify.hints import hints
 from ratecert.verify.sdp.horizons.columns import Columns
-from ratecert.verify.sdp.horizons.path import Findings, Scales, follow
+from ratecert.verify.sdp.horizons.optimum import Optimum, optima
+from ratecert.verify.sdp.horizons.path import Findings, Scales, ending, follow
 from ratecert.verify.sdp.horizons.program import BOUND, FLOOR, ITERATE, confined, program, with_interior
 from ratecert.verify.sdp.horizons.rounding import BOUND_DIGITS, exact_samples, exact_weights
+from ratecert.verify.sdp.horizons.tight import tight_samples, tight_weights
 from ratecert.verify.witnesses.quadratics import worst_over_horizon
 from ratecert.verify.witnesses.slowest import disturbances
 
@@ -28,12 +34,18 @@ LIMIT_DIGITS = 8
 # A witness's vector may be this many times its natural size. Far out, rounding breaks its equations.
 REACHES = (30, 10**4)
 MARGINS = (1e3, 1e8)
+# So many roundings of a tight proof go to the checker.
+TRIES = 2
 
 
 @dataclass(frozen=True)
 class Lower:
     limit: Fraction = Fraction(0)
     witness: Witness | None = None
+
+    @property
+    def short(self) -> Fraction:
+        return rounded(self.limit, LIMIT_DIGITS, DOWN)
 
 
 class HorizonSearch:
@@ -50,7 +62,7 @@ class HorizonSearch:
             limit = attained(self._setting, self._measure, witness)
         except (Rejected, InputError):
             return Lower()
-        return Lower(rounded(limit, LIMIT_DIGITS, DOWN), witness)
+        return Lower(limit, witness)
 
     @cached_property
     def on_quadratics(self) -> Lower:
@@ -84,11 +96,11 @@ class HorizonSearch:
             return math.inf
         return self._follow(Columns(self._program, self._sizes), tolerance, silent).cost / float(self._size)
 
-    def _proved(self, weights: dict[str, Fraction]) -> Bound | None:
+    def _proved(self, weights: dict[str, Fraction], *, tight: bool = False) -> Bound | None:
         bound, floor = (weights.pop(name, Fraction(0)) for name in (BOUND, FLOOR))
         shares = {name.removeprefix(ITERATE): weights.pop(name) for name in list(weights) if name.startswith(ITERATE)}
         iterates = shares if self._measure.over == "best" else {}
-        floor = rounded(floor, BOUND_DIGITS, UP)
+        floor = floor if tight else rounded(floor, BOUND_DIGITS, UP)
         proposed = Bound(self._setting, self._measure, bound, floor, Fraction(0), None, weights, iterates)
         try:
             proposed.upper_bound(self._member, self._run).discharge()
@@ -96,22 +108,42 @@ class HorizonSearch:
             return None
         return proposed
 
-    def _worst_cases(self, columns: Columns, found: Findings, progress: Progress) -> Iterator[Lower]:
-        def sampled(columns: Columns, found: Findings) -> Lower:
-            return self._lower(exact_samples(columns, found.worst[1], self._member)) if found.worst else Lower()
+    def _optima(self, columns: Columns, found: Findings) -> Iterator[Optimum]:
+        if columns.symbols and (ends := ending(columns, found)):
+            with suppress(np.linalg.LinAlgError):
+                yield from optima(columns, ends, np.array([float(self._sizes[name]) for name in columns.symbols]))
 
+    def _tight(self, columns: Columns, found: Findings) -> tuple[Bound, Optimum] | None:
+        """Return the SDP's own optimum as the bound, if it is found to be a fraction."""
+        for optimum in self._optima(columns, found):
+            for weights in islice(tight_weights(columns, optimum), TRIES):
+                if proved := self._proved(weights, tight=True):
+                    return proved, optimum
+        return None
+
+    def _worst_cases(
+        self, columns: Columns, found: Findings, optimum: Optimum | None, progress: Progress
+    ) -> Iterator[Lower]:
+        def sampled(columns: Columns, found: Findings, tight: Iterable[Optimum]) -> Iterator[Lower]:
+            for each in tight:
+                yield from map(self._lower, tight_samples(columns, each, scalable=homogeneous))
+            if found.worst:
+                yield self._lower(exact_samples(columns, found.worst[1], self._member))
+
+        homogeneous = self._setting.function_class.homogeneous
         yield self.on_quadratics
         if (narrowed := self._setting.narrowed) != self._setting:
             if not isinstance(within := HorizonSearch(narrowed, self._measure).best(progress), str):
                 yield Lower(within.limit, within.witness)
         elif self._member.interpolable and self._program == self._whole:
-            yield sampled(columns, found)
+            yield from sampled(columns, found, [optimum] if optimum else [])
         elif self._member.interpolable:  # What the proof has no use for still binds a witness.
             loose = sorted(self._sizes.keys() - self._program.symbols.keys())
             for reach in REACHES:
                 radii = {name: reach * self._sizes[name] for name in loose}
                 columns = Columns(confined(self._whole, radii), self._sizes)
-                yield sampled(columns, self._follow(columns, TOLERANCE, progress, found.cost))
+                worst = self._follow(columns, TOLERANCE, progress, found.cost)
+                yield from sampled(columns, worst, self._optima(columns, worst) if optimum else [])
 
     def best(self, progress: Progress) -> Bound | str:
         """Return the best bound that is found, or the reason why there is none."""
@@ -125,7 +157,8 @@ class HorizonSearch:
         columns = Columns(self._program, self._sizes)
         found = self._follow(columns, TOLERANCE, progress)
         progress("checking the proof", 0, None)
-        proved = next(filter(None, map(self._proved, exact_weights(self._program, found.proofs))), None)
+        proved, optimum = (self._tight(columns, found) if found.proofs else None) or (None, None)
+        proved = proved or next(filter(None, map(self._proved, exact_weights(self._program, found.proofs))), None)
         if proved is None:
             return (
                 f"as far as the search can tell, {unbounded}"
@@ -133,8 +166,9 @@ class HorizonSearch:
                 else "the search found no weights that pass the exact test"
             )
         lower = Lower()
-        for other in self._worst_cases(columns, found, progress):
+        for other in self._worst_cases(columns, found, optimum, progress):
             lower = max(other, lower, key=lambda either: either.limit)
-            if proved.at_size <= lower.limit * Fraction(1 + 2 * TOLERANCE):
+            if proved.at_size <= lower.limit * (1 if optimum else Fraction(1 + 2 * TOLERANCE)):
                 break
-        return replace(proved, limit=lower.limit, witness=lower.witness)
+        limit = lower.limit if lower.limit == proved.at_size else lower.short
+        return replace(proved, limit=limit, witness=lower.witness)

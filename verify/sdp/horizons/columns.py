@@ -122,13 +122,14 @@ class Columns:
         self.reach = np.array([column.reach for column in program.columns])
         # A symbol that nothing uses keeps the matrices from being empty.
         exact = [[v.coefficients.get(symbol, 0) for symbol in self.symbols or [""]] for v in program.vectors.values()]
+        self.rational_vectors = rational_matrix(exact or [[0]])
         with ctx.workprec(PRECISION):
-            self._exact = arb_mat(rational_matrix(exact or [[0]]))
+            self.exact_vectors = arb_mat(self.rational_vectors)
         self.start = self._frame(arb_mat(np.diag([float(sizes[s]) for s in self.symbols] or [1.0]).tolist()))
 
     def _frame(self, precise: arb_mat) -> Frame:
         with ctx.workprec(PRECISION):
-            return Frame(precise, np.eye(precise.nrows()), to_floats(self._exact * precise))
+            return Frame(precise, np.eye(precise.nrows()), to_floats(self.exact_vectors * precise))
 
     def moved(self, frame: Frame, change: Floats) -> Frame:
         recent = frame.recent @ change
@@ -138,6 +139,17 @@ class Columns:
 
     def squares(self, frame: Frame, chosen: Indices) -> Squares:
         return Squares(self._mixing[chosen] @ frame.vectors[self._support[chosen]], self._weights[chosen])
+
+    def combined(self, vectors: Floats, chosen: Indices, y: Floats) -> Floats:
+        """Return the weighted sum of the chosen columns, in coordinates that give the named vectors these rows."""
+        mixed = self._mixing[chosen] @ vectors[self._support[chosen]]
+        return np.tensordot(mixed, y[:, None, None] * self._weights[chosen] @ mixed, ((0, 1), (0, 1)))
+
+    def between(self, chosen: Indices, left: Floats, right: Floats) -> Floats:
+        """Return each chosen column's matrix between two sets of directions, as a row."""
+        first, second = (self._mixing[chosen] @ vectors[self._support[chosen]] for vectors in (left, right))
+        matrices: Floats = first.transpose(0, 2, 1) @ self._weights[chosen] @ second
+        return matrices.reshape(len(chosen), -1)
 
     def slacks(self, vectors: Floats, values: Floats) -> tuple[Floats, Floats]:
         """Return how far each column stays below its cost, and the size of the terms that were added up."""

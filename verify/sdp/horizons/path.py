@@ -1,6 +1,8 @@
 """Follows the central path on the inequalities that matter, taking in others as the worst case breaks them."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +18,10 @@ EARLY = 100
 LEASH = 1e-3
 # A worst case this many times its natural size, and its start's, is taken to be unbounded.
 UNBOUNDED = 1e14
+# The path ends at this relative duality gap, if so many more steps reach it.
+END, FURTHER_STEPS = 1e-8, 12
+# The middle of the path has this relative gap, and the early end has this many times the gap of the late one.
+MIDDLE, APART = 0.03, 300
 
 
 @dataclass
@@ -25,6 +31,8 @@ class Findings:
     proofs: list[tuple[float, Iterate]] = field(default_factory=list)
     worst: tuple[float, Iterate] | None = None
     unbounded: bool = False
+    # These are the iterates since columns were last added.
+    history: list[Iterate] = field(default_factory=list)
 
     @property
     def cost(self) -> float:
@@ -38,6 +46,12 @@ class Scales:
     value: float
     measure: float
     margin: float
+
+
+class Ending(NamedTuple):
+    middle: Iterate
+    early: Iterate
+    late: Iterate
 
 
 def _start(columns: Columns, scales: Scales, active: Indices) -> Iterate:
@@ -102,4 +116,21 @@ def follow(
                 at = newton.step()
             except (np.linalg.LinAlgError, ValueError):
                 break
+    found.history = history
     return found
+
+
+def ending(columns: Columns, found: Findings) -> Ending | None:
+    """Go on along the path, and return iterates that lie far enough apart to show what vanishes at its end."""
+    history = list(found.history)
+    value = float(columns.costs[history[-1].active] @ history[-1].y)
+    with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError, ValueError):
+        for _ in range(FURTHER_STEPS):
+            if history[-1].gap < END * value or not (at := Newton(columns, history[-1]).step()).gap < history[-1].gap:
+                break
+            history.append(at)
+    middle, early = (
+        next((at for at in reversed(history) if at.gap > gap), history[0])
+        for gap in (MIDDLE * value, APART * history[-1].gap)
+    )
+    return Ending(middle, early, history[-1]) if early.gap < middle.gap else None

@@ -1,0 +1,163 @@
+"""Takes the end of the central path to as many digits as it needs for the optimum to be read off as fractions.
+
+Two late iterates show which weights and which directions of the worst case stay, and which vanish. What stays obeys
+equations alone: the remainder is 0 along the worst case, the values cancel, and each column with a weight has no slack.
+Newton's method solves these, with its steps in doubles and its residuals in high precision.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from flint import arb, arb_mat, ctx
+
+from ratecert.solvers.arrays.exact import midpoint, rational_matrix, to_floats
+from ratecert.solvers.arrays.floats import Floats
+from ratecert.verify.sdp.horizons.columns import PRECISION, Columns, Indices
+from ratecert.verify.sdp.horizons.newton import Iterate
+from ratecert.verify.sdp.horizons.path import Ending
+from ratecert.verify.sdp.recognition import Span, Spans
+
+# The residuals fall to 10 to the minus this power, which tells fractions of half as many digits.
+DIGITS = 200
+# A direction is taken to stay if it shrinks by less than this power of the factor by which the duality gap does.
+STAYING = 0.3
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """An optimum has weights `y` on its `support`, and a worst case whose `symbols` lie in the exact `span`."""
+
+    span: Span
+    support: list[int]
+    y: list[Fraction]
+    symbols: list[list[Fraction]]
+    values: list[Fraction]
+    late: Iterate
+
+
+def _balls(array: Floats) -> arb_mat:
+    return arb_mat(*array.shape, array.ravel().tolist())
+
+
+class _Residuals:
+    """Residuals evaluate the chosen columns in high precision."""
+
+    def __init__(self, columns: Columns, support: Indices) -> None:
+        program, chosen = columns.program, [columns.program.columns[j] for j in support]
+        place, row = ({name: i for i, name in enumerate(names)} for names in (program.vectors, columns.values))
+        self._vectors = columns.exact_vectors
+        products = [(j, place[a], place[b], x) for j, c in enumerate(chosen) for (_, a, b), x in c.form.products.items()]
+        values = [(j, row[name], x) for j, c in enumerate(chosen) for name, x in c.form.values.items()]
+        self._products = [(j, a, b, self._ball(x)) for j, a, b, x in products]
+        self._values = [(j, index, self._ball(x)) for j, index, x in values]
+        self._costs = [self._ball(column.cost) for column in chosen]
+        self._totals = [self._ball(program.totals.get(name, Fraction(0))) for name in columns.values]
+
+    @staticmethod
+    def _ball(value: Fraction) -> arb:
+        return arb(value.numerator) / value.denominator
+
+    def at(self, worst: arb_mat, y: list[arb], values: list[arb]) -> tuple[arb_mat, list[arb], list[arb]]:
+        """Return the remainder times the worst case, the values that are left over, and the slacks."""
+        named = self._vectors * worst
+        gram, size = (named * named.transpose()).tolist(), named.nrows()
+        slacks, left, half = list(self._costs), list(self._totals), arb_mat(size, size)
+        for j, a, b, weight in self._products:
+            slacks[j] -= weight * gram[a][b]
+            half[a, b] += weight * y[j]
+        for j, index, weight in self._values:
+            slacks[j] -= weight * values[index]
+            left[index] -= weight * y[j]
+        return self._vectors.transpose() * ((half + half.transpose()) * named) / 2, left, slacks
+
+
+def _inverse(matrix: Floats, least: float) -> tuple[Floats, Floats]:
+    """Return an orthonormal Q and a matrix P with the pseudo-inverse P Q', less the singular values below `least`."""
+    left, singular, right = np.linalg.svd(matrix, full_matrices=False)
+    kept = singular > least
+    return left[:, kept], right[kept].T / singular[kept]
+
+
+class _Polish:
+    """A polish has a basis of the symbols that starts with the worst case. The remainder is 1 on the rest of it."""
+
+    def __init__(self, columns: Columns, ending: Ending) -> None:
+        middle, early, late = ending
+        self._columns, self._unit = columns, float(columns.costs[late.active] @ late.y)
+        even, before, now = (at.frame.symbols(np.diag(np.sqrt(at.spectrum))) for at in ending)
+        growth = np.linalg.svd(to_floats(now.solve(before, algorithm="approx")), compute_uv=False)
+        self.rank = int(np.count_nonzero(growth**-2 > (late.mean_gap / early.mean_gap) ** STAYING))
+        # Midway along the path all directions are of one scale, so there the rest can be at right angles to the worst.
+        turn, lengths, _ = np.linalg.svd(to_floats(even.solve(now, algorithm="approx")))
+        self.worst, self._rest = (
+            (even * _balls(half)).mid() for half in (turn[:, : self.rank] * lengths[: self.rank], turn[:, self.rank :])
+        )
+        stays = columns.free[late.active].copy()
+        for at in middle, early:
+            stays |= late.y > (late.mean_gap / at.mean_gap) ** STAYING * at.y
+        self.support, self.y, self._sizes = late.active[stays], list(map(arb, late.y[stays])), np.abs(late.y[stays])
+        self.values, self._residuals = list(map(arb, late.values)), _Residuals(columns, self.support)
+        if DEBUG:
+            for e in (-2*np.log(growth)/np.log(late.mean_gap / early.mean_gap), np.log(np.abs(late.y/early.y))[~columns.free[late.active]]/np.log(late.mean_gap / early.mean_gap)): print("amb", np.round(np.sort(e[(e>.2)&(e<.8)]),2)[:12].tolist(), end=" ")
+
+    def linearise(self, least: float) -> None:
+        """Prepare the steps from here. The optimum is seldom one point, so singular values below `least` are dropped."""
+        columns, shares = self._columns, self._sizes / self._unit
+        rest, worst = (to_floats(columns.exact_vectors * half) for half in (self._rest, self.worst))
+        if rest.size:
+            y = np.array(list(map(float, self.y))) / self._unit
+            white = np.linalg.inv(np.linalg.cholesky(columns.combined(rest, self.support, y))).T
+            self._rest, rest = (self._rest * _balls(white)).mid(), rest @ white
+        self._anchor = self.worst
+        along, across = (shares[:, None] * columns.between(self.support, half, worst) for half in (worst, rest))
+        equations = (columns.equations[:, self.support] * shares).T
+        self._value_sizes = 1 / np.where(equations.any(axis=0), np.abs(equations).max(axis=0), 1)
+        self._across, self._fixed = across, _inverse(np.hstack([along, equations * self._value_sizes]), least)
+        self._loose = _inverse(across - self._fixed[0] @ (self._fixed[0].T @ across), least)
+
+    def step(self) -> float:
+        """Take the shortest step that clears the residuals, and return the size that they had."""
+        pull, left, slacks = self._residuals.at(self.worst, self.y, self.values)
+        along, across = (to_floats(half.transpose() * pull).ravel() / self._unit for half in (self._anchor, self._rest))
+        first = np.append(-along, np.array(list(map(float, left))) * self._value_sizes / self._unit)
+        slack = np.array(list(map(float, slacks))) * self._sizes / self._unit
+        (fixed, fixed_inverse), (loose, loose_inverse) = self._fixed, self._loose
+        change = fixed @ (fixed_inverse.T @ first)
+        turn = -across - change @ self._across
+        change += loose @ (loose_inverse.T @ (loose_inverse @ (loose.T @ (self._across @ turn - slack / 2))))
+        turn = -across - change @ self._across
+        stretch, lift = np.split(fixed_inverse @ (fixed.T @ (slack - 2 * self._across @ turn)), [len(along)])
+        stretch, turn = stretch.reshape(self.rank, self.rank) / 2, turn.reshape(self._rest.ncols(), self.rank)
+        self.worst = (self.worst + self._anchor * _balls(stretch) + self._rest * _balls(turn)).mid()
+        self.y = [(old + new).mid() for old, new in zip(self.y, (change * self._sizes).tolist(), strict=True)]
+        lift = lift * self._value_sizes
+        self.values = [(old + new).mid() for old, new in zip(self.values, lift.tolist(), strict=True)]
+        return float(np.abs(np.concatenate([first, across, slack])).max())
+
+
+def optima(columns: Columns, ending: Ending, sizes: Floats) -> Iterator[Optimum]:
+    """Yield the optimum whenever its worst case seems to span a rational subspace. `sizes` are those of the symbols."""
+    with ctx.workprec(PRECISION):
+        polish = _Polish(columns, ending)
+        spans = Spans(polish.worst, polish.rank, sizes)
+    _, early, late = ending
+    error, tried = 1.0, list[Span]()
+    DEBUG and print("rank", polish.rank, "of", len(sizes), "support", len(polish.support), "of", len(late.active), early.gap/polish._unit, late.gap/polish._unit)
+    for count in range(DIGITS):
+        with ctx.workprec(PRECISION):
+            if error > 1e-13 or count < 2:
+                polish.linearise(max(min(error**0.5, 1e-4), 1e-7))
+            before, error = error, polish.step()
+            span = spans.recognised(polish.worst)
+            DEBUG and print(f"{error:.0e}", end="* " if span else " ")
+        if span and span not in tried:
+            tried.append(span)
+            symbols = [list(map(midpoint, row)) for row in polish.worst.tolist()]
+            y, values = (list(map(midpoint, balls)) for balls in (polish.y, polish.values))
+            yield Optimum(span, polish.support.tolist(), y, symbols, values, late)
+        if error < 10.0**-DIGITS or (count > 2 and not error < before / 100):
+            return
+import os
+DEBUG = os.environ.get("D")

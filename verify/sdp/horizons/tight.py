@@ -1,0 +1,119 @@
+"""Rounds an optimum within its face, where both the proof and the worst case obey linear equations exactly."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations_with_replacement
+from math import isqrt
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+
+from ratecert.certificates.format.rationals import rounded
+from ratecert.certificates.witnesses.families import Interpolated
+from ratecert.solvers.arrays.exact import rational_matrix, reduced, to_fraction
+from ratecert.verify.sdp.horizons.columns import Columns
+from ratecert.verify.sdp.horizons.optimum import Optimum
+
+DIGITS = (1, 2, 3, 5, 8, 14)
+# The exact factor of a Gram matrix of a higher rank has numbers too long for a certificate.
+MAX_RANK = 16
+
+
+def _fmpq(value: Fraction) -> fmpq:
+    return fmpq(value.numerator, value.denominator)
+
+
+def _solutions(system: fmpq_mat, near: Sequence[Fraction]) -> Iterator[list[Fraction]]:
+    """Yield solutions of the augmented system ever nearer to a point. The earliest unknowns follow from the others."""
+    rows, pivots = reduced(system)
+    if len(near) in pivots:
+        return
+    free = sorted(set(range(len(near))) - set(pivots))
+    echelon = fmpq_mat(len(rows), len(free) + 1, [row[j] for row in rows for j in [*free, -1]])
+    for digits in DIGITS if free else DIGITS[:1]:
+        found = {j: rounded(near[j], digits) for j in free}
+        rest = echelon * rational_matrix([*([-x] for x in found.values()), [1]])
+        found |= zip(pivots, map(to_fraction, rest.entries()), strict=True)
+        yield [found[j] for j in range(len(near))]
+
+
+def tight_weights(columns: Columns, optimum: Optimum) -> Iterator[dict[str, Fraction]]:
+    """Yield weights under which the values cancel and the remainder is 0 on the span. Their cost is the optimum."""
+    program, place = columns.program, {name: index for index, name in enumerate(columns.program.vectors)}
+    late = optimum.late
+    heft = np.abs(np.array(optimum.y, float)) * columns.squares(columns.start, np.array(optimum.support)).norms
+    order = np.argsort(-heft, kind="stable").tolist()
+    support, near = [optimum.support[j] for j in order], [optimum.y[j] for j in order]
+    chosen, vectors = [program.columns[j] for j in support], columns.rational_vectors
+    equations = [
+        [*(_fmpq(column.form.values.get(name, Fraction(0))) for column in chosen), _fmpq(Fraction(total))]
+        for name in columns.values
+        for total in [program.totals.get(name, 0)]
+    ]
+    # A few mixtures of the span's vectors give as many equations as the weights can meet.
+    basis = optimum.span.basis
+    if (enough := 2 + 2 * len(chosen) // basis.nrows()) < basis.ncols():
+        basis *= fmpq_mat(np.random.default_rng(0).integers(-9, 10, (basis.ncols(), enough)).tolist())
+    for named in (vectors * basis).transpose().tolist():
+        slopes = fmpq_mat(len(place), len(chosen) + 1)
+        for j, column in enumerate(chosen):
+            for (_, a, b), weight in column.form.products.items():
+                slopes[place[a], j] += _fmpq(weight) * named[place[b]]
+                slopes[place[b], j] += _fmpq(weight) * named[place[a]]
+        equations += (vectors.transpose() * slopes).tolist()
+    signed, squares = ~columns.free[support], columns.squares(late.frame, np.array(support))
+    for y in _solutions(fmpq_mat(equations), near):
+        # Floating point turns down most roundings, at a small part of the checker's cost.
+        floats = np.array(y, float)
+        remainder = squares.combined(floats) / np.sqrt(np.outer(late.spectrum, late.spectrum))
+        if (floats[signed] >= 0).all() and np.linalg.eigvalsh(remainder)[0] > -1e-3:
+            yield {column.name: weight for column, weight in zip(chosen, y, strict=True) if weight}
+
+
+def _roots(value: Fraction) -> list[Fraction]:
+    """Return a few fractions whose squares add up to the value."""
+    rest, roots = value.numerator * value.denominator, []
+    while rest:
+        roots.append(isqrt(rest))
+        rest -= roots[-1] ** 2
+    return [Fraction(root, value.denominator) for root in roots]
+
+
+def _factor(gram: list[list[Fraction]]) -> list[list[Fraction]] | None:
+    """Return vectors whose outer products add up to the matrix, if it is definite."""
+    found = []
+    for index in range(len(gram)):
+        if (pivot := gram[index][index]) <= 0:
+            return None
+        shares = [entry / pivot for entry in gram[index]]
+        found += [[root * share for share in shares] for root in _roots(pivot)]
+        gram = [[x - row[index] * share for x, share in zip(row, shares, strict=True)] for row in gram]
+    return found
+
+
+def tight_samples(columns: Columns, optimum: Optimum, *, scalable: bool) -> Iterator[Interpolated]:
+    """Yield samples in the span that leave no slack in any column with a weight, and so attain the optimum."""
+    program, span = columns.program, optimum.span
+    if not 0 < (rank := len(span.pivots)) <= MAX_RANK:
+        return
+    pairs = list(combinations_with_replacement(range(rank), 2))
+    named = dict(zip(program.vectors, (columns.rational_vectors * span.basis).tolist(), strict=True))
+    equations = []
+    for column in (program.columns[j] for j in optimum.support):
+        products = [(_fmpq(weight), named[a], named[b]) for (_, a, b), weight in column.form.products.items()]
+        gram = (sum(x * (a[i] * b[j] + a[j] * b[i] if i < j else a[i] * b[i]) for x, a, b in products) for i, j in pairs)
+        values = (_fmpq(column.form.values.get(name, Fraction(0))) for name in columns.values)
+        equations.append([*values, *gram, _fmpq(column.cost)])
+    rows = [optimum.symbols[pivot] for pivot in span.pivots]
+    near = [*optimum.values, *(sum(map(Fraction.__mul__, rows[i], rows[j]), Fraction(0)) for i, j in pairs)]
+    for solution in _solutions(fmpq_mat(equations), near):
+        heights, entries = solution[: len(columns.values)], dict(zip(pairs, solution[-len(pairs) :], strict=True))
+        # Where the scale is free, one that makes the first pivot 1 spares dimensions.
+        scale = 1 / entries[0, 0] if scalable and entries[0, 0] > 0 else 1
+        factor = _factor([[scale * entries[min(i, j), max(i, j)] for j in range(rank)] for i in range(rank)])
+        if factor:
+            symbols = (span.basis * rational_matrix(factor).transpose()).tolist()
+            vectors = {name: list(map(to_fraction, row)) for name, row in zip(columns.symbols, symbols, strict=True)}
+            others = {"1", *program.totals}
+            values = {name: scale * x for name, x in zip(columns.values, heights, strict=True) if name not in others}
+            yield Interpolated(vectors, values)
