@@ -32,8 +32,8 @@ def limit_text(setting: Setting, measure: Measure, limit: Fraction, witness: Wit
 
 
 def _with_decimal(value: Fraction) -> str:
-    text, decimal = exact_text(value), decimal_text(value, UP, 6)
-    return text if Fraction(decimal) == value else f"{text} (at most {decimal})"
+    text = exact_text(value)
+    return f"{text} (about {decimal_text(value, UP, 6)})" if "/" in text else text
 
 
 def bound_wording(bound: Bound) -> Wording:

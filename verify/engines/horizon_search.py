@@ -110,7 +110,7 @@ class HorizonSearch:
 
     def _optima(self, columns: Columns, found: Findings) -> Iterator[Optimum]:
         if columns.symbols and (ends := ending(columns, found)):
-            with suppress(np.linalg.LinAlgError):
+            with suppress(ValueError, ArithmeticError):  # Newton's method may break down on a face that was misread.
                 yield from optima(columns, ends, np.array([float(self._sizes[name]) for name in columns.symbols]))
 
     def _tight(self, columns: Columns, found: Findings) -> tuple[Bound, Optimum] | None:
@@ -144,6 +144,8 @@ class HorizonSearch:
                 columns = Columns(confined(self._whole, radii), self._sizes)
                 worst = self._follow(columns, TOLERANCE, progress, found.cost)
                 yield from sampled(columns, worst, self._optima(columns, worst) if optimum else [])
+        if optimum:
+            yield from map(self._lower, worst_over_horizon(self._setting, self._measure, exactly=True))
 
     def best(self, progress: Progress) -> Bound | str:
         """Return the best bound that is found, or the reason why there is none."""

@@ -130,7 +130,7 @@ def _no_worse(contraction: Contraction, rival: Contraction, target: Target | Non
 def _proof(finding: Finding, rate: Fraction | None, target: Target | None, solver: "Solver") -> Proof | None:
     """Seek a proof of that rate, or of the best. V looks further ahead only while there is something to gain."""
     from ratecert.verify.sdp import tradeoffs
-    from ratecert.verify.sdp.backends import SolverFailure
+    from ratecert.verify.sdp.backends import BREAKDOWNS
     from ratecert.verify.sdp.search import TOLERANCE, RateSearch
 
     setting, ceiling = finding.setting, 1 - finding.slowest.limit
@@ -147,11 +147,11 @@ def _proof(finding: Finding, rate: Fraction | None, target: Target | None, solve
         if 1 - loose[0].rate < program.estimate(TOLERANCE) * (1 - NEAR):
             return loose
         known = exact_rate(setting, finding.slowest)
-        with suppress(SolverFailure):
-            gap = program.tight_gap(None if known is None else 1 - known)
-            tight = solve(program, 1 - gap) if gap else None
-            if tight and tradeoffs.merit(target, tight[0]) >= tradeoffs.merit(target, loose[0]) - TOLERANCE:
-                return tight
+        with suppress(*BREAKDOWNS):
+            for gap in program.tight_gaps(None if known is None else 1 - known):
+                tight = solve(program, 1 - gap)
+                if tight and tradeoffs.merit(target, tight[0]) >= tradeoffs.merit(target, loose[0]) - TOLERANCE:
+                    return tight
         return loose
 
     best, score = None, -math.inf

@@ -21,6 +21,10 @@ class SolverFailure(Exception):
     """Every solver that was tried failed."""
 
 
+# An attempt that has an answer to fall back on gives up at any of these.
+BREAKDOWNS = (SolverFailure, ValueError, ArithmeticError)
+
+
 def _clarabel(cone: Cone, data: Floats) -> Floats:
     width = data.shape[1] + 1
     body = np.column_stack([-data, cone.identity]) * cone.isometry[:, None]

@@ -34,7 +34,7 @@ class Block:
     sizes: list[int]
 
     def at(self, gap: Fraction) -> list[list[fmpq]]:
-        return (self.constant + self.slope * fmpq(gap.numerator, gap.denominator)).tolist()
+        return list((self.constant + self.slope * fmpq(gap.numerator, gap.denominator)).tolist())
 
 
 def triangle(size: int) -> list[tuple[int, int]]:
@@ -148,6 +148,8 @@ class Pencil:
         """
         signs, equations = self.signs.at(gap), list[list[fmpq]]()
         kept = [row for row in range(len(signs)) if row not in vanishing]
+        if not kept:
+            return None
         parts = [([signs[row] for row in kept], [self.signs.sizes[row] for row in kept])]
         for block, span in zip(self.blocks, ranges, strict=True):
             entry = dict(zip(triangle(len(block.sizes)), block.at(gap), strict=True))
@@ -157,13 +159,20 @@ class Pencil:
             if pivots:
                 rows = [entry[pivots[i], pivots[j]] for i, j in triangle(len(pivots))]
                 parts.append((rows, [block.sizes[pivot] for pivot in pivots]))
-        basis, free = kernel(fmpq_mat([*equations, *(signs[row] for row in vanishing), [0] * len(self.sizes)]))
-        if len(self.sizes) - 1 not in free:  # What is left bounds no metric.
+        trimmed = copy(self)
+        trimmed.signs, *trimmed.blocks = (Block(fmpq_mat(rows), fmpq_mat(rows) * 0, sizes) for rows, sizes in parts)
+        return trimmed.where(gap, [*equations, *(signs[row] for row in vanishing)])
+
+    def where(self, gap: Fraction, equations: Sequence[Sequence[fmpq]]) -> Self | None:
+        """Return the pencil at this one gap on the z at which these rows give 0, unless that bounds no metric."""
+        basis, free = kernel(fmpq_mat([*equations, [0] * len(self.sizes)]))
+        if len(self.sizes) - 1 not in free:
             return None
-        face, unknowns = copy(self), self._unknowns_at(gap) * basis
-        face._unknowns, face.sizes = [unknowns, unknowns * 0], [self.sizes[column] for column in free]
-        face.signs, *face.blocks = (Block(fmpq_mat(r) * basis, fmpq_mat(len(r), len(free)), s) for r, s in parts)
-        return face
+        part, unknowns = copy(self), self._unknowns_at(gap) * basis
+        part._unknowns, part.sizes = [unknowns, unknowns * 0], [self.sizes[column] for column in free]
+        constants = ((fmpq_mat(block.at(gap)) * basis, block.sizes) for block in (self.signs, *self.blocks))
+        part.signs, *part.blocks = (Block(constant, constant * 0, sizes) for constant, sizes in constants)
+        return part
 
     def cost(self, prices: Mapping[tuple[str, str], Fraction], gap: Fraction) -> fmpq_mat:
         """Return the row that gives, from z, the sum of price * multiplier over these requirements and facts."""

@@ -90,17 +90,22 @@ class _Frame:
 
     def __init__(self, pencil: Pencil, gap: Fraction) -> None:
         self.cone = Cone(len(pencil.signs.sizes), [len(block.sizes) for block in pencil.blocks])
-        blocks = [pencil.signs, *pencil.blocks]
-        self.slopes = [arb_mat(block.slope) for block in blocks]
-        self.constants = [
-            arb_mat(block.constant) + slope * _ball(gap) for block, slope in zip(blocks, self.slopes, strict=True)
-        ]
+        self._blocks, self._gap = [pencil.signs, *pencil.blocks], gap
+        self.read()
         self._signs = np.array(pencil.signs.sizes)
         self._maps = [_diagonal([b.sizes[i] + b.sizes[j] for i, j in triangle(len(b.sizes))]) for b in pencil.blocks]
         self.variables = _diagonal([-size for size in pencil.sizes])
         self.trace = arb_mat([[arb(2) ** size for size in pencil.signs.sizes]]) * self.constants[0]
         for rows, scale, part in zip(self.cone.rows[1:], self._maps, self.constants[1:], strict=True):
             self.trace += arb_mat([self.cone.identity[rows].tolist()]) * scale * part
+
+    def read(self) -> None:
+        """Take in the exact data, at the working precision."""
+        self.slopes = [arb_mat(block.slope) for block in self._blocks]
+        self.constants = [
+            arb_mat(block.constant) + slope * _ball(self._gap)
+            for block, slope in zip(self._blocks, self.slopes, strict=True)
+        ]
 
     def floats(self, parts: list[arb_mat], *, may_vanish: bool = False) -> Floats:
         signs, *blocks = (part * self.variables for part in parts)
@@ -134,12 +139,13 @@ def refinements(
     pencil: Pencil, gap: Fraction, unit: Fraction, solver: Solver, further: int = 0
 ) -> Iterator[Local | Thin]:
     """Yield the point of each round, up to the first that is interior. Stop if the margin is clearly negative."""
-    precision = 192 + 4 * _thinness(pencil, unit) + BITS_PER_ROUND * further
+    precision = 192 + 4 * _thinness(pencil, unit)
     with ctx.workprec(precision):
         frame = _Frame(pencil, gap)
         cone = frame.cone
         data = frame.orthonormalise(frame.floats(frame.constants))
-    for _ in range(usual_rounds(pencil, unit) + further):
+    usual = usual_rounds(pencil, unit)
+    for count in range(usual + further):
         y, accuracy = solver.centre(cone, data)
         margin = cone.eigenvalues(data @ y).min()
         if margin > CLEAR_MARGIN:
@@ -152,7 +158,10 @@ def refinements(
         with ctx.workprec(precision):
             z = frame.variables * arb_mat(y[:, None].tolist())
         yield Thin(*cone.split(data @ y), frame.constants[1:], z, precision)
+        precision += BITS_PER_ROUND if count >= usual else 0
         with ctx.workprec(precision):
+            if count >= usual:
+                frame.read()
             whitening = cone.whitening(data @ y + max(SHIFT, -3 * margin) * cone.identity, exact=True)
             frame.whiten(whitening)
             data = frame.orthonormalise(cone.whiten(whitening, data))

@@ -4,11 +4,13 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
+from flint import fmpq
+
 from ratecert.certificates.axioms.classes.base import NOISE
 from ratecert.certificates.axioms.kinds.quadratic import ROOTS
 from ratecert.certificates.checker import holds
 from ratecert.certificates.claims.contraction import Proof, contraction_obligations, requirements
-from ratecert.certificates.format.rationals import DOWN, UP, Weights, rounded
+from ratecert.certificates.format.rationals import DOWN, UP, Weights, bits, rounded
 from ratecert.certificates.methods.tracing import result_space
 from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.floats import Floats
@@ -24,6 +26,10 @@ from ratecert.verify.sdp.refine import Local, find_interior
 TOLERANCE = 1e-4
 # The greatest gap is sought this closely, to see whether it is a short fraction.
 CLOSELY = Fraction(1, 10**10)
+# With more unknowns, finding the face adds a second or more, so it is sought only for a rate that the user states.
+FEW_UNKNOWNS = 100
+# The face of a longer gap is past telling.
+GAP_BITS = 200
 GAP_DIGITS, FLOOR_DIGITS = 4, 6
 
 
@@ -62,14 +68,15 @@ class RateSearch:
         local = find_on_face(self._pencil, gap, self._ceiling, self._solver)
         return Path(local) if local else None
 
-    def tight_gap(self, known: Fraction | None) -> Fraction | None:
-        """Guess the greatest gap exactly. `known` is a witness's own, if that is a fraction."""
-        if (path := self.path()) is None:
-            return None
+    def tight_gaps(self, known: Fraction | None) -> list[Fraction]:
+        """Guess the greatest gap exactly, best guess first. `known` is a witness's own, if that is a fraction."""
+        if len(self._pencil.sizes) > FEW_UNKNOWNS or not (path := self.path()):
+            return []
         greatest = path.climb(float(CLOSELY))
-        if known and abs(known - greatest) <= greatest / 10**6:
-            return known
-        return recognised(greatest, 5 * CLOSELY * greatest) if greatest else None
+        guesses = [known] if known and bits(known) <= GAP_BITS and abs(known - greatest) <= greatest / 10**6 else []
+        # The climb stops short of the gap, by more than was asked where rounding errors halt it.
+        errors = (share * greatest for share in (5 * CLOSELY, 500 * CLOSELY))
+        return list(dict.fromkeys(filter(None, [*guesses, *(recognised(greatest + x, x) for x in errors)])))
 
     def estimate(self, tolerance: float) -> Fraction:
         """Return the greatest gap by floating point, or 0. The estimate serves to compare steps, and proves nothing."""
@@ -90,6 +97,18 @@ class RateSearch:
     def at(self, gap: Fraction) -> Proof | None:
         path = self.path(gap)
         return self._at_centre(path, gap) if path else None
+
+    def with_floor(self, local: Local, floor: Fraction) -> Proof | None:
+        """Seek a proof with exactly that floor, at the gap and on the face of the local pencil."""
+        row = local.pencil.cost(self.floor_prices(local.gap), local.gap).entries()
+        row[-1] -= fmpq(*floor.as_integer_ratio())
+        pencil = local.pencil.where(local.gap, [row])
+        found = pencil and find_on_face(pencil, local.gap, self._ceiling, self._solver)
+        proof = self._at_centre(Path(found), local.gap) if found else None
+        return (replace(proof[0], floor=floor), proof[1]) if proof else None
+
+    def floor_prices(self, gap: Fraction) -> dict[tuple[str, str], Fraction]:
+        return {("decrease", name): x / gap for name, x in self.variances.items()}
 
     def _at_centre(self, path: Path, gap: Fraction) -> Proof | None:
         centre = path.centre_at(gap)

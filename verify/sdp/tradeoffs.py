@@ -1,6 +1,7 @@
 """Chooses among certificates at fixed steps, where a greater gap costs a higher floor or a larger V at the start."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -8,10 +9,12 @@ from ratecert.certificates.claims.contraction import Contraction, Proof
 from ratecert.certificates.format.rationals import DOWN, rounded
 from ratecert.solvers.arrays.exact import rational_matrix
 from ratecert.solvers.arrays.floats import Floats
+from ratecert.verify.sdp.backends import BREAKDOWNS
 from ratecert.verify.sdp.centres import Centre, Path
 from ratecert.verify.sdp.pencil import START
 from ratecert.verify.sdp.ratios import least_ratio
-from ratecert.verify.sdp.search import GAP_DIGITS, TOLERANCE, RateSearch
+from ratecert.verify.sdp.recognition import recognised
+from ratecert.verify.sdp.search import CLOSELY, FEW_UNKNOWNS, GAP_DIGITS, TOLERANCE, RateSearch
 from ratecert.verify.targets import Target, logarithm
 
 # These shares of the greatest gap are tried in turn, until the merit falls.
@@ -45,7 +48,7 @@ class Tradeoff:
     def _least(self, centre: Centre, gap: Fraction, per_start: Fraction) -> tuple[Fraction, Fraction, Floats]:
         """Return the floor and the start for which floor + per_start x start is least, and their point y."""
         local, (scale, unit) = self._path.local, self._scale
-        floors = {("decrease", name): x / gap for name, x in self._search.variances.items()}
+        floors = self._search.floor_prices(gap)
         rows = [
             local.row(local.pencil.cost(prices, gap))
             for prices in (floors | {(START, START): per_start}, floors, {(START, START): Fraction(1)})
@@ -88,6 +91,17 @@ def estimate(search: RateSearch, target: Target, tolerance: float) -> float:
     return max((option.merit for option in options), default=float("-inf"))
 
 
+def _with_tight_floor(search: RateSearch, path: Path) -> Proof | None:
+    """Return a proof with the least floor at the path's first gap, if that floor is found to be a fraction."""
+    if len(path.local.pencil.sizes) > FEW_UNKNOWNS:
+        return None
+    with suppress(*BREAKDOWNS):
+        option = Tradeoff(search, path, None, float(CLOSELY)).at(path.local.gap)
+        if option and option.floor > 0 and (floor := recognised(option.floor, 100 * CLOSELY * option.floor)):
+            return search.with_floor(path.local, floor)
+    return None
+
+
 def best(
     search: RateSearch, target: Target | None, rate: Fraction | None, rivals: Sequence[Contraction]
 ) -> Proof | None:
@@ -95,6 +109,8 @@ def best(
     path = search.path(Fraction(0) if rate is None else 1 - rate)
     if path is None:
         return None
+    if rate is not None and target is None and (tight := _with_tight_floor(search, path)):
+        return tight
     tradeoff = Tradeoff(search, path, target, TOLERANCE / 4)
     if rate is not None:
         options = list(filter(None, [tradeoff.at(1 - rate)]))

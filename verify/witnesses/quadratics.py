@@ -21,11 +21,14 @@ from ratecert.certificates.witnesses.families import Quadratic
 from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.hints import hints, saddle_quadratics
+from ratecert.verify.sdp.recognition import recognised
 
 # A curvature stands in for 0, or for infinity, at this factor from the class's own.
 FAINT = Fraction(1, 10**9)
 GRIDS = {1: 60, 2: 8, 3: 3, 4: 2}
 ZOOMS, ZOOM_POINTS = 4, 21
+# Doubles place a maximum to about this share, which takes so many zooms.
+CLOSELY, CLOSE_ZOOMS = Fraction(1, 10**7), 8
 
 
 class Curvature(NamedTuple):
@@ -170,11 +173,22 @@ def worst_measure(setting: Setting, measure: Measure) -> float:
     return _best(setting, _measures(setting, measure), 0)[1]
 
 
-def worst_over_horizon(setting: Setting, measure: Measure) -> list[Quadratic]:
+def worst_over_horizon(setting: Setting, measure: Measure, *, exactly: bool = False) -> list[Quadratic]:
+    """Return the worst quadratics. With `exactly`, look closely enough to guess the fraction that a curvature is."""
     members = setting.function_class
     if isinstance(members, TwoSidedPL):
         starts = [{"x": [Fraction(x)], "y": [Fraction(y)]} for x, y in ((1, 0), (0, 1), (1, 1), (1, -1))]
         return [Quadratic(member, start) for member in saddle_quadratics(members.blocks) for start in starts]
-    member = _best(setting, _measures(setting, measure), ZOOMS)[0][0]
-    turns = any(name.endswith("spin") for name in member)
-    return [Quadratic(member, {"x": [Fraction(1), Fraction(0)] if turns else [Fraction(1)]})]
+    found = _best(setting, _measures(setting, measure), CLOSE_ZOOMS if exactly else ZOOMS)[0]
+    unit = hints(setting).curvatures["x"]
+
+    def as_fraction(x: Fraction) -> Fraction:
+        return unit * (x and (recognised(x / unit, CLOSELY * abs(x) / unit) or x / unit))
+
+    def started(member: Weights) -> Quadratic:
+        turns = any(name.endswith("spin") for name in member)
+        return Quadratic(member, {"x": [Fraction(1), Fraction(0)] if turns else [Fraction(1)]})
+
+    # In doubles, an end of the range can lose a tie that it wins exactly.
+    guessed = [{name: as_fraction(x) for name, x in found[0].items()}, *found[1:]] if exactly else found[:1]
+    return list(map(started, guessed))

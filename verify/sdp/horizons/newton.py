@@ -42,6 +42,11 @@ class Iterate:
         return self.gap / (len(self.spectrum) + np.count_nonzero(self.z))
 
     @property
+    def centrality(self) -> float:
+        """Return the least product of a weight and its slack, or of two eigenvalues, over their mean."""
+        return float(np.append(self.spectrum**2, (self.y * self.z)[self.z > 0]).min() / self.mean_gap)
+
+    @property
     def vectors(self) -> Floats:
         return self.frame.vectors * np.sqrt(self.spectrum)
 
@@ -65,7 +70,8 @@ def _solver(system: Floats) -> Callable[[Floats], Floats]:
 
 
 class Newton:
-    def __init__(self, columns: Columns, at: Iterate) -> None:
+    def __init__(self, columns: Columns, at: Iterate, damping: float = REGULARISATION) -> None:
+        self._damping = damping
         self._columns, self._at, self._signed = columns, at, ~columns.free[at.active]
         self._squares, self._equations = columns.squares(at.frame, at.active), columns.equations[:, at.active]
         self._diagonal, self._safe_y = np.diag(at.spectrum), np.where(self._signed, at.y, 1)
@@ -104,7 +110,7 @@ class Newton:
         largest = np.abs(rows).max(axis=1)
         self._row_scale = 1 / np.where(largest > 0, largest, 1)
         rows *= self._row_scale[:, None]
-        hessian = self._squares.overlaps(self._scale) + np.diag(self._barrier * self._scale**2 + REGULARISATION)
+        hessian = self._squares.overlaps(self._scale) + np.diag(self._barrier * self._scale**2 + self._damping)
         self._solve = _solver(np.block([[hessian, rows.T], [rows, -REGULARISATION * np.eye(len(rows))]]))
 
     def _direction(self, target: Floats, products: Floats) -> _Direction:

@@ -1,6 +1,6 @@
 """Takes the end of the central path to as many digits as it needs for the optimum to be read off as fractions.
 
-Two late iterates show which weights and which directions of the worst case stay, and which vanish. What stays obeys
+Iterates far apart show which weights and which directions of the worst case stay, and which vanish. What stays obeys
 equations alone: the remainder is 0 along the worst case, the values cancel, and each column with a weight has no slack.
 Newton's method solves these, with its steps in doubles and its residuals in high precision.
 """
@@ -12,26 +12,34 @@ from fractions import Fraction
 import numpy as np
 from flint import arb, arb_mat, ctx
 
-from ratecert.solvers.arrays.exact import midpoint, rational_matrix, to_floats
+from ratecert.solvers.arrays.exact import midpoint, to_floats
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.horizons.columns import PRECISION, Columns, Indices
 from ratecert.verify.sdp.horizons.newton import Iterate
 from ratecert.verify.sdp.horizons.path import Ending
 from ratecert.verify.sdp.recognition import Span, Spans
 
-# The residuals fall to 10 to the minus this power, which tells fractions of half as many digits.
-DIGITS = 200
+# A step gains about 11 digits, so these tell fractions with about 90 digits in the denominator.
+STEPS = 18
 # A direction is taken to stay if it shrinks by less than this power of the factor by which the duality gap does.
 STAYING = 0.3
+# Singular values below the first of these are taken for 0, and if need be only those below the second.
+FIRST_SINGULAR, LEAST_SINGULAR = 1e-4, 1e-11
+# Below this residual the point no longer moves in doubles, so one linearisation serves all further steps.
+SETTLED = 1e-13
 
 
 @dataclass(frozen=True)
 class Optimum:
-    """An optimum has weights `y` on its `support`, and a worst case whose `symbols` lie in the exact `span`."""
+    """An optimum has weights `y` on its `support`, and a worst case whose `symbols` lie in the exact `span`.
+
+    The `taut` columns have no slack there, though some have no weight either. `late` is the iterate that it came from.
+    """
 
     span: Span
     support: list[int]
     y: list[Fraction]
+    taut: list[int]
     symbols: list[list[Fraction]]
     values: list[Fraction]
     late: Iterate
@@ -48,7 +56,9 @@ class _Residuals:
         program, chosen = columns.program, [columns.program.columns[j] for j in support]
         place, row = ({name: i for i, name in enumerate(names)} for names in (program.vectors, columns.values))
         self._vectors = columns.exact_vectors
-        products = [(j, place[a], place[b], x) for j, c in enumerate(chosen) for (_, a, b), x in c.form.products.items()]
+        products = [
+            (j, place[a], place[b], x) for j, c in enumerate(chosen) for (_, a, b), x in c.form.products.items()
+        ]
         values = [(j, row[name], x) for j, c in enumerate(chosen) for name, x in c.form.values.items()]
         self._products = [(j, a, b, self._ball(x)) for j, a, b, x in products]
         self._values = [(j, index, self._ball(x)) for j, index, x in values]
@@ -94,16 +104,16 @@ class _Polish:
         self.worst, self._rest = (
             (even * _balls(half)).mid() for half in (turn[:, : self.rank] * lengths[: self.rank], turn[:, self.rank :])
         )
-        stays = columns.free[late.active].copy()
+        stays, taut = columns.free[late.active], np.ones(len(late.active), bool)
         for at in middle, early:
-            stays |= late.y > (late.mean_gap / at.mean_gap) ** STAYING * at.y
+            shrinking = (late.mean_gap / at.mean_gap) ** STAYING
+            stays, taut = stays | (late.y > shrinking * at.y), taut & (late.z < shrinking * at.z)
+        self.taut = late.active[stays | taut]
         self.support, self.y, self._sizes = late.active[stays], list(map(arb, late.y[stays])), np.abs(late.y[stays])
         self.values, self._residuals = list(map(arb, late.values)), _Residuals(columns, self.support)
-        if DEBUG:
-            for e in (-2*np.log(growth)/np.log(late.mean_gap / early.mean_gap), np.log(np.abs(late.y/early.y))[~columns.free[late.active]]/np.log(late.mean_gap / early.mean_gap)): print("amb", np.round(np.sort(e[(e>.2)&(e<.8)]),2)[:12].tolist(), end=" ")
 
     def linearise(self, least: float) -> None:
-        """Prepare the steps from here. The optimum is seldom one point, so singular values below `least` are dropped."""
+        """Prepare the steps from here. The optimum is seldom one point, so singular values below `least` go."""
         columns, shares = self._columns, self._sizes / self._unit
         rest, worst = (to_floats(columns.exact_vectors * half) for half in (self._rest, self.worst))
         if rest.size:
@@ -142,22 +152,18 @@ def optima(columns: Columns, ending: Ending, sizes: Floats) -> Iterator[Optimum]
     with ctx.workprec(PRECISION):
         polish = _Polish(columns, ending)
         spans = Spans(polish.worst, polish.rank, sizes)
-    _, early, late = ending
-    error, tried = 1.0, list[Span]()
-    DEBUG and print("rank", polish.rank, "of", len(sizes), "support", len(polish.support), "of", len(late.active), early.gap/polish._unit, late.gap/polish._unit)
-    for count in range(DIGITS):
-        with ctx.workprec(PRECISION):
-            if error > 1e-13 or count < 2:
-                polish.linearise(max(min(error**0.5, 1e-4), 1e-7))
+    error, least, stalled, tried = np.inf, FIRST_SINGULAR, False, list[Span]()
+    for _ in range(STEPS):
+        with ctx.workprec(PRECISION), np.errstate(all="ignore"):
+            if stalled or error > SETTLED:
+                polish.linearise(least)
             before, error = error, polish.step()
             span = spans.recognised(polish.worst)
-            DEBUG and print(f"{error:.0e}", end="* " if span else " ")
         if span and span not in tried:
             tried.append(span)
             symbols = [list(map(midpoint, row)) for row in polish.worst.tolist()]
             y, values = (list(map(midpoint, balls)) for balls in (polish.y, polish.values))
-            yield Optimum(span, polish.support.tolist(), y, symbols, values, late)
-        if error < 10.0**-DIGITS or (count > 2 and not error < before / 100):
+            yield Optimum(span, polish.support.tolist(), y, polish.taut.tolist(), symbols, values, ending.late)
+        # A residual that stays lies along a small singular value that was taken for 0.
+        if (stalled := not error < before / 30) and (least := least / 100) < LEAST_SINGULAR:
             return
-import os
-DEBUG = os.environ.get("D")

@@ -19,7 +19,11 @@ LEASH = 1e-3
 # A worst case this many times its natural size, and its start's, is taken to be unbounded.
 UNBOUNDED = 1e14
 # The path ends at this relative duality gap, if so many more steps reach it.
-END, FURTHER_STEPS = 1e-8, 12
+END, FURTHER_STEPS = 1e-8, 10
+# Further from the path than this, steps grow short and what vanishes is blurred.
+CENTRAL = 0.05
+# Near the end, rounding errors would move the weights freely along a degenerate optimum.
+DAMPING = 1e-11
 # The middle of the path has this relative gap, and the early end has this many times the gap of the late one.
 MIDDLE, APART = 0.03, 300
 
@@ -124,9 +128,13 @@ def ending(columns: Columns, found: Findings) -> Ending | None:
     """Go on along the path, and return iterates that lie far enough apart to show what vanishes at its end."""
     history = list(found.history)
     value = float(columns.costs[history[-1].active] @ history[-1].y)
+    while len(history) > 1 and history[-1].centrality < CENTRAL:
+        history.pop()
     with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError, ValueError):
         for _ in range(FURTHER_STEPS):
-            if history[-1].gap < END * value or not (at := Newton(columns, history[-1]).step()).gap < history[-1].gap:
+            if history[-1].gap < END * value:
+                break
+            if not (at := Newton(columns, history[-1], DAMPING).step()).centrality >= CENTRAL:
                 break
             history.append(at)
     middle, early = (

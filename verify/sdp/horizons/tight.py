@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations_with_replacement
-from math import isqrt
+from math import isqrt, lcm
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from ratecert.certificates.format.rationals import rounded
+from ratecert.certificates.format.rationals import bits, rounded
 from ratecert.certificates.witnesses.families import Interpolated
 from ratecert.solvers.arrays.exact import rational_matrix, reduced, to_fraction
 from ratecert.verify.sdp.horizons.columns import Columns
@@ -17,10 +17,17 @@ from ratecert.verify.sdp.horizons.optimum import Optimum
 DIGITS = (1, 2, 3, 5, 8, 14)
 # The exact factor of a Gram matrix of a higher rank has numbers too long for a certificate.
 MAX_RANK = 16
+# These limits on a common denominator and on all numbers together keep a certificate well within those of a file.
+MAX_BITS, MAX_TOTAL_BITS = 2500, 2_000_000
 
 
 def _fmpq(value: Fraction) -> fmpq:
     return fmpq(value.numerator, value.denominator)
+
+
+def _fits(numbers: Sequence[Fraction]) -> bool:
+    sizes, common = list(map(bits, numbers)), lcm(*{number.denominator for number in numbers})
+    return max(bits(common), *sizes) <= MAX_BITS and sum(sizes) <= MAX_TOTAL_BITS
 
 
 def _solutions(system: fmpq_mat, near: Sequence[Fraction]) -> Iterator[list[Fraction]]:
@@ -66,7 +73,7 @@ def tight_weights(columns: Columns, optimum: Optimum) -> Iterator[dict[str, Frac
         # Floating point turns down most roundings, at a small part of the checker's cost.
         floats = np.array(y, float)
         remainder = squares.combined(floats) / np.sqrt(np.outer(late.spectrum, late.spectrum))
-        if (floats[signed] >= 0).all() and np.linalg.eigvalsh(remainder)[0] > -1e-3:
+        if (floats[signed] >= 0).all() and np.linalg.eigvalsh(remainder)[0] > -1e-3 and _fits(y):
             yield {column.name: weight for column, weight in zip(chosen, y, strict=True) if weight}
 
 
@@ -92,18 +99,20 @@ def _factor(gram: list[list[Fraction]]) -> list[list[Fraction]] | None:
 
 
 def tight_samples(columns: Columns, optimum: Optimum, *, scalable: bool) -> Iterator[Interpolated]:
-    """Yield samples in the span that leave no slack in any column with a weight, and so attain the optimum."""
+    """Yield samples in the span that leave no slack in any taut column, and so attain the optimum."""
     program, span = columns.program, optimum.span
     if not 0 < (rank := len(span.pivots)) <= MAX_RANK:
         return
     pairs = list(combinations_with_replacement(range(rank), 2))
     named = dict(zip(program.vectors, (columns.rational_vectors * span.basis).tolist(), strict=True))
     equations = []
-    for column in (program.columns[j] for j in optimum.support):
+    for column in (program.columns[j] for j in optimum.taut):
         products = [(_fmpq(weight), named[a], named[b]) for (_, a, b), weight in column.form.products.items()]
-        gram = (sum(x * (a[i] * b[j] + a[j] * b[i] if i < j else a[i] * b[i]) for x, a, b in products) for i, j in pairs)
-        values = (_fmpq(column.form.values.get(name, Fraction(0))) for name in columns.values)
-        equations.append([*values, *gram, _fmpq(column.cost)])
+        gram = (
+            sum(x * (a[i] * b[j] + a[j] * b[i] if i < j else a[i] * b[i]) for x, a, b in products) for i, j in pairs
+        )
+        shares = (_fmpq(column.form.values.get(name, Fraction(0))) for name in columns.values)
+        equations.append([*shares, *gram, _fmpq(column.cost)])
     rows = [optimum.symbols[pivot] for pivot in span.pivots]
     near = [*optimum.values, *(sum(map(Fraction.__mul__, rows[i], rows[j]), Fraction(0)) for i, j in pairs)]
     for solution in _solutions(fmpq_mat(equations), near):
@@ -116,4 +125,5 @@ def tight_samples(columns: Columns, optimum: Optimum, *, scalable: bool) -> Iter
             vectors = {name: list(map(to_fraction, row)) for name, row in zip(columns.symbols, symbols, strict=True)}
             others = {"1", *program.totals}
             values = {name: scale * x for name, x in zip(columns.values, heights, strict=True) if name not in others}
-            yield Interpolated(vectors, values)
+            if _fits([*values.values(), *(x for vector in vectors.values() for x in vector)]):
+                yield Interpolated(vectors, values)
