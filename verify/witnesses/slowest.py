@@ -21,6 +21,7 @@ DIGITS = 6
 # A rate is followed this near to 1, as a power of ten: from below, and from above, where it refutes in any case.
 EXPONENTS, GROWTH_EXPONENTS = 900, 60
 # A witness whose coefficients are rounded has the rate of the true one to within this share of the gap.
+# Its own rate is then a fraction with over twice as many digits.
 ROUNDING = Fraction(1, 10**17)
 
 
@@ -113,7 +114,7 @@ def exact_rate(setting: Setting, known: Slowest) -> Fraction | None:
             rates.append(Fraction(int(modulus.p), int(modulus.q)))
     if not known.limit <= (rate := max(rates)) < 1:
         return None
-    return recognised(rate, ROUNDING * (1 - rate)) or rate
+    return rate if rate.denominator < ROUNDING**-2 else recognised(rate, ROUNDING * (1 - rate)) or rate
 
 
 def attaining(setting: Setting, known: Slowest, rate: Fraction) -> Slowest:

@@ -46,6 +46,26 @@ def test_a_large_matrix_is_judged_by_the_sign_of_a_tiny_eigenvalue(random, expon
     assert is_semidefinite(matrix) == (sign > 0)
 
 
+@settings(max_examples=15)
+@given(st.randoms(use_true_random=False), st.integers(1, 19), st.sampled_from([0, 30, 700]))
+def test_a_large_singular_matrix_is_accepted_unless_it_is_dented(random, rank, depth):
+    size = 20
+    rows = [[random.randint(-3, 3) * (j < i) + (j == i) for j in range(rank)] for i in range(size)]
+    rows = [[x * scale for x in row] for row in rows for scale in [F(10) ** random.randint(-9, 9)]]
+    # The last row is a combination of the others, so it has a part in a null vector.
+    matrix = [[sum(x * y for x, y in zip(a, b, strict=True)) for b in rows] for a in rows]
+    matrix[-1][-1] -= F(1, 10**depth) if depth else 0
+    assert is_semidefinite(matrix) == (not depth)
+
+
+def test_a_singular_corner_does_not_hide_what_lies_beyond_it():
+    matrix = [[F(i == j) for j in range(20)] for i in range(20)]
+    matrix[0][1] = matrix[1][0] = F(1)
+    assert is_semidefinite(matrix)
+    matrix[1][19] = matrix[19][1] = F(1, 10**700)
+    assert not is_semidefinite(matrix)
+
+
 @given(st.lists(small, max_size=4))
 def test_graeffes_step_squares_the_roots(roots):
     squared = with_squared_roots(from_factors([[1, -root] for root in roots]))
