@@ -144,7 +144,7 @@ def refinements(
         frame = _Frame(pencil, gap)
         cone = frame.cone
         data = frame.orthonormalise(frame.floats(frame.constants))
-    usual = usual_rounds(pencil, unit)
+    usual, finest = usual_rounds(pencil, unit), precision + BITS_PER_ROUND * further
     for count in range(usual + further):
         y, accuracy = solver.centre(cone, data)
         margin = cone.eigenvalues(data @ y).min()
@@ -158,12 +158,14 @@ def refinements(
         with ctx.workprec(precision):
             z = frame.variables * arb_mat(y[:, None].tolist())
         yield Thin(*cone.split(data @ y), frame.constants[1:], z, precision)
+        whitening = cone.whitening(data @ y + max(SHIFT, -3 * margin) * cone.identity, exact=True)
+        # A map that is rounded is no congruence, and every later round magnifies the difference.
+        with ctx.workprec(finest):
+            frame.whiten(whitening)
         precision += BITS_PER_ROUND if count >= usual else 0
         with ctx.workprec(precision):
             if count >= usual:
                 frame.read()
-            whitening = cone.whitening(data @ y + max(SHIFT, -3 * margin) * cone.identity, exact=True)
-            frame.whiten(whitening)
             data = frame.orthonormalise(cone.whiten(whitening, data))
 
 

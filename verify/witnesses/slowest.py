@@ -114,7 +114,8 @@ def exact_rate(setting: Setting, known: Slowest) -> Fraction | None:
             rates.append(Fraction(int(modulus.p), int(modulus.q)))
     if not known.limit <= (rate := max(rates)) < 1:
         return None
-    return rate if rate.denominator < ROUNDING**-2 else recognised(rate, ROUNDING * (1 - rate)) or rate
+    shorter = recognised(rate, ROUNDING * (1 - rate)) if rate.denominator > ROUNDING**-2 else None
+    return shorter or rate
 
 
 def attaining(setting: Setting, known: Slowest, rate: Fraction) -> Slowest:
