@@ -40,6 +40,7 @@ ANSWERS = {
     ("bilevel", "run", "alset"): r"^held: the mean squared gradient kept its bound",
     ("bilevel", "certify", "alset"): r"^proved.*first K iterates is at most 0\.0(1\.|0)",
     ("certify", "certify", "ogm"): r"^proved.*after 10 steps.*bound = 0\.00628",
+    ("certify", "certify", "gd"): r"^proved.*(rate = 0\.81 |bound = 1/14 ).*is optimal",
     ("internals", "certify", "gd"): r"^proved.*Method: gd with tau = 1\n.*Class: pl",
     ("internals", "check", "gd.json"): r"^gd.json: proved.*Class: pl",
     ("internals", "run", "gd"): r"^held: V contracted",
