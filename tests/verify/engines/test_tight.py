@@ -87,6 +87,11 @@ def test_a_bound_with_a_floor_is_optimal_at_its_size(tmp_path):
     assert (claim.bound, claim.floor, claim.optimal) == (F(3, 8), F(3, 2), True)
 
 
+def test_a_noisy_bound_is_exact_though_no_witness_has_noise(tmp_path):
+    claim = checked(tmp_path, "sgd", {**CONVEX, "tau": 0.5, "sigma2": 1, "horizon": 1})
+    assert (claim.bound, claim.floor, claim.optimal) == (F(1, 4), F(1, 8), False)
+
+
 @pytest.mark.parametrize("question", [{}, {"horizon": 4}])
 def test_an_irrational_optimum_keeps_a_short_decimal(tmp_path, question):
     claim = checked(tmp_path, "heavy-ball", {"mu": 0.1, "L": 1, "tau": 1, "beta": 0.5, **question})

@@ -110,6 +110,10 @@ class _Polish:
             stays, taut = stays | (late.y > shrinking * at.y), taut & (late.z < shrinking * at.z)
         self.taut = late.active[stays | taut]
         self.support, self.y, self._sizes = late.active[stays], list(map(arb, late.y[stays])), np.abs(late.y[stays])
+        # An equation binds the worst case even if its weight is 0, so its size comes from its own terms.
+        norms = columns.squares(middle.frame, self.support).norms * middle.spectrum.mean()
+        bound = columns.free[self.support] & (norms > 0)
+        self._sizes[bound] = np.maximum(self._sizes[bound], self._unit / norms[bound])
         self.values, self._residuals = list(map(arb, late.values)), _Residuals(columns, self.support)
 
     def linearise(self, least: float) -> None:
