@@ -6,6 +6,7 @@ the exact data in high precision. Each round widens the thin directions by about
 the correction.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -20,6 +21,7 @@ from ratecert.verify.sdp.pencil import Pencil, triangle
 
 CLEAR_MARGIN = 1e-4
 SHIFT = 1e-5
+BITS_PER_ROUND = 24
 
 
 def _ball(value: Fraction) -> arb:
@@ -41,6 +43,7 @@ class Local:
     original units.
     """
 
+    pencil: Pencil
     cone: Cone
     gap: Fraction
     unit: Fraction
@@ -63,22 +66,46 @@ class Local:
             return [midpoint(entry) for entry in (self.variables * arb_mat(y[:, None].tolist())).entries()]
 
 
+@dataclass(frozen=True)
+class Thin:
+    """A thin point z has a margin too near 0 to tell its sign. Its white matrix is in the coordinates of its round."""
+
+    white_signs: Floats
+    white_blocks: list[Floats]
+    constants: list[arb_mat]
+    z: arb_mat
+    precision: int
+
+    def blocks(self) -> list[arb_mat]:
+        """Return the blocks in the pencil's own coordinates."""
+        blocks = [arb_mat(len(white), len(white)) for white in self.white_blocks]
+        for block, constant in zip(blocks, self.constants, strict=True):
+            for (i, j), entry in zip(triangle(block.nrows()), (constant * self.z).mid().entries(), strict=True):
+                block[i, j] = block[j, i] = entry
+        return blocks
+
+
 class _Frame:
     """A frame holds the pencil at one gap, with the change of coordinates so far, in high precision."""
 
     def __init__(self, pencil: Pencil, gap: Fraction) -> None:
         self.cone = Cone(len(pencil.signs.sizes), [len(block.sizes) for block in pencil.blocks])
-        blocks = [pencil.signs, *pencil.blocks]
-        self.slopes = [arb_mat(block.slope) for block in blocks]
-        self.constants = [
-            arb_mat(block.constant) + slope * _ball(gap) for block, slope in zip(blocks, self.slopes, strict=True)
-        ]
+        self._blocks, self._gap = [pencil.signs, *pencil.blocks], gap
+        self.read()
         self._signs = np.array(pencil.signs.sizes)
         self._maps = [_diagonal([b.sizes[i] + b.sizes[j] for i, j in triangle(len(b.sizes))]) for b in pencil.blocks]
         self.variables = _diagonal([-size for size in pencil.sizes])
         self.trace = arb_mat([[arb(2) ** size for size in pencil.signs.sizes]]) * self.constants[0]
         for rows, scale, part in zip(self.cone.rows[1:], self._maps, self.constants[1:], strict=True):
             self.trace += arb_mat([self.cone.identity[rows].tolist()]) * scale * part
+
+    def read(self) -> None:
+        """Take in the exact data, at the working precision."""
+        self.slopes = [arb_mat(block.slope) for block in self._blocks]
+        self.constants = [
+            arb_mat(block.constant) + slope * _ball(self._gap)
+            for block, slope in zip(self._blocks, self.slopes, strict=True)
+        ]
 
     def floats(self, parts: list[arb_mat], *, may_vanish: bool = False) -> Floats:
         signs, *blocks = (part * self.variables for part in parts)
@@ -100,24 +127,48 @@ class _Frame:
         return self.floats(self.constants)
 
 
-def find_interior(pencil: Pencil, gap: Fraction, unit: Fraction, solver: Solver) -> Local | None:
-    """Find an interior point at the gap. `unit`, the size of the gaps in question, tells how thin the set may be."""
-    bits = max(0, -binary_size(unit)) + pencil.spread
-    rounds, precision = 5 + bits // 10, 192 + 4 * bits
+def _thinness(pencil: Pencil, unit: Fraction) -> int:
+    return max(0, -binary_size(unit)) + pencil.spread
+
+
+def usual_rounds(pencil: Pencil, unit: Fraction) -> int:
+    return 5 + _thinness(pencil, unit) // 10
+
+
+def refinements(
+    pencil: Pencil, gap: Fraction, unit: Fraction, solver: Solver, further: int = 0
+) -> Iterator[Local | Thin]:
+    """Yield the point of each round, up to the first that is interior. Stop if the margin is clearly negative."""
+    precision = 192 + 4 * _thinness(pencil, unit)
     with ctx.workprec(precision):
         frame = _Frame(pencil, gap)
         cone = frame.cone
         data = frame.orthonormalise(frame.floats(frame.constants))
-        for _ in range(rounds):
-            y, accuracy = solver.centre(cone, data)
-            margin = cone.eigenvalues(data @ y).min()
-            if margin > CLEAR_MARGIN:
+    usual, finest = usual_rounds(pencil, unit), precision + BITS_PER_ROUND * further
+    for count in range(usual + further):
+        y, accuracy = solver.centre(cone, data)
+        margin = cone.eigenvalues(data @ y).min()
+        if margin > CLEAR_MARGIN:
+            with ctx.workprec(precision):
                 slope = frame.floats([part * _ball(unit) for part in frame.slopes], may_vanish=True)
                 size = to_floats(frame.trace * frame.variables)[0]
-                return Local(cone, gap, unit, data, slope, size, y, frame.variables, precision)
-            if margin < -100 * accuracy:
-                return None
-            whitening = cone.whitening(data @ y + max(SHIFT, -3 * margin) * cone.identity, exact=True)
+            yield Local(pencil, cone, gap, unit, data, slope, size, y, frame.variables, precision)
+        if not -100 * accuracy <= margin <= CLEAR_MARGIN:
+            return
+        with ctx.workprec(precision):
+            z = frame.variables * arb_mat(y[:, None].tolist())
+        yield Thin(*cone.split(data @ y), frame.constants[1:], z, precision)
+        whitening = cone.whitening(data @ y + max(SHIFT, -3 * margin) * cone.identity, exact=True)
+        # A map that is rounded is no congruence, and every later round magnifies the difference.
+        with ctx.workprec(finest):
             frame.whiten(whitening)
+        precision += BITS_PER_ROUND if count >= usual else 0
+        with ctx.workprec(precision):
+            if count >= usual:
+                frame.read()
             data = frame.orthonormalise(cone.whiten(whitening, data))
-    return None
+
+
+def find_interior(pencil: Pencil, gap: Fraction, unit: Fraction, solver: Solver) -> Local | None:
+    """Find an interior point at the gap. `unit`, the size of the gaps in question, tells how thin the set may be."""
+    return next((found for found in refinements(pencil, gap, unit, solver) if isinstance(found, Local)), None)
