@@ -79,6 +79,8 @@ class Setting:
     class_name: str
     parameters: Weights
     schedule: tuple[Recurrence, ...]
+    # Where parameters depend on k, these are their values in each step.
+    changes: tuple[Weights, ...] = ()
 
     @classmethod
     def traced(cls, method: Method, class_name: str, parameters: Weights, horizon: int | None = None) -> Self:
@@ -99,7 +101,7 @@ class Setting:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leave the cached class behind on the way to another process, since its axioms cannot be pickled."""
-        return Setting, (self.method, self.class_name, self.parameters, self.schedule)
+        return Setting, (self.method, self.class_name, self.parameters, self.schedule, self.changes)
 
     def _require_size(self, horizon: int | None) -> None:
         calls = sum(len(step.calls) for step in self.steps_up_to(horizon or 1))
@@ -142,7 +144,7 @@ class Setting:
         return self.schedule[k % len(self.schedule)]
 
     def changing_steps(self, k: Any) -> dict[str, Any]:
-        return {}
+        return {name: float(x) for name, x in self.changes[k].items()} if self.changes else {}
 
     def steps_up_to(self, horizon: int) -> tuple[Recurrence, ...]:
         return self.schedule * (horizon // len(self.schedule))

@@ -103,6 +103,22 @@ def statement_text(conjecture: Conjecture, example: Setting) -> str:
     return "\n".join([*_setting_lines(conjecture, example), *_conclusion(conjecture, example)])
 
 
+def in_one_line(conjecture: Any) -> str:
+    """Give the statement as a listing does, without the conditions of the class."""
+    family, formulas = conjecture.family, {name: plain(x) for name, x in conjecture.formulas.items()}
+    steps = " and ".join(f"{name} = {plain(formula)}" for name, formula in family.defined.items())
+    given = " and ".join(plain(x) for x in family.given if x.args[0].spelling != "0" and plain(x) != "mu <= L")
+    opening = f"for {family.method} on {family.class_name}{f' with {steps}' if steps else ''}"
+    opening += f", if {given}, then" if given else ","
+    if conjecture.is_rate:
+        subject = "some V" if conjecture.lyapunov is None else f"V = {weighted_text(conjecture.lyapunov)}"
+        floor = "" if formulas["floor"] == "0" else f" and the floor {formulas['floor']}"
+        return f"{opening} {subject} has the rate {formulas['rate']}{floor}"
+    floor = "" if formulas["floor"] == "0" else f", plus {formulas['floor']}"
+    measure = f"the {conjecture.over} {conjecture.metric} at every N"
+    return f"{opening} {measure} is at most {formulas['bound']} times the initial {conjecture.initial}{floor}"
+
+
 def proof_text(theorem: Theorem) -> str:
     conjecture: Any = theorem.conjecture
     potentials, example = theorem.potentials(), conjecture.family.at(theorem.example)

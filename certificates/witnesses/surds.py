@@ -9,6 +9,7 @@ from functools import lru_cache, total_ordering
 from itertools import count
 
 from ratecert.certificates.core.terms import Term, build, joined, number
+from ratecert.certificates.methods.tunings import root as rough_root
 
 MAX_ROOTS = 6
 _serials = count()
@@ -121,6 +122,15 @@ def square_root(value: Real) -> Real:
         while n % factor**2 == 0:
             n, outside = n // factor**2, outside * factor
     return Surd(Fraction(0), outside, _whole_root(n))
+
+
+def nearly(value: Real) -> Fraction:
+    """Return the value with each root good to 30 digits."""
+    return (
+        nearly(value.a) + nearly(value.b) * rough_root(nearly(value.root.radicand))
+        if isinstance(value, Surd)
+        else value
+    )
 
 
 def as_node(value: Real) -> Term:

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import TYPE_CHECKING
 
+from ratecert.api.check import as_file, stored_bound
 from ratecert.certificates.claims.forecasts import MAX_ITERATIONS
 from ratecert.certificates.format.files import Location
 from ratecert.certificates.format.rationals import Value
@@ -16,6 +18,9 @@ from ratecert.verify.engines import engine_for
 from ratecert.verify.engines.base import Pending
 from ratecert.verify.engines.measures import Asked
 from ratecert.verify.engines.options import Options
+
+if TYPE_CHECKING:
+    from ratecert.results.theorem_proof import TheoremProof
 
 
 def _question(
@@ -49,6 +54,7 @@ def certify(
     accuracy: Value | None = None,
     estimator: str | None = None,
     solver: str = "clarabel",
+    certificate: "Location | TheoremProof | None" = None,
     out: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
@@ -61,15 +67,19 @@ def certify(
     With `horizon`, the answer bounds the `metric` after that many steps, or its best or mean `over` the iterates, by a
     multiple of the `initial` quantity. With `iterations` or `accuracy`, the answer is best for that and states the
     other. `schedule` is "constant" or "decaying". For alset on a bilevel problem, `estimator` is "neumann" or "exact".
+    A `certificate` is a theorem, its file or its name in the library, and gives the answer with no search.
     `progress(stage, done, total)` is called during long work.
     """
     values = merged((parameters or {}).items(), named.items())
     aims = count("iterations", iterations, 1, MAX_ITERATIONS), positive("the accuracy", accuracy)
-    options = Options(engine, lemma, solver, Asked(horizon, metric, initial, over), schedule, *aims, estimator)
+    if isinstance(theorem := None if certificate is None else stored_bound(certificate), Certification):
+        raise InputError("that certificate fixes its parameters already: give one that `theorem` made, or use check")
+    asked = Asked(horizon, metric, initial, over)
+    options = Options(engine, lemma, solver, asked, schedule, *aims, estimator, theorem=theorem)
     ask = partial(_question, method, class_, values, rate, options)
     # A user's code runs within the time limit.
     question = None if is_own(method) else ask()
-    require_writable({"out": out}, {"method": source_file(method)})
+    require_writable({"out": out}, {"method": source_file(method), "certificate": as_file(certificate)})
 
     def unfinished(reason: str) -> Certification:
         name = method if isinstance(method, str) else f"python:{method.__name__}"

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from functools import partial
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ratecert.certificates.checker import load, verify
@@ -13,10 +15,12 @@ from ratecert.results.check import Check
 from ratecert.runtime.limits import limited
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.base import Answer
+from ratecert.verify.library import STORED
 
 if TYPE_CHECKING:
     from ratecert.results.proof import Proof
     from ratecert.results.theorem_proof import TheoremProof
+    from ratecert.verify.library.applying import Applicable
 
 
 def _reported(claim: Any) -> Certification | TheoremProof | Proof:
@@ -31,8 +35,17 @@ def _reported(claim: Any) -> Certification | TheoremProof | Proof:
     return from_stored(claim)
 
 
+def named_file(file: Location) -> Location:
+    """Return the file or, where there is none of that name, that of the library's theorem."""
+    return STORED[file] if isinstance(file, str) and file in STORED and not Path(file).exists() else file
+
+
+def as_file(source: object) -> Location | None:
+    return source if isinstance(source, str | PathLike) else None
+
+
 def _replay(file: Location, progress: Progress) -> Check:
-    stored = load(file)
+    stored = load(named_file(file))
     try:
         verify(stored)
     except (Rejected, InputError) as fault:
@@ -47,9 +60,25 @@ def check(file: Location, /, *, timeout: float | None = None) -> Check:
     )
 
 
-def stored_bound(file: Location, *, or_counterexample: bool = False) -> Certification:
-    checked = check(file)
-    claim = checked.claims[0] if checked.claims else None
-    if not isinstance(claim, Certification) or not (claim.verdict == "proved" or or_counterexample):
-        raise InputError(f"{file} gives no bound to hold a run to: {checked.reason or 'it certifies no rate'}")
+def stored_bound(
+    source: Location | Certification | TheoremProof, *, or_counterexample: bool = False
+) -> Certification | Applicable:
+    """Check a file, or take a result. Return its bound, or else its theorem, which has one at any fitting values."""
+    name, found, reason = source, source, None
+    if isinstance(source, str | PathLike):
+        checked = check(source)
+        found, reason = (checked.claims[0] if checked.claims else None), checked.reason
+    else:
+        name = "the certificate"
+    claim = getattr(found, "_stored", None)
+    if claim is not None and claim.for_all and claim.verdict == "proved":
+        from ratecert.verify.library.applying import Applicable
+
+        return Applicable(claim.conjecture, partial(_same, claim))
+    if not isinstance(found, Certification) or not (found.verdict == "proved" or or_counterexample):
+        raise InputError(f"{name} gives no bound to hold a run to: {reason or 'it certifies no rate'}")
+    return found
+
+
+def _same(claim: Any) -> Any:
     return claim

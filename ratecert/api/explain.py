@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ratecert.api.check import named_file
 from ratecert.certificates.checker import dumps, load, loads, verify
 from ratecert.certificates.claims.base import Claim
 from ratecert.certificates.core.errors import InputError, Rejected, quoted, require_known
@@ -57,7 +58,7 @@ def _origin(source: str | None, given: Claim, stored: Claim, changes: Changes) -
 
 
 def _explain(source: str | Claim, form: str, sliver: Fraction | None, progress: Progress) -> Explanation:
-    given = load(source) if isinstance(source, str) else loads(dumps(source))
+    given = load(named_file(source)) if isinstance(source, str) else loads(dumps(source))
     progress("checking the certificate", 0, None)
     try:
         verify(given)

@@ -6,10 +6,11 @@ from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.settings.setting import completed, step_names
+from ratecert.certificates.text.theorems import in_one_line
 from ratecert.solvers.problems import PROBLEMS
 from ratecert.verify.audit import BUNDLED
 from ratecert.verify.engines import ENGINES, NAMED_METHODS
-from ratecert.verify.engines.lemmas.library import LEMMAS
+from ratecert.verify.library import LEMMAS, STORED, stored
 
 
 def _method(method: Method) -> str:
@@ -27,7 +28,7 @@ def _kind(name: str) -> str:
 
 
 def list_() -> dict[str, dict[str, str]]:
-    """List the methods, classes, problems, lemmas and bundled audits, each with a line about it."""
+    """List the methods, classes, problems, lemmas, other theorems and bundled audits, each with a line about it."""
     methods = {name: _method(method) for name, method in METHODS.items()}
     classes = {name: _kind(name) for name in KINDS}
     classes |= {name: f"A min-max problem. Constants: {' '.join(constant_names(name))}" for name in MIN_MAX}
@@ -45,6 +46,7 @@ def list_() -> dict[str, dict[str, str]]:
             )
             for name, problem in PROBLEMS.items()
         },
-        "lemmas": {name: lemma.in_words() for name, lemma in LEMMAS.items()},
+        "lemmas": {name: in_one_line(lemma.conjecture) for name, lemma in LEMMAS.items()},
+        "theorems": {name: in_one_line(stored(name).conjecture) for name in STORED if name not in LEMMAS},
         "audits": {name: path.read_text("utf-8").splitlines()[0].strip("# ") for name, path in BUNDLED.items()},
     }

@@ -81,6 +81,7 @@ def app() -> None:
 @app.command()
 @on.together(on.METHOD, on.QUESTION, on.RATE)
 @on.whole("--iterations", "K", "Make the bound after K iterations least.")
+@on.text("--certificate", "FILE|NAME", "Take the answer from this theorem, with no search.")
 @on.ANSWER
 def certify(method: str, parameters: Iterable[str], **options: Any) -> None:
     """Certify a rate, or a bound after N steps.
@@ -127,7 +128,7 @@ def explain(file: str, **options: Any) -> None:
 
 @app.command()
 @on.together(on.METHOD, on.PROBLEM, on.QUESTION)
-@on.text("--certificate", "FILE", "Take the steps and the bound from this file.")
+@on.text("--certificate", "FILE|NAME", "Take the steps and the bound from this certificate or theorem.")
 @on.whole("--iterations", "K", f"Steps in each run: {ITERATIONS}, or one horizon.")
 @on.whole("--seeds", "S", f"The runs: {SEEDS}, or {RANDOM_SEEDS} if random.")
 @on.together(on.NOISE, on.RUNS, on.SCHEDULER)
@@ -209,14 +210,14 @@ def audit(file: str, **options: Any) -> None:
 @click.argument("name")
 @on.together(on.timeout("A hard limit.", LEMMA_TIMEOUT), on.JSON)
 def lemma(name: str, **options: Any) -> None:
-    """Prove a lemma from `ratecert list` for all parameter values, with z3."""
+    """Check a lemma or a theorem from `ratecert list` for all parameter values."""
     _answer(ratecert.lemma, name, **options)
 
 
 @app.command("list")
 @on.JSON
 def list_(as_json: bool) -> None:
-    """Show the methods, classes, problems, lemmas and bundled audits."""
+    """Show the methods, classes, problems, lemmas, theorems and bundled audits."""
     listing = ratecert.list_()
     groups = (
         f"{kind}\n" + "\n".join(f"  {name}: {line}" for name, line in part.items()) for kind, part in listing.items()

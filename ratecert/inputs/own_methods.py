@@ -164,6 +164,16 @@ def require_repeatable(method: Method, setting: Setting, horizon: int | None) ->
         require_same_step(method, setting, exact, k, horizon)
 
 
+def require_certified_steps(method: Method, setting: Setting, horizon: int | None) -> None:
+    """Require that the method takes the steps that a theorem gave."""
+    try:
+        for k, exact in enumerate(setting.schedule):
+            values = {**setting.parameters, **(setting.changes[k] if setting.changes else {})}
+            require_same_step(method, replace(setting, parameters=values), exact, k, horizon)
+    except (InputError, KeyError):
+        raise InputError(f"{method.name} does not take the steps of the theorem's recurrence") from None
+
+
 def is_named(spec: MethodSpec) -> bool:
     """Say whether the method is one that an engine knows by its name alone."""
     return isinstance(spec, str) and spec in NAMED_METHODS
@@ -172,6 +182,8 @@ def is_named(spec: MethodSpec) -> bool:
 def pose_checked(engine: Engine, given: Weights, rate: Fraction | None = None) -> Pending:
     """Pose a question, and hold a user's function to the recurrence that was traced from it."""
     pending = engine.pose(given, rate)
-    if pending.trial and is_own(pending.trial.method):
+    if pending.trial and engine.options.theorem:
+        require_certified_steps(engine.method, pending.trial, engine.options.asked.horizon)
+    elif pending.trial and is_own(pending.trial.method):
         require_repeatable(engine.method, pending.trial, engine.options.asked.horizon)
     return pending

@@ -15,6 +15,8 @@ from ratecert.certificates.format.fields import spelt
 from ratecert.certificates.format.files import Location
 from ratecert.verify.engines.base import Answer
 
+SOURCES = {"theorem": "the theorem"}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Certification:
@@ -117,7 +119,9 @@ class Certification:
         )
 
     def __str__(self) -> str:
-        source = f" by {self.lemma or 'SDP'}" if self.verdict == "proved" and self.engine else ""
+        source = (
+            f" by {self.lemma or SOURCES.get(self.engine, 'SDP')}" if self.verdict == "proved" and self.engine else ""
+        )
         checked = ", and replayed in exact arithmetic" if source else " in exact arithmetic"
         if self.evidence == "theorem":
             source, checked = " by a theorem that is taken on trust", "; its hypotheses were checked exactly"

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ratecert.verify.engines.lemmas.library import LEMMAS
+from ratecert.certificates.core.errors import counted
+from ratecert.certificates.text.theorems import in_one_line
+from ratecert.verify.library import stored
 
 
 @dataclass(frozen=True, kw_only=True)
 class LemmaProof:
-    """The lemma follows from the class's inequalities and the nonnegativity of the `signs`, each with its verdict."""
+    """The lemma holds once it does in each cell of its parameters. `signs` has the verdict on each of those."""
 
     verdict: Literal["proved", "unknown"]
     name: str
@@ -18,9 +20,9 @@ class LemmaProof:
 
     def to_json(self) -> dict[str, Any]:
         """Return what `--json` prints."""
-        evidence = "z3" if self.verdict == "proved" else None
-        return vars(self) | {"statement": LEMMAS[self.name].in_words(), "evidence": evidence}
+        evidence = "certificate" if self.verdict == "proved" else None
+        return vars(self) | {"statement": in_one_line(stored(self.name).conjecture), "evidence": evidence}
 
     def __str__(self) -> str:
-        ground = f"z3 proved {len(self.signs)} signs for all parameter values; this rests on z3, not on a certificate"
-        return f"{self.verdict}: {self.reason or ground}\n{self.name}: {LEMMAS[self.name].in_words()}"
+        ground = f"for all parameter values, by exact identities in {counted(len(self.signs), 'cell')}"
+        return f"{self.verdict}: {self.reason or ground}\n{self.name}: {in_one_line(stored(self.name).conjecture)}"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -33,8 +33,13 @@ from ratecert.testing import recurrences
 from ratecert.testing.obedience import Disobeyed, Finding, Obedience
 from ratecert.testing.records import judge_record
 from ratecert.testing.subjects import Epochs, Steps, subject_of
+from ratecert.testing.theorems import at_values
 from ratecert.testing.trial_plans import Planner
 from ratecert.testing.trials import Trial, attempt
+
+if TYPE_CHECKING:
+    from ratecert.results.theorem_proof import TheoremProof
+    from ratecert.verify.library.applying import Applicable
 
 CHECKS = ("problems", "witness", "worst-case", "recurrence")
 PROBED_MOVES = 8
@@ -70,18 +75,17 @@ class _NamedProblem:
         return sampling, constants.overclaims(known, parameters, constant_names(subject.class_name))
 
 
-def _certified(certificate: Certification | Run | Location) -> Certification:
-    if not isinstance(certificate, Certification | Run | str | PathLike):
+def _certified(certificate: "Certification | Run | TheoremProof | Location") -> "Certification | Applicable":
+    if not (isinstance(certificate, Run | str | PathLike) or hasattr(certificate, "_stored")):
         raise InputError(
             f"the optimiser comes first, and then a certificate or its file, not {type(certificate).__name__}"
         )
-    found = certificate.certification if isinstance(certificate, Run) else certificate
-    found = found if found is None or isinstance(found, Certification) else stored_bound(found)
-    if found is None or found.verdict != "proved" or found._stored is None:
+    found: Any = certificate.certification if isinstance(certificate, Run) else certificate
+    if not isinstance(found, str | PathLike) and (found is None or found.verdict != "proved" or found._stored is None):
         raise InputError(
             f"the certificate gives no bound to obey: its verdict is {found.verdict if found else 'unknown'}"
         )
-    return found
+    return stored_bound(found)
 
 
 def _probe(optimiser: Optimiser, trial: Trial, subject: Steps | Epochs) -> tuple[bool, bool]:
@@ -189,7 +193,7 @@ def _weaknesses(findings: list[Finding]) -> Iterator[str]:
 
 def assert_obeys(
     optimiser: Callable[..., Any] | Location | Any,
-    certificate: Certification | Run | Location,
+    certificate: "Certification | Run | TheoremProof | Location",
     /,
     *,
     problem: ProblemSpec | None = None,
@@ -212,9 +216,10 @@ def assert_obeys(
     The optimiser is a function such as `step(f, x)`, a generator that yields its iterates, or a trajectory: an array,
     a .npy file or a CSV file. The certificate is a `Certification` or a file; a `Run` brings its problem too.
     With no `problem`, built-in ones are fitted to the certificate's constants. `options` are the problem's.
+    A theorem is taken at the values among the `options` or the problem's constants, with `iterations` for its N.
     """
     __tracebackhide__ = True
-    subject, checks = subject_of(_certified(certificate)), [checks] if isinstance(checks, str) else checks
+    certified, checks = _certified(certificate), [checks] if isinstance(checks, str) else checks
     for kind, name, known in [
         *(("check", check, CHECKS) for check in checks),
         ("precision", precision or "float64", PRECISIONS),
@@ -222,7 +227,13 @@ def assert_obeys(
         require_known(kind, name, known)
     variance, batch = positive("the variance of the noise", noise, or_zero=True), count("batch", batch, 1, MAX_BATCH)
     source = Source(data, target, standardize, decimal if data else None)
-    place = None if problem is None else _NamedProblem(Poser(problem, source), options, variance, batch)
+    moves, poser = (
+        count("iterations", iterations, 1, MAX_ITERATIONS),
+        None if problem is None else Poser(problem, source),
+    )
+    if not isinstance(certified, Certification):
+        certified, options = at_values(certified, options, poser, variance, batch, moves)
+    subject, place = subject_of(certified), poser and _NamedProblem(poser, options, variance, batch)
     if place is None and isinstance(certificate, Run) and (job := certificate._job) and job.poser.problem != WITNESS:
         given = {name: value for name, value in job.given.items() if name in job.poser.options}
         place = _NamedProblem(
@@ -232,7 +243,6 @@ def assert_obeys(
         raise InputError(
             "batch, data and options belong to a problem: give problem=, but not the witness, which is a check"
         )
-    moves = count("iterations", iterations, 1, MAX_ITERATIONS)
     if moves and isinstance(subject, Epochs):
         moves = min(-(-moves // subject.stride), subject.most_moves or moves)
     runs, seed = count("seeds", seeds, 1, MAX_SEEDS), count("seed", seed, 0, MAX_SEED) or 0

@@ -194,7 +194,10 @@ class Epochs(Subject):
 
 
 # An optimiser can be held to these kinds of claim.
-SUBJECTS: dict[str, type[Steps | Epochs]] = {"rate": Steps, "horizon": Steps, "decay": Steps, "theorem": Epochs}
+SUBJECTS: dict[str, type[Steps | Epochs]] = {
+    **dict.fromkeys(("rate", "horizon", "instance", "decay"), Steps),
+    "theorem": Epochs,
+}
 ADVICE = {"stationarity": "needs y* and the true gradient: test it with run, on a Bilevel of your oracles"}
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ratecert.certificates.axioms.cited import THEOREMS
 from ratecert.certificates.claims.base import Claim
+from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.tables import Table
 from ratecert.verify.engines.base import Engine
 
@@ -20,6 +21,7 @@ ENGINES = Table[type[Engine]](
         "horizon": "ratecert.verify.engines.horizon:HorizonEngine",
         "decay": "ratecert.verify.engines.decay:DecayEngine",
         "theorem": "ratecert.verify.engines.theorem:TheoremEngine",
+        "instance": "ratecert.verify.engines.applying:ApplyingEngine",
         "stationarity": "ratecert.verify.engines.stationarity:StationarityEngine",
         "divergence": "ratecert.verify.engines.stationarity:StationarityEngine",
     }
@@ -37,7 +39,11 @@ SIMPLIFIERS = Table[Callable[..., Claim]](
 
 def engine_for(method: "Method | str", class_: str | None, options: "Options", given: Collection[str]) -> Engine:
     if isinstance(method, str):
+        if options.theorem:
+            raise InputError(f"the file is a theorem about {options.theorem.method}, and not about {method}")
         kind = NAMED_METHODS[method]
+    elif options.theorem:
+        kind = "instance"
     elif options.decays(method, given):
         kind = "decay"
     else:

@@ -9,7 +9,7 @@ from math import comb
 from ratecert.certificates.axioms.classes import function_class
 from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.axioms.noise import read_noise
-from ratecert.certificates.claims.contraction import requirements
+from ratecert.certificates.claims.contraction import Contraction, requirements
 from ratecert.certificates.claims.decay import MAX_DEGREE, Decay, one_step, schedule_summary
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import UP, Weights, exact_text, rounded
@@ -19,11 +19,10 @@ from ratecert.certificates.settings.setting import require_given, step_names
 from ratecert.certificates.text.base import Wording
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.base import Answer, Pending, objection
-from ratecert.verify.engines.lemmas import agda
-from ratecert.verify.engines.lemmas.base import ConcreteLemma
-from ratecert.verify.engines.lemmas.gd import best_step
-from ratecert.verify.engines.lemmas.library import LEMMAS
 from ratecert.verify.engines.one_step import OneStepEngine
+from ratecert.verify.library import LEMMAS
+from ratecert.verify.library.applying import Applicable
+from ratecert.verify.library.proposing import decrease_at, lemma_contraction, others_at
 from ratecert.verify.targets import Target, best_share, logarithm
 
 # These lemmas of each method have a schedule. The first is the default.
@@ -38,7 +37,9 @@ def _mu(method: str, given: Weights) -> Fraction:
 def _least_gamma(method: str, given: Weights) -> tuple[Fraction, str]:
     """Return the least gamma for each unit of beta, and the formula of the least gamma."""
     if method != "agda":
-        return 1 / best_step(given), "beta L (1 + sigma2_gap/(2 mu))" if given.get("sigma2_gap") else "beta L"
+        return 1 / LEMMAS[DECAYING[method][0]].completed(given)["tau"], "beta L (1 + sigma2_gap/(2 mu))" if given.get(
+            "sigma2_gap"
+        ) else "beta L"
     blocks = Blocks.read(given)
     return 2 * given["C"] * blocks.L**3 / blocks.mu**2, "2 C beta L^3/mu^2"
 
@@ -48,13 +49,17 @@ def _schedule(method: str, given: Weights, beta: Fraction) -> Schedule:
     return Schedule(method, SCHEDULES[method][0], {**given, "beta": beta, "gamma": gamma})
 
 
-def _claim(schedule: Schedule, lemma: ConcreteLemma) -> Decay:
+def _claim(schedule: Schedule, lemma: Applicable) -> Decay:
     """Return the claim without its evidence. A step's noise times T^2 is affine in 1/T, and greatest at 1/T = 0."""
-    parameters, steps = schedule.parameters, schedule.steps_times_T
-    speed = parameters["beta"] * _mu(schedule.method, parameters)
-    near, nearer = (T**2 * lemma.noise({**parameters, **{n: x / T for n, x in steps.items()}}) for T in (1, 2))
-    nu = (2 * nearer - near) / (speed - 1)
-    return Decay(schedule, lemma.lyapunov(), speed, nu, Fraction(1), (), {})
+    speed = schedule.parameters["beta"] * _mu(schedule.method, schedule.parameters)
+
+    def at(T: Fraction) -> Contraction:
+        return lemma_contraction(
+            lemma, {**schedule.parameters, **{n: x / T for n, x in schedule.steps_times_T.items()}}
+        )
+
+    near, far = (T**2 * (1 - at(T).rate) * at(T).floor for T in (schedule.gamma, 2 * schedule.gamma))
+    return Decay(schedule, at(schedule.gamma).lyapunov, speed, (2 * far - near) / (speed - 1), Fraction(1), (), {})
 
 
 def _merit(decay: Decay, target: Target) -> float:
@@ -63,7 +68,7 @@ def _merit(decay: Decay, target: Target) -> float:
     return -logarithm(max(decay.schedule.gamma * (decay.outlook(0) / target.accuracy - 1), Fraction(1)))
 
 
-def _beta(method: str, given: Weights, lemma: ConcreteLemma, target: Target | None) -> Fraction:
+def _beta(method: str, given: Weights, lemma: Applicable, target: Target | None) -> Fraction:
     """Choose beta. The constant nu is least at beta = 2/mu, but a smaller beta allows a smaller gamma."""
     least = 1 / _mu(method, given)
     per_beta, formula = _least_gamma(method, given)
@@ -88,7 +93,7 @@ def _scheduled(method: str, given: Weights, lemma_name: str | None, target: Targ
         raise InputError(f"the decaying steps of {method} rest on {' or '.join(DECAYING[method])}, not on {name}")
     noise = read_noise(function_class(class_name, given), given)
     if method == "agda":
-        least = agda.LEMMAS[name].C
+        least = 1 / LEMMAS[name].completed(dict.fromkeys(("mu", "L", "tau2"), Fraction(1)))["tau1"]
         given = {"C": least, **given}
         if given["C"] < least:
             raise InputError(f"the schedule needs C >= {exact_text(least)}, and C is {exact_text(given['C'])}")
@@ -135,12 +140,14 @@ def _coefficients(values: Sequence[Weights]) -> list[Weights]:
 def _answer(schedule: Schedule, lemma_name: str, target: Target | None, _: Progress) -> Answer:
     lemma = LEMMAS[lemma_name]
     decay = _claim(schedule, lemma)
-    others = lemma.others(requirements(schedule.first, start=True), decay.contraction(schedule.gamma))
+    others = others_at(
+        lemma, schedule.first.parameters, requirements(schedule.first, start=True), decay.contraction(schedule.gamma)
+    )
     forecast = target.forecast(decay.outlook) if target else None
     reason: str | None = "the accuracy would take more than 1e100 iterations"
     for degree in () if target and not forecast else DEGREES:
         values = [
-            lemma.decrease(one_step(schedule, T), schedule.at(T).parameters, decay.contraction(T), plain=True)
+            decrease_at(lemma, schedule.at(T).parameters, one_step(schedule, T), decay.contraction(T))
             for T in (schedule.gamma / t for t in nodes(degree))
         ]
         proposed = replace(decay, decrease=_coefficients(values), multipliers=others, forecast=forecast)

@@ -8,8 +8,8 @@ from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.settings.setting import completed, parameter_names, require_given
 from ratecert.verify.engines.base import Engine
-from ratecert.verify.engines.lemmas.library import LEMMAS
 from ratecert.verify.engines.options import Options
+from ratecert.verify.library import LEMMAS, SUBJECTS
 from ratecert.verify.questions import Question, require_rate
 
 
@@ -35,7 +35,7 @@ class OneStepEngine(Engine):
 
     def _lemmas(self, asked: Sequence[str]) -> tuple[str, ...]:
         subject = self.method.name, self.class_name
-        return tuple(name for name in asked if (LEMMAS[name].method, LEMMAS[name].class_name) == subject)
+        return tuple(name for name in asked if SUBJECTS[name] == subject)
 
     def question(self, given: Weights, rate: Fraction | None) -> Question:
         method, options, lemma = self.method, self.options, self.options.lemma
@@ -54,7 +54,7 @@ class OneStepEngine(Engine):
             raise InputError("--horizon cannot be used with --iterations or --accuracy, which are about linear rates")
         lemmas = () if options.engine == "sdp" else self._lemmas(asked)
         if not (by_sdp or lemmas):
-            covered = " and ".join(dict.fromkeys(f"{LEMMAS[n].method} on {LEMMAS[n].class_name}" for n in asked))
+            covered = " and ".join(dict.fromkeys(" on ".join(SUBJECTS[name]) for name in asked))
             subject = f"{lemma} is" if lemma else "the lemmas are"
             raise InputError(f"{subject} about {covered}, not {method.name} on {self.class_name}")
         return Question(

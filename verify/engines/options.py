@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from ratecert.certificates.axioms.quantities import size_of
 from ratecert.certificates.core.errors import InputError, require_known
@@ -11,6 +12,9 @@ from ratecert.certificates.methods.base import Method
 from ratecert.certificates.settings.decaying import SCHEDULES
 from ratecert.verify.engines.measures import Asked
 from ratecert.verify.targets import Target
+
+if TYPE_CHECKING:
+    from ratecert.verify.library.applying import Applicable
 
 SEARCHES, STEP_RULES = ("sdp", "lemma"), ("constant", "decaying")
 
@@ -29,6 +33,7 @@ class Options:
     estimator: str | None = None
     # A run must take the inner steps that are chosen for it, so it sets a limit to them.
     most_inner_steps: int | None = None
+    theorem: "Applicable | None" = None
 
     def __post_init__(self) -> None:
         for kind, name, known in ("engine", self.engine, SEARCHES), ("schedule", self.schedule, STEP_RULES):

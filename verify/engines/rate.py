@@ -12,8 +12,8 @@ from ratecert.certificates.text.rate import witness_text
 from ratecert.certificates.text.settings import setting_text
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.base import Answer, Pending
-from ratecert.verify.engines.lemmas.library import LEMMAS
 from ratecert.verify.engines.one_step import OneStepEngine
+from ratecert.verify.library import LEMMAS, lemmas_about
 from ratecert.verify.questions import Question
 
 
@@ -38,9 +38,5 @@ class RateEngine(OneStepEngine):
     @staticmethod
     def lemmas_that_apply(answer: Answer) -> list[str]:
         setting: Setting = answer.subject
-        return [
-            name
-            for name, lemma in LEMMAS.items()
-            if (lemma.method, lemma.class_name) == (setting.method, setting.class_name)
-            if not lemma.failures(setting.parameters)
-        ]
+        about = lemmas_about(setting.method, setting.class_name)
+        return [name for name in about if not LEMMAS[name].failures(setting.parameters)]

@@ -14,8 +14,9 @@ from ratecert.certificates.format.rationals import UP, Weights, decimal_text, ra
 from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.base import objection
-from ratecert.verify.engines.lemmas.library import LEMMAS
 from ratecert.verify.hints import has_linear_rates, lookaheads
+from ratecert.verify.library import LEMMAS, lemmas_about
+from ratecert.verify.library.proposing import lemma_contraction, proposed
 from ratecert.verify.questions import Question
 from ratecert.verify.targets import UNBOUNDED_START, Target, best_share
 from ratecert.verify.witnesses.cones import slower_on_two_curvatures
@@ -92,7 +93,7 @@ def _lemma_steps(name: str, question: Question) -> Weights:
 
     def merit(share: Fraction) -> float:
         parameters = lemma.completed(question.given, share)
-        return -math.inf if lemma.failures(parameters) else target.merit_of(lemma.contraction(parameters))
+        return -math.inf if lemma.failures(parameters) else target.merit_of(lemma_contraction(lemma, parameters))
 
     return lemma.completed(question.given, best_share(merit))
 
@@ -100,23 +101,27 @@ def _lemma_steps(name: str, question: Question) -> Weights:
 def _by_lemma(name: str, question: Question) -> Finding:
     lemma = LEMMAS[name]
     setting = question.setting(_lemma_steps(name, question))
-    finding, rate = _unknown(setting, "lemma", name), 1 - lemma.gap(setting.parameters)
+    finding = _unknown(setting, "lemma", name)
     if failures := lemma.failures(setting.parameters):
         finding = replace(finding, reason=f"outside {name}: {'; '.join(failures)}")
-    elif question.rate is not None and question.rate < rate:
+    elif question.rate is not None and question.rate < (rate := 1 - lemma.gap(setting.parameters)):
         finding = replace(finding, reason=f"{name} gives only the rate {rate_text(rate)}")
     else:
-        return _checked(finding, lemma.propose(setting, question.rate, start=bool(question.target)), question.target)
+        return _checked(
+            finding,
+            proposed(lemma, setting, setting.parameters, question.rate, start=bool(question.target)),
+            question.target,
+        )
     return _refutation(finding, question) or finding
 
 
 def _rivals(setting: Setting, rate: Fraction | None) -> dict[str, Contraction]:
     """Return what the lemmas give at the same steps."""
-    subject, parameters = (setting.method, setting.class_name), setting.parameters
+    parameters = setting.parameters
     return {
-        name: lemma.contraction(parameters, rate)
-        for name, lemma in LEMMAS.items()
-        if (lemma.method, lemma.class_name) == subject and not lemma.failures(parameters)
+        name: lemma_contraction(lemma, parameters, rate)
+        for name in lemmas_about(setting.method, setting.class_name)
+        if not (lemma := LEMMAS[name]).failures(parameters)
         if rate is None or 1 - rate <= lemma.gap(parameters)
     }
 
@@ -172,7 +177,9 @@ def _at_least_the_lemmas(finding: Finding, proof: Proof | None, question: Questi
     name = max(rivals, key=lambda name: _merit(rivals[name], target), default=None)
     if name is None or (proof and _no_worse(proof[0], rivals[name], target)):
         return finding, proof
-    return replace(finding, lemma=name), LEMMAS[name].propose(setting, question.rate, start=bool(target))
+    return replace(finding, lemma=name), proposed(
+        LEMMAS[name], setting, setting.parameters, question.rate, start=bool(target)
+    )
 
 
 def _with_better_witness(finding: Finding) -> Finding:
@@ -234,7 +241,7 @@ def search(question: Question, progress: Progress) -> Finding:
         lemma, parameters = LEMMAS[name], _lemma_steps(name, question)
         if not question.by_sdp or (
             not lemma.failures(parameters)
-            and _merit(lemma.contraction(parameters), target) > _merit(found[0].contraction, target)
+            and _merit(lemma_contraction(lemma, parameters), target) > _merit(found[0].contraction, target)
         ):
             found.append(_by_lemma(name, question))
     return max(found if question.by_sdp else reversed(found), key=lambda finding: _merit(finding.contraction, target))

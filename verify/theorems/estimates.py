@@ -9,9 +9,8 @@ from typing import Any
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.format.rationals import Weights, decimal_text, rate_text, rounded
-from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.settings.setting import Setting
-from ratecert.certificates.witnesses.surds import Real, Surd
+from ratecert.certificates.witnesses.surds import nearly
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.horizon_search import HorizonSearch
 from ratecert.verify.hints import has_linear_rates, lookaheads
@@ -23,10 +22,6 @@ from ratecert.verify.witnesses.slowest import disturbances, slowest
 TOLERANCE = 1e-5
 # An estimate may fall this far short of a statement that is true.
 SLACK = 1e-4
-
-
-def nearly(value: Real) -> Fraction:
-    return nearly(value.a) + nearly(value.b) * root(nearly(value.root.radicand)) if isinstance(value, Surd) else value
 
 
 def _searches(setting: Setting) -> list[Callable[[], RateSearch]]:

@@ -17,11 +17,12 @@ from ratecert.certificates.core.terms import Term, joined, minus, number
 from ratecert.certificates.format.notation import plain
 from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.text.settings import assigned
+from ratecert.certificates.witnesses.surds import nearly
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.targets import logarithm
 from ratecert.verify.theorems.constants import ConstantSearch
 from ratecert.verify.theorems.deciding import Decision, proved
-from ratecert.verify.theorems.estimates import Estimates, nearly
+from ratecert.verify.theorems.estimates import Estimates
 from ratecert.verify.theorems.fitting import powers_for
 from ratecert.verify.theorems.points import FAR, NEAR, Region
 from ratecert.verify.theorems.proving import MAX_DEGREE, Prover

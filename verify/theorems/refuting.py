@@ -15,11 +15,12 @@ from ratecert.certificates.settings.unroll import iterates_counted
 from ratecert.certificates.witnesses.families import Quadratic, Witness
 from ratecert.certificates.witnesses.far import MAX_NOISY_STEPS, MAX_STEPS, attained_far, stirred
 from ratecert.certificates.witnesses.horizons import attained
+from ratecert.certificates.witnesses.surds import nearly
 from ratecert.solvers.arrays.progress import Progress, silent
 from ratecert.verify.engines.base import objection
 from ratecert.verify.engines.horizon_search import HorizonSearch
 from ratecert.verify.sdp.backends import Solver, SolverFailure
-from ratecert.verify.theorems.estimates import Estimates, nearly
+from ratecert.verify.theorems.estimates import Estimates
 from ratecert.verify.theorems.points import FAR, NEAR, Region
 from ratecert.verify.witnesses.cones import slower_on_two_curvatures
 from ratecert.verify.witnesses.cycles import find_cycle

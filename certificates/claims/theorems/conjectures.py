@@ -111,7 +111,9 @@ class Conjecture(ABC):
         steps = [self.family.at(point, Fraction(k)) for k in range(count)]
         if variables_in(x for step in steps for x in (*step.parameters.values(), *coefficients(step.recurrence))):
             raise Rejected("at these values a parameter is irrational")
-        return replace(steps[0], schedule=tuple(step.recurrence for step in steps))
+        varying = [name for name, formula in self.family.parameters.items() if "k" in formula.symbols]
+        changes = tuple({name: step.parameters[name] for name in varying} for step in steps if varying)
+        return replace(steps[0], schedule=tuple(step.recurrence for step in steps), changes=changes)
 
     def failures(self, point: Weights) -> list[Term]:
         return [each for each in self.hypotheses if not exactly(each, point)]

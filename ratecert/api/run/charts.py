@@ -10,7 +10,7 @@ from ratecert.certificates.format.rationals import DOWN, decimal_text
 from ratecert.render.plots import Chart, Line
 from ratecert.results.certification import Certification
 from ratecert.results.run import Run
-from ratecert.verify.engines.lemmas.library import LEMMAS
+from ratecert.verify.library import LEMMAS, SUBJECTS
 
 OBSERVED, BOUND, OTHER = "#1f5fa8", "#d1600a", "#555555"
 # A log axis overflows near the ends of the doubles, and nothing below 1e-40 of V_0 is more than rounding.
@@ -22,10 +22,9 @@ def bounds(certified: Certification) -> dict[str, Fraction]:
     """Return each curve's gap by label. Where the lemma does not cover the run's steps, show it at its own largest."""
     found = {}
     if certified.gap is not None:
-        found[f"{certified.lemma or ('SDP' if certified.engine else 'certified')} bound"] = certified.gap
-    lemma, label = LEMMAS[COMPARED_LEMMA], f"lemma {COMPARED_LEMMA}"
-    if certified.method == lemma.method and certified.lemma != COMPARED_LEMMA and certified.horizon is None:
-        parameters = certified.parameters
+        found[f"{certified.lemma or ('SDP' if certified.engine == 'sdp' else 'certified')} bound"] = certified.gap
+    if certified.method == SUBJECTS[COMPARED_LEMMA][0] and certified.lemma != COMPARED_LEMMA and not certified.horizon:
+        lemma, label, parameters = LEMMAS[COMPARED_LEMMA], f"lemma {COMPARED_LEMMA}", certified.parameters
         if lemma.failures(parameters):
             parameters = lemma.completed({name: x for name, x in parameters.items() if not name.startswith("tau")})
             label += " at its own, smaller steps"

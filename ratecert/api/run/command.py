@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ratecert.api.check import stored_bound
+from ratecert.api.check import as_file, stored_bound
 from ratecert.api.run.charts import run_chart
 from ratecert.api.run.job import MAX_ITERATIONS, Job
 from ratecert.certificates.core.errors import InputError
@@ -17,6 +17,7 @@ from ratecert.inputs.own_methods import MethodSpec, is_named, source_file
 from ratecert.inputs.parameters import merged
 from ratecert.inputs.problems import Poser, ProblemSpec
 from ratecert.render.plots import draw, picture_format
+from ratecert.results.certification import Certification
 from ratecert.results.run import Run
 from ratecert.runtime.limits import count, limited, positive, probability, require_writable
 from ratecert.solvers.arrays.progress import Progress
@@ -24,6 +25,9 @@ from ratecert.solvers.problems import WITNESS, Source
 from ratecert.verify.engines import NAMED_METHODS
 from ratecert.verify.engines.measures import Asked
 from ratecert.verify.engines.options import Options
+
+if TYPE_CHECKING:
+    from ratecert.results.theorem_proof import TheoremProof
 
 MAX_SEEDS, MAX_BATCH, MAX_SEED = 10**6, 10**6, 2**64
 
@@ -88,7 +92,7 @@ def run(
     accuracy: Value | None = None,
     estimator: str | None = None,
     solver: str = "clarabel",
-    certificate: Location | None = None,
+    certificate: "Location | TheoremProof | None" = None,
     iterations: int | None = None,
     seeds: int | None = None,
     seed: int = 0,
@@ -106,14 +110,16 @@ def run(
     """Work out the problem's constants, certify steps for them, run those steps, and hold every step to the bound.
 
     `problem` is a built-in name, an `Objective`, a `Problem` or a `Bilevel`. Parameters replace its constants.
-    `certificate` is a stored file to take the steps and the bound from. `seeds` is the number of runs.
+    `certificate` is a stored file, or a theorem, to take the steps and the bound from. `seeds` is the number of runs.
     A method with no linear rate is held to a bound over a `horizon`, and started again after each one.
     Each gradient may be the mean of a `batch` of components, and have Gaussian `noise` of that total variance.
     A true bound on an expectation is then called violated with a probability of at most `false_alarm`.
     `backend` is "numpy", "cpu" or "cuda"; by default the better of the first two. A Dask `scheduler` splits the runs.
     """
     asked = Asked(horizon, metric, initial, over)
-    if certificate is not None and (engine or lemma or schedule or accuracy or estimator or asked != Asked()):
+    stored = None if certificate is None else stored_bound(certificate, or_counterexample=problem == WITNESS)
+    theorem, answer = (None, stored._answer) if isinstance(stored, Certification) else (stored, None)
+    if answer and (engine or lemma or schedule or accuracy or estimator or asked != Asked()):
         raise InputError(
             "a stored certificate needs no search: leave out --engine, --lemma, --schedule, --accuracy, "
             "--estimator and --horizon"
@@ -125,8 +131,10 @@ def run(
         class_=class_,
         poser=Poser(problem, Source(data, target, standardize, decimal)),
         given=merged((parameters or {}).items(), named.items()),
-        stored=None if certificate is None else stored_bound(certificate, or_counterexample=problem == WITNESS)._answer,
-        options=Options(engine, lemma, solver, asked, schedule, None, positive("the accuracy", accuracy), estimator),
+        stored=answer,
+        options=Options(
+            engine, lemma, solver, asked, schedule, None, positive("the accuracy", accuracy), estimator, theorem=theorem
+        ),
         backend=backend,
         scheduler=scheduler,
         iterations=count("iterations", iterations, 1, MAX_ITERATIONS),
@@ -138,7 +146,7 @@ def run(
     )
     picture_kind = None if plot is None else picture_format(plot)
     require_writable(
-        {"out": out, "plot": plot}, {"method": source_file(method), "data": data, "certificate": certificate}
+        {"out": out, "plot": plot}, {"method": source_file(method), "data": data, "certificate": as_file(certificate)}
     )
     result, picture = limited(partial(_work, job, picture_kind), partial(_unfinished, job), timeout, progress)
     if out is not None and result.certification and result.certification.evidence:

@@ -18,7 +18,7 @@ from ratecert.certificates.methods.tracing import trace
 from ratecert.certificates.settings.setting import Setting, completed, require_given
 from ratecert.inputs import constants
 from ratecert.inputs.defaults import ITERATIONS
-from ratecert.inputs.own_methods import is_own, pose_checked
+from ratecert.inputs.own_methods import is_own, pose_checked, require_certified_steps
 from ratecert.solvers.arrays.backends import Backend
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.progress import Progress
@@ -36,7 +36,7 @@ from ratecert.verify.questions import TRIAL_STEP
 from ratecert.verify.targets import UNBOUNDED_START
 
 # Where no rate can hold, the default horizon is the iterations if they are few, or else this.
-HORIZON, FEW_ITERATIONS = 10, 20
+HORIZON, FEW_ITERATIONS, LONG_HORIZON = 10, 20, 1000
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,9 @@ class Preparer:
         """Return the classes that the problem may be taken in."""
         job, method, stored = self._job, self._method, self._job.stored
         job.poser.require_not_nested()
-        if stored is None:
+        if theorem := job.options.theorem:
+            classes = [completed(method, job.class_ or theorem.class_name)]
+        elif stored is None:
             classes = [completed(method, name) for name in ([job.class_] if job.class_ else method.classes)]
             by_lemma = job.options.lemma or job.options.engine == "lemma" or job.options.decays(method, job.given)
             if job.batch and not by_lemma:  # Under PL alone, a variance that grows costs a factor of kappa.
@@ -113,9 +115,25 @@ class Preparer:
         sized = measure and measure.initial in SIZES and (floored or not members.homogeneous)
         return replace(options, asked=asked), measure.initial if measure and sized else None
 
+    def _by_theorem(self, class_name: str, given: Weights, *, is_rate: bool) -> Answer:
+        """A bound for every N is taken at the whole run's, unless a horizon is given."""
+        options = self._job.options
+        if not is_rate and options.asked.horizon is None:
+            options = replace(
+                options, asked=replace(options.asked, horizon=min(self.iterations or ITERATIONS, LONG_HORIZON))
+            )
+        answer = pose_checked(self._engine(class_name, given, options), given).answer(self._progress)
+        if answer.claim is None:
+            raise InputError(answer.reason)
+        return answer
+
     def _certify(self, class_name: str, known: Weights, sizes: partial[Fraction] | None) -> Answer:
         job, method, stored = self._job, self._method, self._job.stored
         given = job.stated(self._engine(class_name, job.given).names(job.given), known, method.defaults)
+        if theorem := job.options.theorem:
+            return self._by_theorem(
+                class_name, constants.kept(known, given) | given, is_rate=theorem.conjecture.is_rate
+            )
         if stored is None:
             given = constants.kept(known, given) | given
             options, initial = self._aimed(class_name, given)
@@ -125,7 +143,9 @@ class Preparer:
                 return pose_checked(self._engine(class_name, given), given).answer(self._progress)
             return found
         setting: Setting = stored.subject.first
-        if (
+        if stored.kind == "instance":
+            require_certified_steps(method, setting, stored.summary["horizon"])
+        elif (
             Setting.traced(method, class_name, setting.parameters, stored.summary.get("horizon")).schedule
             != setting.schedule
         ):
@@ -153,6 +173,7 @@ class Preparer:
         answer = self._certify(posed.class_name, known, partial(initial_size, problem, start))
         warnings = [
             *problem.warnings,
+            *(answer.warnings if job.options.theorem else ()),
             *constants.overclaims(known, answer.summary["parameters"], constant_names(posed.class_name)),
         ]
         if answer.subject.first.noise and not sampling.is_random:

@@ -37,6 +37,8 @@ from ratecert.solvers.monitors.readings import Gauge, Reading, first_reading, ga
 from ratecert.solvers.problems import WITNESS
 from ratecert.solvers.problems.sampling import Sampling
 
+MAX_FUSED_HORIZON = 50
+
 
 class _Pairing(NamedTuple):
     sampling: Sampling
@@ -89,7 +91,8 @@ class _Planner:
         level = self._job.false_alarm if setting.noise and sampling.is_random else None
         self._size_up(steps := self._iterations or measure.horizon)
         fuse = partial(FusedRunner, runner=partial(runner, sampling), first=start, seed=self._job.seed)
-        if (fused := self._placement.fused(fuse)) is None:
+        # A kernel writes out every step of a horizon.
+        if (fused := self._placement.fused(fuse if measure.horizon <= MAX_FUSED_HORIZON else None)) is None:
             sampling, draws = self._on_arrays()
         stepper = Restarts(fused or runner(sampling, start, draws), measure.horizon, steps, self._progress)
         return _Pairing(sampling, stepper, HorizonMonitor(measure, self._guarantee, steps, level))
