@@ -120,7 +120,7 @@ def exact_rate(setting: Setting, known: Slowest) -> Fraction | None:
 
 def attaining(setting: Setting, known: Slowest, rate: Fraction) -> Slowest:
     """Return a witness whose limit is exactly the rate, if there is one, or else `known`."""
-    if known.witness and 0 < rate - known.limit <= (1 - rate) / 10 ** (DIGITS - 2):
+    if known.witness and 0 < rate - known.limit <= (1 - rate) / 10 ** (DIGITS - 1):
         for witness in known.witness, *_candidates(setting):
             with suppress(Rejected):
                 if is_as_slow(setting, witness, known.metric, rate):

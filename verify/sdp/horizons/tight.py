@@ -6,15 +6,18 @@ from itertools import combinations_with_replacement
 from math import isqrt, lcm
 
 import numpy as np
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, nmod_mat
 
 from ratecert.certificates.format.rationals import bits, rounded
 from ratecert.certificates.witnesses.families import Interpolated
-from ratecert.solvers.arrays.exact import rational_matrix, reduced, to_fraction
+from ratecert.solvers.arrays.exact import rational_matrix, to_fraction
 from ratecert.verify.sdp.horizons.columns import Columns
 from ratecert.verify.sdp.horizons.optimum import Optimum
 
 DIGITS = (1, 2, 3, 5, 8, 14)
+PRIME = 2**61 - 1
+# In the last iterate's coordinates, where the remainder is near 1, doubles may miss a zero eigenvalue by this much.
+NOISE = 0.03
 # The exact factor of a Gram matrix of a higher rank has numbers too long for a certificate.
 MAX_RANK = 16
 # These limits on a common denominator and on all numbers together keep a certificate well within those of a file.
@@ -30,18 +33,27 @@ def _fits(numbers: Sequence[Fraction]) -> bool:
     return max(bits(common), *sizes) <= MAX_BITS and sum(sizes) <= MAX_TOTAL_BITS
 
 
+def _pivots(matrix: nmod_mat) -> list[int]:
+    echelon, rank = matrix.rref()
+    columns = iter(range(matrix.ncols()))
+    return [next(column for column in columns if int(echelon[row, column])) for row in range(rank)]
+
+
 def _solutions(system: fmpq_mat, near: Sequence[Fraction]) -> Iterator[list[Fraction]]:
     """Yield solutions of the augmented system ever nearer to a point. The earliest unknowns follow from the others."""
-    rows, pivots = reduced(system)
+    # An exact echelon form can take seconds, while its pivots show as well modulo a prime.
+    residues = nmod_mat(system.numer_denom()[0], PRIME)
+    rows, pivots = _pivots(residues.transpose()), _pivots(residues)
     if len(near) in pivots:
         return
-    free = sorted(set(range(len(near))) - set(pivots))
-    echelon = fmpq_mat(len(rows), len(free) + 1, [row[j] for row in rows for j in [*free, -1]])
+    square = fmpq_mat(len(rows), len(pivots), [system[i, j] for i in rows for j in pivots])
+    free = set(range(len(near))) - set(pivots)
     for digits in DIGITS if free else DIGITS[:1]:
-        found = {j: rounded(near[j], digits) for j in free}
-        rest = echelon * rational_matrix([*([-x] for x in found.values()), [1]])
-        found |= zip(pivots, map(to_fraction, rest.entries()), strict=True)
-        yield [found[j] for j in range(len(near))]
+        found = [rounded(x, digits) if j in free else Fraction(0) for j, x in enumerate(near)]
+        rest = system * rational_matrix([*([-x] for x in found), [1]])
+        for j, x in zip(pivots, square.solve(fmpq_mat([[rest[i, 0]] for i in rows])).entries(), strict=True):
+            found[j] = to_fraction(x)
+        yield found
 
 
 def tight_weights(columns: Columns, optimum: Optimum) -> Iterator[dict[str, Fraction]]:
@@ -73,7 +85,7 @@ def tight_weights(columns: Columns, optimum: Optimum) -> Iterator[dict[str, Frac
         # Floating point turns down most roundings, at a small part of the checker's cost.
         floats = np.array(y, float)
         remainder = squares.combined(floats) / np.sqrt(np.outer(late.spectrum, late.spectrum))
-        if (floats[signed] >= 0).all() and np.linalg.eigvalsh(remainder)[0] > -1e-3 and _fits(y):
+        if (floats[signed] >= 0).all() and np.linalg.eigvalsh(remainder)[0] > -NOISE and _fits(y):
             yield {column.name: weight for column, weight in zip(chosen, y, strict=True) if weight}
 
 
