@@ -1,7 +1,7 @@
 """Proves the five lemmas from multipliers in closed form, so that only their squares are searched for.
 
-Decaying steps need multipliers that are polynomials in the steps, and constants by blocks need the same few inequalities
-at every point. A search promises neither.
+Decaying steps need multipliers that are polynomials in the steps, and constants by blocks need the same few
+inequalities at every point. A search promises neither.
 """
 
 from fractions import Fraction

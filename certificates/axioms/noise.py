@@ -21,6 +21,8 @@ NOISE_BLOCKS = {
     "sigma2": ("sigma2_x", "sigma2_y"),
     "sigma2_gap": ("sigma2_xa", "sigma2_xb", "sigma2_ya", "sigma2_yb"),
 }
+# These variances are there even at the solution.
+VARIANCES = ("sigma2", *NOISE_BLOCKS["sigma2"])
 
 
 def noise_names(class_name: str) -> tuple[str, ...]:

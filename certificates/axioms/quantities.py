@@ -1,6 +1,6 @@
 """Defines each quantity that a claim may bound or start from. One definition serves symbols, fractions and arrays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -106,3 +106,7 @@ class Measure:
 
     def size(self, parameters: Weights) -> Fraction:
         return size_of(self.initial, parameters)
+
+    def of(self, metrics: Collection[Fraction]) -> Fraction:
+        """Return the measure of the exact metrics at the iterates that it takes in."""
+        return Fraction(min(metrics) if self.over == "best" else sum(metrics) / len(metrics))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ratecert.certificates.core.errors import Rejected, quoted
 from ratecert.certificates.core.forms import Form, Matrix
 from ratecert.certificates.core.matrices import is_semidefinite
-from ratecert.certificates.core.polynomials import Polynomial
+from ratecert.certificates.core.polynomials import MAX_PAIRS, Polynomial
 from ratecert.certificates.core.quotients import Number, factored, total
 from ratecert.certificates.core.statements import Fact
 
@@ -32,6 +32,8 @@ class Gram(NamedTuple):
         if self.weight < 0 or not is_semidefinite(self.matrix) or (self.space == UNIT) != self._is_constant():
             raise Rejected("what remains is not a sum of squares")
         terms = [[(name, *term) for name, p in vector.items() for term in p.terms.items()] for vector in self.frame]
+        if sum(map(len, terms)) ** 2 > MAX_PAIRS:
+            raise Rejected(f"a sum of squares expands past the limit of {MAX_PAIRS:,} terms")
         found = defaultdict[tuple[str, str], list[Any]](list)
         for i, j in product(range(size), repeat=2):
             if entry := int(self.matrix[i][j] * unit):

@@ -60,6 +60,10 @@ class Polynomial:
         return _leading(self.terms)
 
     @cached_property
+    def degrees(self) -> dict[str, int]:
+        return {name: max(monomial.count(name) for monomial in self.terms) for name in self.variables}
+
+    @cached_property
     def probe(self) -> Rational:
         """Return the value at one fixed point of positive integers, which tells most polynomials apart at once."""
         point = {name: 100 + crc32(name.encode()) % 900 for name in self.variables}

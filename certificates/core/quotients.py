@@ -6,6 +6,7 @@ that runs on these numbers takes the path, and gives the result, that it would a
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -19,7 +20,7 @@ from ratecert.certificates.core.polynomials import Polynomial, product
 
 # A number is a fraction or a quotient. Code that was written for fractions is handed either.
 Number = Any
-MAX_DEGREE, MAX_TERMS, MAX_ELEVATIONS = 400, 4000, 24
+MAX_DEGREE, MAX_EXPANDED, MAX_TERMS, MAX_ELEVATIONS = 400, 100_000, 4000, 24
 
 
 class Undecided(Rejected):
@@ -45,6 +46,8 @@ def is_positive(factor: Polynomial) -> bool:
 
 def _made(constant: Fraction, factors: Mapping[Polynomial, int]) -> Number:
     kept = {factor: power for factor, power in factors.items() if power}
+    if sum(len(factor.leading) * abs(power) for factor, power in kept.items()) > MAX_DEGREE:
+        raise Rejected("a formula is past the limit of degree")
     return Quotient(constant, kept) if constant and kept else constant
 
 
@@ -72,8 +75,11 @@ def factored(whole: Polynomial, likely: Iterable[Polynomial] = ()) -> Number:
 
 
 def expanded(factors: Mapping[Polynomial, int]) -> Polynomial:
-    if sum(len(factor.leading) * power for factor, power in factors.items()) > MAX_DEGREE:
-        raise Rejected("a formula is past the limit of degree")
+    degrees = Counter[str]()
+    for factor, power in factors.items():
+        degrees.update({name: power * degree for name, degree in factor.degrees.items()})
+    if min(prod(n + 1 for n in degrees.values()), prod(len(f.terms) ** n for f, n in factors.items())) > MAX_EXPANDED:
+        raise Rejected(f"a formula may expand past the limit of {MAX_EXPANDED:,} terms")
     return product(sorted((f for f, power in factors.items() for _ in range(power)), key=lambda f: len(f.terms)))
 
 
@@ -131,6 +137,8 @@ class Quotient(Symbolic):
     def __pow__(self, exponent: int) -> Number:
         if exponent < 0:
             sign(self)
+        if abs(exponent) > MAX_DEGREE:
+            raise Rejected("a formula is past the limit of degree")
         return _made(self.constant**exponent, {factor: power * exponent for factor, power in self.factors.items()})
 
     def __abs__(self) -> Number:

@@ -56,10 +56,12 @@ def _number(field: Field) -> Number:
     for text in others:
         inside, _, exponent = text.removeprefix("(").partition(")")
         factor, power = factored(_polynomial(inside, field.where)), _power(f"p{exponent}", field.where)[1]
+        if abs(parts(factor)[0]) != 1 or not parts(factor)[1]:
+            raise InputError(f"{field.where} must have all of its constant factor in front")
         try:
             found *= factor**power
-        except (Rejected, ZeroDivisionError):
-            raise InputError(f"{field.where} divides by what may be zero") from None
+        except Rejected as fault:
+            raise InputError(f"{field.where} is no usable number: {fault}") from None
     return found
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Real
@@ -66,10 +67,13 @@ class Formula(Symbolic):
         return plain(self.term)
 
     def __bool__(self) -> bool:
+        """The tracer may ask whether a coefficient is there at all, but a user's step may not branch on one."""
+        if not sys._getframe(1).f_globals.get("__name__", "").startswith("ratecert."):
+            self._refuse()
         return True
 
     def _refuse(self, *_: object) -> NoReturn:
-        raise InputError("a theorem needs coefficients that are made with + - * /, whole powers and square roots")
+        raise InputError("a theorem needs coefficients that are made by + - * /, powers and roots, with no branch")
 
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __float__ = __index__ = __round__ = _refuse
     __rpow__ = __mod__ = __rmod__ = __floordiv__ = __rfloordiv__ = __and__ = __hash__ = _refuse

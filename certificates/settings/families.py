@@ -111,7 +111,10 @@ class Family:
             if missing := set(method.numbers) - set(values) - set(COUNTERS):
                 raise Rejected(f"{self.method} needs a formula for {min(missing)}")
             members = require_given(method, self.class_name, values)
-            step = trace(method, members, {name: known[name] for name in method.numbers})
+            try:
+                step = trace(method, members, {name: known[name] for name in method.numbers})
+            except TypeError:
+                raise Rejected(f"the coefficients of {self.method} are no formulas in k") from None
         else:
             step = changed(self.recurrence, partial(_value, known))
         if any(call.step is not None and call.step <= 0 for call in step.calls):

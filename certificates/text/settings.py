@@ -44,19 +44,20 @@ def class_lines(setting: Setting) -> list[str]:
     lines = [f"Class: {setting.class_name}, that is, every {members.in_words()}."]
     if not noise:
         return lines
-    if len(members.spaces) > 1:
-        limits = " and ".join(f"{noise[s].in_words() if s in noise else 0} for grad_{s}" for s in members.spaces)
-        meaning = "a and b are taken at the point of the call"
-    else:
-        limits = noise["x"].in_words()
-        meaning = "gap is the term's height above its tangent at x*, at the point of the call"
-    if any(variance.growth for variance in noise.values()):
-        limits += f", where {meaning}"
-    return [
-        *lines,
+    by_space = (f"{noise[s].in_words() if s in noise else 0} for grad_{s}" for s in members.spaces)
+    limits = " and ".join(by_space) if len(members.spaces) > 1 else noise["x"].in_words()
+    return [*lines, noise_line(members, limits, grows=any(variance.growth for variance in noise.values()))]
+
+
+def noise_line(members: FunctionClass, limits: str, *, grows: bool) -> str:
+    if grows and len(members.spaces) > 1:
+        limits += ", where a and b are taken at the point of the call"
+    elif grows:
+        limits += ", where gap is the term's height above its tangent at x*, at the point of the call"
+    return (
         f"Noise: each call but a prox has a fresh error, of mean 0 given the past and mean square at most {limits}. "
-        "A bound is on the expected value.",
-    ]
+        "A bound is on the expected value."
+    )
 
 
 def forecast_lines(forecast: Forecast | None, metric: str, initial: str, size: Fraction) -> list[str]:

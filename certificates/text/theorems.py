@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from ratecert.certificates.axioms.classes.base import FunctionClass
+from ratecert.certificates.axioms.noise import VARIANCES, noise_names
 from ratecert.certificates.axioms.quantities import metric_words
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.claims.theorems.exception import Exceptional
@@ -13,19 +15,20 @@ from ratecert.certificates.core.errors import counted
 from ratecert.certificates.core.sorts import SCALAR
 from ratecert.certificates.core.terms import Term, named
 from ratecert.certificates.format.notation import plain
-from ratecert.certificates.format.rationals import DOWN, decimal_text, exact_text, rate_text
+from ratecert.certificates.format.rationals import exact_text, rate_text
 from ratecert.certificates.methods.formulas import Formula, as_term
-from ratecert.certificates.methods.recurrence import fixed_point
+from ratecert.certificates.methods.recurrence import Recurrence, anchors, fixed_point
 from ratecert.certificates.methods.tracing import trace
-from ratecert.certificates.settings.setting import Setting, built_in, class_parameters
+from ratecert.certificates.settings.setting import Setting, built_in
 from ratecert.certificates.settings.unroll import iterates_counted
 from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.horizon import measure_text
-from ratecert.certificates.text.settings import assigned, initial_text, member_text, recurrence_lines
+from ratecert.certificates.text.settings import assigned, initial_text, member_text, noise_line, recurrence_lines
 
 TERMS = (
-    "each variable stands for its offset from the method at rest; u[n] is the gradient that call n of the next steps "
-    "finds, less that at x*; D[n] is the term's height above its tangent at x* there; a term's name for n means at x"
+    "the first variable stands for its offset from x*, and any other for its offset from the method at rest at the "
+    "first; u[n] is the gradient that call n of the next steps finds, less that at x*; D[n] is the term's height above "
+    "its tangent at x* there; a term's name for n means at the first variable"
 )
 RECORDS = {"best": "; record is the least metric of the whole run", "mean": "; record is the sum of the metric so far"}
 
@@ -52,18 +55,32 @@ def _term_words(setting: Setting, lookahead: int) -> str:
     return TERMS if _is_splitting(setting) else setting.function_class.term_words(setting.recurrence, lookahead)
 
 
+def _noise_lines(conjecture: Conjecture, members: FunctionClass) -> list[str]:
+    """Name each variance as `read_noise` reads it, whatever values the names may have."""
+    names = {name for name in noise_names(members.name) if name in conjecture.family.parameters}
+
+    def variance(space: str) -> str:
+        constant = [name for name in (f"sigma2_{space}", "sigma2") if name in names][:1]
+        slopes = {gap: [n for n in (f"sigma2_{space}{gap}", "sigma2_gap") if n in names] for gap in members.noise_gaps}
+        return " + ".join([*constant, *(f"{found[0]} {gap}" for gap, found in slopes.items() if found)]) or "0"
+
+    limits = " and ".join(variance(s) + f" for grad_{s}" * (len(members.spaces) > 1) for s in members.spaces)
+    grows = bool(names - set(VARIANCES))
+    return [noise_line(members, limits, grows=grows)] if names else []
+
+
+def _formal_step(name: str, members: FunctionClass) -> Recurrence:
+    method = built_in(name)
+    return trace(method, members, {number: Formula(named(number, SCALAR)) for number in method.numbers})
+
+
 def _setting_lines(conjecture: Conjecture, example: Setting) -> list[str]:
     family, members = conjecture.family, example.function_class
-    method = None if family.recurrence else built_in(family.method)
-    step = family.recurrence or trace(method, members, {n: Formula(named(n, SCALAR)) for n in method.numbers})  # type: ignore[arg-type,union-attr]
+    step = family.recurrence or _formal_step(family.method, members)
     note = "; the claim is about this recurrence, whatever its name" if family.recurrence else ""
     lines = [f"Method: {family.method}{note}", *(f"  {x}" for x in recurrence_lines(members, step, weighted_text))]
     lines.append(f"Class: {family.class_name}, that is, every {members.in_words(by_name=True)}.")
-    if noise := [name for name in family.parameters if name in class_parameters(family.class_name) and "sigma" in name]:
-        lines.append(
-            "Noise: each call but a prox has a fresh error, of mean 0 given the past and with a mean square within "
-            f"{' and '.join(noise)}. A bound is on the expected value."
-        )
+    lines += _noise_lines(conjecture, members)
     conditions = [*map(plain, family.given), *(f"{name} = {plain(x)}" for name, x in family.defined.items())]
     subjects = [name for name in conjecture.names if name != "N"]
     opening = f"For all {', '.join(subjects)} with" if subjects else "With"
@@ -74,8 +91,9 @@ def _conclusion(conjecture: Any, example: Setting) -> list[str]:
     formulas, members = {name: plain(x) for name, x in conjecture.formulas.items()}, example.function_class
     floor = "" if formulas.get("floor", "0") == "0" else " + floor"
     shown = [f"  {name} = {text}" for name, text in formulas.items() if floor or name != "floor"]
+    is_noisy = bool(_noise_lines(conjecture, members))
     if conjecture.is_rate:
-        metric, mean = metric_words(members)[members.metric_name], " and E V_k" if example.noise else ""
+        metric, mean = metric_words(members)[members.metric_name], " and E V_k" if is_noisy else ""
         share = "" if conjecture.lyapunov is None else "a positive multiple of "
         stated = [] if conjecture.lyapunov is None else [f"  V = {weighted_text(conjecture.lyapunov)}"]
         claim = f"  on every member and from every start, {share}{metric} <= V_k{mean} <= rate^k V_0{floor}"
@@ -84,11 +102,12 @@ def _conclusion(conjecture: Any, example: Setting) -> list[str]:
         metric_words(members)[conjecture.metric],
         iterates_counted(example, replace(conjecture.measure(1), over="best"))[0],
     )
+    metric = f"the expected {metric}" if is_noisy else metric
     measure = {"last": f"{metric} after N steps", "best": f"the least of {metric} over the iterates {first} to N"}
     measured = measure.get(conjecture.over, measure["best"].replace("least", "mean", 1))
     by_rest = conjecture.initial == "distance" and _is_splitting(example)
     initial = (
-        "the squared distance of the start from where the method rests"
+        f"|{(name := anchors(example.schedule)['x'])}_0 - {name}*|^2, and {name}* is {name} at rest at the solution"
         if by_rest
         else initial_text(example, conjecture.initial)
     )
@@ -139,17 +158,19 @@ def exception_text(exception: Exceptional) -> str:
     members, known = setting.function_class, {**exception.values, **setting.parameters}
     metric = metric_words(members)[members.metric_name if conjecture.is_rate else conjecture.metric]
     measure = metric if conjecture.is_rate else measure_text(setting, conjecture.measure(int(known["N"])))
+    expected = measure.replace(metric, f"the expected {metric}")
+    opening = member_text(setting, exception.witness)
     if exception.noisy_steps:
-        opening = member_text(setting, exception.witness).partition(", started at")[0]
-        fault = f"{opening}, started at x* and with errors of the greatest variance, the expected {measure} passes the "
-        fault += f"floor: it reaches {decimal_text(limit, DOWN, 6)}"
-        fault += f" after {counted(exception.noisy_steps, 'step')}" * conjecture.is_rate
-    elif conjecture.is_rate:
-        fault = (
-            f"{member_text(setting, exception.witness)} {metric} divided by ({rate_text(limit)})^k does not tend to 0"
-        )
+        when = f" after {counted(exception.noisy_steps, 'step')}" * conjecture.is_rate
+        opening = f"{opening.partition(', started at')[0]}, started at x* and with errors of the greatest variance,"
+        fault = f"{opening} {expected} is at least {exact_text(limit)}{when}, which passes the floor"
+    elif not conjecture.is_rate:
+        size = "E" if members.homogeneous else "with E <= 1"
+        fault = f"{opening} {measure} is at least {exact_text(limit)} {size}"
+    elif (conjecture.growth(setting, exception.values, exception.witness) or 0) >= limit:
+        fault = f"{opening} one step multiplies V by at least {rate_text(limit)}"
     else:
-        fault = f"{member_text(setting, exception.witness)} {measure} is at least {exact_text(limit)} E"
+        fault = f"{opening} {metric} divided by ({rate_text(limit)})^k does not tend to 0"
     return f"It fails at {assigned(known)}. {fault}."
 
 

@@ -69,12 +69,11 @@ def attained_far(setting: Setting, measure: Measure, witness: Witness) -> Fracti
         raise Rejected(f"such a run is replayed for at most {MAX_STEPS} steps")
     if run.initial <= 0:
         raise Rejected("the witness starts at the solution")
-    metrics = run.metrics.values()
-    return Fraction((min(metrics) if measure.over == "best" else sum(metrics) / len(metrics)) / run.initial)
+    return Fraction(measure.of(run.metrics.values()) / run.initial)
 
 
 def _responses(member: ExactMember, setting: Setting, metric: str, first: int, steps: int) -> Iterator[list[Fraction]]:
-    """For each noisy call of one step, yield what its error adds to the expected metric after that and each later one."""
+    """For each call of one step, yield what its error adds to the expected metric after that and each later step."""
     zero = {name: Vector(space, {}) for name, space in setting.recurrence.spaces.items()}
 
     def answer(faulty: Call, variances: list[Fraction], call: Call, *points: Vector) -> Vector:

@@ -34,4 +34,4 @@ def attained(setting: Setting, measure: Measure, witness: Witness) -> Fraction:
             raise Rejected("the witness starts further away than the stated size")
     if initial <= 0:
         raise Rejected("the witness starts at the solution")
-    return Fraction((min(metrics) if measure.over == "best" else sum(metrics) / len(metrics)) / initial)
+    return Fraction(measure.of(metrics) / initial)

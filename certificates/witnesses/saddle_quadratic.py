@@ -9,7 +9,7 @@ from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.format.rationals import Weights, exact_text
-from ratecert.certificates.methods.recurrence import Call, State, iterate
+from ratecert.certificates.methods.recurrence import Call, Recurrence, State, iterate
 
 
 class SaddleQuadratic(ExactMember):
@@ -47,6 +47,9 @@ class SaddleQuadratic(ExactMember):
 
     def initial_gap(self, state: State) -> Fraction:
         return self.gap(state) + self.gradients(state)[1].coordinate(0) ** 2 / (2 * self.q)
+
+    def terms(self, step: Recurrence, state: State, lookahead: int) -> dict[str, Fraction]:
+        return {"a": self.gap(state), "b": self.initial_gap(state) - self.gap(state)}
 
     def gradients(self, state: State) -> list[Vector]:
         return self._gradients(*self.iterates(state).values())

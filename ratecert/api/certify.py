@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ratecert.api.check import as_file, stored_bound
 from ratecert.certificates.claims.forecasts import MAX_ITERATIONS
+from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.files import Location
 from ratecert.certificates.format.rationals import Value
 from ratecert.certificates.methods.base import Method

@@ -64,18 +64,15 @@ def stored_bound(
     source: Location | Certification | TheoremProof, *, or_counterexample: bool = False
 ) -> Certification | Applicable:
     """Check a file, or take a result. Return its bound, or else its theorem, which has one at any fitting values."""
-    name, found, reason = source, source, None
-    if isinstance(source, str | PathLike):
-        checked = check(source)
-        found, reason = (checked.claims[0] if checked.claims else None), checked.reason
-    else:
-        name = "the certificate"
+    checked = check(source) if isinstance(source, str | PathLike) else None
+    found = source if checked is None else next(iter(checked.claims), None)
     claim = getattr(found, "_stored", None)
     if claim is not None and claim.for_all and claim.verdict == "proved":
         from ratecert.verify.library.applying import Applicable
 
         return Applicable(claim.conjecture, partial(_same, claim))
     if not isinstance(found, Certification) or not (found.verdict == "proved" or or_counterexample):
+        name, reason = (source, checked.reason) if checked else ("the certificate", None)
         raise InputError(f"{name} gives no bound to hold a run to: {reason or 'it certifies no rate'}")
     return found
 

@@ -61,7 +61,7 @@ def theorem(
     progress: Progress | None = None,
     **named: Value,
 ) -> TheoremProof:
-    """Prove a claim of `certify` for all values of the names left open, as in `theorem("gd", tau="1/L", rate="1 - mu/L")`.
+    """Prove a claim for all values of the names left open, as in `theorem("gd", tau="1/L", rate="1 - mu/L")`.
 
     Parameters, the hypotheses in `given`, the `rate`, the `floor` and the `bound` are formulas in the plain notation.
     With a `metric` or a `bound`, the claim is for every horizon N >= 1, and a step may depend on k and N.

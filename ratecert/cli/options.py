@@ -83,7 +83,7 @@ STATEMENT = together(
     GIVEN,
     text("--rate", "FORMULA", "The rate to prove; by default one is found."),
     text("--floor", "FORMULA", "What noise adds; by default one is found."),
-    text("--lyapunov", "FORMULA", "The V that is to contract, such as 'f(x) - f_star'."),
+    text("--lyapunov", "FORMULA", "The V that is to contract, such as 'f(x) - f_star', or a potential to try."),
     text("--metric", "NAME", f"Bound this at every horizon N: {_either(QUANTITIES)}."),
     text("--initial", "NAME", f"What the bound multiplies: {_either(SIZES)}."),
     text("--over", "NAME", "The last iterate (default), the best, or the mean."),

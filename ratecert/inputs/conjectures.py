@@ -11,7 +11,7 @@ from ratecert.certificates.axioms.classes import MIN_MAX, function_class, terms_
 from ratecert.certificates.axioms.classes.blocks import BLOCKS
 from ratecert.certificates.axioms.classes.parts import requires, spelt_constants
 from ratecert.certificates.axioms.kinds import KINDS
-from ratecert.certificates.axioms.noise import noise_names
+from ratecert.certificates.axioms.noise import VARIANCES, noise_names
 from ratecert.certificates.claims.theorems.bounds import BoundConjecture
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.claims.theorems.rates import RateConjecture
@@ -34,7 +34,6 @@ from ratecert.verify.engines.measures import Asked
 from ratecert.verify.formulas.notation import NotationError, Scope, read_quantity, read_relations
 from ratecert.verify.theorems.answering import Inquiry
 from ratecert.verify.theorems.deciding import Decision
-from ratecert.verify.theorems.guessing import VARIANCES
 from ratecert.verify.theorems.spelling import tidied
 
 OPERATIONS = {"number", "name", "+", "*", "-", "/", "^", *FUNCTIONS, *RELATIONS}
@@ -60,8 +59,8 @@ class Asking:
     minimize: str | None
 
     def __post_init__(self) -> None:
-        if self.is_bound and ("rate" in self.formulas or self.lyapunov is not None):
-            raise InputError("--rate and --lyapunov are about a linear rate, and --metric and --bound about every N")
+        if self.is_bound and "rate" in self.formulas:
+            raise InputError("--rate is about a linear rate, and --metric and --bound are about every N: give one kind")
         if self.maximize is not None and self.minimize is not None:
             raise InputError("give --maximize or --minimize, and not both")
         if self.constant is not None and self.formulas.keys().isdisjoint({"rate", "bound"}):
@@ -122,7 +121,7 @@ def _trial(names: Collection[str]) -> dict[str, Fraction]:
 
 
 def _constants(method: Method, class_name: str, mentioned: Collection[str]) -> list[str]:
-    """List the constants that the class needs, those that were mentioned, and any L without which an oracle is lacking."""
+    """List the constants that the class needs or the user mentions, and any L that an oracle needs."""
     if class_name in MIN_MAX:
         needed = [joint for joint, blocks in BLOCKS.items() if not set(blocks) <= set(mentioned)]
         return [*needed, *(block for blocks in BLOCKS.values() for block in blocks if block in mentioned)]

@@ -68,7 +68,9 @@ for _kind in Exact, Whole:
 
 def _rooted(sqrt: Callable[..., Any]) -> Callable[..., Any]:
     """Let `math.sqrt` take a parameter that is left open."""
-    return lambda x, *others, **options: x**0.5 if isinstance(x, Symbolic) else sqrt(x, *others, **options)
+    return lambda x, *others, **options: (
+        operator.pow(x, 0.5) if isinstance(x, Symbolic) else sqrt(x, *others, **options)
+    )
 
 
 def _call(name: str, argument: ast.expr) -> ast.expr:

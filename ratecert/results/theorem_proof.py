@@ -79,7 +79,7 @@ class TheoremProof:
 
 def theorem_proof(conjecture: Any, claim: Any = None, example: Any = None, **others: Any) -> TheoremProof:
     """Report a claim that has been checked, or else the conjecture, whose words need its setting at some values."""
-    family, known = conjecture.family, formula_texts(conjecture.formulas)
+    family, known = conjecture.family, dict[str, Any](formula_texts(conjecture.formulas))
     known |= {} if conjecture.is_rate else {name: getattr(conjecture, name) for name in ("metric", "initial", "over")}
     if claim is not None and claim.verdict == "proved":
         example, weights = family.at(claim.example), formula_texts(claim.potentials()[0].weights)

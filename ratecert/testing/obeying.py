@@ -233,7 +233,7 @@ def assert_obeys(
     )
     if not isinstance(certified, Certification):
         certified, options = at_values(certified, options, poser, variance, batch, moves)
-    subject, place = subject_of(certified), poser and _NamedProblem(poser, options, variance, batch)
+    subject, place = subject_of(certified), None if poser is None else _NamedProblem(poser, options, variance, batch)
     if place is None and isinstance(certificate, Run) and (job := certificate._job) and job.poser.problem != WITNESS:
         given = {name: value for name, value in job.given.items() if name in job.poser.options}
         place = _NamedProblem(

@@ -74,8 +74,8 @@ def applied(theorem: Applicable, given: Weights, horizon: int | None, rate: Frac
         claim = _claim(theorem, parameters, theorem.setting(parameters), rate)
     except Rejected as fault:
         return unknown(f"the theorem cannot be taken at these values: {fault}")
-    if fault := objection(claim, "what the theorem gives"):
-        return unknown(fault)
+    if reason := objection(claim, "what the theorem gives"):
+        return unknown(reason)
     moved = [
         f"{name} is taken as {exact_text(x)}, which makes a root rational"
         for name, x in wider.items()

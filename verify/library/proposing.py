@@ -1,6 +1,5 @@
 """Reads off a theorem's proof the V and the multipliers of an ordinary rate, which the checker then judges afresh."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
@@ -35,7 +34,7 @@ def contraction_at(
 
 def lemma_contraction(lemma: Applicable, parameters: Weights, rate: Fraction | None = None) -> Contraction:
     """A lemma states its V, so its proof need not be read."""
-    return contraction_at(lemma, parameters, rate, Potential(getattr(lemma.conjecture, "lyapunov", {})))
+    return contraction_at(lemma, parameters, rate, Potential(lemma.conjecture.lyapunov or {}))
 
 
 def with_signs(owed: Requirement, contraction: Contraction, multipliers: Weights) -> Weights:
@@ -57,7 +56,7 @@ def _weights(theorem: Applicable, parameters: Weights, demand: str, owed: Requir
     unit = concrete(identity.scale, place.variables) * theorem.value(place.proof.potential.share, point)
     for name, weight in identity.weights.items():
         ratio = point["mu"] / Blocks.read(parameters).mu_y if name.startswith("tracking") and "mu" in point else 1
-        sharp = name if name in owed.facts else re.sub("^(under|over)-", "", name)
+        sharp = name if name in owed.facts else name.partition("-")[2]
         found[sharp] += ratio * concrete(weight, place.variables) / unit
     return found
 

@@ -39,7 +39,8 @@ class Inquiry:
         widest = Region(conjecture).pieces[:1] if self.lyapunov else []
         if self.lyapunov is None or not widest or widest[0].fault:
             return conjecture
-        return replace(conjecture, lyapunov=weights_of(self.lyapunov.replaced(known), family, widest[0]))  # type: ignore[call-arg]
+        formula = self.lyapunov.replaced(known)
+        return replace(conjecture, lyapunov=weights_of(formula, family, widest[0], is_rate=conjecture.is_rate))
 
 
 def _best_constant(inquiry: Inquiry, progress: Progress, keep: Callable[[Decision], None]) -> Decision:

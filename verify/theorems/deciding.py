@@ -5,7 +5,7 @@ from typing import Any
 
 from ratecert.certificates.claims.base import Claim
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
-from ratecert.certificates.claims.theorems.theorem import Theorem
+from ratecert.certificates.claims.theorems.theorem import CellProof, Theorem
 from ratecert.certificates.format.notation import plain
 from ratecert.certificates.text.settings import assigned
 from ratecert.solvers.arrays.progress import Progress
@@ -21,7 +21,7 @@ EMPTY = "the hypotheses cannot all hold, together with the conditions of the cla
 
 @dataclass(frozen=True)
 class Decision:
-    """A decision's `claim` has passed the checker as it will be stored. `value` is that of a constant that was sought."""
+    """A decision's `claim` has passed the checker as it will be stored. `value` is a sought constant's."""
 
     conjecture: Conjecture
     claim: Claim | None = None
@@ -46,7 +46,7 @@ def _place(region: Region, piece: Piece) -> str:
 
 
 def proved(region: Region, prover: Prover) -> Decision:
-    conjecture, proofs = region.conjecture, {}
+    conjecture, proofs = region.conjecture, dict[Piece, CellProof]()
     if reason := unfit(region):
         return Decision(conjecture, reason=reason)
     for piece in (piece for piece in region.pieces if piece.fault):

@@ -1,11 +1,12 @@
 """Estimates the best rate, floor or bound at a point, by the searches that `certify` makes."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
+from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.format.rationals import Weights, decimal_text, rate_text, rounded
@@ -24,25 +25,33 @@ TOLERANCE = 1e-5
 SLACK = 1e-4
 
 
-def _searches(setting: Setting) -> list[Callable[[], RateSearch]]:
+def _searches(setting: Setting) -> Iterator[RateSearch]:
     ceiling = 1 - slowest(setting, setting.function_class.metric_name).limit
-    if ceiling <= 0 or disturbances(setting) or not has_linear_rates(setting.function_class):
-        return []
-    return [
-        lambda ahead=ahead: RateSearch(setting, ceiling, Solver("clarabel"), ahead) for ahead in lookaheads(setting)
-    ]  # type: ignore[misc]
+    if ceiling > 0 and has_linear_rates(setting.function_class) and not disturbances(setting):
+        yield from (RateSearch(setting, ceiling, Solver("clarabel"), ahead) for ahead in lookaheads(setting))
 
 
 def _gap(setting: Setting) -> Fraction:
-    return max((search().estimate(TOLERANCE) for search in _searches(setting)), default=Fraction(0))
+    return max((search.estimate(TOLERANCE) for search in _searches(setting)), default=Fraction(0))
 
 
 def _floor(setting: Setting, rate: Fraction) -> float:
-    proofs = (
-        tradeoffs.best(search(), None, 1 - rounded((1 - rate) * Fraction(1 - SLACK), 6), ())
-        for search in _searches(setting)
-    )
+    """A rate that is tight is eased a little, so that the search has room."""
+    eased = 1 - rounded((1 - rate) * Fraction(1 - SLACK), 6)
+    proofs = (tradeoffs.best(search, None, eased, ()) for search in _searches(setting))
     return min((float(proof[0].floor) for proof in proofs if proof), default=math.inf) if setting.has_floor else 0
+
+
+def _measure(setting: Setting, measure: Measure) -> float:
+    return HorizonSearch(setting, measure).estimate(TOLERANCE)
+
+
+def _best_is(what: str, estimate: float) -> str:
+    return (
+        f"the SDP finds no {what}"
+        if estimate == math.inf
+        else f"the SDP's best {what} is about {decimal_text(Fraction(estimate))}"
+    )
 
 
 class Estimates:
@@ -67,37 +76,23 @@ class Estimates:
 
     def measure(self, conjecture: Any, setting: Setting, horizon: int) -> float:
         """Estimate the worst measure, for each unit of the start's size."""
-
-        def worst(setting: Setting, measure: Any) -> float:
-            return HorizonSearch(setting, measure).estimate(TOLERANCE)
-
-        return float(self._kept(worst, math.inf, setting, conjecture.measure(horizon)))
+        return float(self._kept(_measure, math.inf, setting, conjecture.measure(horizon)))
 
     def shortfall(self, conjecture: Conjecture, point: Weights) -> str | None:
-        """Say what is best at the point, if that falls short of the conjecture."""
-        setting, stated = (
-            conjecture.setting(point),
-            {name: nearly(conjecture.at(name, point)) for name in conjecture.formulas},
-        )
-        if min(stated.values()) < 0:
-            return f"the {min(stated, key=stated.__getitem__)} is negative"
+        """Say what is best at the point, if that falls short of the formulas that the conjecture has."""
+        setting = conjecture.setting(point)
+        stated = {name: nearly(conjecture.at(name, point)) for name in conjecture.formulas}
+        if negative := [name for name, value in stated.items() if value < 0]:
+            return f"the {negative[0]} is negative"
         if not conjecture.is_rate:
+            allowed = sum(stated.values()) if len(stated) > 1 else math.inf
             best = self.measure(conjecture, setting, int(point["N"]))
-            if best * (1 - SLACK) <= stated["bound"] + stated["floor"] + 1e-12 * (not stated["bound"]):
-                return None
-            return (
-                "the SDP finds no bound"
-                if best == math.inf
-                else f"the SDP's best bound is about {decimal_text(Fraction(best))}"
-            )
-        if stated["rate"] >= 1:
+            return None if best * (1 - SLACK) <= (allowed or SLACK**3) else _best_is("bound", best)
+        if (rate := stated.get("rate")) is not None and rate >= 1:
             return None
-        if (gap := self.gap(setting)) * Fraction(1 + SLACK) < 1 - stated["rate"]:
-            return f"the SDP's best rate is about {rate_text(1 - rounded(gap, 4))}" if gap else "the SDP finds no rate"
-        if (floor := self.floor(setting, stated["rate"])) * (1 - 2 * SLACK) > stated["floor"]:
-            return (
-                "the SDP finds no floor"
-                if floor == math.inf
-                else f"the SDP's best floor is about {decimal_text(Fraction(floor))}"
-            )
-        return None
+        if not (gap := self.gap(setting)):
+            return "the SDP finds no rate"
+        if rate is not None and gap * Fraction(1 + SLACK) < 1 - rate:
+            return f"the SDP's best rate is about {rate_text(1 - rounded(gap, 4))}"
+        floor = 0 if rate is None or "floor" not in stated else self.floor(setting, rate)
+        return _best_is("floor", floor) if floor * (1 - 2 * SLACK) > stated.get("floor", 0) else None

@@ -1,5 +1,6 @@
 """Writes a user's formula for V in the terms of the class."""
 
+import re
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import reduce
@@ -7,8 +8,10 @@ from operator import add, mul
 from typing import Any
 
 from ratecert.certificates.claims.contraction import MAX_LOOKAHEAD
+from ratecert.certificates.claims.theorems.bounds import CONSTANT, RECORD
 from ratecert.certificates.core.errors import InputError, Rejected, quoted
-from ratecert.certificates.core.forms import Form, Vector
+from ratecert.certificates.core.forms import ONE, Form
+from ratecert.certificates.core.quotients import variable
 from ratecert.certificates.core.regions import evaluated
 from ratecert.certificates.core.terms import Term
 from ratecert.certificates.methods.equations import solve
@@ -23,11 +26,13 @@ _UNFIT = (
 
 
 class _Reading:
-    def __init__(self, family: Family, piece: Piece, lookahead: int) -> None:
-        setting = family.at(piece.cell)
-        self._cell, self._family, self._member = piece.cell, family, setting.function_class.unknown()
+    def __init__(self, family: Family, piece: Piece, lookahead: int, *, is_rate: bool) -> None:
+        self._cell = piece.cell if is_rate else {**piece.cell, "k": variable("k")}
+        setting = family.at(piece.cell, variable("k"))
+        self._family, self._member = family, setting.function_class.unknown()
         self._state = self._member.any_state(setting.recurrence)
         self.terms = self._member.terms(setting.recurrence, self._state, lookahead)
+        self.terms |= {} if is_rate else {CONSTANT: ONE, RECORD: Form.value(RECORD)}
         solution = {f"{space}_star": self._member.solution()[f"{space}*"] for space in setting.function_class.spaces}
         least = {f"{name}_star": Form.value(f"{name}*") for name in self._member.term_names}
         self._known: dict[str, Any] = self.terms | least | solution | self._state
@@ -60,8 +65,8 @@ class _Reading:
         if term.op not in ("+", "*", "-", "dot"):
             raise InputError(f"V has {quoted(term.name or term.op)} in it: {_UNFIT}")
         args = list(map(self.value, term.args))
-        if term.op == "+" and len({isinstance(each, Form | Vector) for each in args}) > 1:
-            raise InputError(f"V cannot have a constant in it: {_UNFIT}")
+        if term.op == "+" and any(isinstance(each, Form) for each in args):
+            args = [each if isinstance(each, Form) else each * ONE for each in args]
         return (
             -args[0]
             if term.op == "-"
@@ -75,14 +80,14 @@ class _Reading:
         return {**whole.values, **whole.products}
 
 
-def weights_of(formula: Term, family: Family, piece: Piece) -> dict[str, Term]:
+def weights_of(formula: Term, family: Family, piece: Piece, *, is_rate: bool) -> dict[str, Term]:
     calls = max(1, len(family.at(piece.cell).recurrence.calls))
-    for lookahead in range(1, 1 + min(MAX_LOOKAHEAD, MAX_CALLS // calls)):
-        reading = _Reading(family, piece, lookahead)
+    for lookahead in range(1, 1 + min(MAX_LOOKAHEAD if is_rate else 1, MAX_CALLS // calls)):
+        reading = _Reading(family, piece, lookahead, is_rate=is_rate)
         if not isinstance(whole := reading.value(formula), Form):
             break
         # Of two names for one term, the one that speaks of the iterate is taken.
-        names = sorted(reading.terms, key=lambda name: sum(map(str.isdigit, name)))
+        names = sorted(reading.terms, key=lambda name: len(re.findall(r"\[\d", name)))
         columns = [reading.entries(form) for form in (*map(reading.terms.__getitem__, names), whole)]
         keys = dict.fromkeys(key for column in columns for key in column)
         try:

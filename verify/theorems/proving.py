@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from fractions import Fraction
+from functools import cached_property, partial
 from itertools import chain
 from typing import NamedTuple
 
 from ratecert.certificates.claims.contraction import MAX_LOOKAHEAD
+from ratecert.certificates.claims.theorems.bounds import CONSTANT
 from ratecert.certificates.claims.theorems.conjectures import Conjecture, Demand, Potential
 from ratecert.certificates.claims.theorems.theorem import CellProof
 from ratecert.certificates.core.errors import InputError, Rejected
@@ -28,9 +30,12 @@ _FAULTS = (Rejected, InputError, TooLarge)
 
 
 class Way(NamedTuple):
-    """A way to seek a potential has its degree in k, its lookahead, and its degree in N."""
+    """A way to seek a potential has its degree in k, its lookahead, and its degree in N.
 
-    degree: int
+    With no degree it is (V - floor)/bound, with k for N in those, which suits steps that fall.
+    """
+
+    degree: int | None
     lookahead: int
     in_horizon: int = 0
 
@@ -69,8 +74,10 @@ class _InPiece:
         """Return the terms that a rate's metric is made of, which is the plainest V."""
         demand = self._demanded(Potential({}))["domination"]
         ((_, terms),), metric = demand.parts, -demand.rest
-        whole = {**metric.values, **metric.products}.items()
-        within = {f: name for name, f in terms.items() if f != ZERO and {**f.values, **f.products}.items() <= whole}
+        whole = {*metric.values.items(), *metric.products.items()}
+        within = {
+            f: name for name, f in terms.items() if f != ZERO and {*f.values.items(), *f.products.items()} <= whole
+        }
         return Potential(dict.fromkeys(within.values(), number(1)))
 
     def stated(self, weights: Mapping[str, Term]) -> Iterator[Potential]:
@@ -80,21 +87,34 @@ class _InPiece:
             if weights.keys() <= demand.parts[0][1].keys():
                 yield potential
                 whole = self._conjecture.goal(demand, self._piece.cell, potential) - demand.rest
-                search = PotentialSearch({"share": Demand([(None, {"V": whole})], demand.rest, demand.facts)}, 0)
-                for found in search.potentials({}, self._guide):
+                search = PotentialSearch(
+                    {"share": Demand([(None, {"V": whole})], demand.rest, demand.facts)}, partial(self._basis, 0)
+                )
+                is_bounded = identity_for("domination", whole + demand.rest, demand.facts, self._guide)
+                for found in () if is_bounded else search.potentials({}, self._guide):
                     yield potential._replace(share=self._piece.formula(1 / found["V"]))
                 return
 
     def ways(self) -> list[Way]:
         if self._conjecture.is_rate:
             return [Way(0, lookahead) for lookahead in lookaheads(self._conjecture.family.at(self._piece.cell))]
-        return [way for way in _WAYS if not (self._guide.is_brief and way.in_horizon)]
+        steps_fall = any("k" in formula.symbols for formula in self._conjecture.family.parameters.values())
+        ways = [Way(None, 1), *_WAYS] if steps_fall else [*_WAYS[:4], Way(None, 1), *_WAYS[4:]]
+        return [way for way in ways if not (self._guide.is_brief and way.in_horizon)]
+
+    def _basis(self, degree: int | None, term: str, k: Number) -> list[Number]:
+        if degree is not None:
+            return [Fraction(1), *(k**power for power in range(1, degree + 1))]
+        bound, floor = (self._conjecture.value(name, {**self._piece.cell, "N": k}) for name in ("bound", "floor"))
+        if not bound:
+            raise Rejected("the bound is 0")
+        return [floor / bound if term == CONSTANT else 1 / bound]
 
     def sought(self, way: Way) -> Iterator[Potential]:
         demands = self._demanded(Potential({}, way.lookahead))
         needed = {name: each for name, each in demands.items() if each.parts and name != "first step"}
         always = {} if self._conjecture.is_rate else {"k": 0, variable_of("N"): way.in_horizon}
-        for weights in PotentialSearch(needed, way.degree).potentials(always, self._guide):
+        for weights in PotentialSearch(needed, partial(self._basis, way.degree)).potentials(always, self._guide):
             # A V that is no larger than it need be gives the better bound.
             if self._conjecture.is_rate and (own := weights.get(next(iter(self.metric.weights), ""))):
                 with suppress(Rejected):
@@ -111,13 +131,14 @@ class Prover:
         self._way: Way | None = None
 
     def _candidates(self, conjecture: Conjecture, here: _InPiece) -> Iterator[tuple[Way | None, Potential]]:
-        known = list(self._potentials)
-        if (stated := getattr(conjecture, "lyapunov", None)) is not None:
+        known, stated = list(self._potentials), conjecture.lyapunov
+        if conjecture.is_rate and stated is not None:
             yield from ((None, potential) for potential in chain(known, here.stated(stated)))
             return
+        known += [] if stated is None else [Potential(stated)]
         yield from ((None, potential) for potential in [*known, *([here.metric] if conjecture.is_rate else [])])
         for way in [self._way] if self._way and self.guide.is_brief and not self._done[0] else here.ways():
-            with suppress(TooLarge):
+            with suppress(*_FAULTS):
                 yield from ((way, potential) for potential in here.sought(way))
 
     def proof(self, conjecture: Conjecture, piece: Piece, done: int, count: int) -> CellProof | None:

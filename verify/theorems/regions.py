@@ -136,7 +136,7 @@ class Cutter:
         return next((cut for cut in cuts if is_excluded(self._hypotheses, cut.cases(cell)[1])), None)
 
     def _change(self, radicand: Polynomial, piece: Piece) -> tuple[Cut, Any] | None:
-        """Change a variable so that the factors that hold it make a square. Return the new variable in the names too."""
+        """Change a variable so that the factors that hold it make a square. Return the new one in the names too."""
         for name in self._candidates(radicand):
             own, (constant, factors) = variable_of(name), _factors(radicand)
             p, old = variable(own), piece.inverses[own]
@@ -162,13 +162,13 @@ class Cutter:
         return symbol(build("sqrt", spelt(square)))
 
     def _needs(self, cell: Cell) -> Iterator[tuple[bool, Callable[[], object]]]:
-        """Yield what must be decided, and whether a proof can do without it. Roots come first, while they are simple."""
+        """Yield whether a proof can do without it, and what is to be decided. Roots come while they are simple."""
         yield from ((True, partial(evaluated, each, cell)) for each in self._roots if "k" not in each.symbols)
         yield from ((True, partial(_sign, minus(*each.args), cell)) for each in self._hypotheses)
         yield False, partial(self._require, cell)
 
     def _next(self, piece: Piece) -> tuple[Cut, Sequence[Any]] | str | None:
-        """Return the next cut with the new variable in each of its cases, or else why there can be no proof, or None."""
+        """Return the next cut with the new variable in each case, or else why there can be no proof, or None."""
         if name := next((name for name in self._names if name not in piece.cell), None):
             return Cut(name, None), (-sympy.Symbol(name), None, sympy.Symbol(name))
         for is_optional, need in self._needs(piece.cell):

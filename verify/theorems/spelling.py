@@ -45,6 +45,14 @@ def in_names(value: Number, inverses: Mapping[str, Any]) -> Any:
 def _product(whole: Any) -> Term:
     constant, factors = whole.as_coeff_mul()
     powers = [factor.as_base_exp() for factor in factors]
+    # A difference is turned round so that it takes in a minus, or so that its constant comes first.
+    turnable = [
+        i for i, (base, _) in enumerate(powers) if base.is_Add and any(a.could_extract_minus_sign() for a in base.args)
+    ]
+    for index in turnable:
+        base, power = powers[index]
+        if (constant < 0) if power % 2 else base.as_coeff_Add()[0] < 0:
+            constant, powers[index] = constant * (-1) ** power, (-base, power)
 
     def side(coefficient: int, sign: int) -> list[Term]:
         own = [(_term(base), sign * int(power)) for base, power in powers if sign * power > 0]

@@ -187,8 +187,8 @@ class TwoSidedPL(FunctionClass):
         spelt = self._names if by_name else [exact_text(value) for value in vars(self.blocks).values()]
         mu_x, mu_y, L_xx, L_xy, L_yy = spelt
         return (
-            f"f(x, y), in any dimensions, such that {self.convexity.format(mu_x, mu_y)}, grad_x f is Lipschitz in x with "
-            f"constant {L_xx}, grad_y f in y with {L_yy}, and each in the other variable with {L_xy}"
+            f"f(x, y), in any dimensions, such that {self.convexity.format(mu_x, mu_y)}, grad_x f is Lipschitz in x "
+            f"with constant {L_xx}, grad_y f in y with {L_yy}, and each in the other variable with {L_xy}"
         )
 
     def term_words(self, step: Recurrence, lookahead: int) -> str:

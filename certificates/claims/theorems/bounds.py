@@ -14,6 +14,7 @@ from typing import Any, Self
 from ratecert.certificates.axioms.classes.base import Member, Unknown
 from ratecert.certificates.axioms.quantities import Measure, quantity
 from ratecert.certificates.claims.base import Json
+from ratecert.certificates.claims.contraction import descents
 from ratecert.certificates.claims.theorems.conjectures import Conjecture, Demand, Potential
 from ratecert.certificates.core import chains
 from ratecert.certificates.core.errors import Rejected
@@ -50,7 +51,8 @@ def _demand(member: Unknown, parts: Iterable[tuple[Number, Mapping[str, Form]]],
 
     forms = [(k, {name: written_out(form) for name, form in terms.items()}) for k, terms in parts]
     facts = member.facts() | ({} if least is None else {"least": Fact.of(least - _RECORD)})
-    return Demand(forms, written_out(rest), {name: lazily(fact) for name, fact in facts.items()}, member)
+    plain = {name: Fact.of(form) for name, form in descents(member, facts).items()}
+    return Demand(forms, written_out(rest), {name: lazily(fact) for name, fact in facts.items()} | plain)
 
 
 def _times(terms: Mapping[str, Form], factor: Number) -> dict[str, Form]:
@@ -149,8 +151,7 @@ class BoundConjecture(Conjecture):
         require_measure(members, measure)
         if noisy_steps:
             means = stirred(setting, self.metric, witness, measure.horizon)
-            counted = [means[k] for k in iterates_counted(setting, measure)]
-            return (min(counted) if self.over == "best" else sum(counted) / len(counted)) >= limit
+            return measure.of([means[k] for k in iterates_counted(setting, measure)]) >= limit
         if measure.horizon * max(1, len(setting.recurrence.calls)) <= members.max_calls:
             return measure.size(setting.parameters) == 1 and attained(setting, measure, witness) >= limit
         return members.homogeneous and attained_far(setting, measure, witness) >= limit
@@ -169,5 +170,5 @@ def _require_one_rest(first: Setting, settings: Iterable[Setting]) -> None:
     if any(at_rest(each.schedule) != start or fixed_point(each.schedule, names) != rest for each in settings):
         raise Rejected("the state at which the method rests changes with k")
     if any(len(place.coefficients) > 1 for place in rest.values()):
-        for coefficient in coefficients(first.recurrence):
-            sign(coefficient)
+        for deciding in (*coefficients(first.recurrence), *(share - 1 for share in start.values())):
+            sign(deciding)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
@@ -43,7 +43,6 @@ class Demand(NamedTuple):
     parts: Sequence[tuple[Number, Mapping[str, Form[Any]]]]
     rest: Form[Any]
     facts: Mapping[str, Fact]
-    member: Any = None
 
     @staticmethod
     def of_sign(value: Number) -> Demand:
@@ -61,10 +60,14 @@ def exactly(formula: Term, point: Weights) -> Real:
 
 @dataclass(frozen=True, eq=False)
 class Conjecture(ABC):
-    """The `formulas` are the floor, and the rate or the bound. One that is yet to be found is left out."""
+    """The `formulas` are the floor, and the rate or the bound. One that is yet to be found is left out.
+
+    A rate may state its V as `lyapunov`. For a bound that is no part of the claim, but a potential for a search to try.
+    """
 
     family: Family
     formulas: Mapping[str, Term]
+    lyapunov: Mapping[str, Term] | None = field(default=None, kw_only=True)
     is_rate: ClassVar[bool]
 
     @abstractmethod

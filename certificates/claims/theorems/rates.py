@@ -1,26 +1,25 @@
 """States a rate for all parameters, and reduces it in each cell to the requirements of a contraction."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Self
+from typing import Any, Self
 
 from ratecert.certificates.claims.base import Json
-from ratecert.certificates.claims.contraction import Requirement, require_lookahead, requirements
-from ratecert.certificates.claims.theorems.conjectures import Conjecture, Demand, Potential
+from ratecert.certificates.claims.contraction import MAX_LOOKAHEAD, Requirement, require_lookahead, requirements
+from ratecert.certificates.claims.theorems.conjectures import Conjecture, Demand, Potential, exactly
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import Form
 from ratecert.certificates.core.regions import Cell, evaluated
 from ratecert.certificates.core.statements import Fact
-from ratecert.certificates.core.terms import Term
 from ratecert.certificates.format.fields import Field
 from ratecert.certificates.format.infix import read_formula, read_formulas
 from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods.base import COUNTERS
 from ratecert.certificates.settings.families import FIELDS, Family, formula_texts
 from ratecert.certificates.settings.setting import Setting
-from ratecert.certificates.witnesses.families import Witness
+from ratecert.certificates.witnesses.families import Quadratic, Witness
 from ratecert.certificates.witnesses.far import stirred
+from ratecert.certificates.witnesses.members import exact_state, member_of
 from ratecert.certificates.witnesses.replay import is_as_slow
 
 
@@ -36,13 +35,13 @@ class RateConjecture(Conjecture):
     """
 
     is_rate = True
-    lyapunov: Mapping[str, Term] | None = None
 
     @classmethod
     def read(cls, stated: Field, *others: str) -> Self:
         stated.only(*others, *FIELDS, "rate", "floor", "lyapunov")
         formulas = {name: read_formula(stated[name]) for name in ("rate", "floor") if name in stated}
-        return cls(Family.read(stated), formulas, read_formulas(stated["lyapunov"]) if "lyapunov" in stated else None)
+        lyapunov = read_formulas(stated["lyapunov"]) if "lyapunov" in stated else None
+        return cls(Family.read(stated), formulas, lyapunov=lyapunov)
 
     def write(self) -> Json:
         own = {} if self.lyapunov is None else {"lyapunov": formula_texts(self.lyapunov)}
@@ -65,7 +64,7 @@ class RateConjecture(Conjecture):
         for name, owed in requirements(setting, potential.lookahead).items():
             terms: dict[str, Form] = {term: form + owed.with_rate[term] * rate for term, form in owed.fixed.items()}
             rest = owed.per_floor * ((1 - rate) * floor) - owed.least * share
-            demands[name] = Demand([(None, terms)], rest, _facts(owed), owed.member)
+            demands[name] = Demand([(None, terms)], rest, _facts(owed))
         return demands
 
     def is_broken_by(self, limit: Fraction, setting: Setting, point: Weights) -> bool:
@@ -79,4 +78,20 @@ class RateConjecture(Conjecture):
         metric = setting.function_class.metric_name
         if noisy_steps:
             return self.lyapunov is None and stirred(setting, metric, witness, noisy_steps)[-1] >= limit
-        return is_as_slow(setting, witness, metric, limit)
+        return (self.growth(setting, point, witness) or 0) >= limit or is_as_slow(setting, witness, metric, limit)
+
+    def growth(self, setting: Setting, point: Weights, witness: Witness) -> Fraction | None:
+        """Return the factor on a stated V in one step from a quadratic witness's start, where V is positive."""
+        if self.lyapunov is None or not isinstance(witness, Quadratic):
+            return None
+        member: Any = member_of(setting.function_class, witness.coefficients)
+        step, weights = (
+            setting.recurrence,
+            {n: exactly(self.family.written_out(x), point) for n, x in self.lyapunov.items()},
+        )
+        start = exact_state(member, step.spaces, witness.start)
+        terms = [member.terms(step, state, MAX_LOOKAHEAD) for state in (start, member.advance(step, start))]
+        if not all(name in terms[0] and isinstance(weight, Fraction) for name, weight in weights.items()):
+            return None
+        before, after = (sum((weight * each[name] for name, weight in weights.items()), Fraction(0)) for each in terms)
+        return Fraction(after / before) if before > 0 else None

@@ -97,5 +97,6 @@ class Theorem(Claim):
 
     def obligations(self) -> Iterator[Obligation]:
         self.conjecture.require_met(self.example)
+        self.conjecture.family.at(self.example)
         for cell, proof in self.cells():
             yield InCell(self.conjecture, cell, proof)

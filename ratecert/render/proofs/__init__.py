@@ -16,6 +16,9 @@ EXPLANATIONS = Table[Callable[[Any], list[Block]]](
         "theorem": "ratecert.render.proofs.theorem:citation_blocks",
         "stationarity": "ratecert.render.proofs.nested:stationarity_blocks",
         "divergence": "ratecert.render.proofs.nested:divergence_blocks",
+        "for-all": "ratecert.render.proofs.theorems:theorem_blocks",
+        "exception": "ratecert.render.proofs.theorems:exception_blocks",
+        "instance": "ratecert.render.proofs.theorems:instance_blocks",
         "argument": "ratecert.render.proofs.argument:typeset_blocks",
         **dict.fromkeys(_FORMULAS, "ratecert.render.proofs.formula:typeset_blocks"),
     }

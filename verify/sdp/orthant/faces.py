@@ -48,11 +48,8 @@ def _kernel(span: Any, scales: Any, error: float) -> list[dict[int, Any]] | None
         for pivot, entry in zip(pivots, echelon[:, other], strict=True):
             ratio = scales[pivot] / scales[other]
             if abs(entry) > error:
-                value = -entry * ratio
-                # A small entry is more often the reciprocal of something simple.
-                near = _simplest(value, error * ratio) or (
-                    _simplest(-entry, error) and Fraction(ratio) * _simplest(-entry, error)
-                )
+                # An entry may be simple as it is, or in the balanced units.
+                near = _simplest(-entry * ratio, error * ratio) or Fraction(ratio) * (_simplest(-entry, error) or 0)
                 if not near:
                     return None
                 vector[int(pivot)] = rational(near)

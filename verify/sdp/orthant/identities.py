@@ -1,7 +1,7 @@
 """Finds the identity that proves one demand, or the weights of a potential that meets them all."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import prod
 from typing import Any
@@ -93,9 +93,13 @@ def identity_for(demand: str, goal: Form[Any], facts: Mapping[str, Fact], guide:
 
 
 class PotentialSearch:
-    """Each demand has parts, a rest and facts. A term's weight is a polynomial in k, over the cell's variables."""
+    """Each demand has parts, a rest and facts. A term's weight is a sum of the functions of k in its `basis`.
 
-    def __init__(self, demands: Mapping[str, Any], degree: int) -> None:
+    Their coefficients are rational functions of the cell's variables.
+    """
+
+    def __init__(self, demands: Mapping[str, Any], basis: Callable[[str, Number], Sequence[Number]]) -> None:
+        self._basis = basis
         groups: Groups = defaultdict(dict)
         every = [forms for demand in demands.values() for _, forms in demand.parts]
         # Of two names for one term, the later speaks of the iterate and not of a call.
@@ -103,9 +107,9 @@ class PotentialSearch:
         for name, demand in demands.items():
             goal = {Label(SCALE): rows_of(name, demand.rest)}
             for term in distinct:
-                for power in range(degree + 1):
-                    form = weighted((k**power if power else Fraction(1), forms[term]) for k, forms in demand.parts)
-                    goal[Label(TERM, "", term, power)] = rows_of(name, form)
+                parts = [[(weight, forms[term]) for weight in basis(term, k)] for k, forms in demand.parts]
+                for index, alike in enumerate(zip(*parts, strict=True)):
+                    goal[Label(TERM, "", term, index)] = rows_of(name, weighted(alike))
             factor = clearing(x for rows in goal.values() for x in rows.values())
             for label, rows in goal.items():
                 groups[label] |= {row: factor * x for row, x in rows.items()}
@@ -121,5 +125,7 @@ class PotentialSearch:
             if all(x > 0 for s, x in zip(found.solution.program.scalars, values, strict=True) if s.label.role == SCALE):
                 for label, x in unknowns.items():
                     if label.role == TERM:
-                        weights[label.name] += x * variable("k") ** label.power / unknowns[Label(SCALE)]
+                        weights[label.name] += (
+                            x * self._basis(label.name, variable("k"))[label.place] / unknowns[Label(SCALE)]
+                        )
                 yield weights

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import count, product
 from math import prod
 from typing import Any, NamedTuple
 
@@ -17,8 +17,8 @@ from scipy import sparse
 from ratecert.verify.sdp.orthant.scales import Scaling, restored
 from ratecert.verify.sdp.orthant.system import EQUALITY, SCALE, TERM, Exponents, Label, Row, System, ring
 
-# A program is refused past so many equations, or with a larger matrix.
-MAX_ROWS, MAX_BLOCK = 6000, 150
+# A program is not even written out if it may have more equations.
+MAX_ROWS = 60_000
 
 
 class TooLarge(Exception):
@@ -128,8 +128,8 @@ class Program:
         return whole[np.diff(whole.indptr) > 0]
 
 
-def _degrees(entries: Iterable[Any], count: int) -> Any:
-    return np.max([[0] * count, *(list(map(int, entry.degrees()))[:count] for entry in entries)], axis=0)
+def _degrees(entries: Iterable[Any], size: int) -> Any:
+    return np.max([[0] * size, *(list(map(int, entry.degrees()))[:size] for entry in entries)], axis=0)
 
 
 def _box(low: Iterable[int], high: Iterable[int]) -> list[Exponents]:
@@ -150,7 +150,7 @@ class _Builder:
         self._tops = {demand: self._top(demand) for demand in self._demands}
         sizes = np.max([np.zeros(self._count, int), *self._tops.values()], axis=0) + 1
         self._strides, self._size = np.cumprod([1, *sizes])[:-1], int(np.prod(sizes))
-        self._numbers = defaultdict[Row, int](lambda: len(self._numbers))
+        self._numbers = defaultdict[Row, int](count().__next__)
         self._spans: dict[Row, tuple[Any, Any]] = {}
 
     def _top(self, demand: str) -> Any:
@@ -195,7 +195,7 @@ class _Builder:
                 whole = restored(exponents, row[:3], self._ways)
                 apart = tuple(e for e, squares in zip(exponents, self._squares, strict=True) if not squares)
                 classes[row.demand, row.space, apart, tuple(e % 2 for e in whole)].append((row.left, exponents))
-        return [self._block(*key[:2], elements) for key, elements in classes.items()]
+        return [self._block(key[0], key[1], elements) for key, elements in classes.items()]
 
     def _block(self, demand: str, space: str, elements: Sequence[tuple[str, Exponents]]) -> Block:
         symbols, which = np.unique([symbol for symbol, _ in elements], return_inverse=True)
@@ -206,7 +206,7 @@ class _Builder:
 
     def require_modest(self) -> None:
         rows = {row for rows in self._groups.values() for row in rows}
-        if sum(int(np.prod(self._tops[row.demand] + 1)) for row in rows) > 10 * MAX_ROWS:
+        if sum(int(np.prod(self._tops[row.demand] + 1)) for row in rows) > MAX_ROWS:
             raise TooLarge
 
 

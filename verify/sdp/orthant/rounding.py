@@ -32,9 +32,9 @@ def _echelon(
 ) -> list[tuple[int, dict[int, Any]]]:
     """Eliminate short rows first. The columns in `last` become pivots only of rows that have no other."""
     rows, holders = defaultdict[int, dict[int, Any]](dict), [set(column) for column in columns]
-    for index, column in enumerate(columns):
-        for row, value in column.items():
-            rows[row][index] = value
+    for index, entries in enumerate(columns):
+        for number, value in entries.items():
+            rows[number][index] = value
 
     def cost(row: int) -> int:
         return min(len(holders[c]) - 1 for c in rows[row]) * len(rows[row]) if rows[row] else 0

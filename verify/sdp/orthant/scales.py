@@ -24,7 +24,8 @@ class Scaling(NamedTuple):
 def _equations(label: Label, row: Row, entry: Any) -> list[dict[Any, Fraction]]:
     sides: dict[Any, Fraction] = {label: Fraction(1)}
     for symbol in row[2:] if row.space else (row.left, row.left):
-        sides[key] = sides.get(key := (row.demand, row.space, symbol), 0) - Fraction(1, 2)
+        key = row.demand, row.space, symbol
+        sides[key] = sides.get(key, 0) - Fraction(1, 2)
     first, *others = entry.monoms()
     same = ({i: Fraction(int(a - b)) for i, (a, b) in enumerate(zip(first, other, strict=True))} for other in others)
     return [sides | {i: Fraction(int(power)) for i, power in enumerate(first)}, *same]

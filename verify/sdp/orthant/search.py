@@ -7,19 +7,21 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple
 
 from ratecert.verify.sdp.orthant.peeling import peeled
 from ratecert.verify.sdp.orthant.program import Program, Shape, TooLarge, program_of
 from ratecert.verify.sdp.orthant.rounding import Rounding, Solution
 from ratecert.verify.sdp.orthant.scales import Scaling, scalings
-from ratecert.verify.sdp.orthant.solving import is_plausible, solved
+from ratecert.verify.sdp.orthant.solving import cost_of, is_plausible, solved
 from ratecert.verify.sdp.orthant.system import FACT, TERM, Label, System
 
 # A variable has one of the first values while another is open, and the second values at the corners.
 USUAL = (Fraction(2), Fraction(1, 2), Fraction(3), Fraction(1, 3))
 ENDS = (Fraction(1, 8), Fraction(7))
+# Where a corner leaves too little room for floating point, it is drawn in to these.
+MILD = dict(zip(ENDS, (Fraction(2, 3), Fraction(3)), strict=True))
 EXTRAS, OWN_DEGREES = (0, 1, 2, 4, 8), (0, 1, 2, 3, 4, 6)
 # These are added to the shapes in turn, since what each line allows may not be enough for the whole.
 RISES = (Shape(), Shape(extra=1), Shape(squares=True), Shape(1, 0, True), Shape(1, 1, True), Shape(3, 1, True))
@@ -33,6 +35,19 @@ class Found(NamedTuple):
     ways: Sequence[Scaling]
     solution: Solution
     rounding: Rounding
+
+
+class Attempt(NamedTuple):
+    """An attempt's `cost` counts the degree of its potential too, which makes that hard to read and to round."""
+
+    cost: float
+    system: System
+    shapes: Shapes
+    program: Program
+
+    @property
+    def is_plain(self) -> bool:
+        return all(shape.own < 2 for shape in self.shapes.values())
 
 
 @dataclass
@@ -93,11 +108,25 @@ class Search:
             return (program := self._program(system, shapes)).has_goal and is_plausible(peeled(program))
         return False
 
-    def _points(self) -> Iterator[System]:
-        yield self._system.at(self._usual)
+    def _points(self) -> list[Program] | None:
+        """Return the programs at the usual point and at some corners, or None if one of them seems infeasible."""
         corners = list(product(ENDS, repeat=len(self._others))) if self._others else []
-        for corner in corners[:: 1 + 2 * (len(corners) // 16)]:
-            yield self._system.at(dict(zip(self._others, corner, strict=True)))
+        programs = []
+        for corner in tuple(self._usual.values()), *corners[:: 1 + 2 * (len(corners) // 16)]:
+            options = dict.fromkeys([corner, tuple(MILD.get(value, value) for value in corner)])
+            lines = (self._system.at(dict(zip(self._others, option, strict=True))) for option in options)
+            found = (self._program(line, self._base) for line in lines)
+            if not (self._others or self._base):
+                return list(found)
+            if (
+                program := next(
+                    (each for each in found if each.has_goal and is_plausible(peeled(each) if self._base else each)),
+                    None,
+                )
+            ) is None:
+                return None
+            programs.append(peeled(program) if self._base else program)
+        return programs
 
     def _shape(self, line: System, place: int) -> Shape | None:
         """Return the least shape that works along a line."""
@@ -122,22 +151,20 @@ class Search:
             shapes[place] = shape
         return shapes
 
-    def _solved(self, system: System) -> Found | None:
-        if (shapes := self._shapes(system)) is None:
-            return None
-        tried = []
-        for rise in RISES[: 4 if self._guide.is_brief else None]:
-            own = {place: rise.own * (self._is_sought and place in self._others) for place in shapes}
+    def _attempts(self, system: System) -> Iterator[Attempt]:
+        """Yield ever larger programs for the system."""
+        shapes, tried = self._shapes(system), []
+        for rise in RISES[: 4 if self._guide.is_brief else None] if shapes is not None else ():
             raised = {
-                p: Shape(s.extra + rise.extra, s.own + own[p], s.squares or rise.squares) for p, s in shapes.items()
+                place: Shape(
+                    s.extra + rise.extra, s.own + rise.own * (place in self._others), s.squares or rise.squares
+                )
+                for place, s in (shapes or {}).items()
             }
             with suppress(TooLarge):
-                if raised not in tried and (answer := solved(self._program(system, raised))):
-                    if self._is_sought:
-                        self._guide.own = max([0, *(raised[place].own for place in self._others)])
-                    return Found(system, self._ways, *answer)
+                if raised not in tried and (program := self._program(system, raised)).has_goal:
+                    yield Attempt(cost_of(program) * 8 ** sum(s.own for s in raised.values()), system, raised, program)
             tried.append(raised)
-        return None
 
     def _facts(self) -> list[Label]:
         """List the inequalities, the costliest first."""
@@ -167,23 +194,37 @@ class Search:
         facts, known = self._facts(), self._guide.facts
         unlikely = {label for label in facts if label.name not in known.get(label.demand, (label.name,))}
         if not (unlikely and all(is_plausible(_without(program, unlikely)) for program in programs)):
-            if self._others and not all(map(is_plausible, programs)):
-                return
             unlikely = spare([[label] for label in facts], programs) if self._is_large() else set()
         # Few terms make a potential that can be read.
         yield unlikely | spare(self._terms(), [_without(program, unlikely) for program in programs])
         yield unlikely
         yield set()
 
+    def _learn(self, attempt: Attempt, solution: Solution) -> None:
+        used = [scalar.label for scalar in solution.program.scalars if scalar.label.role == FACT]
+        for demand in {label.demand for label in used} - self._guide.facts.keys():
+            self._guide.facts[demand] = {label.name for label in used if label.demand == demand}
+        if self._is_sought:
+            self._guide.own = max([0, *(attempt.shapes[place].own for place in self._others)])
+
     def found(self) -> Found | None:
-        system, points, tried = self._system, list(self._points()), list[set[Label]]()
-        if self._base and not self._seems(points[0], self._base):
+        """Each failure brings back some of what was left out. The cheapest program that is waiting goes next."""
+        if (programs := self._points()) is None:
             return None
-        for dropped in self._droppings([self._program(point, self._base) for point in points]):
-            if dropped not in tried and (answer := self._solved(system.only(system.groups.keys() - dropped))):
-                used = [scalar.label for scalar in answer.solution.program.scalars if scalar.label.role == FACT]
-                for demand in {label.demand for label in used} - self._guide.facts.keys():
-                    self._guide.facts[demand] = {label.name for label in used if label.demand == demand}
-                return answer
-            tried.append(dropped)
-        return None
+        groups, seen = self._system.groups.keys(), list[set[Label]]()
+        fresh = (each for each in self._droppings(programs) if each not in seen)
+        waiting: list[tuple[Attempt, Iterator[Attempt]]] = []
+        while True:
+            if (dropped := next(fresh, None)) is not None:
+                seen.append(dropped)
+                later = self._attempts(self._system.only(groups - dropped))
+                waiting += [(first, later) for first in islice(later, 1)]
+            elif not waiting:
+                return None
+            if waiting and (dropped is None or any(each.is_plain for each, _ in waiting)):
+                attempt, later = waiting.pop(min(range(len(waiting)), key=lambda index: waiting[index][0].cost))
+                with suppress(TooLarge):
+                    if answer := solved(attempt.program):
+                        self._learn(attempt, answer[0])
+                        return Found(attempt.system, self._ways, *answer)
+                waiting += [(following, later) for following in islice(later, 1)]

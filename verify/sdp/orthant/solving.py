@@ -3,10 +3,10 @@
 from ratecert.verify.sdp.orthant.faces import keeps_goal, narrowed
 from ratecert.verify.sdp.orthant.path import Path, Point
 from ratecert.verify.sdp.orthant.peeling import peeled
-from ratecert.verify.sdp.orthant.program import MAX_BLOCK, MAX_ROWS, Program, TooLarge
+from ratecert.verify.sdp.orthant.program import Program, TooLarge
 from ratecert.verify.sdp.orthant.rounding import Rounding, Solution
 
-MAX_NARROWINGS = 12
+MAX_NARROWINGS, MAX_COST = 12, 2e10
 
 
 def _followed(path: Path, *, precise: bool) -> list[Point]:
@@ -19,8 +19,13 @@ def _followed(path: Path, *, precise: bool) -> list[Point]:
     return points
 
 
+def cost_of(program: Program) -> float:
+    """Estimate the arithmetic of one step of the path, which factors the rows and multiplies the matrices."""
+    return float(program.matrix.shape[0] ** 3 / 3 + sum(40 * len(block.frame) ** 4 for block in program.blocks))
+
+
 def _modest(program: Program) -> Program:
-    if program.matrix.shape[0] > MAX_ROWS or any(len(block.frame) > MAX_BLOCK for block in program.blocks):
+    if cost_of(program) > MAX_COST:
         raise TooLarge
     return program
 

@@ -31,12 +31,12 @@ class Row(NamedTuple):
 
 
 class Label(NamedTuple):
-    """A fact belongs to one demand. A term has the `power` of k that it is multiplied by."""
+    """A fact belongs to one demand. A term has the `place` of one function in its weight's basis."""
 
     role: str
     demand: str = ""
     name: str = ""
-    power: int = 0
+    place: int = 0
 
 
 def rational(value: Fraction | int) -> Any:
