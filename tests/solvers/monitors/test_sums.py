@@ -62,7 +62,8 @@ def test_the_method_attains_the_limit_on_the_witness(method, question):
     result = ratecert.run(method, problem="witness", horizon=4, **question)
     limit, bound = result.certification.limit, result.certification.bound
     assert result.verdict == "held"
-    assert bound * (1 - 1e-4) <= limit * (1 - 1e-6) <= result.attained <= bound
+    # A tight bound is attained exactly, so a run in doubles may pass it by a rounding error.
+    assert bound * (1 - 1e-4) <= limit * (1 - 1e-6) <= result.attained <= bound * (1 + 1e-10)
 
 
 @pytest.mark.parametrize(
