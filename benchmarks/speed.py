@@ -12,6 +12,7 @@ from pathlib import Path
 from conformance import SAVED
 from kernels import races
 from nested import alset_growth, alset_rate, alset_slack
+from theorems import theorems
 from timing import REPEATS, importing, measure, medians, peak, ratecert, report
 
 from ratecert import audit
@@ -160,7 +161,7 @@ def constants(_):
         yield report(f"tighten, {name}", seconds, "s")
 
 
-CERTIFYING = certificates, horizons, beside_pepit, false_bounds, sweeps, alset_rate
+CERTIFYING = certificates, horizons, theorems, beside_pepit, false_bounds, sweeps, alset_rate
 PARTS = {part.__name__: part for part in (*CERTIFYING, kernels, tables, alset_slack, alset_growth, audits, constants)}
 
 if __name__ == "__main__":

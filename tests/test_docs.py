@@ -35,6 +35,8 @@ ANSWERS = {
     ("README", "run", "agda"): r"^held: V contracted .* 5000 steps on robust-least-squares",
     ("README", "certify", "gd"): r"^proved by SDP.*Method: gd with tau = .*Class: pl",
     ("README", "explain", "steps.json"): r"^\\documentclass.*V falls in one step.*\\end\{document\}",
+    ("README", "theorem", "agda"): r"^proved for all values.*0 < mu, 0 < L, mu <= L",
+    ("README", "theorem", "gd"): r"^proved for all values.*every N >= 1.*bound = L/\(4\*N \+ 2\)",
     ("README", "audit", "svrg"): r"proved: of \d+ links, \d+ proved, 0 refuted, 0 unknown",
     ("README", "tighten", "--latex"): r"^proved.*C = 3\b",
     ("bilevel", "run", "alset"): r"^held: the mean squared gradient kept its bound",
@@ -53,6 +55,10 @@ ANSWERS = {
     ("stochastic", "run", "sgd"): r"^held: the bound on E V was kept.*Test: p = ",
     ("stochastic", "compare", "gd"): r"\ngd +held.*\nsgd +held.*\nsvrg +held.*\nkatyusha +held",
     ("sweep", "sweep", "agda"): r"9 cells.* [1-9] proved",
+    ("theorems", "theorem", "nesterov"): r"^proved for all values.*rate = 1 - sqrt\(mu/L\)",
+    ("theorems", "theorem", "halpern"): r"^proved for all values.*every N >= 1",
+    ("theorems", "theorem", "gd"): r"^proved for all values.*rate = max\(\(1 - mu\*tau\)\^2, \(1 - L\*tau\)\^2\)",
+    ("theorems", "certify", "nesterov"): r"^proved by the theorem.*rate = 0\.9 ",
 }
 OPENINGS = {".png": b"\x89PNG", ".tex": b"\\documentclass", ".html": b"<!doctype html"}
 

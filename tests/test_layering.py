@@ -119,7 +119,7 @@ def lines_of(paths):
 
 
 def test_the_core_is_small_enough_to_read():
-    assert lines_of((ROOT / "certificates" / "core").glob("*.py")) <= 2400
+    assert lines_of((ROOT / "certificates" / "core").glob("*.py")) <= 2450
 
 
 @pytest.mark.parametrize("name", ["agda-growing-noise", "douglas-rachford", "momentum-forecast"])

@@ -7,10 +7,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, Self, TypedDict
 
-from ratecert.certificates.axioms.cited import CITED
 from ratecert.certificates.core.combinations import Combination
 from ratecert.certificates.core.derivations import Step, check
-from ratecert.certificates.core.errors import Rejected, quoted, require_known
+from ratecert.certificates.core.errors import Rejected, quoted
 from ratecert.certificates.core.forms import Form, weighted
 from ratecert.certificates.core.statements import Statement
 from ratecert.certificates.format.fields import Field
@@ -42,18 +41,6 @@ class Replay(NamedTuple):
     def discharge(self) -> None:
         if not self.behaves():
             raise Rejected(self.fault)
-
-
-class Cite(NamedTuple):
-    """The theorem must be on the closed list, and none of its conditions may be among the `failures`."""
-
-    theorem: str
-    failures: Sequence[str]
-
-    def discharge(self) -> None:
-        require_known("theorem", self.theorem, CITED)
-        if self.failures:
-            raise Rejected("; ".join(self.failures))
 
 
 class Obligation(Protocol):

@@ -1,6 +1,6 @@
 """Rebuilds, from the recurrence and the class alone, what must be shown for a function V to contract."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -38,12 +38,6 @@ class Contraction:
 Proof = tuple[Contraction, Mapping[str, Weights]]
 
 
-def descents(member: Unknown, facts: Collection[str]) -> dict[str, Form]:
-    """Give the descent lemma beside each sharper fact, as those leave squares whose signs vary with the steps."""
-    listed = member.descents().items()
-    return {name: form.substitute(member.definitions) for name, form in listed if name.partition("-")[2] in facts}
-
-
 @dataclass(frozen=True)
 class Requirement:
     """The facts must show that the sum of weight * (fixed + rate * with_rate) over V's terms is at least `least`.
@@ -66,10 +60,6 @@ class Requirement:
         fixed = weighted_sum(contraction.lyapunov, self.fixed, "term")
         fixed += (1 - contraction.rate) * contraction.floor * self.per_floor + (contraction.start or 0) * self.per_start
         return fixed + contraction.rate * weighted_sum(contraction.lyapunov, self.with_rate, "term") - self.least
-
-    def with_descents(self) -> "Requirement":
-        assert self.member is not None
-        return replace(self, facts={**self.facts, **descents(self.member, self.facts)})
 
     def remainder(self, contraction: Contraction, multipliers: Mapping[str, Fraction]) -> Form:
         return self.goal(contraction) - weighted_sum(multipliers, self.facts, "inequality")

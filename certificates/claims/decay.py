@@ -15,6 +15,7 @@ from typing import Self
 from ratecert.certificates.axioms.quantities import size_of
 from ratecert.certificates.claims.base import Claim, Json, Obligation, Summary, by_combination
 from ratecert.certificates.claims.contraction import Contraction, Requirement, requirements
+from ratecert.certificates.claims.descents import with_descents
 from ratecert.certificates.claims.forecasts import (
     Forecast,
     forecast_document,
@@ -44,7 +45,7 @@ _NUMBERS = ("speed", "nu", "start")
 
 
 def one_step(schedule: Schedule, T: Fraction) -> Requirement:
-    return requirements(schedule.at(T))["decrease"].with_descents()
+    return with_descents(requirements(schedule.at(T))["decrease"])
 
 
 def _in_t(values: Iterable[Form]) -> Form[Polynomial]:

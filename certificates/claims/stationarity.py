@@ -8,7 +8,8 @@ from typing import Self
 from ratecert.certificates.axioms.nested.facts import PAID_BY, theorem_of, traced_step
 from ratecert.certificates.axioms.nested.setting import ALSET, Nesting, nesting_document, read_nesting
 from ratecert.certificates.axioms.nested.theorem import CONDITIONS, Descent
-from ratecert.certificates.claims.base import Cite, Claim, Json, Obligation, Summary, by_combination, weighted_sum
+from ratecert.certificates.claims.base import Claim, Json, Obligation, Summary, by_combination, weighted_sum
+from ratecert.certificates.claims.citing import Cite
 from ratecert.certificates.claims.guarantees import Descending, Guarantee
 from ratecert.certificates.core.combinations import Combination
 from ratecert.certificates.core.errors import Rejected, quoted

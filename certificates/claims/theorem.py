@@ -8,7 +8,8 @@ from typing import Self
 from ratecert.certificates.axioms.cited import THEOREMS
 from ratecert.certificates.axioms.cited.base import FiniteSum
 from ratecert.certificates.axioms.quantities import size_of
-from ratecert.certificates.claims.base import Cite, Claim, Json, Obligation, Summary
+from ratecert.certificates.claims.base import Claim, Json, Obligation, Summary
+from ratecert.certificates.claims.citing import Cite
 from ratecert.certificates.claims.forecasts import (
     Forecast,
     Outlook,

@@ -24,28 +24,7 @@ _ONE, _MINUS_ONE = Fraction(1), Fraction(-1)
 
 
 class Symbolic:
-    """A symbolic number stands for many exact ones at once. A subclass defines sums, products and whole powers."""
-
-    def __radd__(self: Any, other: Any) -> Any:
-        return self.__add__(other)
-
-    def __rmul__(self: Any, other: Any) -> Any:
-        return self.__mul__(other)
-
-    def __neg__(self: Any) -> Any:
-        return self * -1
-
-    def __sub__(self: Any, other: Any) -> Any:
-        return self + -other
-
-    def __rsub__(self: Any, other: Any) -> Any:
-        return -self + other
-
-    def __truediv__(self: Any, other: Any) -> Any:
-        return self * (_ONE / other)
-
-    def __rtruediv__(self: Any, other: Any) -> Any:
-        return self**-1 * other
+    """A symbolic number stands for many exact ones at once."""
 
 
 def _collect(terms: Iterable[tuple[Key, Any]]) -> dict[Key, Any]:

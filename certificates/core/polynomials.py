@@ -2,33 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property
-from math import isqrt, prod
-from zlib import crc32
 
 from ratecert.certificates.core.errors import InputError
 
 Monomial = tuple[str, ...]
 Rational = Fraction | int
 MAX_PAIRS = 300_000
-
-
-def _leading(terms: Collection[Monomial]) -> Monomial:
-    """Return the greatest monomial, in an order that multiplication keeps."""
-    return max(zip(map(len, terms), terms, strict=True))[1]
-
-
-def _over(terms: Mapping[Monomial, Rational], divisor: Polynomial) -> tuple[Monomial, int] | None:
-    """Divide one leading term by the other."""
-    rest = list(leading := _leading(terms))
-    for name in divisor.leading:
-        if name not in rest:
-            return None
-        rest.remove(name)
-    whole, left = divmod(terms[leading], divisor.terms[divisor.leading])
-    return None if left else (tuple(rest), whole)
 
 
 class Polynomial:
@@ -54,20 +36,6 @@ class Polynomial:
     @cached_property
     def _hash(self) -> int:
         return hash(frozenset(self.terms.items()))
-
-    @cached_property
-    def leading(self) -> Monomial:
-        return _leading(self.terms)
-
-    @cached_property
-    def degrees(self) -> dict[str, int]:
-        return {name: max(monomial.count(name) for monomial in self.terms) for name in self.variables}
-
-    @cached_property
-    def probe(self) -> Rational:
-        """Return the value at one fixed point of positive integers, which tells most polynomials apart at once."""
-        point = {name: 100 + crc32(name.encode()) % 900 for name in self.variables}
-        return sum(prod(map(point.__getitem__, monomial), start=c) for monomial, c in self.terms.items())
 
     @property
     def constant(self) -> Rational:
@@ -103,29 +71,6 @@ class Polynomial:
 
     def __pow__(self, exponent: int) -> Polynomial:
         return product([self] * exponent)
-
-    def divided(self, divisor: Polynomial) -> Polynomial | None:
-        """Return the quotient, if there is one with whole coefficients."""
-        if divisor.probe and self.probe % divisor.probe:
-            return None
-        rest, found = dict(self.terms), []
-        while rest:
-            if (term := _over(rest, divisor)) is None:
-                return None
-            found.append(term)
-            for monomial, c in divisor.terms.items():
-                if left := rest.pop(key := tuple(sorted(monomial + term[0])), 0) - c * term[1]:
-                    rest[key] = left
-        return Polynomial(found)
-
-    def root(self) -> Polynomial | None:
-        """Return a square root, if there is one with whole coefficients."""
-        root = first = Polynomial([(self.leading[::2], isqrt(abs(int(self.terms[self.leading]))))])
-        if (first * first).terms != {self.leading: self.terms[self.leading]}:
-            return None
-        while (rest := self - root * root) and (term := _over(rest.terms, 2 * first)):
-            root += Polynomial([term])
-        return None if rest else root
 
     def __str__(self) -> str:
         return " + ".join(" ".join([str(c), *monomial]) for monomial, c in sorted(self.terms.items())) or "0"

@@ -14,8 +14,9 @@ from math import gcd, inf, lcm, prod
 from typing import Any
 
 from ratecert.certificates.core import polynomials
+from ratecert.certificates.core.arithmetic import Arithmetic
 from ratecert.certificates.core.errors import Rejected
-from ratecert.certificates.core.forms import Symbolic
+from ratecert.certificates.core.factors import degrees, divided, leading, probe
 from ratecert.certificates.core.polynomials import Polynomial, product
 
 # A number is a fraction or a quotient. Code that was written for fractions is handed either.
@@ -38,7 +39,7 @@ def is_positive(factor: Polynomial) -> bool:
     for _ in range(MAX_ELEVATIONS):
         if min(factor.terms.values()) > 0:
             return True
-        if len(factor.terms) > MAX_TERMS or min(factor.probe, sum(factor.terms.values())) <= 0:
+        if len(factor.terms) > MAX_TERMS or min(probe(factor), sum(factor.terms.values())) <= 0:
             break
         factor *= sums
     return False
@@ -46,7 +47,7 @@ def is_positive(factor: Polynomial) -> bool:
 
 def _made(constant: Fraction, factors: Mapping[Polynomial, int]) -> Number:
     kept = {factor: power for factor, power in factors.items() if power}
-    if sum(len(factor.leading) * abs(power) for factor, power in kept.items()) > MAX_DEGREE:
+    if sum(max(degrees(factor).values()) * abs(power) for factor, power in kept.items()) > MAX_DEGREE:
         raise Rejected("a formula is past the limit of degree")
     return Quotient(constant, kept) if constant and kept else constant
 
@@ -65,20 +66,20 @@ def factored(whole: Polynomial, likely: Iterable[Polynomial] = ()) -> Number:
         return Fraction(0)
     values = whole.terms.values()
     constant = Fraction(gcd(*(c.numerator for c in values)), lcm(*(c.denominator for c in values)))
-    constant *= 1 if whole.terms[whole.leading] > 0 else -1
+    constant *= 1 if whole.terms[leading(whole.terms)] > 0 else -1
     whole, factors = whole * (1 / constant), dict[Polynomial, int]()
     singles = [Polynomial.monomial(name) + shift for name in sorted(whole.variables) for shift in (0, 1)]
     for factor in dict.fromkeys([*singles, *likely]):
-        while whole.variables and (rest := whole.divided(factor)):
+        while whole.variables and (rest := divided(whole, factor)):
             whole, factors[factor] = rest, factors.get(factor, 0) + 1
     return _made(constant, factors | {whole: 1}) if whole.variables else _made(constant * whole.constant, factors)
 
 
 def expanded(factors: Mapping[Polynomial, int]) -> Polynomial:
-    degrees = Counter[str]()
+    highest = Counter[str]()
     for factor, power in factors.items():
-        degrees.update({name: power * degree for name, degree in factor.degrees.items()})
-    if min(prod(n + 1 for n in degrees.values()), prod(len(f.terms) ** n for f, n in factors.items())) > MAX_EXPANDED:
+        highest.update({name: power * degree for name, degree in degrees(factor).items()})
+    if min(prod(n + 1 for n in highest.values()), prod(len(f.terms) ** n for f, n in factors.items())) > MAX_EXPANDED:
         raise Rejected(f"a formula may expand past the limit of {MAX_EXPANDED:,} terms")
     return product(sorted((f for f, power in factors.items() for _ in range(power)), key=lambda f: len(f.terms)))
 
@@ -108,7 +109,7 @@ def variable(name: str) -> Number:
     return factored(Polynomial.monomial(name))
 
 
-class Quotient(Symbolic):
+class Quotient(Arithmetic):
     """A quotient is a constant times powers of polynomials. It is not identically zero."""
 
     def __init__(self, constant: Fraction, factors: Mapping[Polynomial, int]) -> None:
@@ -116,7 +117,7 @@ class Quotient(Symbolic):
 
     @cached_property
     def _probe(self) -> Fraction:
-        return prod((Fraction(factor.probe) ** power for factor, power in self.factors.items()), start=self.constant)
+        return prod((Fraction(probe(factor)) ** power for factor, power in self.factors.items()), start=self.constant)
 
     def __hash__(self) -> int:
         return hash(self._probe)

@@ -10,6 +10,7 @@ from math import isqrt, prod
 from typing import Any, NamedTuple
 
 from ratecert.certificates.core.errors import Rejected, quoted
+from ratecert.certificates.core.factors import square_root
 from ratecert.certificates.core.polynomials import Polynomial
 from ratecert.certificates.core.quotients import (
     Number,
@@ -48,7 +49,7 @@ def _root(number: Number) -> Number:
     if sign(number) < 0:
         raise Rejected("a formula takes the root of a negative number")
     odd = expanded({factor: power % 2 for factor, power in factors.items()})
-    if (root := odd.root()) is None:
+    if (root := square_root(odd)) is None:
         raise Undecided(odd * constant, under_root=True)
     halves = (factored(factor) ** (power // 2) for factor, power in factors.items())
     return abs(prod(halves, start=factored(root))) * _constant_root(constant)

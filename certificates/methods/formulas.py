@@ -9,8 +9,8 @@ from numbers import Real
 from typing import Any, NoReturn
 
 from ratecert.certificates.core import terms
+from ratecert.certificates.core.arithmetic import Arithmetic
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.core.forms import Symbolic
 from ratecert.certificates.core.terms import Term, build
 from ratecert.certificates.format.notation import plain
 from ratecert.certificates.methods.symbols import number
@@ -25,7 +25,7 @@ def _factors(term: Term) -> tuple[Term, ...]:
 
 
 @dataclass(frozen=True, eq=False)
-class Formula(Symbolic):
+class Formula(Arithmetic):
     term: Term
 
     def __add__(self, other: Any) -> Any:

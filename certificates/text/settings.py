@@ -17,11 +17,9 @@ from ratecert.certificates.witnesses.members import member_of
 SHOWN_STEPS = 3
 
 
-def recurrence_lines(
-    members: FunctionClass, recurrence: Recurrence, spell: Callable[[Weights], str] = sum_text
-) -> list[str]:
-    letter = "#" if any(name[0] == "d" and name[1:].isdigit() for name in recurrence.successor) else "d"
-    names = {call.result: f"{letter}{index}" for index, call in enumerate(recurrence.calls, 1)}
+def recurrence_lines(members: FunctionClass, step: Recurrence, spell: Callable[[Weights], str] = sum_text) -> list[str]:
+    letter = "#" if any(name[0] == "d" and name[1:].isdigit() for name in step.successor) else "d"
+    names = {call.result: f"{letter}{index}" for index, call in enumerate(step.calls, 1)}
 
     def text(weights: Mapping[str, Fraction]) -> str:
         order = sorted(weights, key=lambda name: names.get(name, ""))
@@ -31,8 +29,8 @@ def recurrence_lines(
         term, points = members.term_names[call.term], ", ".join(text(point.coefficients) for point in call.points)
         return ORACLES[call.oracle].in_words(call, term, points, operator=members.is_operator(call.term))
 
-    calls = [f"{names[call.result]} = {asked(call)}" for call in recurrence.calls]
-    return [*calls, ", ".join(f"{name}' = {text(new.coefficients)}" for name, new in recurrence.successor.items())]
+    calls = [f"{names[call.result]} = {asked(call)}" for call in step.calls]
+    return [*calls, ", ".join(f"{name}' = {text(new.coefficients)}" for name, new in step.successor.items())]
 
 
 def assigned(values: Weights) -> str:
@@ -50,10 +48,8 @@ def class_lines(setting: Setting) -> list[str]:
 
 
 def noise_line(members: FunctionClass, limits: str, *, grows: bool) -> str:
-    if grows and len(members.spaces) > 1:
-        limits += ", where a and b are taken at the point of the call"
-    elif grows:
-        limits += ", where gap is the term's height above its tangent at x*, at the point of the call"
+    meaning = "a and b are taken" if members.spaces[1:] else "gap is the term's height above its tangent at x*,"
+    limits += f", where {meaning} at the point of the call" if grows else ""
     return (
         f"Noise: each call but a prox has a fresh error, of mean 0 given the past and mean square at most {limits}. "
         "A bound is on the expected value."

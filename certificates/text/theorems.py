@@ -19,7 +19,7 @@ from ratecert.certificates.format.rationals import exact_text, rate_text
 from ratecert.certificates.methods.formulas import Formula, as_term
 from ratecert.certificates.methods.recurrence import Recurrence, anchors, fixed_point
 from ratecert.certificates.methods.tracing import trace
-from ratecert.certificates.settings.setting import Setting, built_in
+from ratecert.certificates.settings.setting import Setting, built_in, class_parameters
 from ratecert.certificates.settings.unroll import iterates_counted
 from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.horizon import measure_text
@@ -38,7 +38,7 @@ def weighted_text(weights: Mapping[str, Any]) -> str:
     for name, weight in weights.items():
         term = weight if isinstance(weight, Term) else as_term(weight)
         is_negative = term.op == "-" or term.value < 0
-        size = plain(term.args[0]) if term.op == "-" else plain(term).removeprefix("-" * is_negative)
+        size = plain(term.args[0]) if term.op == "-" else plain(term).removeprefix("-" if is_negative else "")
         factor = "" if size == "1" and name != "1" else f"({size}) " if " " in size else f"{size} "
         parts.append(f"{'-' if is_negative else '+'} {factor}{'' if name == '1' else name}".strip())
     text = " ".join(parts) or "+ 0"
@@ -64,7 +64,7 @@ def _noise_lines(conjecture: Conjecture, members: FunctionClass) -> list[str]:
         slopes = {gap: [n for n in (f"sigma2_{space}{gap}", "sigma2_gap") if n in names] for gap in members.noise_gaps}
         return " + ".join([*constant, *(f"{found[0]} {gap}" for gap, found in slopes.items() if found)]) or "0"
 
-    limits = " and ".join(variance(s) + f" for grad_{s}" * (len(members.spaces) > 1) for s in members.spaces)
+    limits = " and ".join(variance(s) + (f" for grad_{s}" if members.spaces[1:] else "") for s in members.spaces)
     grows = bool(names - set(VARIANCES))
     return [noise_line(members, limits, grows=grows)] if names else []
 
@@ -112,7 +112,8 @@ def _conclusion(conjecture: Any, example: Setting) -> list[str]:
         else initial_text(example, conjecture.initial)
     )
     return [
-        f"  on every member, from rest and for every N >= 1, {measured} is at most bound E{floor}, where E = {initial}.",
+        f"  on every member, from rest and for every N >= 1, {measured} is at most bound E{floor}, "
+        f"where E = {initial}.",
         *shown,
     ]
 
@@ -126,7 +127,9 @@ def in_one_line(conjecture: Any) -> str:
     """Give the statement as a listing does, without the conditions of the class."""
     family, formulas = conjecture.family, {name: plain(x) for name, x in conjecture.formulas.items()}
     steps = " and ".join(f"{name} = {plain(formula)}" for name, formula in family.defined.items())
-    given = " and ".join(plain(x) for x in family.given if x.args[0].spelling != "0" and plain(x) != "mu <= L")
+    signed = [name for name in family.parameters if name in class_parameters(family.class_name) or name[:3] == "tau"]
+    usual = {"mu <= L", *(f"0 {sign} {name}" for name in signed for sign in ("<", "<="))}
+    given = " and ".join(text for text in map(plain, family.given) if text not in usual)
     opening = f"for {family.method} on {family.class_name}{f' with {steps}' if steps else ''}"
     opening += f", if {given}, then" if given else ","
     if conjecture.is_rate:
@@ -146,10 +149,11 @@ def proof_text(theorem: Theorem) -> str:
         line = f"V = {weighted_text(weights)}, where {_term_words(example, lookahead)}"
     else:
         line = f"U_k = {weighted_text(weights)}, where {_term_words(example, 1)}{RECORDS.get(conjecture.over, '')}"
-        line += "; next is the metric after one more step" * ("next" in weights)
-    how = "each step" if conjecture.is_rate else "a potential that never rises, and induction on k"
+        line += "; next is the metric after one more step" if "next" in weights else ""
+    how = "a V that contracts" if conjecture.is_rate else "a potential that never rises, and induction on k"
     others = " In some cells it is another, which the certificate holds." if len(potentials) > 1 else ""
-    return f"Proof: by {how}, with exact identities in {counted(count, 'cell')} of the parameters.\n  {line}.{others}"
+    opening = f"It is proved by {how}, with exact identities in {counted(count, 'cell')} of the parameters."
+    return f"{opening}\n  {line}.{others}"
 
 
 def exception_text(exception: Exceptional) -> str:
@@ -161,7 +165,7 @@ def exception_text(exception: Exceptional) -> str:
     expected = measure.replace(metric, f"the expected {metric}")
     opening = member_text(setting, exception.witness)
     if exception.noisy_steps:
-        when = f" after {counted(exception.noisy_steps, 'step')}" * conjecture.is_rate
+        when = f" after {counted(exception.noisy_steps, 'step')}" if conjecture.is_rate else ""
         opening = f"{opening.partition(', started at')[0]}, started at x* and with errors of the greatest variance,"
         fault = f"{opening} {expected} is at least {exact_text(limit)}{when}, which passes the floor"
     elif not conjecture.is_rate:
@@ -177,5 +181,6 @@ def exception_text(exception: Exceptional) -> str:
 def instance_wording(instance: Instance) -> Wording:
     conjecture = instance.theorem.conjecture
     floor = f", floor = {exact_text(instance.floor)}" if instance.floor else ""
-    at = f"At {assigned({**instance.values, **instance.setting.parameters})}: bound = {exact_text(instance.bound)}{floor}"
+    values = assigned({**instance.values, **instance.setting.parameters})
+    at = f"At {values}: bound = {exact_text(instance.bound)}{floor}"
     return Wording(f"{statement_text(conjecture, instance.setting)}\n{at}")

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
+from threadpoolctl import threadpool_limits
+
 from ratecert.certificates.format.files import Location
 from ratecert.certificates.format.rationals import Value
 from ratecert.inputs.conjectures import Asking, NoClosedForm, inquiry_of, require_faithful, trial_setting
@@ -37,7 +39,9 @@ def _answer(asking: Asking, progress: Progress) -> TheoremProof:
     def keep(decision: Decision) -> None:
         progress(Interim("seeking a better constant", reported(decision)), 0, None)
 
-    return reported(answered(inquiry, progress, keep))
+    # The matrices are small, and threads of BLAS that wait for a busy core make the search ten times as slow.
+    with threadpool_limits(1):
+        return reported(answered(inquiry, progress, keep))
 
 
 def theorem(

@@ -214,9 +214,9 @@ def _lyapunov(text: str, method: Method, helpers: Mapping[str, Term]) -> Term:
         raise InputError(f"in --lyapunov, {error}") from None
 
 
-def _require_known(asking: Asking, conjecture: Conjecture, known: Collection[str]) -> None:
+def _require_known(asking: Asking, conjecture: Conjecture, known: Collection[str], given: Sequence[Term]) -> None:
     """A name that nothing is said of is more likely a slip than a variable."""
-    bounded = set[str]().union(*(each.symbols for each in conjecture.hypotheses))
+    bounded = {"N"}.union(*(each.symbols for each in given))
     if asking.constant is not None and (asking.constant not in conjecture.names or asking.constant in (*known, "N")):
         raise InputError(f"{quoted(asking.constant)} must be a name of its own in the statement, such as C")
     for name in sorted(set(conjecture.names) - {*known, *bounded, asking.constant}):
@@ -271,7 +271,7 @@ def inquiry_of(asking: Asking) -> tuple[Inquiry, Method]:
         conjecture: Conjecture = BoundConjecture(family, formulas, measure.metric, measure.initial, measure.over)
     else:
         conjecture = RateConjecture(family, formulas)
-    _require_known(asking, conjecture, names)
+    _require_known(asking, conjecture, names, given)
     lyapunov = None if asking.lyapunov is None else _lyapunov(asking.lyapunov, method, helpers)
     return Inquiry(conjecture, lyapunov, asking.constant, 1 if asking.maximize is not None else -1), method
 

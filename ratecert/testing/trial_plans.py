@@ -133,7 +133,8 @@ class Planner:
             }
             states = states if whole else self._from_rest(problem, states)
             ratios: Floats = gauge(subject.certified_step(problem.answer, 0, states)).low / gauge(states).high
-            best = _columns(states, np.argsort(-np.nan_to_num(ratios))[:WORST])
+            # On a quadratic many states tie, and rounding must not choose among them, or processors would differ.
+            best = _columns(states, np.argsort(-np.nan_to_num(ratios).clip(max=1e200).round(12), kind="stable")[:WORST])
         return best
 
     def near_the_worst(self, whole: bool) -> Iterator[Trial]:

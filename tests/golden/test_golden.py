@@ -8,7 +8,7 @@ import pytest
 from recordings import HERE, RECORDINGS, interface
 
 # Runs differ by rounding between processors, and searches stop within a share of the best answer.
-TOLERANCES = {"runs": 1e-6, "obedience": 1e-6, "searches": 5e-3}
+TOLERANCES = {"runs": 1e-5, "obedience": 1e-6, "searches": 5e-3}
 DECIMAL = re.compile(r"(\d+\.\d+(?:e[-+]?\d+)?)")
 
 

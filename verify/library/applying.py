@@ -14,15 +14,15 @@ from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.core.regions import evaluated
 from ratecert.certificates.core.terms import Term
 from ratecert.certificates.format.notation import plain
-from ratecert.certificates.format.rationals import UP, Weights, decimal_text, exact_text
+from ratecert.certificates.format.rationals import UP, Weights, decimal_text, exact_text, rounded
 from ratecert.certificates.settings.families import changed
 from ratecert.certificates.settings.setting import Setting, class_parameters
 from ratecert.verify.library.locating import Place, concrete, located
 
 _JOINTS = {**BLOCKS, **NOISE_BLOCKS}
 _JOINT_OF = {block: joint for joint, blocks in _JOINTS.items() for block in blocks}
-# The best step is sought among so many equal parts of its range, beside the vertex of a parabola.
-PARTS = 8
+# The best step is sought from the vertex of a parabola, on ever finer grids of so many parts.
+PARTS, ZOOMS = 8, 4
 
 
 def _is_noise(name: str) -> bool:
@@ -93,16 +93,21 @@ class Applicable:
         if not limits:
             raise InputError(f"the theorem sets no limit to {step}, so give it a value")
         top, reaches = min(limits)
-        trials = [top * part / PARTS for part in range(PARTS if reaches else PARTS - 1, 0, -1)]
         if not self.conjecture.is_rate:
             return top if reaches else top / 2
 
         def gap(value: Fraction) -> Fraction:
-            return self.gap(self.completed({**given, step: value}))
+            is_allowed = 0 < value < top or (reaches and value == top)
+            return self.gap(self.completed({**given, step: value})) if is_allowed else Fraction(-1)
 
-        a, b, c = map(gap, trials[-3:])
-        vertex = trials[-2] + top / PARTS * (a - c) / (2 * (2 * b - a - c)) if 2 * b > a + c else top
-        return max([*trials, *([vertex] if 0 < vertex < top else [])], key=gap)
+        if gap(top) > gap(top - top / PARTS**2):
+            return top
+        a, b, c = (gap(top * part / 4) for part in (1, 2, 3))
+        best = max(top / 2 + top * (c - a) / (8 * (2 * b - a - c)) if 2 * b > a + c else top, top / 2, key=gap)
+        for zoom in range(1, 1 + ZOOMS):
+            nearby = (rounded(best + top * part / PARTS**zoom, ZOOMS) for part in range(-PARTS, PARTS + 1))
+            best = max([best, *nearby], key=gap)
+        return best
 
     def completed(self, given: Weights, share: Fraction = Fraction(1)) -> Weights:
         """Give each step that is left out its best value, and the first of them that share of it."""

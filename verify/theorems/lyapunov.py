@@ -10,7 +10,7 @@ from typing import Any
 from ratecert.certificates.claims.contraction import MAX_LOOKAHEAD
 from ratecert.certificates.claims.theorems.bounds import CONSTANT, RECORD
 from ratecert.certificates.core.errors import InputError, Rejected, quoted
-from ratecert.certificates.core.forms import ONE, Form
+from ratecert.certificates.core.forms import ONE, Form, Vector
 from ratecert.certificates.core.quotients import variable
 from ratecert.certificates.core.regions import evaluated
 from ratecert.certificates.core.terms import Term
@@ -65,6 +65,8 @@ class _Reading:
         if term.op not in ("+", "*", "-", "dot"):
             raise InputError(f"V has {quoted(term.name or term.op)} in it: {_UNFIT}")
         args = list(map(self.value, term.args))
+        if term.op == "*" and sum(isinstance(each, Form | Vector) for each in args) > 1:
+            raise InputError(_UNFIT)
         if term.op == "+" and any(isinstance(each, Form) for each in args):
             args = [each if isinstance(each, Form) else each * ONE for each in args]
         return (

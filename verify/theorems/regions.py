@@ -13,6 +13,7 @@ import sympy
 
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.core.errors import InputError, Rejected
+from ratecert.certificates.core.factors import leading, probe
 from ratecert.certificates.core.polynomials import Polynomial
 from ratecert.certificates.core.quotients import (
     Number,
@@ -73,8 +74,8 @@ def _root_place(name: str) -> Any:
 def _factors(whole: Polynomial) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
     variables = tuple(sorted(whole.variables))
     found = [(polynomial_of(f.to_dict(), variables), n) for f, n in converted(whole, variables).factor()[1]]
-    found = [(f if f.terms[f.leading] > 0 else -f, int(n)) for f, n in found]
-    return Fraction(whole.probe) / prod(f.probe**n for f, n in found), found
+    found = [(f if f.terms[leading(f.terms)] > 0 else -f, int(n)) for f, n in found]
+    return Fraction(probe(whole)) / prod(probe(f) ** n for f, n in found), found
 
 
 def _by_powers(factor: Polynomial, name: str) -> dict[int, Number]:

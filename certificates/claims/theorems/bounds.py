@@ -14,7 +14,7 @@ from typing import Any, Self
 from ratecert.certificates.axioms.classes.base import Member, Unknown
 from ratecert.certificates.axioms.quantities import Measure, quantity
 from ratecert.certificates.claims.base import Json
-from ratecert.certificates.claims.contraction import descents
+from ratecert.certificates.claims.descents import descents
 from ratecert.certificates.claims.theorems.conjectures import Conjecture, Demand, Potential
 from ratecert.certificates.core import chains
 from ratecert.certificates.core.errors import Rejected

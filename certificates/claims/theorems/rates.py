@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from ratecert.certificates.claims.base import Json
 from ratecert.certificates.claims.contraction import MAX_LOOKAHEAD, Requirement, require_lookahead, requirements
+from ratecert.certificates.claims.descents import with_descents
 from ratecert.certificates.claims.theorems.conjectures import Conjecture, Demand, Potential, exactly
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import Form
@@ -24,7 +25,7 @@ from ratecert.certificates.witnesses.replay import is_as_slow
 
 
 def _facts(owed: Requirement) -> dict[str, Fact]:
-    return {name: Fact.of(form, equality=name in owed.equalities) for name, form in owed.with_descents().facts.items()}
+    return {name: Fact.of(form, equality=name in owed.equalities) for name, form in with_descents(owed).facts.items()}
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,7 +38,8 @@ def _lines(text: str) -> list[Block]:
 
 def _formula(value: Number) -> str:
     constant, factors = parts(value)
-    if sum(len(factor.terms) for factor in factors) > SHOWN_TERMS or any(len(f.leading) > 9 for f in factors):
+    monomials = [monomial for factor in factors for monomial in factor.terms]
+    if max([len(monomials), *map(len, monomials)]) > SHOWN_TERMS:
         return "a longer rational function"
 
     def power(base: Term, exponent: int) -> Term:
@@ -87,7 +88,7 @@ def theorem_blocks(theorem: Theorem) -> list[Block]:
     ]
     for place, (cell, proof) in enumerate(cells[:SHOWN_CELLS], 1):
         blocks += _cell_blocks(place, cell, proof, "V" if conjecture.is_rate else "U_k")
-    others = f", and so are {counted(len(cells) - SHOWN_CELLS, 'more cell')}" * (len(cells) > SHOWN_CELLS)
+    others = f", and so are {counted(len(cells) - SHOWN_CELLS, 'more cell')}" if cells[SHOWN_CELLS:] else ""
     return [*blocks, Omission(f"The squares are only in the certificate{others}.")]
 
 

@@ -1,55 +1,28 @@
-from dataclasses import replace
 from fractions import Fraction as F
 
 import pytest
-import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ratecert
-from ratecert.verify.engines.lemmas import library
-from ratecert.verify.engines.lemmas.agda import LEMMAS, Parameters, k2
-from ratecert.verify.engines.lemmas.concrete import AgdaLemma
-from ratecert.verify.engines.lemmas.smt import why_unproved
+from ratecert.verify.library import LEMMAS, STORED
 
 shares = st.just(F(1)) | st.fractions(F(1, 1000), 1, max_denominator=1000)
 
 
 @pytest.mark.parametrize("name", list(LEMMAS))
-def test_z3_proves_each_lemma_for_all_parameter_values(name):
+def test_each_lemma_is_checked_for_all_parameter_values(name):
     proof = ratecert.lemma(name)
-    assert (proof.verdict, proof.to_json()["evidence"]) == ("proved", "z3")
-    assert any("determinant" in sign for sign in proof.signs)
+    assert (proof.verdict, proof.to_json()["evidence"]) == ("proved", "certificate")
+    assert set(proof.signs.values()) == {"proved"}
 
 
-@pytest.mark.parametrize(
-    ("name", "change", "sign"),
-    [
-        ("agda-sharp", {"C": F("15.499")}, "k2 <= rate"),
-        ("agda-34", {"share": F(3, 4)}, "k1 <= rate"),
-        ("agda-34", {"weight": F(-1, 10), "share": F(1)}, "weight is positive"),
-        ("agda-3", {"C": F(5, 2)}, "determinant"),
-        ("agda-3", {"share": F("1.001")}, "left on a"),
-    ],
-)
-def test_a_lemma_made_too_strong_is_not_proved(monkeypatch, name, change, sign):
-    monkeypatch.setitem(library.LEMMAS, name, AgdaLemma(replace(LEMMAS[name], **change)))
-    proof = ratecert.lemma(name)
-    assert proof.verdict == "unknown"
-    assert sign in proof.reason
-
-
-@pytest.mark.parametrize(("C", "holds"), [(34, True), (30, True), (F("29.999"), False)])
-def test_the_notes_bound_on_k2_is_sharp_at_30(C, holds):
-    p = Parameters(*sympy.symbols("mu L tau1 tau2", positive=True))
-    coupling = [p.L - p.mu, 1 / p.L - p.tau2, p.mu**2 * p.tau2 / (C * p.L**2) - p.tau1]
-    assert (why_unproved(1 - p.mu * p.tau2 / 2 - k2(p, F(1, 10)), coupling) is None) == holds
-
-
-def test_nothing_is_proved_from_a_contradiction_or_through_a_zero_denominator():
-    x = sympy.Symbol("x", positive=True)
-    assert "no point" in why_unproved(-x, [x - 2, 1 - x])
-    assert "denominator" in why_unproved(1 / (x - 1), [])
+def test_a_lemma_made_too_strong_is_not_proved(monkeypatch, tmp_path):
+    forged = tmp_path / "forged.json"
+    forged.write_text(STORED["agda-3"].read_text().replace("tau2/(3*L^2)", "tau2/(2.999*L^2)"))
+    monkeypatch.setitem(STORED, "forged", forged)
+    proof = ratecert.lemma("forged")
+    assert (proof.verdict, proof.reason) == ("unknown", "the hypotheses allow values for which there is no proof")
 
 
 @pytest.mark.parametrize(

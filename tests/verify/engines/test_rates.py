@@ -34,7 +34,7 @@ def test_gd_under_pl_has_its_lemma_and_the_sdp_beats_it():
     by_lemma, by_sdp = (ratecert.certify("gd", mu=0.1, L=1, tau=1, engine=engine) for engine in ("lemma", "sdp"))
     assert (by_lemma.lemma, by_lemma.gap) == ("gd-pl", F(1, 10))
     assert F("0.1427") <= by_sdp.gap <= F("0.19")
-    assert "tau <= 2/L fails" in ratecert.certify("gd", mu=0.1, L=1, tau=2.5, engine="lemma").reason
+    assert "fails: tau = 2.5 exceeds 2 by 25%" in ratecert.certify("gd", mu=0.1, L=1, tau=2.5, engine="lemma").reason
 
 
 def pulled_to_zero(f, x, *, tau):
