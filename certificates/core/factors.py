@@ -1,6 +1,6 @@
 """Divides polynomials with whole coefficients, and takes their square roots."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache
 from math import isqrt, prod
 from zlib import crc32
@@ -23,6 +23,13 @@ def probe(whole: Polynomial) -> Rational:
     """Return the value at one fixed point of positive integers, which tells most polynomials apart at once."""
     point = {name: 100 + crc32(name.encode()) % 900 for name in whole.variables}
     return sum(prod(map(point.__getitem__, monomial), start=c) for monomial, c in whole.terms.items())
+
+
+def end_of(whole: Polynomial, name: str, end: Callable[[Iterable[int]], int]) -> tuple[int, Polynomial]:
+    """Return the least or the greatest power of a variable, with its coefficient."""
+    power = end(monomial.count(name) for monomial in whole.terms)
+    kept = ((monomial, c) for monomial, c in whole.terms.items() if monomial.count(name) == power)
+    return power, Polynomial((tuple(other for other in monomial if other != name), c) for monomial, c in kept)
 
 
 def _over(terms: Mapping[Monomial, Rational], divisor: Polynomial) -> tuple[Monomial, int] | None:

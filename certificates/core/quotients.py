@@ -16,7 +16,7 @@ from typing import Any
 from ratecert.certificates.core import polynomials
 from ratecert.certificates.core.arithmetic import Arithmetic
 from ratecert.certificates.core.errors import Rejected
-from ratecert.certificates.core.factors import degrees, divided, leading, probe
+from ratecert.certificates.core.factors import degrees, divided, end_of, leading, probe
 from ratecert.certificates.core.polynomials import Polynomial, product
 
 # A number is a fraction or a quotient. Code that was written for fractions is handed either.
@@ -35,6 +35,10 @@ class Undecided(Rejected):
 @lru_cache(maxsize=4096)
 def is_positive(factor: Polynomial) -> bool:
     """Say whether no coefficient is negative, if need be after multiplying by sums 1 + p, as Polya did."""
+    if min(factor.terms.values()) > 0 or not factor.variables:
+        return min(factor.terms.values()) > 0
+    if not all(is_positive(end_of(factor, name, end)[1]) for name in factor.variables for end in (min, max)):
+        return False
     sums = product(Polynomial.monomial(name) + 1 for name in factor.variables)
     for _ in range(MAX_ELEVATIONS):
         if min(factor.terms.values()) > 0:

@@ -10,7 +10,7 @@ from math import isqrt, prod
 from typing import Any, NamedTuple
 
 from ratecert.certificates.core.errors import Rejected, quoted
-from ratecert.certificates.core.factors import square_root
+from ratecert.certificates.core.factors import end_of, square_root
 from ratecert.certificates.core.polynomials import Polynomial
 from ratecert.certificates.core.quotients import (
     Number,
@@ -90,8 +90,8 @@ def _orders(number: Number, name: str) -> list[int]:
     """Return the powers of the variable by which a number goes at 0 and at infinity, whatever the others are."""
 
     def order(factor: Polynomial, end: Any) -> int:
-        power: int = end(monomial.count(name) for monomial in factor.terms)
-        sign(factored(Polynomial(term for term in factor.terms.items() if term[0].count(name) == power)))
+        power, coefficient = end_of(factor, name, end)
+        sign(factored(coefficient))
         return power
 
     return [sum(power * order(factor, end) for factor, power in parts(number)[1].items()) for end in (min, max)]

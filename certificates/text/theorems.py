@@ -39,7 +39,8 @@ def weighted_text(weights: Mapping[str, Any]) -> str:
         term = weight if isinstance(weight, Term) else as_term(weight)
         is_negative = term.op == "-" or term.value < 0
         size = plain(term.args[0]) if term.op == "-" else plain(term).removeprefix("-" if is_negative else "")
-        factor = "" if size == "1" and name != "1" else f"({size}) " if " " in size else f"{size} "
+        is_sum = " " in size and (term.args[0] if term.op == "-" else term).op == "+"
+        factor = "" if size == "1" and name != "1" else f"({size}) " if is_sum else f"{size} "
         parts.append(f"{'-' if is_negative else '+'} {factor}{'' if name == '1' else name}".strip())
     text = " ".join(parts) or "+ 0"
     return text[0].strip("+") + text[2:]

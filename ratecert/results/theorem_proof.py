@@ -67,6 +67,11 @@ class TheoremProof:
         evidence = {"evidence": self._text and "certificate", "given": list(self.given)}
         return shown | exact | evidence | ({"value": "0"} if self.value == 0 else {})
 
+    def _repr_markdown_(self) -> str:
+        from ratecert.render.markdown import certification_markdown
+
+        return certification_markdown(str(self), None)
+
     def __str__(self) -> str:
         headline = {
             "proved": "proved for all values, and checked in exact arithmetic",

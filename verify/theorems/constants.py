@@ -20,7 +20,7 @@ from ratecert.verify.theorems.regions import Uncut
 REACH = 40
 # The points' limit is found this closely, and a proof is sought at these shares of it before the interval is halved.
 PRECISION, SHARES = Fraction(1, 4000), ("0.95", "0.8", "0.6", "0.4", "0.2", "0.05")
-MAX_HALVINGS = 4
+MAX_HALVINGS, MAX_CRITICAL = 4, 12
 
 
 def simplest(one: Fraction, other: Fraction) -> Fraction:
@@ -55,16 +55,22 @@ class ConstantSearch:
         self._stated, self._direction, self._estimates, self._keep = stated, direction, estimates, keep
         self._prover, self._progress = Prover(progress, is_brief=True), progress
         self._last: Decision | None = None
+        self._critical: list[int] = []
 
-    def _seems(self, value: Fraction) -> bool:
+    def _seems(self, value: Fraction, *, everywhere: bool = False) -> bool:
+        """Try the points that have failed before or, `everywhere`, all of them. Points are known by their places."""
         with suppress(Rejected, InputError, Uncut):
             if not unfit(region := Region(conjecture := self._stated(value))):
-                points = region.points((*NEAR, FAR[2]) if conjecture.is_rate else NEAR, (2, 4, 9))
-                return not any(self._estimates.shortfall(conjecture, point) for point in points)
+                points = list(region.points((*NEAR, FAR[2]) if conjecture.is_rate else NEAR, (2, 4, 9)))
+                others = (place for place in range(len(points) if everywhere else 1) if place not in self._critical)
+                for place in (place for place in (*self._critical, *others) if place < len(points)):
+                    if self._estimates.shortfall(conjecture, points[place]):
+                        self._critical = [place, *(other for other in self._critical if other != place)]
+                        return False
+                return True
         return False
 
-    def limit(self) -> Fraction | None:
-        """Return about the best value that some points allow."""
+    def _bisected(self) -> Fraction | None:
         if (good := next(filter(self._seems, _trials()), None)) is None:
             return None
         ladder = sorted({*_trials()}, reverse=self._direction < 0)
@@ -76,6 +82,13 @@ class ConstantSearch:
             middle = simplest((2 * good + bad) / 3, (good + 2 * bad) / 3)
             good, bad = (middle, bad) if self._seems(middle) else (good, middle)
         return good
+
+    def limit(self) -> Fraction | None:
+        """Return about the best value that some points allow. Few of them decide it, so they are added as they fail."""
+        for _ in range(MAX_CRITICAL):
+            if (found := self._bisected()) is None or self._seems(found, everywhere=True):
+                break
+        return found
 
     def _proves(self, value: Fraction) -> Decision | None:
         with suppress(Rejected, InputError, Uncut):

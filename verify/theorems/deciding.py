@@ -1,5 +1,7 @@
 """Proves or refutes a conjecture whose formulas are all stated, or says why it did neither."""
 
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +19,12 @@ from ratecert.verify.theorems.refuting import Refuter
 from ratecert.verify.theorems.regions import Piece, filled
 
 EMPTY = "the hypotheses cannot all hold, together with the conditions of the class"
+# After so many seconds in the first cell, a proof waits for a thorough search for a counterexample.
+PATIENCE = 12
+
+
+class _Hopeless(Exception):
+    """At some point the statement is false, or beyond the inequalities of the class."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,7 @@ def proved(region: Region, prover: Prover) -> Decision:
 
 def refuted(refuter: Refuter, failed: Decision) -> Decision:
     """Follow a failure with a thorough search for a counterexample."""
-    if exception := refuter.thoroughly():
+    if exception := refuter.exception:
         return Decision(failed.conjecture, exception)
     if refuter.doubt is None:
         return failed
@@ -79,5 +87,14 @@ def decided(conjecture: Conjecture, progress: Progress) -> Decision:
     refuter = Refuter(region, Estimates(progress), progress)
     if exception := refuter.quickly():
         return Decision(conjecture, exception)
-    decision = Decision(conjecture) if refuter.doubt else proved(region, Prover(progress))
+    decision, due = Decision(conjecture), time.monotonic() + PATIENCE
+
+    def watched(stage: str, done: int, total: int | None) -> None:
+        """A proof that is slow to come may be that of a false statement, which would keep the search going."""
+        progress(stage, done, total)
+        if not done and time.monotonic() > due and (refuter.exception or refuter.doubt):
+            raise _Hopeless
+
+    with suppress(_Hopeless):
+        decision = decision if refuter.doubt else proved(region, Prover(watched))
     return decision if decision.claim else refuted(refuter, decision)

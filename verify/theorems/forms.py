@@ -21,9 +21,10 @@ from ratecert.verify.theorems.spelling import expression, spelt
 
 MAX_POWER = 8
 # One more power of a sum, or of a name, must narrow the logarithm of the ratios by this much.
-SUM_PRICE, NAME_PRICE = 0.08, 0.02
+SUM_PRICE, NAME_PRICE = 0.12, 0.02
 # A rate on quadratics is taken to be the best one if its gap is within this share of the estimate.
 TIGHT = 2e-3
+SHIFTS = (1, 2, 3, sympy.Rational(1, 2), 5)
 _N = sympy.Symbol("N")
 Samples = Sequence[tuple[Weights, float]]
 
@@ -31,7 +32,7 @@ Samples = Sequence[tuple[Weights, float]]
 def factors_for(conjecture: Conjecture, rates: Sequence[Any] = ()) -> list[Any]:
     """List the names, some simple sums, and the factors of the hypotheses, the steps and the rates' gaps."""
     parameters = conjecture.family.parameters
-    slacks = [minus(*each.args) for each in conjecture.hypotheses if each.op in ("<", ">")]
+    slacks = [minus(*each.args) for each in conjecture.hypotheses]
     formulas = [*slacks, *(formula for formula in parameters.values() if "k" not in formula.symbols)]
     roots = [part for formula in formulas for part in formula.walk() if part.op == "sqrt"]
     variances = sympy.Add(*(expression(formula) for name, formula in parameters.items() if name in VARIANCES))
@@ -40,7 +41,10 @@ def factors_for(conjecture: Conjecture, rates: Sequence[Any] = ()) -> list[Any]:
     factors = [factor for side in sides for factor, _ in sympy.factor_list(side)[1]]
     ordered = [each.args for each in conjecture.hypotheses if {arg.op for arg in each.args} == {"name"}]
     sums = [expression(high) + weight * expression(low) for low, high in ordered for weight in (1, 2, 4)]
-    shifted = [] if conjecture.is_rate else [_N + 1, _N + 2, _N + 3, 2 * _N + 1, _N + 5]
+    limits = [map(expression, each.args) for each in conjecture.hypotheses if "<" in each.op]
+    ratios = [1, *(sympy.cancel(low / high) for low, high in limits if low != 0 and high != 0)]
+    counts = [_N * ratio + shift for ratio in ratios for shift in SHIFTS]
+    shifted = [] if conjecture.is_rate else [sympy.fraction(sympy.together(count))[0] for count in counts]
     return list(dict.fromkeys([*map(sympy.Symbol, conjecture.names), *factors, *shifted, *sums]))
 
 
@@ -70,11 +74,13 @@ def _fitted(logs: Mapping[Any, Sequence[float]], samples: Samples, order: float 
         *([] if order is None else [LinearConstraint(np.r_[orders, -orders, 0, 0], order, order)]),
     ]
     prices = [NAME_PRICE if factor.is_Symbol else SUM_PRICE for factor in logs]
+    # A factor that grows with N may only divide.
+    highest = [0 if factor.has(_N) else MAX_POWER for factor in logs] + [MAX_POWER] * count
     found = milp(
         np.r_[prices, prices, -1, 1],
         constraints=constraints,
         integrality=[1] * 2 * count + [0, 0],
-        bounds=Bounds([0] * 2 * count + [-np.inf] * 2, [MAX_POWER] * 2 * count + [np.inf] * 2),
+        bounds=Bounds([0] * 2 * count + [-np.inf] * 2, highest + [np.inf] * 2),
         options={"node_limit": 20_000},
     )
     powers = None if found.x is None else found.x[:count] - found.x[count : 2 * count]

@@ -1,7 +1,7 @@
 """Finds a rate, a floor or a bound that was left out: guesses its form from points, and proves its best constant."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -10,18 +10,21 @@ from typing import Any
 import sympy
 
 from ratecert.certificates.axioms.noise import VARIANCES
-from ratecert.certificates.axioms.quantities import SIZES
+from ratecert.certificates.axioms.quantities import SIZES, quantity
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.terms import Term, minus, number
 from ratecert.certificates.format.notation import plain
+from ratecert.certificates.format.rationals import Weights
+from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.text.settings import assigned
 from ratecert.certificates.witnesses.surds import nearly
 from ratecert.solvers.arrays.progress import Progress
+from ratecert.verify.hints import hints
 from ratecert.verify.theorems.constants import ConstantSearch
 from ratecert.verify.theorems.deciding import Decision, proved
 from ratecert.verify.theorems.estimates import Estimates
-from ratecert.verify.theorems.forms import Samples, factors_for, forms, largest_of
+from ratecert.verify.theorems.forms import factors_for, forms, largest_of
 from ratecert.verify.theorems.points import FAR, NEAR, Region
 from ratecert.verify.theorems.proving import Prover
 from ratecert.verify.theorems.quadratics import quadratic_rates
@@ -29,9 +32,9 @@ from ratecert.verify.theorems.spelling import expression, spelt
 
 # A found constant is within about this share of the best that its form allows.
 CLOSENESS = Fraction(1, 12)
-HORIZONS = (2, 3, 4, 6, 9, 12, 16)
-# From a start this small, all that is measured is the floor.
-TINY = Fraction(1, 10**6)
+HORIZONS, FASTEST = (2, 3, 4, 6, 9, 12, 16), 3
+NEGLIGIBLE = 1e-9
+STARTS = (Fraction(1, 10**4), Fraction(1, 4), Fraction(2))
 
 
 def _with(conjecture: Conjecture, **formulas: Term) -> Conjecture:
@@ -88,23 +91,38 @@ class Guesser:
                 return found
         return self._best(conjecture, "rate", forms(factors_for(conjecture, rates), samples))
 
-    def _measures(self, conjecture: Any, size: Fraction = Fraction(1)) -> Samples:
-        region, samples = Region(_with(conjecture, bound=number(1), floor=number(1))), []
-        for point in *region.points((), HORIZONS), *region.points((*NEAR, FAR[1]), (4, 9)):
+    def _measures(self, conjecture: Any, horizons: Iterable[int]) -> Iterator[tuple[Weights, Setting]]:
+        region = Region(_with(conjecture, bound=number(1), floor=number(1)))
+        for point in *region.points((), [*horizons]), *region.points((*NEAR, FAR[1]), (4, 9)):
             setting = conjecture.setting(point)
             if not setting.function_class.homogeneous:
-                raise InputError(
-                    f"on {setting.class_name} a bound trades off against a floor: give --bound and --floor"
-                )
+                raise InputError(f"on {setting.class_name} a bound trades off against a floor: give both formulas")
+            yield point, setting
+
+    def _excess(self, conjecture: Any, point: Weights, setting: Setting) -> float:
+        """Estimate how far the measure passes the bound, from starts around the size that the noise can add."""
+        power, bound = quantity(conjecture.initial).curvature_power - 2, nearly(conjecture.at("bound", point))
+        variance = max(each.constant for each in setting.noise.values())
+        noise = point["N"] * variance * hints(setting).curvatures["x"] ** power
+
+        def at(size: Fraction) -> float:
             sized = replace(setting, parameters={**setting.parameters, SIZES[conjecture.initial]: size})
-            samples.append((point, self.estimates.measure(conjecture, sized, int(point["N"])) * float(size)))
-        return samples
+            return (self.estimates.measure(conjecture, sized, int(point["N"])) - float(bound)) * float(size)
+
+        return max(at(noise * share) for share in STARTS)
+
+    def _reachable(self, conjecture: Conjecture, point: Weights, setting: Setting) -> float:
+        """Estimate the bound. A geometric fall is left out of the fit, since no formula in N can follow it."""
+        first = self.estimates.measure(conjecture, conjecture.setting({**point, "N": Fraction(1)}), 1)
+        return max(self.estimates.measure(conjecture, setting, int(point["N"])), first / int(point["N"]) ** FASTEST)
 
     def _bound(self, conjecture: Conjecture) -> Decision:
-        samples = self._measures(conjecture)
+        places = self._measures(conjecture, HORIZONS)
+        samples = [(point, self._reachable(conjecture, point, each)) for point, each in places]
         if stuck := [point for point, bound in samples if bound == math.inf]:
             return Decision(conjecture, reason=f"at {assigned(stuck[0])} the SDP finds no bound")
-        if not (samples := [sample for sample in samples if sample[1] > 0]):
+        least = NEGLIGIBLE * samples[0][1]
+        if not (samples := [sample for sample in samples if sample[1] > least]):
             return proved(Region(_with(conjecture, bound=number(0))), Prover(self._progress))
         return self._best(conjecture, "bound", forms(factors_for(conjecture), samples))
 
@@ -115,7 +133,8 @@ class Guesser:
             samples = [(p, self.estimates.floor(setting(p), nearly(conjecture.at("rate", p)))) for p in points]
             rates = [expression(conjecture.family.written_out(conjecture.formulas["rate"]))]
         else:
-            samples = [(point, x) for point, x in self._measures(conjecture, TINY) if setting(point).has_floor]
+            places = (place for place in self._measures(conjecture, HORIZONS[::2]) if place[1].has_floor)
+            samples = [(point, self._excess(conjecture, point, each)) for point, each in places]
         if not (samples := [sample for sample in samples if 0 < sample[1] < math.inf]):
             return proved(region, Prover(self._progress))
         return self._best(conjecture, "floor", forms(factors_for(conjecture, rates), samples))

@@ -12,6 +12,7 @@ from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.core.quotients import substituted
 from ratecert.certificates.core.regions import ROOT, Cell, variable_of
 from ratecert.certificates.format.rationals import Weights
+from ratecert.certificates.witnesses.surds import nearly
 from ratecert.verify.theorems.regions import Cutter, Piece, pieces_of
 from ratecert.verify.theorems.spelling import spelt
 
@@ -43,12 +44,12 @@ class Region:
             return {name: substituted(piece.cell[name], values) for name in self.conjecture.names}
 
         with suppress(Rejected, InputError):
-            if horizon and HORIZON in values:
-                place = exactly(spelt(piece.inverses[HORIZON]), {**placed(), "N": Fraction(horizon)})
-                if not isinstance(place, Fraction) or place <= 0:
+            fixed = {"N": Fraction(horizon)} if horizon and HORIZON in values else {}
+            if fixed:
+                values[HORIZON] = nearly(exactly(spelt(piece.inverses[HORIZON]), {**placed(), **fixed}))
+                if values[HORIZON] <= 0:
                     return None
-                values[HORIZON] = place
-            self.conjecture.require_met(point := placed())
+            self.conjecture.require_met(point := {**placed(), **fixed})
             return point
         return None
 

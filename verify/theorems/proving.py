@@ -41,7 +41,7 @@ class Way(NamedTuple):
 
 
 _WAYS = [Way(*way) for way in ((1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (3, 2), (4, 1), (4, 2))]
-_WAYS += [Way(1, 1, 1), Way(2, 1, 1), Way(2, 2, 1)]
+_WITH_N = [Way(1, 1, 1), Way(1, 1, 2), Way(2, 1, 1), Way(1, 2, 2), Way(2, 2, 1), Way(2, 1, 2)]
 
 
 class _InPiece:
@@ -98,9 +98,11 @@ class _InPiece:
     def ways(self) -> list[Way]:
         if self._conjecture.is_rate:
             return [Way(0, lookahead) for lookahead in lookaheads(self._conjecture.family.at(self._piece.cell))]
-        steps_fall = any("k" in formula.symbols for formula in self._conjecture.family.parameters.values())
-        ways = [Way(None, 1), *_WAYS] if steps_fall else [*_WAYS[:4], Way(None, 1), *_WAYS[4:]]
-        return [way for way in ways if not (self._guide.is_brief and way.in_horizon)]
+        family, ways = self._conjecture.family, _WAYS if self._guide.is_brief else [*_WAYS, *_WITH_N]
+        if "N" in family.symbols:
+            ways = [*_WITH_N, *_WAYS]
+        steps_fall = any("k" in formula.symbols for formula in family.parameters.values())
+        return [Way(None, 1), *ways] if steps_fall else [*ways[:4], Way(None, 1), *ways[4:]]
 
     def _basis(self, degree: int | None, term: str, k: Number) -> list[Number]:
         if degree is not None:

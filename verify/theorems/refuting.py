@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
@@ -55,12 +56,14 @@ class Refuter:
     def quickly(self) -> Exceptional | None:
         """Try what costs little beside a proof: the middle of each cell, and quadratics a little away from that."""
         region, breaker, is_rate = self._region, self._breaker, self._conjecture.is_rate
-        middles, around = region.points((), (2,)), region.points(NEAR if is_rate else (), (9,))
-        found = self._at(chain(islice(middles, FEW_POINTS), islice(around, 1, FEW_POINTS)), breaker.on_quadratics)
+        middles, around = (islice(region.points(*how), FEW_POINTS) for how in (((), (2,)), ((*NEAR, FAR[1]), (9,))))
+        found = self._at(chain(middles, around), breaker.on_quadratics)
         suspects = self._suspects(() if is_rate else islice(region.points((), (2,)), 2))
         return found or self._at(suspects, breaker.beyond_quadratics, breaker.with_noise)
 
-    def thoroughly(self) -> Exceptional | None:
+    @cached_property
+    def exception(self) -> Exceptional | None:
+        """Search thoroughly, once."""
         region, breaker, is_rate = self._region, self._breaker, self._conjecture.is_rate
         everywhere = list(region.points(FAR, HORIZONS[::2], corners=True))
         found = self._at(everywhere[:: 1 + len(everywhere) // MANY_POINTS], breaker.on_quadratics)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import partial
 from math import isqrt, prod
 from typing import Any
@@ -13,31 +13,25 @@ import sympy
 
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.factors import leading, probe
 from ratecert.certificates.core.polynomials import Polynomial
 from ratecert.certificates.core.quotients import (
     Number,
     Undecided,
     factored,
     is_positive,
-    parts,
     sign,
     variable,
     variables_in,
 )
 from ratecert.certificates.core.regions import ROOT, ROOT_PLACES, Cell, Cut, evaluated, is_excluded, variable_of
 from ratecert.certificates.core.terms import Term, build, minus, number
-from ratecert.certificates.format.rationals import rounded
 from ratecert.certificates.methods.formulas import as_term
-from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.settings.families import coefficients
 from ratecert.certificates.settings.setting import class_parameters
-from ratecert.verify.sdp.orthant.system import converted, polynomial_of
+from ratecert.verify.theorems.boundaries import beside_boundaries, by_powers, factors_of
 from ratecert.verify.theorems.spelling import in_names, spelt, symbol
 
 MAX_CELLS, MAX_DEPTH = 200, 30
-# Where a boundary is irrational, the cut is this much further out.
-MARGIN = Fraction(1, 1000)
 
 
 class Uncut(Exception):
@@ -71,21 +65,6 @@ def _root_place(name: str) -> Any:
     return share / (1 - share)
 
 
-def _factors(whole: Polynomial) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
-    variables = tuple(sorted(whole.variables))
-    found = [(polynomial_of(f.to_dict(), variables), n) for f, n in converted(whole, variables).factor()[1]]
-    found = [(f if f.terms[leading(f.terms)] > 0 else -f, int(n)) for f, n in found]
-    return Fraction(probe(whole)) / prod(probe(f) ** n for f, n in found), found
-
-
-def _by_powers(factor: Polynomial, name: str) -> dict[int, Number]:
-    def coefficient(power: int) -> Number:
-        terms = ((tuple(v for v in m if v != name), c) for m, c in factor.terms.items() if m.count(name) == power)
-        return factored(Polynomial(terms))
-
-    return {power: coefficient(power) for power in sorted({monomial.count(name) for monomial in factor.terms})}
-
-
 def _sign(formula: Term, cell: Cell) -> int:
     return sign(evaluated(formula, cell))
 
@@ -112,42 +91,35 @@ class Cutter:
 
     def _split(self, factor: Polynomial, cell: Cell) -> Cut | None:
         """Cut where a factor that is linear in some variable changes its sign, or else where that becomes possible."""
-        for part, _ in _factors(factor)[1]:
-            others = []
+        for part, _ in factors_of(factor)[1]:
+            others = list[Cut | None]()
             for name in () if is_positive(part) else self._candidates(part):
-                powers = _by_powers(part, variable_of(name))
+                powers = by_powers(part, variable_of(name))
                 try:
-                    if set(powers) in ({0, 1}, {0, 2}) and (value := -powers[0] / powers[max(powers)]) > 0:
-                        if 1 in powers:
-                            return Cut(name, value)
-                        others.append(self._near_root(name, value, cell))
+                    if set(powers) == {0, 1} and (value := -powers[0] / powers[1]) > 0:
+                        return Cut(name, value)
+                    # At an irrational boundary, one side of a cut just past it lies wholly outside the region.
+                    cuts = (Cut(name, value) for value in beside_boundaries(part, variable_of(name)))
+                    others += [cut for cut in cuts if is_excluded(self._hypotheses, cut.cases(cell)[1])]
                 except Undecided as other:
                     others.append(self._split(other.factor, cell))
             if cut := next(filter(None, others), None):
                 return cut
         return None
 
-    def _near_root(self, name: str, square: Number, cell: Cell) -> Cut | None:
-        """Cut just past an irrational boundary, so that one side of the cut lies wholly outside the region."""
-        constant, factors = parts(square)
-        if any(power % 2 for power in factors.values()):
-            return None
-        value = prod((factored(f) ** (power // 2) for f, power in factors.items()), start=Fraction(1))
-        cuts = (Cut(name, value * rounded(root(constant) * (1 + side * MARGIN), 5)) for side in (1, -1))
-        return next((cut for cut in cuts if is_excluded(self._hypotheses, cut.cases(cell)[1])), None)
-
     def _change(self, radicand: Polynomial, piece: Piece) -> tuple[Cut, Any] | None:
         """Change a variable so that the factors that hold it make a square. Return the new one in the names too."""
         for name in self._candidates(radicand):
-            own, (constant, factors) = variable_of(name), _factors(radicand)
+            own, (constant, factors) = variable_of(name), factors_of(radicand)
             p, old = variable(own), piece.inverses[own]
             odd = [factor for factor, power in factors if power % 2]
-            holders = [_by_powers(factor, own) for factor in odd if own in factor.variables]
+            holders = [by_powers(factor, own) for factor in odd if own in factor.variables]
             shapes = sorted(map(tuple, holders))
             if shapes not in ([(1,)], [(0, 1)], [(0, 1), (1,)]):
                 continue
             if shapes == [(1,)]:
-                unit = prod((factored(f) for f in odd if own not in f.variables), start=constant)
+                rest = prod((factored(factor) for factor in odd if own not in factor.variables), start=constant)
+                unit = self._unit(own, piece.cell) or rest
                 return Cut(name, unit * p**2), self._root(old / piece.expression(unit))
             (linear,) = (powers for powers in holders if 0 in powers)
             unit = linear[0] / linear[1]
@@ -156,6 +128,16 @@ class Cutter:
                 return Cut(name, unit * p * (p + 2)), self._root(1 + ratio) - 1
             share = self._root(ratio / (1 + ratio))
             return Cut(name, unit * p**2 / (1 + 2 * p)), share / (1 - share)
+        return None
+
+    def _unit(self, own: str, cell: Cell) -> Number | None:
+        """Return what the variable is measured against in a radicand, so that the root becomes the new variable."""
+        for each in self._roots:
+            with suppress(Rejected):
+                radicand, p = evaluated(each.args[0], cell), variable(own)
+                for unit in p / radicand, p * radicand:
+                    if own not in variables_in([unit]):
+                        return unit
         return None
 
     @staticmethod

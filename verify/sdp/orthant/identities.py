@@ -83,7 +83,7 @@ def identity_for(demand: str, goal: Form[Any], facts: Mapping[str, Fact], guide:
     groups, factors = _cleared(demand, facts)
     factors[Label(SCALE)] = clearing(rows.values())
     groups[Label(SCALE)] = {row: factors[Label(SCALE)] * x for row, x in rows.items()}
-    found = Search(System.of(groups), {}, guide).found()
+    found = Search(System.of(groups, {}), {}, guide).found()
     if found is None:
         return None
     program, values, matrices = found.solution
@@ -100,7 +100,7 @@ class PotentialSearch:
 
     def __init__(self, demands: Mapping[str, Any], basis: Callable[[str, Number], Sequence[Number]]) -> None:
         self._basis = basis
-        groups: Groups = defaultdict(dict)
+        groups, factors = Groups(), dict[Label, Number]()
         every = [forms for demand in demands.values() for _, forms in demand.parts]
         # Of two names for one term, the later speaks of the iterate and not of a call.
         distinct = {tuple(forms[term] for forms in every): term for term in every[0]}.values()
@@ -112,9 +112,10 @@ class PotentialSearch:
                     goal[Label(TERM, "", term, index)] = rows_of(name, weighted(alike))
             factor = clearing(x for rows in goal.values() for x in rows.values())
             for label, rows in goal.items():
-                groups[label] |= {row: factor * x for row, x in rows.items()}
-            groups |= _cleared(name, demand.facts)[0]
-        self._system = System.of(groups)
+                groups[label] = groups.get(label, {}) | {row: factor * x for row, x in rows.items()}
+            facts, cleared = _cleared(name, demand.facts)
+            groups, factors = groups | facts, factors | cleared
+        self._system = System.of(groups, factors)
 
     def potentials(self, always: Mapping[str, int], guide: Guide) -> Iterator[dict[str, Number]]:
         """Yield ever longer roundings of one potential. Its variable k is the count of steps."""

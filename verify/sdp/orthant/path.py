@@ -50,6 +50,7 @@ class Path:
         entries = [column for index in self._order for column in range(*program.offsets[index : index + 2])]
         matrix = matrix.tocsc()
         self._rows = Rows(sparse.hstack([matrix[:, :count], -matrix[:, self._free], matrix[:, entries]]), shapes)
+        self._is_delicate = False
         self._values = [np.ones(shape[:2]) for shape in shapes]
         self._factors, self._inverses = list(map(_diagonal, self._values)), list(map(_diagonal, self._values))
 
@@ -82,6 +83,15 @@ class Path:
     def _residual(self, vector: Any) -> float:
         return float(np.linalg.norm(self._rows.matrix @ flat(congruent(self._factors, self._rows.stacks(vector)))))
 
+    def _projected(self, here: Any, mu: float) -> tuple[Projection, Any] | None:
+        """A projection that leaves much of the residual has lost its digits, and then the precise one takes over."""
+        self._is_delicate |= mu < DELICATE
+        project = self._rows.projection(self._factors, precisely=self._is_delicate)
+        if self._residual(here - (residual := project(here))) <= 1e-3 * self._residual(here) + 1e-13:
+            return project, residual
+        was_delicate, self._is_delicate = self._is_delicate, True
+        return None if was_delicate else self._projected(here, mu)
+
     def _step(self, here: Any, residual: Any, project: Projection, mu: float, *, only_centres: bool) -> None:
         """Take Mehrotra's step, which lowers the residuals as fast as mu."""
         goal, centring = -here, 1.0
@@ -102,11 +112,9 @@ class Path:
             for _ in range(MAX_ITERATIONS):
                 here = flat(list(map(_diagonal, self._values)))
                 mu = float(here @ here) / sum(values.size for values in self._values)
-                project = self._rows.projection(self._factors, precisely=mu < DELICATE)
-                residual = project(here)
-                # A projection that leaves much of the residual has lost its digits.
-                if self._residual(here - residual) > 1e-3 * self._residual(here) + 1e-13:
+                if (projected := self._projected(here, mu)) is None:
                     return
+                project, residual = projected
                 is_feasible = self._least(-residual) > -0.5
                 primal = self._unscaled(self._factors, here - residual if is_feasible else here, is_dual=False)
                 yield Point(mu, is_feasible, *primal, *self._unscaled(self._inverses, here, is_dual=True))

@@ -93,14 +93,10 @@ class Block:
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """The scalars and the blocks must add up to zero in each row, and some scalar of the goal must be positive.
-
-    Each demand's goal is multiplied by 1 + p to its `elevations`, for each variable p.
-    """
+    """The scalars and the blocks must add up to zero in each row, and some scalar of the goal must be positive."""
 
     scalars: Sequence[Scalar]
     blocks: Sequence[Block]
-    elevations: Mapping[str, Exponents]
 
     @property
     def has_goal(self) -> bool:
@@ -146,7 +142,7 @@ class _Builder:
         self._demands = list(dict.fromkeys(row.demand for rows in system.groups.values() for row in rows))
         if self._is_sought and "k" in system.variables:
             self._own[system.variables.index("k")] = 0
-        self.elevations: dict[str, Exponents] = {}
+        self._denominators, self._elevations = system.denominators, dict[str, Any]()
         self._tops = {demand: self._top(demand) for demand in self._demands}
         sizes = np.max([np.zeros(self._count, int), *self._tops.values()], axis=0) + 1
         self._strides, self._size = np.cumprod([1, *sizes])[:-1], int(np.prod(sizes))
@@ -163,17 +159,28 @@ class _Builder:
         goal = degrees(of_goal=True) + self._own * self._is_sought
         top = np.maximum(goal, degrees(of_goal=False))
         top = top + self._extra * (top > 0)
-        self.elevations[demand] = tuple(map(int, (top - goal) * self._is_sought))
+        self._elevations[demand] = self._elevation(demand, top - goal) if self._is_sought else 1
         return top
+
+    def _elevation(self, demand: str, room: Any) -> Any:
+        """Return the factor on a sought goal: the facts' denominators as far as there is room, and then sums 1 + p."""
+        used: list[Any] = []
+        for listed in (
+            each for label, each in self._denominators.items() if label.demand == demand and label in self._groups
+        ):
+            for place, factor in enumerate(listed):
+                degrees = _degrees([factor], self._count)
+                if used.count(factor) <= listed[:place].count(factor) and degrees.any() and (degrees <= room).all():
+                    used, room = [*used, factor], room - degrees
+        sums = ((1 + p) ** int(power) for p, power in zip(self._ring.gens(), room, strict=False))
+        return prod([*used, *sums])
 
     def scalars(self, label: Label) -> list[Scalar]:
         rows = self._groups[label]
         if not rows:
             return []
         if self._is_sought and label.role in (TERM, SCALE):
-            gens = list(self._ring.gens())
-            raised = {d: prod((1 + p) ** e for p, e in zip(gens, self.elevations[d], strict=False)) for d in self._tops}
-            rows, reach = {row: entry * raised[row.demand] for row, entry in rows.items()}, self._own
+            rows, reach = {row: entry * self._elevations[row.demand] for row, entry in rows.items()}, self._own
         else:
             reach = self._tops[next(iter(rows)).demand] - _degrees(rows.values(), self._count)
         places, values = [], []
@@ -214,4 +221,4 @@ def program_of(system: System, shapes: Mapping[int, Shape], ways: Sequence[Scali
     builder = _Builder(system, shapes, ways)
     builder.require_modest()
     scalars = [scalar for label in system.groups for scalar in builder.scalars(label)]
-    return Program(scalars, builder.blocks(), builder.elevations)
+    return Program(scalars, builder.blocks())

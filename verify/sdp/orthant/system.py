@@ -88,17 +88,28 @@ class System:
     """In each row, the groups times their unknowns must add up to the entry of a sum of squares.
 
     Only the `open` variables, by their places, still occur. The others have been given values.
+    A fact was multiplied by its `denominators`, which are listed with repeats.
     """
 
     variables: tuple[str, ...]
     open: tuple[int, ...]
     groups: Mapping[Label, Mapping[Row, Any]]
+    denominators: Mapping[Label, Sequence[Any]]
 
     @classmethod
-    def of(cls, groups: Mapping[Label, Mapping[Row, Number]]) -> System:
+    def of(cls, groups: Mapping[Label, Mapping[Row, Number]], factors: Mapping[Label, Number]) -> System:
         variables = tuple(sorted(variables_in(x for rows in groups.values() for x in rows.values())))
         written = {label: {row: _expanded(x, variables) for row, x in rows.items()} for label, rows in groups.items()}
-        return cls(variables, tuple(range(len(variables))), {label: rows for label, rows in written.items() if rows})
+        denominators = {
+            label: [
+                converted(each, variables)
+                for each, power in parts(factor)[1].items()
+                for _ in range(power if len(each.terms) > 1 and each.variables <= {*variables} else 0)
+            ]
+            for label, factor in factors.items()
+        }
+        kept = {label: rows for label, rows in written.items() if rows}
+        return cls(variables, tuple(range(len(variables))), kept, denominators)
 
     def at(self, values: Mapping[int, Fraction]) -> System:
         known = {place: rational(value) for place, value in values.items()}
@@ -106,7 +117,8 @@ class System:
             label: {row: new for row, entry in rows.items() if (new := entry.subs(known))}
             for label, rows in self.groups.items()
         }
-        return System(self.variables, tuple(place for place in self.open if place not in values), groups)
+        denominators = {label: [each.subs(known) for each in listed] for label, listed in self.denominators.items()}
+        return System(self.variables, tuple(place for place in self.open if place not in values), groups, denominators)
 
     def only(self, labels: Iterable[Label]) -> System:
         kept = set(labels)
