@@ -19,7 +19,7 @@ from ratecert.verify.theorems.refuting import Refuter
 from ratecert.verify.theorems.regions import Piece, filled
 
 EMPTY = "the hypotheses cannot all hold, together with the conditions of the class"
-# After so many seconds in the first cell, a proof waits for a thorough search for a counterexample.
+# After so many seconds in the first cell, a proof waits for a wider search for a counterexample.
 PATIENCE = 12
 
 
@@ -71,7 +71,7 @@ def proved(region: Region, prover: Prover) -> Decision:
 
 def refuted(refuter: Refuter, failed: Decision) -> Decision:
     """Follow a failure with a thorough search for a counterexample."""
-    if exception := refuter.exception:
+    if exception := refuter.thoroughly():
         return Decision(failed.conjecture, exception)
     if refuter.doubt is None:
         return failed
@@ -92,7 +92,7 @@ def decided(conjecture: Conjecture, progress: Progress) -> Decision:
     def watched(stage: str, done: int, total: int | None) -> None:
         """A proof that is slow to come may be that of a false statement, which would keep the search going."""
         progress(stage, done, total)
-        if not done and time.monotonic() > due and (refuter.exception or refuter.doubt):
+        if not done and time.monotonic() > due and (refuter.nearby or refuter.doubt):
             raise _Hopeless
 
     with suppress(_Hopeless):

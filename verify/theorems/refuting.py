@@ -19,7 +19,7 @@ from ratecert.verify.theorems.points import FAR, NEAR, Region
 # The costliest witnesses are sought at so many of the points where no certificate is found.
 SUSPECTS = 4
 FEW_POINTS, MANY_POINTS = 9, 250
-HORIZONS, LONG_HORIZONS, FAR_HORIZONS = (2, 3, 4, 9, 16), (25, 49), (256, 900, 4096, 16384, 65536)
+HORIZONS, LONG_HORIZONS, FAR_HORIZONS = (2, 3, 4, 9), (16, 25, 49), (256, 900, 4096, 16384, 65536)
 _FAULTS = (Rejected, InputError, ArithmeticError, SolverFailure)
 
 
@@ -62,17 +62,20 @@ class Refuter:
         return found or self._at(suspects, breaker.beyond_quadratics, breaker.with_noise)
 
     @cached_property
-    def exception(self) -> Exceptional | None:
-        """Search thoroughly, once."""
+    def nearby(self) -> Exceptional | None:
+        """Search all over the region, once, at short horizons."""
         region, breaker, is_rate = self._region, self._breaker, self._conjecture.is_rate
-        everywhere = list(region.points(FAR, HORIZONS[::2], corners=True))
+        everywhere = list(region.points(FAR, (2, 9), corners=True))
         found = self._at(everywhere[:: 1 + len(everywhere) // MANY_POINTS], breaker.on_quadratics)
-        nearer = chain(region.points((), HORIZONS), region.points((*NEAR, FAR[1]), HORIZONS[:3:2], corners=True))
+        nearer = chain(region.points((), HORIZONS), region.points((*NEAR, FAR[1]), (2, 4), corners=True))
         suspects = islice(self._suspects(islice(nearer, MANY_POINTS // 2)), 4 * SUSPECTS)
         found = found or self._at(islice(suspects, SUSPECTS), breaker.with_noise, breaker.beyond_quadratics)
-        found = found or self._at(suspects, breaker.with_noise, *([] if is_rate else [breaker.beyond_quadratics]))
-        if found or is_rate:
-            return found
+        return found or self._at(suspects, breaker.with_noise, *([] if is_rate else [breaker.beyond_quadratics]))
+
+    def thoroughly(self) -> Exceptional | None:
+        if self.nearby or self._conjecture.is_rate:
+            return self.nearby
+        region, breaker = self._region, self._breaker
         long, far = ((p for p in region.points((), each) if p["N"] in each) for each in (LONG_HORIZONS, FAR_HORIZONS))
-        found = self._at(islice(far, 2 * len(FAR_HORIZONS)), breaker.far_out)
-        return found or self._at(self._suspects(islice(long, len(LONG_HORIZONS))), breaker.beyond_quadratics)
+        found = self._at(self._suspects(islice(long, len(LONG_HORIZONS))), breaker.beyond_quadratics)
+        return found or self._at(islice(far, 2 * len(FAR_HORIZONS)), breaker.far_out)

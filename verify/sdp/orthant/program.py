@@ -165,9 +165,7 @@ class _Builder:
     def _elevation(self, demand: str, room: Any) -> Any:
         """Return the factor on a sought goal: the facts' denominators as far as there is room, and then sums 1 + p."""
         used: list[Any] = []
-        for listed in (
-            each for label, each in self._denominators.items() if label.demand == demand and label in self._groups
-        ):
+        for listed in (self._denominators.get(label, ()) for label in self._groups if label.demand == demand):
             for place, factor in enumerate(listed):
                 degrees = _degrees([factor], self._count)
                 if used.count(factor) <= listed[:place].count(factor) and degrees.any() and (degrees <= room).all():

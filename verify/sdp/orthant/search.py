@@ -47,7 +47,7 @@ class Attempt(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        return all(shape.own < 2 for shape in self.shapes.values())
+        return all(shape.own <= 2 for shape in self.shapes.values())
 
 
 @dataclass
