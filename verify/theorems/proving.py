@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import chain
@@ -26,6 +27,8 @@ from ratecert.verify.theorems.regions import Piece
 
 # A potential's weights are polynomials in k of up to this degree.
 MAX_DEGREE = 4
+# So many of the roundings of a potential count as rough, and get so few programs for each identity.
+ROUGH, FEW_ATTEMPTS = 2, 3
 _FAULTS = (Rejected, InputError, TooLarge)
 
 
@@ -44,6 +47,12 @@ _WAYS = [Way(*way) for way in ((1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (3, 2), (
 _WITH_N = [Way(1, 1, 1), Way(1, 1, 2), Way(2, 1, 1), Way(1, 2, 2), Way(2, 2, 1), Way(2, 1, 2)]
 
 
+class Candidate(NamedTuple):
+    potential: Potential
+    way: Way | None = None
+    is_rough: bool = False
+
+
 class _InPiece:
     def __init__(self, conjecture: Conjecture, piece: Piece, guide: Guide) -> None:
         self._conjecture, self._piece, self._guide = conjecture, piece, guide
@@ -54,14 +63,16 @@ class _InPiece:
             self._demands[key] = self._conjecture.demands(self._piece.cell, potential)
         return self._demands[key]
 
-    def identities(self, potential: Potential) -> dict[str, Identity] | None:
+    def identities(self, potential: Potential, *, is_rough: bool) -> dict[str, Identity] | None:
+        """A rough rounding may have left the potential too little room, and a finer one is then the cheaper cure."""
         identities, demands = {}, self._demanded(potential)
+        guide = replace(self._guide, attempts=FEW_ATTEMPTS) if is_rough else self._guide
         goals = {name: self._conjecture.goal(demand, self._piece.cell, potential) for name, demand in demands.items()}
         for name in sorted(goals, key=lambda name: len(demands[name].facts)):
             with suppress(Rejected):
                 require_signs(goals[name])
                 continue
-            if (found := identity_for(name, goals[name], demands[name].facts, self._guide)) is None:
+            if (found := identity_for(name, goals[name], demands[name].facts, guide)) is None:
                 return None
             identities[name] = found
         return identities
@@ -112,16 +123,18 @@ class _InPiece:
             raise Rejected("the bound is 0")
         return [floor / bound if term == CONSTANT else 1 / bound]
 
-    def sought(self, way: Way) -> Iterator[Potential]:
+    def sought(self, way: Way) -> Iterator[Candidate]:
         demands = self._demanded(Potential({}, way.lookahead))
         needed = {name: each for name, each in demands.items() if each.parts and name != "first step"}
         always = {} if self._conjecture.is_rate else {"k": 0, variable_of("N"): way.in_horizon}
-        for weights in PotentialSearch(needed, partial(self._basis, way.degree)).potentials(always, self._guide):
+        roundings = list(PotentialSearch(needed, partial(self._basis, way.degree)).potentials(always, self._guide))
+        for weights in roundings:
             # A V that is no larger than it need be gives the better bound.
             if self._conjecture.is_rate and (own := weights.get(next(iter(self.metric.weights), ""))):
                 with suppress(Rejected):
-                    yield self._spelt({name: x / own for name, x in weights.items()}, way.lookahead)
-            yield self._spelt(weights, way.lookahead)
+                    yield Candidate(self._spelt({n: x / own for n, x in weights.items()}, way.lookahead), way, True)
+            is_rough = weights in roundings[:ROUGH] and weights != roundings[-1]
+            yield Candidate(self._spelt(weights, way.lookahead), way, is_rough)
 
 
 class Prover:
@@ -132,26 +145,26 @@ class Prover:
         self._potentials: list[Potential] = []
         self._way: Way | None = None
 
-    def _candidates(self, conjecture: Conjecture, here: _InPiece) -> Iterator[tuple[Way | None, Potential]]:
+    def _candidates(self, conjecture: Conjecture, here: _InPiece) -> Iterator[Candidate]:
         known, stated = list(self._potentials), conjecture.lyapunov
         if conjecture.is_rate and stated is not None:
-            yield from ((None, potential) for potential in chain(known, here.stated(stated)))
+            yield from map(Candidate, chain(known, here.stated(stated)))
             return
         known += [] if stated is None else [Potential(stated)]
-        yield from ((None, potential) for potential in [*known, *([here.metric] if conjecture.is_rate else [])])
+        yield from map(Candidate, [*known, *([here.metric] if conjecture.is_rate else [])])
         for way in [self._way] if self._way and self.guide.is_brief and not self._done[0] else here.ways():
             with suppress(*_FAULTS):
-                yield from ((way, potential) for potential in here.sought(way))
+                yield from here.sought(way)
 
     def proof(self, conjecture: Conjecture, piece: Piece, done: int, count: int) -> CellProof | None:
-        self._done, tried, here = (done, count), list[Potential](), _InPiece(conjecture, piece, self.guide)
+        self._done, tried, here = (done, count), list[tuple[Potential, bool]](), _InPiece(conjecture, piece, self.guide)
         with suppress(*_FAULTS):
-            for way, potential in self._candidates(conjecture, here):
-                if potential in tried:
+            for potential, way, is_rough in self._candidates(conjecture, here):
+                if (potential, is_rough) in tried or (potential, False) in tried:
                     continue
-                tried.append(potential)
+                tried.append((potential, is_rough))
                 with suppress(*_FAULTS):
-                    if (identities := here.identities(potential)) is not None:
+                    if (identities := here.identities(potential, is_rough=is_rough)) is not None:
                         # The first cell is the widest, so its potential is the one that the others try first.
                         kept = self._potentials if done else []
                         self._potentials = kept if potential in kept else [*kept, potential]

@@ -17,11 +17,10 @@ from ratecert.verify.sdp.orthant.scales import Scaling, scalings
 from ratecert.verify.sdp.orthant.solving import cost_of, is_plausible, solved
 from ratecert.verify.sdp.orthant.system import FACT, TERM, Label, System
 
-# A variable has one of the first values while another is open, and the second values at the corners.
+# A variable has one of these values while another is open.
 USUAL = (Fraction(2), Fraction(1, 2), Fraction(3), Fraction(1, 3))
-ENDS = (Fraction(1, 8), Fraction(7))
-# Where a corner leaves too little room for floating point, it is drawn in to these.
-MILD = dict(zip(ENDS, (Fraction(2, 3), Fraction(3)), strict=True))
+# These are its values at the corners. Where a corner leaves too little room for floating point, it is drawn in.
+ENDS, FAR_ENDS, MILD_ENDS = ((Fraction(1, low), Fraction(high)) for low, high in ((8, 7), (30, 40), (2, 3)))
 EXTRAS, OWN_DEGREES = (0, 1, 2, 4, 8), (0, 1, 2, 3, 4, 6)
 # These are added to the shapes in turn, since what each line allows may not be enough for the whole.
 RISES = (Shape(), Shape(extra=1), Shape(squares=True), Shape(1, 0, True), Shape(1, 1, True), Shape(3, 1, True))
@@ -59,6 +58,7 @@ class Guide:
     is_brief: bool = False
     facts: dict[str, set[str]] = field(default_factory=dict)
     own: int | None = None
+    attempts: int = 100
 
 
 def _without(program: Program, dropped: Collection[Label]) -> Program:
@@ -97,6 +97,8 @@ class Search:
         names = {place: system.variables[place] for place in self._system.open}
         self._base = {place: Shape(1, always[name], True) for place, name in names.items() if name in always}
         self._others = [place for place in names if place not in self._base]
+        # A search is doubtful once a corner has seemed infeasible, and then it spends little.
+        self._is_doubtful = False
         self._usual = {place: USUAL[index % len(USUAL)] for index, place in enumerate(self._others)}
 
     def _program(self, system: System, shapes: Shapes) -> Program:
@@ -108,25 +110,25 @@ class Search:
             return (program := self._program(system, shapes)).has_goal and is_plausible(peeled(program))
         return False
 
+    def _at(self, values: Sequence[Fraction]) -> Program | None:
+        """Return the program at a point, unless it seems infeasible."""
+        program = self._program(self._system.at(dict(zip(self._others, values, strict=True))), self._base)
+        if not (self._others or self._base):
+            return program
+        program = peeled(program) if self._base and program.has_goal else program
+        return program if is_plausible(program) else None
+
     def _points(self) -> list[Program] | None:
         """Return the programs at the usual point and at some corners, or None if one of them seems infeasible."""
-        corners = list(product(ENDS, repeat=len(self._others))) if self._others else []
-        programs = []
-        for corner in tuple(self._usual.values()), *corners[:: 1 + 2 * (len(corners) // 16)]:
-            options = dict.fromkeys([corner, tuple(MILD.get(value, value) for value in corner)])
-            lines = (self._system.at(dict(zip(self._others, option, strict=True))) for option in options)
-            found = (self._program(line, self._base) for line in lines)
-            if not (self._others or self._base):
-                return list(found)
-            if (
-                program := next(
-                    (each for each in found if each.has_goal and is_plausible(peeled(each) if self._base else each)),
-                    None,
-                )
-            ) is None:
-                return None
-            programs.append(peeled(program) if self._base else program)
-        return programs
+        corners = list(product(range(2), repeat=len(self._others))) if self._others else []
+        programs, ends = [self._at(list(self._usual.values()))], FAR_ENDS if self._base else ENDS
+        for corner in corners[:: 1 + 2 * (len(corners) // 16)] if programs[0] else ():
+            if (program := self._at([ends[side] for side in corner])) is None:
+                self._is_doubtful = True
+            programs.append(program or self._at([MILD_ENDS[side] for side in corner]))
+            if programs[-1] is None:
+                break
+        return None if None in programs else list(filter(None, programs))
 
     def _shape(self, line: System, place: int) -> Shape | None:
         """Return the least shape that works along a line."""
@@ -134,9 +136,10 @@ class Search:
         def works(shape: Shape) -> bool:
             return self._seems(line, {**self._base, place: shape})
 
-        is_brief, known = self._guide.is_brief, self._guide.own
-        owns = [own for own in OWN_DEGREES if not is_brief or own <= (2 if known is None else known + 1)]
-        for own, extra in product(owns, (0, 2)) if self._is_sought else product([0], EXTRAS[: 3 if is_brief else None]):
+        is_brief, known = self._guide.is_brief or self._is_doubtful, self._guide.own
+        highest = 1 if self._is_doubtful else (2 if known is None else known + 1) if is_brief else OWN_DEGREES[-1]
+        tried = product((own for own in OWN_DEGREES if own <= highest), (0, 2))
+        for own, extra in tried if self._is_sought else product([0], EXTRAS[: 3 if is_brief else None]):
             if works(shape := Shape(extra, own, True)):
                 cheaper = (Shape(extra + more, own) for more in (0, 1) if len(self._system.open) > 1)
                 return next(filter(works, cheaper), shape)
@@ -154,7 +157,7 @@ class Search:
     def _attempts(self, system: System) -> Iterator[Attempt]:
         """Yield ever larger programs for the system."""
         shapes, tried = self._shapes(system), []
-        for rise in RISES[: 4 if self._guide.is_brief else None] if shapes is not None else ():
+        for rise in RISES[: 4 if self._guide.is_brief or self._is_doubtful else None] if shapes is not None else ():
             raised = {
                 place: Shape(
                     s.extra + rise.extra, s.own + rise.own * (place in self._others), s.squares or rise.squares
@@ -214,7 +217,8 @@ class Search:
         groups, seen = self._system.groups.keys(), list[set[Label]]()
         fresh = (each for each in self._droppings(programs) if each not in seen)
         waiting: list[tuple[Attempt, Iterator[Attempt]]] = []
-        while True:
+        left = self._guide.attempts
+        while left:
             if (dropped := next(fresh, None)) is not None:
                 seen.append(dropped)
                 later = self._attempts(self._system.only(groups - dropped))
@@ -227,4 +231,5 @@ class Search:
                     if answer := solved(attempt.program):
                         self._learn(attempt, answer[0])
                         return Found(attempt.system, self._ways, *answer)
-                waiting += [(following, later) for following in islice(later, 1)]
+                waiting, left = [*waiting, *((following, later) for following in islice(later, 1))], left - 1
+        return None
