@@ -52,6 +52,10 @@ RECIPES = {
         "gd",
         {"class_": "strongly-convex", "given": "tau < 2/L", "rate": "max((1 - mu*tau)^2, (1 - L*tau)^2)"},
     ),
+    "gd-geometric": (
+        "gd",
+        {"class_": "strongly-convex", "given": "tau <= 2/(L + mu)", "metric": "gap", "bound": "L/2*(1 - mu*tau)^(2*N)"},
+    ),
     "gd-convex": ("gd", {**CONVEX, "given": "tau <= 1/L", "bound": "L/(4*N*L*tau + 2)"}),
     "gd-gradient": ("gd", {**RESIDUAL, "class_": "convex", "given": "tau <= 1/L", "bound": "L^2/(N*L*tau + 1)^2"}),
     "gd-smooth": (

@@ -3,7 +3,7 @@
 import re
 
 from ratecert.certificates.core.errors import InputError, quoted
-from ratecert.certificates.core.sorts import RELATIONS, SCALAR
+from ratecert.certificates.core.sorts import POW, RELATIONS, SCALAR
 from ratecert.certificates.core.terms import Term, build, joined, named, number
 from ratecert.certificates.format.fields import Field
 from ratecert.certificates.format.prefix import NAME
@@ -46,6 +46,8 @@ class _Reader:
         if not self.takes("^"):
             return base
         exponent = self._atom()
+        if exponent.symbols:
+            return build(POW, base, exponent)
         is_negative = exponent.op == "-" and exponent.args[0].op == "number"
         return build("^", base, number(-exponent.args[0].value) if is_negative else exponent)
 

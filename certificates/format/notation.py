@@ -77,7 +77,7 @@ def _printed(term: Term, parts: list[_Printed]) -> _Printed:
         return _Printed(f"-{first.at(PRODUCT)}", SUM, op, first)
     if op == "/":
         return _Printed(f"1/{first.at(POWER)}", PRODUCT, op, first)
-    if op == "^":
+    if op in ("^", sorts.POW):
         return _Printed(f"{first.at(ATOM)}^{later[0].at(ATOM)}", POWER)
     if op in RELATIONS:
         return _Printed(f"{first.text} {op} {later[0].text}", SUM)

@@ -9,6 +9,7 @@ from ratecert.certificates.axioms.noise import VARIANCES, noise_names
 from ratecert.certificates.axioms.quantities import metric_words
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.claims.theorems.exception import Exceptional
+from ratecert.certificates.claims.theorems.geometric import has_powers
 from ratecert.certificates.claims.theorems.instance import Instance
 from ratecert.certificates.claims.theorems.theorem import Theorem
 from ratecert.certificates.core.errors import counted
@@ -151,7 +152,8 @@ def proof_text(theorem: Theorem) -> str:
     else:
         line = f"U_k = {weighted_text(weights)}, where {_term_words(example, 1)}{RECORDS.get(conjecture.over, '')}"
         line += "; next is the metric after one more step" if "next" in weights else ""
-    how = "a V that contracts" if conjecture.is_rate else "a potential that never rises, and induction on k"
+    falls = "falls by the bound's ratio" if any(map(has_powers, conjecture.formulas.values())) else "never rises"
+    how = "a V that contracts" if conjecture.is_rate else f"a potential that {falls}, and induction on k"
     others = " In some cells it is another, which the certificate holds." if len(potentials) > 1 else ""
     opening = f"It is proved by {how}, with exact identities in {counted(count, 'cell')} of the parameters."
     return f"{opening}\n  {line}.{others}"

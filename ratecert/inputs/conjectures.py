@@ -1,24 +1,21 @@
-"""Reads the question that `theorem` is asked, and adds the conditions that its class and its steps imply."""
+"""Reads the question that `theorem` is asked."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import chain
 
-from ratecert.certificates.axioms.classes import MIN_MAX, function_class, terms_of
-from ratecert.certificates.axioms.classes.blocks import BLOCKS
-from ratecert.certificates.axioms.classes.parts import requires, spelt_constants
-from ratecert.certificates.axioms.kinds import KINDS
+from ratecert.certificates.axioms.classes import function_class
 from ratecert.certificates.axioms.noise import VARIANCES, noise_names
 from ratecert.certificates.claims.theorems.bounds import BoundConjecture
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
+from ratecert.certificates.claims.theorems.geometric import geometric, has_powers
 from ratecert.certificates.claims.theorems.rates import RateConjecture
 from ratecert.certificates.core.errors import InputError, Rejected, quoted, suggestion
 from ratecert.certificates.core.quotients import variables_in
-from ratecert.certificates.core.sorts import RELATIONS, SCALAR, VECTOR
-from ratecert.certificates.core.terms import Term, build, named, number
+from ratecert.certificates.core.sorts import POW, RELATIONS, SCALAR, VECTOR
+from ratecert.certificates.core.terms import Term, named, number
 from ratecert.certificates.format.infix import FUNCTIONS
 from ratecert.certificates.format.rationals import Value
 from ratecert.certificates.methods.base import COUNTERS, Method
@@ -28,6 +25,7 @@ from ratecert.certificates.methods.tracing import trace
 from ratecert.certificates.settings.families import Family, changed
 from ratecert.certificates.settings.setting import Setting, completed, parameter_names, step_names
 from ratecert.certificates.settings.unroll import require_measure
+from ratecert.inputs.conditions import constants_for, implied_conditions, trial_values
 from ratecert.inputs.own_methods import MethodSpec, is_named, is_own, require_same_step, resolve
 from ratecert.inputs.parameters import exact
 from ratecert.verify.engines.measures import Asked
@@ -36,7 +34,7 @@ from ratecert.verify.theorems.answering import Inquiry
 from ratecert.verify.theorems.deciding import Decision
 from ratecert.verify.theorems.spelling import tidied
 
-OPERATIONS = {"number", "name", "+", "*", "-", "/", "^", *FUNCTIONS, *RELATIONS}
+OPERATIONS = {"number", "name", "+", "*", "-", "/", "^", POW, *FUNCTIONS, *RELATIONS}
 _ZERO, FAITHFUL_STEPS = number(0), 4
 
 
@@ -90,9 +88,13 @@ def _formula(what: str, value: Value) -> Term:
     if not isinstance(value, str):
         return number(exact(what, value, Fraction))
     try:
-        return _scalar(read_quantity(value, Scope()), what)
-    except NotationError as error:
+        formula = _scalar(read_quantity(value, Scope(horizon="N")), what)
+        if has_powers(formula) and what != "the bound":
+            raise InputError(f"only the bound may have N in an exponent, and not {what}")
+        geometric(formula)
+    except (NotationError, Rejected) as error:
         raise InputError(f"in {what}, {error}") from None
+    return formula
 
 
 def _hypotheses(texts: Sequence[str]) -> Iterator[Term]:
@@ -113,88 +115,8 @@ def _written_out(definitions: Mapping[str, Term]) -> dict[str, Term]:
     return {name: whole(name, ()) for name in definitions}
 
 
-def _trial(names: Collection[str]) -> dict[str, Fraction]:
-    return {
-        name: Fraction(1, 4) if name.startswith("mu") else Fraction(1) if name[0] == "L" else Fraction(3, 7)
-        for name in names
-    }
-
-
-def _constants(method: Method, class_name: str, mentioned: Collection[str]) -> list[str]:
-    """List the constants that the class needs or the user mentions, and any L that an oracle needs."""
-    if class_name in MIN_MAX:
-        needed = [joint for joint, blocks in BLOCKS.items() if not set(blocks) <= set(mentioned)]
-        return [*needed, *(block for blocks in BLOCKS.values() for block in blocks if block in mentioned)]
-    terms = terms_of(class_name)
-    spelt = [
-        (name, requires(kinds, c))
-        for kinds, own in zip(terms, spelt_constants(terms), strict=True)
-        for c, name in own.items()
-    ]
-    chosen = [name for name, is_required in spelt if is_required or name in mentioned or name in method.numbers]
-    smooth, faults = [name for name, _ in spelt if name[0] == "L" and name not in chosen], []
-    for more in [], *([name] for name in smooth), smooth:
-        try:
-            Setting.traced(
-                method, class_name, _trial([*chosen, *more, *step_names(method, class_name)]) | dict(method.defaults), 2
-            )
-            return [*chosen, *more]
-        except InputError as fault:
-            faults.append(fault)
-    raise faults[-1]
-
-
-def _class_conditions(class_name: str, constants: Collection[str]) -> Iterator[tuple[str, str, str]]:
-    if class_name in MIN_MAX:
-        source = {block: block if block in constants else joint for joint in BLOCKS for block in BLOCKS[joint]}
-        yield from (("0", "<=" if name == "L_xy" else "<", name) for name in constants)
-        yield from ((source[mu], "<=", source[L]) for mu, L in (("mu_x", "L_xx"), ("mu_y", "L_yy")))
-        return
-    terms = terms_of(class_name)
-    for kinds, spelt in zip(terms, spelt_constants(terms), strict=True):
-        own = {constant: name for constant, name in spelt.items() if name in constants}
-        for constant, name in own.items():
-            may_vanish = not requires(kinds, constant) and any(constant in KINDS[kind].optional for kind in kinds)
-            yield "0", "<=" if may_vanish else "<", name
-        if {"mu", "L"} <= own.keys():
-            yield own["mu"], "<=", own["L"]
-        if "nonexpansive" in kinds and "L" in own:
-            yield own["L"], "<=", "1"
-
-
-def _is_positive(term: Term, positive: Collection[str]) -> bool:
-    if term.op in ("+", "*", "/", "sqrt", "^"):
-        return all(_is_positive(arg, positive) for arg in term.args[: 1 if term.op == "^" else None])
-    return term.value > 0 or term.name in positive
-
-
-def _conditions(family: Family, constants: Collection[str], steps: Collection[Term]) -> list[Term]:
-    """State what the class and the steps ask for, but for what the formulas or the user's hypotheses plainly say."""
-
-    def side(text: str) -> Term:
-        return number(int(text)) if text.isdigit() else named(text, SCALAR)
-
-    noise = (("0", "<=", name) for name in noise_names(family.class_name) if name in family.parameters)
-    listed = [
-        build(sign, side(a), side(b)) for a, sign, b in chain(_class_conditions(family.class_name, constants), noise)
-    ]
-    listed += [build("<", _ZERO, step) for step in steps if "k" not in family.written_out(step).symbols]
-    positive = {"N", *(each.args[1].name for each in listed if each.op == "<")} - family.defined.keys() - {""}
-    turned = [build({">": "<", ">=": "<="}[x.op], *x.args[::-1]) for x in family.given if x.op in (">", ">=")]
-
-    def is_plain(condition: Term) -> bool:
-        low, high = map(family.written_out, condition.args)
-        if low.op == high.op == "number":
-            return low.value < high.value or (low.value == high.value and condition.op == "<=")
-        return condition in (*family.given, *turned) or (
-            low == _ZERO and high.op != "name" and _is_positive(high, positive)
-        )
-
-    return [condition for condition in dict.fromkeys(listed) if not is_plain(condition)]
-
-
 def _recurrence(method: Method, class_name: str, constants: Collection[str]) -> Recurrence:
-    members = function_class(class_name, _trial(constants))
+    members = function_class(class_name, trial_values(constants))
     try:
         step = trace(method, members, {name: Formula(named(name, SCALAR)) for name in method.numbers})
     except (InputError, TypeError) as error:
@@ -247,7 +169,7 @@ def inquiry_of(asking: Asking) -> tuple[Inquiry, Method]:
         if name in COUNTERS or (name not in (*known, *used) and name not in (asking.lyapunov or ""))
     ):
         raise InputError(f"unknown parameter {quoted(name)}{suggestion(name, known)}")
-    constants = _constants(method, class_name, mentioned)
+    constants = constants_for(method, class_name, mentioned)
     noise = [name for name in noise_names(class_name) if name in mentioned or name in method.numbers]
     defaults = {name: number(value) for name, value in method.defaults.items() if name not in mentioned}
     names = [*constants, *noise, *step_names(method, class_name)]
@@ -260,11 +182,11 @@ def inquiry_of(asking: Asking) -> tuple[Inquiry, Method]:
     steps += [
         as_term(call.step) for call in step.calls if isinstance(call.step, Formula) and call.step.term.op != "abs"
     ]
-    family = replace(family, given=[*_conditions(family, constants, steps), *given])
+    family = replace(family, given=[*implied_conditions(family, constants, steps), *given])
     if "floor" not in formulas and (asking.constant or all(parameters.get(name, _ZERO) == _ZERO for name in VARIANCES)):
         formulas["floor"] = _ZERO
     if asking.is_bound:
-        members = function_class(class_name, _trial(constants))
+        members = function_class(class_name, trial_values(constants))
         measure = replace(asking.measure, horizon=1).measure(members)
         assert measure is not None
         require_measure(members, measure)
@@ -278,7 +200,7 @@ def inquiry_of(asking: Asking) -> tuple[Inquiry, Method]:
 
 def trial_setting(method: Method, family: Family) -> Setting:
     """Return the method at made-up values, which is enough to put a statement into words."""
-    return Setting.traced(method, family.class_name, _trial(family.parameters) | dict(method.defaults), 1)
+    return Setting.traced(method, family.class_name, trial_values(family.parameters) | dict(method.defaults), 1)
 
 
 def require_faithful(method: Method, decision: Decision) -> None:

@@ -6,13 +6,14 @@ from fractions import Fraction
 
 from ratecert.certificates.claims.base import Claim, Summary
 from ratecert.certificates.claims.rate import Rate
+from ratecert.certificates.claims.theorems.bounds import BoundConjecture
 from ratecert.certificates.claims.theorems.instance import Instance
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.format.rationals import UP, Weights, exact_text, rate_text, rounded
+from ratecert.certificates.format.rationals import UP, Weights, bits, exact_text, rate_text, rounded
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.settings.setting import Setting, class_parameters, completed
 from ratecert.certificates.text.base import Wording
-from ratecert.certificates.witnesses.surds import nearly
+from ratecert.certificates.witnesses.surds import Real, nearly
 from ratecert.verify.engines.base import Answer, Engine, Pending, objection
 from ratecert.verify.engines.options import Options
 from ratecert.verify.library.applying import Applicable
@@ -20,7 +21,8 @@ from ratecert.verify.library.proposing import proposed
 from ratecert.verify.questions import require_rate
 from ratecert.verify.witnesses.slowest import slowest
 
-DIGITS = 12
+# A bound that is irrational, or longer than this, is rounded up to so many digits.
+DIGITS, SHORT_BITS = 12, 400
 
 
 def names_for(theorem: Applicable) -> tuple[str, ...]:
@@ -28,15 +30,17 @@ def names_for(theorem: Applicable) -> tuple[str, ...]:
     return tuple(name for name in dict.fromkeys(known) if name != "N")
 
 
-def _above(theorem: Applicable, name: str, point: Weights) -> Fraction:
-    value = theorem.conjecture.at(name, point)
-    return value if isinstance(value, Fraction) else rounded(nearly(value) * (1 + Fraction(1, 10**20)), DIGITS, UP)
+def _above(value: Real) -> Fraction:
+    if isinstance(value, Fraction):
+        return value if bits(value) <= SHORT_BITS else rounded(value, DIGITS, UP)
+    return rounded(nearly(value) * (1 + Fraction(1, 10**20)), DIGITS, UP)
 
 
 def _claim(theorem: Applicable, parameters: Weights, setting: Setting, rate: Fraction | None) -> Claim:
-    point = theorem.point(parameters)
-    if not theorem.conjecture.is_rate:
-        return Instance(theorem.theorem(), point, _above(theorem, "bound", point), _above(theorem, "floor", point))
+    point, conjecture = theorem.point(parameters), theorem.conjecture
+    if isinstance(conjecture, BoundConjecture):
+        bound, floor = conjecture.bound_above(point), conjecture.at("floor", point)
+        return Instance(theorem.theorem(), point, _above(bound), _above(floor))
     witness = slowest(setting, setting.function_class.metric_name)
     return Rate(
         setting,

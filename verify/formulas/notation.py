@@ -12,7 +12,7 @@ from itertools import pairwise
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from ratecert.certificates.core.errors import InputError, quoted
-from ratecert.certificates.core.sorts import ARITY, IDENTITY, INVERSE, MATRIX, SCALAR, TRANSPOSE, declared
+from ratecert.certificates.core.sorts import ARITY, IDENTITY, INVERSE, MATRIX, POW, SCALAR, TRANSPOSE, declared
 from ratecert.certificates.core.terms import Term, build, joined, named, number, require_same_use
 from ratecert.certificates.format import prefix
 from ratecert.certificates.format.rationals import parse_rational
@@ -112,6 +112,8 @@ class Scope:
     kinds: dict[str, str] = field(default_factory=dict)
     definitions: dict[str, Term] = field(default_factory=dict)
     uses: dict[str, Term] = field(default_factory=dict)
+    # This name may stand in an exponent.
+    horizon: str | None = None
 
     def _new_name(self, written: str) -> str:
         name = spelt_name(written.strip())
@@ -249,8 +251,10 @@ class _Reader:
         if rule == "power":
             with self._at(children[1]):
                 base = self.quantity(children[0])
-                is_turned = base.matrix and children[-1] == "T"
-                return build(TRANSPOSE, base) if is_turned else raised(base, self.quantity(children[-1]))
+                if base.matrix and children[-1] == "T":
+                    return build(TRANSPOSE, base)
+                exponent = self.quantity(children[-1])
+                return build(POW, base, exponent) if self._scope.horizon in exponent.symbols else raised(base, exponent)
         if rule == "indexed" and children[0] != "E":
             raise InputError("only E takes square brackets: write x_k for an index, or * for a product")
         return self._named(str(children[0]), [self.quantity(child) for child in children[1:]])

@@ -56,7 +56,7 @@ def _found(conjecture: Conjecture, progress: Progress, keep: Callable[[Decision]
 
     if reason := unfit(region := Region(conjecture)):
         return Decision(conjecture, reason=reason)
-    guesser = Guesser(progress, keep)
+    guesser = Guesser(progress, keep, Estimates(progress))
     can_fail = conjecture.is_rate or "bound" in conjecture.formulas
     refuter = Refuter(region, guesser.estimates, progress)
     if can_fail and (exception := refuter.quickly()):

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.format.rationals import decimal_text
+from ratecert.certificates.format.rationals import Weights, decimal_text
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.theorems.deciding import Decision, proved, unfit
 from ratecert.verify.theorems.estimates import Estimates
@@ -56,18 +56,25 @@ class ConstantSearch:
         self._prover, self._progress = Prover(progress, is_brief=True), progress
         self._last: Decision | None = None
         self._critical: list[int] = []
+        self._known: dict[str, list[Weights]] = {}
+
+    def _points(self, conjecture: Conjecture) -> list[Weights]:
+        """The points move with the constant only if it stands in a step or a hypothesis."""
+        if (key := repr(conjecture.family.write())) not in self._known:
+            factors, region = (*NEAR, FAR[2]) if conjecture.is_rate else NEAR, Region(conjecture)
+            self._known[key] = [] if unfit(region) else list(region.points(factors, (2, 4, 9)))
+        return self._known[key]
 
     def _seems(self, value: Fraction, *, everywhere: bool = False) -> bool:
         """Try the points that have failed before or, `everywhere`, all of them. Points are known by their places."""
         with suppress(Rejected, InputError, Uncut):
-            if not unfit(region := Region(conjecture := self._stated(value))):
-                points = list(region.points((*NEAR, FAR[2]) if conjecture.is_rate else NEAR, (2, 4, 9)))
-                others = (place for place in range(len(points) if everywhere else 1) if place not in self._critical)
-                for place in (place for place in (*self._critical, *others) if place < len(points)):
-                    if self._estimates.shortfall(conjecture, points[place]):
-                        self._critical = [place, *(other for other in self._critical if other != place)]
-                        return False
-                return True
+            points = self._points(conjecture := self._stated(value))
+            others = (place for place in range(len(points) if everywhere else 1) if place not in self._critical)
+            for place in (place for place in (*self._critical, *others) if place < len(points)):
+                if self._estimates.shortfall(conjecture, points[place]):
+                    self._critical = [place, *(other for other in self._critical if other != place)]
+                    return False
+            return bool(points)
         return False
 
     def _bisected(self) -> Fraction | None:

@@ -6,15 +6,14 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from ratecert.certificates.axioms.quantities import Measure
-from ratecert.certificates.claims.theorems.conjectures import Conjecture
+from ratecert.certificates.axioms.quantities import Measure, quantity
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.format.rationals import Weights, decimal_text, rate_text, rounded
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.witnesses.surds import nearly
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.horizon_search import HorizonSearch
-from ratecert.verify.hints import has_linear_rates, lookaheads
+from ratecert.verify.hints import has_linear_rates, hints, lookaheads
 from ratecert.verify.sdp import tradeoffs
 from ratecert.verify.sdp.backends import Solver, SolverFailure
 from ratecert.verify.sdp.search import RateSearch
@@ -23,6 +22,13 @@ from ratecert.verify.witnesses.slowest import disturbances, slowest
 TOLERANCE = 1e-5
 # An estimate may fall this far short of a statement that is true.
 SLACK = 1e-4
+# An estimate of a bound cannot tell this share of its unit from 0.
+RESOLUTION = 1e-8
+
+
+def unit(setting: Setting, above: str, below: str) -> float:
+    """Return the power of the curvature that has the units of one quantity over another."""
+    return float(hints(setting).curvatures["x"] ** (quantity(above).curvature_power - quantity(below).curvature_power))
 
 
 def _searches(setting: Setting) -> Iterator[RateSearch]:
@@ -78,7 +84,7 @@ class Estimates:
         """Estimate the worst measure, for each unit of the start's size."""
         return float(self._kept(_measure, math.inf, setting, conjecture.measure(horizon)))
 
-    def shortfall(self, conjecture: Conjecture, point: Weights) -> str | None:
+    def shortfall(self, conjecture: Any, point: Weights) -> str | None:
         """Say what is best at the point, if that falls short of the formulas that the conjecture has."""
         setting = conjecture.setting(point)
         stated = {name: nearly(conjecture.at(name, point)) for name in conjecture.formulas}
@@ -87,7 +93,8 @@ class Estimates:
         if not conjecture.is_rate:
             allowed = sum(stated.values()) if len(stated) > 1 else math.inf
             best = self.measure(conjecture, setting, int(point["N"]))
-            return None if best * (1 - SLACK) <= (allowed or SLACK**3) else _best_is("bound", best)
+            blur = SLACK * min(best, allowed) + RESOLUTION * unit(setting, conjecture.metric, conjecture.initial)
+            return None if best <= allowed + blur else _best_is("bound", best)
         if (rate := stated.get("rate")) is not None and rate >= 1:
             return None
         if not (gap := self.gap(setting)):

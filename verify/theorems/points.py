@@ -31,9 +31,9 @@ class Region:
     def _require(self, cell: Cell) -> None:
         conjecture = self.conjecture
         conjecture.family.at(cell)
-        for name in conjecture.formulas:
+        for name in conjecture.evaluable:
             conjecture.value(name, cell)
-        if not conjecture.is_rate and "bound" in conjecture.formulas:
+        if not conjecture.is_rate and conjecture.formulas.keys() == {"bound", "floor"}:
             conjecture.demands(cell, Potential({}))
 
     def point(self, piece: Piece, moved: Mapping[str, Fraction], horizon: int | None = None) -> Weights | None:

@@ -6,16 +6,17 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ratecert.certificates.claims.contraction import MAX_LOOKAHEAD
 from ratecert.certificates.claims.theorems.bounds import CONSTANT
 from ratecert.certificates.claims.theorems.conjectures import Conjecture, Demand, Potential
+from ratecert.certificates.claims.theorems.geometric import has_powers
 from ratecert.certificates.claims.theorems.theorem import CellProof
 from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.core.forms import ZERO
+from ratecert.certificates.core.forms import ZERO, Form
 from ratecert.certificates.core.identities import Identity, require_signs
-from ratecert.certificates.core.quotients import Number
+from ratecert.certificates.core.quotients import Number, variables_in
 from ratecert.certificates.core.regions import variable_of
 from ratecert.certificates.core.terms import Term, number
 from ratecert.solvers.arrays.progress import Progress
@@ -29,6 +30,7 @@ from ratecert.verify.theorems.regions import Piece
 MAX_DEGREE = 4
 # So many of the roundings of a potential count as rough, and get so few programs for each identity.
 ROUGH, FEW_ATTEMPTS = 2, 3
+REMEMBERED = 8
 _FAULTS = (Rejected, InputError, TooLarge)
 
 
@@ -53,6 +55,16 @@ class Candidate(NamedTuple):
     is_rough: bool = False
 
 
+def _shows(identity: Identity, goal: Form[Any], demand: Demand) -> bool:
+    if variables_in([identity.scale, *identity.weights.values()]) <= variables_in(
+        [*goal.values.values(), *goal.products.values()]
+    ):
+        with suppress(Rejected):
+            identity.require(goal, demand.facts)
+            return True
+    return False
+
+
 class _InPiece:
     def __init__(self, conjecture: Conjecture, piece: Piece, guide: Guide) -> None:
         self._conjecture, self._piece, self._guide = conjecture, piece, guide
@@ -63,7 +75,7 @@ class _InPiece:
             self._demands[key] = self._conjecture.demands(self._piece.cell, potential)
         return self._demands[key]
 
-    def identities(self, potential: Potential, *, is_rough: bool) -> dict[str, Identity] | None:
+    def identities(self, potential: Potential, known: list[Identity], *, is_rough: bool) -> dict[str, Identity] | None:
         """A rough rounding may have left the potential too little room, and a finer one is then the cheaper cure."""
         identities, demands = {}, self._demanded(potential)
         guide = replace(self._guide, attempts=FEW_ATTEMPTS) if is_rough else self._guide
@@ -72,8 +84,12 @@ class _InPiece:
             with suppress(Rejected):
                 require_signs(goals[name])
                 continue
-            if (found := identity_for(name, goals[name], demands[name].facts, guide)) is None:
-                return None
+            # What is free of k or of N comes up again, in another step or another cell.
+            found = next((each for each in known if _shows(each, goals[name], demands[name])), None)
+            if found is None:
+                if (found := identity_for(name, goals[name], demands[name].facts, guide)) is None:
+                    return None
+                known[:] = [found, *known[:REMEMBERED]]
             identities[name] = found
         return identities
 
@@ -112,13 +128,15 @@ class _InPiece:
         family, ways = self._conjecture.family, _WAYS if self._guide.is_brief else [*_WAYS, *_WITH_N]
         if "N" in family.symbols:
             ways = [*_WITH_N, *_WAYS]
+        if has_powers(self._conjecture.formulas["bound"]):
+            return [Way(0, 1), Way(0, 2), *ways[:4]]
         steps_fall = any("k" in formula.symbols for formula in family.parameters.values())
         return [Way(None, 1), *ways] if steps_fall else [*ways[:4], Way(None, 1), *ways[4:]]
 
     def _basis(self, degree: int | None, term: str, k: Number) -> list[Number]:
         if degree is not None:
             return [Fraction(1), *(k**power for power in range(1, degree + 1))]
-        bound, floor = (self._conjecture.value(name, {**self._piece.cell, "N": k}) for name in ("bound", "floor"))
+        bound, floor = (self._conjecture.value(name, {**self._piece.cell, "N": k}) for name in ("first", "floor"))
         if not bound:
             raise Rejected("the bound is 0")
         return [floor / bound if term == CONSTANT else 1 / bound]
@@ -143,6 +161,7 @@ class Prover:
     def __init__(self, progress: Progress, *, is_brief: bool = False) -> None:
         self._done, self.guide = (0, 1), Guide(lambda: progress("proving it cell by cell", *self._done), is_brief)
         self._potentials: list[Potential] = []
+        self._identities: list[Identity] = []
         self._way: Way | None = None
 
     def _candidates(self, conjecture: Conjecture, here: _InPiece) -> Iterator[Candidate]:
@@ -164,7 +183,7 @@ class Prover:
                     continue
                 tried.append((potential, is_rough))
                 with suppress(*_FAULTS):
-                    if (identities := here.identities(potential, is_rough=is_rough)) is not None:
+                    if (identities := here.identities(potential, self._identities, is_rough=is_rough)) is not None:
                         # The first cell is the widest, so its potential is the one that the others try first.
                         kept = self._potentials if done else []
                         self._potentials = kept if potential in kept else [*kept, potential]

@@ -2,19 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
 from ratecert.certificates.claims.theorems.exception import Exceptional
+from ratecert.certificates.claims.theorems.geometric import has_powers
 from ratecert.certificates.core.errors import InputError, Rejected
+from ratecert.certificates.core.terms import number
 from ratecert.certificates.format.rationals import Weights
+from ratecert.certificates.witnesses.surds import nearly
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.base import objection
 from ratecert.verify.sdp.backends import SolverFailure
 from ratecert.verify.theorems.breaking import BoundBreaker, RateBreaker, Way
 from ratecert.verify.theorems.estimates import Estimates
 from ratecert.verify.theorems.points import FAR, NEAR, Region
+from ratecert.verify.witnesses.slowest import slower_than
 
 # The costliest witnesses are sought at so many of the points where no certificate is found.
 SUSPECTS = 4
@@ -53,11 +58,21 @@ class Refuter:
                     self.doubt = self.doubt or (point, shortfall)
                     yield point
 
+    def _outrun(self) -> Iterator[Weights]:
+        """Yield long horizons where a quadratic is slower than the bound's fall, which a large factor can hide."""
+        for point in islice(self._region.points(NEAR, (2,)), FEW_POINTS):
+            with suppress(*_FAULTS):
+                setting, ratio = self._conjecture.setting(point), nearly(self._conjecture.at("ratio", point))
+                if not setting.schedule[1:] and slower_than(setting, setting.function_class.metric_name, ratio):
+                    yield from ({**point, "N": Fraction(n)} for n in (*LONG_HORIZONS[-1:], *FAR_HORIZONS))
+
     def quickly(self) -> Exceptional | None:
         """Try what costs little beside a proof: the middle of each cell, and quadratics a little away from that."""
         region, breaker, is_rate = self._region, self._breaker, self._conjecture.is_rate
         middles, around = (islice(region.points(*how), FEW_POINTS) for how in (((), (2,)), ((*NEAR, FAR[1]), (9,))))
         found = self._at(chain(middles, around), breaker.on_quadratics)
+        if has_powers(self._conjecture.formulas.get("bound", number(1))):
+            found = found or self._at(islice(self._outrun(), 3 * len(FAR_HORIZONS)), breaker.far_out)
         suspects = self._suspects(() if is_rate else islice(region.points((), (2,)), 2))
         return found or self._at(suspects, breaker.beyond_quadratics, breaker.with_noise)
 

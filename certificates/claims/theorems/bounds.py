@@ -1,7 +1,8 @@
 """States a bound for every horizon, and reduces it in each cell to demands on a potential U_k, for k from 0 to N - 1.
 
-U_0 is at most the initial quantity, E U_k never rises, and after one more step the measure is at most
-bound U_(N-1) + floor. Besides the terms of a rate's V, U may use a constant, the metric after an exact step, and a
+The bound is first x ratio^(N - 1), where the ratio is 1 unless N stands in an exponent. U_0 is at most the initial
+quantity, E U_(k+1) <= ratio E U_k, and after one more step the measure is at most first x U_(N-1) + floor.
+Besides the terms of a rate's V, U may use a constant, the metric after an exact step, and a
 record: the least expected metric of the whole run, or the sum of the metric so far.
 """
 
@@ -16,6 +17,7 @@ from ratecert.certificates.axioms.quantities import Measure, quantity
 from ratecert.certificates.claims.base import Json
 from ratecert.certificates.claims.descents import descents
 from ratecert.certificates.claims.theorems.conjectures import Conjecture, Demand, Potential
+from ratecert.certificates.claims.theorems.geometric import geometric
 from ratecert.certificates.core import chains
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import ONE, ZERO, Form
@@ -26,7 +28,7 @@ from ratecert.certificates.core.statements import Fact
 from ratecert.certificates.core.terms import Term, build, named, number
 from ratecert.certificates.format.fields import Field
 from ratecert.certificates.format.infix import read_formula
-from ratecert.certificates.format.rationals import Weights
+from ratecert.certificates.format.rationals import Weights, power_above
 from ratecert.certificates.methods.recurrence import State, at_rest, fixed_point
 from ratecert.certificates.settings.families import FIELDS, Family, coefficients, formula_texts
 from ratecert.certificates.settings.setting import Setting
@@ -35,6 +37,8 @@ from ratecert.certificates.settings.unroll import iterates_counted, require_meas
 from ratecert.certificates.witnesses.families import Witness
 from ratecert.certificates.witnesses.far import attained_far, stirred
 from ratecert.certificates.witnesses.horizons import attained
+from ratecert.certificates.witnesses.points import power
+from ratecert.certificates.witnesses.surds import Real, Undefined
 
 CONSTANT, NEXT, RECORD = "1", "next", "record"
 _RECORD = Form.value(RECORD)
@@ -82,6 +86,28 @@ class BoundConjecture(Conjecture):
     def hypotheses(self) -> list[Term]:
         return [*map(self.family.written_out, self.family.given), build(">=", named("N", SCALAR), number(1))]
 
+    @cached_property
+    def evaluable(self) -> Mapping[str, Term]:
+        """The bound gives way to its first value and its ratio."""
+        formulas = {name: self.family.written_out(formula) for name, formula in self.formulas.items()}
+        return formulas | (geometric(formulas.pop("bound"))._asdict() if "bound" in formulas else {})
+
+    def at(self, name: str, point: Weights) -> Real:
+        if name != "bound":
+            return super().at(name, point)
+        first, ratio = self.at("first", point), self.at("ratio", point)
+        try:
+            return first if ratio == 1 else first * power(ratio, int(point["N"]) - 1)
+        except Undefined as fault:
+            raise Rejected(f"at these values {fault}") from None
+
+    def bound_above(self, point: Weights) -> Real:
+        """Return the bound, with a falling power rounded up, so that no horizon is too long."""
+        first, ratio = self.at("first", point), self.at("ratio", point)
+        if isinstance(ratio, Fraction) and 0 <= ratio < 1 and not first < 0:
+            return first * power_above(ratio, int(point["N"]) - 1)
+        return self.at("bound", point)
+
     def measure(self, horizon: int) -> Measure:
         return Measure(horizon, self.metric, self.initial, self.over)
 
@@ -109,17 +135,18 @@ class BoundConjecture(Conjecture):
         state = member.advance(setting.recurrence, state)
         return member, terms, state, quantity(self.metric).at(member, state) if is_measured else None
 
-    def _decrease(self, k: Number, now: Setting, then: Setting, lookahead: int) -> Demand:
+    def _decrease(self, k: Number, settings: Mapping[Number, Setting], lookahead: int, ratio: Number) -> Demand:
+        now, then = settings[k], settings[k + 1]
         member, before, state, metric = self._step(now, lookahead, is_measured=self.over != "last")
         after = self._terms(member, then, state, lookahead, _RECORD + metric if self.over == "mean" else _RECORD)
-        parts = [(k, before), (k + 1, _times(after, -1))]
+        parts = [(k, _times(before, ratio)), (k + 1, _times(after, -1))]
         return _demand(member, parts, ZERO, metric if self.over == "best" else None)
 
     def _end(self, cell: Cell, last: Setting, lookahead: int) -> Demand:
         member, terms, _, metric = self._step(last, lookahead, is_measured=True)
         count = cell["N"] + (not self._skips_start(last))
         measure = {"last": metric, "best": _RECORD, "mean": (_RECORD + metric) / count}[self.over]
-        parts, rest = [(cell["N"] - 1, _times(terms, self.value("bound", cell)))], ONE * self.value("floor", cell)
+        parts, rest = [(cell["N"] - 1, _times(terms, self.value("first", cell)))], ONE * self.value("floor", cell)
         return _demand(member, parts, rest - measure, metric if self.over == "best" else None)
 
     def demands(self, cell: Cell, potential: Potential) -> dict[str, Demand]:
@@ -134,10 +161,11 @@ class BoundConjecture(Conjecture):
         require_measure((first := settings[Fraction(0)]).function_class, self.measure(1))
         _require_one_rest(first, settings.values())
         return {
-            "bound": Demand.of_sign(self.value("bound", cell)),
+            "bound": Demand.of_sign(self.value("first", cell)),
+            "ratio": Demand.of_sign(ratio := self.value("ratio", cell)),
             "floor": Demand.of_sign(self.value("floor", cell)),
             "start": self._start(first, lookahead),
-            **{name: self._decrease(k, settings[k], settings[k + 1], lookahead) for name, k in steps.items()},
+            **{name: self._decrease(k, settings, lookahead, ratio) for name, k in steps.items()},
             "end": self._end(cell, settings[span], lookahead),
         }
 
@@ -157,9 +185,10 @@ class BoundConjecture(Conjecture):
         return members.homogeneous and attained_far(setting, measure, witness) >= limit
 
     def conclude(self, cell: Cell, shown: Set[str]) -> None:
-        """The chain is bound E U_k + floor, which is held at its last value from k = N - 1 on."""
+        """The chain is first x ratio^(N - 1 - k) E U_k + floor, which is held at its last value from k = N - 1 on."""
         steps = set() if cell["N"] == 1 else {"first step", "later steps"}
-        grounds = {chains.STARTS: {"bound", "start"}, chains.FALLS: {"bound", *steps}, chains.ENDS: {"end"}}
+        signs = {"bound", "ratio"}
+        grounds = {chains.STARTS: {*signs, "start"}, chains.FALLS: {*signs, *steps}, chains.ENDS: {"end"}}
         chains.conclude([premise for premise, needed in grounds.items() if needed <= shown])
 
 

@@ -98,13 +98,18 @@ class Conjecture(ABC):
         formulas = map(self.family.written_out, [*self.formulas.values(), *self.hypotheses])
         return sorted(self.family.symbols.union(*(formula.symbols for formula in formulas)) - {"k"})
 
+    @cached_property
+    def evaluable(self) -> Mapping[str, Term]:
+        """Return the formulas as a cell can evaluate them."""
+        return {name: self.family.written_out(formula) for name, formula in self.formulas.items()}
+
     def value(self, name: str, cell: Cell) -> Number:
-        return evaluated(self.family.written_out(self.formulas[name]), cell)
+        return evaluated(self.evaluable[name], cell)
 
     def at(self, name: str, point: Weights) -> Real:
-        if name not in self.formulas:
+        if name not in self.evaluable:
             raise Rejected(f"the statement has no {name}")
-        return exactly(self.family.written_out(self.formulas[name]), point)
+        return exactly(self.evaluable[name], point)
 
     def setting(self, point: Weights) -> Setting:
         """Return the steps at a point, up to its N."""

@@ -56,9 +56,9 @@ class Instance(Claim):
         return measure
 
     def obligations(self) -> Iterator[Obligation]:
-        conjecture = self.theorem.conjecture
+        conjecture: Any = self.theorem.conjecture
         conjecture.require_met(self.values)
-        if self.bound < conjecture.at("bound", self.values) or self.floor < conjecture.at("floor", self.values):
+        if self.bound < conjecture.bound_above(self.values) or self.floor < conjecture.at("floor", self.values):
             raise Rejected("the bound or the floor is below the theorem's")
         require_measure(self.setting.function_class, self.measure)
         yield from self.theorem.obligations()

@@ -25,8 +25,8 @@ DEMANDS = {
     "decrease": "One step contracts $V$",
     "domination": "$V$ bounds the metric",
     "start": "$U_0$ is at most the initial quantity",
-    "first step": "The first step does not raise $U$",
-    "later steps": "No later step raises $U$",
+    "first step": "$U$ falls as stated in the first step",
+    "later steps": "$U$ falls as stated in each later step",
     "end": "The last step gives the bound",
 }
 
@@ -65,12 +65,10 @@ def _cell_blocks(place: int, cell: Cell, proof: CellProof, letter: str) -> Itera
     )
     yield say(f"The potential is ${letter}$ = ", Name(weighted_text(proof.potential.weights)), ".")
     for demand, identity in proof.identities.items():
-        squares = counted(sum(len(gram.frame) for gram in identity.grams), "square")
-        yield say(
-            DEMANDS.get(demand, f"The {demand} is not negative"),
-            f", by {squares}",
-            " and these weights:" if identity.weights else ".",
-        )
+        count = sum(len(gram.frame) for gram in identity.grams)
+        means = [*([counted(count, "square")] if count else []), *(["these weights:"] if identity.weights else [])]
+        claim = DEMANDS.get(demand, f"The {demand} is not negative")
+        yield say(claim, f", by {' and '.join(means)}" if means else "", "" if identity.weights else ".")
         yield from (item(Name(f"{name}: {_formula(x / identity.scale)}")) for name, x in identity.weights.items())
 
 

@@ -4,17 +4,22 @@ import json
 from fractions import Fraction as F
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import ratecert
 from ratecert import InputError
-from ratecert.certificates.claims.theorems.conjectures import Potential
+from ratecert.certificates.claims.theorems.conjectures import Potential, exactly
+from ratecert.certificates.claims.theorems.geometric import geometric
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.quotients import variable
+from ratecert.certificates.format.infix import from_plain
 from ratecert.inputs.conjectures import Asking, inquiry_of
 from ratecert.verify.engines.measures import Asked
+from ratecert.verify.formulas.notation import Scope, read_quantity
 from ratecert.verify.library import STORED
 
-KEPT = ["theorem-rate", "theorem-bound", "theorem-own", "theorem-exception", "theorem-instance"]
+KEPT = ["theorem-rate", "theorem-bound", "theorem-geometric", "theorem-own", "theorem-exception", "theorem-instance"]
 
 
 def checked(tmp_path, source, change):
@@ -48,6 +53,14 @@ def longest_proof(evidence):
         ("gd-convex", {"initial": "gap"}),
         ("gd-convex", {"method": "silver"}),
         ("gd-convex", {"parameters": {"L": "L + k", "tau": "tau"}}),
+        ("gd-convex", {"bound": "L/(4*N*L*tau + 2)*0.999999^(N - 1)"}),
+        ("gd-geometric", {"bound": "L/2*(1 - mu*tau)^(2*N + 1)"}),
+        ("gd-geometric", {"bound": "L/2*(1 - mu*tau)^(3*N - 1)"}),
+        ("gd-geometric", {"bound": "L/2*(1 - mu*tau)^(2*N)*(-1)^(N + 1)"}),
+        ("gd-geometric", {"bound": "L/2*(1 - mu*tau)^(2*N^2)"}),
+        ("gd-geometric", {"bound": "L/2*(1 - mu*tau)^(2*N) - (N - 1)*0.5^N"}),
+        ("gd-geometric", {"bound": "L/2*(1 - mu*tau)^(2*max(N, 2*N - 7))"}),
+        ("gd-geometric", {"floor": "1 - 2^(N - 1)"}),
         ("gd-smooth", {"over": "last"}),
         ("gd-smooth", {"over": "mean"}),
         ("subgradient", {"floor": "tau*M^2/3"}),
@@ -55,6 +68,18 @@ def longest_proof(evidence):
 )
 def test_a_stronger_claim_is_rejected(tmp_path, name, fields):
     assert checked(tmp_path, STORED[name], lambda claim, _: claim.update(fields)).verdict == "rejected"
+
+
+@given(
+    formula=st.sampled_from(["a^N", "b*a^(2*N - 1)/(N + 1)", "1/(a*b^(3 - N))^2", "(a + 1/N)^(N + 2)*(-b)^N", "a + N"]),
+    a=st.fractions(1, 9, max_denominator=9),
+    b=st.fractions(1, 9, max_denominator=9),
+    N=st.integers(1, 9),
+)
+def test_a_power_is_its_first_value_times_its_ratio_for_each_later_step(formula, a, b, N):
+    point = {"a": a, "b": b, "N": F(N)}
+    first, ratio = (exactly(part, point) for part in geometric(from_plain(formula)))
+    assert first * ratio ** (N - 1) == exactly(read_quantity(formula.replace("N", str(N)), Scope()), point)
 
 
 @pytest.mark.parametrize("demand", ["first step", "later steps", "end"])

@@ -35,9 +35,10 @@ def hostile(tmp_path):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_every_kind_is_written_out_whole(name):
-    result = latex(name)
-    assert (result.verdict, result.complete, result.given_up) == ("proved", True, {})
+def test_every_kind_is_written_out_whole_or_says_what_is_missing(name):
+    result, has_cells = latex(name), '"cells"' in (STORED / f"{name}.json").read_text()
+    assert (result.verdict, result.complete, result.given_up) == ("proved", not has_cells, {})
+    assert ("The squares are only in the certificate" in " ".join(result.text.split())) == has_cells
     assert result.text.startswith(r"\documentclass")
     assert result._repr_markdown_().startswith("## ")
 

@@ -13,6 +13,7 @@ from ratecert.verify.theorems.constants import ConstantSearch, simplest
 
 STRONG, CONVEX = {"class_": "strongly-convex"}, {"class_": "convex", "metric": "gap", "initial": "distance"}
 NOISY = {"given": ["tau <= 1/L", "sigma2 >= 0"], "rate": "1 - mu*tau"}
+FROM_GAP = {"metric": "gap", "initial": "gap"}
 POLYAK = {"tau": "4/(sqrt(L) + sqrt(mu))^2", "beta": "((sqrt(L) - sqrt(mu))/(sqrt(L) + sqrt(mu)))^2"}
 slow = pytest.mark.slow
 
@@ -68,6 +69,9 @@ TRUE = [
             "bound": "2*L/(N + 1)",
         },
     ),
+    ("gd", {**STRONG, "tau": "1/L", "metric": "gap", "bound": "L/2*(1 - mu/L)^(2*N)"}),
+    ("proximal-point", {**STRONG, "metric": "distance", "bound": "1/(1 + mu*tau)^(2*N)"}),
+    ("sgd", {**FROM_GAP, "tau": "1/L", "sigma2": 1, "bound": "(1 - mu/L)^N", "floor": "1/(2*mu)"}),
     ("halpern", {"L": 1, "metric": "gradient", "bound": "4/(N + 1)^2"}),
     ("subgradient", {"over": "best", "bound": "1/(2*tau*(N + 1))", "floor": "tau*M^2/2"}),
     pytest.param("accelerated-gradient", {**CONVEX, "tau": "1/L", "bound": "9*L/(4*(N + 1)^2)"}, marks=slow),
@@ -85,6 +89,9 @@ FALSE = [
     ("agda", {"tau1": "mu^2/(34*L^3)", "tau2": "1/L", "rate": "1 - mu*tau1/2", "lyapunov": "a + b/10000"}),
     ("heavy-ball", {"tau": "1/L", "beta": 0.1, "rate": "1 - mu/(2*L)", "lyapunov": "norm(x - x_star)^2"}),
     ("gd", {**CONVEX, "tau": "1/L", "bound": "L/(4*N + 3)"}),
+    ("gd", {**STRONG, "tau": "1/L", "metric": "distance", "bound": "(1 - mu/L)^(2*N + 1)"}),
+    ("gd", {**STRONG, "mu": 1, "L": 2, "tau": 0.5, "metric": "distance", "bound": "1000*0.24^N"}),
+    ("gd", {**CONVEX, "tau": "1/L", "bound": "L*(-1)^(N + 1)"}),
     ("sgd", {"tau": "1/L", "sigma2": 1, "metric": "gap", "initial": "gap", "bound": 1, "floor": "1/(4*L)"}),
     ("subgradient", {"over": "best", "bound": "1/(4*tau*(N + 1))", "floor": "tau*M^2/4"}),
     pytest.param("heavy-ball", {**POLYAK, "rate": "1 - mu/L"}, marks=slow),
@@ -141,6 +148,11 @@ def test_an_unknown_answer_says_why(method, options, reason):
         ({"tau": "2*tau"}, "go round in a circle"),
         ({"tau": "1/(L + k)", "rate": "1/2"}, "has no one rate"),
         ({"tau": "1/L", "bound": "1/k"}, "only a step may depend on k"),
+        ({"tau": "1/L", "rate": "0.5^N"}, "only the bound may have N in an exponent"),
+        ({"tau": "1/L", "bound": "0.5^N + 1/N"}, "must be a factor of the whole bound"),
+        ({"tau": "1/L", "bound": "0.5^(N^2)"}, "a whole multiple of N"),
+        ({"tau": "1/L", "bound": "0.5^(N/2)"}, "a whole multiple of N"),
+        ({"tau": "1/L", "bound": "0.5^(mu*N)"}, "a whole multiple of N"),
         ({"L": "k + 1", "bound": 1}, "only a step may depend on k"),
         ({"rate": "1/2", "metric": "gap"}, "give one kind"),
         ({"metric": "gaps"}, "did you mean 'gap'"),
@@ -164,6 +176,22 @@ def test_a_tight_rate_is_found_in_closed_form():
 
 def test_a_tight_bound_is_found_in_closed_form():
     assert theorem("gd", **CONVEX, tau="1/L").bound == "L/(4*N + 2)"
+
+
+def test_a_geometric_bound_is_found_and_taken_at_any_horizon():
+    found = theorem("gd", **STRONG, tau="1/L", metric="distance")
+    assert found.bound == "(1 - mu/L)^(2*N)"
+    bounds = [ratecert.certify("gd", mu=0.1, L=1, horizon=n, certificate=found).bound for n in (3, 5000, 10**9)]
+    assert bounds[0] == F("0.81") ** 3
+    assert 1 <= bounds[1] / F("0.81") ** 5000 <= F("1.000001")
+    assert 0 < bounds[2] < F(1, 10**800)
+    assert ratecert.run("gd", problem="quadratic", certificate=found, iterations=1000).verdict == "held"
+
+
+@slow
+def test_the_floor_of_a_stated_bound_is_found():
+    found = theorem("sgd", **FROM_GAP, tau="1/L", given="sigma2 >= 0", bound="(1 - mu/L)^N")
+    assert at(found.floor, mu=1, L=10, sigma2=1) == F(1, 2)
 
 
 @slow

@@ -23,7 +23,7 @@ def read(text, vector=(), **options):
         (r"2mL \overset{(a)}{\geq} \eta(1-2L\eta)", "2*m*L >= eta*(1 - 2*L*eta)"),
         (
             r"\|x^{k+1}\|_2^2 \le \rho^k \Vert x^0 \Vert^2 + \rho",
-            "norm(x_up_{k+1})^2 <= pow(rho, k)*norm(x_up_0)^2 + rho",
+            "norm(x_up_{k+1})^2 <= rho^k*norm(x_up_0)^2 + rho",
         ),
         (r"\|a\|\|b\| \ge \left< a, b \right>", "norm(a)*norm(b) >= dot(a, b)"),
         (r"||a||^2 = a^\top a", "norm(a)^2 = dot(a, a)"),

@@ -1,0 +1,99 @@
+"""Says which constants a theorem has, and what its class and its steps ask of them."""
+
+from collections.abc import Collection, Iterator
+from fractions import Fraction
+from itertools import chain
+
+from ratecert.certificates.axioms.classes import MIN_MAX, terms_of
+from ratecert.certificates.axioms.classes.blocks import BLOCKS
+from ratecert.certificates.axioms.classes.parts import requires, spelt_constants
+from ratecert.certificates.axioms.kinds import KINDS
+from ratecert.certificates.axioms.noise import noise_names
+from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.sorts import SCALAR
+from ratecert.certificates.core.terms import Term, build, named, number
+from ratecert.certificates.methods.base import Method
+from ratecert.certificates.settings.families import Family
+from ratecert.certificates.settings.setting import Setting, step_names
+
+_ZERO = number(0)
+
+
+def trial_values(names: Collection[str]) -> dict[str, Fraction]:
+    """Make up values at which a class can be built."""
+    return {
+        name: Fraction(1, 4) if name.startswith("mu") else Fraction(1) if name[0] == "L" else Fraction(3, 7)
+        for name in names
+    }
+
+
+def constants_for(method: Method, class_name: str, mentioned: Collection[str]) -> list[str]:
+    """List the constants that the class needs or the user mentions, and any L that an oracle needs."""
+    if class_name in MIN_MAX:
+        needed = [joint for joint, blocks in BLOCKS.items() if not set(blocks) <= set(mentioned)]
+        return [*needed, *(block for blocks in BLOCKS.values() for block in blocks if block in mentioned)]
+    terms = terms_of(class_name)
+    spelt = [
+        (name, requires(kinds, c))
+        for kinds, own in zip(terms, spelt_constants(terms), strict=True)
+        for c, name in own.items()
+    ]
+    chosen = [name for name, is_required in spelt if is_required or name in mentioned or name in method.numbers]
+    smooth, faults = [name for name, _ in spelt if name[0] == "L" and name not in chosen], []
+    for more in [], *([name] for name in smooth), smooth:
+        values = trial_values([*chosen, *more, *step_names(method, class_name)]) | dict(method.defaults)
+        try:
+            Setting.traced(method, class_name, values, 2)
+            return [*chosen, *more]
+        except InputError as fault:
+            faults.append(fault)
+    raise faults[-1]
+
+
+def _class_conditions(class_name: str, constants: Collection[str]) -> Iterator[tuple[str, str, str]]:
+    if class_name in MIN_MAX:
+        source = {block: block if block in constants else joint for joint in BLOCKS for block in BLOCKS[joint]}
+        yield from (("0", "<=" if name == "L_xy" else "<", name) for name in constants)
+        yield from ((source[mu], "<=", source[L]) for mu, L in (("mu_x", "L_xx"), ("mu_y", "L_yy")))
+        return
+    terms = terms_of(class_name)
+    for kinds, spelt in zip(terms, spelt_constants(terms), strict=True):
+        own = {constant: name for constant, name in spelt.items() if name in constants}
+        for constant, name in own.items():
+            may_vanish = not requires(kinds, constant) and any(constant in KINDS[kind].optional for kind in kinds)
+            yield "0", "<=" if may_vanish else "<", name
+        if {"mu", "L"} <= own.keys():
+            yield own["mu"], "<=", own["L"]
+        if "nonexpansive" in kinds and "L" in own:
+            yield own["L"], "<=", "1"
+
+
+def _is_positive(term: Term, positive: Collection[str]) -> bool:
+    if term.op in ("+", "*", "/", "sqrt", "^"):
+        return all(_is_positive(arg, positive) for arg in term.args[: 1 if term.op == "^" else None])
+    return term.value > 0 or term.name in positive
+
+
+def implied_conditions(family: Family, constants: Collection[str], steps: Collection[Term]) -> list[Term]:
+    """State what the class and the steps ask for, but for what the formulas or the user's hypotheses plainly say."""
+
+    def side(text: str) -> Term:
+        return number(int(text)) if text.isdigit() else named(text, SCALAR)
+
+    noise = (("0", "<=", name) for name in noise_names(family.class_name) if name in family.parameters)
+    listed = [
+        build(sign, side(a), side(b)) for a, sign, b in chain(_class_conditions(family.class_name, constants), noise)
+    ]
+    listed += [build("<", _ZERO, step) for step in steps if "k" not in family.written_out(step).symbols]
+    positive = {"N", *(each.args[1].name for each in listed if each.op == "<")} - family.defined.keys() - {""}
+    turned = [build({">": "<", ">=": "<="}[x.op], *x.args[::-1]) for x in family.given if x.op in (">", ">=")]
+
+    def is_plain(condition: Term) -> bool:
+        low, high = map(family.written_out, condition.args)
+        if low.op == high.op == "number":
+            return low.value < high.value or (low.value == high.value and condition.op == "<=")
+        return condition in (*family.given, *turned) or (
+            low == _ZERO and high.op != "name" and _is_positive(high, positive)
+        )
+
+    return [condition for condition in dict.fromkeys(listed) if not is_plain(condition)]
