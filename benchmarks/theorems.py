@@ -32,6 +32,18 @@ CASES = {
         "accelerated-gradient tau=1/L --bound '9*L/(4*(N + 1)^2)'",
         "accelerated-gradient L=1 tau=1 --horizon 10",
     ),
+    "accelerated-gradient, every N and step": (
+        "accelerated-gradient --given 'tau <= 1/L' --bound '2/(tau*(N + 1)^2)'",
+        "accelerated-gradient L=1 tau=1 --horizon 10",
+    ),
+    "fast-extragradient, every N and step": (
+        "fast-extragradient --given 'tau <= 1/L' --metric gradient --bound '4/(tau^2*N^2)'",
+        "fast-extragradient L=1 tau=1 --metric gradient --horizon 10",
+    ),
+    "gd, a geometric bound": (
+        "gd --class strongly-convex --given 'tau <= 2/(L + mu)' --metric gap --bound 'L/2*(1 - mu*tau)^(2*N)'",
+        "gd --class strongly-convex mu=0.1 L=1 tau=1 --metric gap --horizon 10",
+    ),
 }
 
 

@@ -12,15 +12,17 @@ from ratecert.certificates.format.notation import plain
 from ratecert.certificates.text.settings import assigned
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.base import objection
+from ratecert.verify.theorems.edges import widest_class
 from ratecert.verify.theorems.estimates import Estimates
 from ratecert.verify.theorems.points import Region
 from ratecert.verify.theorems.proving import Prover
 from ratecert.verify.theorems.refuting import Refuter
-from ratecert.verify.theorems.regions import Piece, filled
+from ratecert.verify.theorems.regions import Piece, Uncut, filled
 
 EMPTY = "the hypotheses cannot all hold, together with the conditions of the class"
 # After so many seconds in the first cell, a proof waits for a wider search for a counterexample.
-PATIENCE = 12
+# It gets a respite once it has found a potential.
+PATIENCE, RESPITE = 12, 20
 
 
 class _Hopeless(Exception):
@@ -80,6 +82,15 @@ def refuted(refuter: Refuter, failed: Decision) -> Decision:
     return Decision(failed.conjecture, reason=f"{at}{shortfall}, yet no member that was tried is a counterexample")
 
 
+def _primed(conjecture: Conjecture, prover: Prover) -> Prover:
+    """Let the prover first find a potential where that is cheap."""
+    if not (conjecture.is_rate or conjecture.lyapunov) and (edge := widest_class(conjecture)):
+        with suppress(Uncut):
+            for piece in Region(edge).pieces[:1]:
+                prover.proof(edge, piece, 0, 1)
+    return prover
+
+
 def decided(conjecture: Conjecture, progress: Progress) -> Decision:
     region = Region(conjecture)
     if reason := unfit(region):
@@ -92,9 +103,11 @@ def decided(conjecture: Conjecture, progress: Progress) -> Decision:
     def watched(stage: str, done: int, total: int | None) -> None:
         """A proof that is slow to come may be that of a false statement, which would keep the search going."""
         progress(stage, done, total)
-        if not done and time.monotonic() > due and (refuter.nearby or refuter.doubt):
+        is_overdue = time.monotonic() > due + (RESPITE if prover.has_found else 0)
+        if not done and is_overdue and (refuter.nearby or refuter.doubt):
             raise _Hopeless
 
+    prover = Prover(watched)
     with suppress(_Hopeless):
-        decision = decision if refuter.doubt else proved(region, Prover(watched))
+        decision = decision if refuter.doubt else proved(region, _primed(conjecture, prover))
     return decision if decision.claim else refuted(refuter, decision)

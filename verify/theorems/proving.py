@@ -163,6 +163,7 @@ class Prover:
         self._potentials: list[Potential] = []
         self._identities: list[Identity] = []
         self._way: Way | None = None
+        self.has_found = False
 
     def _candidates(self, conjecture: Conjecture, here: _InPiece) -> Iterator[Candidate]:
         known, stated = list(self._potentials), conjecture.lyapunov
@@ -182,6 +183,7 @@ class Prover:
                 if (potential, is_rough) in tried or (potential, False) in tried:
                     continue
                 tried.append((potential, is_rough))
+                self.has_found |= way is not None
                 with suppress(*_FAULTS):
                     if (identities := here.identities(potential, self._identities, is_rough=is_rough)) is not None:
                         # The first cell is the widest, so its potential is the one that the others try first.

@@ -178,6 +178,13 @@ def test_a_tight_bound_is_found_in_closed_form():
     assert theorem("gd", **CONVEX, tau="1/L").bound == "L/(4*N + 2)"
 
 
+@slow
+def test_the_potential_for_the_longest_step_serves_for_all_shorter_ones():
+    found = theorem("fast-extragradient", given="tau <= 1/L", metric="gradient", bound="4/(tau^2*N^2)")
+    assert found.verdict == "proved"
+    assert "L" not in "".join(found.lyapunov.values())
+
+
 def test_a_geometric_bound_is_found_and_taken_at_any_horizon():
     found = theorem("gd", **STRONG, tau="1/L", metric="distance")
     assert found.bound == "(1 - mu/L)^(2*N)"
