@@ -46,7 +46,7 @@ class _Reader:
         if not self.takes("^"):
             return base
         exponent = self._atom()
-        if exponent.symbols:
+        if "N" in exponent.symbols:
             return build(POW, base, exponent)
         is_negative = exponent.op == "-" and exponent.args[0].op == "number"
         return build("^", base, number(-exponent.args[0].value) if is_negative else exponent)

@@ -41,9 +41,9 @@ class Path:
     def _centre(self, shift: float, y: Floats) -> Centre:
         """Find the centre by Newton's method at a fixed gap, where the problem is convex."""
         local, cone = self.local, self.local.cone
-        data = local.data + shift * local.slope
+        data, trace = local.data + shift * local.slope, local.trace(shift)
         for _ in range(NEWTON_STEPS):
-            size = local.size * (cone.identity.sum() / (local.size @ y))
+            size = trace * (weight := cone.identity.sum() / (trace @ y))
             whitening = cone.whitening(self._matrix(shift, y))
             white = cone.whiten(whitening, data)
             # The step is found through QR, since the Hessian squares a condition number that reaches 1e10.
@@ -60,7 +60,8 @@ class Path:
                 break
             y = better
         slope = cone.whiten(whitening, local.slope)
-        return Centre(shift, y, solve_with_root(root, cone.identity @ slope - (cone.isometry**2 * (slope @ y)) @ white))
+        drift = cone.identity @ slope - (cone.isometry**2 * (slope @ y)) @ white - weight * local.size_slope
+        return Centre(shift, y, solve_with_root(root, drift))
 
     def _stride(self, start: Centre, furthest: float) -> Centre | None:
         """Go along the tangent to `furthest`, or most of the way to the boundary if that comes first."""

@@ -23,6 +23,8 @@ from ratecert.verify.sdp.recognition import Span
 Column = Mapping[str, Form]
 # The factor on the initial quantity is found as if it were the multiplier of a fact of this name.
 START = "start"
+# A fact is stiff if a coefficient has more bits than this, in the natural units.
+STIFF = 4
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Pencil:
         facts = [(name, *fact) for name, requirement in owed.items() for fact in _useful_facts(requirement).items()]
         # Pivots come first. With coefficients of 1 there, short decimals in z give short decimals throughout.
         facts.sort(key=lambda fact: (any(abs(value) != 1 for value in fact[2].values.values()), not fact[2].products))
+        # A pivot takes up every change of the gap, so one with a factor like 1/(L - mu) would allow only tiny strides.
+        facts.sort(key=lambda fact: self._size({fact[0]: fact[2]}) > STIFF)
         self._facts = [(name, fact) for name, fact, _ in facts]
         self._terms = list(next(iter(owed.values())).fixed)
         fixed: list[Column] = [{name: -form} for name, _, form in facts]

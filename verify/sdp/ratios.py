@@ -14,12 +14,12 @@ def least_ratio(local: Local, start: Centre, top: Floats, bottom: Floats, tolera
     cone, y, data = local.cone, start.y, local.data + start.shift * local.slope
     if not top.any():  # Noise costs nothing where every call is a prox.
         return y
-    order = cone.identity.sum()
+    order, trace = cone.identity.sum(), local.trace(start.shift)
     for t in np.geomspace(order, order / tolerance, 1 + int(np.ceil(-np.log(tolerance) / np.log(GROWTH)))):
         for _ in range(NEWTON_STEPS):
             white, gain = cone.whiten(cone.whitening(data @ y), data), bottom / (bottom @ y)
             # The logarithms of the two costs lie below their tangents.
-            cost = local.size * (order / (local.size @ y)) + top * (t / (top @ y))
+            cost = trace * (order / (trace @ y)) + top * (t / (top @ y))
             root = np.linalg.qr(np.vstack([white * cone.isometry[:, None], np.sqrt(t) * gain]), mode="r")
             descent = cone.identity @ white + t * gain - cost
             step = solve_with_root(np.asarray(root), descent)

@@ -39,8 +39,7 @@ def _diagonal(exponents: list[int]) -> arb_mat:
 class Local:
     """A local pencil is the pencil in doubles around an interior point.
 
-    At the gap `gap + shift * unit` its matrix is `(data + shift * slope) @ y`. `size @ y` is the matrix's trace in the
-    original units.
+    At the gap `gap + shift * unit` its matrix is `(data + shift * slope) @ y`.
     """
 
     pencil: Pencil
@@ -50,9 +49,14 @@ class Local:
     data: Floats
     slope: Floats
     size: Floats
+    size_slope: Floats
     y: Floats
     variables: arb_mat
     precision: int
+
+    def trace(self, shift: float) -> Floats:
+        """Return the row that gives the matrix's trace in the original units. That of another gap may be negative."""
+        return self.size + shift * self.size_slope
 
     def row(self, exact: fmpq_mat) -> tuple[Floats, Fraction]:
         """Return a linear function of z as one of y, with its largest entry near 1, and the factor divided out."""
@@ -95,9 +99,13 @@ class _Frame:
         self._signs = np.array(pencil.signs.sizes)
         self._maps = [_diagonal([b.sizes[i] + b.sizes[j] for i, j in triangle(len(b.sizes))]) for b in pencil.blocks]
         self.variables = _diagonal([-size for size in pencil.sizes])
-        self.trace = arb_mat([[arb(2) ** size for size in pencil.signs.sizes]]) * self.constants[0]
-        for rows, scale, part in zip(self.cone.rows[1:], self._maps, self.constants[1:], strict=True):
-            self.trace += arb_mat([self.cone.identity[rows].tolist()]) * scale * part
+        self.trace, self.trace_slope = (self._trace(pencil, parts) for parts in (self.constants, self.slopes))
+
+    def _trace(self, pencil: Pencil, parts: list[arb_mat]) -> arb_mat:
+        trace = arb_mat([[arb(2) ** size for size in pencil.signs.sizes]]) * parts[0]
+        for rows, scale, part in zip(self.cone.rows[1:], self._maps, parts[1:], strict=True):
+            trace += arb_mat([self.cone.identity[rows].tolist()]) * scale * part
+        return trace
 
     def read(self) -> None:
         """Take in the exact data, at the working precision."""
@@ -151,8 +159,8 @@ def refinements(
         if margin > CLEAR_MARGIN:
             with ctx.workprec(precision):
                 slope = frame.floats([part * _ball(unit) for part in frame.slopes], may_vanish=True)
-                size = to_floats(frame.trace * frame.variables)[0]
-            yield Local(pencil, cone, gap, unit, data, slope, size, y, frame.variables, precision)
+                sizes = [to_floats(row * frame.variables)[0] for row in (frame.trace, frame.trace_slope * _ball(unit))]
+            yield Local(pencil, cone, gap, unit, data, slope, sizes[0], sizes[1], y, frame.variables, precision)
         if not -100 * accuracy <= margin <= CLEAR_MARGIN:
             return
         with ctx.workprec(precision):

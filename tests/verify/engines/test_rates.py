@@ -84,3 +84,9 @@ def test_steps_are_chosen_for_the_greatest_gap(method, question, least, best):
 def test_steps_are_chosen_for_the_least_bound():
     result = ratecert.certify("gd", class_="convex", L=1e-6, horizon=1)
     assert F(1, 8) <= result.bound * 10**6 <= F(1, 8) * F(1005, 1000)
+
+
+@pytest.mark.parametrize("mu", ["0.9", "0.99", "0.999999"])
+def test_the_gap_stays_near_its_limit_as_mu_nears_L(mu):
+    result = ratecert.certify("agda", class_="strongly-convex-concave", mu=mu, L=1, tau1="1/4", tau2=1)
+    assert result.gap >= (1 - (1 - F(mu) / 4) ** 2) * F(3, 4)
