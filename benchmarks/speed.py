@@ -3,6 +3,7 @@
 import random
 import re
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -70,6 +71,8 @@ def horizons(folder):
 
 def beside_pepit(_):
     script = [sys.executable, "-c", PEPIT]
+    # A traceback exits with 1, which would be timed as an answer.
+    subprocess.run([*script, "SCS"], check=True)
     ours = ratecert("certify gd --class convex L=1 tau=1 --horizon 20 --metric gap --initial distance")
     times = medians({"certify": ours, **{f"PEPit with {solver}": [*script, solver] for solver in ("SCS", "CLARABEL")}})
     yield from (report(f"gd, 20 steps: {name}", seconds, "s") for name, seconds in times.items())
