@@ -64,7 +64,8 @@ class Refuter:
             with suppress(*_FAULTS):
                 setting, ratio = self._conjecture.setting(point), nearly(self._conjecture.at("ratio", point))
                 if not setting.schedule[1:] and slower_than(setting, setting.function_class.metric_name, ratio):
-                    yield from ({**point, "N": Fraction(n)} for n in (*LONG_HORIZONS[-1:], *FAR_HORIZONS))
+                    later = ({**point, "N": Fraction(n)} for n in (*LONG_HORIZONS[-1:], *FAR_HORIZONS))
+                    yield from (each for each in later if not self._conjecture.failures(each))
 
     def quickly(self) -> Exceptional | None:
         """Try what costs little beside a proof: the middle of each cell, and quadratics a little away from that."""

@@ -11,7 +11,7 @@ from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.claims.theorems.theorem import read_conjecture
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.format.fields import Field, spelt
-from ratecert.certificates.format.rationals import Weights
+from ratecert.certificates.format.rationals import Weights, ratio_text
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.witnesses.families import Witness
 from ratecert.certificates.witnesses.storage import read_witness, witness_document
@@ -38,7 +38,7 @@ class Exceptional(Claim):
         return cls(conjecture, *found, stated["noisy_steps"].count() if "noisy_steps" in stated else 0)
 
     def write(self) -> tuple[Json, Json]:
-        stated = self.conjecture.write() | {"values": spelt(self.values), "limit": str(self.limit)}
+        stated = self.conjecture.write() | {"values": spelt(self.values), "limit": ratio_text(self.limit)}
         noisy = {"noisy_steps": self.noisy_steps} if self.noisy_steps else {}
         return stated | noisy, {"witness": witness_document(self.witness)}
 

@@ -1,5 +1,6 @@
 """Takes apart a formula that has powers such as rho^(2 N), which no cell can evaluate."""
 
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -22,12 +23,14 @@ def has_powers(formula: Term) -> bool:
 
 
 def _of_power(base: Term, exponent: Term) -> Geometric:
+    powers = []
     if exponent.symbols == {"N"} and not has_powers(base):
-        later = variable("steps")
-        first, any_later = (evaluated(exponent, {"N": n}) for n in (Fraction(1), 1 + later))
-        powers = [x for x in (first, (any_later - first) / later) if isinstance(x, Fraction) and x.denominator == 1]
-        if len(powers) == 2:
-            return Geometric(*(build("^", base, number(power)) for power in powers))
+        with suppress(Rejected):
+            later = variable("steps")
+            first, any_later = (evaluated(exponent, {"N": n}) for n in (Fraction(1), 1 + later))
+            powers = [x for x in (first, (any_later - first) / later) if isinstance(x, Fraction) and x.denominator == 1]
+    if len(powers) == 2:
+        return Geometric(*(build("^", base, number(power)) for power in powers))
     raise Rejected("an exponent that is no number must be a whole multiple of N plus a whole number")
 
 

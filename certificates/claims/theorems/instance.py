@@ -15,7 +15,7 @@ from ratecert.certificates.claims.theorems.bounds import BoundConjecture
 from ratecert.certificates.claims.theorems.theorem import Theorem
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.format.fields import Field, spelt
-from ratecert.certificates.format.rationals import Weights
+from ratecert.certificates.format.rationals import Weights, ratio_text
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.unroll import require_measure
 
@@ -41,7 +41,7 @@ class Instance(Claim):
         stated, evidence = self.theorem.write()
         return {
             "values": spelt(self.values),
-            **spelt({"bound": self.bound, "floor": self.floor}),
+            **spelt({"bound": self.bound, "floor": self.floor}, ratio_text),
             "theorem": stated,
         }, evidence
 

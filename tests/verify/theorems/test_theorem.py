@@ -14,6 +14,7 @@ from ratecert.verify.theorems.constants import ConstantSearch, simplest
 STRONG, CONVEX = {"class_": "strongly-convex"}, {"class_": "convex", "metric": "gap", "initial": "distance"}
 NOISY = {"given": ["tau <= 1/L", "sigma2 >= 0"], "rate": "1 - mu*tau"}
 FROM_GAP = {"metric": "gap", "initial": "gap"}
+HALVING = {**STRONG, "mu": 1, "L": 2, "tau": 0.5, "metric": "distance"}
 POLYAK = {"tau": "4/(sqrt(L) + sqrt(mu))^2", "beta": "((sqrt(L) - sqrt(mu))/(sqrt(L) + sqrt(mu)))^2"}
 slow = pytest.mark.slow
 
@@ -90,7 +91,8 @@ FALSE = [
     ("heavy-ball", {"tau": "1/L", "beta": 0.1, "rate": "1 - mu/(2*L)", "lyapunov": "norm(x - x_star)^2"}),
     ("gd", {**CONVEX, "tau": "1/L", "bound": "L/(4*N + 3)"}),
     ("gd", {**STRONG, "tau": "1/L", "metric": "distance", "bound": "(1 - mu/L)^(2*N + 1)"}),
-    ("gd", {**STRONG, "mu": 1, "L": 2, "tau": 0.5, "metric": "distance", "bound": "1000*0.24^N"}),
+    ("gd", {**HALVING, "bound": "1000*0.24^N"}),
+    ("gd", {**HALVING, "given": "N <= 6", "bound": "0.5^(3*N - 5)"}),
     ("gd", {**CONVEX, "tau": "1/L", "bound": "L*(-1)^(N + 1)"}),
     ("sgd", {"tau": "1/L", "sigma2": 1, "metric": "gap", "initial": "gap", "bound": 1, "floor": "1/(4*L)"}),
     ("subgradient", {"over": "best", "bound": "1/(4*tau*(N + 1))", "floor": "tau*M^2/4"}),
@@ -125,6 +127,7 @@ def test_a_false_statement_is_refuted_at_values_that_meet_its_hypotheses(method,
         ("gd", {**CONVEX, "tau": "1/L", "given": "1 < N < 2", "bound": 0}, "no values were found"),
         ("gd", {"tau": "1/L", "rate": "1 - mu/L + 0/(L - mu)"}, "where mu = L, a formula divides by zero"),
         ("gd", {"tau": "1/L", "rate": "(1 - mu/L)^2"}, "the SDP's best rate is about"),
+        ("gd", {**HALVING, "given": "N <= 5", "bound": "0.5^(3*N - 5)"}, "no potential"),
         ("fista", {"tau": "1/L", "metric": "gap"}, "no formulas in its parameters and k"),
         (lambda f, x, *, k: x - (1 if k - 7 else 1000) * f.grad(x), {**CONVEX, "L": 1}, "with no branch"),
         (lambda f, x, *, c: x - ((c and 1) or 100) * f.grad(x), {"L": 1, "given": "c >= 0"}, "with no branch"),
@@ -153,6 +156,9 @@ def test_an_unknown_answer_says_why(method, options, reason):
         ({"tau": "1/L", "bound": "0.5^(N^2)"}, "a whole multiple of N"),
         ({"tau": "1/L", "bound": "0.5^(N/2)"}, "a whole multiple of N"),
         ({"tau": "1/L", "bound": "0.5^(mu*N)"}, "a whole multiple of N"),
+        ({"tau": "1/L", "bound": "0.5^sqrt(N)"}, "a whole multiple of N"),
+        ({"tau": "1/L", "bound": "0.5^max(N, 3)"}, "a whole multiple of N"),
+        ({"tau": "1/L", "bound": "0.5^(2^N)"}, "a whole multiple of N"),
         ({"L": "k + 1", "bound": 1}, "only a step may depend on k"),
         ({"rate": "1/2", "metric": "gap"}, "give one kind"),
         ({"metric": "gaps"}, "did you mean 'gap'"),
@@ -193,6 +199,14 @@ def test_a_geometric_bound_is_found_and_taken_at_any_horizon():
     assert 1 <= bounds[1] / F("0.81") ** 5000 <= F("1.000001")
     assert 0 < bounds[2] < F(1, 10**800)
     assert ratecert.run("gd", problem="quadratic", certificate=found, iterations=1000).verdict == "held"
+
+
+def test_numbers_too_long_for_a_certificate_end_in_unknown():
+    assert theorem("gd", **HALVING, bound="10^150*0.24^N").verdict == "unknown"
+    growing = theorem("gd", **STRONG, tau="1/L", metric="distance", bound="2^N")
+    result = ratecert.certify("gd", mu=0.1, L=1, horizon=15_000, certificate=growing)
+    assert result.verdict == "unknown"
+    assert "limit of 2000 characters" in result.reason
 
 
 @slow
