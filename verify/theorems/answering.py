@@ -19,6 +19,21 @@ from ratecert.verify.theorems.regions import Uncut
 CLOSENESS = Fraction(1, 50)
 
 
+def _with_lyapunov(conjecture: Conjecture, formula: Term) -> Conjecture:
+    """A rate's V is part of the statement, so it must be read alike in all the widest cells. A bound's is a hint."""
+    pieces, is_rate = Region(conjecture).pieces, conjecture.is_rate
+    widest = [piece for piece in pieces if len(piece.variables) == len(pieces[0].variables)] if is_rate else pieces[:1]
+    fault = next((piece.fault for piece in widest if piece.fault), None)
+    if fault and is_rate:
+        raise Rejected(f"V cannot be read in a cell where {fault}")
+    if fault or not widest:
+        return conjecture
+    weights, *others = (weights_of(formula, conjecture.family, piece, is_rate=is_rate) for piece in widest)
+    if any(each != weights for each in others):
+        raise Rejected("the weights of V are not one formula over the whole region; a --given can pick one part of it")
+    return replace(conjecture, lyapunov=weights)
+
+
 @dataclass(frozen=True)
 class Inquiry:
     """An inquiry may have a user's formula for V, and a `constant` that is to be greatest (1) or least (-1)."""
@@ -36,11 +51,7 @@ class Inquiry:
         family = replace(family, parameters=parameters, given=[each.replaced(known) for each in family.given])
         formulas = {name: formula.replaced(known) for name, formula in conjecture.formulas.items()}
         conjecture = replace(conjecture, family=family, formulas=formulas)
-        widest = Region(conjecture).pieces[:1] if self.lyapunov else []
-        if self.lyapunov is None or not widest or widest[0].fault:
-            return conjecture
-        formula = self.lyapunov.replaced(known)
-        return replace(conjecture, lyapunov=weights_of(formula, family, widest[0], is_rate=conjecture.is_rate))
+        return conjecture if self.lyapunov is None else _with_lyapunov(conjecture, self.lyapunov.replaced(known))
 
 
 def _best_constant(inquiry: Inquiry, progress: Progress, keep: Callable[[Decision], None]) -> Decision:

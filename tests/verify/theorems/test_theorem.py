@@ -15,6 +15,8 @@ STRONG, CONVEX = {"class_": "strongly-convex"}, {"class_": "convex", "metric": "
 NOISY = {"given": ["tau <= 1/L", "sigma2 >= 0"], "rate": "1 - mu*tau"}
 FROM_GAP = {"metric": "gap", "initial": "gap"}
 HALVING = {**STRONG, "mu": 1, "L": 2, "tau": 0.5, "metric": "distance"}
+UNCUT = {"tau": "1/L", "given": "sigma2 >= 0", "rate": "1 - mu/L/sqrt(1 + mu^3/L^3)"}
+ANY_STEP = {**STRONG, "given": "tau < 2/L", "rate": "max((1 - mu*tau)^2, (1 - L*tau)^2)"}
 POLYAK = {"tau": "4/(sqrt(L) + sqrt(mu))^2", "beta": "((sqrt(L) - sqrt(mu))/(sqrt(L) + sqrt(mu)))^2"}
 slow = pytest.mark.slow
 
@@ -71,6 +73,7 @@ TRUE = [
         },
     ),
     ("gd", {**STRONG, "tau": "1/L", "metric": "gap", "bound": "L/2*(1 - mu/L)^(2*N)"}),
+    ("gd", {**ANY_STEP, "lyapunov": "tau*norm(x - x_star)^2"}),
     ("proximal-point", {**STRONG, "metric": "distance", "bound": "1/(1 + mu*tau)^(2*N)"}),
     ("sgd", {**FROM_GAP, "tau": "1/L", "sigma2": 1, "bound": "(1 - mu/L)^N", "floor": "1/(2*mu)"}),
     ("halpern", {"L": 1, "metric": "gradient", "bound": "4/(N + 1)^2"}),
@@ -128,6 +131,8 @@ def test_a_false_statement_is_refuted_at_values_that_meet_its_hypotheses(method,
         ("gd", {"tau": "1/L", "rate": "1 - mu/L + 0/(L - mu)"}, "where mu = L, a formula divides by zero"),
         ("gd", {"tau": "1/L", "rate": "(1 - mu/L)^2"}, "the SDP's best rate is about"),
         ("gd", {**HALVING, "given": "N <= 5", "bound": "0.5^(3*N - 5)"}, "no potential"),
+        ("sgd", {**UNCUT, "lyapunov": "(f(x) - f_star)/100", "floor": "sigma2/(50*mu)"}, "V cannot be read"),
+        ("gd", {**ANY_STEP, "lyapunov": "max(tau, 2/(L + mu))*norm(x - x_star)^2"}, "not one formula"),
         ("fista", {"tau": "1/L", "metric": "gap"}, "no formulas in its parameters and k"),
         (lambda f, x, *, k: x - (1 if k - 7 else 1000) * f.grad(x), {**CONVEX, "L": 1}, "with no branch"),
         (lambda f, x, *, c: x - ((c and 1) or 100) * f.grad(x), {"L": 1, "given": "c >= 0"}, "with no branch"),
