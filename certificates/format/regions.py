@@ -24,8 +24,8 @@ def _polynomial_text(polynomial: Polynomial) -> str:
     return " + ".join(" ".join([str(c), *powers(monomial)]) for monomial, c in sorted(polynomial.terms.items()))
 
 
-def _power(text: str, where: str) -> tuple[str, int]:
-    match = re.fullmatch(r"([^^]+)(?:\^(-?[0-9]{1,3}))?", text)
+def _power(text: str, where: str, base: str = "[^^]+") -> tuple[str, int]:
+    match = re.fullmatch(rf"({base})(?:\^(-?[0-9]{{1,3}}))?", text)
     if match is None:
         raise InputError(f"{where} has {quoted(text)} in place of a power")
     return match[1], int(match[2] or 1)
@@ -54,8 +54,8 @@ def _number(field: Field) -> Number:
     first, *others = field.text().split(" * ")
     found: Number = parse_rational(first, field.where)
     for text in others:
-        inside, _, exponent = text.removeprefix("(").partition(")")
-        factor, power = factored(_polynomial(inside, field.where)), _power(f"p{exponent}", field.where)[1]
+        bracketed, power = _power(text, field.where, r"\([^()]+\)")
+        factor = factored(_polynomial(bracketed[1:-1], field.where))
         if abs(parts(factor)[0]) != 1 or not parts(factor)[1]:
             raise InputError(f"{field.where} must have all of its constant factor in front")
         try:
@@ -105,7 +105,7 @@ def read_tree(field: Field, read_proof: Callable[[Field], Any]) -> Any:
         if (node := nodes.pop()).value is None or "cut" not in node:
             return None if node.value is None else read_proof(node)
         value = _number(node["value"]) if "value" in node.only("cut", "value", "cases") else None
-        return Cut(node["cut"].text(), value, [tree(depth + 1) for _ in range(min(node["cases"].count(), 3))])
+        return Cut(node["cut"].text(), value, [tree(depth + 1) for _ in range(node["cases"].count())])
 
     whole = tree(0)
     if nodes:

@@ -118,6 +118,15 @@ def test_a_number_past_the_limits_ends_at_once(tmp_path, scale):
 
 
 @pytest.mark.parametrize(
+    ("old", "new"), [('(1 p_L)"', '(1 p_L)junk"'), ('(1 p_L)"', '(1 p_L"'), ('"cases": 3', '"cases": 7')]
+)
+def test_no_part_of_the_evidence_is_passed_over(tmp_path, stored, old, new):
+    (file := tmp_path / "changed.json").write_text((stored / "theorem-rate.json").read_text().replace(old, new, 1))
+    with pytest.raises(InputError):
+        ratecert.check(file)
+
+
+@pytest.mark.parametrize(
     "fields",
     [{"rate": "__import__('os')"}, {"rate": 1}, {"given": ["mu"]}, {"note": "true"}, {"method": "my:gd"}],
 )
