@@ -145,8 +145,8 @@ def in_one_line(conjecture: Any) -> str:
 
 def proof_text(theorem: Theorem) -> str:
     conjecture: Any = theorem.conjecture
-    potentials, example = theorem.potentials(), conjecture.family.at(theorem.example)
-    (weights, lookahead, _), count = potentials[0], sum(1 for _ in theorem.cells())
+    potentials, example = theorem.potentials, conjecture.family.at(theorem.example)
+    (weights, lookahead, _), count = potentials[0], len(potentials)
     if conjecture.is_rate:
         line = f"V = {weighted_text(weights)}, where {_term_words(example, lookahead)}"
     else:
@@ -154,7 +154,8 @@ def proof_text(theorem: Theorem) -> str:
         line += "; next is the metric after one more step" if "next" in weights else ""
     falls = "falls by the bound's ratio" if any(map(has_powers, conjecture.formulas.values())) else "never rises"
     how = "a V that contracts" if conjecture.is_rate else f"a potential that {falls}, and induction on k"
-    others = " In some cells it is another, which the certificate holds." if len(potentials) > 1 else ""
+    varies = any(each != potentials[0] for each in potentials)
+    others = " In some cells it is another, which the certificate holds." if varies else ""
     opening = f"It is proved by {how}, with exact identities in {counted(count, 'cell')} of the parameters."
     return f"{opening}\n  {line}.{others}"
 

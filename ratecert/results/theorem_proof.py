@@ -63,9 +63,10 @@ class TheoremProof:
     def to_json(self) -> dict[str, Any]:
         """Return what `--json` prints. Exact numbers and formulas are strings."""
         shown = {name.rstrip("_"): value for name, value in vars(self).items() if name[0] != "_"}
-        exact = {"value": self.value and str(self.value), "parameters": self.parameters and spelt(self.parameters)}
+        value = None if self.value is None else str(self.value)
+        exact = {"value": value, "parameters": self.parameters and spelt(self.parameters)}
         evidence = {"evidence": self._text and "certificate", "given": list(self.given)}
-        return shown | exact | evidence | ({"value": "0"} if self.value == 0 else {})
+        return shown | exact | evidence
 
     def _repr_markdown_(self) -> str:
         from ratecert.render.markdown import certification_markdown
@@ -87,7 +88,7 @@ def theorem_proof(conjecture: Any, claim: Any = None, example: Any = None, **oth
     family, known = conjecture.family, dict[str, Any](formula_texts(conjecture.formulas))
     known |= {} if conjecture.is_rate else {name: getattr(conjecture, name) for name in ("metric", "initial", "over")}
     if claim is not None and claim.verdict == "proved":
-        example, weights = family.at(claim.example), formula_texts(claim.potentials()[0].weights)
+        example, weights = family.at(claim.example), formula_texts(claim.potentials[0].weights)
         others |= {"lyapunov": weights, "_grounds": proof_text(claim)}
     elif claim is not None:
         example, metric = claim.setting, known.get("metric") or claim.setting.function_class.metric_name

@@ -9,8 +9,12 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 from ratecert.solvers.arrays.floats import Floats
 
 
+def to_fmpq(value: Fraction | int) -> fmpq:
+    return fmpq(value.numerator, value.denominator)
+
+
 def rational_matrix(rows: Sequence[Sequence[Fraction | int]]) -> fmpq_mat:
-    return fmpq_mat([[fmpq(entry.numerator, entry.denominator) if entry else 0 for entry in row] for row in rows])
+    return fmpq_mat([[to_fmpq(entry) if entry else 0 for entry in row] for row in rows])
 
 
 def to_fraction(value: fmpq) -> Fraction:

@@ -37,9 +37,8 @@ def _mu(method: str, given: Weights) -> Fraction:
 def _least_gamma(method: str, given: Weights) -> tuple[Fraction, str]:
     """Return the least gamma for each unit of beta, and the formula of the least gamma."""
     if method != "agda":
-        return 1 / LEMMAS[DECAYING[method][0]].completed(given)["tau"], "beta L (1 + sigma2_gap/(2 mu))" if given.get(
-            "sigma2_gap"
-        ) else "beta L"
+        best_step = LEMMAS[DECAYING[method][0]].completed(given)["tau"]
+        return 1 / best_step, "beta L (1 + sigma2_gap/(2 mu))" if given.get("sigma2_gap") else "beta L"
     blocks = Blocks.read(given)
     return 2 * given["C"] * blocks.L**3 / blocks.mu**2, "2 C beta L^3/mu^2"
 
@@ -54,12 +53,12 @@ def _claim(schedule: Schedule, lemma: Applicable) -> Decay:
     speed = schedule.parameters["beta"] * _mu(schedule.method, schedule.parameters)
 
     def at(T: Fraction) -> Contraction:
-        return lemma_contraction(
-            lemma, {**schedule.parameters, **{n: x / T for n, x in schedule.steps_times_T.items()}}
-        )
+        steps = {name: x / T for name, x in schedule.steps_times_T.items()}
+        return lemma_contraction(lemma, {**schedule.parameters, **steps})
 
-    near, far = (T**2 * (1 - at(T).rate) * at(T).floor for T in (schedule.gamma, 2 * schedule.gamma))
-    return Decay(schedule, at(schedule.gamma).lyapunov, speed, (2 * far - near) / (speed - 1), Fraction(1), (), {})
+    ends = {T: at(T) for T in (schedule.gamma, 2 * schedule.gamma)}
+    near, far = (T**2 * (1 - step.rate) * step.floor for T, step in ends.items())
+    return Decay(schedule, ends[schedule.gamma].lyapunov, speed, (2 * far - near) / (speed - 1), Fraction(1), (), {})
 
 
 def _merit(decay: Decay, target: Target) -> float:

@@ -7,10 +7,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq_mpoly_ctx
 
 from ratecert.certificates.core.polynomials import Polynomial
-from ratecert.solvers.arrays.exact import to_fraction
+from ratecert.solvers.arrays.exact import to_fmpq, to_fraction
 
 
 @lru_cache(maxsize=20_000)
@@ -42,8 +42,7 @@ def _in_flint(*polynomials: Polynomial) -> tuple[list[Any], Callable[[Any], Poly
     names = sorted(frozenset[str]().union(*(p.variables for p in polynomials)))
     ring = fmpq_mpoly_ctx.get(("x", len(names)), "lex")
     converted = [
-        ring.from_dict({tuple(map(m.count, names)): fmpq(c.numerator, c.denominator) for m, c in p.terms.items()})
-        for p in polynomials
+        ring.from_dict({tuple(map(m.count, names)): to_fmpq(c) for m, c in p.terms.items()}) for p in polynomials
     ]
 
     def back(p: Any) -> Polynomial:

@@ -16,7 +16,7 @@ from flint import fmpq, fmpq_mat
 from ratecert.certificates.claims.contraction import Contraction, Proof, Requirement
 from ratecert.certificates.core.forms import ZERO, Form
 from ratecert.certificates.format.rationals import Weights
-from ratecert.solvers.arrays.exact import binary_size, kernel, rational_matrix, reduced, to_fraction
+from ratecert.solvers.arrays.exact import binary_size, kernel, rational_matrix, reduced, to_fmpq, to_fraction
 from ratecert.verify.sdp.recognition import Span
 
 # A column holds one unknown's part in each requirement's remainder.
@@ -36,7 +36,7 @@ class Block:
     sizes: list[int]
 
     def at(self, gap: Fraction) -> list[list[fmpq]]:
-        return list((self.constant + self.slope * fmpq(gap.numerator, gap.denominator)).tolist())
+        return list((self.constant + self.slope * to_fmpq(gap)).tolist())
 
 
 def triangle(size: int) -> list[tuple[int, int]]:
@@ -143,7 +143,7 @@ class Pencil:
 
     def _unknowns_at(self, gap: Fraction) -> fmpq_mat:
         constant, slope = self._unknowns
-        return constant + slope * fmpq(gap.numerator, gap.denominator)
+        return constant + slope * to_fmpq(gap)
 
     def face(self, gap: Fraction, vanishing: Sequence[int], ranges: Sequence[Span]) -> Self | None:
         """Return the pencil at this one gap, with these signs at 0 and each block within its range.

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, ctx, fmpq_mat
 
-from ratecert.solvers.arrays.exact import binary_size, midpoint, to_floats
+from ratecert.solvers.arrays.exact import binary_size, midpoint, to_floats, to_fmpq
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.backends import Solver, SolverFailure
 from ratecert.verify.sdp.cone import Cone, Whitening
@@ -25,7 +25,7 @@ BITS_PER_ROUND = 24
 
 
 def _ball(value: Fraction) -> arb:
-    return arb(fmpq(value.numerator, value.denominator))
+    return arb(to_fmpq(value))
 
 
 def _diagonal(exponents: list[int]) -> arb_mat:

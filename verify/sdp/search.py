@@ -4,8 +4,6 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
-from flint import fmpq
-
 from ratecert.certificates.axioms.classes.base import NOISE
 from ratecert.certificates.axioms.kinds.quadratic import ROOTS
 from ratecert.certificates.checker import holds
@@ -13,6 +11,7 @@ from ratecert.certificates.claims.contraction import Proof, contraction_obligati
 from ratecert.certificates.format.rationals import DOWN, UP, Weights, bits, rounded
 from ratecert.certificates.methods.tracing import result_space
 from ratecert.certificates.settings.setting import Setting
+from ratecert.solvers.arrays.exact import to_fmpq
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.hints import hints
 from ratecert.verify.sdp.backends import Solver
@@ -101,7 +100,7 @@ class RateSearch:
     def with_floor(self, local: Local, floor: Fraction) -> Proof | None:
         """Seek a proof with exactly that floor, at the gap and on the face of the local pencil."""
         row = local.pencil.cost(self.floor_prices(local.gap), local.gap).entries()
-        row[-1] -= fmpq(*floor.as_integer_ratio())
+        row[-1] -= to_fmpq(floor)
         pencil = local.pencil.where(local.gap, [row])
         found = pencil and find_on_face(pencil, local.gap, self._ceiling, self._solver)
         proof = self._at_centre(Path(found), local.gap) if found else None

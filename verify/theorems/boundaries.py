@@ -10,26 +10,20 @@ from ratecert.certificates.core.polynomials import Polynomial
 from ratecert.certificates.core.quotients import Number, factored, parts, sign, variable
 from ratecert.certificates.format.rationals import rounded
 from ratecert.certificates.methods.tunings import root
-from ratecert.verify.sdp.orthant.system import converted, polynomial_of
+from ratecert.verify.formulas import algebra
 
 # A cut lies this much further out than an irrational boundary, which is found to so many digits.
 MARGIN, DIGITS = Fraction(1, 200), 4
 
 
 def factors_of(whole: Polynomial) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
-    variables = tuple(sorted(whole.variables))
-    found = [(polynomial_of(f.to_dict(), variables), n) for f, n in converted(whole, variables).factor()[1]]
-    found = [(f if f.terms[leading(f.terms)] > 0 else -f, int(n)) for f, n in found]
+    found = [(f if f.terms[leading(f.terms)] > 0 else -f, n) for f, n in algebra.factors(whole)[1]]
     return Fraction(probe(whole)) / prod(probe(f) ** n for f, n in found), found
 
 
 def by_powers(factor: Polynomial, name: str) -> dict[int, Number]:
-    def coefficient(power: int) -> Number:
-        terms = ((tuple(v for v in m if v != name), c) for m, c in factor.terms.items() if m.count(name) == power)
-        whole = Polynomial(terms)
-        return factored(whole, (factor for factor, _ in factors_of(whole)[1]))
-
-    return {power: coefficient(power) for power in sorted({monomial.count(name) for monomial in factor.terms})}
+    rows = enumerate(algebra.by_power(factor, name))
+    return {power: factored(whole, (part for part, _ in factors_of(whole)[1])) for power, whole in rows if whole}
 
 
 def _of_square(powers: dict[int, Number]) -> list[Number]:

@@ -6,8 +6,6 @@ import sympy
 
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.core.terms import minus
-from ratecert.certificates.methods.formulas import as_term
-from ratecert.certificates.settings.families import coefficients
 from ratecert.certificates.settings.setting import class_parameters
 from ratecert.verify.theorems.spelling import expression, spelt
 
@@ -15,8 +13,7 @@ from ratecert.verify.theorems.spelling import expression, spelt
 def widest_class(conjecture: Conjecture) -> Conjecture | None:
     """Make a constant such as L as large as a limit on the steps allows, if it stands in no formula and no step."""
     family, constants = conjecture.family, class_parameters(conjecture.family.class_name)
-    own = map(as_term, coefficients(family.recurrence)) if family.recurrence else ()
-    formulas = [*conjecture.formulas.values(), *family.defined.values(), *own]
+    formulas = [*conjecture.formulas.values(), *family.defined.values()]
     used = family.inputs.union(*(formula.symbols for formula in formulas))
     for name in (name for name in conjecture.names if name in constants and name[0] == "L" and name not in used):
         limits = [each for each in family.given if name in each.symbols and each.symbols.difference(constants)]

@@ -14,6 +14,7 @@ from ratecert.certificates.witnesses.families import Quadratic, Witness
 from ratecert.certificates.witnesses.members import member_of
 from ratecert.certificates.witnesses.replay import is_as_slow, modes
 from ratecert.certificates.witnesses.sequences import Polynomial, has_root_outside
+from ratecert.solvers.arrays.exact import to_fmpq
 from ratecert.verify.sdp.recognition import recognised
 from ratecert.verify.witnesses.quadratics import slow_members
 
@@ -106,7 +107,7 @@ def exact_rate(setting: Setting, known: Slowest) -> Fraction | None:
     if not isinstance(known.witness, Quadratic):
         return None
     rates = [Fraction(0)]
-    polynomial = fmpq_poly([fmpq(*x.as_integer_ratio()) for x in modes(setting, known.witness, known.metric)[::-1]])
+    polynomial = fmpq_poly([to_fmpq(x) for x in modes(setting, known.witness, known.metric)[::-1]])
     for factor, _ in polynomial.factor()[1]:
         degree = factor.degree()
         power = abs(factor[0] / factor[degree])

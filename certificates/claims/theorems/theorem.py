@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from ratecert.certificates.claims.base import Claim, Json, Obligation
@@ -89,11 +90,11 @@ class Theorem(Claim):
     def cells(self) -> Iterator[tuple[Cell, CellProof]]:
         return cells(self.tree, self.conjecture.names, self.conjecture.hypotheses, {})
 
+    @cached_property
     def potentials(self) -> list[Potential]:
-        """List the different potentials, from that of the widest cell on."""
+        """List the potential of each cell, from that of the widest on."""
         widest_first = sorted(self.cells(), key=lambda pair: -len(variables_in(pair[0].values())))
-        listed = [proof.potential for _, proof in widest_first]
-        return [potential for index, potential in enumerate(listed) if potential not in listed[:index]]
+        return [proof.potential for _, proof in widest_first]
 
     def obligations(self) -> Iterator[Obligation]:
         self.conjecture.require_met(self.example)

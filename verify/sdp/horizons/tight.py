@@ -6,11 +6,11 @@ from itertools import combinations_with_replacement
 from math import isqrt, lcm
 
 import numpy as np
-from flint import fmpq, fmpq_mat, nmod_mat
+from flint import fmpq_mat, nmod_mat
 
 from ratecert.certificates.format.rationals import bits, rounded
 from ratecert.certificates.witnesses.families import Interpolated
-from ratecert.solvers.arrays.exact import rational_matrix, to_fraction
+from ratecert.solvers.arrays.exact import rational_matrix, to_fmpq, to_fraction
 from ratecert.verify.sdp.horizons.columns import Columns
 from ratecert.verify.sdp.horizons.optimum import Optimum
 
@@ -22,10 +22,6 @@ NOISE = 0.03
 MAX_RANK = 16
 # These limits on a common denominator and on all numbers together keep a certificate well within those of a file.
 MAX_BITS, MAX_TOTAL_BITS = 2500, 2_000_000
-
-
-def _fmpq(value: Fraction) -> fmpq:
-    return fmpq(value.numerator, value.denominator)
 
 
 def _fits(numbers: Sequence[Fraction]) -> bool:
@@ -65,7 +61,7 @@ def tight_weights(columns: Columns, optimum: Optimum) -> Iterator[dict[str, Frac
     support, near = [optimum.support[j] for j in order], [optimum.y[j] for j in order]
     chosen, vectors = [program.columns[j] for j in support], columns.rational_vectors
     equations = [
-        [*(_fmpq(column.form.values.get(name, Fraction(0))) for column in chosen), _fmpq(Fraction(total))]
+        [*(to_fmpq(column.form.values.get(name, Fraction(0))) for column in chosen), to_fmpq(Fraction(total))]
         for name in columns.values
         for total in [program.totals.get(name, 0)]
     ]
@@ -77,8 +73,8 @@ def tight_weights(columns: Columns, optimum: Optimum) -> Iterator[dict[str, Frac
         slopes = fmpq_mat(len(place), len(chosen) + 1)
         for j, column in enumerate(chosen):
             for (_, a, b), weight in column.form.products.items():
-                slopes[place[a], j] += _fmpq(weight) * named[place[b]]
-                slopes[place[b], j] += _fmpq(weight) * named[place[a]]
+                slopes[place[a], j] += to_fmpq(weight) * named[place[b]]
+                slopes[place[b], j] += to_fmpq(weight) * named[place[a]]
         equations += (vectors.transpose() * slopes).tolist()
     signed, squares = ~columns.free[support], columns.squares(late.frame, np.array(support))
     for y in _solutions(fmpq_mat(equations), near):
@@ -119,12 +115,12 @@ def tight_samples(columns: Columns, optimum: Optimum, *, scalable: bool) -> Iter
     named = dict(zip(program.vectors, (columns.rational_vectors * span.basis).tolist(), strict=True))
     equations = []
     for column in (program.columns[j] for j in optimum.taut):
-        products = [(_fmpq(weight), named[a], named[b]) for (_, a, b), weight in column.form.products.items()]
+        products = [(to_fmpq(weight), named[a], named[b]) for (_, a, b), weight in column.form.products.items()]
         gram = (
             sum(x * (a[i] * b[j] + a[j] * b[i] if i < j else a[i] * b[i]) for x, a, b in products) for i, j in pairs
         )
-        shares = (_fmpq(column.form.values.get(name, Fraction(0))) for name in columns.values)
-        equations.append([*shares, *gram, _fmpq(column.cost)])
+        shares = (to_fmpq(column.form.values.get(name, Fraction(0))) for name in columns.values)
+        equations.append([*shares, *gram, to_fmpq(column.cost)])
     rows = [optimum.symbols[pivot] for pivot in span.pivots]
     near = [*optimum.values, *(sum(map(Fraction.__mul__, rows[i], rows[j]), Fraction(0)) for i, j in pairs)]
     for solution in _solutions(fmpq_mat(equations), near):

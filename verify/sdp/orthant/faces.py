@@ -9,9 +9,10 @@ import numpy as np
 from flint import fmpq
 from scipy import linalg
 
+from ratecert.solvers.arrays.exact import to_fmpq
 from ratecert.verify.sdp.orthant.path import Point
 from ratecert.verify.sdp.orthant.program import Program
-from ratecert.verify.sdp.orthant.system import SCALE, rational
+from ratecert.verify.sdp.orthant.system import SCALE
 
 # A number is taken to have a positive limit if it keeps this share of its size while mu falls by `SPAN`.
 STEADY, SPAN = 0.6, 300
@@ -52,7 +53,7 @@ def _kernel(span: Any, scales: Any, error: float) -> list[dict[int, Any]] | None
                 near = _simplest(-entry * ratio, error * ratio) or Fraction(ratio) * (_simplest(-entry, error) or 0)
                 if not near:
                     return None
-                vector[int(pivot)] = rational(near)
+                vector[int(pivot)] = to_fmpq(near)
         kernel.append(vector)
     return kernel
 

@@ -12,9 +12,10 @@ from flint import fmpq
 
 from ratecert.certificates.core.forms import Matrix
 from ratecert.certificates.core.matrices import is_semidefinite
+from ratecert.solvers.arrays.exact import to_fraction
 from ratecert.verify.sdp.orthant.path import Point
 from ratecert.verify.sdp.orthant.program import Program, TooLarge
-from ratecert.verify.sdp.orthant.system import SCALE, TERM, fraction
+from ratecert.verify.sdp.orthant.system import SCALE, TERM
 
 DIGITS, MAX_OPERATIONS = (2, 3, 5, 8, 12, 15), 20_000_000
 # A pivot may be this much smaller than the largest entry of its row.
@@ -109,7 +110,7 @@ class Rounding:
         scalars, matrices = self._program.scalars, []
         if any(value <= 0 and not scalar.is_free for scalar, value in zip(scalars, values, strict=False)):
             return None
-        entries = map(fraction, values[len(scalars) :])
+        entries = map(to_fraction, values[len(scalars) :])
         for size in (len(block.frame) for block in self._program.blocks):
             upper = dict(zip(combinations_with_replacement(range(size), 2), entries, strict=False))
             matrices.append([[upper[min(i, j), max(i, j)] for j in range(size)] for i in range(size)])

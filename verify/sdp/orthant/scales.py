@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from flint import fmpq_mat
 
-from ratecert.verify.sdp.orthant.system import SCALE, Exponents, Label, Row, System, fraction
+from ratecert.solvers.arrays.exact import to_fraction
+from ratecert.verify.sdp.orthant.system import SCALE, Exponents, Label, Row, System
 
 
 class Scaling(NamedTuple):
@@ -50,7 +51,7 @@ def scalings(system: System, fixed: Sequence[int] = ()) -> list[Scaling]:
     pivots = [next(j for j in range(i, len(unknowns)) if reduced[i, j]) for i in range(rank)]
     ways = []
     for place in (place for place in places if column[place] not in pivots):
-        solution = {unknowns[pivot]: -fraction(reduced[i, column[place]]) for i, pivot in enumerate(pivots)}
+        solution = {unknowns[pivot]: -to_fraction(reduced[i, column[place]]) for i, pivot in enumerate(pivots)}
         if all(value.denominator == 1 for value in solution.values()):
             weights = {key: int(value) for key, value in solution.items()} | {place: 1}
             ways.append(Scaling(place, [weights.get(other, 0) for other in places], weights))

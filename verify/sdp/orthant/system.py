@@ -9,12 +9,13 @@ from functools import lru_cache
 from math import prod
 from typing import Any, NamedTuple
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq_mpoly_ctx
 
 from ratecert.certificates.core.forms import Form
 from ratecert.certificates.core.identities import UNIT
 from ratecert.certificates.core.polynomials import Polynomial
 from ratecert.certificates.core.quotients import Number, factored, is_positive, parts, variables_in
+from ratecert.solvers.arrays.exact import to_fmpq, to_fraction
 
 # A group's unknown is the weight of an inequality, of an equation, of a term of the potential, or of the goal.
 FACT, EQUALITY, TERM, SCALE = "fact", "equality", "term", "scale"
@@ -39,14 +40,6 @@ class Label(NamedTuple):
     place: int = 0
 
 
-def rational(value: Fraction | int) -> Any:
-    return fmpq(value.numerator, value.denominator)
-
-
-def fraction(value: Any) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
-
-
 def rows_of(demand: str, form: Form[Any]) -> dict[Row, Number]:
     values = {Row(demand, *((UNIT,) * 3 if name == UNIT else ("", name, ""))): x for name, x in form.values.items()}
     return values | {Row(demand, *pair): x for pair, x in form.products.items()}
@@ -66,7 +59,7 @@ def ring(variables: Sequence[str]) -> Any:
 
 @lru_cache(maxsize=8192)
 def converted(polynomial: Polynomial, variables: tuple[str, ...]) -> Any:
-    terms = {tuple(map(m.count, variables or "-")): rational(c) for m, c in polynomial.terms.items()}
+    terms = {tuple(map(m.count, variables or "-")): to_fmpq(c) for m, c in polynomial.terms.items()}
     return ring(variables).from_dict(terms)
 
 
@@ -74,12 +67,12 @@ def polynomial_of(terms: Mapping[Exponents, Any], variables: Sequence[str]) -> P
     def monomial(exponents: Exponents) -> tuple[str, ...]:
         return tuple(sorted(name for name, power in zip(variables, exponents, strict=False) for _ in range(power)))
 
-    return Polynomial((monomial(exponents), fraction(c)) for exponents, c in terms.items())
+    return Polynomial((monomial(exponents), to_fraction(c)) for exponents, c in terms.items())
 
 
 def _expanded(number: Number, variables: tuple[str, ...]) -> Any:
     constant, factors = parts(number)
-    start = ring(variables).constant(rational(constant))
+    start = ring(variables).constant(to_fmpq(constant))
     return prod((converted(factor, variables) ** power for factor, power in factors.items()), start=start)
 
 
@@ -112,7 +105,7 @@ class System:
         return cls(variables, tuple(range(len(variables))), kept, denominators)
 
     def at(self, values: Mapping[int, Fraction]) -> System:
-        known = {place: rational(value) for place, value in values.items()}
+        known = {place: to_fmpq(value) for place, value in values.items()}
         groups = {
             label: {row: new for row, entry in rows.items() if (new := entry.subs(known))}
             for label, rows in self.groups.items()
