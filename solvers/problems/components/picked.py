@@ -21,7 +21,10 @@ class Picked:
         """Return a_i v for each picked row a_i."""
         if isinstance(self._rows, Node):
             return self._rows.picked_times(self._features, v)
-        return self._features @ v if self._rows is None else self._xp.vecdot(self._features, v.T)
+        if self._rows is None:
+            return self._features @ v
+        # This is `vecdot`, which CuPy lacks.
+        return (self._features[..., None, :] @ v.T[..., None])[..., 0, 0]
 
     def mean(self, weights: Array) -> Array:
         """Return the mean of weight_i a_i over the picked rows a_i."""
