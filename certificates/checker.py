@@ -28,6 +28,7 @@ CLAIMS = Table[type[Claim]](
         "for-all": "ratecert.certificates.claims.theorems.theorem:Theorem",
         "exception": "ratecert.certificates.claims.theorems.exception:Exceptional",
         "instance": "ratecert.certificates.claims.theorems.instance:Instance",
+        "question": "ratecert.certificates.claims.question:Answered",
     }
 )
 

@@ -18,9 +18,11 @@ _MODULES = {
     "api.check": ("check",),
     "api.compare": ("compare",),
     "api.explain": ("explain",),
+    "api.from_pepit": ("from_pepit",),
     "api.lemma": ("lemma",),
     "api.list": ("list_",),
     "api.prove": ("prove",),
+    "api.question": ("Question",),
     "api.run.command": ("run",),
     "api.sweep.command": ("sweep",),
     "api.theorem": ("theorem",),
@@ -55,6 +57,7 @@ __all__ = [
     "Objective",
     "Problem",
     "Proof",
+    "Question",
     "Run",
     "Step",
     "Sweep",
@@ -66,6 +69,7 @@ __all__ = [
     "check",
     "compare",
     "explain",
+    "from_pepit",
     "lemma",
     "list_",
     "prove",
@@ -81,9 +85,11 @@ if TYPE_CHECKING:
     from ratecert.api.check import check
     from ratecert.api.compare import compare
     from ratecert.api.explain import explain
+    from ratecert.api.from_pepit import from_pepit
     from ratecert.api.lemma import lemma
     from ratecert.api.list import list_
     from ratecert.api.prove import prove
+    from ratecert.api.question import Question
     from ratecert.api.run.command import run
     from ratecert.api.sweep.command import sweep
     from ratecert.api.theorem import theorem

@@ -11,6 +11,7 @@ WORDINGS = Table[Callable[[Any], Wording]](
         "rate": "ratecert.certificates.text.rate:rate_wording",
         "counterexample": "ratecert.certificates.text.rate:counterexample_wording",
         "horizon": "ratecert.certificates.text.horizon:bound_wording",
+        "question": "ratecert.certificates.text.question:answered_wording",
         "decay": "ratecert.certificates.text.decay:decay_wording",
         "theorem": "ratecert.certificates.text.theorem:citation_wording",
         "instance": "ratecert.certificates.text.theorems:instance_wording",

@@ -1,7 +1,6 @@
 """Defines `theorem`, which proves, refutes or finds a rate or a bound for all parameters and every horizon."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 
 from threadpoolctl import threadpool_limits
@@ -13,7 +12,7 @@ from ratecert.inputs.own_methods import MethodSpec, source_file
 from ratecert.inputs.parameters import merged
 from ratecert.inputs.statements import Texts, listed
 from ratecert.results.theorem_proof import TheoremProof, theorem_proof
-from ratecert.runtime.limits import Interim, limited, require_writable
+from ratecert.runtime.limits import Interim, best_so_far, require_writable
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.measures import Asked
 from ratecert.verify.theorems.answering import answered
@@ -77,17 +76,7 @@ def theorem(
     measure = Asked(None, metric, initial, over)
     asking = Asking(method, class_, values, listed(given), formulas, lyapunov, measure, maximize, minimize)
     require_writable({"out": out}, {"method": source_file(method)})
-    kept: list[TheoremProof] = []
-
-    def heard(stage: str, done: int, total: int | None) -> None:
-        kept.extend([stage.answer] if isinstance(stage, Interim) else [])
-        if progress:
-            progress(str(stage), done, total)
-
-    def unfinished(reason: str) -> TheoremProof:
-        return replace(kept[-1], reason=f"{reason}, and this is the best so far") if kept else _unknown(asking, reason)
-
-    result = limited(partial(_answer, asking), unfinished, timeout, heard)
+    result = best_so_far(partial(_answer, asking), partial(_unknown, asking), timeout, progress)
     if out is not None and result._stored:
         result.save(out)
     return result

@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from fractions import Fraction
 from numbers import Integral, Real
 from pathlib import Path
@@ -63,6 +64,26 @@ def limited(
         return within(require_seconds(timeout), work, progress or silent)
     except Unfinished as reason:
         return unfinished(str(reason))
+
+
+def best_so_far(
+    work: Callable[[Progress], Answer],
+    unfinished: Callable[[str], Answer],
+    timeout: float | None,
+    progress: Progress | None,
+) -> Answer:
+    """Do as `limited` does, but fall back on the work's last `Interim`, with the reason."""
+    kept: list[Any] = []
+
+    def heard(stage: str, done: int, total: int | None) -> None:
+        kept.extend([stage.answer] if isinstance(stage, Interim) else [])
+        if progress:
+            progress(str(stage), done, total)
+
+    def stopped(reason: str) -> Any:
+        return replace(kept[-1], reason=f"{reason}, and this is the best so far") if kept else unfinished(reason)
+
+    return limited(work, stopped, timeout, heard)
 
 
 def count(name: str, value: object, least: int, most: int) -> int | None:

@@ -23,7 +23,8 @@ from ratecert.verify.hints import hints
 from ratecert.verify.sdp.horizons.columns import Columns
 from ratecert.verify.sdp.horizons.optimum import Optimum, optima
 from ratecert.verify.sdp.horizons.path import Findings, Scales, ending, follow
-from ratecert.verify.sdp.horizons.program import BOUND, FLOOR, ITERATE, confined, program, with_interior
+from ratecert.verify.sdp.horizons.program import BOUND, FLOOR, ITERATE, confined, program
+from ratecert.verify.sdp.horizons.reduction import with_interior
 from ratecert.verify.sdp.horizons.rounding import BOUND_DIGITS, exact_samples, exact_weights
 from ratecert.verify.sdp.horizons.tight import tight_samples, tight_weights
 from ratecert.verify.witnesses.quadratics import worst_over_horizon

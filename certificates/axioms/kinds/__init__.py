@@ -13,6 +13,8 @@ KINDS = Table[Kind](
         "pl": "ratecert.certificates.axioms.kinds.pl:PL",
         "lipschitz-convex": "ratecert.certificates.axioms.kinds.lipschitz_convex:LIPSCHITZ_CONVEX",
         "indicator": "ratecert.certificates.axioms.kinds.indicator:INDICATOR",
+        "bounded-indicator": "ratecert.certificates.axioms.kinds.bounded_indicator:BOUNDED_INDICATOR",
+        "quadratically-bounded": "ratecert.certificates.axioms.kinds.quadratically_bounded:QUADRATICALLY_BOUNDED",
         "rsi-eb": "ratecert.certificates.axioms.kinds.rsi_eb:RESTRICTED_SECANT",
         "quadratic": "ratecert.certificates.axioms.kinds.quadratic:QUADRATIC",
         "monotone": "ratecert.certificates.axioms.kinds.monotone:MONOTONE",

@@ -83,6 +83,7 @@ class Kind:
     mu: Fraction = Fraction(0)
     L: Fraction = Fraction(0)
     M: Fraction = Fraction(0)
+    D: Fraction = Fraction(0)
 
     def given(self, constants: Weights) -> Kind:
         """Return the kind with values for the constants that it takes."""
@@ -91,4 +92,6 @@ class Kind:
 
     def admits(self, a: Limit) -> bool:
         lo, hi = self.curvatures(self)
+        if self.D:  # The whole space has no diameter.
+            return a == hi
         return a in (lo, hi) if self.indicator else lo <= a <= hi

@@ -12,6 +12,7 @@ EXPLANATIONS = Table[Callable[[Any], list[Block]]](
         "rate": "ratecert.render.proofs.rate:rate_blocks",
         "counterexample": "ratecert.render.proofs.counterexample:counterexample_blocks",
         "horizon": "ratecert.render.proofs.horizon:horizon_blocks",
+        "question": "ratecert.render.proofs.question:question_blocks",
         "decay": "ratecert.render.proofs.decay:decay_blocks",
         "theorem": "ratecert.render.proofs.theorem:citation_blocks",
         "stationarity": "ratecert.render.proofs.nested:stationarity_blocks",

@@ -137,7 +137,14 @@ class Argument:
         self.blocks.append(Omission("the other inequalities. The certificate gives the name and the weight of each."))
 
     def show(
-        self, label: str, notation: Notation, sides: tuple[str, str], goal: Form, cited: Cited, weights: Weights
+        self,
+        label: str,
+        notation: Notation,
+        sides: tuple[str, str],
+        goal: Form,
+        cited: Cited,
+        weights: Weights,
+        obeyed_by: str = "every member of the class",
     ) -> None:
         """Prove that `goal`, which is the second of the `sides` less the first, is nonnegative."""
         (small, large), (facts, equalities) = sides, cited
@@ -162,7 +169,7 @@ class Argument:
             self.blocks += [*self.shown(f"{label}-squares"), Display([(rf"0 \le {squares[0]}", f"= {squares[1]}")])]
         if facts:
             how_many = f"these {len(facts):,} relations" if len(facts) > 1 else "this relation"
-            self.blocks.append(say(f"We use {how_many}, which every member of the class obeys."))
+            self.blocks.append(say(f"We use {how_many}, which {obeyed_by} obeys."))
         if whole:
             slacks = [
                 (x, self.cite(name, notation.factored(facts[name]), tex.number(x), equality=name in equalities))

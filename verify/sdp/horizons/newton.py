@@ -9,10 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ratecert.solvers.arrays.floats import Floats
-from ratecert.verify.sdp.horizons.columns import Columns, Frame, Indices
+from ratecert.verify.sdp.horizons.columns import Columns, Frame
+from ratecert.verify.sdp.horizons.squares import Indices
 
 # A step goes this share of the way to the boundary.
 BOLDNESS = 0.95
+STRETCH = 2
 REGULARISATION = 1e-15
 REFINEMENTS, SMALL = 3, 200
 
@@ -30,7 +32,7 @@ class Iterate:
     active: Indices
     y: Floats
     z: Floats
-    # An equation's leash is 1 over the square of the size within which its weight is drawn. Other columns have 0.
+    # A column's leash is 1 over the square of the size within which its weight is drawn, or else 0.
     leash: Floats
 
     @property
@@ -79,17 +81,23 @@ class Newton:
         self._unbalanced = columns.totals - self._equations @ at.y
         self._excess = columns.costs[at.active] - self._squares.at(self._diagonal) - at.values @ self._equations - at.z
         # Equations can leave the worst case next to no room. A penalty on their weights lets them give a little.
-        self._give = at.mean_gap * at.leash[at.active]
+        # Past a `STRETCH` of the leash it grows only as a logarithm, so a weight that has to be large can become so.
+        self._give = at.mean_gap * at.leash[at.active] / (1 + at.leash[at.active] * (at.y / STRETCH) ** 2)
         self._excess += self._give * at.y
         self._root = np.sqrt(np.outer(at.spectrum, at.spectrum))
         self.cost = float(columns.costs[at.active] @ at.y)
         self.worst_case = float(columns.totals @ at.values)
 
+    def _least(self, matrix: Floats) -> float:
+        """Return the least eigenvalue of a change in the matrices, as a share of their present size."""
+        shares = matrix / self._root
+        return float(min(np.linalg.eigvalsh(shares[block, block])[0] for block in self._columns.blocks))
+
     @cached_property
     def proves(self) -> bool:
         """Return whether the weights make a proof, with room for rounding."""
         balanced = np.abs(self._unbalanced) <= 1e-11 * (np.abs(self._equations) @ np.abs(self._at.y))
-        return bool(balanced.all() and np.linalg.eigvalsh(self._unmatched / self._root)[0] > -0.5)
+        return bool(balanced.all() and (not self._columns.symbols or self._least(self._unmatched) > -0.5))
 
     @cached_property
     def infeasibility(self) -> float:
@@ -130,7 +138,7 @@ class Newton:
         """Return the step's lengths for the worst case and for the proof."""
 
         def length(matrix: Floats, change: Floats, now: Floats) -> float:
-            steepest = min(np.linalg.eigvalsh(matrix / self._root)[0], (change[self._signed] / now[self._signed]).min())
+            steepest = min(self._least(matrix), (change[self._signed] / now[self._signed]).min())
             return min(1.0, BOLDNESS / max(-steepest, 1e-9))
 
         return length(d.gram, d.z, self._at.z), length(d.remainder, d.y, self._at.y)
@@ -148,9 +156,12 @@ class Newton:
         target = (2 * aim * np.eye(len(diagonal)) - 2 * diagonal**2 - mixed - mixed.T) / sums
         d = self._direction(target, aim - at.y * at.z - bold.y * bold.z)
         primal, dual = self._lengths(d)
-        gram = np.linalg.cholesky(diagonal + primal * d.gram)
-        remainder = np.linalg.cholesky(diagonal + dual * d.remainder)
-        _, spectrum, turn = np.linalg.svd(remainder.T @ gram)
-        frame = self._columns.moved(at.frame, gram @ turn.T / np.sqrt(spectrum))
+        grams, remainders = diagonal + primal * d.gram, diagonal + dual * d.remainder
+        change, spectrum = np.zeros_like(diagonal), np.zeros_like(at.spectrum)
+        for block in self._columns.blocks:
+            gram, remainder = np.linalg.cholesky(grams[block, block]), np.linalg.cholesky(remainders[block, block])
+            _, spectrum[block], turn = np.linalg.svd(remainder.T @ gram)
+            change[block, block] = gram @ turn.T / np.sqrt(spectrum[block])
+        frame = self._columns.moved(at.frame, change)
         y, z = at.y + dual * d.y, at.z + primal * d.z * self._signed
         return Iterate(frame, spectrum, at.values + primal * d.values, at.active, y, z, at.leash)

@@ -14,9 +14,10 @@ from flint import arb, arb_mat, ctx
 
 from ratecert.solvers.arrays.exact import midpoint, to_floats
 from ratecert.solvers.arrays.floats import Floats
-from ratecert.verify.sdp.horizons.columns import PRECISION, Columns, Indices
+from ratecert.verify.sdp.horizons.columns import PRECISION, Columns
 from ratecert.verify.sdp.horizons.newton import Iterate
 from ratecert.verify.sdp.horizons.path import Ending
+from ratecert.verify.sdp.horizons.squares import Indices
 from ratecert.verify.sdp.recognition import Span, Spans
 
 # A step gains about 11 digits, so these tell fractions with about 90 digits in the denominator.
@@ -95,8 +96,8 @@ class _Polish:
 
     def __init__(self, columns: Columns, ending: Ending) -> None:
         middle, early, late = ending
-        self._columns, self._unit = columns, float(columns.costs[late.active] @ late.y)
-        even, before, now = (at.frame.symbols(np.diag(np.sqrt(at.spectrum))) for at in ending)
+        self._columns, self._unit = columns, abs(float(columns.costs[late.active] @ late.y))
+        even, before, now = (at.frame.symbols(np.sqrt(at.spectrum)) for at in ending)
         growth = np.linalg.svd(to_floats(now.solve(before, algorithm="approx")), compute_uv=False)
         self.rank = int(np.count_nonzero(growth**-2 > (late.mean_gap / early.mean_gap) ** STAYING))
         # Midway along the path all directions are of one scale, so there the rest can be at right angles to the worst.

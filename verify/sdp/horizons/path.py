@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.progress import Progress
-from ratecert.verify.sdp.horizons.columns import Columns, Indices
+from ratecert.verify.sdp.horizons.columns import Columns
 from ratecert.verify.sdp.horizons.newton import Iterate, Newton
+from ratecert.verify.sdp.horizons.squares import Indices
 
 FEW_COLUMNS = 400
 STEPS, STALL = 1200, 12
 # The search resumes from where the duality gap was this many times the worst case.
 EARLY = 100
-# The weight of an equation is drawn to within this share of the size at which other weights start.
-LEASH = 1e-3
+# The weight of an equation, and if need be that of an inequality, is drawn to within this share of its first size.
+LEASH = 0.1
 # A worst case this many times its natural size, and its start's, is taken to be unbounded.
 UNBOUNDED = 1e14
 # The path ends at this relative duality gap, if so many more steps reach it.
@@ -45,11 +47,15 @@ class Findings:
 
 @dataclass(frozen=True)
 class Scales:
-    """Scales are the sizes expected of a function value and of the measure, and how far beyond them a search starts."""
+    """Scales are the sizes expected of the values and of the measure, and how far beyond them a search starts."""
 
-    value: float
+    value: float | Floats
     measure: float
     margin: float
+    # A cost and a gap below this end the search, since no relative tolerance can reach an optimum of 0.
+    negligible: float = 0
+    # Inequalities that together force an equation would drive their weights up without end, unless they are leashed.
+    leashed: bool = False
 
 
 class Ending(NamedTuple):
@@ -63,11 +69,11 @@ def _start(columns: Columns, scales: Scales, active: Indices) -> Iterate:
     frame = columns.moved(columns.start, np.eye(size) / np.sqrt(root))
     counted = np.array([value not in columns.program.totals and " along " not in value for value in columns.values])
     z = columns.squares(columns.start, active).norms + scales.value * counted @ abs(columns.equations[:, active])
-    z = scales.margin * (z + columns.costs[active])
+    z = scales.margin * (z + np.abs(columns.costs[active]))
     z[z == 0] = scales.margin * scales.measure
     y, signed = scales.margin**2 * scales.measure / z, ~columns.free[active]
     leash = np.zeros(len(columns.free))
-    leash[active] = ~signed / (LEASH * y) ** 2
+    leash[active] = (~signed | scales.leashed) / (LEASH * y) ** 2
     spectrum = np.full(size, scales.margin * root)
     return Iterate(frame, spectrum, np.zeros(len(counted)), active, y * signed, z * signed, leash)
 
@@ -101,19 +107,23 @@ def follow(
             if newton.infeasibility < 0.5:
                 feasible = True
                 broken = bool((np.delete(columns.slacks(at.vectors, at.values)[0], at.active) < 0).any())
-                if not broken and (found.worst is None or newton.worst_case > found.worst[0]):
-                    found.worst = newton.worst_case, at
-            reached = max(known[0], found.worst[0] if found.worst else 0)
-            if min(found.cost, known[1]) <= reached * (1 + tolerance):
+                # Leashed columns give in step with the gap, and the worst case gains by that.
+                value = newton.worst_case - (at.gap if at.leash.any() else 0)
+                if not broken and (found.worst is None or value > found.worst[0]):
+                    found.worst = value, at
+            reached = max(known[0], found.worst[0] if found.worst else -np.inf)
+            if min(found.cost, known[1]) <= reached + tolerance * abs(reached):
+                break
+            if abs(newton.cost) < scales.negligible > at.gap or found.cost < -UNBOUNDED * scales.measure:
                 break
             unbounded = newton.worst_case > UNBOUNDED * scales.margin * scales.measure and not found.proofs
             least, stalled = (at.gap, 0) if at.gap < 0.9 * least else (least, stalled + (1 if feasible else 0.1))
-            done = unbounded or stalled > STALL or (newton.proves and at.gap < tolerance / 4 * newton.cost)
-            if broken and (done or at.gap < 0.1 * abs(newton.worst_case - reached)):
+            done = unbounded or stalled > STALL or (newton.proves and at.gap < tolerance / 4 * abs(newton.cost))
+            if broken and (done or at.gap < 0.1 * abs(newton.worst_case - (reached if reached > -np.inf else 0))):
                 at = _resumed(columns, history, abs(newton.worst_case))
                 history, least, stalled, feasible = [], np.inf, 0, False
                 continue
-            if unbounded or stalled > STALL or at.gap < 1e-4 * tolerance * newton.cost:
+            if unbounded or stalled > STALL or at.gap < 1e-4 * tolerance * abs(newton.cost):
                 found.unbounded = unbounded
                 break
             try:
@@ -127,7 +137,7 @@ def follow(
 def ending(columns: Columns, found: Findings) -> Ending | None:
     """Go on along the path, and return iterates that lie far enough apart to show what vanishes at its end."""
     history = list(found.history)
-    value = float(columns.costs[history[-1].active] @ history[-1].y)
+    value = abs(float(columns.costs[history[-1].active] @ history[-1].y))
     while len(history) > 1 and history[-1].centrality < CENTRAL:
         history.pop()
     with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError, ValueError):

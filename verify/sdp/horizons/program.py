@@ -1,22 +1,26 @@
-"""Writes the worst case over a horizon as a semidefinite program, in exact arithmetic.
+"""Writes the worst case of a horizon or of a posed question as a semidefinite program, in exact arithmetic.
 
 Minimise the cost of weights y on columns, such that their weighted sum has the required values and is a sum of squares.
 Its dual is the worst case itself: vectors and values at which no column exceeds its cost.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
+from typing import TYPE_CHECKING, Any
 
 from ratecert.certificates.axioms.classes.base import Unknown
 from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.core.forms import ONE, ZERO, Form, Vector
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.unroll import Measured
-from ratecert.solvers.arrays.exact import rational_matrix, reduced, to_fraction
+
+if TYPE_CHECKING:
+    from ratecert.certificates.settings.posed import Posed
 
 BOUND, FLOOR, ITERATE = "bound", "floor", "iterate "
+# No hypothesis and no value of a posed question has a # in its name.
+QUANTITY, RADIUS, SHARES = "#quantity ", "#radius ", "#shares"
 
 
 @dataclass(frozen=True)
@@ -59,89 +63,32 @@ def program(setting: Setting, measure: Measure, member: Unknown, run: Measured) 
     for name, fact in member.facts().items():
         if (form := fact.build()) != ZERO:
             columns.append(Column(name, -form, fact.equality, reach=fact.reach))
-    return _with_vectors(columns, dict(member.definitions), totals)
+    return with_vectors(columns, dict(member.definitions), totals)
 
 
-def _with_vectors(columns: list[Column], known: dict[str, Vector], totals: dict[str, Fraction]) -> Program:
+def posed_program(posed: "Posed") -> Program:
+    """Give each column its constant as a cost, so that the whole cost is the bound."""
+
+    def column(name: str, form: Form, **others: Any) -> Column:
+        return Column(name, (constant := form.values.get("1", Fraction(0))) * ONE - form, cost=constant, **others)
+
+    columns = [column(f"{QUANTITY}{k}", form - Form.value(SHARES)) for k, form in enumerate(posed.quantities)]
+    for name, fact in posed.facts.items():
+        if (form := fact.build()) != ZERO:
+            columns.append(column(name, form, free=fact.equality, reach=fact.reach))
+    return with_vectors(columns, posed.written, {SHARES: Fraction(1)})
+
+
+def with_vectors(columns: list[Column], known: dict[str, Vector], totals: dict[str, Fraction]) -> Program:
     names = {name: space for column in columns for space, *pair in column.form.products for name in pair}
     return Program(columns, {name: known.get(name, Vector.basis(space, name)) for name, space in names.items()}, totals)
-
-
-def _along(form: Form, shares: dict[str, Fraction]) -> dict[str, Fraction]:
-    """Return the form's derivative along a symbol of which each name holds that share, as a combination of names."""
-    slope: defaultdict[str, Fraction] = defaultdict(Fraction)
-    for (_, left, right), weight in form.products.items():
-        for name, other in (left, right), (right, left):
-            if other in shares:
-                slope[name] += weight * shares[other]
-    return {name: value for name, value in slope.items() if value}
-
-
-def _without_symbol(whole: Program, symbol: str) -> Program | None:
-    """Remove a symbol whose square no column can make positive: its whole row must vanish, like a function value."""
-    shares = {name: v.coefficients[symbol] for name, v in whole.vectors.items() if symbol in v.coefficients}
-    kept = []
-    for column in whole.columns:
-        slope = _along(column.form, shares)
-        square = sum(value * shares.get(name, 0) for name, value in slope.items())
-        if square > 0 or (square and column.free):
-            return None
-        if not square:
-            kept.append((column, slope))
-    names = sorted({name for _, slope in kept for name in slope})
-    rows: dict[str, dict[str, Fraction]] = {name: {} for name in names}
-    if symbols := sorted({other for name in names for other in whole.vectors[name].coefficients}):
-        echelon, _ = reduced(
-            rational_matrix([[whole.vectors[n].coefficients.get(s, 0) for n in names] for s in symbols])
-        )
-        for index, row in enumerate(echelon):
-            for name, entry in zip(names, row, strict=True):
-                if entry:
-                    rows[name][f"{symbol} along {index}"] = to_fraction(entry)
-    columns = [
-        replace(column, form=sum((value * Form(rows[name], {}) for name, value in slope.items()), column.form))
-        for column, slope in kept
-    ]
-    rest = {n: v - shares[n] * Vector.basis(v.space, symbol) if n in shares else v for n, v in whole.vectors.items()}
-    return _with_vectors(columns, rest, whole.totals)
-
-
-def _without_idle_columns(whole: Program) -> Program:
-    """Remove the columns that hold a value which can be pushed only one way, since they all get no weight."""
-    columns = whole.columns
-    while True:
-        pushes = defaultdict(list)
-        for column in columns:
-            for value, weight in column.form.values.items():
-                pushes[value].append(0 if column.free else 1 if weight > 0 else -1)
-        idle = {value for value, signs in pushes.items() if len(signs) == 1 or set(signs) in ({1}, {-1})}
-        if not (idle := idle - set(whole.totals)):
-            return _with_vectors(columns, whole.vectors, whole.totals)
-        columns = [column for column in columns if idle.isdisjoint(column.form.values)]
-
-
-def with_interior(whole: Program) -> Program:
-    """Return the program without what every solution leaves at zero, since rounding needs room on every side."""
-    while True:
-        whole = _without_idle_columns(whole)
-        # The square of a symbol that stands alone in some column is usually there with the right sign.
-        bounded = {
-            left
-            for column in whole.columns
-            for (_, left, right), weight in column.form.products.items()
-            if left == right and weight > 0
-        }
-        doubtful = (symbol for symbol in whole.symbols if symbol not in bounded)
-        smaller = next(filter(None, (_without_symbol(whole, symbol) for symbol in doubtful)), None)
-        if smaller is None:
-            return whole
-        whole = smaller
 
 
 def confined(whole: Program, radii: Mapping[str, Fraction]) -> Program:
     """Limit the length of these symbols, which would otherwise run off to infinity in the worst case."""
     spaces = whole.symbols
     limits = [
-        Column(name, Vector.basis(spaces[name], name).squared(), cost=radius**2) for name, radius in radii.items()
+        Column(RADIUS + name, Vector.basis(spaces[name], name).squared(), cost=radius**2)
+        for name, radius in radii.items()
     ]
-    return _with_vectors([*whole.columns, *limits], whole.vectors, whole.totals)
+    return with_vectors([*whole.columns, *limits], whole.vectors, whole.totals)

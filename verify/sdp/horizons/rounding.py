@@ -52,7 +52,7 @@ def exact_weights(program: Program, proofs: list[tuple[float, Iterate]]) -> Iter
 
 def exact_samples(columns: Columns, at: Iterate, member: Unknown) -> Interpolated:
     """Round the samples, with enough digits for the shortest named vector, which is a difference of longer symbols."""
-    symbols = at.frame.symbols(np.diag(np.sqrt(at.spectrum)))
+    symbols = at.frame.symbols(np.sqrt(at.spectrum))
     lengths = dict(zip(columns.symbols, np.abs(to_floats(symbols)).max(axis=1), strict=False))
     loss = max(
         sum(abs(float(share)) * lengths[symbol] for symbol, share in vector.coefficients.items()) / length

@@ -8,6 +8,7 @@ from math import isqrt, lcm
 import numpy as np
 from flint import fmpq_mat, nmod_mat
 
+from ratecert.certificates.core.forms import Matrix
 from ratecert.certificates.format.rationals import bits, rounded
 from ratecert.certificates.witnesses.families import Interpolated
 from ratecert.solvers.arrays.exact import rational_matrix, to_fmpq, to_fraction
@@ -106,11 +107,9 @@ def _factor(gram: list[list[Fraction]]) -> list[list[Fraction]] | None:
     return found
 
 
-def tight_samples(columns: Columns, optimum: Optimum, *, scalable: bool) -> Iterator[Interpolated]:
-    """Yield samples in the span that leave no slack in any taut column, and so attain the optimum."""
-    program, span = columns.program, optimum.span
-    if not 0 < (rank := len(span.pivots)) <= MAX_RANK:
-        return
+def tight_cases(columns: Columns, optimum: Optimum) -> Iterator[tuple[dict[str, Fraction], Matrix]]:
+    """Yield values, and a Gram matrix of the span's basis, that leave no slack in any taut column."""
+    program, span, rank = columns.program, optimum.span, len(optimum.span.pivots)
     pairs = list(combinations_with_replacement(range(rank), 2))
     named = dict(zip(program.vectors, (columns.rational_vectors * span.basis).tolist(), strict=True))
     equations = []
@@ -124,14 +123,22 @@ def tight_samples(columns: Columns, optimum: Optimum, *, scalable: bool) -> Iter
     rows = [optimum.symbols[pivot] for pivot in span.pivots]
     near = [*optimum.values, *(sum(map(Fraction.__mul__, rows[i], rows[j]), Fraction(0)) for i, j in pairs)]
     for solution in _solutions(fmpq_mat(equations), near):
-        heights, entries = solution[: len(columns.values)], dict(zip(pairs, solution[-len(pairs) :], strict=True))
+        heights, entries = (
+            solution[: len(columns.values)],
+            dict(zip(pairs, solution[len(columns.values) :], strict=True)),
+        )
+        matrix = [[entries[min(i, j), max(i, j)] for j in range(rank)] for i in range(rank)]
+        yield dict(zip(columns.values, heights, strict=True)), matrix
+
+
+def tight_samples(columns: Columns, optimum: Optimum, *, scalable: bool) -> Iterator[Interpolated]:
+    """Yield samples that attain the optimum."""
+    for heights, gram in tight_cases(columns, optimum) if 0 < len(optimum.span.pivots) <= MAX_RANK else ():
         # Where the scale is free, one that makes the first pivot 1 spares dimensions.
-        scale = 1 / entries[0, 0] if scalable and entries[0, 0] > 0 else 1
-        factor = _factor([[scale * entries[min(i, j), max(i, j)] for j in range(rank)] for i in range(rank)])
-        if factor:
-            symbols = (span.basis * rational_matrix(factor).transpose()).tolist()
+        scale = 1 / gram[0][0] if scalable and gram[0][0] > 0 else 1
+        if factor := _factor([[scale * entry for entry in row] for row in gram]):
+            symbols = (optimum.span.basis * rational_matrix(factor).transpose()).tolist()
             vectors = {name: list(map(to_fraction, row)) for name, row in zip(columns.symbols, symbols, strict=True)}
-            others = {"1", *program.totals}
-            values = {name: scale * x for name, x in zip(columns.values, heights, strict=True) if name not in others}
+            values = {name: scale * x for name, x in heights.items() if name not in ("1", *columns.program.totals)}
             if _fits([*values.values(), *(x for vector in vectors.values() for x in vector)]):
                 yield Interpolated(vectors, values)

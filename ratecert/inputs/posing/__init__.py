@@ -1,0 +1,1 @@
+"""Builds a posed question, from plain notation or from PEPit."""
