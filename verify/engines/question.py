@@ -29,8 +29,10 @@ def _checked(posed: Posed, claim: Answered) -> Answer:
 def answer_posed(posed: Posed, progress: Progress, keep: Callable[[Answer], None], *, is_rounded: bool) -> Answer:
     """Return the best answer that is found. `keep` is given the bound as soon as it is proved, before its witness."""
     try:
-        search = QuestionSearch(posed, progress, is_rounded=is_rounded)
-        if isinstance(proved := search.upper(), str):
+        proved = (search := QuestionSearch(posed, progress, is_rounded=is_rounded)).upper()
+        if isinstance(proved, str) and is_rounded:  # Rounding may do less harm from another origin.
+            proved = (search := QuestionSearch(posed, progress, is_rounded=True, common=True)).upper()
+        if isinstance(proved, str):
             return _unknown(posed, proved)
     except OverflowError:
         return _unknown(posed, "the problem's scales lie beyond the range of floating point")

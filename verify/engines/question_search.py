@@ -39,7 +39,6 @@ NEGLIGIBLE = 1e-60
 REACHES, MANY_COLUMNS = (30, 3000), 1200
 # Past so many symbols no optimum is read off as fractions, and so many of its roundings go to the checker.
 MAX_POLISHED, TRIES = 160, 2
-UNBOUNDED = "the hypotheses leave the quantity unbounded"
 
 
 class _Solved:
@@ -83,11 +82,11 @@ def _confined(program: Program, reach: int) -> Program:
 
 
 class QuestionSearch:
-    def __init__(self, posed: Posed, progress: Progress, *, is_rounded: bool) -> None:
+    def __init__(self, posed: Posed, progress: Progress, *, is_rounded: bool, common: bool = False) -> None:
         """If the question `is_rounded`, a shift that is free but for rounding may be fixed by a further definition."""
         self._progress, self._is_rounded = progress, is_rounded
         progress("preparing the SDP", 0, None)
-        self._whole, fixed = without_symmetries(posed_program(posed))
+        self._whole, fixed = without_symmetries(posed_program(posed), common=common)
         self._program = with_room(self._whole, progress)
         origins = {name: Vector(SPACE, {}) for name in fixed if name in posed.unknowns}
         pinned = replace(posed, definitions={**origins, **posed.definitions})
@@ -121,8 +120,11 @@ class QuestionSearch:
 
     def upper(self) -> Answered | str:
         """Return the best bound that is found, or the reason why there is none."""
+        unbounded = "as far as the search can tell, the hypotheses leave the quantity unbounded"
+        if self._is_rounded:
+            unbounded += ", or the bound is so tight that rounding the floats has broken it"
         if self._program.is_hopeless:
-            return f"as far as the search can tell, {UNBOUNDED}"
+            return unbounded
         solved = _Solved(self._program, self._progress)
         self._first = solved, []
         self._progress("checking the proof", 0, None)
@@ -140,7 +142,7 @@ class QuestionSearch:
             proved = self._tight(_Solved(_confined(self._program, REACHES[0]), self._progress, shifted=True)) or proved
         if proved or not solved.found.unbounded:
             return proved or "the search found no weights that pass the exact test"
-        return f"as far as the search can tell, {UNBOUNDED}"
+        return unbounded
 
     def _witnesses(self, bound: Fraction) -> Iterator[Iterator[Grams]]:
         if self._program == self._whole and self._first:

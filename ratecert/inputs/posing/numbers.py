@@ -24,6 +24,11 @@ def _short(value: float) -> Fraction | None:
     return next((x for x in (rounded(exact, DIGITS), fraction) if abs(x - exact) <= ERROR * abs(exact)), None)
 
 
+def is_short(value: object) -> bool:
+    """Say whether a number is exact, or is a float near a short number."""
+    return not isinstance(value, float) or hasattr(value, "exact") or not value or _short(float(value)) is not None
+
+
 class Numbers:
     """Numbers read `1/3` as a third. A float near no short number is the decimal that it prints as."""
 

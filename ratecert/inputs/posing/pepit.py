@@ -17,7 +17,7 @@ from ratecert.certificates.format.forms import SPACE
 from ratecert.certificates.settings.posed import MAX_LABEL, MAX_VECTORS, Condition, Posed
 from ratecert.inputs.exact_floats import Exact
 from ratecert.inputs.posing.names import Names
-from ratecert.inputs.posing.numbers import Numbers
+from ratecert.inputs.posing.numbers import ERROR, Numbers, is_short
 
 
 @contextmanager
@@ -50,7 +50,10 @@ class _Reader:
         return self._given[id(leaf)]
 
     def _cleaned(self, terms: dict[Any, Any]) -> dict[Any, Fraction]:
-        return {key: self.numbers(x) for key, x in terms.items() if x}
+        """Read the coefficients, but for the dust that is left where floats should have cancelled."""
+        exact = {key: self.numbers(x) for key, x in terms.items()}
+        dust = ERROR * max((abs(x) for key, x in exact.items() if not isinstance(key, int)), default=0)
+        return {key: x for key, x in exact.items() if abs(x) > dust or (x and is_short(terms[key]))}
 
     def name_point(self, point: Any) -> None:
         if len(point.decomposition_dict) > 1:

@@ -15,11 +15,10 @@ from ratecert.verify.sdp.horizons.sizes import ROUNDING, Scaled
 MIXTURES = 3
 
 
-def _dependent(kernel: Floats, names: list[str], uses: Counter[str]) -> list[str]:
-    """Name one unknown for each column of the kernel, so that those fix it. Few uses, as of x*, are preferred."""
+def _dependent(kernel: Floats, names: list[str], preference: list[float]) -> list[str]:
+    """Name one unknown for each column of the kernel, so that those fix it."""
     if not kernel.size:
         return []
-    preference = np.array([1 / (1 + uses[name]) for name in names])
     return [names[i] for i in qr(kernel.T * preference, mode="r", pivoting=True)[1][: kernel.shape[1]]]
 
 
@@ -30,10 +29,11 @@ def _split(matrix: Floats, unit: float) -> tuple[Floats, Floats]:
     return left[:, rank:], right[:rank]
 
 
-def without_symmetries(program: Program) -> tuple[Program, list[str]]:
+def without_symmetries(program: Program, *, common: bool = False) -> tuple[Program, list[str]]:
     """Put at 0 one unknown for each shift that changes no column, and name the vectors among them.
 
     All points can usually be shifted alike, a constant added to a function, or a linear part moved between two.
+    A vector that few others hold, such as x*, is preferred, or else a `common` one.
     """
     scaled = Scaled(program)
     shifts, spanned = _split(scaled.equations, 1)
@@ -41,8 +41,10 @@ def without_symmetries(program: Program) -> tuple[Program, list[str]]:
     y -= y @ spanned.T @ spanned
     remainders = np.hstack([scaled.squares.combined(weights * scaled.scale) for weights in y])
     uses = Counter(symbol for vector in program.vectors.values() for symbol in vector.coefficients)
-    symbols = _dependent(_split(remainders, np.sqrt(len(scaled.scale)))[0], scaled.columns.symbols or [""], uses)
-    values = set(_dependent(shifts, scaled.values, uses))
+    names = scaled.columns.symbols or [""]
+    preference = [(1 + uses[name]) ** (1.0 if common else -1.0) for name in names]
+    symbols = _dependent(_split(remainders, np.sqrt(len(scaled.scale)))[0], names, preference)
+    values = set(_dependent(shifts, scaled.values, [1.0] * len(scaled.values)))
     columns = [
         replace(c, form=Form({name: x for name, x in c.form.values.items() if name not in values}, c.form.products))
         for c in program.columns
