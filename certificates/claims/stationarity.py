@@ -1,19 +1,21 @@
-"""Stationarity bounds ALSET's mean squared gradient: by its theorem, or by weights on the facts of one step."""
+"""Stationarity bounds ALSET's mean squared gradient, by one derivation from the axioms of its class and its run."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property, partial
 from typing import Self
 
-from ratecert.certificates.axioms.nested.facts import PAID_BY, theorem_of, traced_step
+from ratecert.certificates.axioms.nested.facts import Proposal, by_theorem, traced_step
+from ratecert.certificates.axioms.nested.run import Run
 from ratecert.certificates.axioms.nested.setting import ALSET, Nesting, nesting_document, read_nesting
-from ratecert.certificates.axioms.nested.theorem import CONDITIONS, Descent
-from ratecert.certificates.claims.base import Claim, Json, Obligation, Summary, by_combination, weighted_sum
-from ratecert.certificates.claims.citing import Cite
+from ratecert.certificates.axioms.nested.theorem import Descent
+from ratecert.certificates.claims.base import Claim, Json, Obligation, Summary, by_combination, require_names
+from ratecert.certificates.claims.derivations.nested.descent import stationarity
+from ratecert.certificates.claims.following import Follows
 from ratecert.certificates.claims.guarantees import Descending, Guarantee
 from ratecert.certificates.core.combinations import Combination
 from ratecert.certificates.core.errors import Rejected, quoted
-from ratecert.certificates.core.forms import ONE
 from ratecert.certificates.core.statements import Fact, Statement
 from ratecert.certificates.format.fields import Field, require_common_denominator, spelt
 from ratecert.certificates.format.rationals import DOWN, UP, Weights, exact_text, rounded
@@ -34,7 +36,7 @@ def _shortened(values: Weights, side: str) -> Weights:
 class Stationarity(Claim):
     """From a start within gap0 and dist0, the mean of E|grad F(x_k)|^2 over k < K is at most `bound`.
 
-    Without a `lyapunov` function and its `multipliers`, it cites the theorem.
+    Without a `lyapunov` function and its `multipliers`, it takes those of the theorem, which have a closed form.
     """
 
     kind = "stationarity"
@@ -60,26 +62,34 @@ class Stationarity(Claim):
         stated["lyapunov"] = spelt(self.lyapunov, exact_text)
         return stated, {"multipliers": spelt(self.multipliers, exact_text)}
 
-    def descent(self) -> Descent:
-        """Return what one step gives, provided that `one_step` is discharged."""
+    @cached_property
+    def proposal(self) -> Proposal:
         if self.lyapunov is None:
-            return theorem_of(self.nesting).descent(self.nesting["alpha"])
-        facts, weights, zero = traced_step(self.nesting).facts, self.multipliers, Fraction(0)
-        paid = (weights.get(f, zero) * facts[f].values.get("1", zero) if f in facts else zero for f in PAID_BY.values())
-        return Descent(self.lyapunov.get("gap", zero), self.lyapunov.get("distance", zero), *paid)
+            return by_theorem(self.nesting)
+        return Proposal(traced_step(self.nesting), self.lyapunov, self.multipliers)
+
+    def descent(self) -> Descent:
+        """Return what one step gives, provided that the obligations are discharged."""
+        return self.proposal.descent
 
     def one_step(self) -> Obligation:
-        if self.lyapunov is None:
-            failures = theorem_of(self.nesting).failures(self.nesting["alpha"])
-            return Cite(ALSET, [f"({name}) {CONDITIONS[name]} fails" for name in failures])
-        step = traced_step(self.nesting)
+        """Test the weights alone. That is quick, and says what is wrong with them."""
+        step, lyapunov = self.proposal.step, self.proposal.lyapunov
         # The sum over K steps drops V_K, which must not be negative.
-        for term, weight in self.lyapunov.items():
+        for term, weight in lyapunov.items():
             if weight < 0:
                 raise Rejected(f"in V, the multiplier of {quoted(term)} is negative")
-        goal = weighted_sum(self.lyapunov, step.falls, "term") + self.descent().floor * ONE - step.G
-        statement = Statement({name: Fact.of(form) for name, form in step.facts.items()}, [Fact.of(goal)])
-        return by_combination("the descent", statement, Combination(self.multipliers))
+        require_names(lyapunov, step.falls, "term")
+        facts = {name: Fact.of(form) for name, form in step.facts.items()}
+        statement = Statement(facts, [Fact.of(self.proposal.goal)])
+        return by_combination("the descent", statement, Combination(self.proposal.multipliers))
+
+    def from_the_axioms(self) -> Follows:
+        """State the whole claim. This obligation alone establishes it."""
+        run = Run(self.nesting)
+        return Follows(
+            run.axioms(), run.stationarity(self.bound), partial(stationarity, run, self.proposal, self.bound)
+        )
 
     def terms(self) -> dict[str, Fraction]:
         return self.descent().terms(self.nesting["gap0"], self.nesting["dist0"], self.nesting["K"])
@@ -88,6 +98,7 @@ class Stationarity(Claim):
         yield self.one_step()
         if sum(self.terms().values()) > self.bound:
             raise Rejected("the bound is below the sum of its terms")
+        yield self.from_the_axioms()
 
     def guarantees(self) -> list[Guarantee]:
         return [Descending(self.nesting, self.descent())]
@@ -95,7 +106,7 @@ class Stationarity(Claim):
     def summary(self) -> Summary:
         descent, K = self.descent(), int(self.nesting["K"])
         return nesting_summary(self.nesting) | Summary(
-            evidence="theorem" if self.lyapunov is None else "certificate",
+            evidence="certificate",
             terms=_shortened(self.terms(), DOWN),
             bound=self.bound,
             floor=rounded(descent.floor, SHOWN_DIGITS, UP),

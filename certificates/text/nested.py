@@ -2,11 +2,12 @@
 
 from fractions import Fraction
 
-from ratecert.certificates.axioms.nested.constants import constants_of
+from ratecert.certificates.axioms.nested.constants import inner_noise
+from ratecert.certificates.axioms.nested.run import Run
 from ratecert.certificates.axioms.nested.setting import DERIVED, SIZES, STEPS, Nesting
 from ratecert.certificates.claims.divergence import Divergence
 from ratecert.certificates.claims.stationarity import Stationarity
-from ratecert.certificates.format.rationals import DOWN, UP, decimal_text, exact_text, sum_text
+from ratecert.certificates.format.rationals import DOWN, UP, Weights, decimal_text, exact_text, sum_text
 from ratecert.certificates.text.base import Wording
 from ratecert.certificates.witnesses.nested_quadratic import is_flattened
 
@@ -38,10 +39,14 @@ _MEANINGS = {
 }
 
 
-def _up(**terms: Fraction) -> str:
-    """Write a sum of multiples, each rounded up, and leave out the name `one`."""
-    shown = [f"{decimal_text(x, UP)} {name}".removesuffix(" one") for name, x in terms.items() if x]
+def _multiples(terms: Weights, side: str) -> str:
+    """Write a sum of multiples, each rounded to that side, and leave out the name `one`."""
+    shown = [f"{decimal_text(x, side)} {name}".removesuffix(" one") for name, x in terms.items() if x]
     return " + ".join(shown) or "0"
+
+
+def _up(**terms: Fraction) -> str:
+    return _multiples(terms, UP)
 
 
 def nesting_text(p: Nesting) -> str:
@@ -52,8 +57,9 @@ def nesting_text(p: Nesting) -> str:
         meant.append(_MEANINGS["l_gxy"].format(exact_text(given["l_g1"])))
     if "B0" in given and "B1" in given:
         meant.append(f"|f_y(x, y*(x))|^2 <= {exact_text(given['B0'])}^2 + {exact_text(given['B1'])}^2 G")
-    if (variance := _up(one=p["sigma2_f"], D=p["v1"], G=p["v2"])) != "0":
-        meant.append(f"samples of grad f have a variance of at most {variance}")
+    for oracle, (constant, by_D, by_G) in ("grad f", [p["sigma2_f"], p["v1"], p["v2"]]), ("g_y", inner_noise(p)):
+        if (variance := _multiples({"one": constant, "D": by_D, "G": by_G}, DOWN)) != "0":
+            meant.append(f"samples of {oracle} have a variance of at most {variance}")
     if restated := [f"{name} = {exact_text(given[name])}" for name in DERIVED if name in given]:
         meant.append(f"the facts I2 to I5 hold with {', '.join(restated)}")
     return (
@@ -65,20 +71,32 @@ def nesting_text(p: Nesting) -> str:
     )
 
 
-def _trusted(claim: Stationarity) -> list[str]:
-    c = constants_of(claim.nesting)
-    bias = _up(one=c.b**2, G=c.m1 / 2)
-    facts = [
-        f"I1: {decimal_text(c.mu, DOWN)} <= g_yy <= {decimal_text(c.l_g, UP)}, and a sample of g_y has a variance of "
-        f"at most {_up(one=c.sigma2, D=c.w1, G=c.w2)}",
-        f"I2: y* is {_up(one=c.L_y)}-Lipschitz, its Jacobian {_up(one=c.L_yx)}-Lipschitz, and grad F "
-        f"{_up(one=c.L_F)}-Lipschitz",
-        f"I3: |E h - grad F(x)| <= {_up(one=c.L_f)} sqrt(D)" + (f" + sqrt({bias})" if bias != "0" else ""),
-        f"I4: E|h - E h|^2 <= {_up(one=c.S0, G=c.S1, D=c.S2)}",
-        f"I5: E|h|^2 <= {_up(one=c.Ch)}" if c.L_yx else "I5 is not needed, since the Jacobian of y* is constant",
-    ]
-    theorem = "the theorem on alset; `ratecert audit alset-corrected` checks its proof from I1 to I5"
-    return [theorem, *facts] if claim.lyapunov is None else facts
+def _given(run: Run) -> list[str]:
+    """Say what is assumed because a constant was given. Numbers are rounded down, which only assumes more."""
+    c, p = run.constants, run.nesting
+
+    def most(**terms: Fraction) -> str:
+        return _multiples(terms, DOWN)
+
+    slope = "|Dm|" if run.is_composed else f"|g_yy^-1 g_yx|{' at y*(x)' if run.is_min_max else ''}"
+    meanings = {
+        "L_y": f"{slope} <= {most(one=c.L_y)}",
+        "L_yx": f"the Jacobian of y* is {most(one=c.L_yx)}-Lipschitz",
+        "L_F": f"grad F is {most(one=c.L_F)}-Lipschitz",
+        "lag": f"|E h - grad F(x) - e|^2 <= {most(D=c.L_f**2)}",
+        "bias": f"|e|^2 <= {most(one=c.b**2, G=c.m1 / 2)}",
+        "variance": f"E|h - E h|^2 <= {most(one=c.S0, G=c.S1, D=c.S2)}",
+        "second moment": f"E|h|^2 <= {most(one=c.Ch)}",
+    }
+    axioms = run.axioms()
+    assumed = [text for name, text in meanings.items() if f"the given {name}" in axioms]
+    if not assumed:
+        return []
+    at = "y*(x)" if run.has_growth else "y"
+    missed = f"what the series at (x, y) misses of -g_xy g_yy^-1 f_y(x, {at})" if p.is_neumann else "0"
+    bias = f" Here e is {'some vector' if run.has_free_bias else missed}."
+    has_bias = "the given lag" in axioms or "the given bias" in axioms
+    return [f"  The constants that were given assume: {'; '.join(assumed)}.{bias if has_bias else ''}"]
 
 
 def stationarity_wording(claim: Stationarity) -> Wording:
@@ -87,15 +105,16 @@ def stationarity_wording(claim: Stationarity) -> Wording:
     V = _up(**{"(F(x) - F_low)": descent.gap, "D": descent.distance})
     lines = [
         nesting_text(p),
+        *_given(Run(p)),
         f"Bound: if F(x_0) - F_low <= {exact_text(p['gap0'])} and D <= {exact_text(p['dist0'])} at the start, then the "
         f"mean of E G over the first K iterates is at most {exact_text(claim.bound)}.",
         f"  Its terms: {terms}",
         f"  Each step gives E V' + G <= V + {_up(one=descent.floor)}, for about V = {V}",
         f"  That takes at most {int(p['K']) * p.samples:,} samples.",
-        "Trusted, for every member of the class:",
+        "Derived from the class, with the implicit function theorem, the mean value inequality, Taylor's remainder and "
+        "the descent lemma as axioms.",
     ]
-    trusted = _trusted(claim)
-    return Wording("\n".join([*lines, *(f"  {line}." for line in trusted)]), trusted)
+    return Wording("\n".join(lines))
 
 
 def divergence_wording(claim: Divergence) -> Wording:

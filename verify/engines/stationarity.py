@@ -54,7 +54,8 @@ def _answer(question: NestedQuestion, warnings: list[str], progress: Progress) -
     found = search(question, progress)
     p, claim, warnings = found.nesting, found.bound or found.divergence, [*warnings, *question.warnings]
     if claim:
-        answer = Answer.of(claim, engine=found.engine, warnings=warnings)
+        lemma = ALSET if found.engine == "lemma" else None
+        answer = Answer.of(claim, engine=found.engine, lemma=lemma, warnings=warnings)
     else:
         answer = unproved(p, found.reason, nesting_text(p), engine=found.engine, warnings=warnings)
     if not (found.bound or (question.has_steps and not claim and "K" in p.parameters)):

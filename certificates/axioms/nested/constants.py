@@ -1,10 +1,10 @@
-"""Derives the constants of the facts I1 to I5 from those of a class. Every root and long number is rounded up.
+"""Proposes the constants of the facts I1 to I5 from those of a class. Every root and long number is rounded up.
 
-Stored certificates are checked against these, so the formulas and the digits never change.
+The core derives each fact at these values. Stored weights fit them, so the formulas and the digits never change.
 """
 
 from collections.abc import Callable
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, Overflow
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -55,26 +55,30 @@ def root_above(value: Fraction) -> Fraction:
     return near if near**2 == value else rounded(near * (1 + Fraction(1, 10**25)), 12, UP)
 
 
-def powers(base: Fraction, count: int) -> tuple[Fraction, Fraction]:
-    """Return upper bounds on base^count and on the sum of the `count` lower powers."""
+def power_stages(base: Fraction, count: int) -> list[tuple[int, Fraction, Fraction]]:
+    """List the counts that lead to this one by doubling, each with what `powers` returns for it."""
+    counts = [count >> shift for shift in reversed(range(count.bit_length()))]
     if base in (0, 1):
-        return base, Fraction(count if base else 1)
+        return [(each, base, Fraction(each if base else 1)) for each in counts]
     if bits(base) * count <= EXACT_BITS:
-        return base**count, (1 - base**count) / (1 - base)
+        return [(each, base**each, (1 - base**each) / (1 - base)) for each in counts]
     # Near 1, the digits that tell the power from 1 come late.
     digits = DIGITS + 15 + max(0, int(1 / abs(1 - base)).bit_length() // 3)
-    up = Context(prec=digits, rounding=UP, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    up, stages = Context(prec=digits, rounding=UP, Emin=MIN_EMIN, Emax=MAX_EMAX), []
     factor, power, total = up.divide(Decimal(base.numerator), Decimal(base.denominator)), Decimal(1), Decimal(0)
-    try:
-        for bit in f"{count:b}":
-            power, total = up.multiply(power, power), up.multiply(total, up.add(power, 1))
-            if bit == "1":
-                power, total = up.multiply(power, factor), up.add(total, power)
-    except Overflow:
-        power = total = Decimal("Infinity")
-    if max(power, total) > LARGEST:
-        raise InputError("a second moment grows past 1e400 over the T inner steps or the N terms of the series")
-    return Fraction(max(power, SMALLEST)), Fraction(total)
+    for each in counts:
+        power, total = up.multiply(power, power), up.multiply(total, up.add(power, 1))
+        if each % 2:
+            power, total = up.multiply(power, factor), up.add(total, power)
+        if max(power := max(power, SMALLEST), total) > LARGEST:
+            raise InputError("a second moment grows past 1e400 over the T inner steps or the N terms of the series")
+        stages.append((each, Fraction(power), Fraction(total)))
+    return stages
+
+
+def powers(base: Fraction, count: int) -> tuple[Fraction, Fraction]:
+    """Return upper bounds on base^count and on the sum of the `count` lower powers."""
+    return power_stages(base, count)[-1][1:]
 
 
 def _times(factor: Fraction, other: Callable[[], Fraction]) -> Fraction:
@@ -94,13 +98,21 @@ def coupling(p: Nesting) -> Fraction:
     return p.parameters.get("l_gxy") or p["l_g1" if p.class_name == "bilevel" else "l_f1"]
 
 
+def inner_noise(p: Nesting) -> list[Fraction]:
+    """Return sigma2, w1 and w2, which bound the variance of a sample of g_y."""
+    inner = {"sigma2_m0" if p.class_name == "compositional" else "sigma2_g1": "sigma2_f", "w1": "v1", "w2": "v2"}
+    # In a min-max problem the inner step samples grad f too.
+    return [p[outer if p.class_name == "min-max" and own not in p.parameters else own] for own, outer in inner.items()]
+
+
 def moment_factor(p: Nesting) -> Fraction:
     """Return r, the most by which each factor of the Neumann series multiplies a second moment."""
     mu, top = curvatures(p)
     return p.parameters.get("r", (1 - mu / top) ** 2 + p["sigma2_g2"] / top**2)
 
 
-def _slope(p: Nesting) -> Fraction:
+def slope(p: Nesting) -> Fraction:
+    """Return L_y before it is rounded."""
     return p.parameters.get("L_y") or (p["l_m0"] if p.class_name == "compositional" else coupling(p) / p["mu_g"])
 
 
@@ -112,7 +124,7 @@ def _passed_on(p: Nesting, gain: Fraction) -> Formulas:
 def _neumann(p: Nesting) -> Formulas:
     (mu, top), N = curvatures(p), int(p["N"])
     M = (coupling(p) ** 2 + p["sigma2_g2"]) / top**2 * N * powers(moment_factor(p), N)[1]
-    missed, noise = _slope(p) * powers(1 - mu / top, N)[0], _passed_on(p, 1 + M)
+    missed, noise = slope(p) * powers(1 - mu / top, N)[0], _passed_on(p, 1 + M)
     if "B0" in p.parameters or "B1" in p.parameters:
         return {
             "b": lambda: missed * p["B0"],
@@ -129,7 +141,7 @@ def _neumann(p: Nesting) -> Formulas:
 
 
 def _bilevel(p: Nesting) -> Formulas:
-    s2 = 1 + _slope(p) ** 2
+    s2 = 1 + slope(p) ** 2
 
     def curvature() -> Fraction:
         return p["l_f1"] + _times(p["l_g2"] / p["mu_g"], lambda: p["l_f0"])
@@ -142,7 +154,7 @@ def _bilevel(p: Nesting) -> Formulas:
 
 
 def _min_max(p: Nesting) -> Formulas:
-    s2 = 1 + _slope(p) ** 2
+    s2 = 1 + slope(p) ** 2
     return _passed_on(p, Fraction(1)) | {
         "L_yx": lambda: s2 * p["l_f2"] / p["mu_g"],
         "L_f": lambda: coupling(p),
@@ -166,7 +178,7 @@ def constants_of(p: Nesting) -> Constants:
     """Derive the constants of I1 to I5, which depend on N but on no other step."""
     mu, top = curvatures(p)
     formulas = {"bilevel": _bilevel, "min-max": _min_max, "compositional": _compositional}[p.class_name](p)
-    formulas["L_y"] = lambda: _slope(p)
+    formulas["L_y"] = lambda: slope(p)
 
     def value(name: str) -> Fraction:
         return p.parameters[name] if name in p.parameters else _short(formulas.get(name, Fraction)())
@@ -175,10 +187,7 @@ def constants_of(p: Nesting) -> Constants:
     # The formula for Ch knows nothing of noise or bias that is stated in these other ways.
     by_formula = "Ch" in formulas and not any(p.parameters.get(n) for n in ("b", "m1", "S0", "S1", "S2", "v1", "v2"))
     found["Ch"] = ZERO if not found["L_yx"] else value("Ch") if by_formula else p["Ch"]
-    inner = {"sigma2_m0" if p.class_name == "compositional" else "sigma2_g1": "sigma2_f", "w1": "v1", "w2": "v2"}
-    # In a min-max problem the inner step samples grad f too.
-    noise = (p[outer if p.class_name == "min-max" and own not in p.parameters else own] for own, outer in inner.items())
-    return Constants._make([mu, top, *noise, *(found[name] for name in DERIVED)])
+    return Constants._make([mu, top, *inner_noise(p), *(found[name] for name in DERIVED)])
 
 
 class Loop(NamedTuple):

@@ -1,4 +1,7 @@
-"""Traces one outer step on symbols, and states the inequalities that I1 to I5 give there. All hold in expectation."""
+"""Traces one outer step on symbols, and writes as forms what I1 to I5 give there in expectation.
+
+Weights are sought on these forms, and stored under their names. The core then derives each fact from the axioms.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,8 +9,9 @@ from fractions import Fraction
 
 from ratecert.certificates.axioms.nested.constants import Constants, Loop, constants_of, loop_of
 from ratecert.certificates.axioms.nested.setting import Nesting
-from ratecert.certificates.axioms.nested.theorem import Theorem
-from ratecert.certificates.core.forms import ONE, ZERO, Form, Vector
+from ratecert.certificates.axioms.nested.theorem import Descent, Theorem
+from ratecert.certificates.core.forms import ONE, ZERO, Form, Vector, weighted
+from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods.alset import outer_step
 
 # The error of the estimate, and its image under the Jacobian J of y* at x_k, have mean 0 given (x_k, y_(k+1)).
@@ -79,3 +83,36 @@ def theorem_of(nesting: Nesting) -> Theorem:
 def traced_step(nesting: Nesting) -> Traced:
     c, loop, eta = _theorem_inputs(nesting)
     return traced(c, loop, nesting["alpha"], eta)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A proposal is a V for a traced step, and the `multipliers` of the facts that are to show its descent."""
+
+    step: Traced
+    lyapunov: Weights
+    multipliers: Weights
+
+    @property
+    def descent(self) -> Descent:
+        facts, weights, zero = self.step.facts, self.multipliers, Fraction(0)
+        paid = (weights.get(f, zero) * facts[f].values.get("1", zero) if f in facts else zero for f in PAID_BY.values())
+        return Descent(self.lyapunov.get("gap", zero), self.lyapunov.get("distance", zero), *paid)
+
+    @property
+    def fall(self) -> Form:
+        return weighted((weight, self.step.falls[term]) for term, weight in self.lyapunov.items())
+
+    @property
+    def goal(self) -> Form:
+        """Return V - V' + floor - G."""
+        return self.fall + self.descent.floor * ONE - self.step.G
+
+    @property
+    def remainder(self) -> Form:
+        return self.goal - weighted((weight, self.step.facts[name]) for name, weight in self.multipliers.items())
+
+
+def by_theorem(nesting: Nesting) -> Proposal:
+    step, (lyapunov, multipliers) = traced_step(nesting), theorem_of(nesting).weights(nesting["alpha"])
+    return Proposal(step, lyapunov, {name: weight for name, weight in multipliers.items() if name in step.facts})

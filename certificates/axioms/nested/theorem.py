@@ -1,4 +1,4 @@
-"""States the theorem on ALSET, which is trusted. The bundled audit `alset-corrected` checks each link of its proof.
+"""Gives the weights of the theorem on ALSET in closed form. They only propose, and are checked as any others are.
 
 The method and V are those of Chen, Sun and Yin (2021), and the constants are this project's.
 """
@@ -8,8 +8,17 @@ from typing import NamedTuple
 
 from ratecert.certificates.axioms.cited.base import Condition
 from ratecert.certificates.axioms.nested.constants import Constants, Loop
+from ratecert.certificates.core.errors import Rejected
+from ratecert.certificates.format.rationals import UP, Weights, bits, rounded
 
 CONDITIONS = {"C1": "beta (mu + l) <= 2", "C2": "4 Q alpha <= 1", "C3": "A p^T <= 1", "C4": "theta > 0"}
+# A bound for 1e100 steps still has room for a rounding at these digits.
+EXACT_BITS, DIGITS = 600, 130
+
+
+def shortened(value: Fraction) -> Fraction:
+    """Round a long number up, so that the core's terms can hold its products."""
+    return value if bits(value) <= EXACT_BITS else rounded(value, DIGITS, UP)
 
 
 class Descent(NamedTuple):
@@ -67,3 +76,27 @@ class Theorem:
         c, gap = self._c, 2 / (alpha * (1 - self.lost(alpha)))
         added = alpha * c.b**2, self.Q * alpha**2 * c.S0, self.weight * self.A(alpha) * self._loop.W * c.sigma2
         return Descent(gap, gap * self.weight, *(gap * term for term in added))
+
+    def weights(self, alpha: Fraction) -> tuple[Weights, Weights]:
+        """Return V and the multipliers of the facts. Under the conditions, they prove the descent."""
+        c, weight = self._c, self.weight
+        on_noise, on_loop = shortened(self.Q * alpha**2), weight * self.A(alpha)
+        on_loop = shortened(on_loop + (on_noise - self.Q * alpha**2) * c.S2)
+        if (gained := alpha * (1 - c.m1) / 2 - on_noise * c.S1 - on_loop * self._loop.W * c.w2) <= 0:
+            raise Rejected(f"(C4) {CONDITIONS['C4']} fails")
+        # Where y* is affine, its drift is the sum of the Jacobian's two images.
+        on_drift, on_images = (weight, Fraction(0)) if c.L_yx else (Fraction(0), weight)
+        multipliers = {
+            "I1-inner-loop": on_loop,
+            "I2-smooth-F": Fraction(1),
+            "I2-jacobian": on_images + 1 / (4 * c.L_y**2 * alpha),
+            "I2-jacobian-noise": on_images,
+            "I2-drift": on_drift,
+            "I3-lag": alpha,
+            "I3-bias": alpha,
+            "I4-variance": on_noise,
+            "I5-remainder": on_drift,
+            "distance>=0": weight - on_loop * self._loop.shrink,
+        }
+        gap = shortened(1 / gained)
+        return {"gap": gap, "distance": gap * weight}, {name: gap * x for name, x in multipliers.items() if x}

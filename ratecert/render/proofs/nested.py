@@ -1,22 +1,17 @@
 """Writes out the proof of a bound on ALSET, or of its divergence."""
 
-from ratecert.certificates.axioms.nested.facts import theorem_of, traced_step
-from ratecert.certificates.claims.base import weighted_sum
+from ratecert.certificates.axioms.nested.facts import Proposal
 from ratecert.certificates.claims.divergence import Divergence
 from ratecert.certificates.claims.stationarity import Stationarity
-from ratecert.certificates.core.forms import ONE
-from ratecert.certificates.format.rationals import UP, Weights
+from ratecert.certificates.format.rationals import UP
 from ratecert.certificates.text.nested import divergence_wording, stationarity_wording
 from ratecert.certificates.witnesses.nested_quadratic import mean_step
 from ratecert.render.proofs import tex
-from ratecert.render.proofs.document import Block, Display, Heading, Math, Words, defined, item, quoted_words, say
+from ratecert.render.proofs.document import Block, Display, Heading, Math, defined, item, quoted_words, say
 from ratecert.render.proofs.identities import IN_MEAN, Argument
+from ratecert.render.proofs.nested_facts import axiom_blocks, fact_blocks
 from ratecert.render.proofs.notation import Notation
-from ratecert.render.proofs.theorem import bounded_number, trusting
-
-# Each condition compares this side with 1.
-ALSET_SIDES = {"C1": r"\beta (\mu + l)/2", "C2": r"4 Q \alpha", "C3": "A p^T", "C4": r"1 - \theta"}
-
+from ratecert.render.proofs.theorem import bounded_number
 
 ALSET_SYMBOLS = {
     "gap": ("A_0", r"$F(x_k) - F_{\mathrm{low}}$"),
@@ -33,12 +28,12 @@ ALSET_SYMBOLS = {
 }
 
 
-def _descent(claim: Stationarity, lyapunov: Weights) -> list[Block]:
-    step, argument, floor = traced_step(claim.nesting), Argument(), claim.descent().floor
+def _descent(proposal: Proposal) -> list[Block]:
+    step, lyapunov, argument, floor = proposal.step, proposal.lyapunov, Argument(), proposal.descent.floor
     notation = Notation(
         {s: name for s, (name, _) in ALSET_SYMBOLS.items()}, {s: m for s, (_, m) in ALSET_SYMBOLS.items()}
     )
-    weights, fall = claim.multipliers, weighted_sum(lyapunov, step.falls, "term")
+    weights, fall = proposal.multipliers, proposal.fall
     facts = {name: step.facts[name] for name, weight in weights.items() if weight}
     V = tex.total((lyapunov.get(term, 0), ALSET_SYMBOLS[term][0]) for term in ("gap", "distance"))
     argument.blocks.append(Heading("One step"))
@@ -47,26 +42,22 @@ def _descent(claim: Stationarity, lyapunov: Weights) -> list[Block]:
     argument.blocks += [say(f"{IN_MEAN} {fresh}"), say(f"With $V = {V}$, the step lowers $V$ by")]
     argument.blocks += defined([("W", notation.expanded(fall))])
     sides = tex.square("g"), tex.total([(1, "W"), (floor, "")])
-    argument.show("descent", notation, sides, fall + floor * ONE - step.G, (facts, ()), weights)
+    argument.show("descent", notation, sides, proposal.goal, (facts, ()), weights)
     return argument.blocks
 
 
 def stationarity_blocks(claim: Stationarity) -> list[Block]:
-    blocks = [Heading("Statement"), *quoted_words(stationarity_wording(claim).text)]
-    if claim.lyapunov is None:
-        conditions = theorem_of(claim.nesting).conditions(claim.nesting["alpha"])
-        blocks += [Heading("One step, by the theorem"), say("Its conditions hold, in exact arithmetic:")]
-        for name, (text, value, _) in conditions.items():
-            blocks.append(
-                item(f"({name}) ", Words(text), f", since ${ALSET_SIDES[name]}$ is ${bounded_number(value, UP)}$.")
-            )
-        blocks.append(trusting("alset-corrected"))
-    else:
-        blocks += _descent(claim, claim.lyapunov)
     return [
-        *blocks,
+        Heading("Statement"),
+        *quoted_words(stationarity_wording(claim).text),
+        *axiom_blocks(claim.from_the_axioms()),
+        *fact_blocks(claim.nesting),
+        *_descent(claim.proposal),
         Heading("Conclusion"),
-        say(r"Sum the $K$ steps, and use $V_K \ge 0$. The mean of $\mathbb{E}\,G$ is at most $V_0/K$ plus the floor:"),
+        say(
+            r"By induction the $K$ steps add up. As $V_K \ge 0$, the mean of $\mathbb{E}\,G$ is at most $V_0/K$ "
+            "plus the floor:"
+        ),
         *(item(f"{name.replace('_', ' ')}: ", Math(bounded_number(x, UP))) for name, x in claim.terms().items()),
         say(f"Their sum is at most ${tex.number(claim.bound)}$."),
     ]
