@@ -58,13 +58,13 @@ def test_powers_and_roots_are_rounded_up(base, count):
 
 def test_the_theorem_splits_its_bound_and_names_its_limits():
     found = certify(**STEPPED, alpha=0.009, engine="lemma")
-    assert (found.evidence, found.terms["start"], found.samples) == ("theorem", F(11, 45), 2000)
+    assert (found.evidence, found.terms["start"], found.samples) == ("certificate", F(11, 45), 2000)
     assert F(11, 45) <= found.bound < F("0.24445")
     assert [(x["condition"], x["largest"]) for x in found.limited_by.values()] == [
         ("C3", F("0.00987654")),
         ("C1", F("1.81818")),
     ]
-    assert [line[:2] for line in found.trusted[1:]] == ["I1", "I2", "I3", "I4", "I5"]
+    assert (list(found.trusted), str(found).startswith("proved by alset, and replayed")) == ([], True)
     noisy = certify(**BILEVEL, engine="lemma")
     assert all(noisy.terms.values())
     assert sum(noisy.terms.values()) <= noisy.bound <= sum(noisy.terms.values()) * F("1.00002")
@@ -91,7 +91,7 @@ def test_each_condition_is_tested_exactly(change, failed):
 def test_the_sdp_admits_twice_the_theorems_step_and_no_bound_beats_a_member():
     assert certify(**STEPPED, alpha=0.019, engine="lemma").verdict == "unknown"
     found = certify(**STEPPED, alpha=0.019, engine="sdp")
-    assert (found.evidence, len(found.trusted)) == ("certificate", 5)
+    assert (found.evidence, len(found.trusted)) == ("certificate", 0)
     # A slope of constant G lowers F by alpha G in each step.
     assert 1 / (F("0.019") * 1000) <= found.bound < F("0.107")
 
