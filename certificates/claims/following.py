@@ -1,6 +1,6 @@
 """Defines the obligation of a claim whose derivation the checker builds itself."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from ratecert.certificates.axioms.laws import laws
@@ -9,11 +9,12 @@ from ratecert.certificates.core.terms import Term
 
 
 class Follows(NamedTuple):
-    """The core's logic must reach the statement from nothing but these axioms and the laws."""
+    """The core's logic must reach each statement from nothing but these axioms and the laws."""
 
     axioms: Mapping[str, Term]
-    statement: Term
-    derivation: Callable[[], Sequent]
+    statements: Sequence[Term]
+    derivation: Callable[[], Sequence[Sequent]]
 
     def discharge(self) -> None:
-        self.derivation().require({*self.axioms.values(), *laws()}, self.statement)
+        for line, statement in zip(self.derivation(), self.statements, strict=True):
+            line.require({*self.axioms.values(), *laws()}, statement)

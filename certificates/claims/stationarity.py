@@ -7,9 +7,10 @@ from functools import cached_property, partial
 from typing import Self
 
 from ratecert.certificates.axioms.nested.facts import Proposal, by_theorem, traced_step
-from ratecert.certificates.axioms.nested.run import Run
+from ratecert.certificates.axioms.nested.run import Run, k
 from ratecert.certificates.axioms.nested.setting import ALSET, Nesting, nesting_document, read_nesting
 from ratecert.certificates.axioms.nested.theorem import Descent
+from ratecert.certificates.axioms.writing import for_all
 from ratecert.certificates.claims.base import Claim, Json, Obligation, Summary, by_combination, require_names
 from ratecert.certificates.claims.derivations.nested.descent import stationarity
 from ratecert.certificates.claims.following import Follows
@@ -85,11 +86,10 @@ class Stationarity(Claim):
         return by_combination("the descent", statement, Combination(self.proposal.multipliers))
 
     def from_the_axioms(self) -> Follows:
-        """State the whole claim. This obligation alone establishes it."""
+        """State the descent that runs are held to, and the bound. This obligation alone establishes both."""
         run = Run(self.nesting)
-        return Follows(
-            run.axioms(), run.stationarity(self.bound), partial(stationarity, run, self.proposal, self.bound)
-        )
+        statements = [for_all(k, run.descent(self.descent())), run.stationarity(self.bound)]
+        return Follows(run.axioms(), statements, partial(stationarity, run, self.proposal, self.bound))
 
     def terms(self) -> dict[str, Fraction]:
         return self.descent().terms(self.nesting["gap0"], self.nesting["dist0"], self.nesting["K"])

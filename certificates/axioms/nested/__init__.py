@@ -1,1 +1,1 @@
-"""States what is assumed of ALSET on nested problems: its setting, its constants, its facts and its theorem."""
+"""States what is assumed of ALSET's nested classes and runs, and proposes the constants and weights of its proof."""

@@ -22,6 +22,7 @@ from ratecert.certificates.axioms.nested.problem import (
     y_star,
 )
 from ratecert.certificates.axioms.nested.setting import Nesting
+from ratecert.certificates.axioms.nested.theorem import Descent, shortened
 from ratecert.certificates.axioms.writing import Quantity, Written, for_all, squares, summed, symbol, symbols
 from ratecert.certificates.core.sorts import INDEX, RANDOM, VECTOR
 from ratecert.certificates.methods.alset import inner_loop, outer_step
@@ -49,6 +50,11 @@ def gap_at(x: Written) -> Written:
 
 def distance_at(x: Written, y: Written) -> Written:
     return (y - y_star(x)).squared()
+
+
+def potential(descent: Descent, x: Written, y: Written, best: Written | None = None) -> Written:
+    """Return V. Its distance is from `best`, which is y*(x) by default."""
+    return descent.gap * gap_at(x) + descent.distance * (y - (best or y_star(x))).squared()
 
 
 class Run(Problem):
@@ -117,6 +123,11 @@ class Run(Problem):
             "the first gap": gap_at(x).mean() <= p["gap0"],
             "the first distance": distance_at(x, y).mean() <= p["dist0"],
         }
+
+    def descent(self, descent: Descent) -> Written:
+        """State that E V_(k+1) + E G <= E V_k + floor."""
+        before, after = (potential(descent, x_at(step), y_at(step, 0)).mean() for step in (k, k + 1))
+        return after + self.G.mean() <= before + shortened(descent.floor)
 
     def stationarity(self, bound: Fraction) -> Written:
         """State that the mean of E|grad F(x_k)|^2 over k < K is at most the bound."""

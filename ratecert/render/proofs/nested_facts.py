@@ -37,7 +37,7 @@ _MOMENTS = "Given the other samples, the error of grad f has mean 0, so the seco
 
 
 def axiom_blocks(owed: Follows) -> list[Block]:
-    used = owed.derivation().assumptions
+    used = owed.derivation()[-1].assumptions
     return [
         Heading("Axioms"),
         say(

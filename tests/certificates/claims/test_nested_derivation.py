@@ -13,8 +13,9 @@ from nested_members import ALSO, MEMBERS
 import ratecert
 from ratecert.certificates.axioms.laws import laws
 from ratecert.certificates.axioms.nested import constants, facts, problem
-from ratecert.certificates.axioms.nested.run import Run
+from ratecert.certificates.axioms.nested.run import Run, k
 from ratecert.certificates.axioms.nested.setting import DERIVED, Nesting
+from ratecert.certificates.axioms.writing import for_all
 from ratecert.certificates.checker import dumps, load, loads, verify
 from ratecert.certificates.claims.argument import Argument, Inference, Link, StoredLeaf
 from ratecert.certificates.claims.derivations import leaves, norms
@@ -109,10 +110,12 @@ def test_the_core_rejects_a_power_or_a_sum_that_is_rounded_down(monkeypatch, pla
         verify(by_theorem(nesting("exact", T=10**6 + 1, beta=F(1, 10**6))))
 
 
-def test_a_derivation_for_another_class_or_bound_is_not_accepted():
+def test_a_derivation_for_another_class_bound_or_V_is_not_accepted():
     claim = by_theorem(nesting("exact"))
     owed, wider = claim.from_the_axioms(), Run(claim.nesting.with_(l_f1=2))
-    for change in {"axioms": wider.axioms()}, {"statement": wider.stationarity(claim.bound / 2)}:
+    lower = [owed.statements[0], wider.stationarity(claim.bound / 2)]
+    steeper = [for_all(k, wider.descent(claim.descent()._replace(gap=1))), owed.statements[1]]
+    for change in {"axioms": wider.axioms()}, {"statements": lower}, {"statements": steeper}:
         with pytest.raises(Rejected, match="do not reach the claim"):
             owed._replace(**change).discharge()
 
@@ -178,13 +181,13 @@ def test_the_derivation_replays_from_a_file_as_an_audit_does(monkeypatch):
     for cached in leaves.square, norms._inner_product, norms._triangle, norms._adjoint:
         cached.cache_clear()
     owed = load(STORED / "alset-sdp.json").from_the_axioms()
-    end = owed.derivation()
+    end = owed.derivation()[-1]
     monkeypatch.undo()
     lines = [Inference(rule, tuple(made[a][0] if a in made else a for a in args)) for _, rule, args in made.values()]
-    link = Link(tuple(owed.axioms.values()), owed.statement, line=made[end][0])
+    link = Link(tuple(owed.axioms.values()), owed.statements[-1], line=made[end][0])
     replayed = loads(dumps(Argument([link], lines)))
     verify(replayed)
-    assert replayed.links[0].claim == owed.statement
+    assert replayed.links[0].claim == owed.statements[-1]
 
 
 def test_no_derivation_makes_a_line_itself_or_combines_in_a_leaf():
@@ -199,7 +202,7 @@ def test_no_derivation_makes_a_line_itself_or_combines_in_a_leaf():
 def test_the_explanation_lists_the_axioms_that_are_used():
     text = " ".join(ratecert.explain(STORED / "alset-theorem.json").text.split())
     owed = load(STORED / "alset-theorem.json").from_the_axioms()
-    used = owed.derivation().assumptions - set(laws())
+    used = owed.derivation()[-1].assumptions - set(laws())
     assert [name for name, axiom in owed.axioms.items() if (f"- {name}: " in text) != (axiom in used)] == []
     assert "I5-remainder, with weight" in text
     assert "trust" not in text

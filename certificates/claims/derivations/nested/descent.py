@@ -6,7 +6,7 @@ from fractions import Fraction
 from ratecert.certificates.axioms.nested.constants import inner_factor, loop_of, power_stages
 from ratecert.certificates.axioms.nested.facts import Proposal
 from ratecert.certificates.axioms.nested.problem import g_y, grad_F, y_star
-from ratecert.certificates.axioms.nested.run import Run, distance_at, gap_at, k, t, x_at, y_at
+from ratecert.certificates.axioms.nested.run import Run, distance_at, k, potential, t, x_at, y_at
 from ratecert.certificates.axioms.nested.theorem import shortened
 from ratecert.certificates.axioms.writing import Written, symbol, written
 from ratecert.certificates.claims.derivations.leaves import derive, linear, product, semidefinite, square
@@ -122,14 +122,12 @@ class Step:
             line = generalised(free[name], line)
         return expected(expected(at(line, *(self._vectors[name] for name in names)), *self._run.here))
 
-    def descent(
-        self, proposal: Proposal, V: Callable[[Written, Written, Written], Written], floor: Fraction
-    ) -> Sequent:
-        """Derive E V_(k+1) + E G <= E V_k + floor. V takes x, y and y*(x)."""
+    def descent(self, proposal: Proposal) -> Sequent:
+        """Derive E V_(k+1) + E G <= E V_k + floor."""
         run, c, weights = self._run, self._c, proposal.multipliers
 
         def next_V(x: Written, y: Written, best: Written | None = None) -> Written:
-            return V(x, y, best or y_star(x)).mean(*run.here).mean()
+            return potential(proposal.descent, x, y, best).mean(*run.here).mean()
 
         x, y = x_at(k + 1), y_at(k + 1, 0)
         lines = [
@@ -145,19 +143,15 @@ class Step:
         if not (c.S0 or c.S1 or c.S2):
             lines += [self.fact("I4-variance"), self.fact("I2-jacobian-noise")]
             lines += [expected(expected(square(self._vectors[name]), *run.here)) for name in ("noise", "J noise")]
-        goal = V(x, y, y_star(x)).mean() + run.G.mean() <= V(run.x, y_at(k, 0), y_star(run.x)).mean() + floor
-        return linear(goal, *lines, weighted=[(weight, self.fact(name)) for name, weight in weights.items() if weight])
+        weighted = [(weight, self.fact(name)) for name, weight in weights.items() if weight]
+        return linear(run.descent(proposal.descent), *lines, weighted=weighted)
 
 
-def stationarity(run: Run, proposal: Proposal, bound: Fraction) -> Sequent:
-    """Derive the bound on the mean squared gradient."""
+def stationarity(run: Run, proposal: Proposal, bound: Fraction) -> list[Sequent]:
+    """Derive the descent in every step, and the bound on the mean squared gradient."""
     step, descent, K = Step(run), proposal.descent, run.nesting["K"]
-    axiom, floor = step.smoothness.axiom, shortened(descent.floor)
-
-    def V(x: Written, y: Written, best: Written) -> Written:
-        return descent.gap * gap_at(x) + descent.distance * (y - best).squared()
-
-    potential = V(run.x, y_at(k, 0), y_star(run.x)).mean()
-    total = at(telescoped(k, potential, run.G.mean(), floor, step.descent(proposal, V, floor)), K)
+    axiom, one_step, V = step.smoothness.axiom, step.descent(proposal), potential(descent, run.x, y_at(k, 0)).mean()
+    total = at(telescoped(k, V, run.G.mean(), shortened(descent.floor), one_step), K)
     signs = expected(axiom("F is bounded below", x_at(K))), expected(square(y_at(K, 0) - y_star(x_at(K))))
-    return linear(run.stationarity(bound), total, *signs, axiom("the first gap"), axiom("the first distance"))
+    start = axiom("the first gap"), axiom("the first distance")
+    return [generalised(k, one_step), linear(run.stationarity(bound), total, *signs, *start)]
