@@ -203,5 +203,8 @@ class Logic:
         """Prove a relation by the polynomial rules. It rests only on the given sequents that their steps cite."""
         ground = Grounding(view).relation
         theory = Theory.of(WrittenStatement(tuple(ground(each.formula) for each in given), (ground(claim),)))
-        facts = (str(line.arguments[0]).split(":") for line in check(theory, leaf(theory)) if line.rule == "fact")
+        lines = check(theory, leaf(theory))
+        if any(line.rule == "combine" for line in lines):  # Its line does not say which hypotheses it used.
+            raise Rejected("the rule combine cannot prove a leaf")
+        facts = (str(line.arguments[0]).split(":") for line in lines if line.rule == "fact")
         return _from(claim, *(given[int(fact[1])] for fact in facts if fact[0] == "given"))
