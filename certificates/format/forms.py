@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from ratecert.certificates.core.errors import InputError, quoted
 from ratecert.certificates.core.forms import Form, Vector, weighted
-from ratecert.certificates.format.fields import Field
+from ratecert.certificates.format.fields import Field, without_repeats
 from ratecert.certificates.format.rationals import parse_rational, sum_text
 
 SPACE, ONE = "x", "1"
@@ -19,6 +19,12 @@ _TERM = re.compile(
 
 def is_name(text: str) -> bool:
     return re.fullmatch(NAME, text) is not None
+
+
+def named_lines(field: Field, separator: str) -> dict[str, Field]:
+    """Read a list of lines that each open with a name. Unlike an object's members, they keep their order."""
+    lines = [(*node.text().rpartition(separator), node.where) for node in field.elements()]
+    return without_repeats([(name, Field(rest, where)) for name, _, rest, where in lines])
 
 
 def _terms(field: Field) -> Iterator[tuple[Fraction, re.Match[str]]]:

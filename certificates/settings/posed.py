@@ -12,7 +12,15 @@ from ratecert.certificates.core.errors import InputError, quoted
 from ratecert.certificates.core.forms import ZERO, Form, Vector
 from ratecert.certificates.core.statements import Fact
 from ratecert.certificates.format.fields import Field, spelt
-from ratecert.certificates.format.forms import SPACE, form_text, is_name, read_form, read_vector, vector_text
+from ratecert.certificates.format.forms import (
+    SPACE,
+    form_text,
+    is_name,
+    named_lines,
+    read_form,
+    read_vector,
+    vector_text,
+)
 from ratecert.certificates.format.rationals import bits, exact_text
 from ratecert.certificates.settings.sampled import ADJOINT, ANYWHERE, LEAST, Sampled
 
@@ -55,20 +63,23 @@ def _condition(node: Field) -> Condition:
 
 def _sampled(name: str, node: Field) -> Sampled:
     samples, roles = [], []
-    for label, sample in node.only("class", "constants", "samples")["samples"].members().items():
-        value = read_form(sample["value"]) if "value" in sample.only("at", "gradient", "value", "role") else ZERO
+    for sample in node.only("class", "constants", "samples")["samples"].elements():
+        label = str(sample["number"].count())
+        value = (
+            read_form(sample["value"]) if "value" in sample.only("number", "at", "gradient", "value", "role") else ZERO
+        )
         samples.append(Sample(label, read_vector(sample["at"]), read_vector(sample["gradient"]), value))
         roles.append(sample["role"].choice((LEAST, ANYWHERE, ADJOINT)) if "role" in sample else "")
     return Sampled(name, node["class"].text(), node["constants"].weights(), samples, roles)
 
 
 def _sampled_document(sampled: Sampled) -> dict[str, Any]:
-    samples = {
-        sample.label: {"at": vector_text(sample.point), "gradient": vector_text(sample.gradient)}
+    samples = [
+        {"number": int(sample.label), "at": vector_text(sample.point), "gradient": vector_text(sample.gradient)}
         | ({"value": form_text(sample.value)} if sample.value != ZERO else {})
         | ({"role": role} if role else {})
         for sample, role in zip(sampled.samples, sampled.roles, strict=True)
-    }
+    ]
     return {"class": sampled.class_name, "constants": spelt(sampled.constants, exact_text), "samples": samples}
 
 
@@ -94,7 +105,7 @@ class Posed:
 
         return cls(
             list(map(read_form, stated["quantities"].elements())),
-            {name: read_vector(node) for name, node in stated["definitions"].members().items()},
+            {name: read_vector(node) for name, node in named_lines(stated["definitions"], " = ").items()},
             [_sampled(name, node) for name, node in stated["functions"].members().items()],
             {name: _condition(node) for name, node in stated["conditions"].members().items()},
             {name: rows(node) for name, node in stated["matrices"].members().items()},
@@ -104,7 +115,7 @@ class Posed:
     def write(self) -> dict[str, Any]:
         return {
             "source": self.source,
-            "definitions": {name: vector_text(vector) for name, vector in self.definitions.items()},
+            "definitions": [f"{name} = {vector_text(vector)}" for name, vector in self.definitions.items()],
             "functions": {sampled.name: _sampled_document(sampled) for sampled in self.functions},
             "conditions": {name: str(condition) for name, condition in self.conditions.items()},
             "matrices": {name: [list(map(form_text, row)) for row in rows] for name, rows in self.matrices.items()},

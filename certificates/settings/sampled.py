@@ -95,23 +95,25 @@ class Sampled:
         return general_map(self.name, self._with(""), self._with(ADJOINT), self.constants["L"])
 
     def _class_facts(self, part: Part) -> Iterator[tuple[str, list[Sample], Fact]]:
-        least = self._with(LEAST)
+        # A class may name further vectors after a label, and the # keeps those apart from the question's own.
+        samples = [sample._replace(label=f"#{sample.label}") for sample in self.samples]
+        least = [sample for sample, role in zip(samples, self.roles, strict=True) if role == LEAST]
         if least[1:] or any(sample.gradient.coefficients for sample in least):
             raise InputError(f"{self.name} may have one sample at its minimiser, with a gradient of 0")
         if not least and any(kind.own_minimum for kind in part.kinds):
             raise InputError(f"the class {self.class_name} needs a sample of {self.name} at its minimiser")
         # An indicator is 0 in its set. For any other class without a minimiser, each sample serves as the base.
-        base = self.samples[0]._replace(value=ZERO) if part.indicator else [*least, *self.samples][0]
+        base = samples[0]._replace(value=ZERO) if part.indicator else [*least, *samples][0]
         for kind in part.kinds:
             for name, axiom in kind.axioms.items():
                 eligible = [i for i, role in enumerate(self.roles) if role != ANYWHERE or not axiom.landed]
                 chosen_by = combinations if axiom.symmetric else permutations
                 for indices in chosen_by(eligible if least or not axiom.alone else [], axiom.points):
-                    chosen = [self.samples[index] for index in indices]
+                    chosen = [samples[index] for index in indices]
                     reach = max(indices) - min(indices) if min(indices) else 0
                     yield name, chosen, Fact(partial(axiom.form, kind, base, *chosen), axiom.equality, reach)
         # Where all members share one curvature, the inequalities above leave out the bound on the gradient.
-        for i, j in combinations(self.samples if part.rigid is not None else (), 2):
+        for i, j in combinations(samples if part.rigid is not None else (), 2):
             yield "rigid", [i, j], Fact.of(-(i.gradient - j.gradient - part.rigid * (i.point - j.point)).squared())
 
     def facts(self) -> Facts:
@@ -121,4 +123,4 @@ class Sampled:
         part = part_of(self.class_name, self.constants)
         self._require_roles(ANYWHERE if part.indicator else "" if part.operator else LEAST)
         for name, chosen, fact in self._class_facts(part) if self.samples else ():
-            yield f"{name}[{self.name}]({','.join(sample.label for sample in chosen)})", fact
+            yield f"{name}[{self.name}]({','.join(sample.label[1:] for sample in chosen)})", fact

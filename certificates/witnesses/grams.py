@@ -14,6 +14,7 @@ from ratecert.certificates.core.errors import InputError, Rejected, quoted
 from ratecert.certificates.core.forms import Form, Vector
 from ratecert.certificates.core.matrices import is_semidefinite
 from ratecert.certificates.format.fields import Field, require_common_denominator, spelt
+from ratecert.certificates.format.forms import named_lines
 from ratecert.certificates.format.rationals import Weights, exact_text, parse_rational
 from ratecert.certificates.settings.posed import MAX_VECTORS, Posed
 
@@ -31,8 +32,8 @@ class Grams:
     @classmethod
     def read(cls, node: Field) -> Self:
         blocks = [
-            {name: [parse_rational(x, row.where) for x in row.text().split()] for name, row in block.members().items()}
-            for block in node.only("products", "values")["products"].elements()
+            {name: [parse_rational(x, row.where) for x in row.text().split()] for name, row in block.items()}
+            for block in (named_lines(each, ": ") for each in node.only("products", "values")["products"].elements())
         ]
         names = [name for block in blocks for name in block]
         if len(set(names)) < len(names) or any(len(block) > MAX_VECTORS for block in blocks):
@@ -43,7 +44,7 @@ class Grams:
         return cls(blocks, node["values"].weights())
 
     def write(self) -> dict[str, Any]:
-        blocks = [{name: " ".join(map(exact_text, row)) for name, row in block.items()} for block in self.blocks]
+        blocks = [[f"{name}: {' '.join(map(exact_text, row))}" for name, row in block.items()] for block in self.blocks]
         return {"products": blocks, "values": spelt(self.values, exact_text)}
 
 

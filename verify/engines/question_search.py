@@ -12,7 +12,7 @@ import numpy as np
 from ratecert.certificates.checker import holds
 from ratecert.certificates.claims.question import Answered
 from ratecert.certificates.core.errors import Rejected
-from ratecert.certificates.core.forms import Vector
+from ratecert.certificates.core.forms import ZERO, Vector
 from ratecert.certificates.format.forms import SPACE
 from ratecert.certificates.format.rationals import DOWN, UP, rounded
 from ratecert.certificates.settings.posed import Posed
@@ -63,6 +63,12 @@ class _Solved:
         last = self.found.history[-1]
         estimate = float(self.columns.costs[last.active] @ last.y) - last.gap
         return Fraction(estimate if math.isfinite(estimate) else 0)
+
+    @property
+    def is_crossed(self) -> bool:
+        """Say whether a proof costs clearly less than its own worst case, as where there is no worst case at all."""
+        values = ((cost, float(self.columns.totals @ at.values)) for cost, at in self.found.proofs)
+        return any(cost < value - abs(value) / 10 for cost, value in values if cost == self.found.cost)
 
     def optima(self) -> Iterator[Optimum]:
         if 0 < len(self._lengths) <= MAX_POLISHED and self.found.proofs and (ends := ending(self.columns, self.found)):
@@ -118,6 +124,12 @@ class QuestionSearch:
     def _rounded(self, solved: _Solved) -> Answered | None:
         return next(filter(None, map(self._proved, exact_weights(self._program, solved.found.proofs))), None)
 
+    def _is_contradictory(self) -> bool:
+        """Say whether the hypotheses are proved to put the quantity 0 below 0."""
+        search = QuestionSearch(replace(self._readings[-1], quantities=[ZERO]), self._progress, is_rounded=True)
+        proved = search._rounded(_Solved(search._program, self._progress))
+        return proved is not None and proved.bound < 0
+
     def upper(self) -> Answered | str:
         """Return the best bound that is found, or the reason why there is none."""
         unbounded = "as far as the search can tell, the hypotheses leave the quantity unbounded"
@@ -128,8 +140,8 @@ class QuestionSearch:
         solved = _Solved(self._program, self._progress)
         self._first = solved, []
         self._progress("checking the proof", 0, None)
-        if solved.found.cost < -solved.natural / TOLERANCE**2:
-            return "as far as the search can tell, the hypotheses contradict one another"
+        if solved.is_crossed and self._is_contradictory():
+            return "the hypotheses contradict one another, so they bound everything and say nothing"
         is_clear = NEGLIGIBLE * solved.natural < abs(solved.found.cost) < math.inf
         if is_clear and not self._is_rounded and (tight := self._tight(solved)):
             return tight

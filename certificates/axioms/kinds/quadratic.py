@@ -19,7 +19,7 @@ ROOTS = "roots"
 def _spectrum(c: Kind, base: Sample, i: Sample, j: Sample) -> Any:
     d_i, d_j = i.point - base.point, j.point - base.point
     above, below = i.gradient - base.gradient - c.mu * d_i, c.L * d_j - (j.gradient - base.gradient)
-    r_i, r_j = (Vector(ROOTS, {}) if s is base else Vector.basis(ROOTS, f"r#{s.label}") for s in (i, j))
+    r_i, r_j = (Vector(ROOTS, {}) if s is base else Vector.basis(ROOTS, f"r{s.label}") for s in (i, j))
     return above.dot(below) - r_i.dot(r_j)
 
 

@@ -96,7 +96,10 @@ class Newton:
     @cached_property
     def proves(self) -> bool:
         """Return whether the weights make a proof, with room for rounding."""
-        balanced = np.abs(self._unbalanced) <= 1e-11 * (np.abs(self._equations) @ np.abs(self._at.y))
+        # Equations may force the weights of other equations to 0, and there no relative error is small.
+        leash, sizes = self._at.leash[self._at.active], np.abs(self._at.y)
+        sizes[~self._signed] += 1e-3 / np.sqrt(leash[~self._signed])
+        balanced = np.abs(self._unbalanced) <= 1e-11 * (np.abs(self._equations) @ sizes)
         return bool(balanced.all() and (not self._columns.symbols or self._least(self._unmatched) > -0.5))
 
     @cached_property
