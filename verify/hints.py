@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 from math import inf
+from typing import Any
 
 from ratecert.certificates.axioms.classes.base import FunctionClass
 from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.axioms.classes.finite.unknown import SPARE, part_name
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
 from ratecert.certificates.axioms.quantities import SIZES
 from ratecert.certificates.format.rationals import DOWN, Weights, rounded
+from ratecert.certificates.methods.draws import INDICES
 from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.settings.setting import Setting
 
@@ -60,12 +63,36 @@ def _sum(members: Sum, parameters: Weights, step: Fraction | None) -> Hints:
     )
 
 
+def _noisy_step(mean: Fraction, rms: Fraction, chance: Fraction) -> Fraction:
+    """Return a step short enough for components that need not be convex, if a snapshot moves with this chance."""
+    ratio = Fraction((float(chance) ** 2 * float(mean / rms) ** 2) ** (1 / 3))
+    return rounded(min(ratio / mean, root(chance) / rms) / 2, 2)
+
+
+def _finite(members: Any, of_mean: Hints, parameters: Weights) -> Hints:
+    chance = min(max(parameters.get("p", 1 / members.n), Fraction(1, 10**100)), Fraction(1))
+    if members.spaces == "x":
+        _, lo, hi, rms = members.components
+        steps = {"x": 1 / (4 * hi) if lo >= 0 else _noisy_step(members.parts[0].hi, rms, chance)}
+    else:
+        c, rms = members.blocks, members.rms
+        tau2 = _noisy_step(c.L_yy, rms.L_yy, chance)
+        tau1 = of_mean.cautious_steps["x"] * min(1, 2 * tau2 / of_mean.cautious_steps["y"])
+        coupled = _noisy_step(c.L_g, max(c.L_g, rms.L_xx + rms.L_xy**2 / c.mu_y), chance)
+        steps = {"x": rounded(min(tau1, coupled), 2), "y": tau2}
+    indices = "", *INDICES, SPARE
+    curvatures = {part_name(space, index): x for space, x in of_mean.curvatures.items() for index in indices}
+    return Hints(curvatures, steps, False, of_mean.boldest * 1000)
+
+
 def class_hints(members: FunctionClass, parameters: Weights, step: Fraction | None = None) -> Hints:
     """Return the hints for a class. Where the class has no scale, the `step` of a prox gives one."""
     if isinstance(members, TwoSidedPL):
-        return _min_max(members)
-    assert isinstance(members, Sum)
-    return _sum(members, parameters, step)
+        found = _min_max(members)
+    else:
+        assert isinstance(members, Sum)
+        found = _sum(members, parameters, step)
+    return _finite(members, found, parameters) if members.is_finite_sum else found
 
 
 def hints(setting: Setting) -> Hints:
@@ -81,6 +108,8 @@ def has_linear_rates(members: FunctionClass) -> bool:
 def lookaheads(setting: Setting) -> range:
     """Return how many steps of gradients V may need: from one, up to one for each variable that is remembered."""
     step = setting.recurrence
+    if setting.function_class.is_finite_sum:
+        return range(1, 3)
     if not isinstance(setting.function_class, Sum):
         return range(1, 2)
     remembered = len(step.read & set(step.successor))

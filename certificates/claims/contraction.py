@@ -93,7 +93,8 @@ def _start_requirement(setting: Setting, lookahead: int) -> Requirement:
 
 
 def require_lookahead(setting: Setting, lookahead: int) -> None:
-    if not (1 <= lookahead <= MAX_LOOKAHEAD and lookahead * len(setting.recurrence.calls) <= MAX_CALLS):
+    calls = 0 if setting.function_class.is_finite_sum else len(setting.recurrence.calls)
+    if not (1 <= lookahead <= MAX_LOOKAHEAD and lookahead * calls <= MAX_CALLS):
         raise Rejected(f"V may look 1 to {MAX_LOOKAHEAD} steps ahead, and at {MAX_CALLS} oracle calls")
 
 
@@ -107,7 +108,7 @@ def requirements(setting: Setting, lookahead: int = 1, *, start: bool = False) -
     member = setting.unknown()
     state = member.any_state(step)
     before = member.terms(step, state, lookahead)
-    after = member.terms(step, member.advance(step, state), lookahead)
+    after = member.terms_after(step, state, lookahead)
     decrease = _requirement(member, {name: -form for name, form in after.items()}, before, ZERO)
 
     member = members.unknown()

@@ -91,6 +91,10 @@ class Rate(Limited):
         scales = self.setting.function_class.homogeneous or not self.contraction.floor
         return scales and self.limit == self.contraction.rate
 
+    @property
+    def cost(self) -> int | None:
+        return self.forecast and self.setting.function_class.cost(self.setting.recurrence, self.forecast.iterations)
+
     def guarantees(self) -> list[Guarantee]:
         found = self.contraction
         return [Geometric(found.rate, found.floor, lyapunov=found.lyapunov, lookahead=found.lookahead)]
@@ -98,4 +102,6 @@ class Rate(Limited):
     def summary(self) -> Summary:
         found = self.contraction
         own = Summary(rate=found.rate, floor=found.floor, lyapunov=found.lyapunov, per="step", start=found.start)
+        if cost := self.cost:
+            own["cost"] = cost
         return super().summary() | own | Summary(optimal=self.optimal) | forecast_summary(self.forecast)

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from ratecert.certificates.methods import gradient, min_max, operators, splitting
+from ratecert.certificates.methods import gradient, loopless, min_max, operators, splitting
 from ratecert.certificates.methods.base import Method
 
 _MIN_MAX = ("two-sided-pl", "strongly-convex-concave")
 _STRONGLY_CONVEX, _CONVEX = ("strongly-convex", "convex"), ("convex", "strongly-convex")
 _STRONGLY_MONOTONE = ("strongly-monotone", "monotone")
+_FINITE = ("finite-sum-strongly-convex", "finite-sum-strongly-convex+convex")
 _CLASSES: dict[Callable[..., Any], tuple[str, ...]] = {
     min_max.agda: _MIN_MAX,
     min_max.gda: _MIN_MAX,
@@ -34,6 +35,9 @@ _CLASSES: dict[Callable[..., Any], tuple[str, ...]] = {
     operators.fast_extragradient: ("monotone", "strongly-monotone"),
     operators.halpern: ("nonexpansive",),
     operators.krasnoselskii_mann: ("nonexpansive",),
+    loopless.saga: _FINITE,
+    loopless.l_svrg: (*_FINITE, "finite-sum-pl"),
+    loopless.l_vr_agda: tuple(f"finite-sum-{name}" for name in _MIN_MAX),
 }
 _METHODS = [Method.of(step.__name__.replace("_", "-"), step, *classes) for step, classes in _CLASSES.items()]
 METHODS = {method.name: method for method in _METHODS}

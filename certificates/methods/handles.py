@@ -44,6 +44,9 @@ class Terms(Protocol):
     def is_map(self, term: int) -> bool:
         """Say whether the term is I - T, so that a step calls T."""
 
+    def arguments(self, terms: int, state: Sequence[Any], answer: Answer) -> list[Any]:
+        """Return what a step that takes so many terms is traced on: their handles, and then the state."""
+
 
 def by_attribute(signatures: Iterable[Signature]) -> dict[str, Signature]:
     return {name: each for each in signatures for name in (each.name, each.alias) if name and name != APPLY}

@@ -12,13 +12,15 @@ from ratecert.certificates.methods.equations import solve
 MAX_VARIABLES, MAX_CALLS = 6, 12
 # A state holds symbolic vectors, exact ones, or arrays.
 State = dict[str, Any]
+# A variable of this space has a row for each component of a finite sum. These calls only move vectors about.
+TABLE, MOVES = "table", ("row", "write", "mean", "pick")
 
 
 @dataclass(frozen=True)
 class Call:
     """A call is `result = oracle(*points)`, where the points combine the state and earlier results.
 
-    `term` counts the terms of a sum from 0, and `step` is that of a prox.
+    `term` counts the terms of a sum from 0, and `step` is that of a prox, or the probability of a coin.
     """
 
     result: str
@@ -84,22 +86,27 @@ def result_name(number: int, oracle: str) -> str:
 
 def iterates(spaces: Mapping[str, str]) -> dict[str, str]:
     """Name for each space the variable at which a metric is taken: the first, which is x or y if there is one."""
-    return {space: name for name, space in reversed(list(spaces.items()))}
+    return {space: name for name, space in reversed(list(spaces.items())) if space != TABLE}
 
 
 def iterate(state: State, space: str) -> Any:
     return next(vector for vector in state.values() if vector.space == space)
 
 
-def resting(schedule: Sequence[Recurrence], solution: int, slopes: Mapping[int, int]) -> dict[str, Fraction] | None:
+def resting(
+    schedule: Sequence[Recurrence], solution: int, slopes: Mapping[int, int], spread: int = 0
+) -> dict[str, Fraction] | None:
     """Find a state that every step leaves alone, with its iterate and each call at the solution, or return None.
 
     All is linear, so one number stands for the solution, and one for each term's gradient there.
+    A component's gradient differs from the mean's by the `spread`.
     """
-    names = list(schedule[0].successor)
+    moved = [call.result for call in schedule[0].calls if call.oracle.startswith(MOVES)]
+    names = [*schedule[0].successor, *moved]
 
     def equations(step: Recurrence) -> Iterator[list[Fraction]]:
-        results = {call.result: solution if call.step else slopes.get(call.term, 0) for call in step.calls}
+        asked = {c.result: slopes.get(c.term, 0) + spread * ("[" in c.oracle) for c in step.calls}
+        results = {c.result: solution if c.step else asked[c.result] for c in step.calls if c.result not in moved}
 
         def equation(vector: Vector, value: Fraction | int) -> list[Fraction]:
             known = sum(weight * results.get(name, 0) for name, weight in vector.coefficients.items())
@@ -107,15 +114,17 @@ def resting(schedule: Sequence[Recurrence], solution: int, slopes: Mapping[int, 
 
         for space, name in iterates(step.spaces).items():
             yield equation(Vector.basis(space, name), solution)
-        for call in step.calls:
-            yield from (
-                equation(point, solution + (call.step or 0) * slopes.get(call.term, 0)) for point in call.points
-            )
+        for call, point in ((each, at) for each in step.calls for at in each.points):
+            if call.result in moved:
+                kept = 0 if spread and call.oracle == "mean" else 1
+                yield equation(kept * point - Vector.basis(point.space, call.result), 0)
+            else:
+                yield equation(point, solution + (call.step or 0) * asked[call.result])
         yield from (equation(new - Vector.basis(new.space, name), 0) for name, new in step.successor.items())
 
     distinct = [step for index, step in enumerate(schedule) if not index or step != schedule[index - 1]]
     found = solve((row for step in distinct for row in equations(step)), len(names))
-    return None if found is None else dict(zip(names, found, strict=True))
+    return None if found is None else dict(zip(schedule[0].successor, found, strict=False))
 
 
 def at_rest(schedule: Sequence[Recurrence]) -> dict[str, Fraction]:
@@ -128,7 +137,7 @@ def fixed_point(schedule: Sequence[Recurrence], terms: Sequence[str]) -> dict[st
 
     These sum to zero, so the last is left out. A method that cannot rest gets its start at the solution.
     """
-    spaces = schedule[0].spaces
+    spaces = {name: space.replace(TABLE, "x") for name, space in schedule[0].spaces.items()}
     state = {name: share * Vector.basis(spaces[name], f"{spaces[name]}*") for name, share in at_rest(schedule).items()}
     for index, term in enumerate(terms[:-1]):
         for name, share in (resting(schedule, 0, {index: 1, len(terms) - 1: -1}) or {}).items():

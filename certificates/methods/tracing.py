@@ -12,8 +12,8 @@ from ratecert.certificates.core.forms import Vector, exact
 from ratecert.certificates.format.rationals import exact_text
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import Method
-from ratecert.certificates.methods.handles import Terms, handles
-from ratecert.certificates.methods.recurrence import MAX_CALLS, Call, Recurrence, result_name
+from ratecert.certificates.methods.handles import Terms
+from ratecert.certificates.methods.recurrence import MAX_CALLS, TABLE, Call, Recurrence, result_name
 from ratecert.certificates.methods.symbols import Symbol, number
 
 
@@ -77,17 +77,18 @@ def trace(
     """Run the step once, recording each oracle call."""
     recorder, spaces = _Recorder(members), {name: members.space_of(name) for name in method.state}
     state = [Symbol(Vector.basis(space, name)) for name, space in spaces.items()]
+    arguments = members.arguments(len(method.terms), state, recorder)
     try:
-        successor = as_state(
-            (step or method.exact_step)(*handles(members, len(method.terms), recorder), *state, **numbers)
-        )
+        successor = as_state((step or method.exact_step)(*arguments, **numbers))
     except (Exception, SystemExit) as error:
         if method.name in METHODS:
             raise
         raise located(error, method.step.__code__.co_filename) from None
     if [new.vector.space if isinstance(new, Symbol) else None for new in successor] != list(spaces.values()):
         raise InputError(f"{method.name} must return the new {', '.join(spaces)}, in that order")
-    measured_first = sorted(zip(spaces, successor, strict=True), key=lambda pair: pair[0] != spaces[pair[0]])
+    measured_first = sorted(
+        zip(spaces, successor, strict=True), key=lambda pair: not pair[0] == spaces[pair[0]] != TABLE
+    )
     recurrence = Recurrence(tuple(recorder.calls), {name: new.vector for name, new in measured_first})
     recurrence.require_well_formed(lambda call: result_space(members, call))
     return recurrence

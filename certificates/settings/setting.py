@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any, Protocol, Self
 
-from ratecert.certificates.axioms.classes import constant_names, function_class, terms_of
+from ratecert.certificates.axioms.classes import FINITE, constant_names, function_class, terms_of
 from ratecert.certificates.axioms.classes.base import FunctionClass, Unknown
 from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.axioms.noise import Noise, NoisyOracles, noise_names, read_noise
@@ -24,15 +24,19 @@ def built_in(name: str) -> Method:
 
 
 def completed(method: Method, class_name: str | None) -> str:
-    """Name the class with a term for each that the method takes: as in its default class, or convex or monotone."""
-    terms = terms_of(class_name or method.classes[0])
+    """Name the class with a term for each that the method takes: as in its default class, or convex or monotone.
+
+    A method that samples takes a finite sum, and a term that its default class lacks is 0.
+    """
+    terms = terms_of(class_name := class_name or method.classes[0])
+    prefix = FINITE if method.classes[0].startswith(FINITE) or class_name.startswith(FINITE) else ""
     if terms[0][0] in KINDS:
         usual, filler = terms_of(method.classes[0]), "monotone" if KINDS[terms[0][0]].operator else "convex"
         terms += [
             usual[index] if usual[index:] == [["indicator"]] else [filler]
-            for index in range(len(terms), len(method.terms))
+            for index in range(len(terms), len(usual if method.classes[0].startswith(FINITE) else method.terms))
         ]
-    return "+".join(map("&".join, terms))
+    return prefix + "+".join(map("&".join, terms))
 
 
 def step_names(method: Method, class_name: str) -> tuple[str, ...]:
@@ -86,12 +90,15 @@ class Setting:
     def traced(cls, method: Method, class_name: str, parameters: Weights, horizon: int | None = None) -> Self:
         """Validate the names and parameters, and obtain the schedule from the method's step."""
         members = require_given(method, class_name, parameters)
+        if members.is_finite_sum and parameters["n"].denominator != 1:
+            raise InputError(f"n counts the components, so it must be whole, not {exact_text(parameters['n'])}")
         for name in method.numbers:
             if name not in (*parameters, *COUNTERS):
                 raise InputError(f"{method.name} needs a value for {name}")
         if horizon is not None:
             require_horizon(members, horizon)
         elif method.varies:
+            members.require_plain("a step that depends on k or N")
             raise InputError(f"the step of {method.name} depends on k or N, so it has no one rate: give --horizon")
         steps = range(horizon if horizon and method.varies else 1)
         schedule = tuple(trace(method, members, method.arguments(parameters, k, horizon)) for k in steps)
@@ -107,11 +114,12 @@ class Setting:
         calls = sum(len(step.calls) for step in self.steps_up_to(horizon or 1))
         if calls > (most := self.function_class.max_calls):
             raise InputError(f"this horizon takes {calls} oracle calls, past the limit of {most}")
-        if set(self.recurrence.spaces.values()) != set(self.function_class.spaces):
-            raise InputError("a min-max method needs variables of both players; those of y begin or end with y")
+        self.function_class.require_fit(self.recurrence)
 
     def verify(self, horizon: int | None) -> None:
         """A built-in method's name must match its recurrence, and a user's recurrence must fit the class."""
+        if horizon is not None:
+            self.function_class.require_plain("a horizon")
         if ":" not in self.method:
             if self.schedule != self.traced(built_in(self.method), self.class_name, self.parameters, horizon).schedule:
                 raise Rejected(f"the recurrence is not that of {self.method} at these steps")

@@ -7,7 +7,7 @@ from ratecert.certificates.axioms.classes.base import Member, Unknown
 from ratecert.certificates.axioms.quantities import quantity
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import Vector
-from ratecert.certificates.methods.recurrence import State, anchors, at_rest
+from ratecert.certificates.methods.recurrence import State, anchors
 from ratecert.certificates.settings.setting import Setting
 
 
@@ -25,8 +25,7 @@ def unknown_starts(member: Unknown, setting: Setting) -> dict[str, Vector]:
 
 def from_rest(member: Member, setting: Setting, initial: str, starts: Mapping[str, Any]) -> tuple[State, Any]:
     """Return the state and the initial quantity, given a starting point in each space."""
-    spaces = setting.recurrence.spaces
-    state = {name: share * starts[spaces[name]] for name, share in at_rest(setting.schedule).items()}
+    state = member.started(setting.schedule, starts)
     offsets = [starts[space] - centre for space, centre in centres(member, setting).items()]
     if (measure := quantity(initial).initially) is None:
         raise InputError(f"a start cannot be measured by the {initial}")

@@ -18,9 +18,12 @@ def witness_text(
     if witness is None:
         return "none was found."
     opening, metric = member_text(setting, witness), metric_words(setting.function_class)[metric_name]
+    sense = ""
+    if setting.function_class.is_finite_sum:
+        metric, sense = f"the expected {metric}", " in mean square"
     if limit >= 1:
         growth = f", even when divided by {exact_text(limit)}^k" if limit > 1 else ""
-        return f"{opening} the iterates do not converge to the solution: {metric} does not tend to 0{growth}."
+        return f"{opening} the iterates do not converge to the solution{sense}: {metric} does not tend to 0{growth}."
     if limit == 0:
         return f"{opening} no limit on the rate is claimed."
     text = f"{opening} {metric} divided by ({rate_text(limit)})^k does not tend to 0, so no smaller rate holds."
@@ -32,7 +35,10 @@ def witness_text(
 def rate_wording(claim: Rate) -> Wording:
     setting, contraction = claim.setting, claim.contraction
     members = setting.function_class
-    mean, floor = " and E V_k" if setting.noise else "", " + floor" if contraction.floor else ""
+    mean, floor = (
+        " and E V_k" if setting.noise or members.is_finite_sum else "",
+        " + floor" if contraction.floor else "",
+    )
     lines = [
         setting_text(setting),
         f"Bound: on every member and from every start, {metric_words(members)[claim.metric]} <= V_k{mean} "
@@ -45,6 +51,7 @@ def rate_wording(claim: Rate) -> Wording:
     meaning = members.term_words(setting.recurrence, contraction.lookahead)
     lines.append(f"  V = {sum_text(contraction.lyapunov)}, where {meaning}")
     lines += start_lines(setting, contraction.start, claim.forecast)
+    lines += [f"  That takes {claim.cost:,} component gradients on average."] if claim.cost else []
     witness = witness_text(setting, claim.metric, claim.limit, claim.witness, contraction.rate)
     if claim.optimal:
         witness += " The rate is optimal at these steps."

@@ -26,8 +26,12 @@ def recurrence_lines(members: FunctionClass, step: Recurrence, spell: Callable[[
         return spell({names.get(name, name): weights[name] for name in order})
 
     def asked(call: Call) -> str:
-        term, points = members.term_names[call.term], ", ".join(text(point.coefficients) for point in call.points)
-        return ORACLES[call.oracle].in_words(call, term, points, operator=members.is_operator(call.term))
+        term, points = members.term_names[call.term], [text(point.coefficients) for point in call.points]
+        if call.oracle not in ORACLES:
+            from ratecert.certificates.text.draws import drawn_call
+
+            return drawn_call(step, call, points, spell)
+        return ORACLES[call.oracle].in_words(call, term, ", ".join(points), operator=members.is_operator(call.term))
 
     calls = [f"{names[call.result]} = {asked(call)}" for call in step.calls]
     return [*calls, ", ".join(f"{name}' = {text(new.coefficients)}" for name, new in step.successor.items())]
@@ -68,7 +72,12 @@ def forecast_lines(forecast: Forecast | None, metric: str, initial: str, size: F
 def start_lines(setting: Setting, start: Fraction | None, forecast: Forecast | None) -> list[str]:
     members = setting.function_class
     initial, size = initial_text(setting, members.metric_name), size_of(members.metric_name, setting.parameters)
-    lines = [] if start is None else [f"  At rest, V_0 is at most {exact_text(start)} times {initial}."]
+    rest = "At rest"
+    if members.is_finite_sum:
+        from ratecert.certificates.text.draws import table_starts
+
+        rest += table_starts(setting.recurrence)
+    lines = [] if start is None else [f"  {rest}, V_0 is at most {exact_text(start)} times {initial}."]
     return lines + forecast_lines(forecast, metric_words(members)[members.metric_name], initial, size)
 
 

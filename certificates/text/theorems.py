@@ -54,7 +54,9 @@ def _is_splitting(setting: Setting) -> bool:
 
 
 def _term_words(setting: Setting, lookahead: int) -> str:
-    return TERMS if _is_splitting(setting) else setting.function_class.term_words(setting.recurrence, lookahead)
+    members = setting.function_class
+    is_plain = members.is_finite_sum or not _is_splitting(setting)
+    return members.term_words(setting.recurrence, lookahead) if is_plain else TERMS
 
 
 def _noise_lines(conjecture: Conjecture, members: FunctionClass) -> list[str]:
@@ -93,7 +95,7 @@ def _conclusion(conjecture: Any, example: Setting) -> list[str]:
     formulas, members = {name: plain(x) for name, x in conjecture.formulas.items()}, example.function_class
     floor = "" if formulas.get("floor", "0") == "0" else " + floor"
     shown = [f"  {name} = {text}" for name, text in formulas.items() if floor or name != "floor"]
-    is_noisy = bool(_noise_lines(conjecture, members))
+    is_noisy = bool(_noise_lines(conjecture, members)) or members.is_finite_sum
     if conjecture.is_rate:
         metric, mean = metric_words(members)[members.metric_name], " and E V_k" if is_noisy else ""
         share = "" if conjecture.lyapunov is None else "a positive multiple of "
@@ -178,6 +180,7 @@ def exception_text(exception: Exceptional) -> str:
     elif (conjecture.growth(setting, exception.values, exception.witness) or 0) >= limit:
         fault = f"{opening} one step multiplies V by at least {rate_text(limit)}"
     else:
+        metric = expected if members.is_finite_sum else metric
         fault = f"{opening} {metric} divided by ({rate_text(limit)})^k does not tend to 0"
     return f"It fails at {assigned(known)}. {fault}."
 

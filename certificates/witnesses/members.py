@@ -10,18 +10,19 @@ from ratecert.certificates.format.tables import Table
 from ratecert.certificates.methods.recurrence import State
 from ratecert.certificates.witnesses.families import Coordinates
 
-# The builders are listed by the spaces of the class.
+# The builders are listed by the spaces of the class, but for that of the finite sums.
 MEMBERS = Table[Callable[[FunctionClass, Weights], ExactMember]](
     {
         "x": "ratecert.certificates.witnesses.linear:LinearSum",
         "xy": "ratecert.certificates.witnesses.saddle_quadratic:SaddleQuadratic",
+        "finite": "ratecert.certificates.witnesses.groups:TwoGroups",
     }
 )
 
 
 def member_of(members: FunctionClass, coefficients: Weights) -> ExactMember:
     """Build the member, and reject coefficients that lie outside the class."""
-    return MEMBERS[members.spaces](members, coefficients)
+    return MEMBERS["finite" if members.is_finite_sum else members.spaces](members, coefficients)
 
 
 def exact_state(member: ExactMember, spaces: Mapping[str, str], start: Coordinates) -> State:

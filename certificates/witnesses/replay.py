@@ -33,6 +33,10 @@ def modes(setting: Setting, witness: Quadratic, metric: str) -> Polynomial:
     The metric is a sum of squares, so it is at least a multiple of the square of its slope along any coordinate. That
     slope is linear in the state, of n numbers and a constant, and 2 (n + 1) steps determine its least recurrence.
     """
+    if setting.function_class.is_finite_sum:
+        from ratecert.certificates.witnesses import moments
+
+        return moments.modes(setting, witness, metric)
     member, step = member_of(setting.function_class, witness.coefficients), setting.recurrence
     if not quantity(metric).is_squares:
         raise Rejected(f"a rate cannot be replayed for the {metric}, which is not known to be a sum of squares")

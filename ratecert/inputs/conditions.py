@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator
 from fractions import Fraction
 from itertools import chain
 
-from ratecert.certificates.axioms.classes import MIN_MAX, terms_of
+from ratecert.certificates.axioms.classes import FINITE, MIN_MAX, spaces_of, terms_of
 from ratecert.certificates.axioms.classes.blocks import BLOCKS
+from ratecert.certificates.axioms.classes.finite.constants import own_constants
 from ratecert.certificates.axioms.classes.parts import requires, spelt_constants
 from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.axioms.noise import noise_names
@@ -19,19 +20,21 @@ from ratecert.certificates.settings.setting import Setting, step_names
 _ZERO = number(0)
 
 
-def trial_values(names: Collection[str]) -> dict[str, Fraction]:
+def trial_values(names: Collection[str], class_name: str) -> dict[str, Fraction]:
     """Make up values at which a class can be built."""
     return {
         name: Fraction(1, 4) if name.startswith("mu") else Fraction(1) if name[0] == "L" else Fraction(3, 7)
         for name in names
-    }
+    } | ({"n": Fraction(7)} if class_name.startswith(FINITE) else {})
 
 
 def constants_for(method: Method, class_name: str, mentioned: Collection[str]) -> list[str]:
     """List the constants that the class needs or the user mentions, and any L that an oracle needs."""
-    if class_name in MIN_MAX:
+    added = own_constants(spaces_of(class_name)) if class_name.startswith(FINITE) else ()
+    finite = [name for name in added if name == "n" or name in mentioned]
+    if class_name.removeprefix(FINITE) in MIN_MAX:
         needed = [joint for joint, blocks in BLOCKS.items() if not set(blocks) <= set(mentioned)]
-        return [*needed, *(block for blocks in BLOCKS.values() for block in blocks if block in mentioned)]
+        return [*needed, *(block for blocks in BLOCKS.values() for block in blocks if block in mentioned), *finite]
     terms = terms_of(class_name)
     spelt = [
         (name, requires(kinds, c))
@@ -41,16 +44,40 @@ def constants_for(method: Method, class_name: str, mentioned: Collection[str]) -
     chosen = [name for name, is_required in spelt if is_required or name in mentioned or name in method.numbers]
     smooth, faults = [name for name, _ in spelt if name[0] == "L" and name not in chosen], []
     for more in [], *([name] for name in smooth), smooth:
-        values = trial_values([*chosen, *more, *step_names(method, class_name)]) | dict(method.defaults)
+        values = trial_values([*chosen, *more, *finite, *step_names(method, class_name)], class_name) | dict(
+            method.defaults
+        )
         try:
             Setting.traced(method, class_name, values, 2)
-            return [*chosen, *more]
+            return [*chosen, *more, *finite]
         except InputError as fault:
             faults.append(fault)
     raise faults[-1]
 
 
+def _finite_conditions(own: Collection[str], constants: Collection[str]) -> Iterator[tuple[str, str, str]]:
+    """Put each finer constant between the modulus that it must reach and the constant that it refines."""
+
+    def first(*names: str) -> list[str]:
+        return [name for name in names if name in constants][:1]
+
+    yield "1", "<=", "n"
+    for name in (name for name in own if name in constants and name != "n"):
+        block, _, suffix = name.rpartition("_")
+        lows = {"L": [*first("mu_mean", "mu"), *first("mu_x"), *first("mu_y")], "mu": first("mu")}
+        lows |= {"L_xx": first("mu_x", "mu"), "L_yy": first("mu_y", "mu")}
+        highs = first(*([f"{block}_rms"] if suffix == "mean" else []), block if block != "mu" else "L", "L")
+        yield "0", "<=" if block == "L_xy" else "<", name
+        yield from ((low, "<=", name) for low in lows.get(block, ()))
+        yield from ((name, "<=", high) for high in highs)
+
+
 def _class_conditions(class_name: str, constants: Collection[str]) -> Iterator[tuple[str, str, str]]:
+    if class_name.startswith(FINITE):
+        added = own_constants(spaces_of(class_name))
+        yield from _class_conditions(class_name.removeprefix(FINITE), [name for name in constants if name not in added])
+        yield from _finite_conditions(added, constants)
+        return
     if class_name in MIN_MAX:
         source = {block: block if block in constants else joint for joint in BLOCKS for block in BLOCKS[joint]}
         yield from (("0", "<=" if name == "L_xy" else "<", name) for name in constants)
@@ -74,7 +101,9 @@ def _is_positive(term: Term, positive: Collection[str]) -> bool:
     return term.value > 0 or term.name in positive
 
 
-def implied_conditions(family: Family, constants: Collection[str], steps: Collection[Term]) -> list[Term]:
+def implied_conditions(
+    family: Family, constants: Collection[str], steps: Collection[Term], chances: Collection[Term] = ()
+) -> list[Term]:
     """State what the class and the steps ask for, but for what the formulas or the user's hypotheses plainly say."""
 
     def side(text: str) -> Term:
@@ -85,7 +114,10 @@ def implied_conditions(family: Family, constants: Collection[str], steps: Collec
         build(sign, side(a), side(b)) for a, sign, b in chain(_class_conditions(family.class_name, constants), noise)
     ]
     listed += [build("<", _ZERO, step) for step in steps if "k" not in family.written_out(step).symbols]
-    positive = {"N", *(each.args[1].name for each in listed if each.op == "<")} - family.defined.keys() - {""}
+    listed += [build("<=", chance, number(1)) for chance in chances]
+    positive = (
+        {"N", *(x.args[1].name for x in listed if x.op == "<" or x.args[0].value > 0)} - family.defined.keys() - {""}
+    )
     turned = [build({">": "<", ">=": "<="}[x.op], *x.args[::-1]) for x in family.given if x.op in (">", ">=")]
 
     def is_plain(condition: Term) -> bool:

@@ -19,6 +19,7 @@ from ratecert.certificates.core.terms import Term, named, number
 from ratecert.certificates.format.infix import FUNCTIONS
 from ratecert.certificates.format.rationals import Value
 from ratecert.certificates.methods.base import COUNTERS, Method
+from ratecert.certificates.methods.draws import is_pick
 from ratecert.certificates.methods.formulas import Formula, as_term
 from ratecert.certificates.methods.recurrence import Recurrence
 from ratecert.certificates.methods.tracing import trace
@@ -116,7 +117,7 @@ def _written_out(definitions: Mapping[str, Term]) -> dict[str, Term]:
 
 
 def _recurrence(method: Method, class_name: str, constants: Collection[str]) -> Recurrence:
-    members = function_class(class_name, trial_values(constants))
+    members = function_class(class_name, trial_values(constants, class_name))
     try:
         step = trace(method, members, {name: Formula(named(name, SCALAR)) for name in method.numbers})
     except (InputError, TypeError) as error:
@@ -171,6 +172,10 @@ def inquiry_of(asking: Asking) -> tuple[Inquiry, Method]:
         raise InputError(f"unknown parameter {quoted(name)}{suggestion(name, known)}")
     constants = constants_for(method, class_name, mentioned)
     noise = [name for name in noise_names(class_name) if name in mentioned or name in method.numbers]
+    members = function_class(class_name, trial_values(constants, class_name))
+    options = {"a bound at every horizon": asking.is_bound, "--lyapunov": asking.lyapunov is not None}
+    for what in [*filter(options.get, options), *(f"noise such as {name}" for name in noise)]:
+        members.require_plain(what)
     defaults = {name: number(value) for name, value in method.defaults.items() if name not in mentioned}
     names = [*constants, *noise, *step_names(method, class_name)]
     parameters = {name: definitions.get(name) or defaults.get(name) or named(name, SCALAR) for name in names}
@@ -182,11 +187,11 @@ def inquiry_of(asking: Asking) -> tuple[Inquiry, Method]:
     steps += [
         as_term(call.step) for call in step.calls if isinstance(call.step, Formula) and call.step.term.op != "abs"
     ]
-    family = replace(family, given=[*implied_conditions(family, constants, steps), *given])
+    chances = [as_term(call.step) for call in step.calls if is_pick(call) and isinstance(call.step, Formula)]
+    family = replace(family, given=[*implied_conditions(family, constants, steps, chances), *given])
     if "floor" not in formulas and (asking.constant or all(parameters.get(name, _ZERO) == _ZERO for name in VARIANCES)):
         formulas["floor"] = _ZERO
     if asking.is_bound:
-        members = function_class(class_name, trial_values(constants))
         measure = replace(asking.measure, horizon=1).measure(members)
         assert measure is not None
         require_measure(members, measure)
@@ -200,7 +205,9 @@ def inquiry_of(asking: Asking) -> tuple[Inquiry, Method]:
 
 def trial_setting(method: Method, family: Family) -> Setting:
     """Return the method at made-up values, which is enough to put a statement into words."""
-    return Setting.traced(method, family.class_name, trial_values(family.parameters) | dict(method.defaults), 1)
+    return Setting.traced(
+        method, family.class_name, trial_values(family.parameters, family.class_name) | dict(method.defaults), 1
+    )
 
 
 def require_faithful(method: Method, decision: Decision) -> None:

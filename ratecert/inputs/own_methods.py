@@ -13,6 +13,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
+from ratecert.certificates.axioms.classes import FINITE
 from ratecert.certificates.core.errors import InputError, quoted, require_known
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.format.rationals import Weights
@@ -30,6 +31,8 @@ from ratecert.verify.engines.base import Engine, Pending
 MAX_BYTES = 1_000_000
 # An oracle suggests this class for a term whose gradient is not called.
 ROUGH = {"project": "indicator", "subgradient": "lipschitz-convex"}
+# A step that calls one of these is about a finite sum.
+DRAWS = ("sample", "coin")
 MethodSpec = str | Callable[..., Any]
 
 
@@ -74,18 +77,25 @@ def _from_file(spec: str) -> tuple[str, Any]:
 
 
 class _Listener:
-    """A listener stands in for a term, and notes which of its oracles a step calls."""
+    """A listener stands in for a term, and notes which of its oracles a step calls. It also serves as a coin."""
 
     def __init__(self) -> None:
         self.heard: set[str] = set()
 
     def __getattr__(self, oracle: str) -> Callable[..., Any]:
-        self.heard.add(oracle)
-        return lambda x, *_, **__: x.copy()
+        self.heard.add(oracle.removeprefix("full_"))
+        return lambda x=None, *_, **__: self if oracle in DRAWS else x.copy()
 
     def __call__(self, x: Symbol) -> Symbol:
         self.heard.add("apply")
         return x.copy()
+
+
+class _Anything(Symbol):
+    """This stands in for a vector or a table alike."""
+
+    __getitem__ = mean = lambda self, *_: self.copy()
+    __setitem__ = lambda self, *_: None  # noqa: E731
 
 
 def _usual_class(method: Method, strong: bool) -> str:
@@ -94,20 +104,20 @@ def _usual_class(method: Method, strong: bool) -> str:
     numbers = dict.fromkeys(method.numbers, Fraction(3, 7)) | dict(method.defaults)
     with suppress(Exception, SystemExit):  # Tracing will say what is wrong.
         method.exact_step(
-            *terms, *(Symbol(Vector.basis("x", name)) for name in method.state), **method.arguments(numbers, 1, 3)
+            *terms, *(_Anything(Vector.basis("x", name)) for name in method.state), **method.arguments(numbers, 1, 3)
         )
-    kinds = []
+    kinds, prefix = [], "" if terms[0].heard.isdisjoint(DRAWS) else FINITE
     for index, (name, term) in enumerate(zip(method.terms, terms, strict=True)):
         strongly = "strongly-" if strong and not index else ""
         if not term.heard.isdisjoint({"grad_x", "grad_y"}):
-            return "two-sided-pl"
+            return f"{prefix}two-sided-pl"
         if not term.heard.isdisjoint({"apply", "resolvent"}) and name != "f":
             kinds.append("nonexpansive" if name == "T" else f"{strongly}monotone")
         elif "grad" not in term.heard and (rough := [kind for call, kind in ROUGH.items() if call in term.heard]):
             kinds.append(rough[0])
         else:
             kinds.append(f"{strongly}convex")
-    return "+".join(kinds)
+    return prefix + "+".join(kinds)
 
 
 def resolve(spec: MethodSpec, given: Collection[str], *, mu_is_known: bool = False) -> Method:

@@ -42,6 +42,8 @@ class OneStepEngine(Engine):
         options.require_no_estimator()
         given = {**method.defaults, **given}
         members = require_given(method, self.class_name, given)
+        if options.asked.horizon is not None:
+            members.require_plain("a horizon")
         measure, target = options.asked.measure(members), options.target(members.metric_name, given)
         if lemma is not None:
             require_known("lemma", lemma, LEMMAS)

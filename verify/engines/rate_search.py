@@ -20,7 +20,15 @@ from ratecert.verify.library.proposing import lemma_contraction, proposed
 from ratecert.verify.questions import Question
 from ratecert.verify.targets import UNBOUNDED_START, Target, best_share
 from ratecert.verify.witnesses.cones import slower_on_two_curvatures
-from ratecert.verify.witnesses.slowest import Slowest, attaining, disturbances, exact_rate, slower_than, slowest
+from ratecert.verify.witnesses.slowest import (
+    Slowest,
+    attaining,
+    disturbances,
+    exact_rate,
+    needs_interpolation,
+    slower_than,
+    slowest,
+)
 
 if TYPE_CHECKING:
     from ratecert.verify.sdp.backends import Solver
@@ -81,6 +89,10 @@ def _refutation(finding: Finding, question: Question) -> Finding | None:
     if witness.limit < 1:
         return None
     reasons = [finding.reason] if finding.reason else []
+    if needs_interpolation(setting):
+        reasons.append(
+            "the components' gradients do not vanish at x*; for a floor, certify sgd with sigma2 and sigma2_gap"
+        )
     if question.left_out:
         reasons.append(f"no {' or '.join(question.left_out)} that was tried converges; this is for the steps shown")
     return _checked(replace(finding, slowest=witness, reason="; ".join(reasons)), None)

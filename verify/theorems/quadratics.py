@@ -28,7 +28,8 @@ def _curvatures(part: Part, piece: Piece, turn: Any) -> Iterator[tuple[Any, Any]
 
 def quadratic_rates(family: Family, piece: Piece) -> list[Any]:
     """Return the squared moduli of those eigenvalues of a step that are rational functions."""
-    setting = family.at(piece.cell)
+    if (setting := family.at(piece.cell)).function_class.is_finite_sum:
+        return []
     parts, step = getattr(setting.function_class, "parts", []), changed(setting.recurrence, piece.expression)
     turns = [sympy.Dummy(real=True) for _ in parts]
     members, rates = list(product(*map(_curvatures, parts, [piece] * len(parts), turns))), []

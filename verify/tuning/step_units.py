@@ -8,7 +8,8 @@ from ratecert.certificates.axioms.classes.base import FunctionClass
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.format.rationals import Weights
-from ratecert.certificates.methods.recurrence import Call, Recurrence, at_rest, iterates
+from ratecert.certificates.methods.draws import chances
+from ratecert.certificates.methods.recurrence import MOVES, TABLE, Call, Recurrence, at_rest, iterates
 from ratecert.certificates.methods.tracing import result_space, trace
 from ratecert.certificates.settings.setting import step_names
 from ratecert.verify.questions import TRIAL_STEP, Question
@@ -21,6 +22,8 @@ def _iterates(members: FunctionClass, step: Recurrence, curvature: int) -> list[
 
     def answer(call: Call, *points: Vector) -> Vector:
         total, a = sum(point.coordinate(0) for point in points), curvature * (call.term + 1)
+        if call.oracle.startswith(MOVES):
+            return Vector.of(result_space(members, call), [Fraction(total, len(points))])
         return Vector.of(
             result_space(members, call), [Fraction(total / (1 + call.step * a) if call.step else a * total)]
         )
@@ -41,7 +44,9 @@ def dimensions(question: Question, members: FunctionClass) -> dict[str, tuple[in
 
     def is_scaling(powers: tuple[int, ...]) -> bool:
         scaled = {name: plain[name] * Fraction(SCALE) ** power for name, power in zip(names, powers, strict=True)}
-        scaled |= {name: SCALE * plain[name] for name in constant_names(question.class_name) if name in plain}
+        scaled |= {
+            name: SCALE * plain[name] for name in constant_names(question.class_name) if name in plain and name != "n"
+        }
         try:
             pairs = zip(_iterates(members, traced(scaled), SCALE), usual, strict=True)
             return all(abs(new - old) <= 1e-9 * abs(old) for new, old in pairs)
@@ -52,7 +57,7 @@ def dimensions(question: Question, members: FunctionClass) -> dict[str, tuple[in
         moved = traced({name: TRIAL_STEP / 2}).successor
         return next(
             (new.space for new, old in zip(moved.values(), step.successor.values(), strict=True) if new != old), "x"
-        )
+        ).replace(TABLE, "x")
 
     step = traced({})
     usual = _iterates(members, step, 1)
@@ -62,3 +67,11 @@ def dimensions(question: Question, members: FunctionClass) -> dict[str, tuple[in
     # A step with a size written into it has no scaling. Then all that is left out is taken for a pure number.
     powers = next(filter(is_scaling, options), (0,) * len(names))
     return {name: (power, space(name)) for name, power in zip(names, powers, strict=True) if name not in question.given}
+
+
+def probabilities(question: Question) -> set[str]:
+    """Name the steps that are left out, and on which the probability of a coin depends."""
+    if not question.trial.function_class.is_finite_sum:
+        return set()
+    trial, usual = dict.fromkeys(question.left_out, TRIAL_STEP), chances(question.trial.recurrence)
+    return {name for name in trial if chances(question.setting(trial | {name: TRIAL_STEP / 2}).recurrence) != usual}

@@ -10,6 +10,7 @@ from ratecert.certificates.axioms.classes import function_class
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import Weights, rounded
+from ratecert.certificates.methods.draws import costs
 from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.floats import Floats
@@ -18,7 +19,7 @@ from ratecert.verify.hints import class_hints, has_linear_rates, lookaheads
 from ratecert.verify.questions import Question
 from ratecert.verify.sdp.backends import Solver, SolverFailure
 from ratecert.verify.tuning.nelder_mead import maximise
-from ratecert.verify.tuning.step_units import dimensions
+from ratecert.verify.tuning.step_units import dimensions, probabilities
 from ratecert.verify.witnesses.quadratics import slowest_rate, worst_measure
 from ratecert.verify.witnesses.slowest import slowest
 
@@ -57,16 +58,19 @@ class _Landscape:
         self.target = question.target if question.trial.has_floor else None
         found = dimensions(question, self.members)
         self._cautious = {name: self.hints.cautious_steps[space] ** -power for name, (power, space) in found.items()}
-        self.pure = np.array([power == 0 for power, _ in found.values()])
+        coins = probabilities(question)
+        self._cautious |= {name: 1 / max(question.given["n"], Fraction(2)) for name in coins}
+        self.chance = np.array([name in coins for name in found])
+        self.pure = np.array([power == 0 for power, _ in found.values()]) & ~self.chance
         self._ceilings: dict[tuple[Fraction, ...], float] = {}
         self._values: dict[tuple[Fraction, ...], float] = {}
 
     def point(self, retreat: float, pure: float) -> Floats:
-        return np.where(self.pure, math.asinh((1 - pure) / NEAR_ONE), retreat)
+        return np.where(self.pure, math.asinh((1 - pure) / NEAR_ONE), retreat * ~self.chance)
 
     def _steps(self, point: Floats) -> tuple[Fraction, ...]:
         point = np.clip(point, -200, np.where(self.pure, 16, _log(self.hints.boldest)))
-        return tuple(
+        steps = (
             1 - rounded(Fraction(NEAR_ONE * math.sinh(t)), STEP_DIGITS)
             if pure
             else rounded(cautious * Fraction(math.exp(t)), STEP_DIGITS)
@@ -74,6 +78,7 @@ class _Landscape:
             else cautious
             for cautious, pure, t in zip(self._cautious.values(), self.pure, point, strict=True)
         )
+        return tuple(min(x, Fraction(1)) if chance else x for x, chance in zip(steps, self.chance, strict=True))
 
     def setting(self, point: Floats) -> Setting:
         return self._question.setting(dict(zip(self._cautious, self._steps(point), strict=True)))
@@ -81,7 +86,8 @@ class _Landscape:
     def _ceiling(self, setting: Setting) -> float:
         if measure := self._question.measure:
             return -_log(worst_measure(setting, measure)) if isinstance(self.members, Sum) else math.inf
-        if isinstance(self.members, Sum) and abs(gap := 1 - slowest_rate(setting)) > 1e-7:
+        is_screened = isinstance(self.members, Sum) or self.members.is_finite_sum
+        if is_screened and abs(gap := 1 - slowest_rate(setting)) > 1e-7:
             return _log(min(gap, 1))
         return _log(1 - slowest(setting, self.members.metric_name).limit)
 
@@ -105,14 +111,23 @@ class _Landscape:
         search = RateSearch(setting, Fraction(math.exp(ceiling)), self._solver, lookahead, start=bool(target))
         return tradeoffs.estimate(search, target, TOLERANCE) if target else _log(search.estimate(TOLERANCE / 4))
 
+    def _price(self, point: Floats) -> float:
+        """A probability is chosen for the gap per component gradient, unless the question counts steps."""
+        question = self._question
+        if not self.chance.any() or question.rate is not None or (question.target and question.target.iterations):
+            return 0
+        return _log(costs(self.setting(point).recurrence, question.given["n"])[0] or 1)
+
     def certified(self, point: Floats, to_beat: float = -math.inf) -> float:
         steps = self._steps(point)
-        if self.on_quadratics(point) <= (-math.inf if self.target else to_beat):
+        if (ceiling := self.on_quadratics(point)) == -math.inf or (
+            not self.target and ceiling - self._price(point) <= to_beat
+        ):
             return -math.inf
         if steps not in self._values:
             self._progress("choosing steps", len(self._ceilings), None)
             try:
-                self._values[steps] = self._value(self.setting(point), self._ceilings[steps])
+                self._values[steps] = self._value(self.setting(point), ceiling) - self._price(point)
             except (SolverFailure, InputError):
                 self._values[steps] = -math.inf
         return self._values[steps]

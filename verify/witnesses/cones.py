@@ -50,7 +50,7 @@ def _cones(setting: Setting, member: Candidates) -> Iterator[tuple[Floats, int]]
 def slower_on_two_curvatures(setting: Setting, known: Slowest) -> Slowest:
     """Return a witness with two curvatures on which the method is slower than on `known`, or else `known`."""
     members, names = setting.function_class, list(setting.recurrence.successor)
-    if not isinstance(members, Sum) or not 0 < members.parts[0].lo < members.parts[0].hi < inf:
+    if members.is_finite_sum or not isinstance(members, Sum) or not 0 < members.parts[0].lo < members.parts[0].hi < inf:
         return known
     first, *others = members.parts
     coefficients = {first.name: Fraction(first.hi), f"{first.name} left": first.lo} | {p.name: p.lo for p in others}

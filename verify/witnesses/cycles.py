@@ -25,6 +25,8 @@ DIGITS = (4, 8, 14)
 
 def _cycles(setting: Setting, period: int, solver: Solver) -> list[Interpolated]:
     """Return one cycle at several precisions, or none. The solution is the origin, where each term's gradient is 0."""
+    if setting.function_class.is_finite_sum:
+        return []
     member, states = unknown_cycle(setting, period)
     symbols = sorted(
         {s for vector in member.definitions.values() for s in vector.coefficients}

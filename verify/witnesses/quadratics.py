@@ -22,6 +22,7 @@ from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.hints import hints, saddle_quadratics
 from ratecert.verify.sdp.recognition import recognised
+from ratecert.verify.witnesses import groups
 
 # A curvature stands in for 0, or for infinity, at this factor from the class's own.
 FAINT = Fraction(1, 10**9)
@@ -148,11 +149,15 @@ def _radii(setting: Setting) -> Callable[[Candidates], Floats]:
 
 def slowest_rate(setting: Setting) -> float:
     """Return the slowest rate on the quadratics of a sum of terms, by floating point."""
+    if setting.function_class.is_finite_sum:
+        return groups.slowest_rate(setting)
     return _best(setting, _radii(setting), 0)[1]
 
 
 def slow_members(setting: Setting) -> list[Weights]:
     members = setting.function_class
+    if members.is_finite_sum:
+        return groups.slow_members(setting)
     if isinstance(members, TwoSidedPL):
         return list(saddle_quadratics(members.blocks))
     return _best(setting, _radii(setting), ZOOMS)[0]

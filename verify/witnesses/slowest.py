@@ -61,6 +61,12 @@ def _spectral_radius(polynomial: Polynomial, digits: int) -> Fraction:
     return Fraction(1 + low * unit if sign > 0 else 1 - high * unit)
 
 
+def needs_interpolation(setting: Setting) -> bool:
+    """Say whether a method on a finite sum can rest only if all components have the same gradient at the solution."""
+    members = setting.function_class
+    return members.is_finite_sum and setting.parameters["n"] > 1 and not resting(setting.schedule, 0, {}, 1)
+
+
 def disturbances(setting: Setting) -> list[Weights]:
     """Return linear parts for a witness, at which the solution is no fixed point of the method."""
     *names, last = setting.function_class.term_names
@@ -68,6 +74,8 @@ def disturbances(setting: Setting) -> list[Weights]:
     for index, name in enumerate(names):
         if not resting(setting.schedule, 0, {index: 1, len(names): -1}):
             found.append({f"{name} slope": Fraction(1), f"{last} slope": Fraction(-1)})
+    if needs_interpolation(setting):
+        found.append({"count": Fraction(1), "apart slope": Fraction(1)})
     return found
 
 
@@ -75,7 +83,7 @@ def _candidates(setting: Setting) -> list[Quadratic]:
     """Return each quadratic from rest, and from a start that excites every other mode unless by a coincidence."""
     witnesses, spaces, extras = [], setting.recurrence.spaces, [{}, *disturbances(setting)]
     starts = [at_rest(setting.schedule), {name: Fraction(index > 0) for index, name in enumerate(spaces)}]
-    for coefficients in ({**member, **extra} for member in slow_members(setting) for extra in extras):
+    for coefficients in ({**extra, **member} for member in slow_members(setting) for extra in extras):
         try:
             for value in coefficients.values():
                 require_modest("a coefficient", value)

@@ -11,6 +11,8 @@ from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.format.tables import Table
 
 MAX_TERMS = 4
+# The name of a class of finite sums is this prefix and the name of a class.
+FINITE = "finite-sum-"
 MIN_MAX = Table[Callable[[Weights], FunctionClass]](
     {
         "two-sided-pl": "ratecert.certificates.axioms.classes.two_sided_pl:TwoSidedPL",
@@ -21,6 +23,7 @@ MIN_MAX = Table[Callable[[Weights], FunctionClass]](
 
 def terms_of(name: str) -> list[list[str]]:
     """Return the kinds of each term of a name such as `convex&pl+indicator`, if they exist and combine."""
+    name = name.removeprefix(FINITE)
     terms = [[kind.strip() for kind in term.split("&")] for term in name[:1000].split("+")]
     if len(terms) > MAX_TERMS or len(name) > 1000:
         raise InputError(f"a class may have up to {MAX_TERMS} terms, and a name of 1000 characters")
@@ -32,10 +35,14 @@ def terms_of(name: str) -> list[list[str]]:
 
 
 def spaces_of(name: str) -> str:
-    return "xy" if name in MIN_MAX else "x"
+    return "xy" if name.removeprefix(FINITE) in MIN_MAX else "x"
 
 
 def constant_names(name: str) -> tuple[str, ...]:
+    if name.startswith(FINITE):
+        from ratecert.certificates.axioms.classes.finite.constants import own_constants
+
+        return (*constant_names(name.removeprefix(FINITE)), *own_constants(spaces_of(name)))
     if name in MIN_MAX:
         return (*BLOCKS, *BLOCKS["mu"], *BLOCKS["L"])
     return tuple(known for term in spelt_constants(terms_of(name)) for known in term.values())
@@ -46,6 +53,10 @@ def function_class(name: str, constants: Weights) -> FunctionClass:
     terms = terms_of(name)
     if name in MIN_MAX:
         return MIN_MAX[name](constants)
+    if name.startswith(FINITE):
+        from ratecert.certificates.axioms.classes.finite import finite_sum
+
+        return finite_sum(name, terms, constants)
     from ratecert.certificates.axioms.classes.sums import Sum
 
     return Sum(name, terms, constants)

@@ -10,7 +10,7 @@ from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import Form, Vector
 from ratecert.certificates.core.statements import Fact
-from ratecert.certificates.methods.handles import Signature
+from ratecert.certificates.methods.handles import Answer, Signature, handles
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, at_rest, fixed_point, iterate, iterates
 
 Facts = Iterator[tuple[str, Form]]
@@ -58,6 +58,10 @@ class Member(ABC):
         self.begin(step)
         return step.advance(self.call, state)
 
+    def started(self, schedule: Sequence[Recurrence], starts: Mapping[str, Any]) -> State:
+        """Return the state at rest at a starting point in each space."""
+        return {name: share * starts[schedule[0].spaces[name]] for name, share in at_rest(schedule).items()}
+
     def rest(self, schedule: Sequence[Recurrence]) -> State:
         solution = self.solution()
         return {name: place.substitute(solution) for name, place in fixed_point(schedule, self.term_names).items()}
@@ -100,6 +104,10 @@ class Unknown(Member):
     @abstractmethod
     def terms(self, step: Recurrence, state: State, lookahead: int) -> dict[str, Form]:
         """Return the named functions of the state from which V may be built."""
+
+    def terms_after(self, step: Recurrence, state: State, lookahead: int) -> dict[str, Form]:
+        """Return the expected value of each term after one step from the state."""
+        return self.terms(step, self.advance(step, state), lookahead)
 
     @abstractmethod
     def descents(self) -> dict[str, Form]:
@@ -156,6 +164,8 @@ class FunctionClass(ABC):
     homogeneous: bool = True
     # The variance of a gradient may grow with these gaps, which are never negative.
     noise_gaps: tuple[str, ...]
+    # The first term is a mean of components, which a step may draw.
+    is_finite_sum: bool = False
 
     def signatures(self) -> Iterable[Signature]:
         return (oracle.signature for oracle in ORACLES.values())
@@ -163,6 +173,20 @@ class FunctionClass(ABC):
     @abstractmethod
     def signature(self, oracle: str, term: int) -> Signature:
         """Return the oracle's signature, and refuse an oracle that the term lacks."""
+
+    def arguments(self, terms: int, state: Sequence[Any], answer: Answer) -> list[Any]:
+        return [*handles(self, terms, answer), *state]
+
+    def require_fit(self, step: Recurrence) -> None:
+        if set(step.spaces.values()) != set(self.spaces):
+            raise InputError("a min-max method needs variables of both players; those of y begin or end with y")
+
+    def require_plain(self, what: str) -> None:
+        if self.is_finite_sum:
+            raise InputError(f"{what} is not supported on a finite sum, where the answer is a linear rate")
+
+    def cost(self, step: Recurrence, iterations: int) -> int | None:
+        return None
 
     def space_of(self, variable: str) -> str:
         return "x"

@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
+from ratecert.certificates.axioms.classes import FINITE
 from ratecert.certificates.claims.base import Json, require_names
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import ONE, Form, weighted
@@ -128,6 +129,8 @@ class Conjecture(ABC):
 
     def require_met(self, point: Weights) -> None:
         self.family.verify()
+        if self.family.class_name.startswith(FINITE) and not self.is_rate:
+            raise Rejected("a theorem about a finite sum states a linear rate")
         if set(point) != set(self.names) or point.get("N", 1).denominator != 1 or self.failures(point):
             raise Rejected("the stated values are not one for each open name that together meet the hypotheses")
 

@@ -83,7 +83,7 @@ class RateConjecture(Conjecture):
 
     def growth(self, setting: Setting, point: Weights, witness: Witness) -> Fraction | None:
         """Return the factor on a stated V in one step from a quadratic witness's start, where V is positive."""
-        if self.lyapunov is None or not isinstance(witness, Quadratic):
+        if self.lyapunov is None or not isinstance(witness, Quadratic) or setting.function_class.is_finite_sum:
             return None
         member: Any = member_of(setting.function_class, witness.coefficients)
         step, weights = (
