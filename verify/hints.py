@@ -9,7 +9,7 @@ from typing import Any
 
 from ratecert.certificates.axioms.classes.base import FunctionClass
 from ratecert.certificates.axioms.classes.blocks import Blocks
-from ratecert.certificates.axioms.classes.finite.unknown import SPARE, part_name
+from ratecert.certificates.axioms.classes.finite.unknown import SPARE, part_space
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
 from ratecert.certificates.axioms.quantities import SIZES
@@ -81,7 +81,7 @@ def _finite(members: Any, of_mean: Hints, parameters: Weights) -> Hints:
         coupled = _noisy_step(c.L_g, max(c.L_g, rms.L_xx + rms.L_xy**2 / c.mu_y), chance)
         steps = {"x": rounded(min(tau1, coupled), 2), "y": tau2}
     indices = "", *INDICES, SPARE
-    curvatures = {part_name(space, index): x for space, x in of_mean.curvatures.items() for index in indices}
+    curvatures = {part_space(space, index): x for space, x in of_mean.curvatures.items() for index in indices}
     return Hints(curvatures, steps, False, of_mean.boldest * 1000)
 
 

@@ -124,16 +124,18 @@ def _kept(step: Recurrence, outcome: Outcome) -> set[str]:
 def costs(step: Recurrence, n: Fraction) -> tuple[Fraction, Fraction]:
     """Return the expected count of component gradients in a step, and the count that the first step takes besides.
 
-    A gradient of the mean takes n, and is kept until its point moves. A component's prox counts as one, and so do its
-    two partial gradients at one point.
+    A gradient of the mean takes n, and is kept until its point moves. A component's prox counts as one, and so does
+    each of its partial gradients.
     """
-    each, kept_points = Fraction(0), set()
+    each, held = Fraction(0), set()
     for probability, outcome in outcomes(step):
         calls = (call for call in _needed(step, outcome) if not (call.term or call.oracle.startswith(MOVES)))
-        asked, kept = {(parted(call.oracle)[1], call.points, call.step) for call in calls}, _kept(step, outcome)
-        for index, points, _ in asked:
-            if not index and all(name in kept for point in points for name in point.coefficients):
-                kept_points.add(points)
+        asked, kept = {(call.oracle, call.points, call.step) for call in calls}, _kept(step, outcome)
+        for oracle, points, _ in asked:
+            if parted(oracle)[1]:
+                each += probability
+            elif all(name in kept for point in points for name in point.coefficients):
+                held.add((oracle, points))
             else:
-                each += probability * (1 if index else n)
-    return each, n * len(kept_points)
+                each += probability * n
+    return each, n * len(held)

@@ -1,6 +1,6 @@
 """Defines `list_`, which lists all that can be named."""
 
-from ratecert.certificates.axioms.classes import MIN_MAX, constant_names
+from ratecert.certificates.axioms.classes import FINITE, MIN_MAX, constant_names
 from ratecert.certificates.axioms.classes.parts import CONSTANTS, NARROWED_BY_L
 from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.methods import METHODS
@@ -32,6 +32,7 @@ def list_() -> dict[str, dict[str, str]]:
     methods = {name: _method(method) for name, method in METHODS.items()}
     classes = {name: _kind(name) for name in KINDS}
     classes |= {name: f"A min-max problem. Constants: {' '.join(constant_names(name))}" for name in MIN_MAX}
+    classes[f"{FINITE}CLASS"] = "A mean of n components. Constants: those of CLASS, n [L_rms] [L_mean] [mu_mean]"
     for kind in dict.fromkeys(NAMED_METHODS.values()):
         own = ENGINES[kind].listing()
         methods |= own.get("methods", {})

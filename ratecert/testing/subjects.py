@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from ratecert.certificates.axioms.cited.base import FiniteSum
+from ratecert.certificates.axioms.classes import FINITE
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, iterates
 from ratecert.certificates.settings.setting import Stepwise
@@ -207,4 +208,6 @@ def subject_of(certified: Certification) -> Steps | Epochs:
         raise InputError(
             f"{certified.method}'s bound {ADVICE.get(kind, 'is of a kind that no optimiser can be held to')}"
         )
+    if certified.class_.startswith(FINITE):
+        raise InputError(f"{certified.method} on a finite sum can be certified, but no optimiser can be held to it")
     return SUBJECTS[kind](certified)

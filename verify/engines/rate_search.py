@@ -219,7 +219,10 @@ def _by_sdp(question: Question, progress: Progress) -> Finding:
     if disturbances(finding.setting):
         return replace(finding, reason="the solution is not a fixed point of this method on every member")
     if not has_linear_rates(finding.setting.function_class):
-        reason = "the class has members as flat as one likes, so no linear rate is sought: give --horizon"
+        advice = (
+            "mu_mean, if the mean is strongly convex" if finding.setting.function_class.is_finite_sum else "--horizon"
+        )
+        reason = f"the class has members as flat as one likes, so no linear rate is sought: give {advice}"
         return _beyond_quadratics(replace(finding, reason=reason), question, solver, progress)
     progress("solving the SDP", 0, None)
     try:

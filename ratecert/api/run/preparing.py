@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import partial
 
 from ratecert.api.run.job import Job
-from ratecert.certificates.axioms.classes import constant_names
+from ratecert.certificates.axioms.classes import FINITE, constant_names
 from ratecert.certificates.axioms.noise import read_noise
 from ratecert.certificates.axioms.quantities import SIZES
 from ratecert.certificates.core.errors import InputError, require_known
@@ -88,6 +88,8 @@ class Preparer:
             # A user's method may have been renamed, since its recurrence alone says what it is.
             job.require_stored_for(certified if is_own(method.name) and is_own(certified) else method.name)
             job.require_stored_for(certified, completed(method, job.class_ or classes[0]))
+        if any(name.startswith(FINITE) for name in classes):
+            raise InputError(f"{method.name} on a finite sum can be certified, but not run")
         known = [name for class_name in classes for name in self._engine(class_name, job.given).names(job.given)]
         for name in job.given:
             require_known("parameter", name, dict.fromkeys([*known, *job.poser.options]))

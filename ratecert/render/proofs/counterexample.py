@@ -16,6 +16,7 @@ from ratecert.certificates.witnesses.replay import modes
 from ratecert.certificates.witnesses.samples import Assignment, unknown_cycle
 from ratecert.render.proofs import tex
 from ratecert.render.proofs.document import Block, Display, Heading, Math, Span, Words, item, say
+from ratecert.render.proofs.draws import moments_blocks
 from ratecert.render.proofs.settings import metric_span, setting_blocks, without_noise
 
 
@@ -108,7 +109,8 @@ def counterexample_blocks(claim: Counterexample) -> list[Block]:
         Heading("Proof"),
     ]
     if isinstance(witness, Quadratic):
-        return blocks + _quadratic(claim.setting, witness, claim.metric, claim.limit)
+        shown = moments_blocks if claim.setting.function_class.is_finite_sum else _quadratic
+        return blocks + shown(claim.setting, witness, claim.metric, claim.limit)
     if isinstance(witness, Piecewise):
         return blocks + _piecewise(claim.setting, witness)
     return blocks + (_cycle(claim.setting, witness) if witness else [])

@@ -20,6 +20,11 @@ MEANINGS = {
     "tracking": r"$\nabla_x f$ is near $\nabla g$ where $y$ is near a maximiser",
     "cross-x": r"$\nabla_x f$ is Lipschitz in $y$",
     "cross-y": r"$\nabla_y f$ is Lipschitz in $x$",
+    "components": "the bounds on the curvature of each component, averaged",
+    "components-x": r"each $\nabla_x f_i$ is Lipschitz",
+    "components-y": r"each $\nabla_y f_i$ is Lipschitz",
+    "mean-square": "the components are smooth in the mean square",
+    "alike": "all indices have the same law",
     "variance": "the bound on the variance",
     "unbiased": "the error has mean 0 given the past",
 }

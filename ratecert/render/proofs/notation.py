@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.base import NOISE, Unknown
+from ratecert.certificates.axioms.classes.finite.unknown import SPARE, UnknownMean
 from ratecert.certificates.axioms.classes.unknown_sum import UnknownSum
 from ratecert.certificates.axioms.model import Model
 from ratecert.certificates.core.forms import Form, Vector
+from ratecert.certificates.methods.draws import INDICES
 from ratecert.render.proofs import tex
 from ratecert.render.proofs.squares import Product, factored
 
@@ -124,7 +126,7 @@ def _of_saddle(notation: Notation, model: Model, loose: Iterable[str]) -> None:
             notation.add(symbol, "z", str(len(notation.names)), "")
     spelt = {f"{space}*": rf"{space}_\star" for space in "xy"}
     for space in "xy":
-        for point, label in model.points(space).items():
+        for point, label in Model.points(model, space).items():
             if label not in spelt:
                 spelt[label] = notation.letter(space, label[1:])
                 notation.points[spelt[label]] = point
@@ -135,6 +137,31 @@ def _of_saddle(notation: Notation, model: Model, loose: Iterable[str]) -> None:
         notation.add(
             symbol, letter, ",".join(label[1:] for label in labels), f"${meaning.format(', '.join(at), at[0])}$"
         )
+
+
+def _of_components(notation: Notation, member: UnknownMean) -> None:
+    """Name the symbols of the components, and then the parts of each vector that depends on an index."""
+    for symbol, drawn in member.drawn.items():
+        notation.add(symbol, "e" if drawn.is_spread else symbol[0], symbol[1:], "")
+    for symbol, drawn in member.drawn.items():
+        points = f" ${', '.join(map(notation.vector, drawn.points))}$" if drawn.points else ""
+        whose = f", for the component ${drawn.component}$" if drawn.component else ""
+        less = ", less the mean over the components" if drawn.is_spread else ""
+        notation.meanings[symbol] = f"{drawn.meaning}{points}{whose}{less}"
+        notation.places[symbol] = [name for point in drawn.points for name in point.coefficients]
+        if drawn.component and not drawn.is_spread:
+            height = (
+                f"that component's height above its tangent at the solution, where ${notation.names[symbol]}$ is taken"
+            )
+            notation.add(f"height of {symbol}", "H", symbol[1:], height)
+            notation.places[f"height of {symbol}"] = [symbol]
+    for symbol in dict.fromkeys([*(name for name, _, _ in member.evaluations()), *member.drawn]):
+        letter, _, subscript = (whole := notation.names[symbol]).partition("_")
+        for index, part in member.parts_of(symbol).items():
+            if part != symbol:
+                notation.names[part] = f"{letter}_{{{subscript.strip('{}')},{('', *INDICES, SPARE).index(index)}}}"
+                role = f"the change that ${index}$ makes to" if index else "the expected value of"
+                notation.meanings[part], notation.places[part] = f"{role} ${whole}$", [symbol]
 
 
 def notation_of(member: Unknown, vectors: Iterable[Vector], accent: str = "") -> Notation:
@@ -149,10 +176,12 @@ def notation_of(member: Unknown, vectors: Iterable[Vector], accent: str = "") ->
         notation.add(error, r"\xi", count, f"the error in noisy call {count}")
     if isinstance(member, UnknownSum):
         _of_sum(notation, member, sorted(loose))
-        for symbol, meaning in notation.meanings.items():  # A point may be a symbol that was named after it.
-            notation.meanings[symbol] = re.sub("<(.*?)>", lambda found: notation.names[found[1]], meaning)
     else:
         _of_saddle(notation, vars(member)["model"], sorted(loose))
+    if isinstance(member, UnknownMean):
+        _of_components(notation, member)
+    for symbol, meaning in notation.meanings.items():  # A point may be a symbol that was named after it.
+        notation.meanings[symbol] = re.sub("<(.*?)>", lambda found: notation.names[found[1]], meaning)
     # Errors come after the points that they move, and before the gradients.
     first = [symbol for symbol in notation.names if not notation.meanings.get(symbol)]
     notation.names = {symbol: notation.names[symbol] for symbol in first} | notation.names

@@ -12,6 +12,7 @@ from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.text.settings import setting_text
 from ratecert.render.proofs import tex
 from ratecert.render.proofs.document import Block, Display, Math, Name, Omission, Span, Words, quoted_words, say
+from ratecert.render.proofs.draws import drawn_call, draws_blocks
 from ratecert.render.proofs.notation import Notation
 
 SHOWN_STEPS = 12
@@ -34,7 +35,11 @@ def _rows(setting: Setting, step: Recurrence) -> list[tuple[str, str]]:
     def text(vector: Vector) -> str:
         return tex.total((vector.coefficients.get(name, 0), shown) for name, shown in names.items())
 
-    calls = [(names[c.result], f"{_oracle(setting, c)}({', '.join(map(text, c.points))})") for c in step.calls]
+    def asked(call: Call) -> str:
+        points = list(map(text, call.points))
+        return f"{_oracle(setting, call)}({', '.join(points)})" if call.oracle in ORACLES else drawn_call(call, points)
+
+    calls = [(names[call.result], asked(call)) for call in step.calls]
     return calls + [(f"{names[name]}'", f"= {text(new)}") for name, new in step.successor.items()]
 
 
@@ -65,6 +70,8 @@ def setting_blocks(setting: Setting) -> list[Block]:
     blocks: list[Block] = [say("Method: ", Name(setting.method), *listed(setting.steps), f".{own}")]
     for k, step in enumerate(setting.schedule[:SHOWN_STEPS]):
         blocks += [say(f"Step {k} is" if setting.schedule[1:] else "Each step is"), Display(_rows(setting, step))]
+    if setting.function_class.is_finite_sum:
+        blocks += draws_blocks(setting.recurrence)
     if setting.schedule[SHOWN_STEPS:]:
         blocks.append(Omission(f"the steps up to {len(setting.schedule) - 1}, which the certificate holds."))
     for space, name in iterates(setting.recurrence.spaces).items():

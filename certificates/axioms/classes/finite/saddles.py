@@ -57,12 +57,12 @@ class UnknownSaddles(UnknownMean, UnknownSaddle):
         return state
 
     def _partial(self, index: str, space: str, x: Vector, y: Vector) -> Vector:
-        known, oracle = self._asked.setdefault((index, space), {}), f"grad_{space}"
+        known, meaning = self._asked.setdefault((index, space), {}), f"the gradient in {space} at"
         if (x, y) not in known:
             if self.n == 1 or index not in (others := self.indices_of(x, y)):
-                known[x, y] = self.gradient(oracle, space, x, y) + self.spread(oracle, space, index, x, y)
+                known[x, y] = self.gradient(f"grad_{space}", space, x, y) + self.spread(meaning, space, index, x, y)
             else:
-                known[x, y] = self.symbol("c", space, Drawn(oracle, (x, y), others))
+                known[x, y] = self.symbol("c", space, Drawn(meaning, (x, y), others, index))
                 # Only a point that is free of the index ties this gradient to the mean's.
                 if self._iterate:
                     self._partial(index, space, *self._iterate)

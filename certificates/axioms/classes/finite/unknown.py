@@ -28,18 +28,19 @@ SPARE = "m"
 
 
 class Drawn(NamedTuple):
-    """A symbol of the components depends on these `indices`, and has the expected value 0 over `centred`, if any."""
+    """A symbol depends on these `indices`, and is about this `component`. A spread has the mean 0 over that."""
 
     meaning: str
     points: tuple[Vector, ...]
     indices: frozenset[str]
-    centred: str = ""
+    component: str = ""
+    is_spread: bool = False
     is_point: bool = False
 
 
-def part_name(name: str, index: str) -> str:
-    """Name the part of a symbol, or of a space, that belongs to an index. An expected value keeps the name."""
-    return f"{name}@{index}" if index else name
+def part_space(space: str, index: str) -> str:
+    """Name the space of the parts that belong to an index. Expected values, with no index, stay in their own."""
+    return f"{space}@{index}" if index else space
 
 
 class UnknownMean(Unknown):
@@ -71,7 +72,7 @@ class UnknownMean(Unknown):
             return Vector(space, {})
         copies = self._spreads.setdefault((meaning, points), {})
         if index not in copies:
-            copies[index] = self.symbol("s", space, Drawn(meaning, points, others | {index}, index, is_point))
+            copies[index] = self.symbol("s", space, Drawn(meaning, points, others | {index}, index, True, is_point))
         return copies[index]
 
     def _indices_of(self, symbol: str) -> frozenset[str]:
@@ -88,17 +89,20 @@ class UnknownMean(Unknown):
         """Return the indices on which the vectors may depend. The state and the solution depend on none."""
         return frozenset[str]().union(*(self._indices_of(name) for vector in vectors for name in vector.coefficients))
 
-    def parts_of(self, symbol: str) -> list[str]:
-        centred = self.drawn[symbol].centred if symbol in self.drawn else ""
-        return [index for index in ("", *sorted(self._indices_of(symbol))) if index >= centred]
+    def parts_of(self, symbol: str) -> dict[str, str]:
+        """Name the symbol's part for each index, and under "" its expected value. An only part keeps the name."""
+        centred = drawn.component if (drawn := self.drawn.get(symbol)) and drawn.is_spread else ""
+        indices = [index for index in ("", *sorted(self._indices_of(symbol))) if index >= centred]
+        return {index: f"{symbol}@{index}" if indices[1:] else symbol for index in indices}
 
     def expected(self, form: Form) -> Form:
         """Write each expected inner product as the sum of those between parts for the same index."""
         whole, products = form.substitute(self.definitions), {}
-        for (space, left, right), value in whole.products.items():
-            for index in (index for index in self.parts_of(left) if index in self.parts_of(right)):
-                first, second = sorted(part_name(name, index) for name in (left, right))
-                products[part_name(space, index), first, second] = value
+        for (space, *pair), value in whole.products.items():
+            left, right = map(self.parts_of, pair)
+            for index in (index for index in left if index in right):
+                first, second = sorted((left[index], right[index]))
+                products[part_space(space, index), first, second] = value
         return Form(whole.values, products)
 
     def is_point(self, symbol: str) -> bool:

@@ -19,7 +19,7 @@ from ratecert.certificates.core.statements import Fact
 from ratecert.certificates.methods.draws import INDICES, gradient_shares, indices, parted
 from ratecert.certificates.methods.recurrence import TABLE, Call, Recurrence, State, at_rest
 
-AT_SOLUTION, AT_POINT = "the gradient at x*", "the change of the gradient from x*"
+AT_SOLUTION, AT_POINT = "the gradient at the solution", "the change of the gradient from the solution to the offset"
 
 
 class Components(NamedTuple):
@@ -82,9 +82,9 @@ class UnknownFunctions(UnknownMean, UnknownSum):
         if (offset, step) not in known:
             label, point, others = str(len(known)), self.solution()["x*"] + offset, self.indices_of(offset)
             if step or index in others:
-                meaning = f"{AT_POINT}{' to the prox' if step else ''}"
-                gradient = self.symbol("c", "x", Drawn(meaning, (offset,), others | {index}))
-                height = Form.value(f"D[{index}]{label}")
+                meaning = AT_POINT.replace("the offset", "where its prox lands from the offset") if step else AT_POINT
+                gradient = self.symbol("c", "x", Drawn(meaning, (offset,), others | {index}, index))
+                height = Form.value(f"height of {next(iter(gradient.coefficients))}")
             else:
                 gradient = self._mean_change(point) + self.spread(AT_POINT, "x", index, offset)
                 height = self.excess(0, point)
@@ -140,10 +140,12 @@ class UnknownFunctions(UnknownMean, UnknownSum):
         state, rest, start = super().any_state(step), self.rest([step]), at_rest([step])
 
         def spread(name: str, share: Fraction, index: str) -> Vector:
-            return share * self._tilt(index) + self.spread(f"the row of {name}", "x", index, is_point=bool(start[name]))
+            return share * self._tilt(index) + self.spread(
+                f"the row of {name} less that at rest", "x", index, is_point=bool(start[name])
+            )
 
         for name, share in gradient_shares(step).items():
-            free = Drawn(f"the mean of {name}, less that at rest", (), frozenset())
+            free = Drawn(f"the mean of {name} less that at rest", (), frozenset())
             mean = state[name] if start[name] else rest[name] + self.symbol("t", "x", free)
             state[name] = Rows(mean, partial(spread, name, share))
         return state
