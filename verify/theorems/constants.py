@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
+from ratecert.certificates.axioms.classes import FINITE
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.format.rationals import Weights, decimal_text
@@ -99,7 +100,10 @@ class ConstantSearch:
 
     def _proves(self, value: Fraction) -> Decision | None:
         with suppress(Rejected, InputError, Uncut):
-            self._last = decision = replace(proved(Region(self._stated(value)), self._prover), value=value)
+            conjecture = self._stated(value)
+            # The weight of a table or a snapshot has a degree beyond a brief search.
+            self._prover.guide.is_brief = not conjecture.family.class_name.startswith(FINITE)
+            self._last = decision = replace(proved(Region(conjecture), self._prover), value=value)
             if decision.claim:
                 self._keep(decision)
                 return decision

@@ -9,6 +9,7 @@ from typing import Any
 
 import sympy
 
+from ratecert.certificates.axioms.classes import FINITE
 from ratecert.certificates.axioms.noise import VARIANCES
 from ratecert.certificates.axioms.quantities import SIZES, quantity
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
@@ -68,6 +69,14 @@ def _is_steady(conjecture: Any) -> bool:
     return bool(conjecture.over == "last" and conjecture.family.symbols.isdisjoint(COUNTERS))
 
 
+def _waiting(conjecture: Conjecture) -> list[Any]:
+    """Guess rates on a finite sum, where the steps that descent takes add to those that renew a table or a snapshot."""
+    known = {name: expression(formula) for name, formula in conjecture.family.parameters.items()}
+    if not (conjecture.family.class_name.startswith(FINITE) and {"mu", "tau"} <= known.keys()):
+        return []
+    return [1 - 1 / (1 / (known["mu"] * known["tau"]) + (1 / known["p"] if "p" in known else known["n"]))]
+
+
 def _without_variances(conjecture: Conjecture) -> Conjecture:
     """Put 0 for each constant variance, and drop what is said of those."""
     family, quiet = conjecture.family, dict.fromkeys(conjecture.family.parameters.keys() & VARIANCES, number(0))
@@ -112,7 +121,7 @@ class Guesser:
             found = proved(Region(_with(conjecture, rate=tight)), Prover(self._progress))
             if found.claim:
                 return found
-        return self._best(conjecture, "rate", forms(factors_for(conjecture, rates), samples))
+        return self._best(conjecture, "rate", forms(factors_for(conjecture, [*rates, *_waiting(conjecture)]), samples))
 
     def _measures(self, conjecture: Any, horizons: Iterable[int]) -> Iterator[tuple[Weights, Setting]]:
         region = Region(_with(conjecture, bound=number(1), floor=number(1)))
