@@ -77,7 +77,7 @@ def _finite(members: Any, of_mean: Hints, parameters: Weights) -> Hints:
     else:
         c, rms = members.blocks, members.rms
         tau2 = _noisy_step(c.L_yy, rms.L_yy, chance)
-        tau1 = of_mean.cautious_steps["x"] * min(1, 2 * tau2 / of_mean.cautious_steps["y"])
+        tau1 = of_mean.cautious_steps["x"] * min(Fraction(1), 2 * tau2 / of_mean.cautious_steps["y"])
         coupled = _noisy_step(c.L_g, max(c.L_g, rms.L_xx + rms.L_xy**2 / c.mu_y), chance)
         steps = {"x": rounded(min(tau1, coupled), 2), "y": tau2}
     indices = "", *INDICES, SPARE

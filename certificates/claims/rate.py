@@ -93,7 +93,8 @@ class Rate(Limited):
 
     @property
     def cost(self) -> int | None:
-        return self.forecast and self.setting.function_class.cost(self.setting.recurrence, self.forecast.iterations)
+        members, forecast = self.setting.function_class, self.forecast
+        return members.cost(self.setting.recurrence, forecast.iterations) if forecast else None
 
     def guarantees(self) -> list[Guarantee]:
         found = self.contraction

@@ -58,8 +58,9 @@ class TwoGroups(ExactMember):
         mean: Fraction = self._mean.pieces[0].a if key == "f" else getattr(self._mean, key)
         return mean + share * self._apart.get(key, 0)
 
-    def solution(self) -> dict[str, Vector]:
-        return {f"{space}*": self._mean.solution()[f"{space}*"].coordinate(0) * UNIT for space in self.spaces}
+    def centre(self, space: str) -> Vector:
+        centre: Vector = self._mean.solution()[f"{space}*"].coordinate(0) * UNIT
+        return centre
 
     def answer(self, call: Call, share: Fraction, *points: Vector) -> Vector:
         """Answer for a component with this share, which is 0 for the mean and for any other term."""
@@ -67,17 +68,18 @@ class TwoGroups(ExactMember):
         if self.spaces != "x":
             (x, y), (p, c, q) = points, (self._coefficient(key, share) for key in "pcq")
             return slope + (p * x + c * y if parted(call.oracle)[0] == "grad_x" else c * x - q * y)
-        piece, centre = self._mean.pieces[call.term], self.solution()["x*"]
-        a, offset = piece.a if call.term else self._coefficient("f", share), points[0] - centre
-        slope += piece.slope * UNIT
+        piece, centre = self._mean.pieces[call.term], self.centre("x")
+        a: Fraction = piece.a if call.term else self._coefficient("f", share)
+        offset = points[0] - centre
+        slope += Fraction(piece.slope) * UNIT
         if call.step is None:
             return slope + a * offset
         return centre if piece.pinned else centre + (offset - call.step * slope) / (1 + call.step * a)
 
-    def call(self, *_: object) -> NoReturn:
+    def call(self, *_: Any, **__: Any) -> NoReturn:
         raise Rejected("the run on a finite sum is random, and only its second moments are replayed")
 
-    gap = gradients = call
+    solution = advance = gap = gradients = call
 
     def in_words(self) -> str:
         mean: str = self._mean.in_words()
@@ -86,7 +88,8 @@ class TwoGroups(ExactMember):
         names = {"f": "the curvature", "slope": "the gradient at the solution"}
 
         def shown(group: Group) -> str:
+            verb = "adds" if group.size == 1 else "add"
             moved = (f"{exact_text(group.share * x)} to {names.get(key, key)}" for key, x in self._apart.items())
-            return f"{exact_text(group.size)} of the components add {' and '.join(moved) or 'nothing'}"
+            return f"{exact_text(group.size)} of the components {verb} {' and '.join(moved) or 'nothing'}"
 
         return f"{mean}, where {', and '.join(map(shown, self.groups))}"

@@ -31,10 +31,10 @@ _NOTHING = Vector("x", {})
 
 
 class _Held(NamedTuple):
-    """A table is one that the state had, perhaps with a row written at an index."""
+    """A table is one that the state had, perhaps with a row written `at` an index."""
 
     name: str
-    index: str = ""
+    at: str = ""
     written: Vector = _NOTHING
 
 
@@ -68,18 +68,18 @@ class _Case:
 
     def _row(self, table: _Held, index: str) -> Vector:
         """An old row is its group's mean, plus a deviation that is named by the table and the index."""
-        if table.index:
+        if table.at:
             return table.written
         return Vector("x", {f"{table.name}#{self._places[index]}": Fraction(1), f"{table.name}~{index}": Fraction(1)})
 
     def _is_written(self, table: _Held, place: int) -> bool:
-        return bool(table.index) and self._places[table.index] == place
+        return bool(table.at) and self._places[table.at] == place
 
     def _mean(self, table: _Held, place: int) -> Vector:
         old = Vector.basis("x", f"{table.name}#{place}")
         if not self._is_written(table, place):
             return old
-        return old + (table.written - self._row(_Held(table.name), table.index)) / self._groups[place].size
+        return old + (table.written - self._row(_Held(table.name), table.at)) / self._groups[place].size
 
     def _number(self, name: str) -> Vector:
         table, _, place = name.partition("#")
@@ -102,7 +102,7 @@ class _Case:
         parts = [
             (Fraction(sign), self._mean(u, place).dot(self._mean(v, place))) for sign, (u, v) in ((1, old), (-1, new))
         ]
-        if index := next((table.index for table in new if self._is_written(table, place)), ""):
+        if index := next((table.at for table in new if self._is_written(table, place)), ""):
             for sign, (u, v) in (1, new), (-1, old):
                 parts.append((sign / self._groups[place].size, self._row(u, index).dot(self._row(v, index))))
         yield from self._expected(weighted(parts))
@@ -114,7 +114,7 @@ def transition(setting: Setting, member: TwoGroups, metric: str) -> tuple[Combin
     if metric not in ("distance", setting.function_class.metric_name):
         raise Rejected(f"a rate on a finite sum cannot be replayed for the {metric}")
     measured = {space: name for space, name in iterates(step.spaces).items() if space == "x" or metric == "distance"}
-    offsets = (Vector.basis("x", name) - member.solution()[f"{space}*"] for space, name in measured.items())
+    offsets = (Vector.basis("x", name) - member.centre(space) for space, name in measured.items())
     squares = weighted((Fraction(1), offset.squared()) for offset in offsets)
     wanted: Combination = {(None, a, b): x for (_, a, b), x in squares.products.items()}
     cases = [

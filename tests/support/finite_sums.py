@@ -3,12 +3,24 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction as F
-from itertools import product
+from itertools import permutations, product
 from math import prod
 
 from hypothesis import strategies as st
 
 numbers = st.builds(F, st.integers(-9, 9), st.sampled_from([1, 2, 3]))
+
+
+def each_of(n, *curvatures):
+    return st.tuples(*[st.sampled_from(list(map(F, curvatures)))] * n)
+
+
+def shuffled(*rows):
+    return st.sampled_from([order for row in rows for order in permutations(map(F, row))])
+
+
+# These means have their curvature from 1/10 to 8/15, and these components a mean square of at most 0.85^2.
+WIDE = shuffled(("1", "-1", "3/10"), ("1/10", "1/10", "1/10"), ("1", "1/2", "0"), ("1", "1", "-2/5"))
 
 
 def mean(values):

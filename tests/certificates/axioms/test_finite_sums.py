@@ -2,11 +2,11 @@
 
 from fractions import Fraction as F
 from functools import cache
-from itertools import permutations, product
+from itertools import product
 
 import finite_sums as concrete
 import pytest
-from finite_sums import DRAWS, Saddles, functions, mean, numbers, saddles, successors, term
+from finite_sums import DRAWS, WIDE, Saddles, each_of, functions, mean, numbers, saddles, shuffled, successors, term
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -22,17 +22,7 @@ from ratecert.inputs.own_methods import resolve
 STEPS = {"tau": F(2, 5), "tau1": F(1, 7), "tau2": F(2, 5), "p": F(1, 3)}
 
 
-def each_of(n, *curvatures):
-    return st.tuples(*[st.sampled_from(list(map(F, curvatures)))] * n)
-
-
-def shuffled(*rows):
-    return st.sampled_from([order for row in rows for order in permutations(map(F, row))])
-
-
 STRONG = {"mu": F(1, 10), "L": F(1)}
-# These means have their curvature from 1/10 to 8/15, and these components a mean square of at most 0.85^2.
-WIDE = shuffled(("1", "-1", "3/10"), ("1/10", "1/10", "1/10"), ("1", "1/2", "0"), ("1", "1", "-2/5"))
 FINE = {"L_mean": F(8, 15), "L_rms": F(17, 20), "L": F(1), "n": F(3)}
 CLASSES = {
     "three": ("strongly-convex", STRONG | {"n": F(3)}, functions(each_of(3, "1/10", "1/2", "1"))),

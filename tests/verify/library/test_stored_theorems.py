@@ -90,7 +90,8 @@ def test_those_runs_would_catch_a_false_one(name, tmp_path, monkeypatch):
 
 
 def test_every_method_with_a_closed_form_has_a_theorem():
-    assert METHODS.keys() - {stored(name).method for name in STORED} == {"ogm", "silver", "fista"}
+    on_finite_sums = {"saga", "l-svrg", "l-vr-agda"}
+    assert METHODS.keys() - {stored(name).method for name in STORED} == {"ogm", "silver", "fista", *on_finite_sums}
     listed = ratecert.list_()
     assert {*listed["lemmas"], *listed["theorems"]} == set(STORED)
 

@@ -39,6 +39,11 @@ class MeanOfComponents(FunctionClass):
     def plain_signature(self, oracle: str, term: int) -> Signature:
         return super().signature(oracle, term)  # type: ignore[safe-super]
 
+    @property
+    def narrowed_name(self) -> str:
+        """Samples of the mean alone give no member, so there is no subclass for them."""
+        return self.name
+
     def space_of(self, variable: str) -> str:
         if names_a_table(variable) and self.spaces != "x":
             raise InputError("a method on a min-max problem may keep a snapshot, but no table")
