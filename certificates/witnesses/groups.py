@@ -64,17 +64,17 @@ class TwoGroups(ExactMember):
 
     def answer(self, call: Call, share: Fraction, *points: Vector) -> Vector:
         """Answer for a component with this share, which is 0 for the mean and for any other term."""
-        slope = share * self._apart.get("slope", 0) * UNIT
+        slope: Vector = share * self._apart.get("slope", Fraction(0)) * UNIT
         if self.spaces != "x":
             (x, y), (p, c, q) = points, (self._coefficient(key, share) for key in "pcq")
             return slope + (p * x + c * y if parted(call.oracle)[0] == "grad_x" else c * x - q * y)
         piece, centre = self._mean.pieces[call.term], self.centre("x")
         a: Fraction = piece.a if call.term else self._coefficient("f", share)
-        offset = points[0] - centre
-        slope += Fraction(piece.slope) * UNIT
+        offset: Vector = points[0] - centre
+        tilt: Vector = slope + piece.slope * UNIT
         if call.step is None:
-            return slope + a * offset
-        return centre if piece.pinned else centre + (offset - call.step * slope) / (1 + call.step * a)
+            return tilt + a * offset
+        return centre if piece.pinned else centre + (offset - call.step * tilt) / (1 + call.step * a)
 
     def call(self, *_: Any, **__: Any) -> NoReturn:
         raise Rejected("the run on a finite sum is random, and only its second moments are replayed")

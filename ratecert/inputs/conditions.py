@@ -44,12 +44,11 @@ def constants_for(method: Method, class_name: str, mentioned: Collection[str]) -
     chosen = [name for name, is_required in spelt if is_required or name in mentioned or name in method.numbers]
     smooth, faults = [name for name, _ in spelt if name[0] == "L" and name not in chosen], []
     for more in [], *([name] for name in smooth), smooth:
-        values = trial_values([*chosen, *more, *finite, *step_names(method, class_name)], class_name) | dict(
-            method.defaults
-        )
+        names = [*chosen, *more, *finite]
+        values = trial_values([*names, *step_names(method, class_name)], class_name) | dict(method.defaults)
         try:
             Setting.traced(method, class_name, values, 2)
-            return [*chosen, *more, *finite]
+            return names
         except InputError as fault:
             faults.append(fault)
     raise faults[-1]
@@ -115,9 +114,8 @@ def implied_conditions(
     ]
     listed += [build("<", _ZERO, step) for step in steps if "k" not in family.written_out(step).symbols]
     listed += [build("<=", chance, number(1)) for chance in chances]
-    positive = (
-        {"N", *(x.args[1].name for x in listed if x.op == "<" or x.args[0].value > 0)} - family.defined.keys() - {""}
-    )
+    above_zero = (each.args[1].name for each in listed if each.op == "<" or each.args[0].value > 0)
+    positive = {"N", *above_zero} - family.defined.keys() - {""}
     turned = [build({">": "<", ">=": "<="}[x.op], *x.args[::-1]) for x in family.given if x.op in (">", ">=")]
 
     def is_plain(condition: Term) -> bool:

@@ -94,8 +94,10 @@ class _Listener:
 class _Anything(Symbol):
     """This stands in for a vector or a table alike."""
 
-    __getitem__ = mean = lambda self, *_: self.copy()
-    __setitem__ = lambda self, *_: None  # noqa: E731
+    def mean(self, *_: object) -> Symbol:
+        return self.copy()
+
+    __getitem__ = __setitem__ = mean
 
 
 def _usual_class(method: Method, strong: bool) -> str:
