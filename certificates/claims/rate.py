@@ -91,6 +91,11 @@ class Rate(Limited):
         scales = self.setting.function_class.homogeneous or not self.contraction.floor
         return scales and self.limit == self.contraction.rate
 
+    @property
+    def cost(self) -> int | None:
+        members, forecast = self.setting.function_class, self.forecast
+        return members.cost(self.setting.recurrence, forecast.iterations) if forecast else None
+
     def guarantees(self) -> list[Guarantee]:
         found = self.contraction
         return [Geometric(found.rate, found.floor, lyapunov=found.lyapunov, lookahead=found.lookahead)]
@@ -98,4 +103,6 @@ class Rate(Limited):
     def summary(self) -> Summary:
         found = self.contraction
         own = Summary(rate=found.rate, floor=found.floor, lyapunov=found.lyapunov, per="step", start=found.start)
+        if cost := self.cost:
+            own["cost"] = cost
         return super().summary() | own | Summary(optimal=self.optimal) | forecast_summary(self.forecast)

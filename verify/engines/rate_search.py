@@ -20,7 +20,15 @@ from ratecert.verify.library.proposing import lemma_contraction, proposed
 from ratecert.verify.questions import Question
 from ratecert.verify.targets import UNBOUNDED_START, Target, best_share
 from ratecert.verify.witnesses.cones import slower_on_two_curvatures
-from ratecert.verify.witnesses.slowest import Slowest, attaining, disturbances, exact_rate, slower_than, slowest
+from ratecert.verify.witnesses.slowest import (
+    Slowest,
+    attaining,
+    disturbances,
+    exact_rate,
+    needs_interpolation,
+    slower_than,
+    slowest,
+)
 
 if TYPE_CHECKING:
     from ratecert.verify.sdp.backends import Solver
@@ -81,6 +89,10 @@ def _refutation(finding: Finding, question: Question) -> Finding | None:
     if witness.limit < 1:
         return None
     reasons = [finding.reason] if finding.reason else []
+    if needs_interpolation(setting):
+        reasons.append(
+            "the components' gradients do not vanish at x*; for a floor, certify sgd with sigma2 and sigma2_gap"
+        )
     if question.left_out:
         reasons.append(f"no {' or '.join(question.left_out)} that was tried converges; this is for the steps shown")
     return _checked(replace(finding, slowest=witness, reason="; ".join(reasons)), None)
@@ -207,7 +219,10 @@ def _by_sdp(question: Question, progress: Progress) -> Finding:
     if disturbances(finding.setting):
         return replace(finding, reason="the solution is not a fixed point of this method on every member")
     if not has_linear_rates(finding.setting.function_class):
-        reason = "the class has members as flat as one likes, so no linear rate is sought: give --horizon"
+        advice = (
+            "mu_mean, if the mean is strongly convex" if finding.setting.function_class.is_finite_sum else "--horizon"
+        )
+        reason = f"the class has members as flat as one likes, so no linear rate is sought: give {advice}"
         return _beyond_quadratics(replace(finding, reason=reason), question, solver, progress)
     progress("solving the SDP", 0, None)
     try:
