@@ -125,7 +125,10 @@ def _usual_class(method: Method, strong: bool) -> str:
 def resolve(spec: MethodSpec, given: Collection[str], *, mu_is_known: bool = False) -> Method:
     """Find the method. If mu is known or `given`, a user's method defaults to a strongly convex or monotone class."""
     if isinstance(spec, str) and not is_own(spec):
-        require_known("method", spec, [*METHODS, *NAMED_METHODS])
+        known = [*METHODS, *NAMED_METHODS]
+        for meant in (each for each in known if spec not in known and sorted(each) == sorted(spec)):
+            raise InputError(f"unknown method {quoted(spec)}; did you mean {quoted(meant)}?")
+        require_known("method", spec, known)
         return built_in(spec)
     name, function = _from_file(spec) if isinstance(spec, str) else (f"python:{getattr(spec, '__name__', '')}", spec)
     if not isinstance(function, FunctionType):

@@ -1,6 +1,7 @@
 """Writes out the heart of a proof: large - small = weighted inequalities + squares >= 0."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import count
@@ -114,7 +115,9 @@ class Argument:
     def squares(self, notation: Notation, remainder: Form) -> tuple[str, str] | None:
         """Return a name for the remainder and its sum of squares, or None if that sum is too long."""
         require_squares(remainder)
-        size = len(symbols_of([remainder])[0])
+        # On a finite sum, the parts for each index make squares of their own.
+        vectors = {(space.partition("@")[2], name) for space, *pair in remainder.products for name in pair}
+        size = max(Counter(index for index, _ in vectors).values(), default=0)
         found = sum_of_squares(remainder, notation.order) if size <= MAX_VECTORS else None
         if found is None:
             return None
