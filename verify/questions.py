@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
-from ratecert.certificates.axioms.quantities import SIZES, Measure
+from ratecert.certificates.axioms.quantities import SIZES, Measure, size_name
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.settings.setting import Setting, require_given, step_names
-from ratecert.certificates.settings.unroll import require_measure
+from ratecert.verify.engines.measures import Asked, fitted
 from ratecert.verify.targets import Target
+
+if TYPE_CHECKING:
+    from ratecert.verify.sdp.shapes import Shape
 
 # This value stands in for each step that is left out, to see what the method calls.
 TRIAL_STEP = Fraction(3, 7)
@@ -33,24 +37,36 @@ class Question:
     lemmas: Sequence[str] = ()
     rate: Fraction | None = None
     solver: str = "clarabel"
-    measure: Measure | None = None
+    asked: Asked = Asked()  # noqa: RUF009 - it is frozen
     target: Target | None = None
+    # A user's formula for V fixes it but for a factor.
+    lyapunov: str | None = None
     trial: Setting = field(init=False)
+    measure: Measure | None = field(init=False)
 
     def __post_init__(self) -> None:
         members = require_given(self.method, self.class_name, self.given)
-        for initial, size in SIZES.items():
+        object.__setattr__(self, "measure", self.asked.measure(members))
+        for size in SIZES.values():
             used = self.measure.initial if self.measure else members.metric_name if self.target else None
-            if size in self.given and used != initial and size not in self.method.numbers:
+            if size in self.given and (used is None or size_name(used) != size) and size not in self.method.numbers:
                 advice = (
-                    f"here the size of the start is {SIZES[used]}"
-                    if used in SIZES
+                    f"here the size of the start is {size_name(used)}"
+                    if used
                     else "it is the size of the start, for --iterations, --accuracy or --horizon"
                 )
                 raise InputError(f"{size} has no effect: {advice}")
         object.__setattr__(self, "trial", self.setting(dict.fromkeys(self.left_out, TRIAL_STEP)))
-        if self.measure:
-            require_measure(self.trial.function_class, self.measure)
+        if self.measure and (usual := self.asked.measure(members, is_governed=self.trial.is_governed)):
+            object.__setattr__(self, "measure", fitted(usual, self.trial))
+        self.shape(self.trial)
+
+    def shape(self, setting: Setting) -> "Shape | None":
+        if self.lyapunov is None:
+            return None
+        from ratecert.verify.sdp.shapes import stated_shape
+
+        return stated_shape(self.lyapunov, setting)
 
     @property
     def horizon(self) -> int | None:

@@ -52,6 +52,8 @@ def read_noise(members: FunctionClass, parameters: Mapping[str, Fraction]) -> No
     given = {name: parameters[name] for name in noise_names(members.name) if name in parameters}
     for name, value in given.items():
         members.require_plain(f"noise such as {name}")
+        if members.is_paired:
+            raise InputError(f"two runs are compared without noise, so leave out {name}")
         if value < 0:
             raise InputError(f"{name} bounds a variance, so it must be at least 0, not {exact_text(value)}")
     constant, slope = (given.get(name, Fraction(0)) for name in NOISE_BLOCKS)

@@ -78,7 +78,7 @@ _ORACLES = (
     Oracle(Signature("grad_y", ("x", "y"), "y"), lambda _: False, "grad_y", tex=r"= \nabla_y {term}"),
     Prox(
         Signature("prox", takes_step=True, additive=False, alias="resolvent"),
-        lambda kind: kind.monotone,
+        lambda kind: kind.monotone or kind.has_prox,
         "prox",
         lands=True,
         phrase="prox or resolvent",

@@ -1,6 +1,6 @@
 """Defines each quantity that a claim may bound or start from. One definition serves symbols, fractions and arrays."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -10,7 +10,7 @@ from typing import Any
 from ratecert.certificates.axioms.classes.base import FunctionClass, Member
 from ratecert.certificates.core.errors import require_known
 from ratecert.certificates.format.rationals import Weights
-from ratecert.certificates.methods.recurrence import State
+from ratecert.certificates.methods.recurrence import Recurrence, State, iterates
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Quantity:
     initially: Callable[[Member, State, list[Any]], Any] | None = None
     # This parameter bounds the quantity at the start.
     size: str | None = None
+    # A formula uses these names.
+    uses: frozenset[str] = frozenset()
 
 
 def _squares(member: Member, vectors: list[Any]) -> Any:
@@ -78,6 +80,7 @@ _QUANTITIES = (
     ),
 )
 QUANTITIES = {quantity.name: quantity for quantity in _QUANTITIES}
+FIXED_POINT = "fixed-point"
 SIZES = {quantity.name: quantity.size for quantity in _QUANTITIES if quantity.size}
 
 
@@ -86,13 +89,32 @@ def quantity(name: str) -> Quantity:
     return QUANTITIES[name]
 
 
+def from_fixed_point(schedule: Sequence[Recurrence]) -> Quantity:
+    def at(member: Member, state: State, *_: object) -> Any:
+        rest, read = member.rest(schedule), {*schedule[0].read, *iterates(schedule[0].spaces).values()}
+        return _squares(member, [state[name] - rest[name] for name in state if name in read])
+
+    words = "the squared distance of the method's variables from their fixed point"
+    return Quantity(FIXED_POINT, at, lambda _: words, curvature_power=0, is_squares=True, initially=at)
+
+
+def is_formula(name: str) -> bool:
+    return not name.replace("-", "").isidentifier()
+
+
+def size_name(initial: str) -> str:
+    return SIZES.get(initial, SIZES["distance"])
+
+
 def metric_words(members: FunctionClass) -> dict[str, str]:
     """Describe each quantity that the class has."""
     return {name: words for name, each in QUANTITIES.items() if (words := each.in_words(members))}
 
 
 def size_of(initial: str, parameters: Weights) -> Fraction:
-    return parameters.get(SIZES[initial], Fraction(1))
+    """Return the stated size of the start. By default it is 1, or the squared diameter of a set that has one."""
+    usual = parameters.get("D", Fraction(1)) ** 2 if initial == "distance" else Fraction(1)
+    return parameters.get(size_name(initial), usual)
 
 
 @dataclass(frozen=True)

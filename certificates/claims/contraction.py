@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.base import Unknown
-from ratecert.certificates.axioms.quantities import quantity
 from ratecert.certificates.claims.base import Prove, by_combination, weighted_sum
 from ratecert.certificates.core.combinations import Combination
 from ratecert.certificates.core.errors import Rejected
@@ -86,7 +85,7 @@ def _requirement(member: Unknown, fixed: Mapping[str, Form], with_rate: Mapping[
 
 def _start_requirement(setting: Setting, lookahead: int) -> Requirement:
     member = setting.function_class.unknown()
-    state, initial = from_rest(member, setting, setting.function_class.metric_name, unknown_starts(member, setting))
+    state, initial = from_rest(member, setting, setting.metric_name, unknown_starts(member, setting))
     terms = {name: -form for name, form in member.terms(setting.recurrence, state, lookahead).items()}
     owed = _requirement(member, terms, dict.fromkeys(terms, ZERO), ZERO)
     return replace(owed, per_start=initial.substitute(member.definitions))
@@ -113,7 +112,7 @@ def requirements(setting: Setting, lookahead: int = 1, *, start: bool = False) -
 
     member = members.unknown()
     state = member.any_state(step)
-    terms, metric = member.terms(step, state, lookahead), quantity(members.metric_name).at(member, state)
+    terms, metric = member.terms(step, state, lookahead), setting.quantity(setting.metric_name).at(member, state)
     domination = _requirement(member, terms, dict.fromkeys(terms, ZERO), metric)
     owed = {"decrease": replace(decrease, per_floor=ONE), "domination": domination}
     return owed | {"start": _start_requirement(setting, lookahead)} if start else owed

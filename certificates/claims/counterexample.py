@@ -42,7 +42,7 @@ class Limited(Claim):
         return stated, {"witness": witness_document(self.witness)} if self.witness else {}
 
     def _require_own_metric(self) -> None:
-        if self.metric != (own := self.setting.function_class.metric_name):
+        if self.metric != (own := self.setting.metric_name):
             raise Rejected(f"a rate on {self.setting.class_name} is stated for the {own}")
 
     def _replay(self) -> Replay:

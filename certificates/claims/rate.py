@@ -34,7 +34,7 @@ from ratecert.certificates.settings.storage import read_setting
 def contraction_outlook(setting: Setting, contraction: Contraction) -> Outlook:
     if contraction.start is None:
         raise Rejected("a forecast needs a bound on V at the start")
-    size = size_of(setting.function_class.metric_name, setting.parameters)
+    size = size_of(setting.metric_name, setting.parameters)
     return geometric(contraction.rate, contraction.start * size, contraction.floor)
 
 

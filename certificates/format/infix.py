@@ -13,7 +13,7 @@ FUNCTIONS, MAX_NESTING = ("sqrt", "abs", "min", "max"), 60
 _TOKEN = re.compile(rf"{NAME}|[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?|[<>]=|\S")
 
 
-class _Reader:
+class Reader:
     def __init__(self, text: str) -> None:
         self._tokens, self._depth = ["", *reversed(_TOKEN.findall(text))], 0
 
@@ -66,7 +66,7 @@ class _Reader:
 
 
 def from_plain(text: str, *, relation: bool = False) -> Term:
-    reader = _Reader(text)
+    reader = Reader(text)
     term = reader.sum()
     term = build(reader.expect(*RELATIONS), term, reader.sum()) if relation else term
     reader.expect("")

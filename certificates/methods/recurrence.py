@@ -94,12 +94,12 @@ def iterate(state: State, space: str) -> Any:
 
 
 def resting(
-    schedule: Sequence[Recurrence], solution: int, slopes: Mapping[int, int], spread: int = 0
+    schedule: Sequence[Recurrence], solution: int, slopes: Mapping[int, int], spread: int = 0, *, governs: bool = False
 ) -> dict[str, Fraction] | None:
     """Find a state that every step leaves alone, with its iterate and each call at the solution, or return None.
 
     All is linear, so one number stands for the solution, and one for each term's gradient there.
-    A component's gradient differs from the mean's by the `spread`.
+    A component's gradient differs from the mean's by the `spread`. An iterate that only `governs` may rest elsewhere.
     """
     moved = [call.result for call in schedule[0].calls if call.oracle.startswith(MOVES)]
     names = [*schedule[0].successor, *moved]
@@ -112,7 +112,7 @@ def resting(
             known = sum(weight * results.get(name, 0) for name, weight in vector.coefficients.items())
             return [*(vector.coefficients.get(name, Fraction(0)) for name in names), exact(value - known)]
 
-        for space, name in iterates(step.spaces).items():
+        for space, name in () if governs else iterates(step.spaces).items():
             yield equation(Vector.basis(space, name), solution)
         for call, point in ((each, at) for each in step.calls for at in each.points):
             if call.result in moved:
@@ -132,7 +132,7 @@ def at_rest(schedule: Sequence[Recurrence]) -> dict[str, Fraction]:
     return resting(schedule, 1, {}) or dict.fromkeys(schedule[0].successor, Fraction(1))
 
 
-def fixed_point(schedule: Sequence[Recurrence], terms: Sequence[str]) -> dict[str, Vector]:
+def fixed_point(schedule: Sequence[Recurrence], terms: Sequence[str], *, governs: bool = True) -> dict[str, Vector]:
     """Say where each variable rests, in terms of the solution `x*` and of the terms' gradients there, such as `f*`.
 
     These sum to zero, so the last is left out. A method that cannot rest gets its start at the solution.
@@ -140,9 +140,17 @@ def fixed_point(schedule: Sequence[Recurrence], terms: Sequence[str]) -> dict[st
     spaces = {name: space.replace(TABLE, "x") for name, space in schedule[0].spaces.items()}
     state = {name: share * Vector.basis(spaces[name], f"{spaces[name]}*") for name, share in at_rest(schedule).items()}
     for index, term in enumerate(terms[:-1]):
-        for name, share in (resting(schedule, 0, {index: 1, len(terms) - 1: -1}) or {}).items():
+        slopes = {index: 1, len(terms) - 1: -1}
+        for name, share in (
+            resting(schedule, 0, slopes) or resting(schedule, 0, slopes, governs=governs) or {}
+        ).items():
             state[name] += share * Vector.basis(spaces[name], f"{term}*")
     return state
+
+
+def rests_elsewhere(schedule: Sequence[Recurrence], terms: Sequence[str]) -> bool:
+    """Say whether the first variable rests away from the solution, as that of Douglas-Rachford does."""
+    return len(terms) > 1 and len(next(iter(fixed_point(schedule, terms).values())).coefficients) > 1
 
 
 def anchors(schedule: Sequence[Recurrence]) -> dict[str, str]:

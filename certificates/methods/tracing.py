@@ -4,6 +4,7 @@ import linecache
 import traceback
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from inspect import unwrap
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +84,7 @@ def trace(
     except (Exception, SystemExit) as error:
         if method.name in METHODS:
             raise
-        raise located(error, method.step.__code__.co_filename) from None
+        raise located(error, unwrap(method.step).__code__.co_filename) from None
     if [new.vector.space if isinstance(new, Symbol) else None for new in successor] != list(spaces.values()):
         raise InputError(f"{method.name} must return the new {', '.join(spaces)}, in that order")
     measured_first = sorted(

@@ -5,16 +5,16 @@ from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any, Protocol, Self
 
-from ratecert.certificates.axioms.classes import FINITE, constant_names, function_class, terms_of
+from ratecert.certificates.axioms.classes import FINITE, PAIRED, constant_names, function_class, terms_of
 from ratecert.certificates.axioms.classes.base import FunctionClass, Unknown
 from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.axioms.noise import Noise, NoisyOracles, noise_names, read_noise
-from ratecert.certificates.axioms.quantities import SIZES
+from ratecert.certificates.axioms.quantities import FIXED_POINT, SIZES, Quantity, from_fixed_point, is_formula, quantity
 from ratecert.certificates.core.errors import InputError, Rejected, quoted, require_known
 from ratecert.certificates.format.rationals import Weights, exact_text, require_modest
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import COUNTERS, Method
-from ratecert.certificates.methods.recurrence import Recurrence
+from ratecert.certificates.methods.recurrence import Recurrence, rests_elsewhere
 from ratecert.certificates.methods.tracing import result_space, trace
 
 
@@ -30,6 +30,9 @@ def completed(method: Method, class_name: str | None) -> str:
     """
     terms = terms_of(class_name := class_name or method.classes[0])
     prefix = FINITE if method.classes[0].startswith(FINITE) or class_name.startswith(FINITE) else ""
+    if class_name.startswith(PAIRED) and prefix:
+        raise InputError("two runs are not compared on a finite sum")
+    prefix = PAIRED if class_name.startswith(PAIRED) else prefix
     if terms[0][0] in KINDS:
         usual, filler = terms_of(method.classes[0]), "monotone" if KINDS[terms[0][0]].operator else "convex"
         terms += [
@@ -160,6 +163,27 @@ class Setting:
     @cached_property
     def function_class(self) -> FunctionClass:
         return function_class(self.class_name, self.parameters)
+
+    @cached_property
+    def is_governed(self) -> bool:
+        members = self.function_class
+        return not (members.is_paired or members.is_finite_sum) and rests_elsewhere(self.schedule, members.term_names)
+
+    @property
+    def metric_name(self) -> str:
+        """Name the quantity for which a rate is stated."""
+        return FIXED_POINT if self.is_governed else self.function_class.metric_name
+
+    def quantity(self, name: str) -> Quantity:
+        """Return the quantity of that name, or the one that a formula in the method's variables defines."""
+        if not is_formula(name):
+            return from_fixed_point(self.schedule) if name == FIXED_POINT else quantity(name)
+        from ratecert.certificates.axioms.formulas import stated_quantity
+
+        return stated_quantity(name, self.function_class, self.schedule, self.parameters)
+
+    def words(self, name: str) -> str:
+        return self.quantity(name).in_words(self.function_class) or name
 
     @cached_property
     def noise(self) -> Noise:

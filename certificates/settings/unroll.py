@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from ratecert.certificates.axioms.classes.base import FunctionClass, Member, Unknown
-from ratecert.certificates.axioms.quantities import SIZES, Measure, metric_words, quantity
+from ratecert.certificates.axioms.quantities import FIXED_POINT, SIZES, Measure, is_formula, metric_words
 from ratecert.certificates.core.errors import InputError, require_known
 from ratecert.certificates.core.forms import Form, weighted
 from ratecert.certificates.methods.recurrence import Recurrence, State
@@ -20,15 +20,15 @@ def require_measure(members: FunctionClass, measure: Measure) -> None:
     require_known("value of --over", measure.over, OVER)
     for option, name, known in ("metric", measure.metric, metric_words(members)), ("initial", measure.initial, SIZES):
         if name == "gap" and name not in metric_words(members):
-            raise InputError(
-                f"the class {members.name} has an operator, which has no values, so --{option} cannot be gap"
-            )
-        require_known(f"value of --{option}", name, known)
+            lack = "compares two runs" if members.is_paired else "has an operator, which has no values"
+            raise InputError(f"the class {members.name} {lack}, so --{option} cannot be gap")
+        if not is_formula(name):
+            require_known(f"value of --{option}", name, [*known, FIXED_POINT])
 
 
 def iterates_counted(setting: Setting, measure: Measure) -> range:
     """Return the iterates that the measure takes in. The start may lie outside a domain, and has no residual."""
-    first = max(setting.function_class.first_iterate, quantity(measure.metric).needs_step)
+    first = max(setting.function_class.first_iterate, setting.quantity(measure.metric).needs_step)
     return range(measure.horizon if measure.over == "last" else first, measure.horizon + 1)
 
 
@@ -48,18 +48,20 @@ def measured(
 ) -> Measured:
     """Run from a starting point in each space. `advance(k, step, state)` may stand in for the recurrence."""
     state, initial = from_rest(member, setting, measure.initial, starts)
-    wanted = iterates_counted(setting, measure)
-    metrics = {"0": quantity(measure.metric).at(member, state)} if 0 in wanted else {}
+    wanted, metric = iterates_counted(setting, measure), setting.quantity(measure.metric)
+    metrics = {"0": metric.at(member, state)} if 0 in wanted else {}
     for k, step in enumerate(setting.steps_up_to(measure.horizon)):
         state = advance(k, step, state) if advance else member.advance(step, state)
         if k + 1 in wanted:
-            metrics[str(k + 1)] = quantity(measure.metric).at(member, state)
+            metrics[str(k + 1)] = metric.at(member, state)
     return Measured(initial, metrics, state)
 
 
 def unknown_run(setting: Setting, measure: Measure) -> tuple[Unknown, Measured]:
     member = setting.unknown()
-    return member, measured(member, setting, measure, unknown_starts(member, setting))
+    run = measured(member, setting, measure, unknown_starts(member, setting))
+    member.bound_from_below()
+    return member, run
 
 
 def mean(metrics: Mapping[str, Form]) -> Form:

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from ratecert.certificates.axioms.quantities import Measure, metric_words
+from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.claims.horizon import Bound
 from ratecert.certificates.core.errors import counted
 from ratecert.certificates.format.rationals import UP, decimal_text, exact_text, sum_text
@@ -15,7 +15,7 @@ from ratecert.certificates.witnesses.families import Witness
 
 
 def measure_text(setting: Setting, measure: Measure) -> str:
-    metric, taken = metric_words(setting.function_class)[measure.metric], iterates_counted(setting, measure)
+    metric, taken = setting.words(measure.metric), iterates_counted(setting, measure)
     if measure.over == "last":
         return f"{metric} after {counted(measure.horizon, 'step')}"
     return (

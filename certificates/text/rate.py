@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 
-from ratecert.certificates.axioms.quantities import metric_words
 from ratecert.certificates.claims.counterexample import Counterexample
 from ratecert.certificates.claims.rate import Rate
 from ratecert.certificates.format.rationals import UP, decimal_text, exact_text, rate_text, sum_text
@@ -17,7 +16,7 @@ def witness_text(
 ) -> str:
     if witness is None:
         return "none was found."
-    opening, metric = member_text(setting, witness), metric_words(setting.function_class)[metric_name]
+    opening, metric = member_text(setting, witness), setting.words(metric_name)
     sense = ""
     if setting.function_class.is_finite_sum:
         metric, sense = f"the expected {metric}", " in mean square"
@@ -41,7 +40,7 @@ def rate_wording(claim: Rate) -> Wording:
     )
     lines = [
         setting_text(setting),
-        f"Bound: on every member and from every start, {metric_words(members)[claim.metric]} <= V_k{mean} "
+        f"Bound: on every member and from every start, {setting.words(claim.metric)} <= V_k{mean} "
         f"<= rate^k V_0{floor} after k steps.",
         rate_line(contraction.rate),
     ]

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.base import FunctionClass
 from ratecert.certificates.axioms.oracles import ORACLES
-from ratecert.certificates.axioms.quantities import metric_words, size_of
+from ratecert.certificates.axioms.quantities import size_of
 from ratecert.certificates.claims.forecasts import Forecast
 from ratecert.certificates.core.errors import counted
 from ratecert.certificates.format.rationals import DOWN, Weights, decimal_text, exact_text, rate_text, sum_text
@@ -71,14 +71,14 @@ def forecast_lines(forecast: Forecast | None, metric: str, initial: str, size: F
 
 def start_lines(setting: Setting, start: Fraction | None, forecast: Forecast | None) -> list[str]:
     members = setting.function_class
-    initial, size = initial_text(setting, members.metric_name), size_of(members.metric_name, setting.parameters)
+    initial, size = initial_text(setting, setting.metric_name), size_of(setting.metric_name, setting.parameters)
     rest = "At rest"
     if members.is_finite_sum:
         from ratecert.certificates.text.draws import table_starts
 
         rest += table_starts(setting.recurrence)
     lines = [] if start is None else [f"  {rest}, V_0 is at most {exact_text(start)} times {initial}."]
-    return lines + forecast_lines(forecast, metric_words(members)[members.metric_name], initial, size)
+    return lines + forecast_lines(forecast, setting.words(setting.metric_name), initial, size)
 
 
 def setting_text(setting: Setting) -> str:
@@ -121,7 +121,9 @@ def initial_text(setting: Setting, initial: str) -> str:
     members = setting.function_class
     if initial == "gap":
         return f"{members.initial_gap_words} at the start"
-    rest, squares = fixed_point(setting.schedule, members.term_names), []
+    if initial != "distance":
+        return f"{setting.words(initial)} at the start"
+    rest, squares = fixed_point(setting.schedule, members.term_names, governs=False), []
     for space, name in sorted(anchors(setting.schedule).items()):
         centre = {
             key if key == f"{space}*" else f"grad {key[:-1]}(x*)": -x for key, x in rest[name].coefficients.items()

@@ -6,7 +6,6 @@ from typing import Any
 
 from ratecert.certificates.axioms.classes.base import FunctionClass
 from ratecert.certificates.axioms.noise import VARIANCES, noise_names
-from ratecert.certificates.axioms.quantities import metric_words
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.claims.theorems.exception import Exceptional
 from ratecert.certificates.claims.theorems.geometric import has_powers
@@ -97,13 +96,13 @@ def _conclusion(conjecture: Any, example: Setting) -> list[str]:
     shown = [f"  {name} = {text}" for name, text in formulas.items() if floor or name != "floor"]
     is_noisy = bool(_noise_lines(conjecture, members)) or members.is_finite_sum
     if conjecture.is_rate:
-        metric, mean = metric_words(members)[members.metric_name], " and E V_k" if is_noisy else ""
+        metric, mean = example.words(example.metric_name), " and E V_k" if is_noisy else ""
         share = "" if conjecture.lyapunov is None else "a positive multiple of "
         stated = [] if conjecture.lyapunov is None else [f"  V = {weighted_text(conjecture.lyapunov)}"]
         claim = f"  on every member and from every start, {share}{metric} <= V_k{mean} <= rate^k V_0{floor}"
         return [f"{claim} after k steps{'' if 'rate' in formulas else ', for some rate below 1'}.", *shown, *stated]
     metric, first = (
-        metric_words(members)[conjecture.metric],
+        example.words(conjecture.metric),
         iterates_counted(example, replace(conjecture.measure(1), over="best"))[0],
     )
     metric = f"the expected {metric}" if is_noisy else metric
@@ -164,9 +163,9 @@ def proof_text(theorem: Theorem) -> str:
 
 def exception_text(exception: Exceptional) -> str:
     conjecture: Any = exception.conjecture
-    setting, limit = exception.setting, exception.limit
-    members, known = setting.function_class, {**exception.values, **setting.parameters}
-    metric = metric_words(members)[members.metric_name if conjecture.is_rate else conjecture.metric]
+    setting, limit, members = exception.setting, exception.limit, exception.setting.function_class
+    known = {**exception.values, **setting.parameters}
+    metric = setting.words(setting.metric_name if conjecture.is_rate else conjecture.metric)
     measure = metric if conjecture.is_rate else measure_text(setting, conjecture.measure(int(known["N"])))
     expected = measure.replace(metric, f"the expected {metric}")
     opening = member_text(setting, exception.witness)

@@ -8,7 +8,7 @@ from itertools import accumulate
 from operator import mul
 
 from ratecert.certificates.axioms.classes.base import ExactMember
-from ratecert.certificates.axioms.quantities import Measure, quantity
+from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.format.rationals import bits
@@ -88,7 +88,7 @@ def _responses(member: ExactMember, setting: Setting, metric: str, first: int, s
         variances, added = list[Fraction](), []
         state = setting.recurrence_at(first).advance(partial(answer, faulty, variances), zero)
         for k in range(first + 1, steps + 1):
-            added.append(sum(variances) * quantity(metric).at(member, state))
+            added.append(sum(variances) * setting.quantity(metric).at(member, state))
             state = member.advance(setting.recurrence_at(k), state)
         yield added
 
@@ -99,7 +99,7 @@ def stirred(setting: Setting, metric: str, witness: Witness, steps: int) -> list
     The errors are independent and the run is linear in them, so what they add to a quadratic metric adds up.
     """
     member, is_constant = _linear(setting, witness), len(setting.schedule) == 1
-    if not 0 < steps <= (MAX_STEPS if is_constant else MAX_NOISY_STEPS) or not quantity(metric).is_squares:
+    if not 0 < steps <= (MAX_STEPS if is_constant else MAX_NOISY_STEPS) or not setting.quantity(metric).is_squares:
         raise Rejected("a noisy run is replayed only for the gap or the distance, and within the limit of steps")
     means = [Fraction(0)] * (steps + 1)
     for first in range(1 if is_constant else steps):

@@ -18,7 +18,7 @@ ZERO = Fraction(0)
 class Piece:
     """A piece has the gradient slope + (a + i spin) d at the offset d from x*, with `left` for a where d < 0.
 
-    If `pinned`, it is the indicator of the solution.
+    If `pinned`, it is the indicator of the solution. Here i^2 = -`turn`, so that a spin can be an irrational number.
     """
 
     def __init__(self, part: Part, coefficients: Mapping[str, Fraction]) -> None:
@@ -27,11 +27,11 @@ class Piece:
         self.spin, self.slope, pinned = (
             coefficients.get(f"{part.name} {key}", ZERO) for key in ("spin", "slope", "pinned")
         )
-        self.pinned = bool(pinned)
+        self.pinned, self.turn = bool(pinned), coefficients.get("turn", Fraction(1))
         if self.pinned:
             fits = part.admits(inf) and not (self.a or self.left or self.spin)
         else:
-            fits = part.admits(self.a, self.spin) and part.admits(self.left)
+            fits = self.turn > 0 and part.admits(self.a, self.spin, self.turn) and part.admits(self.left)
             fits &= all(kind.tilts or abs(self.slope) <= kind.M for kind in part.kinds)
             fits &= self.left == self.a or all(kind.bends for kind in part.kinds)
         if not fits:
@@ -48,25 +48,21 @@ class Piece:
             return f"{name} = the {'normal cone' if self.part.operator else 'indicator'} of x*"
         slope = f" + {exact_text(self.slope)}{'' if self.part.operator else ' d'}" if self.slope else ""
         if self.spin:
-            return f"{name} = ({a} + {exact_text(self.spin)} i) d{slope}"
+            root = "" if self.turn == 1 else f" sqrt({exact_text(self.turn)})"
+            return f"{name} = ({a} + {exact_text(self.spin)}{root} i) d{slope}"
         shape = "d" if self.part.operator else "d^2/2"
         left = f" for d >= 0 and {exact_text(self.left)} {shape} for d < 0" if self.left != self.a else ""
         return f"{name} = {a} {shape}{slope}{left}"
-
-
-def _complex_product(a: Fraction, b: Fraction, z: Vector) -> Vector:
-    x, y = z.coordinate(0), z.coordinate(1)
-    return Vector.of("x", [a * x - b * y, a * y + b * x])
 
 
 class LinearSum(SumMember, ExactMember):
     def __init__(self, members: Sum, coefficients: Weights) -> None:
         super().__init__(parts := members.parts)
         known = {f"{part.name} {key}".strip() for part in parts for key in ("", "left", "spin", "slope", "pinned")}
-        if strangers := set(coefficients) - known - {"centre"}:
+        if strangers := set(coefficients) - known - {"centre", "turn"}:
             raise Rejected(f"the witness cannot have a coefficient {quoted(min(strangers))}")
         self.pieces = pieces = [Piece(part, coefficients) for part in parts]
-        self._centre = coefficients.get("centre", ZERO)
+        self._centre, self._turn = coefficients.get("centre", ZERO), pieces[0].turn
         turns, self.affine = any(p.spin for p in pieces), all(p.left == p.a for p in pieces)
         self.dimensions = {"x": 2 if turns else 1}
         if not self.affine and (turns or self._centre or any(p.slope for p in pieces)):
@@ -74,6 +70,8 @@ class LinearSum(SumMember, ExactMember):
         least = min(sum(p.a for p in pieces), sum(p.left for p in pieces))
         unique = least > 0 or any(p.pinned for p in pieces) or sum(p.spin for p in pieces) != 0
         unique |= self.affine and least != 0 and any(part.operator for part in parts)
+        if members.is_paired and (self._centre or any(p.slope for p in pieces)):
+            raise Rejected("of two runs on a witness one stays at 0, so it has no linear part")
         if sum(p.slope for p in pieces) or not unique:
             raise Rejected("the witness must have x* as its one solution")
         self.sides = []
@@ -81,6 +79,14 @@ class LinearSum(SumMember, ExactMember):
     def solution(self) -> dict[str, Vector]:
         slopes = {f"{piece.part.name}*": Vector.of("x", [piece.slope]) for piece in self.pieces}
         return {"x*": Vector.of("x", [self._centre]), **slopes}
+
+    def dot(self, left: Vector, right: Vector) -> Fraction:
+        """The second coordinate is in units of the root of the turn."""
+        return left.coordinate(0) * right.coordinate(0) + self._turn * left.coordinate(1) * right.coordinate(1)
+
+    def _times(self, a: Fraction, b: Fraction, z: Vector) -> Vector:
+        x, y = z.coordinate(0), z.coordinate(1)
+        return Vector.of("x", [a * x - self._turn * b * y, a * y + b * x])
 
     def _offset(self, term: int, point: Vector) -> Vector:
         offset = point - self.solution()["x*"]
@@ -91,7 +97,7 @@ class LinearSum(SumMember, ExactMember):
     def gradient(self, term: int, point: Vector) -> Vector:
         piece, offset = self.pieces[term], self._offset(term, point)
         self.sides.append(offset.coordinate(0))
-        return Vector.of("x", [piece.slope]) + _complex_product(piece.curvature(offset), piece.spin, offset)
+        return Vector.of("x", [piece.slope]) + self._times(piece.curvature(offset), piece.spin, offset)
 
     def prox(self, term: int, point: Vector, step: Fraction) -> Vector:
         piece, solution = self.pieces[term], self.solution()["x*"]
@@ -100,7 +106,7 @@ class LinearSum(SumMember, ExactMember):
         offset = point - solution - Vector.of("x", [step * piece.slope])
         self.sides.append(offset.coordinate(0))
         a, b = 1 + step * piece.curvature(offset), step * piece.spin
-        return solution + _complex_product(a, -b, offset) / (a**2 + b**2)
+        return solution + self._times(a, -b, offset) / (a**2 + self._turn * b**2)
 
     def excess(self, term: int, point: Vector) -> Fraction:
         offset = self._offset(term, point)
@@ -108,5 +114,6 @@ class LinearSum(SumMember, ExactMember):
 
     def in_words(self) -> str:
         where = "the complex plane" if self.dimensions["x"] > 1 else "the line"
+        where += "" if self._turn == 1 else f", whose second coordinate is in units of sqrt({exact_text(self._turn)})"
         terms = ", ".join(piece.in_words() for piece in self.pieces)
         return f"{terms} on {where}, with d = x - x* and x* = {exact_text(self._centre)}"

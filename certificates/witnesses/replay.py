@@ -3,7 +3,6 @@
 from fractions import Fraction
 from functools import reduce
 
-from ratecert.certificates.axioms.quantities import quantity
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.format.rationals import bits
@@ -38,7 +37,7 @@ def modes(setting: Setting, witness: Quadratic, metric: str) -> Polynomial:
 
         return moments.modes(setting, witness, metric)
     member, step = member_of(setting.function_class, witness.coefficients), setting.recurrence
-    if not quantity(metric).is_squares:
+    if not setting.quantity(metric).is_squares:
         raise Rejected(f"a rate cannot be replayed for the {metric}, which is not known to be a sum of squares")
     if not member.affine:
         raise Rejected("a witness with two curvatures needs a cone of states")
@@ -50,7 +49,9 @@ def modes(setting: Setting, witness: Quadratic, metric: str) -> Polynomial:
             raise Rejected("the witness's run has numbers too long to replay: round the coefficients")
 
     def slope(state: State, name: str, unit: Vector) -> Fraction:
-        ahead, behind = (quantity(metric).at(member, state | {name: state[name] + side * unit}) for side in (1, -1))
+        ahead, behind = (
+            setting.quantity(metric).at(member, state | {name: state[name] + side * unit}) for side in (1, -1)
+        )
         return Fraction(ahead - behind)
 
     recurrences = {
@@ -69,7 +70,7 @@ def is_as_slow(setting: Setting, witness: Witness, metric: str, limit: Fraction)
     if isinstance(witness, Piecewise):
         from ratecert.certificates.witnesses.cones import growth
 
-        return quantity(metric).is_squares and growth(setting, witness) ** 2 >= limit**witness.period
+        return setting.quantity(metric).is_squares and growth(setting, witness) ** 2 >= limit**witness.period
     from ratecert.certificates.witnesses.samples import is_cycle
 
     return metric == "distance" and limit <= 1 and is_cycle(setting, witness)

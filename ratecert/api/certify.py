@@ -1,8 +1,9 @@
 """Defines `certify`, which finds a method's rate, or its bound over a horizon, at given or chosen steps."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ratecert.api.check import as_file, stored_bound
 from ratecert.certificates.claims.forecasts import MAX_ITERATIONS
@@ -10,8 +11,18 @@ from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.files import Location
 from ratecert.certificates.format.rationals import Value
 from ratecert.certificates.methods.base import Method
-from ratecert.inputs.own_methods import MethodSpec, is_named, is_own, pose_checked, resolve, source_file
+from ratecert.inputs.own_methods import (
+    MethodSpec,
+    is_named,
+    is_own,
+    own_name,
+    paired,
+    pose_checked,
+    resolve,
+    source_file,
+)
 from ratecert.inputs.parameters import Parameters, exact, merged, with_mu
+from ratecert.inputs.step_forms import common_length, lists_among, with_lists
 from ratecert.results.certification import Certification, certification_of
 from ratecert.runtime.limits import count, limited, positive, require_writable
 from ratecert.solvers.arrays.progress import Progress
@@ -25,13 +36,20 @@ if TYPE_CHECKING:
 
 
 def _question(
-    spec: MethodSpec, class_: str | None, values: Mapping[str, Value], rate: Value | None, options: Options
+    spec: MethodSpec, class_: str | None, values: Mapping[str, Any], rate: Value | None, options: Options, is_pair: bool
 ) -> Pending:
     method: Method | str
     if is_named(spec):
         method, values = str(spec), with_mu(str(spec), values)
     else:
-        method = resolve(spec, values)
+        method = resolve(spec, values, class_)
+    class_ = paired(method, class_) if is_pair else class_
+    if isinstance(method, Method) and (lists := lists_among(values, method, class_)):
+        values = {name: x for name, x in values.items() if name not in lists}
+        others = Parameters(values, values, method.defaults)
+        steps = {name: [exact(name, x, others.look_up) for x in entries] for name, entries in lists.items()}
+        options = replace(options, asked=replace(options.asked, horizon=common_length(steps, options.asked.horizon)))
+        method = with_lists(method, class_, steps)
     engine = engine_for(method, class_, options, values)
     given = Parameters(values, names := engine.names(values), engine.defaults)
     return pose_checked(engine, given.values(names), None if rate is None else exact("the rate", rate, given.look_up))
@@ -39,7 +57,7 @@ def _question(
 
 def certify(
     method: MethodSpec,
-    parameters: Mapping[str, Value] | None = None,
+    parameters: Mapping[str, Value | Sequence[Value]] | None = None,
     /,
     *,
     class_: str | None = None,
@@ -50,6 +68,8 @@ def certify(
     metric: str | None = None,
     initial: str | None = None,
     over: str | None = None,
+    lyapunov: str | None = None,
+    contraction: bool = False,
     schedule: str | None = None,
     iterations: int | None = None,
     accuracy: Value | None = None,
@@ -59,7 +79,7 @@ def certify(
     out: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
-    **named: Value,
+    **named: Value | Sequence[Value],
 ) -> Certification:
     """Certify a rate for `method` on a class, as in `certify("gd", mu=0.1, L=1, tau="1/L")`.
 
@@ -68,6 +88,8 @@ def certify(
     With `horizon`, the answer bounds the `metric` after that many steps, or its best or mean `over` the iterates, by a
     multiple of the `initial` quantity. With `iterations` or `accuracy`, the answer is best for that and states the
     other. `schedule` is "constant" or "decaying". For alset on a bilevel problem, `estimator` is "neumann" or "exact".
+    A step may be a list, with an entry for each step of a horizon. `metric`, `initial` and `lyapunov`, the V that is to
+    contract, may be formulas. With `contraction`, two runs are compared with each other, and not one with the solution.
     A `certificate` is a theorem, its file or its name in the library, and gives the answer with no search.
     `progress(stage, done, total)` is called during long work.
     """
@@ -76,14 +98,14 @@ def certify(
     if isinstance(theorem := None if certificate is None else stored_bound(certificate), Certification):
         raise InputError("that certificate fixes its parameters already: give one that `theorem` made, or use check")
     asked = Asked(horizon, metric, initial, over)
-    options = Options(engine, lemma, solver, asked, schedule, *aims, estimator, theorem=theorem)
-    ask = partial(_question, method, class_, values, rate, options)
+    options = Options(engine, lemma, solver, asked, schedule, *aims, estimator, theorem=theorem, lyapunov=lyapunov)
+    ask = partial(_question, method, class_, values, rate, options, contraction)
     # A user's code runs within the time limit.
     question = None if is_own(method) else ask()
     require_writable({"out": out}, {"method": source_file(method), "certificate": as_file(certificate)})
 
     def unfinished(reason: str) -> Certification:
-        name = method if isinstance(method, str) else f"python:{method.__name__}"
+        name = own_name(method)
         class_name, given = (question.class_name, question.given) if question else (class_ or "", {})
         return Certification(verdict="unknown", method=name, class_=class_name, parameters=given, reason=reason)
 

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from ratecert.certificates.format.files import Location
 from ratecert.certificates.format.rationals import Value
 from ratecert.inputs.conjectures import Asking, NoClosedForm, inquiry_of, require_faithful, trial_setting
-from ratecert.inputs.own_methods import MethodSpec, source_file
+from ratecert.inputs.own_methods import MethodSpec, own_name, source_file
 from ratecert.inputs.parameters import merged
 from ratecert.inputs.statements import Texts, listed
 from ratecert.results.theorem_proof import TheoremProof, theorem_proof
@@ -20,8 +20,7 @@ from ratecert.verify.theorems.deciding import Decision
 
 
 def _unknown(asking: Asking, reason: str) -> TheoremProof:
-    name = asking.method if isinstance(asking.method, str) else f"python:{asking.method.__name__}"
-    return TheoremProof(verdict="unknown", method=name, class_=asking.class_ or "", reason=reason)
+    return TheoremProof(verdict="unknown", method=own_name(asking.method), class_=asking.class_ or "", reason=reason)
 
 
 def _answer(asking: Asking, progress: Progress) -> TheoremProof:
@@ -53,6 +52,7 @@ def theorem(
     rate: Value | None = None,
     floor: Value | None = None,
     lyapunov: str | None = None,
+    contraction: bool = False,
     metric: str | None = None,
     initial: str | None = None,
     over: str | None = None,
@@ -68,13 +68,14 @@ def theorem(
 
     Parameters, the hypotheses in `given`, the `rate`, the `floor` and the `bound` are formulas in the plain notation.
     With a `metric` or a `bound`, the claim is for every horizon N >= 1, and a step may depend on k and N.
+    The `metric` and the `initial` quantity may be formulas. With `contraction`, two runs are compared.
     A rate, a bound or a floor that is left out is found. `maximize` or `minimize` names a constant whose best value is
     sought. At a `timeout`, the answer is the best theorem so far, if there is one.
     """
     values = merged((parameters or {}).items(), named.items())
     formulas = {name: x for name, x in (("rate", rate), ("bound", bound), ("floor", floor)) if x is not None}
     measure = Asked(None, metric, initial, over)
-    asking = Asking(method, class_, values, listed(given), formulas, lyapunov, measure, maximize, minimize)
+    asking = Asking(method, class_, values, listed(given), formulas, lyapunov, measure, maximize, minimize, contraction)
     require_writable({"out": out}, {"method": source_file(method)})
     result = best_so_far(partial(_answer, asking), partial(_unknown, asking), timeout, progress)
     if out is not None and result._stored:

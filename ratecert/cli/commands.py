@@ -79,7 +79,8 @@ def app() -> None:
 
 
 @app.command()
-@on.together(on.METHOD, on.QUESTION, on.RATE)
+@on.together(on.METHOD, on.QUESTION, on.RATE, on.CONTRACTION)
+@on.text("--lyapunov", "FORMULA", "The V that is to contract, such as 'f(x) - f_star'.")
 @on.whole("--iterations", "K", "Make the bound after K iterations least.")
 @on.text("--certificate", "FILE|NAME", "Take the answer from this theorem, with no search.")
 @on.ANSWER

@@ -5,7 +5,7 @@ from typing import Any
 
 from click import argument, option
 
-from ratecert.certificates.axioms.quantities import QUANTITIES, SIZES
+from ratecert.certificates.axioms.quantities import FIXED_POINT, QUANTITIES, SIZES
 from ratecert.inputs.defaults import FALSE_ALARM
 
 Command = Callable[..., Any]
@@ -38,6 +38,7 @@ def _either(names: Iterable[str]) -> str:
     return f"{', '.join(others)} or {last}"
 
 
+_OTHERS = FIXED_POINT, "a formula"
 JSON = option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 OUT = text("--out", "FILE", "Save the certificate or the counterexample.")
 ANSWER = together(OUT, timeout(), JSON)
@@ -48,14 +49,15 @@ QUESTION = together(
     text("--engine", "NAME", "sdp or lemma; by default the better answer of the two."),
     text("--lemma", "NAME", "Use this lemma alone."),
     whole("--horizon", "N", "Bound a metric after N steps, in place of a rate."),
-    text("--metric", "NAME", f"With --horizon: {_either(QUANTITIES)}."),
-    text("--initial", "NAME", f"With --horizon, what the bound multiplies: {_either(SIZES)}."),
+    text("--metric", "NAME", f"With --horizon: {_either([*QUANTITIES, *_OTHERS])}."),
+    text("--initial", "NAME", f"With --horizon, what the bound multiplies: {_either([*SIZES, *_OTHERS])}."),
     text("--over", "NAME", "With --horizon: the last iterate (default), the best, or the mean."),
     text("--schedule", "NAME", "constant, or decaying as 1/(k + gamma), which beta or gamma implies."),
     text("--accuracy", "EPS", "Reach this in the fewest iterations."),
     text("--estimator", "NAME", "For alset on a bilevel problem: neumann (default) or exact."),
     text("--solver", "NAME", "The SDP solver; any but clarabel is reached through CVXPY.", default="clarabel"),
 )
+CONTRACTION = option("--contraction", is_flag=True, help="Compare two runs with each other, from any two starts.")
 RATE = text("--rate", "R", "Ask whether this rate holds.")
 DATA = together(
     text("--data", "FILE", "A CSV file; by default a bundled table."),
@@ -84,8 +86,9 @@ STATEMENT = together(
     text("--rate", "FORMULA", "The rate to prove; by default one is found."),
     text("--floor", "FORMULA", "What noise adds; by default one is found."),
     text("--lyapunov", "FORMULA", "The V that is to contract, such as 'f(x) - f_star', or a potential to try."),
-    text("--metric", "NAME", f"Bound this at every horizon N: {_either(QUANTITIES)}."),
-    text("--initial", "NAME", f"What the bound multiplies: {_either(SIZES)}."),
+    CONTRACTION,
+    text("--metric", "NAME", f"Bound this at every horizon N: {_either([*QUANTITIES, *_OTHERS])}."),
+    text("--initial", "NAME", f"What the bound multiplies: {_either([*SIZES, *_OTHERS])}."),
     text("--over", "NAME", "The last iterate (default), the best, or the mean."),
     text("--bound", "FORMULA", "The bound to prove, in N; by default one is found."),
     text("--maximize", "NAME", "Find the greatest value of this constant in the statement."),

@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ratecert.certificates.axioms.classes import function_class
+from ratecert.certificates.axioms.classes.parts import CONSTANTS
 from ratecert.certificates.axioms.noise import VARIANCES, noise_names
+from ratecert.certificates.axioms.quantities import is_formula
 from ratecert.certificates.claims.theorems.bounds import BoundConjecture
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.claims.theorems.geometric import geometric, has_powers
@@ -17,7 +19,9 @@ from ratecert.certificates.core.quotients import variables_in
 from ratecert.certificates.core.sorts import POW, RELATIONS, SCALAR, VECTOR
 from ratecert.certificates.core.terms import Term, named, number
 from ratecert.certificates.format.infix import FUNCTIONS
+from ratecert.certificates.format.prefix import NAME
 from ratecert.certificates.format.rationals import Value
+from ratecert.certificates.format.vectors import GRADIENTS, OF
 from ratecert.certificates.methods.base import COUNTERS, Method
 from ratecert.certificates.methods.draws import is_pick
 from ratecert.certificates.methods.formulas import Formula, as_term
@@ -25,11 +29,10 @@ from ratecert.certificates.methods.recurrence import Recurrence
 from ratecert.certificates.methods.tracing import trace
 from ratecert.certificates.settings.families import Family, changed
 from ratecert.certificates.settings.setting import Setting, completed, parameter_names, step_names
-from ratecert.certificates.settings.unroll import require_measure
 from ratecert.inputs.conditions import constants_for, implied_conditions, trial_values
-from ratecert.inputs.own_methods import MethodSpec, is_named, is_own, require_same_step, resolve
+from ratecert.inputs.own_methods import MethodSpec, is_named, is_own, paired, require_same_step, resolve
 from ratecert.inputs.parameters import exact
-from ratecert.verify.engines.measures import Asked
+from ratecert.verify.engines.measures import Asked, fitted
 from ratecert.verify.formulas.notation import NotationError, Scope, read_quantity, read_relations
 from ratecert.verify.theorems.answering import Inquiry
 from ratecert.verify.theorems.deciding import Decision
@@ -56,6 +59,7 @@ class Asking:
     measure: Asked
     maximize: str | None
     minimize: str | None
+    is_paired: bool = False
 
     def __post_init__(self) -> None:
         if self.is_bound and "rate" in self.formulas:
@@ -129,10 +133,12 @@ def _recurrence(method: Method, class_name: str, constants: Collection[str]) -> 
 
 
 def _lyapunov(text: str, method: Method, helpers: Mapping[str, Term]) -> Term:
-    scope = Scope(dict.fromkeys([*method.state, "x_star", "y_star", "grad"], VECTOR))
+    scope = Scope(
+        dict.fromkeys([*method.state, "x_star", "y_star", *(f"{x}_star" for x in method.state), *GRADIENTS], VECTOR)
+    )
     # The first argument of grad names a term, which is a function elsewhere in the formula.
     try:
-        return read_quantity(re.sub(r"\bgrad\(\s*(\w+)\s*,", r"grad(of_\1,", text), scope).replaced(helpers)
+        return read_quantity(re.sub(r"\b(grad(?:_[xy])?)\(\s*(\w+)\s*,", rf"\1({OF}\2,", text), scope).replaced(helpers)
     except NotationError as error:
         raise InputError(f"in --lyapunov, {error}") from None
 
@@ -160,9 +166,11 @@ def inquiry_of(asking: Asking) -> tuple[Inquiry, Method]:
     given, formulas = list(_hypotheses(asking.given)), {n: _formula(f"the {n}", x) for n, x in asking.formulas.items()}
     typed = {name: _formula(f"the formula for {name}", value) for name, value in asking.values.items()}
     used = set[str]().union(*(term.symbols for term in (*given, *formulas.values(), *typed.values())))
-    mentioned, definitions = used | typed.keys(), _written_out(typed)
-    method = resolve(asking.method, mentioned, mu_is_known=not asking.is_bound)
-    class_name = completed(method, asking.class_)
+    quantities = filter(is_formula, filter(None, (asking.measure.metric, asking.measure.initial)))
+    in_quantities = {name for text in quantities for name in re.findall(NAME, text)}
+    mentioned, definitions = used | typed.keys() | (in_quantities & {*CONSTANTS}), _written_out(typed)
+    method = resolve(asking.method, mentioned, asking.class_, mu_is_known=not asking.is_bound)
+    class_name = (paired if asking.is_paired else completed)(method, asking.class_)
     known = [name for name in parameter_names(method, class_name) if name not in ("dist0", "gap0")]
     for name in (
         name
@@ -192,9 +200,10 @@ def inquiry_of(asking: Asking) -> tuple[Inquiry, Method]:
     if "floor" not in formulas and (asking.constant or all(parameters.get(name, _ZERO) == _ZERO for name in VARIANCES)):
         formulas["floor"] = _ZERO
     if asking.is_bound:
-        measure = replace(asking.measure, horizon=1).measure(members)
+        example = trial_setting(method, family)
+        measure = replace(asking.measure, horizon=1).measure(members, is_governed=example.is_governed)
         assert measure is not None
-        require_measure(members, measure)
+        measure = fitted(measure, example)
         conjecture: Conjecture = BoundConjecture(family, formulas, measure.metric, measure.initial, measure.over)
     else:
         conjecture = RateConjecture(family, formulas)

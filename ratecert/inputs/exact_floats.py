@@ -172,11 +172,9 @@ def exact_twin(function: FunctionType) -> Callable[..., Any]:
     recompiled = _recompiled(function)
 
     def lifted(value: Any) -> Any:
-        return (
-            value
-            if isinstance(value, Symbolic)
-            else lift(plain if isinstance(plain := as_plain(value), int) else value)
-        )
+        if isinstance(value, list | tuple):
+            return list(map(lifted, value))
+        return lift(int(value) if isinstance(value, Fraction) and isinstance(as_plain(value), int) else value)
 
     def step(*vectors: Any, **numbers: Fraction | int) -> Any:
         return recompiled(*vectors, **{name: lifted(value) for name, value in numbers.items()})

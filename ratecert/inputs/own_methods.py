@@ -8,12 +8,13 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial, wraps
 from numbers import Real
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any
 
-from ratecert.certificates.axioms.classes import FINITE
+from ratecert.certificates.axioms.classes import FINITE, PAIRED
 from ratecert.certificates.core.errors import InputError, quoted, require_known
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.format.rationals import Weights
@@ -22,8 +23,9 @@ from ratecert.certificates.methods.base import COUNTERS, Method
 from ratecert.certificates.methods.recurrence import Recurrence
 from ratecert.certificates.methods.symbols import Symbol, number
 from ratecert.certificates.methods.tracing import located, trace
-from ratecert.certificates.settings.setting import Setting, built_in
+from ratecert.certificates.settings.setting import Setting, built_in, completed
 from ratecert.inputs.exact_floats import exact_twin
+from ratecert.inputs.step_forms import COUNTER_NAMES, with_counter
 from ratecert.solvers.arrays.batches import as_plain
 from ratecert.verify.engines import NAMED_METHODS
 from ratecert.verify.engines.base import Engine, Pending
@@ -64,10 +66,22 @@ def _load(path: Path) -> dict[str, Any]:
         sys.path.remove(folder)
 
 
+def _unbound(step: Any) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
+    """Return the function within a partial or a bound method, with the arguments that are fixed."""
+    if isinstance(step, partial):
+        function, arguments, keywords = _unbound(step.func)
+        return function, (*arguments, *step.args), keywords | step.keywords
+    return (step.__func__, (step.__self__,), {}) if isinstance(step, MethodType) else (step, (), {})
+
+
+def own_name(spec: MethodSpec) -> str:
+    return spec if isinstance(spec, str) else f"python:{getattr(_unbound(spec)[0], '__name__', '')}"
+
+
 def _from_file(spec: str) -> tuple[str, Any]:
     file = source_file(spec) or ""
     names, name = _load(Path(file)), spec[len(file) + 1 :]
-    functions = [key for key, value in names.items() if inspect.isfunction(value)]
+    functions = [key for key, value in names.items() if inspect.isfunction(_unbound(value)[0])]
     if not (name and functions):
         raise InputError(
             f"write FILE.py:NAME, where NAME is a function in the file; {file} has {', '.join(functions) or 'none'}"
@@ -104,10 +118,14 @@ def _usual_class(method: Method, strong: bool) -> str:
     """Return the class that the method's oracles suggest."""
     terms = [_Listener() for _ in method.terms]
     numbers = dict.fromkeys(method.numbers, Fraction(3, 7)) | dict(method.defaults)
-    with suppress(Exception, SystemExit):  # Tracing will say what is wrong.
-        method.exact_step(
-            *terms, *(_Anything(Vector.basis("x", name)) for name in method.state), **method.arguments(numbers, 1, 3)
-        )
+    # A number may turn out to be a counter or a list.
+    counters = {name: 1 for name in COUNTER_NAMES if name in numbers}
+    guesses: list[dict[str, Any]] = [{}, counters, *({**counters, name: [x] * 3} for name, x in numbers.items())]
+    for others in guesses:
+        with suppress(Exception, SystemExit):  # Tracing will say what is wrong.
+            state = (_Anything(Vector.basis("x", name)) for name in method.state)
+            method.exact_step(*terms, *state, **method.arguments(numbers | others, 1, 3))
+            break
     kinds, prefix = [], "" if terms[0].heard.isdisjoint(DRAWS) else FINITE
     for index, (name, term) in enumerate(zip(method.terms, terms, strict=True)):
         strongly = "strongly-" if strong and not index else ""
@@ -122,28 +140,54 @@ def _usual_class(method: Method, strong: bool) -> str:
     return prefix + "+".join(kinds)
 
 
-def resolve(spec: MethodSpec, given: Collection[str], *, mu_is_known: bool = False) -> Method:
-    """Find the method. If mu is known or `given`, a user's method defaults to a strongly convex or monotone class."""
-    if isinstance(spec, str) and not is_own(spec):
-        known = [*METHODS, *NAMED_METHODS]
-        for meant in (each for each in known if spec not in known and sorted(each) == sorted(spec)):
-            raise InputError(f"unknown method {quoted(spec)}; did you mean {quoted(meant)}?")
-        require_known("method", spec, known)
-        return built_in(spec)
-    name, function = _from_file(spec) if isinstance(spec, str) else (f"python:{getattr(spec, '__name__', '')}", spec)
+def _own_method(name: str, step: Any) -> tuple[Method, list[str]]:
+    """Return the method, and its numbers that are annotated as whole."""
+    function, arguments, keywords = _unbound(step)
     if not isinstance(function, FunctionType):
-        raise InputError(f"a method is a built-in name, FILE.py:NAME or a Python function, not {quoted(spec)}")
-    method = Method.of("".join(letter if letter.isprintable() else "?" for letter in name), function)
-    values = {name: p.default for name, p in inspect.signature(function).parameters.items() if name in method.numbers}
+        raise InputError(f"a method is a built-in name, FILE.py:NAME or a Python function, not {quoted(step)}")
+    try:
+        parameters = inspect.signature(step).parameters
+    except ValueError:
+        raise InputError(f"{name} fixes arguments that its function does not take") from None
+    method = Method.of("".join(letter if letter.isprintable() else "?" for letter in name), step)
+    values = {name: parameters[name].default for name in method.numbers}
     numeric = {name: x for name, x in values.items() if isinstance(x, Real) and not isinstance(x, bool)}
     numbers = tuple(name for name, x in values.items() if name in numeric or x is None or x is inspect.Parameter.empty)
     defaults = {name: number(x) for name, x in numeric.items() if name not in COUNTERS}
-    method = replace(method, exact_step=exact_twin(function), numbers=numbers, defaults=defaults)
+    twin = exact_twin(function)
+    if arguments or keywords:
+        twin = partial(twin, *arguments, **keywords)
+        step = wraps(function)(partial(step))
+    method = replace(method, step=step, exact_step=twin, numbers=numbers, defaults=defaults)
+    return method, [name for name in numbers if parameters[name].annotation in (int, "int")]
+
+
+def resolve(
+    spec: MethodSpec, given: Collection[str], class_: str | None = None, *, mu_is_known: bool = False
+) -> Method:
+    """Find the method. If mu is known or `given`, a user's method defaults to a strongly convex or monotone class."""
+    if isinstance(spec, str) and not is_own(spec):
+        require_known("method", spec, [*METHODS, *NAMED_METHODS])
+        return built_in(spec)
+    method, whole = _own_method(*(_from_file(spec) if isinstance(spec, str) else (own_name(spec), spec)))
     for variable in set(given) & set(method.state):
-        raise InputError(f"{variable} is a vector of {name}; to make it a number, put it after a * in the signature")
-    return replace(
-        method, classes=tuple(_usual_class(method, strong) for strong in (mu_is_known or "mu" in given, False))
-    )
+        raise InputError(
+            f"{variable} is a vector of {method.name}; to make it a number, put it after a * in the signature"
+        )
+    usual = tuple(_usual_class(method, strong) for strong in (mu_is_known or "mu" in given, False))
+    return with_counter(replace(method, classes=usual), class_, given, whole)
+
+
+def paired(method: Method | str, class_: str | None) -> str:
+    """Name the class on which two runs of the method are compared."""
+    if isinstance(method, str):
+        raise InputError(f"{method} is no single linear step, so two of its runs cannot be compared")
+    name = completed(method, class_)
+    if name.startswith(FINITE):
+        raise InputError("two runs are not compared on a finite sum")
+    if class_ is None and name == "pl":  # The PL inequality says nothing of two points.
+        name = "strongly-convex"
+    return PAIRED + name.removeprefix(PAIRED)
 
 
 def _coefficients(step: Recurrence) -> list[dict[str, Fraction]]:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from ratecert.certificates import checker
-from ratecert.certificates.axioms.quantities import SIZES
+from ratecert.certificates.axioms.quantities import size_of
 from ratecert.certificates.claims.base import Claim
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.fields import spelt
@@ -78,7 +78,7 @@ class Certification:
     def room(self) -> Fraction | None:
         """Return the greatest factor by which the gap could still grow, or the bound shrink, at these steps."""
         if self.bound is not None and self.floor is not None and self.limit:
-            return (self.bound + self.floor / self.parameters.get(SIZES[self.initial or ""], 1)) / self.limit
+            return (self.bound + self.floor / size_of(self.initial or "", self.parameters)) / self.limit
         return None if self.rate is None or self.limit is None else (1 - self.limit) / (1 - self.rate)
 
     def save(self, path: Location) -> None:

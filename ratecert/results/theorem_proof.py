@@ -91,13 +91,13 @@ def theorem_proof(conjecture: Any, claim: Any = None, example: Any = None, **oth
         example, weights = family.at(claim.example), formula_texts(claim.potentials[0].weights)
         others |= {"lyapunov": weights, "_grounds": proof_text(claim)}
     elif claim is not None:
-        example, metric = claim.setting, known.get("metric") or claim.setting.function_class.metric_name
+        example, metric = claim.setting, known.get("metric") or claim.setting.metric_name
         others |= {"parameters": {**claim.values, **example.parameters}, "_grounds": exception_text(claim)}
         others["witness"] = witness_summary(claim.witness, metric)
     with suppress(Rejected, InputError):
         others["statement"] = example and statement_text(conjecture, example)
     if example and conjecture.is_rate:
-        known["metric"] = example.function_class.metric_name
+        known["metric"] = example.metric_name
     return TheoremProof(
         verdict=claim.verdict if claim else "unknown",
         method=family.method,

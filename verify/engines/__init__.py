@@ -48,4 +48,6 @@ def engine_for(method: "Method | str", class_: str | None, options: "Options", g
         kind = "decay"
     else:
         kind = "rate" if options.asked.horizon is None else "horizon"
+    if options.lyapunov is not None and kind != "rate":
+        raise InputError("certify takes --lyapunov for a linear rate at constant steps; for a potential, use theorem")
     return ENGINES[kind](method, class_, options)

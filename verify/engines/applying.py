@@ -41,7 +41,7 @@ def _claim(theorem: Applicable, parameters: Weights, setting: Setting, rate: Fra
     if isinstance(conjecture, BoundConjecture):
         bound, floor = conjecture.bound_above(point), conjecture.at("floor", point)
         return Instance(theorem.theorem(), point, _above(bound), _above(floor))
-    witness = slowest(setting, setting.function_class.metric_name)
+    witness = slowest(setting, setting.metric_name)
     return Rate(
         setting,
         witness.metric,

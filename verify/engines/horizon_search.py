@@ -10,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from ratecert.certificates.axioms.quantities import Measure, quantity
+from ratecert.certificates.axioms.quantities import Measure, is_formula
 from ratecert.certificates.claims.horizon import Bound
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.format.rationals import DOWN, UP, rounded
@@ -37,6 +37,8 @@ REACHES = (30, 10**4)
 MARGINS = (1e3, 1e8)
 # So many roundings of a tight proof go to the checker.
 TRIES = 2
+# Past so many symbols, the search for rays takes too long.
+MAX_WITH_RAYS = 110
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,24 @@ class HorizonSearch:
         self._whole = program(setting, measure, self._member, self._run)
         self._program = with_interior(self._whole)
         self._size, self._curvatures = measure.size(setting.parameters), hints(setting).curvatures
-        self._value = self._size * self._curvatures["x"] ** (1 - quantity(measure.initial).curvature_power)
+        self._value = self._size / self._magnitude(measure.initial)
+        self._has_room = False
+
+    def _magnitude(self, name: str) -> Fraction:
+        """Return about how large the quantity is where function values are near 1."""
+        curvature = self._curvatures["x"]
+        if not is_formula(name):
+            return curvature ** (self._setting.quantity(name).curvature_power - 1)
+
+        def power(symbol: str) -> int:
+            return -1 if member.is_point(symbol) else 1
+
+        start = self._setting.quantity(name).at(
+            member := self._setting.unknown(), member.any_state(self._setting.recurrence)
+        )
+        start = start.substitute(member.definitions)
+        sizes = [abs(x) * curvature ** ((power(a) + power(b)) // 2) for (_, a, b), x in start.products.items()]
+        return max([*sizes, *map(abs, start.values.values())], default=Fraction(1))
 
     def _lower(self, witness: Witness) -> Lower:
         try:
@@ -81,8 +100,7 @@ class HorizonSearch:
         return sizes
 
     def _follow(self, columns: Columns, tolerance: float, progress: Progress, ceiling: float = math.inf) -> Findings:
-        power = quantity(self._measure.metric).curvature_power - 1
-        natural = float(self._value * self._curvatures["x"] ** power)
+        natural = float(self._value * self._magnitude(self._measure.metric))
         known = float(self.on_quadratics.limit * self._size)
         for margin in MARGINS:
             scales = Scales(float(self._value), natural, margin * max(1, known / natural))
@@ -95,7 +113,18 @@ class HorizonSearch:
         """Estimate the bound at the stated size in floating point. That serves to compare steps, and proves nothing."""
         if self._program.is_hopeless:
             return math.inf
-        return self._follow(Columns(self._program, self._sizes), tolerance, silent).cost / float(self._size)
+        cost = self._follow(Columns(self._program, self._sizes), tolerance, silent).cost / float(self._size)
+        return self.estimate(tolerance) if cost == math.inf and self._made_room(silent) else cost
+
+    def _made_room(self, progress: Progress) -> bool:
+        """Take out the rays that leave no proof strictly feasible, and say whether there were any."""
+        if self._has_room or len(self._program.symbols) > MAX_WITH_RAYS:
+            return False
+        from ratecert.verify.sdp.horizons.rays import with_room
+
+        before, self._has_room = self._program, True
+        self._program = with_room(before, progress)
+        return (len(before.columns), len(before.symbols)) != (len(self._program.columns), len(self._program.symbols))
 
     def _proved(self, weights: dict[str, Fraction], *, tight: bool = False) -> Bound | None:
         bound, floor = (weights.pop(name, Fraction(0)) for name in (BOUND, FLOOR))
@@ -162,6 +191,8 @@ class HorizonSearch:
         progress("checking the proof", 0, None)
         proved, optimum = (self._tight(columns, found) if found.proofs else None) or (None, None)
         proved = proved or next(filter(None, map(self._proved, exact_weights(self._program, found.proofs))), None)
+        if proved is None and self._made_room(progress):
+            return self.best(progress)
         if proved is None:
             return (
                 f"as far as the search can tell, {unbounded}"

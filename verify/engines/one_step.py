@@ -54,11 +54,12 @@ class OneStepEngine(Engine):
             raise InputError("--horizon cannot be used with --rate or a lemma, which are about linear rates")
         if measure and target:
             raise InputError("--horizon cannot be used with --iterations or --accuracy, which are about linear rates")
-        lemmas = () if options.engine == "sdp" else self._lemmas(asked)
+        if options.lyapunov is not None and not by_sdp:
+            raise InputError("--lyapunov cannot be used with a lemma, which has a V of its own")
+        lemmas = () if options.engine == "sdp" or options.lyapunov is not None else self._lemmas(asked)
         if not (by_sdp or lemmas):
             covered = " and ".join(dict.fromkeys(" on ".join(SUBJECTS[name]) for name in asked))
             subject = f"{lemma} is" if lemma else "the lemmas are"
             raise InputError(f"{subject} about {covered}, not {method.name} on {self.class_name}")
-        return Question(
-            method, self.class_name, given, by_sdp, lemmas, require_rate(rate), options.solver, measure, target
-        )
+        aims = options.asked, target, options.lyapunov
+        return Question(method, self.class_name, given, by_sdp, lemmas, require_rate(rate), options.solver, *aims)

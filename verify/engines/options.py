@@ -34,6 +34,7 @@ class Options:
     # A run must take the inner steps that are chosen for it, so it sets a limit to them.
     most_inner_steps: int | None = None
     theorem: "Applicable | None" = None
+    lyapunov: str | None = None
 
     def __post_init__(self) -> None:
         for kind, name, known in ("engine", self.engine, SEARCHES), ("schedule", self.schedule, STEP_RULES):

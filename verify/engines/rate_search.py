@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ratecert.certificates.claims.base import Claim
@@ -32,6 +33,7 @@ from ratecert.verify.witnesses.slowest import (
 
 if TYPE_CHECKING:
     from ratecert.verify.sdp.backends import Solver
+    from ratecert.verify.sdp.shapes import Shape
 
 # A gap within this share of the witness's is not worth a larger V, or a better witness.
 NEAR = Fraction(1, 500)
@@ -57,7 +59,7 @@ def _merit(contraction: Contraction | None, target: Target | None) -> tuple[Frac
 
 
 def _unknown(setting: Setting, engine: str, lemma: str | None = None) -> Finding:
-    return Finding(setting, slowest(setting, setting.function_class.metric_name), engine, lemma)
+    return Finding(setting, slowest(setting, setting.metric_name), engine, lemma)
 
 
 def _checked(finding: Finding, proof: Proof | None, target: Target | None = None) -> Finding:
@@ -84,7 +86,7 @@ def _refutation(finding: Finding, question: Question) -> Finding | None:
         slower = witness if witness.limit > question.rate else slower_than(setting, witness.metric, question.rate)
         return _checked(replace(finding, slowest=slower), None) if slower else None
     # The class's metric can vanish while the iterates run away: without coupling, g(x) never sees y.
-    if witness.limit < 1 and witness.metric != "distance" and question.rate is None:
+    if witness.limit < 1 and witness.metric == "gap" and question.rate is None:
         witness = slowest(setting, "distance")
     if witness.limit < 1:
         return None
@@ -144,14 +146,16 @@ def _no_worse(contraction: Contraction, rival: Contraction, target: Target | Non
     return contraction.rate <= rival.rate and contraction.floor <= rival.floor
 
 
-def _proof(finding: Finding, rate: Fraction | None, target: Target | None, solver: "Solver") -> Proof | None:
+def _proof(
+    finding: Finding, rate: Fraction | None, target: Target | None, solver: "Solver", shape: "Shape | None"
+) -> Proof | None:
     """Seek a proof of that rate, or of the best. V looks further ahead only while there is something to gain."""
     from ratecert.verify.sdp import tradeoffs
     from ratecert.verify.sdp.backends import BREAKDOWNS
     from ratecert.verify.sdp.search import TOLERANCE, RateSearch
 
     setting, ceiling = finding.setting, 1 - finding.slowest.limit
-    rivals = [] if target else list(_rivals(setting, rate).values())
+    rivals = [] if target or shape else list(_rivals(setting, rate).values())
     only_rate = not (target or setting.has_floor)
 
     def solve(program: RateSearch, rate: Fraction | None) -> Proof | None:
@@ -172,8 +176,9 @@ def _proof(finding: Finding, rate: Fraction | None, target: Target | None, solve
         return loose
 
     best, score = None, -math.inf
-    for lookahead in lookaheads(setting) if rate is None or 1 - rate <= ceiling else ():
-        program = RateSearch(setting, ceiling, solver, lookahead, start=bool(target))
+    depths = [shape.lookahead] if shape else lookaheads(setting)
+    for lookahead in depths if rate is None or 1 - rate <= ceiling else ():
+        program = RateSearch(setting, ceiling, solver, lookahead, start=bool(target), shape=shape)
         proof = solve(program, rate)
         if proof and (merit := tradeoffs.merit(target, proof[0])) > score + NEAR:
             best, score = tightened(program, proof) if rate is None else proof, merit
@@ -185,7 +190,7 @@ def _proof(finding: Finding, rate: Fraction | None, target: Target | None, solve
 def _at_least_the_lemmas(finding: Finding, proof: Proof | None, question: Question) -> tuple[Finding, Proof | None]:
     """Take a lemma's proof if it is better. Its weights can be the SDP's optimum, which a search only comes near."""
     setting, target = finding.setting, question.target
-    rivals = _rivals(setting, question.rate) if setting.noise else {}
+    rivals = _rivals(setting, question.rate) if setting.noise and question.lyapunov is None else {}
     name = max(rivals, key=lambda name: _merit(rivals[name], target), default=None)
     if name is None or (proof and _no_worse(proof[0], rivals[name], target)):
         return finding, proof
@@ -225,25 +230,28 @@ def _by_sdp(question: Question, progress: Progress) -> Finding:
         reason = f"the class has members as flat as one likes, so no linear rate is sought: give {advice}"
         return _beyond_quadratics(replace(finding, reason=reason), question, solver, progress)
     progress("solving the SDP", 0, None)
+    seek = partial(_proof, finding, solver=solver, shape=question.shape(finding.setting))
     try:
-        finding, proof = _at_least_the_lemmas(
-            finding, _proof(finding, question.rate, question.target, solver), question
-        )
+        finding, proof = _at_least_the_lemmas(finding, seek(question.rate, question.target), question)
         if proof:
             near = 1 - proof[0].rate >= (1 - finding.slowest.limit) * (1 - NEAR)
             return _checked(finding if near else _with_better_witness(finding), proof, question.target)
-        if question.target and _proof(finding, question.rate, None, solver):
+        if question.target and seek(question.rate, None):
             return replace(finding, reason=UNBOUNDED_START)
-        best = None if question.rate is None else _proof(finding, None, None, solver)
+        best = None if question.rate is None else seek(None, None)
     except SolverFailure as failure:
         return replace(finding, reason=f"the SDP solver failed ({failure})")
     if best is None:
         reason = "the SDP finds no V that contracts, yet no member that was tried is a counterexample"
+        if question.lyapunov is not None:
+            reason = "the inequalities of the class do not show that this V contracts and bounds the metric"
+            return replace(finding, reason=f"{reason}; leave out --lyapunov to have a V found")
         return _beyond_quadratics(
             replace(finding, reason=f"{reason}; smaller steps may be certified"), question, solver, progress
         )
     finding = _with_better_witness(finding)
-    reason = f"the best rate that the SDP certifies at these steps is {rate_text(best[0].rate)}"
+    with_what = "at these steps" if question.lyapunov is None else "with this V"
+    reason = f"the best rate that the SDP certifies {with_what} is {rate_text(best[0].rate)}"
     if question.left_out:
         reason += "; give every step to have a rate refuted"
     return _refutation(finding, question) or replace(finding, reason=reason)

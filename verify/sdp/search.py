@@ -3,6 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ratecert.certificates.axioms.classes.base import NOISE
 from ratecert.certificates.axioms.kinds.quadratic import ROOTS
@@ -21,6 +22,9 @@ from ratecert.verify.sdp.pencil import Pencil
 from ratecert.verify.sdp.pruning import pruned
 from ratecert.verify.sdp.recognition import recognised
 from ratecert.verify.sdp.refine import Local, find_interior
+
+if TYPE_CHECKING:
+    from ratecert.verify.sdp.shapes import Shape
 
 TOLERANCE = 1e-4
 # The greatest gap is sought this closely, to see whether it is a short fraction.
@@ -45,11 +49,19 @@ def _reaches(setting: Setting) -> Weights:
 
 class RateSearch:
     def __init__(
-        self, setting: Setting, ceiling: Fraction, solver: Solver, lookahead: int = 1, *, start: bool = False
+        self,
+        setting: Setting,
+        ceiling: Fraction,
+        solver: Solver,
+        lookahead: int = 1,
+        *,
+        start: bool = False,
+        shape: "Shape | None" = None,
     ) -> None:
         """`ceiling` is a gap that no certificate can exceed. With `start`, V at rest is bounded too."""
         curvatures, self._owed = hints(setting).curvatures, requirements(setting, lookahead, start=start)
-        self._pencil = Pencil(pruned(setting, self._owed), {**curvatures, ROOTS: curvatures["x"]}, _reaches(setting))
+        self._shape, owed = shape, shape.confined(self._owed) if shape else self._owed
+        self._pencil = Pencil(pruned(setting, owed), {**curvatures, ROOTS: curvatures["x"]}, _reaches(setting))
         self._ceiling, self._solver, self._lookahead = ceiling, solver, lookahead
         # Each unit of a fact's multiplier adds this much to E V in a step.
         facts = self._owed["decrease"].facts
@@ -115,6 +127,8 @@ class RateSearch:
 
     def _proof(self, pencil: Pencil, point: list[Fraction], gap: Fraction) -> Proof:
         contraction, weights = pencil.proof(point, gap)
+        if self._shape:
+            contraction = replace(contraction, lyapunov=self._shape.scaled(contraction.lyapunov))
         added = sum((x * weights["decrease"].get(name, 0) for name, x in self.variances.items()), Fraction(0))
         return replace(contraction, lookahead=self._lookahead, floor=rounded(added / gap, FLOOR_DIGITS, UP)), weights
 

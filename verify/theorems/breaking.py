@@ -63,7 +63,7 @@ class Breaker:
 
 class RateBreaker(Breaker):
     def on_quadratics(self, setting: Setting, point: Weights) -> Iterator[Candidate]:
-        metric = setting.function_class.metric_name
+        metric = setting.metric_name
         if "rate" not in self.conjecture.formulas:
             found = slowest(setting, metric)
             yield Candidate(found.limit, found.witness)
@@ -83,12 +83,12 @@ class RateBreaker(Breaker):
     def with_noise(self, setting: Setting, point: Weights) -> Iterator[Candidate]:
         for witness in _at_solution(setting) if self.has_floor(setting) else ():
             floor, gap = self.stated("floor", point), max(self.estimates.gap(setting), Fraction(1, 60))
-            means = stirred(setting, setting.function_class.metric_name, witness, SETTLING + int(SETTLING / gap))
+            means = stirred(setting, setting.metric_name, witness, SETTLING + int(SETTLING / gap))
             if first := next((k for k, mean in enumerate(means) if mean > floor), None):
                 yield Candidate(_shortest_above(means[first], floor), witness, first)
 
     def beyond_quadratics(self, setting: Setting, _: Weights) -> Iterator[Candidate]:
-        bent = slower_on_two_curvatures(setting, slowest(setting, setting.function_class.metric_name))
+        bent = slower_on_two_curvatures(setting, slowest(setting, setting.metric_name))
         yield Candidate(bent.limit, bent.witness)
         if not self.estimates.gap(setting) and (cycle := find_cycle(setting, Solver("clarabel"), self.progress)):
             yield Candidate(cycle.limit, cycle.witness)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from ratecert.certificates.axioms.quantities import Measure, quantity
+from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.format.rationals import Weights, decimal_text, rate_text, rounded
 from ratecert.certificates.settings.setting import Setting
@@ -28,11 +28,14 @@ RESOLUTION = 1e-8
 
 def unit(setting: Setting, above: str, below: str) -> float:
     """Return the power of the curvature that has the units of one quantity over another."""
-    return float(hints(setting).curvatures["x"] ** (quantity(above).curvature_power - quantity(below).curvature_power))
+    return float(
+        hints(setting).curvatures["x"]
+        ** (setting.quantity(above).curvature_power - setting.quantity(below).curvature_power)
+    )
 
 
 def _searches(setting: Setting) -> Iterator[RateSearch]:
-    ceiling = 1 - slowest(setting, setting.function_class.metric_name).limit
+    ceiling = 1 - slowest(setting, setting.metric_name).limit
     if ceiling > 0 and has_linear_rates(setting.function_class) and not disturbances(setting):
         yield from (RateSearch(setting, ceiling, Solver("clarabel"), ahead) for ahead in lookaheads(setting))
 

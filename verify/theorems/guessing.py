@@ -11,7 +11,7 @@ import sympy
 
 from ratecert.certificates.axioms.classes import FINITE
 from ratecert.certificates.axioms.noise import VARIANCES
-from ratecert.certificates.axioms.quantities import SIZES, quantity
+from ratecert.certificates.axioms.quantities import size_name
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.claims.theorems.geometric import has_powers
 from ratecert.certificates.claims.theorems.rates import RateConjecture
@@ -133,12 +133,12 @@ class Guesser:
 
     def _excess(self, conjecture: Any, point: Weights, setting: Setting) -> float:
         """Estimate how far the measure passes the bound, from starts around the size that the noise can add."""
-        power, bound = quantity(conjecture.initial).curvature_power - 2, nearly(conjecture.at("bound", point))
+        power, bound = setting.quantity(conjecture.initial).curvature_power - 2, nearly(conjecture.at("bound", point))
         variance = max(each.constant for each in setting.noise.values())
         noise = point["N"] * variance * hints(setting).curvatures["x"] ** power
 
         def at(size: Fraction) -> float:
-            sized = replace(setting, parameters={**setting.parameters, SIZES[conjecture.initial]: size})
+            sized = replace(setting, parameters={**setting.parameters, size_name(conjecture.initial): size})
             return (self.estimates.measure(conjecture, sized, int(point["N"])) - float(bound)) * float(size)
 
         return max(at(noise * share) for share in STARTS)
@@ -186,7 +186,7 @@ class Guesser:
 
         def floor(point: Weights) -> float:
             setting = linear.setting(point)
-            own = setting.function_class.metric_name
+            own = setting.metric_name
             return unit(setting, metric or own, own) * self.estimates.floor(setting, nearly(linear.at("rate", point)))
 
         points = Region(_with(linear, floor=number(0))).points((*NEAR, FAR[1]))

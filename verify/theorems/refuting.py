@@ -63,7 +63,7 @@ class Refuter:
         for point in islice(self._region.points(NEAR, (2,)), FEW_POINTS):
             with suppress(*_FAULTS):
                 setting, ratio = self._conjecture.setting(point), nearly(self._conjecture.at("ratio", point))
-                if not setting.schedule[1:] and slower_than(setting, setting.function_class.metric_name, ratio):
+                if not setting.schedule[1:] and slower_than(setting, setting.metric_name, ratio):
                     later = ({**point, "N": Fraction(n)} for n in (*LONG_HORIZONS[-1:], *FAR_HORIZONS))
                     yield from (each for each in later if not self._conjecture.failures(each))
 

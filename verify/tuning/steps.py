@@ -89,7 +89,7 @@ class _Landscape:
         is_screened = isinstance(self.members, Sum) or self.members.is_finite_sum
         if is_screened and abs(gap := 1 - slowest_rate(setting)) > 1e-7:
             return _log(min(gap, 1))
-        return _log(1 - slowest(setting, self.members.metric_name).limit)
+        return _log(1 - slowest(setting, setting.metric_name).limit)
 
     def on_quadratics(self, point: Floats, _to_beat: float = -math.inf) -> float:
         steps = self._steps(point)
@@ -108,7 +108,9 @@ class _Landscape:
         from ratecert.verify.sdp.search import RateSearch
 
         lookahead, target = lookaheads(setting)[:2][-1], self.target
-        search = RateSearch(setting, Fraction(math.exp(ceiling)), self._solver, lookahead, start=bool(target))
+        shape, gap = self._question.shape(setting), Fraction(math.exp(ceiling))
+        lookahead = shape.lookahead if shape else lookahead
+        search = RateSearch(setting, gap, self._solver, lookahead, start=bool(target), shape=shape)
         return tradeoffs.estimate(search, target, TOLERANCE) if target else _log(search.estimate(TOLERANCE / 4))
 
     def _price(self, point: Floats) -> float:

@@ -102,6 +102,17 @@ def _coefficients(parts: Sequence[Part], member: Sequence[Curvature]) -> Weights
     return found
 
 
+def _with_exact_turn(parts: Sequence[Part], member: Weights) -> Weights:
+    """Put the root itself for a spin that is a rounded root at the edge of the class."""
+    spins = [(part, spin) for part in parts if (spin := member.get(f"{part.name} spin"))]
+    if len({abs(spin) for _, spin in spins}) != 1:
+        return member
+    most = min(kind.spin(kind, member[part.name]) for part, _ in spins for kind in part.kinds)
+    if not 0 < 1 - spins[0][1] ** 2 / most < FAINT:
+        return member
+    return {**member, "turn": Fraction(most), **{f"{part.name} spin": x / abs(x) for part, x in spins}}
+
+
 def _best(setting: Setting, score: Callable[[Candidates], Floats], zooms: int) -> tuple[list[Weights], float]:
     """Return the best member on a grid that closes in, then the ends of the first term's range; and the best score."""
     members, unit = setting.function_class, hints(setting).curvatures["x"]
@@ -131,7 +142,8 @@ def _best(setting: Setting, score: Callable[[Candidates], Floats], zooms: int) -
         for a in (parts[0].lo, Fraction(min(parts[0].hi, unit / FAINT)))
         for end in _with_spins(parts[0], a, ())
     ]
-    return [_coefficients(parts, member) for member in dict.fromkeys([best, *ends])], value
+    rounded_members = (_coefficients(parts, member) for member in dict.fromkeys([best, *ends]))
+    return [_with_exact_turn(parts, member) for member in rounded_members], value
 
 
 def _radii(setting: Setting) -> Callable[[Candidates], Floats]:
@@ -195,5 +207,6 @@ def worst_over_horizon(setting: Setting, measure: Measure, *, exactly: bool = Fa
         return Quadratic(member, {"x": [Fraction(1), Fraction(0)] if turns else [Fraction(1)]})
 
     # In doubles, an end of the range can lose a tie that it wins exactly.
-    guessed = [{name: as_fraction(x) for name, x in found[0].items()}, *found[1:]] if exactly else found[:1]
+    near = {name: x if "turn" in found[0] else as_fraction(x) for name, x in found[0].items()}
+    guessed = [near, *found[1:]] if exactly else found[:1]
     return list(map(started, guessed))

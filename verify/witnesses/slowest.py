@@ -69,10 +69,13 @@ def needs_interpolation(setting: Setting) -> bool:
 
 def disturbances(setting: Setting) -> list[Weights]:
     """Return linear parts for a witness, at which the solution is no fixed point of the method."""
-    *names, last = setting.function_class.term_names
+    *names, last = (members := setting.function_class).term_names
+    if members.is_paired:
+        return []
     found: list[Weights] = [] if resting(setting.schedule, 1, {}) else [{"centre": Fraction(1)}]
-    for index, name in enumerate(names):
-        if not resting(setting.schedule, 0, {index: 1, len(names): -1}):
+    # At a point that lies in all of the sets, 0 is a normal of each.
+    for index, name in enumerate([] if all(part.indicator for part in getattr(members, "parts", ())) else names):
+        if not resting(setting.schedule, 0, {index: 1, len(names): -1}, governs=setting.is_governed):
             found.append({f"{name} slope": Fraction(1), f"{last} slope": Fraction(-1)})
     if needs_interpolation(setting):
         found.append({"count": Fraction(1), "apart slope": Fraction(1)})

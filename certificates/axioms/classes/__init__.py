@@ -1,5 +1,6 @@
 """Builds a function class from its name. The inequalities of the classes are the axioms of every proof."""
 
+import re
 from collections.abc import Callable
 
 from ratecert.certificates.axioms.classes.base import FunctionClass
@@ -13,6 +14,10 @@ from ratecert.certificates.format.tables import Table
 MAX_TERMS = 4
 # The name of a class of finite sums is this prefix and the name of a class.
 FINITE = "finite-sum-"
+# With this prefix, two runs on a member are compared with each other, and not one with the solution.
+PAIRED = "paired-"
+# A + or a & within braces belongs to a user's inequality.
+_OUTSIDE = r"(?![^{]*\})"
 MIN_MAX = Table[Callable[[Weights], FunctionClass]](
     {
         "two-sided-pl": "ratecert.certificates.axioms.classes.two_sided_pl:TwoSidedPL",
@@ -23,12 +28,13 @@ MIN_MAX = Table[Callable[[Weights], FunctionClass]](
 
 def terms_of(name: str) -> list[list[str]]:
     """Return the kinds of each term of a name such as `convex&pl+indicator`, if they exist and combine."""
-    name = name.removeprefix(FINITE)
-    terms = [[kind.strip() for kind in term.split("&")] for term in name[:1000].split("+")]
+    name = name.removeprefix(FINITE if name.startswith(FINITE) else PAIRED)
+    terms = [list(map(str.strip, re.split(f"&{_OUTSIDE}", term))) for term in re.split(rf"\+{_OUTSIDE}", name[:1000])]
     if len(terms) > MAX_TERMS or len(name) > 1000:
         raise InputError(f"a class may have up to {MAX_TERMS} terms, and a name of 1000 characters")
     for kind in (kind for term in terms for kind in term):
-        require_known("class", kind, [*MIN_MAX, *KINDS])
+        if kind not in KINDS:
+            require_known("class", kind, [*MIN_MAX, *KINDS])
         if kind in MIN_MAX and name != kind:
             raise InputError(f"{kind} is a class of min-max problems, which stands alone")
     return terms
@@ -57,6 +63,12 @@ def function_class(name: str, constants: Weights) -> FunctionClass:
         from ratecert.certificates.axioms.classes.finite import finite_sum
 
         return finite_sum(name, terms, constants)
+    if name.startswith(PAIRED):
+        if terms[0][0] in MIN_MAX:
+            raise InputError("two runs are compared on functions and operators: pose a game as a monotone operator")
+        from ratecert.certificates.axioms.classes.pairs import PairedSum
+
+        return PairedSum(name, terms, constants)
     from ratecert.certificates.axioms.classes.sums import Sum
 
     return Sum(name, terms, constants)

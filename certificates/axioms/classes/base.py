@@ -87,6 +87,9 @@ class Unknown(Member):
     def advance(self, step: Recurrence, state: State) -> State:
         return self.noise.advance(step, state) if self.noise else super().advance(step, state)
 
+    def bound_from_below(self) -> None:
+        """Compare the points seen so far with the least value, if the axioms do not. This may take new samples."""
+
     def facts(self) -> dict[str, Fact]:
         """State all that is known at the points seen so far."""
         return self.axioms() | (self.noise.facts() if self.noise else {})
@@ -166,6 +169,8 @@ class FunctionClass(ABC):
     noise_gaps: tuple[str, ...]
     # The first term is a mean of components, which a step may draw.
     is_finite_sum: bool = False
+    # Two runs are compared with each other.
+    is_paired: bool = False
 
     def signatures(self) -> Iterable[Signature]:
         return (oracle.signature for oracle in ORACLES.values())

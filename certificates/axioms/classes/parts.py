@@ -8,9 +8,10 @@ from ratecert.certificates.axioms.kinds.base import Limit
 from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import exact
+from ratecert.certificates.format import fields
 from ratecert.certificates.format.rationals import exact_text
 
-CONSTANTS = ("mu", "L", "M")
+CONSTANTS = ("mu", "L", "M", "D")
 # Given L, these also mean that the gradient or the operator is Lipschitz.
 NARROWED_BY_L = {"convex", "strongly-convex", "monotone", "strongly-monotone"}
 # Smoothness and convexity together give more than their two sets of inequalities.
@@ -43,6 +44,8 @@ class Part:
     def __init__(self, index: int, names: Sequence[str], values: Mapping[str, Fraction], spelt: Mapping[str, str]):
         """Check the term's constants, each of which the user knows by its name in `spelt`."""
         self.written = "&".join(names)
+        if sum(KINDS[name].is_own for name in names) > 1:
+            raise InputError("a term may have one pair of braces: put all its inequalities there, with ; between them")
         if len({KINDS[name].operator for name in names}) > 1 or ("nonexpansive" in names and len(set(names)) > 1):
             raise InputError(f"{self.written} intersects classes of different things: functions, operators or maps")
         for constant, name in spelt.items():
@@ -60,28 +63,31 @@ class Part:
             raise InputError(f"a nonexpansive map has {spelt['L']} at most 1, not {exact_text(values['L'])}")
         self.spelt, self.kinds = spelt, [KINDS[name].given(values) for name in _strongest(names, values)]
         self.named = {constant: spelt[constant] for constant in values}
-        self.operator = self.kinds[0].operator
+        self.operator, self.is_own = self.kinds[0].operator, any(kind.is_own for kind in self.kinds)
+        for kind in self.kinds:
+            kind.require_fit()
         self.name = ("ABCD" if self.operator else "fghp")[index]
         self.oracles = {name for name, oracle in ORACLES.items() if any(map(oracle.offered_by, self.kinds))}
         self.set_valued = not any(kind.single_valued for kind in self.kinds)
         self.monotone, self.indicator = any(k.monotone for k in self.kinds), any(k.indicator for k in self.kinds)
         self.M = max(kind.M for kind in self.kinds)
-        lows, highs = zip(*(kind.curvatures(kind) for kind in self.kinds), strict=True)
+        # A user's kind has only a guess of its range, which must not make the term rigid or empty.
+        ranged = [kind for kind in self.kinds if not kind.is_own] or self.kinds
+        lows, highs = zip(*(kind.curvatures(kind) for kind in ranged), strict=True)
         self.lo, self.hi = exact(max(lows)), min(highs)
-        if not (self.admits(self.lo) or self.admits(self.hi)):
+        if not (self.is_own or self.admits(self.lo) or self.admits(self.hi)):
             raise InputError(f"{self.written} has no members to speak of with these constants; write a sum with +")
         # If all members share one curvature, then the term is known but for a linear part.
         self.rigid = self.lo if self.lo == self.hi and all(kind.confines for kind in self.kinds) else None
 
-    def admits(self, a: Limit, spin: Fraction = Fraction(0)) -> bool:
-        return all(kind.admits(a) and (not spin or spin**2 <= kind.spin(kind, Fraction(a))) for kind in self.kinds)
+    def admits(self, a: Limit, spin: Fraction = Fraction(0), turn: Fraction = Fraction(1)) -> bool:
+        return all(
+            kind.admits(a) and (not spin or turn * spin**2 <= kind.spin(kind, Fraction(a))) for kind in self.kinds
+        )
 
     def in_words(self, *, by_name: bool) -> str:
         named = self.named if by_name else {}
-        phrases = (
-            kind.words.format_map({name: exact_text(getattr(kind, name)) for name in CONSTANTS} | named)
-            for kind in self.kinds
-        )
+        phrases = (kind.words.format_map(fields.spelt(kind.values, exact_text) | named) for kind in self.kinds)
         return f"{self.name} is {', and '.join(phrases)}"
 
 
@@ -91,7 +97,8 @@ def spelt_constants(terms: Sequence[Sequence[str]]) -> list[dict[str, str]]:
     A bare name is for the first term that needs it, or else that takes it. The others' end in _2, _3 and so on.
     """
     found: list[dict[str, str]] = [{} for _ in terms]
-    for constant in CONSTANTS:
+    own = (constant for names in terms for name in names for constant in KINDS[name].required)
+    for constant in dict.fromkeys([*CONSTANTS, *own]):
         takers = [index for index, names in enumerate(terms) if takes(names, constant)]
         owner = min(takers, key=lambda index: not requires(terms[index], constant), default=None)
         for index in takers:

@@ -11,7 +11,7 @@ from ratecert.certificates.axioms.classes.base import Member, memory, products
 from ratecert.certificates.axioms.classes.parts import Part
 from ratecert.certificates.axioms.oracles import ORACLES, Answered
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.methods.recurrence import Call, Recurrence, State
+from ratecert.certificates.methods.recurrence import Call, Recurrence, State, rests_elsewhere
 
 
 class Seen(NamedTuple):
@@ -48,7 +48,7 @@ class SumMember(Member):
     def begin(self, step: Recurrence) -> None:
         self._step, self._seen = step, []
 
-    def _gradient_at_iterate(self, term: int, x: Any) -> Any:
+    def gradient_at_iterate(self, term: int, x: Any) -> Any:
         """Where the iterate is the output of the term's prox, that prox says which subgradient is meant."""
         made_of = next(iter(self._step.successor.values())).coefficients if self._step else {}
         for call, _, gradient in self._seen:
@@ -64,7 +64,7 @@ class SumMember(Member):
 
     def gradients(self, state: State) -> list[Any]:
         x = self.iterates(state)["x"]
-        return [reduce(add, (self._gradient_at_iterate(term, x) for term in range(len(self.parts))))]
+        return [reduce(add, (self.gradient_at_iterate(term, x) for term in range(len(self.parts))))]
 
     def last_gradients(self) -> Any:
         latest = {seen.call.term: seen.gradient for seen in self._seen}
@@ -88,7 +88,8 @@ class SumMember(Member):
             ahead = Member.advance(self, step, ahead)
             for call, point, gradient in self._seen:
                 samples[str(len(samples) + 1)] = call.term, point, gradient
-        for term, part in enumerate(self.parts):
+        # A governing variable rests away from the solution, so a gradient there says nothing of the error.
+        for term, part in enumerate(() if rests_elsewhere([step], self.term_names) else self.parts):
             if not part.set_valued:
                 samples[part.name] = term, x, self.gradient(term, x)
         vectors, values = {first: offsets[first], **memory(step, offsets, "x")}, {}

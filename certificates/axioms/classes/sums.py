@@ -29,12 +29,11 @@ class Sum(FunctionClass):
             self.parts.append(Part(index, names, values, spelt))
         self.term_names = [part.name for part in self.parts]
         self.of_functions = not any(part.operator for part in self.parts)
-        self.homogeneous = not any(part.M for part in self.parts)
+        self.homogeneous = all(kind.homogeneous for part in self.parts for kind in part.kinds)
         self.first_iterate = int(any(part.set_valued and not part.M for part in self.parts))
-        alone = {kind.name for kind in self.parts[0].kinds} if len(self.parts) == 1 else set()
-        self.metric_name = (
-            "gap" if "pl" in alone and alone.isdisjoint({"smooth-strongly-convex", "rsi-eb"}) else "distance"
-        )
+        kinds = self.parts[0].kinds if len(self.parts) == 1 else []
+        is_unique = any(kind.name in ("smooth-strongly-convex", "strongly-convex", "rsi-eb") for kind in kinds)
+        self.metric_name = "gap" if any(kind.rate_by_gap for kind in kinds) and not is_unique else "distance"
         self._total = total = " + ".join(self.term_names)
         whole = total if len(self.parts) == 1 else f"({total})"
         self.initial_gap_words = f"{whole}(x) - {whole}(x*)"

@@ -135,6 +135,15 @@ class UnknownSum(SumMember, Unknown):
         self._gaps.append(super().gap(state))
         return self._gaps[-1]
 
+    def bound_from_below(self) -> None:
+        if len(self.parts) == 1 or any(part.operator for part in self.parts) or all(p.monotone for p in self.parts):
+            return
+        for offset in dict.fromkeys(place for _, place in list(self._at)):
+            if all((term, offset) in self._at or not part.set_valued for term, part in enumerate(self.parts)):
+                heights = [self.excess(term, offset + self.solution()["x*"]) for term in range(len(self.parts))]
+                if (gap := sum(heights, ZERO)) not in self._gaps:
+                    self._gaps.append(gap)
+
     def _facts_of(self, term: int) -> Iterator[tuple[str, Fact]]:
         part, samples = self.parts[term], self.samples[term]
         for kind in part.kinds if part.rigid is None else ():

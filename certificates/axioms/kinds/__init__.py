@@ -3,7 +3,22 @@
 from ratecert.certificates.axioms.kinds.base import Kind
 from ratecert.certificates.format.tables import Table
 
-KINDS = Table[Kind](
+
+class _Kinds(Table[Kind]):
+    """Besides the listed kinds, any inequalities in braces name the kind that they define."""
+
+    def __getitem__(self, key: str) -> Kind:
+        if not key.startswith("{"):
+            return super().__getitem__(key)
+        from ratecert.certificates.axioms.kinds.own import own_kind
+
+        return own_kind(key)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.places or str(key).startswith("{")
+
+
+KINDS = _Kinds(
     {
         "convex": "ratecert.certificates.axioms.kinds.convex:CONVEX",
         "strongly-convex": "ratecert.certificates.axioms.kinds.strongly_convex:STRONGLY_CONVEX",

@@ -66,6 +66,8 @@ class Kind:
     single_valued: bool = False
     # A member is convex or maximally monotone, so it has a prox.
     monotone: bool = False
+    # A member that need not be so may have a prox all the same.
+    has_prox: bool = False
     indicator: bool = False
     # The gradient is L-Lipschitz.
     smooth: bool = False
@@ -80,6 +82,15 @@ class Kind:
     confines: bool = False
     # Members may differ in curvature on the two sides of 0.
     bends: bool = True
+    # The gradient is an affine function of the point.
+    affine: bool = False
+    # Each axiom still holds when all vectors are scaled alike.
+    homogeneous: bool = True
+    # The minimiser need not be the only one, so a rate is stated for the gap.
+    rate_by_gap: bool = False
+    # The axioms are a user's, and nothing else is known of the members.
+    is_own: bool = False
+    values: Weights = field(default_factory=dict)
     mu: Fraction = Fraction(0)
     L: Fraction = Fraction(0)
     M: Fraction = Fraction(0)
@@ -87,8 +98,15 @@ class Kind:
 
     def given(self, constants: Weights) -> Kind:
         """Return the kind with values for the constants that it takes."""
-        own: dict[str, Any] = {name: x for name, x in constants.items() if name in (*self.required, *self.optional)}
-        return replace(self, **{**self.optional, **own})
+        own = {
+            **self.optional,
+            **{name: x for name, x in constants.items() if name in (*self.required, *self.optional)},
+        }
+        fields: dict[str, Any] = {} if self.is_own else own
+        return replace(self, values=own, **fields)
+
+    def require_fit(self) -> None:
+        """Refuse constants at which the axioms cannot be used."""
 
     def admits(self, a: Limit) -> bool:
         lo, hi = self.curvatures(self)

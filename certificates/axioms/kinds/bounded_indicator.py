@@ -18,4 +18,5 @@ BOUNDED_INDICATOR = replace(
     words="the indicator of a closed convex set with a diameter of at most {D}",
     axioms={**INDICATOR.axioms, "diameter": _DIAMETER},
     required=("D",),
+    homogeneous=False,
 )

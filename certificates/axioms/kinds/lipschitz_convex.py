@@ -33,4 +33,5 @@ LIPSCHITZ_CONVEX = Kind(
     monotone=True,
     interpolable=True,
     tilts=False,
+    homogeneous=False,
 )

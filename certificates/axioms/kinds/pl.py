@@ -33,4 +33,5 @@ PL = Kind(
     smooth=True,
     subclass="smooth-strongly-convex",
     own_minimum=True,
+    rate_by_gap=True,
 )

@@ -11,6 +11,7 @@ from ratecert.certificates.axioms.inequalities import (
     Sample,
 )
 from ratecert.certificates.axioms.kinds.base import Axiom, Kind
+from ratecert.certificates.axioms.kinds.smooth_strongly_convex import SMOOTH_STRONGLY_CONVEX
 from ratecert.certificates.core.forms import Vector
 
 ROOTS = "roots"
@@ -36,6 +37,8 @@ QUADRATIC = Kind(
             lambda c, base, i: _spectrum(c, base, i, i), "the Hessian's spectrum", points=1, equality=True
         ),
         "value": Axiom(_value, "the value of a quadratic", points=1, equality=True),
+        # These follow from the others. With them, every proof for the class that contains this one holds here too.
+        **SMOOTH_STRONGLY_CONVEX.axioms,
     },
     curvatures=lambda c: (c.mu, c.L),
     required=("L",),
@@ -45,4 +48,5 @@ QUADRATIC = Kind(
     smooth=True,
     confines=True,
     bends=False,
+    affine=True,
 )

@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from ratecert.certificates.axioms.classes.base import Member, Unknown
-from ratecert.certificates.axioms.quantities import Measure, quantity
+from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.claims.base import Json
 from ratecert.certificates.claims.descents import descents
 from ratecert.certificates.claims.theorems.conjectures import Conjecture, Demand, Potential
@@ -112,18 +112,20 @@ class BoundConjecture(Conjecture):
         return Measure(horizon, self.metric, self.initial, self.over)
 
     def _skips_start(self, setting: Setting) -> bool:
-        return bool(setting.function_class.first_iterate or quantity(self.metric).needs_step)
+        return bool(setting.function_class.first_iterate or setting.quantity(self.metric).needs_step)
 
     def _terms(self, member: Any, setting: Setting, state: State, lookahead: int, record: Form) -> dict[str, Form]:
         terms: dict[str, Form] = member.terms(setting.recurrence, state, 1) | {CONSTANT: ONE}
         if lookahead > 1:
-            terms[NEXT] = quantity(self.metric).at(member, Member.advance(member, setting.recurrence, state))
+            terms[NEXT] = setting.quantity(self.metric).at(member, Member.advance(member, setting.recurrence, state))
         return terms if self.over == "last" else terms | {RECORD: record}
 
     def _start(self, first: Setting, lookahead: int) -> Demand:
         member = first.unknown()
         state, initial = from_rest(member, first, self.initial, unknown_starts(member, first))
-        counted = None if self.over == "last" or self._skips_start(first) else quantity(self.metric).at(member, state)
+        counted = (
+            None if self.over == "last" or self._skips_start(first) else first.quantity(self.metric).at(member, state)
+        )
         terms = self._terms(member, first, state, lookahead, _RECORD if self.over == "best" else counted or ZERO)
         return _demand(member, [(Fraction(0), _times(terms, -1))], initial, counted if self.over == "best" else None)
 
@@ -133,7 +135,7 @@ class BoundConjecture(Conjecture):
         state = member.any_state(setting.recurrence)
         terms = self._terms(member, setting, state, lookahead, _RECORD)
         state = member.advance(setting.recurrence, state)
-        return member, terms, state, quantity(self.metric).at(member, state) if is_measured else None
+        return member, terms, state, setting.quantity(self.metric).at(member, state) if is_measured else None
 
     def _decrease(self, k: Number, settings: Mapping[Number, Setting], lookahead: int, ratio: Number) -> Demand:
         now, then = settings[k], settings[k + 1]
@@ -144,6 +146,7 @@ class BoundConjecture(Conjecture):
 
     def _end(self, cell: Cell, last: Setting, lookahead: int) -> Demand:
         member, terms, _, metric = self._step(last, lookahead, is_measured=True)
+        member.bound_from_below()
         count = cell["N"] + (not self._skips_start(last))
         measure = {"last": metric, "best": _RECORD, "mean": (_RECORD + metric) / count}[self.over]
         parts, rest = [(cell["N"] - 1, _times(terms, self.value("first", cell)))], ONE * self.value("floor", cell)
@@ -159,6 +162,9 @@ class BoundConjecture(Conjecture):
         indices = (Fraction(0), span, *(k + ahead for k in steps.values() for ahead in (0, 1)))
         settings = {k: self.family.at(cell, k) for k in dict.fromkeys(indices)}
         require_measure((first := settings[Fraction(0)]).function_class, self.measure(1))
+        used = {name for each in (self.metric, self.initial) for name in first.quantity(each).uses}
+        if any("k" in self.family.parameters[name].symbols for name in used & self.family.parameters.keys()):
+            raise Rejected("a metric and an initial quantity may not use a step that depends on k")
         _require_one_rest(first, settings.values())
         return {
             "bound": Demand.of_sign(self.value("first", cell)),

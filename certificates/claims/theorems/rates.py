@@ -76,7 +76,7 @@ class RateConjecture(Conjecture):
 
     def reaches(self, setting: Setting, point: Weights, witness: Witness, limit: Fraction, noisy_steps: int) -> bool:
         """From the solution V is 0, so the floor bounds the expected metric, unless V is only a multiple of that."""
-        metric = setting.function_class.metric_name
+        metric = setting.metric_name
         if noisy_steps:
             return self.lyapunov is None and stirred(setting, metric, witness, noisy_steps)[-1] >= limit
         return (self.growth(setting, point, witness) or 0) >= limit or is_as_slow(setting, witness, metric, limit)

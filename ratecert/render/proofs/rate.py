@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.base import Unknown
 from ratecert.certificates.axioms.classes.finite.unknown import UnknownMean
-from ratecert.certificates.axioms.quantities import quantity, size_of
+from ratecert.certificates.axioms.quantities import size_of
 from ratecert.certificates.claims.base import weighted_sum
 from ratecert.certificates.claims.contraction import Contraction
 from ratecert.certificates.claims.forecasts import Forecast
@@ -91,9 +91,9 @@ def _own_notation(argument: Argument, member: Unknown, state: State, weights: We
 
 
 def domination(argument: Argument, setting: Setting, contraction: Contraction, weights: Weights) -> None:
-    member, name = setting.function_class.unknown(), setting.function_class.metric_name
+    member, name = setting.function_class.unknown(), setting.metric_name
     state = member.any_state(setting.recurrence)
-    forms = _lyapunov(member, setting, contraction, state), quantity(name).at(member, state)
+    forms = _lyapunov(member, setting, contraction, state), setting.quantity(name).at(member, state)
     state = visible(setting.recurrence, state)
     argument.blocks.append(Heading("V bounds the metric"))
     notation = _own_notation(argument, member, state, weights)
@@ -108,7 +108,7 @@ def start(argument: Argument, setting: Setting, contraction: Contraction, weight
     if contraction.start is None:
         return
     member = setting.function_class.unknown()
-    state, initial = from_rest(member, setting, setting.function_class.metric_name, unknown_starts(member, setting))
+    state, initial = from_rest(member, setting, setting.metric_name, unknown_starts(member, setting))
     form, state = _lyapunov(member, setting, contraction, state), visible(setting.recurrence, state)
     notation = notation_of(member, state.values(), "hat")
     V, initial, facts = notation.short(form), notation.short(initial), cited(notation, member.facts(), weights)
@@ -120,7 +120,7 @@ def start(argument: Argument, setting: Setting, contraction: Contraction, weight
 
 
 def start_blocks(setting: Setting, contraction: Contraction, forecast: Forecast | None) -> Iterable[Block]:
-    metric = setting.function_class.metric_name
+    metric = setting.metric_name
     if contraction.start is not None:
         bound = tex.total([(contraction.start, "I_0")])
         tables = table_starts(setting.recurrence)

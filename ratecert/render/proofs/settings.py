@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.axioms.oracles import ORACLES
-from ratecert.certificates.axioms.quantities import metric_words
+from ratecert.certificates.axioms.quantities import is_formula
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, iterates
 from ratecert.certificates.settings.setting import Setting
@@ -81,8 +81,8 @@ def setting_blocks(setting: Setting) -> list[Block]:
 
 
 def metric_span(setting: Setting, metric: str) -> Span:
-    words = metric_words(setting.function_class)[metric]
-    if " the " in words:
+    words = setting.words(metric)
+    if " the " in words or is_formula(metric):
         return Words(words)
     for old, new in ("*", r"_\star"), ("|", r"\|"), ("grad", r"\nabla"):
         words = words.replace(old, new)
