@@ -18,7 +18,7 @@ CLAIMS = Table[type[Claim]](
         "counterexample": "ratecert.certificates.claims.counterexample:Counterexample",
         "horizon": "ratecert.certificates.claims.horizon:Bound",
         "decay": "ratecert.certificates.claims.decay:Decay",
-        "theorem": "ratecert.certificates.claims.theorem:Citation",
+        "theorem": "ratecert.certificates.claims.theorem:FiniteSumRate",
         "stationarity": "ratecert.certificates.claims.stationarity:Stationarity",
         "divergence": "ratecert.certificates.claims.divergence:Divergence",
         "formula": "ratecert.certificates.claims.formula:Derivation",

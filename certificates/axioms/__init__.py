@@ -1,1 +1,1 @@
-"""States what is assumed: classes, oracles, quantities and cited theorems."""
+"""States what is assumed: classes, oracles, quantities, and the runs of methods with a proof of their own."""

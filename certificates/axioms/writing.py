@@ -37,6 +37,9 @@ class Written(Term):
         # The laws spell a multiple of the identity with its factor.
         return self if factor == 1 and self.op != sorts.IDENTITY else applied("*", factor, self)
 
+    def __truediv__(self, divisor: Fraction | int) -> Written:
+        return (1 / Fraction(divisor)) * self
+
     def __le__(self, other: Quantity) -> Written:
         return applied("<=", self, other)
 

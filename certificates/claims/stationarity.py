@@ -13,7 +13,7 @@ from ratecert.certificates.axioms.nested.theorem import Descent
 from ratecert.certificates.axioms.writing import for_all
 from ratecert.certificates.claims.base import Claim, Json, Obligation, Summary, by_combination, require_names
 from ratecert.certificates.claims.derivations.nested.descent import stationarity
-from ratecert.certificates.claims.following import Follows
+from ratecert.certificates.claims.following import Follows, long_numbers
 from ratecert.certificates.claims.guarantees import Descending, Guarantee
 from ratecert.certificates.core.combinations import Combination
 from ratecert.certificates.core.errors import Rejected, quoted
@@ -85,6 +85,7 @@ class Stationarity(Claim):
         statement = Statement(facts, [Fact.of(self.proposal.goal)])
         return by_combination("the descent", statement, Combination(self.proposal.multipliers))
 
+    @long_numbers()
     def from_the_axioms(self) -> Follows:
         """State the descent that runs are held to, and the bound. This obligation alone establishes both."""
         run = Run(self.nesting)

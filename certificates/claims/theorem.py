@@ -1,15 +1,22 @@
-"""A citation says that a method on a finite sum has a rate, by a theorem on the closed list."""
+"""A variance-reduced method has a rate on a finite sum, by one derivation from the axioms of its class and its run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Self
+from functools import partial
+from typing import Any, Self
 
-from ratecert.certificates.axioms.cited import THEOREMS
-from ratecert.certificates.axioms.cited.base import FiniteSum
+from ratecert.certificates.axioms.finite_sums import THEOREMS
+from ratecert.certificates.axioms.finite_sums.base import FiniteSum
+from ratecert.certificates.axioms.finite_sums.katyusha_run import KatyushaRun
+from ratecert.certificates.axioms.finite_sums.restarted_runs import SvrgRun, VrAgdaRun
+from ratecert.certificates.axioms.finite_sums.run import Promise, Run
 from ratecert.certificates.axioms.quantities import size_of
 from ratecert.certificates.claims.base import Claim, Json, Obligation, Summary
-from ratecert.certificates.claims.citing import Cite
+from ratecert.certificates.claims.derivations.finite_sums.katyusha import katyusha_round
+from ratecert.certificates.claims.derivations.finite_sums.restarts import svrg_round, vr_agda_round
+from ratecert.certificates.claims.derivations.finite_sums.rounds import OneRound, all_rounds
+from ratecert.certificates.claims.following import Follows, long_numbers
 from ratecert.certificates.claims.forecasts import (
     Forecast,
     Outlook,
@@ -24,14 +31,21 @@ from ratecert.certificates.core.errors import InputError, Rejected, require_know
 from ratecert.certificates.format.fields import Field, spelt
 from ratecert.certificates.format.rationals import Weights
 
+# Each method has a run, which states its axioms, and a derivation of what one round does.
+PROOFS: dict[str, tuple[Callable[[Any], Run], OneRound]] = {
+    "svrg": (SvrgRun, svrg_round),
+    "vr-agda": (VrAgdaRun, vr_agda_round),
+    "katyusha": (KatyushaRun, katyusha_round),
+}
+
 
 def theorem_summary(theorem: FiniteSum) -> Summary:
     return Summary(method=theorem.name, class_=theorem.class_name, parameters=theorem.parameters, metric="gap")
 
 
 @dataclass(frozen=True)
-class Citation(Claim):
-    """By the theorem that has the method's name, each round multiplies E V by at most `rate`."""
+class FiniteSumRate(Claim):
+    """Each round of the method multiplies E V by at most `rate`. The proof has a closed form, so no file holds it."""
 
     kind = "theorem"
     method: str
@@ -53,8 +67,8 @@ class Citation(Claim):
     @classmethod
     def read(cls, stated: Field, evidence: Field) -> Self:
         about = stated["method"].text(), stated["class"].text(), stated["parameters"].weights()
-        cited = evidence.only("theorem")["theorem"].text()
-        if cited != stated.only("kind", "method", "class", "parameters", "forecast", "rate")["method"].text():
+        named = evidence.only("theorem")["theorem"].text()
+        if named != stated.only("kind", "method", "class", "parameters", "forecast", "rate")["method"].text():
             raise InputError("evidence.theorem must name the claim's method")
         return cls(*about, stated["rate"].number(), read_forecast(stated))
 
@@ -62,22 +76,36 @@ class Citation(Claim):
         stated: Json = {"method": self.method, "class": self.class_name, "parameters": spelt(self.parameters)}
         return stated | {"rate": str(self.rate)} | forecast_document(self.forecast), {"theorem": self.method}
 
+    @long_numbers()
+    def from_the_axioms(self) -> Follows:
+        """State all that the claim says, and its forecast. This obligation alone establishes them."""
+        theorem, (run_of, one_round), promise = self.theorem, PROOFS[self.method], None
+        if self.forecast:
+            rounds = self.forecast.iterations // theorem.period
+            promise = Promise(size_of("gap", self.parameters), rounds, self.forecast.accuracy)
+        run = run_of(theorem)
+        statements = list(run.statements(self.rate, promise).values())
+        return Follows(run.axioms(), statements, partial(all_rounds, run, one_round, self.rate, promise))
+
     def obligations(self) -> Iterator[Obligation]:
         theorem = self.theorem
         if self.class_name != theorem.class_name:
             raise Rejected(f"the theorem on {theorem.name} is about the class {theorem.class_name}")
-        yield Cite(theorem.name, theorem.failures())
+        # These tests are quick, and say what is wrong. They establish nothing.
+        if failures := theorem.failures():
+            raise Rejected("; ".join(failures))
         if not theorem.rate() <= self.rate < 1:
             raise Rejected("the rate must be below 1, and at least the theorem's")
         if self.forecast:
             require_reached(self.forecast, self.outlook, theorem.period)
+        yield self.from_the_axioms()
 
     def guarantees(self) -> list[Guarantee]:
         return [Geometric(self.rate, period=self.theorem.period)]
 
     def summary(self) -> Summary:
         theorem = self.theorem
-        own = Summary(evidence="theorem", rate=self.rate, floor=Fraction(0), per=theorem.round, start=theorem.start)
+        own = Summary(evidence="certificate", rate=self.rate, floor=Fraction(0), per=theorem.round, start=theorem.start)
         if self.forecast:
             own["cost"] = theorem.cost(self.forecast.iterations)
         return theorem_summary(theorem) | own | forecast_summary(self.forecast)

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 
 from ratecert.certificates.core import sorts
-from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.errors import ROOM, InputError
 from ratecert.certificates.core.sorts import IDENTITY, INVERSE, MEANS, PAST, SCALAR, SUM, TRANSPOSE
 from ratecert.certificates.core.terms import MAX_BITS, MAX_DEGREE, Term, build, fresh, joined, minus, named, number
 
@@ -31,7 +31,7 @@ def _collected(terms: Iterable[tuple[Product, Fraction]]) -> Expanded:
     for factors, coefficient in terms:
         product = sum(_parts(factors), ())
         total[product] = c = total.get(product, 0) + coefficient
-        if len(product) > 4 * MAX_DEGREE or max(abs(c.numerator), c.denominator).bit_length() > MAX_BITS:
+        if len(product) > 4 * MAX_DEGREE or max(abs(c.numerator), c.denominator).bit_length() > MAX_BITS * ROOM.get():
             raise InputError("a product is past the limit of degree or digits")
     return {product: coefficient for product, coefficient in total.items() if coefficient}
 

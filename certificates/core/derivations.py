@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from ratecert.certificates.core.combinations import Combination
-from ratecert.certificates.core.errors import Rejected, quoted
+from ratecert.certificates.core.errors import ROOM, Rejected, quoted
 from ratecert.certificates.core.polynomials import Polynomial
 from ratecert.certificates.core.rules import SIGNATURES, Line, Rules
 from ratecert.certificates.core.statements import Statement
@@ -24,7 +24,7 @@ class Step(NamedTuple):
 def modest(p: Polynomial) -> Polynomial:
     """Reject a polynomial past the limits, since a few lines of repeated squaring would fill the memory."""
     for monomial, c in p.terms.items():
-        if len(monomial) > MAX_DEGREE or max(abs(c.numerator), c.denominator).bit_length() > MAX_BITS:
+        if len(monomial) > MAX_DEGREE or max(abs(c.numerator), c.denominator).bit_length() > MAX_BITS * ROOM.get():
             raise Rejected("a polynomial is past the limit of degree or digits")
     return p
 

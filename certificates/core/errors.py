@@ -1,7 +1,11 @@
 """Defines the two ways in which input fails, and the wording of an unknown name."""
 
 from collections.abc import Collection
+from contextvars import ContextVar
 from difflib import get_close_matches
+
+# The limits on the length of numbers are multiplied by this. It is 1 but in a derivation that the checker builds.
+ROOM = ContextVar("room", default=1)
 
 
 class InputError(ValueError):

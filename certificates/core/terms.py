@@ -10,7 +10,7 @@ from math import comb, prod
 from typing import TypeVar
 
 from ratecert.certificates.core import sorts
-from ratecert.certificates.core.errors import InputError, counted
+from ratecert.certificates.core.errors import ROOM, InputError, counted
 from ratecert.certificates.core.sorts import ALL, ARITY, BASIC, BINDERS, IMPLIES, PAST, RELATIONS, SCALAR, Sort
 
 MAX_DEPTH, MAX_DEGREE, MAX_TERMS, MAX_BITS, MAX_SPELLING = 100, 100, 100_000, 3400, 200_000
@@ -38,12 +38,17 @@ class Term:
     terms: int = 1
 
     def __post_init__(self) -> None:
+        room = ROOM.get()
         for size, limit, fault in (
             (self.depth, MAX_DEPTH, "is nested past the limit of {:,} levels"),
             (self.degree, MAX_DEGREE, "has a degree past the limit of {:,}"),
-            (self.bits, MAX_BITS, "gives a number past the limit of 1000 digits"),
+            (self.bits, MAX_BITS * room, "gives a number past the limit of 1000 digits"),
             (self.terms, MAX_TERMS, "would expand past the limit of {:,} terms"),
-            (len(self.spelling), MAX_SPELLING, "is, written out in full, past the limit of {:,} characters"),
+            (
+                len(self.spelling),
+                MAX_SPELLING * room,
+                "is, written out in full, past the limit of {:,} characters",
+            ),
         ):
             if size > limit:
                 raise InputError(f"the formula {fault.format(limit)}")
@@ -104,7 +109,8 @@ class Term:
 def number(value: Fraction | int) -> Term:
     bits = max(value.numerator.bit_length(), value.denominator.bit_length())
     sort = Sort(whole=value.denominator == 1)
-    return Term("number", (), str(value) if bits <= MAX_BITS else "", sort, Fraction(value), bits=bits)
+    spelling = str(value) if bits <= MAX_BITS else f"{value.numerator:#x}/{value.denominator:#x}"
+    return Term("number", (), spelling, sort, Fraction(value), bits=bits)
 
 
 def named(name: str, kind: str, *args: Term) -> Term:
@@ -173,7 +179,7 @@ def build(op: str, *args: Term) -> Term:
     if op == "^":
         if args[1].op != "number" or not args[1].sort.whole or (args[0].matrix and args[1].value < 0):
             raise InputError("an exponent must be a whole number, and on a matrix not a negative one")
-        times = min(abs(args[1].value.numerator), MAX_BITS + 1)
+        times = min(abs(args[1].value.numerator), MAX_BITS * ROOM.get() + 1)
         degree, bits = args[0].degree * times, max(args[0].bits, 1) * times
         terms = comb(args[0].terms + times - 1, times)
     basic, power = all(arg.basic for arg in args), min(degree, MAX_DEGREE)

@@ -13,7 +13,7 @@ WORDINGS = Table[Callable[[Any], Wording]](
         "horizon": "ratecert.certificates.text.horizon:bound_wording",
         "question": "ratecert.certificates.text.question:answered_wording",
         "decay": "ratecert.certificates.text.decay:decay_wording",
-        "theorem": "ratecert.certificates.text.theorem:citation_wording",
+        "theorem": "ratecert.certificates.text.theorem:finite_sum_wording",
         "instance": "ratecert.certificates.text.theorems:instance_wording",
         "stationarity": "ratecert.certificates.text.nested:stationarity_wording",
         "divergence": "ratecert.certificates.text.nested:divergence_wording",

@@ -1,8 +1,8 @@
-"""Puts a cited theorem and its rate into words."""
+"""Puts the rate of a method on a finite sum into words."""
 
-from ratecert.certificates.axioms.cited.base import FiniteSum
+from ratecert.certificates.axioms.finite_sums.base import FiniteSum
 from ratecert.certificates.axioms.quantities import size_of
-from ratecert.certificates.claims.theorem import Citation
+from ratecert.certificates.claims.theorem import FiniteSumRate
 from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.settings import assigned, forecast_lines, rate_line
 
@@ -13,24 +13,18 @@ def theorem_text(theorem: FiniteSum) -> str:
     return f"Method: {theorem.name} with {steps}\n  {method}\nClass: every {members}."
 
 
-def _trusted(theorem: FiniteSum) -> str:
-    conditions = " and ".join(condition.text for condition in theorem.conditions())
-    return f"the theorem on {theorem.name}, for {conditions}; `ratecert audit {theorem.name}` checks its scalar steps"
-
-
-def citation_wording(citation: Citation) -> Wording:
-    theorem, size = citation.theorem, size_of("gap", citation.parameters)
-    initial, forecast = f"{theorem.initial_words} at the start", citation.forecast
+def finite_sum_wording(claim: FiniteSumRate) -> Wording:
+    theorem, size = claim.theorem, size_of("gap", claim.parameters)
+    initial, forecast = f"{theorem.initial_words} at the start", claim.forecast
     lines = [
         theorem_text(theorem),
         f"Bound: on every member and from every start, {theorem.metric_words} <= V_s and E V_s <= rate^s V_0 after s "
         f"{theorem.round}s. Each has {theorem.period:,} iterations, and takes {theorem.cost(theorem.period):,} "
         "component gradients.",
-        rate_line(citation.rate),
+        rate_line(claim.rate),
         f"  V = {theorem.in_words()[2]}",
         f"  At rest, V_0 is at most {theorem.start} times {initial}.",
         *forecast_lines(forecast, theorem.metric_words, initial, size),
         *([f"  That takes {theorem.cost(forecast.iterations):,} component gradients."] if forecast else []),
-        f"Trusted: {_trusted(theorem)}.",
     ]
-    return Wording("\n".join(lines), [_trusted(theorem)])
+    return Wording("\n".join(lines))

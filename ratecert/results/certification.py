@@ -15,7 +15,7 @@ from ratecert.certificates.format.fields import spelt
 from ratecert.certificates.format.files import Location
 from ratecert.verify.engines.base import Answer
 
-SOURCES = {"theorem": "the theorem"}
+SOURCES = {"theorem": "the theorem", "lemma": "the theorem"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +26,7 @@ class Certification:
     At rest V_0 <= start x the initial quantity, and the expected `metric` is at most `accuracy` after `iterations`,
     which take `cost` component gradients. With a `horizon`, it is at most bound x the `initial` quantity + floor.
     On the `witness` no rate or bound below `limit` holds, and the answer is `optimal` if it equals that limit.
-    `reason` says why the answer is unknown.
+    `reason` says why the answer is unknown. No answer takes a theorem on trust, so `trusted` is empty.
     On a nested problem, `bound` is on the mean squared gradient over K steps, which draw at most so many `samples`.
     It is the sum of its `terms`, and `limited_by` names the theorem's condition on each step.
     `str()` gives it in words.
@@ -123,8 +123,6 @@ class Certification:
             f" by {self.lemma or SOURCES.get(self.engine, 'SDP')}" if self.verdict == "proved" and self.engine else ""
         )
         checked = ", and replayed in exact arithmetic" if source else " in exact arithmetic"
-        if self.evidence == "theorem":
-            source, checked = " by a theorem that is taken on trust", "; its hypotheses were checked exactly"
         words = self._answer.wording.text if self._answer else ""
         headline = f"{self.verdict}{source}{checked if self._stored else ''}"
         return f"{headline}{f': {self.reason}' if self.reason else ''}\n{words}".strip()
@@ -135,7 +133,6 @@ def certification_of(answer: Answer) -> Certification:
         verdict=answer.claim.verdict if answer.claim else "unknown",
         engine=answer.engine,
         lemma=answer.lemma,
-        trusted=answer.wording.trusted,
         limited_by=answer.limited_by,
         reason=answer.reason,
         warnings=answer.warnings,

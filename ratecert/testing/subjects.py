@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from ratecert.certificates.axioms.cited.base import FiniteSum
+from ratecert.certificates.axioms.finite_sums.base import FiniteSum
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, iterates
 from ratecert.certificates.settings.setting import Stepwise

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ratecert.certificates.axioms.cited.base import FiniteSum
-from ratecert.certificates.axioms.cited.katyusha import Katyusha
 from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.axioms.finite_sums.base import FiniteSum
+from ratecert.certificates.axioms.finite_sums.katyusha import Katyusha
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.methods.recurrence import State
 from ratecert.solvers.arrays.backends import Array

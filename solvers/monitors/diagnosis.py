@@ -7,10 +7,10 @@ from math import inf
 
 import numpy as np
 
-from ratecert.certificates.axioms.cited.base import FiniteSum
-from ratecert.certificates.axioms.cited.katyusha import Katyusha
 from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.axioms.classes.sums import Sum
+from ratecert.certificates.axioms.finite_sums.base import FiniteSum
+from ratecert.certificates.axioms.finite_sums.katyusha import Katyusha
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import exact_text
 from ratecert.certificates.methods.recurrence import State, iterate

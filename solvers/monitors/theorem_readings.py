@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ratecert.certificates.axioms.cited.base import FiniteSum
-from ratecert.certificates.axioms.cited.katyusha import Katyusha
-from ratecert.certificates.axioms.cited.restarts import VrAgda
 from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.axioms.finite_sums.base import FiniteSum
+from ratecert.certificates.axioms.finite_sums.katyusha import Katyusha
+from ratecert.certificates.axioms.finite_sums.restarts import VrAgda
 from ratecert.certificates.methods.recurrence import State
 from ratecert.solvers.arrays.backends import Array
 from ratecert.solvers.arrays.floats import Floats

@@ -9,12 +9,12 @@ from math import inf
 
 import numpy as np
 
-from ratecert.certificates.axioms.cited.base import FiniteSum
-from ratecert.certificates.axioms.cited.katyusha import Katyusha
-from ratecert.certificates.axioms.cited.restarts import VrAgda
 from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.axioms.classes.parts import Part
 from ratecert.certificates.axioms.classes.sums import Sum
+from ratecert.certificates.axioms.finite_sums.base import FiniteSum
+from ratecert.certificates.axioms.finite_sums.katyusha import Katyusha
+from ratecert.certificates.axioms.finite_sums.restarts import VrAgda
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.backends import Backend

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
-from ratecert.certificates.axioms.cited import THEOREMS
+from ratecert.certificates.axioms.finite_sums import THEOREMS
 from ratecert.certificates.claims.base import Claim
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.tables import Table

@@ -1,4 +1,4 @@
-"""Applies a listed theorem: chooses what is left out, and has the checker test the hypotheses."""
+"""Applies a theorem on a finite sum: chooses what is left out, and has the checker derive the rate."""
 
 import math
 from collections.abc import Collection
@@ -6,9 +6,9 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from ratecert.certificates.axioms.cited import THEOREMS
-from ratecert.certificates.axioms.cited.base import FiniteSum
-from ratecert.certificates.claims.theorem import Citation, theorem_summary
+from ratecert.certificates.axioms.finite_sums import THEOREMS
+from ratecert.certificates.axioms.finite_sums.base import FiniteSum
+from ratecert.certificates.claims.theorem import FiniteSumRate, theorem_summary
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import DOWN, UP, Weights, decimal_text, rate_text, rounded
 from ratecert.certificates.methods.tunings import root
@@ -55,8 +55,8 @@ def _completed(rule: type[FiniteSum], given: Weights, target: Target | None) -> 
     return rule(p)
 
 
-def _cited(theorem: FiniteSum, rate: Fraction | None, target: Target | None) -> Citation | str:
-    """Return a citation that has passed the checker, as it will be stored, or the reason why there is none."""
+def _checked(theorem: FiniteSum, rate: Fraction | None, target: Target | None) -> FiniteSumRate | str:
+    """Return a claim that has passed the checker, as it will be stored, or the reason why there is none."""
     if failures := theorem.failures():
         return f"outside the theorem: {'; '.join(failures)}"
     least = theorem.rate()
@@ -69,16 +69,16 @@ def _cited(theorem: FiniteSum, rate: Fraction | None, target: Target | None) -> 
         least = 1 - rounded(1 - least, DIGITS, DOWN) if least > 0.5 else rounded(least, DIGITS, UP)
     if rate is not None and rate < theorem.rate():
         return f"the theorem gives only the rate {rate_text(least)}"
-    citation = Citation(theorem.name, theorem.class_name, theorem.parameters, least if rate is None else rate)
+    claim = FiniteSumRate(theorem.name, theorem.class_name, theorem.parameters, least if rate is None else rate)
     if target:
-        citation = replace(citation, forecast=target.forecast(citation.outlook, theorem.period))
-        if citation.forecast is None:
+        claim = replace(claim, forecast=target.forecast(claim.outlook, theorem.period))
+        if claim.forecast is None:
             return "the accuracy would take more than 1e100 iterations"
-    return objection(citation) or citation
+    return objection(claim) or claim
 
 
 def _answer(theorem: FiniteSum, rate: Fraction | None, target: Target | None, _: Progress) -> Answer:
-    found = _cited(theorem, rate, target)
+    found = _checked(theorem, rate, target)
     if isinstance(found, str):
         wording = Wording(theorem_text(theorem))
         return Answer("theorem", theorem, theorem_summary(theorem), wording, engine="lemma", reason=found)

@@ -6,7 +6,7 @@ The method and V are those of Chen, Sun and Yin (2021), and the constants are th
 from fractions import Fraction
 from typing import NamedTuple
 
-from ratecert.certificates.axioms.cited.base import Condition
+from ratecert.certificates.axioms.finite_sums.base import Condition
 from ratecert.certificates.axioms.nested.constants import Constants, Loop
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.format.rationals import UP, Weights, bits, rounded

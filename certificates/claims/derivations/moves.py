@@ -61,6 +61,16 @@ def within(context: Callable[[Written], Written], equation: Sequent) -> Sequent:
     return derive("congruence", context(place), place, equation)
 
 
+def within_each(context: Callable[..., Written], equations: Sequence[Sequent]) -> list[Sequent]:
+    """Derive equations that lead from the context of all the left sides to that of all the right sides."""
+    left, right = ([written(equation.formula.args[side]) for equation in equations] for side in (0, 1))
+
+    def changing(place: int) -> Sequent:
+        return within(lambda value: context(*right[:place], value, *left[place + 1 :]), equations[place])
+
+    return [changing(place) for place in range(len(equations))]
+
+
 def expected(line: Sequent, *conditions: Written) -> Sequent:
     return derive("expect", written(0).mean(*conditions), line)
 

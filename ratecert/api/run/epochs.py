@@ -7,8 +7,8 @@ from functools import partial
 from ratecert.api.run.job import Job, require_within_limit
 from ratecert.api.run.placement import Placement
 from ratecert.api.run.plan import Plan
-from ratecert.certificates.axioms.cited import THEOREMS
-from ratecert.certificates.axioms.cited.base import FiniteSum
+from ratecert.certificates.axioms.finite_sums import THEOREMS
+from ratecert.certificates.axioms.finite_sums.base import FiniteSum
 from ratecert.certificates.core.errors import InputError
 from ratecert.inputs import constants
 from ratecert.inputs.parameters import with_mu

@@ -14,7 +14,7 @@ EXPLANATIONS = Table[Callable[[Any], list[Block]]](
         "horizon": "ratecert.render.proofs.horizon:horizon_blocks",
         "question": "ratecert.render.proofs.question:question_blocks",
         "decay": "ratecert.render.proofs.decay:decay_blocks",
-        "theorem": "ratecert.render.proofs.theorem:citation_blocks",
+        "theorem": "ratecert.render.proofs.theorem:finite_sum_blocks",
         "stationarity": "ratecert.render.proofs.nested:stationarity_blocks",
         "divergence": "ratecert.render.proofs.nested:divergence_blocks",
         "for-all": "ratecert.render.proofs.theorems:theorem_blocks",

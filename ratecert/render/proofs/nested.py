@@ -7,11 +7,11 @@ from ratecert.certificates.format.rationals import UP
 from ratecert.certificates.text.nested import divergence_wording, stationarity_wording
 from ratecert.certificates.witnesses.nested_quadratic import mean_step
 from ratecert.render.proofs import tex
-from ratecert.render.proofs.document import Block, Display, Heading, Math, defined, item, quoted_words, say
+from ratecert.render.proofs.derived import axiom_blocks, bounded_number
+from ratecert.render.proofs.document import Block, Display, Heading, Math, Name, defined, item, quoted_words, say
 from ratecert.render.proofs.identities import IN_MEAN, Argument
-from ratecert.render.proofs.nested_facts import axiom_blocks, fact_blocks
+from ratecert.render.proofs.nested_facts import fact_blocks
 from ratecert.render.proofs.notation import Notation
-from ratecert.render.proofs.theorem import bounded_number
 
 ALSET_SYMBOLS = {
     "gap": ("A_0", r"$F(x_k) - F_{\mathrm{low}}$"),
@@ -50,7 +50,13 @@ def stationarity_blocks(claim: Stationarity) -> list[Block]:
     return [
         Heading("Statement"),
         *quoted_words(stationarity_wording(claim).text),
-        *axiom_blocks(claim.from_the_axioms()),
+        *axiom_blocks(
+            claim.from_the_axioms(),
+            "The checker derives the bound from these, with the laws of matrices. The iterates of the inner loop in "
+            "step $k$ have a second index, and a name with ",
+            Name("hat"),
+            " is a sample.",
+        ),
         *fact_blocks(claim.nesting),
         *_descent(claim.proposal),
         Heading("Conclusion"),

@@ -1,14 +1,13 @@
-"""Lists the axioms that a bound on ALSET rests on, and says how the facts of one step follow from them."""
+"""Says how the facts of one step of ALSET follow from the axioms."""
 
 from fractions import Fraction
 
 from ratecert.certificates.axioms.nested.constants import inner_factor, loop_of, moment_factor
 from ratecert.certificates.axioms.nested.run import Run
 from ratecert.certificates.axioms.nested.setting import Nesting
-from ratecert.certificates.claims.following import Follows
-from ratecert.certificates.format.notation import plain
+from ratecert.certificates.claims.following import long_numbers
 from ratecert.certificates.format.rationals import UP, decimal_text
-from ratecert.render.proofs.document import Block, Heading, Name, Words, item, say
+from ratecert.render.proofs.document import Block, Heading, Words, item, say
 
 _SLOPES = {
     "compositional": "The Jacobian J of y* is Dm, so |J| <= l_m0.",
@@ -36,24 +35,11 @@ _LAGS = {
 _MOMENTS = "Given the other samples, the error of grad f has mean 0, so the second moments add."
 
 
-def axiom_blocks(owed: Follows) -> list[Block]:
-    used = owed.derivation()[-1].assumptions
-    return [
-        Heading("Axioms"),
-        say(
-            "The checker derives the bound from these, with the laws of matrices. The iterates of the inner loop in "
-            "step $k$ have a second index, and a name with ",
-            Name("hat"),
-            " is a sample.",
-        ),
-        *(item(f"{name}: ", Name(plain(axiom))) for name, axiom in owed.axioms.items() if axiom in used),
-    ]
-
-
 def _values(**values: Fraction) -> str:
     return ", ".join(f"{name} <= {decimal_text(value, UP, 6)}" for name, value in values.items())
 
 
+@long_numbers()
 def fact_blocks(p: Nesting) -> list[Block]:
     run = Run(p)
     c, axioms = run.constants, run.axioms()

@@ -112,10 +112,10 @@ def test_decaying_steps_say_how_many_iterations_suffice():
 
 def test_the_restart_theorems_halve_at_their_published_lengths():
     svrg, vr_agda = (ratecert.certify(name, mu=0.01, L=1, n=1000) for name in ("svrg", "vr-agda"))
-    assert (svrg.evidence, svrg.per, svrg.rate, svrg.parameters["Te"]) == ("theorem", "restart", F(1, 2), 40)
+    assert (svrg.evidence, svrg.per, svrg.rate, svrg.parameters["Te"]) == ("certificate", "restart", F(1, 2), 40)
     assert 576 * 10**5 <= vr_agda.parameters["Te"] <= 577 * 10**5
     assert vr_agda.rate <= F(1, 2)
-    assert "svrg" in svrg.trusted[0]
+    assert list(svrg.trusted) == []
 
 
 def test_outside_a_theorem_the_answer_is_unknown():

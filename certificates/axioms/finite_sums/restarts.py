@@ -1,13 +1,12 @@
 """States the theorems on SVRG under PL (after Reddi et al., 2016) and VR-AGDA (after Yang, Kiyavash and He, 2020).
 
-The constants are this project's, and the bundled audits of the same names check the scalar steps of their proofs.
-Both show that an epoch lowers E V by a multiple of the sum of E V over its iterates.
+The constants are this project's. Both show that an epoch lowers E V by a multiple of the sum of E V over its iterates.
 """
 
 from fractions import Fraction
 from typing import ClassVar
 
-from ratecert.certificates.axioms.cited.base import Condition, FiniteSum
+from ratecert.certificates.axioms.finite_sums.base import Condition, FiniteSum
 from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.certificates.methods import finite_sums
 

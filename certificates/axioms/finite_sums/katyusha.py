@@ -1,9 +1,9 @@
-"""States the theorem on Katyusha (Allen-Zhu, 2017) for any rational tau. Its bundled audit checks the scalar steps."""
+"""States the theorem on Katyusha (Allen-Zhu, 2017) for any rational tau."""
 
 from fractions import Fraction
 from typing import ClassVar
 
-from ratecert.certificates.axioms.cited.base import Condition, FiniteSum
+from ratecert.certificates.axioms.finite_sums.base import Condition, FiniteSum
 from ratecert.certificates.format.rationals import Weights, exact_text, power_above
 from ratecert.certificates.methods import finite_sums
 

@@ -1,0 +1,1 @@
+"""Derives the rates of SVRG, VR-AGDA and Katyusha."""
