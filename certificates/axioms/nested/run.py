@@ -22,7 +22,7 @@ from ratecert.certificates.axioms.nested.problem import (
     y_star,
 )
 from ratecert.certificates.axioms.nested.setting import Nesting
-from ratecert.certificates.axioms.nested.theorem import Descent, shortened
+from ratecert.certificates.axioms.nested.theorem import Descent
 from ratecert.certificates.axioms.writing import Quantity, Written, for_all, squares, summed, symbol, symbols
 from ratecert.certificates.core.sorts import INDEX, RANDOM, VECTOR
 from ratecert.certificates.methods.alset import inner_loop, outer_step
@@ -127,7 +127,7 @@ class Run(Problem):
     def descent(self, descent: Descent) -> Written:
         """State that E V_(k+1) + E G <= E V_k + floor."""
         before, after = (potential(descent, x_at(step), y_at(step, 0)).mean() for step in (k, k + 1))
-        return after + self.G.mean() <= before + shortened(descent.floor)
+        return after + self.G.mean() <= before + descent.floor
 
     def stationarity(self, bound: Fraction) -> Written:
         """State that the mean of E|grad F(x_k)|^2 over k < K is at most the bound."""

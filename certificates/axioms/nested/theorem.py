@@ -9,16 +9,9 @@ from typing import NamedTuple
 from ratecert.certificates.axioms.finite_sums.base import Condition
 from ratecert.certificates.axioms.nested.constants import Constants, Loop
 from ratecert.certificates.core.errors import Rejected
-from ratecert.certificates.format.rationals import UP, Weights, bits, rounded
+from ratecert.certificates.format.rationals import Weights
 
 CONDITIONS = {"C1": "beta (mu + l) <= 2", "C2": "4 Q alpha <= 1", "C3": "A p^T <= 1", "C4": "theta > 0"}
-# A bound for 1e100 steps still has room for a rounding at these digits.
-EXACT_BITS, DIGITS = 600, 130
-
-
-def shortened(value: Fraction) -> Fraction:
-    """Round a long number up, so that the core's terms can hold its products."""
-    return value if bits(value) <= EXACT_BITS else rounded(value, DIGITS, UP)
 
 
 class Descent(NamedTuple):
@@ -80,8 +73,7 @@ class Theorem:
     def weights(self, alpha: Fraction) -> tuple[Weights, Weights]:
         """Return V and the multipliers of the facts. Under the conditions, they prove the descent."""
         c, weight = self._c, self.weight
-        on_noise, on_loop = shortened(self.Q * alpha**2), weight * self.A(alpha)
-        on_loop = shortened(on_loop + (on_noise - self.Q * alpha**2) * c.S2)
+        on_noise, on_loop = self.Q * alpha**2, weight * self.A(alpha)
         if (gained := alpha * (1 - c.m1) / 2 - on_noise * c.S1 - on_loop * self._loop.W * c.w2) <= 0:
             raise Rejected(f"(C4) {CONDITIONS['C4']} fails")
         # Where y* is affine, its drift is the sum of the Jacobian's two images.
@@ -98,5 +90,5 @@ class Theorem:
             "I5-remainder": on_drift,
             "distance>=0": weight - on_loop * self._loop.shrink,
         }
-        gap = shortened(1 / gained)
+        gap = 1 / gained
         return {"gap": gap, "distance": gap * weight}, {name: gap * x for name, x in multipliers.items() if x}

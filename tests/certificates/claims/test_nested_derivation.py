@@ -150,6 +150,17 @@ def test_the_derivation_is_found_wherever_the_conditions_hold(name, changes, T, 
     assert claim.bound >= 2 * p["gap0"] / (p["alpha"] * K)
 
 
+@pytest.mark.parametrize("name", MEMBERS)
+def test_the_longest_constants_that_a_file_may_hold_are_derived_with_no_rounding(name):
+    p, whole = nesting(name, alpha=F(1, 10**7)), 3**413
+    fractional = (key for key in p.parameters if key not in ("T", "N", "K"))
+    p = p.with_(**{key: F(p[key] * whole // 1, whole + 2 * place + 2) for place, key in enumerate(fractional)})
+    terms = facts.theorem_of(p).descent(p["alpha"]).terms(p["gap0"], p["dist0"], p["K"])
+    claim = loads(dumps(Stationarity(p, rounded(sum(terms.values()), 1900, UP))))
+    verify(claim)
+    assert claim.terms() == terms
+
+
 def test_the_derivation_replays_from_a_file_as_an_audit_does(monkeypatch):
     """A replay builds every line anew, so no line can have come from anywhere but the core."""
     honest, made = Logic._leaf, {}

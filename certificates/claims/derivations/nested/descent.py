@@ -7,7 +7,6 @@ from ratecert.certificates.axioms.nested.constants import inner_factor, loop_of,
 from ratecert.certificates.axioms.nested.facts import Proposal
 from ratecert.certificates.axioms.nested.problem import g_y, grad_F, y_star
 from ratecert.certificates.axioms.nested.run import Run, distance_at, k, potential, t, x_at, y_at
-from ratecert.certificates.axioms.nested.theorem import shortened
 from ratecert.certificates.axioms.writing import Written, symbol, written
 from ratecert.certificates.claims.derivations.leaves import derive, linear, product, semidefinite, square
 from ratecert.certificates.claims.derivations.moves import at, averaged, expected, generalised, within
@@ -151,7 +150,7 @@ def stationarity(run: Run, proposal: Proposal, bound: Fraction) -> list[Sequent]
     """Derive the descent in every step, and the bound on the mean squared gradient."""
     step, descent, K = Step(run), proposal.descent, run.nesting["K"]
     axiom, one_step, V = step.smoothness.axiom, step.descent(proposal), potential(descent, run.x, y_at(k, 0)).mean()
-    total = at(telescoped(k, V, run.G.mean(), shortened(descent.floor), one_step), K)
+    total = at(telescoped(k, V, run.G.mean(), descent.floor, one_step), K)
     signs = expected(axiom("F is bounded below", x_at(K))), expected(square(y_at(K, 0) - y_star(x_at(K))))
     start = axiom("the first gap"), axiom("the first distance")
     return [generalised(k, one_step), linear(run.stationarity(bound), total, *signs, *start)]
