@@ -1,4 +1,4 @@
-"""Decaying steps and the listed theorems, against their formulas and against exact expectations."""
+"""Decaying steps and the theorems on finite sums, against their formulas and against exact expectations."""
 
 import json
 from fractions import Fraction as F
