@@ -92,7 +92,7 @@ class Run:
                 f"Test: p = {self.p_value:.2g} with the seed {self.seed}. A true bound is called violated with a "
                 f"probability of at most {self.false_alarm:g}, over all checkpoints together."
             )
-        if self.cost and (self.batch or (self.certification and self.certification.evidence == "theorem")):
+        if self.cost and (self.batch or (self.certification and self.certification.per in ("restart", "epoch"))):
             lines.append(f"Cost: {self.cost:,} component gradients in each run.")
         if self.observed is not None:
             times = f" The bound is {self.slack:.3g} times that." if self.slack else ""
