@@ -13,7 +13,6 @@ from ratecert.certificates.axioms.classes.finite.unknown import SPARE, part_spac
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
 from ratecert.certificates.axioms.quantities import SIZES
-from ratecert.certificates.claims.contraction import MAX_LOOKAHEAD
 from ratecert.certificates.format.rationals import DOWN, Weights, rounded
 from ratecert.certificates.methods.draws import INDICES
 from ratecert.certificates.methods.tunings import root
@@ -114,7 +113,4 @@ def lookaheads(setting: Setting) -> range:
     if not isinstance(setting.function_class, Sum):
         return range(1, 2)
     remembered = len(step.read & set(step.successor))
-    # On a quadratic, each step ahead lets V depend on one more power of the Hessian.
-    if remembered > 1 and any(kind.affine for part in setting.function_class.parts for kind in part.kinds):
-        return range(1, 1 + min(MAX_LOOKAHEAD, MAX_CALLS_AHEAD // max(1, len(step.calls))))
     return range(1, 1 + max(1, min(remembered, 3, MAX_CALLS_AHEAD // max(1, len(step.calls)))))

@@ -98,6 +98,11 @@ class Path:
             previous = gain
         return self._gap(self._centres[-1])
 
+    @property
+    def is_crawling(self) -> bool:
+        """Say whether a climb has used up its strides, as where V grows without end towards the greatest gap."""
+        return len(self._centres) > STRIDES
+
     def centre_at(self, gap: Fraction) -> Centre | None:
         """Return the centre at the gap, or None if the gap is beyond the path's reach."""
         shift = float((gap - self.local.gap) / self.local.unit)

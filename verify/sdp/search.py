@@ -99,11 +99,23 @@ class RateSearch:
         if path is None:
             return None
         greatest = path.climb(TOLERANCE)
+        if path.is_crawling and (proof := self._by_halving(greatest)):
+            return proof
         # Rounding errors grow near the boundary; where they win, give up a little of the gap.
         for share in ("1", "0.999", "0.99", "0.9", "0.5"):
             if proof := self._at_centre(path, rounded(greatest * Fraction(share), GAP_DIGITS, DOWN)):
                 return proof
         return None
+
+    def _by_halving(self, low: Fraction) -> Proof | None:
+        """Solve afresh at gaps between `low` and the ceiling, and first just below the ceiling."""
+        best, high = None, self._ceiling
+        gap = rounded(high * (1 - Fraction(TOLERANCE)), GAP_DIGITS, DOWN)
+        while low < gap < high:
+            proof = self.at(gap)
+            best, low, high = (proof, gap, high) if proof else (best, low, gap)
+            gap = rounded((low + high) / 2, GAP_DIGITS, DOWN)
+        return best
 
     def at(self, gap: Fraction) -> Proof | None:
         path = self.path(gap)
