@@ -99,7 +99,7 @@ def require_modelled(step: Recurrence) -> None:
             written.add(call.result)
 
 
-def _needed(step: Recurrence, outcome: Outcome) -> list[Call]:
+def needed(step: Recurrence, outcome: Outcome) -> list[Call]:
     """List the calls on which the next state depends."""
     wanted, calls = {name for new in step.successor.values() for name in new.coefficients}, []
     for call in reversed(step.calls):
@@ -110,7 +110,7 @@ def _needed(step: Recurrence, outcome: Outcome) -> list[Call]:
     return calls
 
 
-def _kept(step: Recurrence, outcome: Outcome) -> set[str]:
+def kept(step: Recurrence, outcome: Outcome) -> set[str]:
     """Name the variables that the step leaves as they are."""
 
     def answer(call: Call, *points: Vector) -> Vector:
@@ -129,12 +129,12 @@ def costs(step: Recurrence, n: Fraction) -> tuple[Fraction, Fraction]:
     """
     each, held = Fraction(0), set()
     for probability, outcome in outcomes(step):
-        calls = (call for call in _needed(step, outcome) if not (call.term or call.oracle.startswith(MOVES)))
-        asked, kept = {(call.oracle, call.points, call.step) for call in calls}, _kept(step, outcome)
+        calls = (call for call in needed(step, outcome) if not (call.term or call.oracle.startswith(MOVES)))
+        asked, staying = {(call.oracle, call.points, call.step) for call in calls}, kept(step, outcome)
         for oracle, points, _ in asked:
             if parted(oracle)[1]:
                 each += probability
-            elif all(name in kept for point in points for name in point.coefficients):
+            elif all(name in staying for point in points for name in point.coefficients):
                 held.add((oracle, points))
             else:
                 each += probability * n

@@ -7,7 +7,8 @@ from ratecert.certificates.axioms.classes.blocks import BLOCKS, Blocks
 from ratecert.certificates.axioms.noise import NOISE_BLOCKS
 from ratecert.certificates.format.rationals import Weights, exact_text
 
-_JOINTS = {**BLOCKS, **NOISE_BLOCKS}
+_FINER = {f"L_{suffix}": tuple(f"{block}_{suffix}" for block in BLOCKS["L"]) for suffix in ("rms", "mean")}
+_JOINTS = {**BLOCKS, **NOISE_BLOCKS, **_FINER}
 
 
 def _by_blocks(known: Weights) -> bool:
@@ -34,9 +35,16 @@ def _variances(constants: Weights, by_blocks: bool) -> dict[str, Fraction]:
     }
 
 
+def _finer(constants: Weights) -> dict[str, Fraction]:
+    """Return the blocks that are stated of a finite sum's mean, or in the mean square."""
+    stated = ((block, block if block in constants else joint) for joint in _FINER for block in _FINER[joint])
+    return {block: constants[name] for block, name in stated if name in constants}
+
+
 def overclaims(known: Weights, parameters: Weights, constants: Collection[str]) -> list[str]:
     blocks = _by_blocks(known)
     claimed = vars(Blocks.read(parameters)) if blocks else {n: x for n, x in parameters.items() if n in constants}
+    claimed |= _finer(parameters) if blocks else {}
     claimed, known = claimed | _variances(parameters, blocks), {**known, **_variances(known, blocks)}
     bolder = [
         f"{name} = {exact_text(value)} (known: {exact_text(known[name]) if name in known else 'none'})"

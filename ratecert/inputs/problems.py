@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, TypeVar
 
-from ratecert.certificates.axioms.classes import constant_names, spaces_of
+from ratecert.certificates.axioms.classes import FINITE, constant_names, spaces_of
 from ratecert.certificates.axioms.classes.strongly_convex_concave import StronglyConvexConcave
 from ratecert.certificates.axioms.noise import NOISE_BLOCKS
 from ratecert.certificates.core.errors import InputError, require_known
@@ -32,6 +32,14 @@ class Posed:
     problem: AnyProblem
     class_name: str
     constants: Weights
+
+
+def _posed(problem: AnyProblem, class_name: str, constants: Weights) -> Posed:
+    if class_name.startswith(FINITE):
+        from ratecert.solvers.problems.components.constants import finite_constants
+
+        constants = finite_constants(problem, class_name, constants)
+    return Posed(problem, class_name, constants)
 
 
 @dataclass(frozen=True)
@@ -95,19 +103,18 @@ class Poser:
         return build(backend, *(source.read(entry.table, progress) if entry.table else ()), **options)
 
     def _saddle(self, problem: SaddleProblem, class_name: str) -> Posed:
-        if class_name == StronglyConvexConcave.name and problem.solution is None:
+        if class_name.removeprefix(FINITE) == StronglyConvexConcave.name and problem.solution is None:
             raise InputError(f"{self.name} is not known to be {class_name} with one saddle point, its solution")
-        return Posed(problem, class_name, problem.constants)
+        return _posed(problem, class_name, problem.constants)
 
     def _sum(self, problem: SumProblem, classes: list[str]) -> Posed:
         faults = []
         for class_name in classes:
             try:
                 fitted, constants = problem.within(class_name)
+                return _posed(fitted, class_name, constants)
             except InputError as fault:
                 faults.append(fault)
-            else:
-                return Posed(fitted, class_name, constants)
         raise InputError(f"{self.name} is not a problem of the class {classes[0]}: {faults[0]}; see `ratecert list`")
 
     def pose(self, backend: Backend, classes: list[str], given: Mapping[str, Value], progress: Progress) -> Posed:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any, Literal
 
+from ratecert.certificates.axioms.classes import FINITE
 from ratecert.certificates.core.errors import counted
 from ratecert.results.certification import Certification
 
@@ -22,6 +23,9 @@ class Run:
     A bound on an expectation is judged at the level `false_alarm`, and is violated if `p_value` falls to that. Then
     `trace` and `slack` are of the mean V, and `ceiling` traces its bound. `suspect` shows a constant that is broken.
     `cost` counts each run's component gradients. Unless the steps were `fused` into a kernel, `notice` may say why.
+
+    On a finite sum, the mean metric fell by the factor `reduction` in `observed_steps`, and the rate promises that from
+    the same starts in `certified_steps`. Where coins decide the `cost`, it is the mean over the runs.
 
     On a nested problem, `observed` is the mean squared gradient, which `trace` follows. `descent` holds (k, the mean
     V, its bound), and `attained` is the greatest share of its allowance that one step used.
@@ -48,6 +52,9 @@ class Run:
     slowest_step: float | None = None
     attained: float | None = None
     observed: float | None = None
+    reduction: float | None = None
+    observed_steps: int | None = None
+    certified_steps: int | None = None
     reason: str | None = None
     warnings: Sequence[str] = ()
     trace: Sequence[tuple[int, float]] = field(default=(), repr=False)
@@ -72,6 +79,14 @@ class Run:
             return own
         return self.certification.to_json() | {"certified": self.certification.verdict} | own
 
+    def _paces(self) -> str:
+        metric = self.certification.metric if self.certification else "metric"
+        text = f"Steps: the mean {metric} fell by a factor of {self.reduction:.3g} in {self.observed_steps:,}."
+        if not (self.certified_steps and self.observed_steps):
+            return text
+        times = self.certified_steps / self.observed_steps
+        return f"{text} The certificate promises that in {self.certified_steps:,}, which is {times:.3g} times as many."
+
     def __str__(self) -> str:
         runs = f"{counted(self.seeds, 'run')} of {self.iterations} steps on {self.problem}"
         horizon = self.certification and self.certification.horizon
@@ -94,6 +109,10 @@ class Run:
             )
         if self.cost and (self.batch or (self.certification and self.certification.evidence == "theorem")):
             lines.append(f"Cost: {self.cost:,} component gradients in each run.")
+        elif self.cost and self.certification and self.certification.class_.startswith(FINITE):
+            lines.append(f"Cost: {self.cost:,} component gradients in a run, on average.")
+        if self.reduction:
+            lines.append(self._paces())
         if self.observed is not None:
             times = f" The bound is {self.slack:.3g} times that." if self.slack else ""
             lines.append(f"Observed: the mean squared gradient is {self.observed:.4g}.{times}")

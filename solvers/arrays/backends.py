@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import setitem
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,11 @@ EPSILON = 2.0**-52
 Array = Any
 
 
+def _put_one_by_one(array: Array, places: Array, rows: Array) -> None:
+    for at in range(places.shape[0]):
+        array[int(places[at]), :] = rows[at, :]
+
+
 @dataclass(frozen=True)
 class Backend:
     xp: Any
@@ -23,6 +29,8 @@ class Backend:
     to_host: Callable[[Array], Floats]
     # This is the relative error of one operation in a step.
     epsilon: float = EPSILON
+    # This writes rows at distinct places of an array. The array API has no one call for that, but a library may.
+    put: Callable[[Array, Array, Array], None] = _put_one_by_one
 
     def dots(self, left: Array, right: Array) -> Floats:
         """Return the inner product of each run's two vectors, on the host."""
@@ -43,14 +51,14 @@ def _cuda() -> Backend:
     except Exception as error:  # A missing driver, device or library each raise a type of their own.
         cause = " ".join(str(error).split())[:200]
         raise InputError(f"the cuda back end found no usable GPU ({cause}): mend that, {advice}") from None
-    return Backend(cupy, cupy.asarray, cupy.asnumpy)
+    return Backend(cupy, cupy.asarray, cupy.asnumpy, put=setitem)
 
 
 def _on_host(array: Any) -> Any:
     return array if isinstance(array, Node) else np.asarray(array)
 
 
-HOST = Backend(np, _on_host, _on_host)
+HOST = Backend(np, _on_host, _on_host, put=setitem)
 BACKENDS: dict[str, Callable[[], Backend]] = {"numpy": lambda: HOST, "cpu": lambda: HOST, "cuda": _cuda}
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 
 from ratecert.certificates.axioms.oracles import ORACLES
-from ratecert.certificates.methods.recurrence import Recurrence, at_rest
+from ratecert.certificates.core.forms import Vector
+from ratecert.certificates.methods.draws import parted
+from ratecert.certificates.methods.recurrence import MOVES, Recurrence, at_rest
 from ratecert.solvers.arrays.backends import Backend
 
 # So many roundings are allowed in a step and in measuring it, for each unit of 8 + sqrt(dimension).
@@ -14,8 +16,29 @@ def relative_error(backend: Backend, dimension: int) -> float:
     return float(backend.epsilon * ROUNDINGS * (8 + dimension**0.5))
 
 
+def _units_with_draws(step: Recurrence, curvatures: Mapping[str, float]) -> dict[str, float]:
+    """A row or a pick has the size of what it holds, which may have passed through each variable in turn."""
+    start = at_rest([step])
+    sizes = {name: float(bool(share)) for name, share in start.items()}
+
+    def size(*vectors: Vector) -> float:
+        return max((abs(float(x)) * sizes[name] for v in vectors for name, x in v.coefficients.items()), default=0.0)
+
+    for _ in start:
+        for call in step.calls:
+            if call.oracle.startswith(MOVES):
+                sizes[call.result] = size(*call.points)
+            else:
+                oracle = ORACLES[parted(call.oracle)[0]]
+                sizes[call.result] = 1.0 if oracle.lands else curvatures[oracle.signature.result]
+        sizes |= {name: size(step.successor[name]) for name, share in start.items() if not share}
+    return {name: found or 1.0 for name, found in sizes.items()}
+
+
 def units(step: Recurrence, curvatures: Mapping[str, float]) -> dict[str, float]:
     """Return the size of each variable and result where points have size 1. A velocity has that of what feeds it."""
+    if any(call.oracle == "mean" or parted(call.oracle)[1] for call in step.calls):
+        return _units_with_draws(step, curvatures)
     sizes = dict.fromkeys([*step.successor, *(call.result for call in step.calls)], 1.0)
     for call in step.calls:
         if not (oracle := ORACLES[call.oracle]).lands:

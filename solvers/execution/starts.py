@@ -1,16 +1,20 @@
 """Draws the starting points of an ensemble, and puts a method at rest there."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.core.errors import InputError, counted
+from ratecert.certificates.methods.draws import gradient_shares
 from ratecert.certificates.methods.recurrence import State, at_rest
+from ratecert.certificates.methods.sampling import names_a_table
 from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.tables import Table
+from ratecert.solvers.problems.components.every import every_gradient, spans
 from ratecert.solvers.problems.nested.base import NestedProblem
-from ratecert.solvers.problems.sampling import AnyProblem
+from ratecert.solvers.problems.sampling import AnyProblem, Sampling
 
 MAX_STATE = 50_000_000
 
@@ -32,4 +36,33 @@ def at_rest_on(
     return {
         name: Batch(to_device(start[name] if by_variable else float(share) * start[spaces[name]]), spaces[name])
         for name, share in at_rest(setting.schedule).items()
+    }
+
+
+def require_room(variables: Collection[str], n: int, start: Mapping[str, Floats]) -> None:
+    """Refuse tables that would be too large, before anything is spent on them."""
+    size, runs = start["x"].shape
+    if (each := sum(map(names_a_table, variables)) * n * size) * runs > MAX_STATE:
+        advice = f"use at most --seeds {MAX_STATE // each}, or" if each <= MAX_STATE else "use"
+        raise InputError(
+            f"the tables of {counted(runs, 'run')} hold {each * runs:,} numbers, past the limit of {MAX_STATE:,}: "
+            f"{advice} a method with a snapshot, such as l-svrg"
+        )
+
+
+def at_rest_with_tables(sampling: Sampling, setting: Setting, start: Mapping[str, Floats]) -> State:
+    """Return the state at rest. A table that rests at the components' gradients starts with those at the start."""
+    backend, components, step = sampling.problem.backend, sampling.components, setting.recurrence
+    points, shares = {space: backend.to_device(x) for space, x in start.items()}, at_rest([step])
+    xp, (size, runs), tables = backend.xp, start["x"].shape, {}
+    for name, share in gradient_shares(step).items():
+        stored = backend.to_device(np.empty((components.n * runs, size)))
+        for span in spans(components.n, runs * size):
+            gradients = every_gradient(backend, components, points["x"], span)
+            rows = float(shares[name]) * points["x"].T + float(share) * gradients
+            stored[span.start * runs : span.stop * runs, :] = xp.reshape(rows, (-1, size))
+        tables[name] = Table.of(backend, stored, runs)
+    return {
+        name: tables.get(name) or Batch(float(shares[name]) * points[space], space)
+        for name, space in step.spaces.items()
     }

@@ -10,6 +10,8 @@ import numpy as np
 from ratecert.certificates.axioms.cited.base import FiniteSum
 from ratecert.certificates.axioms.cited.katyusha import Katyusha
 from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.axioms.classes.finite.saddles import MeanOfSaddles
+from ratecert.certificates.axioms.classes.finite.sums import MeanOfFunctions
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import exact_text
@@ -194,11 +196,11 @@ class _Examiner:
                 words = f"the mean error of {DRAWS} draws of {oracle}"
                 yield replace(_worst("bias", Fraction(0), bias, words, both), factor=float(scores.max()))
 
-    def of_theorem(self, theorem: FiniteSum) -> Iterator[Suspect]:
+    def of_components(self, stated: Mapping[str, tuple[str, Fraction]], ridge: float = 0.0) -> Iterator[Suspect]:
+        """Test each space's named constant on single components, less the ridge."""
         components, points = self.sampling.components, self.points
         rows = Draws(0, range(DRAWS)).indices(1, components.n)
         many = {space: np.resize(point.T, (rows.size, len(point))).T for space, point in points.items()}
-        ridge = float(components.ridge) if isinstance(theorem, Katyusha) else 0.0
         for space, point in many.items():
 
             def field(z: Floats, space: str = space) -> Floats:
@@ -206,7 +208,11 @@ class _Examiner:
                 placed = self.on_device(*(many | {space: z}).values())
                 return self.problem.backend.to_host(components.gradient(oracle, placed, rows)) - ridge * z
 
-            yield _steepest("L", theorem.L, field, point, "the gradient of one component")
+            yield _steepest(*stated[space], field, point, "the gradient of one component")
+
+    def of_theorem(self, theorem: FiniteSum) -> Iterator[Suspect]:
+        ridge = float(self.sampling.components.ridge) if isinstance(theorem, Katyusha) else 0.0
+        yield from self.of_components(dict.fromkeys(self.points, ("L", theorem.L)), ridge)
         if isinstance(self.problem, SumProblem):
             yield self.dominated("mu", theorem.mu)
         else:
@@ -241,6 +247,30 @@ def diagnose_setting(setting: Setting, sampling: Sampling, start: Points, final:
             yield from examiner.of_saddle(sampling.problem, Blocks.read(setting.parameters))
         if sampling.is_random:
             yield from examiner.of_noise(setting)
+
+    return _likeliest(sampling, _visited(sampling, start, final), examine)
+
+
+def diagnose_finite_sum(setting: Setting, sampling: Sampling, start: Points, final: State) -> Suspect | None:
+    members, stated = setting.function_class, setting.parameters
+
+    def of_mean(suspect: Suspect) -> Suspect:
+        """The mean has the finest constant that was stated, which goes by its own name."""
+        finer = (f"{name}_{suffix}" for suffix in ("mean", "rms") for name in (suspect.name, "L"))
+        for name in (name for name in (suspect.name, *finer) if name in stated):
+            if suspect.text.startswith(f"{suspect.name} = {exact_text(stated[name])}:"):
+                return replace(suspect, name=name, text=name + suspect.text.removeprefix(suspect.name))
+        return suspect
+
+    def examine(examiner: _Examiner) -> Iterator[Suspect]:
+        if isinstance(members, MeanOfFunctions):
+            yield from map(of_mean, examiner.of_sum(members))
+            yield from examiner.of_components({"x": (members.each.spelt["L"], members.components.hi)})
+        else:
+            assert isinstance(members, MeanOfSaddles)
+            assert isinstance(sampling.problem, SaddleProblem)
+            yield from map(of_mean, examiner.of_saddle(sampling.problem, members.blocks))
+            yield from examiner.of_components({"x": ("L_xx", members.each.L_xx), "y": ("L_yy", members.each.L_yy)})
 
     return _likeliest(sampling, _visited(sampling, start, final), examine)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ratecert.certificates.axioms.classes.base import memory, products
-from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
 from ratecert.certificates.axioms.quantities import quantity
 from ratecert.certificates.claims.guarantees import Guarantee
 from ratecert.certificates.core.errors import InputError
@@ -40,8 +40,10 @@ class SaddleGauge:
     """
 
     def __init__(self, problem: SaddleProblem, setting: Setting, guarantee: Guarantee | None) -> None:
-        self._problem, self._blocks, self._step = problem, Blocks.read(setting.parameters), setting.recurrence
-        metric = dict.fromkeys(SADDLE_METRICS[setting.function_class.metric_name], Fraction(1))
+        members = setting.function_class
+        assert isinstance(members, TwoSidedPL)
+        self._problem, self._blocks, self._step = problem, members.blocks, setting.recurrence
+        metric = dict.fromkeys(SADDLE_METRICS[members.metric_name], Fraction(1))
         lyapunov = metric if guarantee is None or guarantee.lyapunov is None else guarantee.lyapunov
         self._weights = {term: float(weight) for term, weight in lyapunov.items()}
         self._curvatures = {"x": float(self._blocks.L_g), "y": float(self._blocks.L_yy)}

@@ -16,7 +16,7 @@ from ratecert.solvers.problems.data.design import Design
 from ratecert.solvers.problems.data.spectrum import Spectrum
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.problems.terms.base import Term
-from ratecert.solvers.problems.terms.logistic import Logistic, loss_slope, minimiser
+from ratecert.solvers.problems.terms.logistic import Logistic, loss_curvature, loss_slope, minimiser
 from ratecert.solvers.problems.terms.simple import Box, Linear, OneNorm, ResidualNorm
 
 DIGITS = 4
@@ -38,7 +38,7 @@ class _Squares:
     """This loss is |A x - t|^2/(2 n), which equals x' hessian x/2 - pull' x + a constant."""
 
     def __init__(self, backend: Backend, design: Design, spectrum: Spectrum) -> None:
-        self._backend, self._spectrum, self._rows = backend, spectrum, len(design.target)
+        self._backend, self._design, self._spectrum, self._rows = backend, design, spectrum, len(design.target)
         self.hessian, self.pull = (
             spectrum.factor.T @ part / self._rows for part in (spectrum.factor, spectrum.projected)
         )
@@ -50,7 +50,14 @@ class _Squares:
         term.pl = rounded(spectrum.least / self._rows, DIGITS, DOWN)
         term.mu = term.pl if spectrum.rank == len(solution) else Fraction(0)
         allowed = np.abs if nonnegative else np.asarray
-        return SumProblem(self._backend, [term, *others], solution, allowed=allowed, warnings=spectrum.warnings)
+        problem = SumProblem(self._backend, [term, *others], solution, allowed=allowed, warnings=spectrum.warnings)
+        return replace(problem, split=self._beside_a_term) if others else problem
+
+    def _beside_a_term(self) -> LinearModel:
+        """The model bounds the variance about the minimiser of the squares alone, so that bound is dropped."""
+        model = by_rows(self._backend, self._design, self._spectrum)
+        model.variances = {}
+        return model
 
     def descent(self, x: Floats) -> Floats:
         return self.pull - self.hessian @ x
@@ -131,5 +138,7 @@ def logistic(backend: Backend, design: Design, spectrum: Spectrum, l2: Fraction 
     term.mu = term.pl = l2
     term.L = rounded(curvature + l2, DIGITS, UP)
     table = rows, np.zeros(len(rows))
-    model = LinearModel(backend, table, loss_slope, bend=Fraction(1, 4), ridge=l2, pl=l2, solution=x)
+    model = LinearModel(
+        backend, table, loss_slope, bend=Fraction(1, 4), ridge=l2, pl=l2, solution=x, curvature=loss_curvature
+    )
     return SumProblem(backend, [term], x, model.residual, rows=len(rows), split=lambda: model)

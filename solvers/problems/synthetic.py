@@ -22,7 +22,8 @@ def bowl(backend: Backend, *, d: Fraction, kappa: Fraction, components: Fraction
     term.quadratic, term.mu, term.pl, term.L = True, 1 / kappa, 1 / kappa, Fraction(1)
     whole, constants = SumProblem(backend, [term], 0 * curvatures), {"mu": term.mu, "L": term.L}
     return replace(
-        whole, split=partial(Scattered, backend, whole.answer, {"x": len(curvatures)}, constants, components)
+        whole,
+        split=partial(Scattered, backend, whole.answer, {"x": len(curvatures)}, constants, components, curvatures),
     )
 
 

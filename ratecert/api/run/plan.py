@@ -32,6 +32,8 @@ class Plan:
     # This looks near the last state for a constant that the problem breaks.
     suspect: Callable[[State], Suspect | None] = lambda _: None
     curve: Sequence[tuple[int, float]] = ()
+    # This gives the fields of a `Run` that set the certified steps beside the observed ones.
+    paces: Callable[[], dict[str, Any]] = dict
     # The problem itself is outside the assumptions, as the answer's reason says.
     unfounded: bool = False
 
@@ -81,6 +83,7 @@ def executed(job: Job, plan: Plan, placement: Placement) -> Run:
         curve=plan.curve,
         descent=found.descent,
         final=final,
+        **plan.paces(),
         **placement.facts,
     )
     if fault := _fault(plan, found):

@@ -7,11 +7,11 @@ from fractions import Fraction
 from functools import partial
 
 from ratecert.api.run.job import Job
-from ratecert.certificates.axioms.classes import FINITE, constant_names
+from ratecert.certificates.axioms.classes import FINITE, constant_names, spaces_of
 from ratecert.certificates.axioms.noise import read_noise
 from ratecert.certificates.axioms.quantities import SIZES
 from ratecert.certificates.core.errors import InputError, require_known
-from ratecert.certificates.format.rationals import Weights
+from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.methods.recurrence import Recurrence
 from ratecert.certificates.methods.tracing import trace
@@ -19,10 +19,11 @@ from ratecert.certificates.settings.setting import Setting, completed, require_g
 from ratecert.inputs import constants
 from ratecert.inputs.defaults import ITERATIONS
 from ratecert.inputs.own_methods import is_own, pose_checked, require_certified_steps
+from ratecert.inputs.problems import Posed
 from ratecert.solvers.arrays.backends import Backend
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.progress import Progress
-from ratecert.solvers.execution.starts import starts
+from ratecert.solvers.execution.starts import require_room, starts
 from ratecert.solvers.monitors.curves import initial_size
 from ratecert.solvers.problems import WITNESS
 from ratecert.solvers.problems.sampling import Sampling
@@ -65,6 +66,15 @@ def _gradients(step: Recurrence) -> int:
     return sum(not (call.term or call.step) for call in step.calls)
 
 
+def _with_convex_components(classes: list[str]) -> list[str]:
+    """Add the classes in which only the mean is strongly convex or, failing that, PL."""
+    if spaces_of(classes[0]) != "x":
+        return classes
+    strong = f"{FINITE}strongly-convex"
+    widened = (each for name in classes for each in (name, name.replace(strong, f"{FINITE}convex")))
+    return list(dict.fromkeys([*widened, *([f"{FINITE}pl&convex"] if strong in classes else [])]))
+
+
 class Preparer:
     def __init__(self, job: Job, method: Method, progress: Progress) -> None:
         self._job, self._method, self._progress, self.iterations = job, method, progress, job.iterations
@@ -88,8 +98,12 @@ class Preparer:
             # A user's method may have been renamed, since its recurrence alone says what it is.
             job.require_stored_for(certified if is_own(method.name) and is_own(certified) else method.name)
             job.require_stored_for(certified, completed(method, job.class_ or classes[0]))
-        if any(name.startswith(FINITE) for name in classes):
-            raise InputError(f"{method.name} on a finite sum can be certified, but not run")
+        if classes[0].startswith(FINITE):
+            if job.noise or job.batch or job.poser.problem == WITNESS:
+                raise InputError(
+                    f"{method.name} draws its own components of a problem: it takes no --noise, --batch or witness"
+                )
+            classes = classes if job.class_ or stored or theorem else _with_convex_components(classes)
         known = [name for class_name in classes for name in self._engine(class_name, job.given).names(job.given)]
         for name in job.given:
             require_known("parameter", name, dict.fromkeys([*known, *job.poser.options]))
@@ -164,13 +178,24 @@ class Preparer:
         per_step = max(1, _gradients(step)) * (sampling.batch or n) / len(set(step.spaces.values()))
         return math.ceil((self._job.passes or 0) * n / per_step)
 
+    def _require_components(self, posed: Posed, start: Mapping[str, Floats]) -> None:
+        job, names = self._job, self._engine(posed.class_name, self._job.given).names(self._job.given)
+        known, n = posed.constants, int(posed.constants["n"])
+        stated = job.stored.summary["parameters"] if job.stored else job.stated(names, known, self._method.defaults)
+        if stated.get("n", n) != n:
+            raise InputError(f"n is {exact_text(stated['n'])}, but {job.poser.name} has {n} components")
+        require_room(self._method.state, n, start)
+
     def _on_problem(self, backend: Backend) -> Prepared:
         job = self._job
         posed = job.poser.pose(backend, self._classes(), job.given, self._progress)
         problem, sampling = posed.problem, Sampling(posed.problem, job.noise or Fraction(0), job.batch)
-        start = starts(problem, job.runs(sampling.is_random), job.seed)
+        draws = posed.class_name.startswith(FINITE)
+        start = starts(problem, job.runs(sampling.is_random or draws), job.seed)
         known = {**posed.constants, **sampling.variances}
-        if job.passes:
+        if draws:
+            self._require_components(posed, start)
+        elif job.passes:
             self.iterations = self._within_passes(sampling, posed.class_name, known)
         answer = self._certify(posed.class_name, known, partial(initial_size, problem, start))
         warnings = [

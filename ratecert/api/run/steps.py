@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from ratecert.api.run.drawn import plan_drawn
 from ratecert.api.run.job import Job, require_within_limit
 from ratecert.api.run.placement import Placement
 from ratecert.api.run.plan import Plan
@@ -148,6 +149,9 @@ class _Planner:
 
     def plan(self) -> Plan:
         prepared, measure = self._prepared, self._answer.measure
+        if self._subject.first.function_class.is_finite_sum:
+            self._placement.fused(None)
+            return plan_drawn(self._job, self._method, prepared, self._on_arrays()[0], self._placement, self._progress)
         sampling, stepper, monitor, curve = self._over_horizons(measure) if measure else self._at_a_rate()
         plan = Plan(
             answer=self._answer,

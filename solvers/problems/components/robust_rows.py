@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods.tunings import root
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats, Indices
@@ -20,6 +21,7 @@ class RobustRows(Components):
 
     def __init__(self, backend: Backend, table: tuple[Floats, Floats], w: Fraction, plain: LinearModel) -> None:
         self._backend, self._w, self.n = backend, float(w), plain.n
+        self._plain, self._excess, self._places = plain, w - 1, backend.to_device(np.arange(plain.n)[:, None])
         self._A, self._target = backend.to_device(table[0]), backend.to_device(table[1][:, None])
         n, c = self.n, w / (w - 1)
         self.L = 2 * n * max(plain.L, above(root(plain.L)), w - 1)
@@ -30,8 +32,28 @@ class RobustRows(Components):
             "sigma2_yb": 4 * n * (w - 1),
         }
 
+    def smoothness(self, of_mean: Weights) -> dict[str, Fraction]:
+        """The component i sees only y_i, so in the mean square a block with y is at most sqrt(n) times the mean's."""
+        n, plain = self.n, self._plain.smoothness({})
+        each = {"L_xx": 2 * n * plain["L"], "L_xy": 2 * n * above(root(plain["L"])), "L_yy": 2 * n * self._excess}
+        with_y = {f"{block}_rms": above(root(n * of_mean[block] ** 2)) for block in ("L_xy", "L_yy")}
+        return each | {"L_xx_rms": 2 * n * plain["L_rms"]} | with_y
+
+    def _of_one(self, oracle: str, x: Array, y: Array, rows: Indices) -> Array:
+        """Touch only one row of the table in each run."""
+        xp, to_device, runs = self._backend.xp, self._backend.to_device, len(rows)
+        picked, y_i = to_device(rows), xp.take(xp.reshape(y, (-1,)), to_device(rows * runs + np.arange(runs)))
+        a = xp.take(self._A, picked, axis=0).T
+        misfit = xp.sum(a * x, axis=0) - y_i
+        if oracle == "grad_x":
+            return a * (2.0 * self.n * misfit)
+        slope = 2.0 * self.n * (self._w * (xp.take(self._target[:, 0], picked) - y_i) - misfit)
+        return xp.where(self._places == picked, slope, xp.zeros_like(slope))
+
     def gradient(self, oracle: str, points: Sequence[Array], rows: Indices) -> Array:
         (x, y), runs = points, rows.shape[1]
+        if len(rows) == 1 and isinstance(rows, np.ndarray):
+            return self._of_one(oracle, x, y, rows[0])
         counts = np.bincount((rows * runs + np.arange(runs)).reshape(-1), minlength=self.n * runs).reshape(-1, runs)
         weights, misfit = self._backend.to_device(counts * (2 * self.n / len(rows))), self._A @ x - y
         if oracle == "grad_x":

@@ -1,5 +1,6 @@
 """Finds what least squares needs of A' A: its exact rank, enclosures of its extreme eigenvalues, and a factor."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -58,6 +59,14 @@ def _above_eigenvalues(matrix: arb_mat) -> arb:
     for _ in range(SQUARINGS):
         matrix = matrix * matrix
     return (_tight(matrix.trace()).log() / 2**SQUARINGS).exp()
+
+
+def above_spectrum(symmetric: Floats) -> Fraction:
+    """Bound the eigenvalues of a symmetric matrix of doubles, which is not 0."""
+    for precision in PRECISIONS:
+        with suppress(_Imprecise), ctx.workprec(precision):
+            return midpoint(_above_eigenvalues(arb_mat(symmetric.tolist())).upper())
+    return Fraction(np.abs(symmetric).max()) * len(symmetric)
 
 
 def _cholesky(gram: arb_mat, pivots: list[int]) -> arb_mat:

@@ -24,6 +24,10 @@ def loss_slope(xp: Any, margins: Array, _: Array) -> Array:
     return -_doubts(xp, margins)
 
 
+def loss_curvature(slope: Array) -> Array:
+    return -slope * (1 + slope)
+
+
 def minimiser(rows: Floats, l2: float) -> Floats:
     """Minimise the loss by Newton's method, with each step halved until the gradient shrinks."""
 
