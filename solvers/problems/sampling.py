@@ -35,8 +35,8 @@ class Sampling:
     def components(self) -> Components:
         if self.problem.split is None:
             raise InputError(
-                "this problem is not a mean of components, unlike least-squares, lasso, logistic, "
-                "robust-least-squares, quadratic and sine"
+                "this problem is not a mean of components, unlike least-squares, logistic, robust-least-squares, "
+                "quadratic and sine"
             )
         return self.problem.split()
 
@@ -45,7 +45,10 @@ class Sampling:
         """Bound the variances. The errors of the batch and of the noise are independent, so theirs add."""
         found = dict(self.problem.variances) if isinstance(self.problem, SumProblem) else {}
         if self.batch and not self.components.variances:
-            raise InputError("the variance of a batch is not known beside a second term: use --noise, saga or l-svrg")
+            raise InputError(
+                "this problem is not a mean of components alone, and beside its other terms the variance of a batch "
+                "is not known: use --noise, saga or l-svrg"
+            )
         if self.batch:
             found = {name: rounded(x / self.batch, DIGITS, UP) for name, x in self.components.variances.items()}
         if self.noise:

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import array_api_strict as strict
 import numpy as np
 import pytest
+from finite_sums import point_saga, saga_apart
 
 import ratecert
 from ratecert.solvers.arrays.backends import BACKENDS, Backend
@@ -64,6 +65,16 @@ def test_another_device_gives_numpys_run_on_a_sum(monkeypatch, backend, method, 
         ("svrg", {"problem": "quadratic", "kappa": 1, "components": 4}),
         ("vr-agda", {"problem": "quadratic", "components": 10}),
         ("katyusha", {"problem": "least-squares", "standardize": True, "l2": 0.01, "m": 10}),
+        ("saga", {"problem": "lasso", "standardize": True, "tau": 2}),
+        ("l-svrg", {"problem": "logistic", "standardize": True, "tau": 0.5, "p": 0.2}),
+        (point_saga, {"problem": "logistic", "standardize": True, "tau": 5}),
+        (point_saga, {"problem": "quadratic", "components": 4, "tau": 1}),
+        (saga_apart, {"problem": "quadratic", "components": 4, "tau": 0.05, "p": 0.5}),
+        pytest.param(
+            "l-vr-agda",
+            {"problem": "robust-least-squares", "standardize": True, "tau1": 5e-5, "tau2": 1e-4, "p": 0.1},
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_another_device_gives_numpys_random_run(monkeypatch, backend, method, case):

@@ -184,12 +184,6 @@ def test_a_step_that_cannot_be_modelled_is_refused(tmp_path, lines, message):
         ratecert.certify(f"{tmp_path / 'own.py'}:step", class_="strongly-convex", **FEW)
 
 
-@pytest.mark.parametrize("certificate", [None, "saga.json", "theorem-saga.json"])
-def test_a_run_is_refused(certificate):
-    with pytest.raises(InputError, match="can be certified, but not run"):
-        ratecert.run("saga", problem="quadratic", certificate=certificate and STORED / certificate)
-
-
 @pytest.mark.parametrize(("certificate", "values"), [("saga.json", {}), ("theorem-saga.json", FEW)])
 def test_no_optimiser_is_held_to_such_a_rate(certificate, values):
     with pytest.raises(InputError, match="no optimiser can be held to it"):
