@@ -1,9 +1,9 @@
 """Counts the steps that cut the mean metric to 1e-6 of the initial quantity, on the bundled data, standardized.
 
-Certified: what `certify --accuracy` promises from any start, with the constants that `run` finds and p = 1/n.
-Observed: the same method at the same steps, as a mean over the starts of `run`.
-Tuned: the fewest that any step sizes on a grid take from those starts. These have no certificate.
-Name some methods to count only theirs.
+Certified: what `certify --accuracy` promises from any start, with the constants that `run` finds.
+Observed: the same method at the same steps, as a mean over four runs from 0.
+Tuned: the fewest that any step sizes on a grid take in those runs. These have no certificate.
+Give some words, such as a method and a class, to count only the cases that have them all.
 """
 
 import os
@@ -32,21 +32,28 @@ from ratecert.solvers.problems.sampling import Sampling
 
 ACCURACY, RUNS, TARGET, DIVERGED = 1e-6, 4, 100, 1e6
 LOOPLESS = [
-    ("saga", "finite-sum-strongly-convex", "logistic"),
-    ("saga", "finite-sum-convex+convex", "lasso"),
-    ("l-svrg", "finite-sum-pl", "logistic"),
-    ("l-svrg", "finite-sum-pl", "least-squares"),
-    ("l-vr-agda", "finite-sum-two-sided-pl", "robust-least-squares"),
+    ("saga", "strongly-convex", "logistic", {}),
+    ("saga", "convex+convex", "lasso", {}),
+    ("l-svrg", "pl", "logistic", {"p": "1/n"}),
+    ("l-svrg", "pl", "least-squares", {"p": "1/n"}),
+    ("l-vr-agda", "two-sided-pl", "robust-least-squares", {"p": "1/n"}),
+    ("l-vr-agda", "two-sided-pl", "robust-least-squares", {"p": "10/n"}),
+    ("l-vr-agda", "strongly-convex-concave", "robust-least-squares", {"p": "1/n"}),
 ]
 RESTARTED = [("svrg", "logistic"), ("svrg", "least-squares"), ("vr-agda", "robust-least-squares")]
 # Each step size is tried at these multiples of 1/L, for the L of a component in its own variable.
-GRIDS = {"tau": ("L", (1, 2, 0.5, 4, 0.25)), "tau1": ("L_xx", (0.25, 0.5, 0.125, 1)), "tau2": ("L_yy", (0.5, 1, 0.25))}
+GRIDS = {
+    "tau": ("L", (1, 2, 0.5, 4, 0.25, 8, 0.125, 16)),
+    "tau1": ("L_xx", (0.5, 1, 2, 4)),
+    "tau2": ("L_yy", (0.25, 0.125, 0.5, 1)),
+}
 
 
 def observed(setting, sampling, most):
     """The metric is read whenever the steps have grown by 1%. A run that takes more than `most` gives None."""
     problem, metric = sampling.problem, setting.function_class.metric_name
-    state = at_rest_with_tables(sampling, setting, starts(problem, RUNS, 0))
+    origin = {space: np.zeros_like(x) for space, x in starts(problem, RUNS, 0).items()}
+    state = at_rest_with_tables(sampling, setting, origin)
     step = DrawnSteps(METHODS[setting.method], setting, sampling, Draws(0, range(RUNS)), RUNS)
     initial, due = np.mean(gaps(problem, state) if metric == "gap" else metrics(problem, metric, state)), 1
     for k in range(1, most + 1):
@@ -71,12 +78,12 @@ def tuned(setting, sampling, most):
 
 
 def listed(steps):
-    return ", ".join(f"{name} = {float(x):.3g}" for name, x in steps.items() if name in GRIDS)
+    return ", ".join(f"{name} = {float(x):.3g}" for name, x in steps.items() if name in (*GRIDS, "p"))
 
 
-def loopless(name, class_, problem):
+def loopless(name, class_, problem, coin):
+    class_ = f"finite-sum-{class_}"
     posed = Poser(problem, Source(standardize=True)).pose(HOST, [class_], {}, silent)
-    coin = {"p": "1/n"} if "p" in METHODS[name].numbers else {}
     found = ratecert.certify(name, posed.constants | coin, class_=class_, accuracy=ACCURACY)
     setting, sampling = Setting.traced(METHODS[name], class_, found.parameters), Sampling(posed.problem)
     print(f"{name} on {problem}, as {class_}, with {listed(found.parameters)}")
@@ -98,8 +105,8 @@ def restarted(name, problem):
 
 if __name__ == "__main__":
     with np.errstate(all="ignore"):
-        met = [each for case in LOOPLESS if case[0] in (sys.argv[1:] or case) for each in loopless(*case)]
+        met = [each for case in LOOPLESS if all(word in str(case) for word in sys.argv[1:]) for each in loopless(*case)]
     for case in RESTARTED:
-        if case[0] in (sys.argv[1:] or case):
+        if all(word in str(case) for word in sys.argv[1:]):
             restarted(*case)
     sys.exit(not all(met))

@@ -7,7 +7,7 @@ from ratecert.certificates.axioms.classes.blocks import BLOCKS, Blocks
 from ratecert.certificates.axioms.noise import NOISE_BLOCKS
 from ratecert.certificates.format.rationals import Weights, exact_text
 
-_FINER = {f"L_{suffix}": tuple(f"{block}_{suffix}" for block in BLOCKS["L"]) for suffix in ("rms", "mean")}
+_FINER = {"L_rms": ("L_xx_rms", "L_xy_rms", "L_yx_rms", "L_yy_rms"), "L_mean": ("L_xx_mean", "L_xy_mean", "L_yy_mean")}
 _JOINTS = {**BLOCKS, **NOISE_BLOCKS, **_FINER}
 
 
@@ -38,13 +38,17 @@ def _variances(constants: Weights, by_blocks: bool) -> dict[str, Fraction]:
 def _finer(constants: Weights) -> dict[str, Fraction]:
     """Return the blocks that are stated of a finite sum's mean, or in the mean square."""
     stated = ((block, block if block in constants else joint) for joint in _FINER for block in _FINER[joint])
-    return {block: constants[name] for block, name in stated if name in constants}
+    found = {block: constants[name] for block, name in stated if name in constants}
+    if "L_xy_rms" in constants and "L_yx_rms" not in constants:
+        found["L_yx_rms"] = constants["L_xy_rms"]
+    return found
 
 
 def overclaims(known: Weights, parameters: Weights, constants: Collection[str]) -> list[str]:
     blocks = _by_blocks(known)
     claimed = vars(Blocks.read(parameters)) if blocks else {n: x for n, x in parameters.items() if n in constants}
-    claimed |= _finer(parameters) if blocks else {}
+    if blocks:
+        claimed, known = claimed | _finer(parameters), {**known, **_finer(known)}
     claimed, known = claimed | _variances(parameters, blocks), {**known, **_variances(known, blocks)}
     bolder = [
         f"{name} = {exact_text(value)} (known: {exact_text(known[name]) if name in known else 'none'})"

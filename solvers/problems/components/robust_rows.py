@@ -33,11 +33,15 @@ class RobustRows(Components):
         }
 
     def smoothness(self, of_mean: Weights) -> dict[str, Fraction]:
-        """The component i sees only y_i, so in the mean square a block with y is at most sqrt(n) times the mean's."""
+        """The component i sees only y_i, and its grad_y is the i-th entry of the mean's, times n.
+
+        So in the mean square grad_y has sqrt(n) times the mean's constants, and grad_x in y 1/sqrt(n) of a component's.
+        """
         n, plain = self.n, self._plain.smoothness({})
         each = {"L_xx": 2 * n * plain["L"], "L_xy": 2 * n * above(root(plain["L"])), "L_yy": 2 * n * self._excess}
-        with_y = {f"{block}_rms": above(root(n * of_mean[block] ** 2)) for block in ("L_xy", "L_yy")}
-        return each | {"L_xx_rms": 2 * n * plain["L_rms"]} | with_y
+        squares = {"L_xy": 4 * n * plain["L"], "L_yx": n * of_mean["L_xy"] ** 2, "L_yy": n * of_mean["L_yy"] ** 2}
+        rms = {f"{block}_rms": above(root(square)) for block, square in squares.items()}
+        return each | {"L_xx_rms": 2 * n * plain["L_rms"]} | rms
 
     def _of_one(self, oracle: str, x: Array, y: Array, rows: Indices) -> Array:
         """Touch only one row of the table in each run."""

@@ -219,6 +219,28 @@ def test_the_constants_in_the_mean_square_of_a_saddle_are_attained():
     assert slacks == [0] * 4
 
 
+@pytest.mark.parametrize(("L_xy", "L_yx"), [(5, 6), (6, 5), (4, 5), (5, 4)])
+def test_each_coupling_in_the_mean_square_binds_its_own_gradient(L_xy, L_yx):
+    method, problem = method_of("l-vr-agda"), Saddles([(F(7), F(7), F(7), 0, 0), (F(-1), F(-1), F(-1), 0, 0)])
+    constants = {"mu": F(3), "L": F(7), "L_rms": F(5), "L_xy_rms": F(L_xy), "L_yx_rms": F(L_yx), "n": F(2)}
+    steps = {name: STEPS[name] for name in method.numbers}
+    owed = requirements(Setting.traced(method, "finite-sum-two-sided-pl", constants | steps))["decrease"]
+    world = World(owed.member, problem, lambda name: F(sum(map(ord, name))))
+    for space, stated in ("x", L_xy), ("y", L_yx):
+        slack = sum(world.expected(fact) for name, fact in owed.facts.items() if name.startswith(f"components-{space}"))
+        assert (slack > 0, slack < 0) == (stated > 5, stated < 5)
+
+
+@pytest.mark.parametrize("name", ["L_xy_rms", "L_yx_rms"])
+def test_either_coupling_in_the_mean_square_is_one_of_the_mean(name):
+    method, problem = method_of("l-vr-agda"), Saddles([(F(7), F(2), F(7), 0, 0), (F(-1), F(2), F(-1), 0, 0)])
+    constants = {"mu": F(3), "L": F(7), "L_xy_rms": F(7), "L_yx_rms": F(7), name: F(2), "n": F(2)}
+    steps = {number: STEPS[number] for number in method.numbers}
+    owed = requirements(Setting.traced(method, "finite-sum-two-sided-pl", constants | steps))["decrease"]
+    assert_facts_hold(world := World(owed.member, problem, lambda name: F(sum(map(ord, name)))), owed)
+    assert {world.expected(fact) for name, fact in owed.facts.items() if name.startswith("cross")} == {0}
+
+
 def test_the_size_of_the_model_does_not_grow_with_n():
     method = method_of("saga")
     settings = (Setting.traced(method, method.classes[0], STRONG | {"n": F(n), "tau": F(1, 3)}) for n in (2, 10**50))

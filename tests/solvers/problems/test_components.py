@@ -66,8 +66,10 @@ def test_the_blocks_of_a_min_max_problem_are_true_and_tight(tmp_path, name):
     sizes = [len(point) for point in found.problem.solution]
     for block, pairs in {"L_xx": [("x", 0)], "L_xy": [("x", 1), ("y", 0)], "L_yy": [("y", 1)]}.items():
         sides = [norms(jacobians(found.problem.split(), f"grad_{space}", sizes, moved)) for space, moved in pairs]
-        for suffix in sides[0]:
+        for suffix in "", "_mean":
             assert encloses(found.constants[block + suffix], max(side[suffix] for side in sides)), block + suffix
+        for name, side in zip((f"{block}_rms", "L_yx_rms"), sides, strict=False):
+            assert encloses(found.constants.get(name, found.constants[f"{block}_rms"]), side["_rms"]), name
 
 
 @pytest.mark.parametrize("scale", ["e-40", "e40"])

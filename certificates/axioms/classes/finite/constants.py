@@ -2,6 +2,7 @@
 
 `L_mean` is the mean's own constant. `L_rms` bounds the root mean square, over the components, of the change of a
 gradient for each unit of distance. By Jensen's inequality it is a constant of the mean too.
+By blocks, `L_yx_rms` takes the place of `L_xy_rms` for grad_y f_i in x, since those two mean squares may differ.
 """
 
 from fractions import Fraction
@@ -10,13 +11,13 @@ from ratecert.certificates.axioms.classes.blocks import BLOCKS
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import Weights, exact_text
 
-SUFFIXES = ("rms", "mean")
+SUFFIXES, TURNED = ("rms", "mean"), "L_yx_rms"
 
 
 def own_constants(spaces: str) -> tuple[str, ...]:
     names = ("L",) if spaces == "x" else ("L", *BLOCKS["L"])
     finer = (f"{name}_{suffix}" for suffix in SUFFIXES for name in names)
-    return ("n", *finer, *(["mu_mean"] if spaces == "x" else []))
+    return ("n", *finer, "mu_mean" if spaces == "x" else TURNED)
 
 
 def count_of(constants: Weights) -> Fraction:

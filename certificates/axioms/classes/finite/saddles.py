@@ -9,12 +9,13 @@ from typing import Any
 from ratecert.certificates.axioms.classes.base import Facts, FunctionClass, Unknown, memory, products
 from ratecert.certificates.axioms.classes.blocks import BLOCKS
 from ratecert.certificates.axioms.classes.finite.base import MeanOfComponents
-from ratecert.certificates.axioms.classes.finite.constants import SUFFIXES, count_of, finer
+from ratecert.certificates.axioms.classes.finite.constants import SUFFIXES, TURNED, count_of, finer
 from ratecert.certificates.axioms.classes.finite.unknown import Drawn, UnknownMean
 from ratecert.certificates.axioms.classes.strongly_convex_concave import StronglyConvexConcave
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL, UnknownSaddle
 from ratecert.certificates.axioms.inequalities import Sample, lipschitz
 from ratecert.certificates.axioms.model import Model
+from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import Form, Vector
 from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.certificates.methods.draws import parted
@@ -81,7 +82,7 @@ class UnknownSaddles(UnknownMean, UnknownSaddle):
                 self._partial(index, space, x, y)
             for ((x, y), g), ((u, v), h) in combinations(known.items(), 2):
                 if x == u or y == v:
-                    blocks = self._class.each if index in self.indices_of(x, y, u, v) else self._class.rms
+                    blocks = self._class.each if index in self.indices_of(x, y, u, v) else self._class.rms_of[space]
                     moved, (a, b) = ("y", (y, v)) if x == u else ("x", (x, u))
                     L = getattr(blocks, f"L_{space}{space}") if moved == space else blocks.L_xy
                     name = f"components-{space}[{index}]({','.join(map(self.model.label, (x, y, u, v)))})"
@@ -103,7 +104,11 @@ class UnknownSaddles(UnknownMean, UnknownSaddle):
 
 
 class MeanOfSaddles(MeanOfComponents, TwoSidedPL):
-    """The `blocks` are those of the mean, `each` those of every component, and `rms` those in the mean square."""
+    """The `blocks` are those of the mean, `each` those of every component, and `rms_of` each gradient's mean squares.
+
+    `rms` has the lesser of the two couplings. That is a coupling of the mean in both directions, since either one
+    bounds |f(x, y) - f(u, y) - f(x, v) + f(u, v)| by its product with |x - u| |y - v|.
+    """
 
     component_oracles = ("grad_x", "grad_y")
 
@@ -113,7 +118,12 @@ class MeanOfSaddles(MeanOfComponents, TwoSidedPL):
         least = {"L_xx": self.each.mu_x, "L_xy": Fraction(0), "L_yy": self.each.mu_y}
         found = {block: finer(constants, block, getattr(self.each, block), least[block]) for block in least}
         self.rms, self.blocks = (replace(self.each, **{b: pair[at] for b, pair in found.items()}) for at in (0, 1))
-        self._constants = constants
+        self._constants, self.rms_of = constants, dict.fromkeys("xy", self.rms)
+        if TURNED in constants:
+            if (turned := constants[TURNED]) < 0:
+                raise InputError(f"{TURNED} must be at least 0, not {exact_text(turned)}")
+            self.rms_of["y"] = replace(self.rms, L_xy=min(turned, self.each.L_xy))
+            self.rms, self.blocks = (replace(c, L_xy=min(turned, c.L_xy)) for c in (self.rms, self.blocks))
 
     def unknown(self) -> Unknown:
         return UnknownSaddles(self)
@@ -134,6 +144,8 @@ class MeanOfSaddles(MeanOfComponents, TwoSidedPL):
             }
             if listed := ", ".join(f"{block} is {shown(keys[0])}" for block, keys in given.items() if keys):
                 text += f"; {where}, {listed}"
+        if TURNED in self._constants:
+            text += f"; but for grad_y f_i in x, the constant in the root mean square is {shown(TURNED)}"
         return text
 
 
