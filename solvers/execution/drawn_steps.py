@@ -171,7 +171,7 @@ class DrawnSteps:
         stored = self._rows.items() if self._tables else ()
         self._mean.begin({i: self._backend.to_device(row[0] * runs + self._columns) for i, row in stored}, heads)
 
-    def __call__(self, _: int, state: State) -> State:
+    def __call__(self, _: int, state: Mapping[str, Any]) -> State:
         """Take a step. It writes into the stored rows of the state's tables, so the old state is spent."""
         self._draw()
         self._calls, method = iter(self._askings), self._method

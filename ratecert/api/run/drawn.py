@@ -1,6 +1,7 @@
 """Plans the run of a step that draws components of a finite sum."""
 
 import math
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -30,13 +31,16 @@ from ratecert.solvers.problems.sampling import Sampling
 STEPS, NUMBERS = 20_000, 10**8
 # A reading takes a pass over the components, so a short run takes few: ten in n steps, and this many at least.
 FEWEST_CHECKPOINTS = 20
+# The steps to a smaller fall of the metric say nothing of a rate.
+LEAST_REDUCTION = 2
 
 
 def _iterations(job: Job, prepared: Prepared) -> int:
     setting: Setting = prepared.answer.subject.first
     summary, n = prepared.answer.summary, setting.parameters["n"]
     if job.passes:
-        return math.ceil(job.passes * n * len(prepared.start) / (costs(setting.recurrence, n)[0] or 1))
+        left = job.passes * n * len(prepared.start) - (setting.function_class.cost(setting.recurrence, 0) or 0)
+        return max(1, math.ceil(left / (costs(setting.recurrence, n)[0] or 1)))
     if asked := job.iterations or (job.options.accuracy and summary.get("iterations")):
         return asked
     wanted = math.log(REDUCTION) / max(-log_rate(rate), 1e-9) if (rate := summary.get("rate")) else ITERATIONS
@@ -62,12 +66,12 @@ def plan_drawn(
     pace = Pace(problem, setting.function_class.metric_name, first, iterations)
     curve = Curve(problem, first, iterations, cost) if job.passes else None
 
-    def step(k: int, state: State) -> State:
-        state = pace.note(k + 1, steps(k, state))
-        return curve.note(k + 1, state) if curve else state
+    def step(k: int, state: Mapping[str, Any]) -> State:
+        new = pace.note(k + 1, steps(k, state))
+        return curve.note(k + 1, new) if curve else new
 
     def paces() -> dict[str, Any]:
-        if not pace.reduction > 1:
+        if not pace.reduction >= LEAST_REDUCTION:
             return {}
         certified = None if rate is None else pace.promised(rate, start.high)
         return {"reduction": pace.reduction, "observed_steps": pace.steps, "certified_steps": certified}

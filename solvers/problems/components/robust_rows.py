@@ -56,7 +56,7 @@ class RobustRows(Components):
 
     def gradient(self, oracle: str, points: Sequence[Array], rows: Indices) -> Array:
         (x, y), runs = points, rows.shape[1]
-        if len(rows) == 1 and isinstance(rows, np.ndarray):
+        if isinstance(rows, np.ndarray) and len(rows) == 1:
             return self._of_one(oracle, x, y, rows[0])
         counts = np.bincount((rows * runs + np.arange(runs)).reshape(-1), minlength=self.n * runs).reshape(-1, runs)
         weights, misfit = self._backend.to_device(counts * (2 * self.n / len(rows))), self._A @ x - y
