@@ -44,6 +44,11 @@ class Sampling:
     def variances(self) -> dict[str, Fraction]:
         """Bound the variances. The errors of the batch and of the noise are independent, so theirs add."""
         found = dict(self.problem.variances) if isinstance(self.problem, SumProblem) else {}
+        if self.batch and not self.components.variances:
+            raise InputError(
+                "this problem is not a mean of components alone, and beside its other terms the variance of a batch "
+                "is not known: use --noise, saga or l-svrg"
+            )
         if self.batch:
             found = {name: rounded(x / self.batch, DIGITS, UP) for name, x in self.components.variances.items()}
         if self.noise:
