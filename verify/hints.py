@@ -9,6 +9,7 @@ from typing import Any
 
 from ratecert.certificates.axioms.classes.base import FunctionClass
 from ratecert.certificates.axioms.classes.blocks import Blocks
+from ratecert.certificates.axioms.classes.composed import ROOT_SPACES
 from ratecert.certificates.axioms.classes.finite.unknown import SPARE, part_space
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
@@ -41,11 +42,14 @@ def saddle_quadratics(c: Blocks) -> Iterator[Weights]:
     """
     couplings = [Fraction(0), c.L_xy, rounded(min(c.L_xy, c.mu**2 / c.L) / 10**6, 1, DOWN)]
     for coupling, p, q in dict.fromkeys(product(couplings, (c.mu_x, c.L_xx), (c.mu_y, c.L_yy))):
-        yield {"p": p, "c": coupling, "q": q}
+        if p * q or coupling:
+            yield {"p": p, "c": coupling, "q": q}
 
 
 def _min_max(members: TwoSidedPL) -> Hints:
     c = members.blocks
+    if not c.mu:
+        return Hints(dict.fromkeys("xy", c.L), dict.fromkeys("xy", 1 / (4 * c.L)), True)
     tau2 = 1 / c.L_yy
     tau1 = c.mu_y * tau2 / (2 * c.L_xx * c.mu_y * tau2 + 4 * c.L_xy**2 / c.mu_y)
     return Hints({"x": c.L_xx + c.L_xy**2 / c.L_yy, "y": c.L_yy}, {"x": tau1, "y": tau2}, members.unique)
@@ -53,14 +57,15 @@ def _min_max(members: TwoSidedPL) -> Hints:
 
 def _sum(members: Sum, parameters: Weights, step: Fraction | None) -> Hints:
     parts, (distance, gap) = members.parts, (parameters.get(name) for name in SIZES.values())
-    curvature = sum((Fraction(max(part.hi, -part.lo)) for part in parts if part.hi < inf), Fraction(0))
+    steepest = (max(part.hi if part.hi < inf else 0, -part.lo) * (part.norm or 1) ** 2 for part in parts)
+    curvature = sum(map(Fraction, steepest), Fraction(0))
     if slope := sum(part.M for part in parts):
         curvature += slope**2 / gap if gap else rounded(slope / root(distance or Fraction(1)), 3)
     curvature = curvature or (1 / step if step else sum(part.lo for part in parts) or Fraction(1))
     least = sum(part.lo for part in parts)
-    return Hints(
-        {"x": curvature}, {"x": 1 / curvature}, True, 1000 * root(curvature / least if least > 0 else Fraction(1))
-    )
+    curvatures = dict.fromkeys(["x", *(ROOT_SPACES if members.has_map else ())], curvature)
+    boldest = 1000 * root(curvature / least if least > 0 else Fraction(1))
+    return Hints(curvatures, {"x": 1 / curvature}, not parts[0].blocks, boldest)
 
 
 def _noisy_step(mean: Fraction, rms: Fraction, chance: Fraction) -> Fraction:
@@ -102,7 +107,9 @@ def hints(setting: Setting) -> Hints:
 
 def has_linear_rates(members: FunctionClass) -> bool:
     """Return whether a linear rate is possible, which it is not where members can be as flat as one likes."""
-    return not isinstance(members, Sum) or sum(p.lo for p in members.parts) > 0 or any(p.is_own for p in members.parts)
+    if not isinstance(members, Sum):
+        return not isinstance(members, TwoSidedPL) or members.blocks.mu > 0
+    return sum(part.lo for part in members.parts if not part.norm) > 0 or any(part.is_own for part in members.parts)
 
 
 def lookaheads(setting: Setting) -> range:

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import partial
 
 from ratecert.certificates.axioms.classes import spaces_of
-from ratecert.certificates.axioms.classes.base import NOISE, FunctionClass, Unknown
+from ratecert.certificates.axioms.classes.base import NOISE, FunctionClass, Member, Unknown
 from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import ONE, Form, Vector
@@ -36,6 +36,8 @@ class Variance:
 
     constant: Fraction
     growth: Mapping[str, Fraction]
+    # With so many blocks, the only error is that of taking one of them for the gradient.
+    blocks: Fraction = Fraction(0)
 
     def in_words(self) -> str:
         if self.constant and self.growth:
@@ -50,12 +52,17 @@ Noise = Mapping[str, Variance]
 def read_noise(members: FunctionClass, parameters: Mapping[str, Fraction]) -> Noise:
     """Read the variances. `sigma2` and `sigma2_gap` stand for each block that is not given, and default to 0."""
     given = {name: parameters[name] for name in noise_names(members.name) if name in parameters}
+    parts = getattr(members, "parts", ())
     for name, value in given.items():
         members.require_plain(f"noise such as {name}")
+        if members.distance_words or any(part.eps or part.delta or part.blocks for part in parts):
+            raise InputError(f"the class {members.name} takes no further noise, so leave out {name}")
         if members.is_paired:
             raise InputError(f"two runs are compared without noise, so leave out {name}")
         if value < 0:
             raise InputError(f"{name} bounds a variance, so it must be at least 0, not {exact_text(value)}")
+    if parts and parts[0].blocks:
+        return {"x": Variance(Fraction(0), {}, parts[0].blocks)}
     constant, slope = (given.get(name, Fraction(0)) for name in NOISE_BLOCKS)
     if slope and members.gap_words is None:
         raise InputError(f"the class {members.name} has an operator, which has no gap for sigma2_gap to multiply")
@@ -90,18 +97,23 @@ class NoisyOracles:
         self._past |= {symbol: vector.space for vector in vectors for symbol in vector.coefficients}
 
     def advance(self, step: Recurrence, state: State) -> State:
-        self._member.begin(step)
         self._settle(*state.values())
-        return step.advance(self.call, state)
+        return Member.advance(self._member, step, state, self.call)
+
+    def allowed(self, call: Call, exact: Vector, *points: Vector) -> Form | None:
+        """Return the bound on the variance of a call's error, or None if the call is exact."""
+        if ORACLES[call.oracle].lands or exact.space not in self._noise:
+            return None
+        variance = self._noise[exact.space]
+        gaps = self._member.gaps_at(call, *points) if variance.growth else {}
+        return sum((weight * gaps[gap] for gap, weight in variance.growth.items()), variance.constant * ONE)
 
     def call(self, call: Call, *points: Vector) -> Vector:
         exact: Vector = self._member.call(call, *points)
         self._settle(exact)
-        if ORACLES[call.oracle].lands or exact.space not in self._noise:
+        if (allowed := self.allowed(call, exact, *points)) is None:
             return exact
-        variance, error = self._noise[exact.space], Vector.basis(exact.space, f"{NOISE}{len(self._draws) + 1}")
-        gaps = self._member.gaps_at(call, *points) if variance.growth else {}
-        allowed = sum((weight * gaps[gap] for gap, weight in variance.growth.items()), variance.constant * ONE)
+        error = Vector.basis(exact.space, f"{NOISE}{len(self._draws) + 1}")
         self._draws.append(_Draw(error, allowed, dict(self._past)))
         self._settle(error)
         return exact + error

@@ -11,15 +11,15 @@ from ratecert.certificates.axioms.kinds.base import Kind
 from ratecert.certificates.core.statements import Fact
 from ratecert.certificates.format.rationals import exact_text
 from ratecert.certificates.methods.handles import APPLY, Signature
-from ratecert.certificates.methods.recurrence import Call
+from ratecert.certificates.methods.recurrence import MAPS, Call
 
 
 class Answered(NamedTuple):
-    """A call gave the `result`, and showed that the term has this `gradient` at this `point`."""
+    """A call gave the `result`, and may have shown that the term has this `gradient` at this `point`."""
 
     result: Any
-    point: Any
-    gradient: Any
+    point: Any = None
+    gradient: Any = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,12 @@ class Oracle:
     function: str = "gradient"
     # An oracle that lands returns a point, which is never noisy.
     lands: bool = False
+    # An inexact term gives this answer with an error.
+    may_err: bool = True
+    # On a quadratic the answer is an affine function of the arguments.
+    is_linear: bool = True
+    # Its facts do not suffice to show that some member gives these answers.
+    is_relaxed: bool = False
     # A message calls the oracle by this phrase, and a written proof shows it in this TeX.
     phrase: str = ""
     tex: str = r"= \nabla {term}"
@@ -70,9 +76,55 @@ class Prox(Oracle):
         return f"{self.label(operator)} of {exact_text(call.step or Fraction(0))} {term} at {points}"
 
 
+class Lmo(Oracle):
+    def answer(self, member: Any, call: Call, *points: Any) -> Answered:
+        vertex = member.lmo(call.term, *points)
+        return Answered(vertex, vertex, -points[0])
+
+
+class LineSearch(Oracle):
+    def answer(self, member: Any, call: Call, *points: Any) -> Answered:
+        landing = member.line_search(call.term, *points)
+        return Answered(landing, landing, member.gradient(call.term, landing))
+
+    def trace(self, member: Any, call: Call, *points: Any) -> tuple[Answered, Mapping[str, Fact]]:
+        landing, facts = member.searched(call.term, *points)
+        return Answered(landing, landing, member.gradient(call.term, landing)), facts
+
+
+class Mirror(Oracle):
+    def answer(self, member: Any, call: Call, *points: Any) -> Answered:
+        return Answered(member.mirror(call.term, *points))
+
+
+class Partial(Oracle):
+    """The answer is the mean over the blocks. A method's own calls get the rest as noise."""
+
+    def answer(self, member: Any, call: Call, *points: Any) -> Answered:
+        gradient = member.gradient(call.term, *points)
+        return Answered(gradient / member.parts[call.term].blocks, points[0], gradient)
+
+
+class Map(Oracle):
+    def answer(self, member: Any, call: Call, *points: Any) -> Answered:
+        return Answered(member.mapped(*points, transposed=self.name == MAPS[1]))
+
+    def in_words(self, call: Call, term: str, points: str, *, operator: bool) -> str:
+        return f"{self.phrase} ({points})"
+
+
+def _landing(kind: type[Oracle], name: str, count: int, offered_by: Callable[[Kind], bool], **others: Any) -> Oracle:
+    others = {"tex": rf"= \operatorname{{{{{name.replace('_', '')}}}}}_{{{{{{term}}}}}}", **others}
+    return kind(Signature(name, ("x",) * count, additive=False), offered_by, name, True, may_err=False, **others)
+
+
 _ORACLES = (
     Oracle(Signature("grad"), lambda kind: kind.single_valued and not kind.operator),
-    Oracle(Signature("subgradient"), lambda kind: not (kind.operator or kind.indicator), tex=r"\in \partial {term}"),
+    Oracle(
+        Signature("subgradient"),
+        lambda kind: not (kind.operator or kind.indicator or kind.within),
+        tex=r"\in \partial {term}",
+    ),
     # The two partial gradients belong to the min-max classes, and to no kind.
     Oracle(Signature("grad_x", ("x", "y"), "x"), lambda _: False, "grad_x", tex=r"= \nabla_x {term}"),
     Oracle(Signature("grad_y", ("x", "y"), "y"), lambda _: False, "grad_y", tex=r"= \nabla_y {term}"),
@@ -86,5 +138,12 @@ _ORACLES = (
     ),
     Prox(Signature("project", additive=False, recorded_as="prox"), lambda kind: kind.indicator, "project", lands=True),
     Oracle(Signature(APPLY), lambda kind: kind.single_valued and kind.operator, phrase="call F(x)", tex="= {term}"),
+    _landing(Lmo, "lmo", 1, lambda kind: bool(kind.D), is_linear=False),
+    _landing(LineSearch, "line_search", 2, lambda kind: kind.smooth, is_linear=False, is_relaxed=True),
+    _landing(Mirror, "mirror", 2, lambda kind: kind.is_relative),
+    # A term has these last ones by the way in which it is reached.
+    _landing(Map, MAPS[0], 1, lambda _: False, phrase="K", tex="= K"),
+    _landing(Map, MAPS[1], 1, lambda _: False, phrase="K'", tex="= K'"),
+    Partial(Signature("partial"), lambda _: False, is_linear=False, is_relaxed=True, tex=r"= \nabla_i {term}"),
 )
 ORACLES = {oracle.name: oracle for oracle in _ORACLES}

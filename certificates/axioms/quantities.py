@@ -41,17 +41,17 @@ def _squares(member: Member, vectors: list[Any]) -> Any:
 
 def _distance(member: Member, state: State) -> Any:
     solution = member.solution()
-    return _squares(member, [x - solution[f"{space}*"] for space, x in member.iterates(state).items()])
+    return reduce(add, (member.distance(x - solution[f"{space}*"]) for space, x in member.iterates(state).items()))
 
 
 _QUANTITIES = (
     Quantity(
         "distance",
         _distance,
-        lambda members: " + ".join(f"|{space} - {space}*|^2" for space in members.spaces),
+        lambda members: members.distance_words.format("x") or " + ".join(f"|{x} - {x}*|^2" for x in members.spaces),
         curvature_power=0,
         is_squares=True,
-        initially=lambda member, _, offsets: _squares(member, offsets),
+        initially=lambda member, _, offsets: reduce(add, map(member.distance, offsets)),
         size="dist0",
     ),
     Quantity(

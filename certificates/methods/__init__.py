@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ratecert.certificates.methods import gradient, loopless, min_max, operators, splitting
+from ratecert.certificates.methods import gradient, loopless, min_max, operators, splitting, structured
 from ratecert.certificates.methods.base import Method
 
 _MIN_MAX = ("two-sided-pl", "strongly-convex-concave")
@@ -28,6 +28,12 @@ _CLASSES: dict[Callable[..., Any], tuple[str, ...]] = {
     splitting.fista: _CONVEX,
     splitting.douglas_rachford: (*_STRONGLY_CONVEX, *_STRONGLY_MONOTONE),
     splitting.davis_yin: _CONVEX,
+    structured.admm: (*_STRONGLY_CONVEX, *_STRONGLY_MONOTONE),
+    structured.chambolle_pock: ("convex+convex+linear-map", "strongly-convex+convex+linear-map"),
+    structured.frank_wolfe: ("convex+bounded-indicator",),
+    structured.mirror_descent: ("relatively-smooth",),
+    structured.coordinate_descent: ("strongly-convex&blockwise", "convex&blockwise", "pl&blockwise"),
+    structured.steepest_descent: (*_STRONGLY_CONVEX, "pl"),
     operators.forward: (*_STRONGLY_MONOTONE, "cocoercive"),
     operators.extragradient: _STRONGLY_MONOTONE,
     operators.ogda: _STRONGLY_MONOTONE,

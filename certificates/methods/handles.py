@@ -6,6 +6,7 @@ from operator import add
 from typing import Any, NamedTuple, Protocol
 
 from ratecert.certificates.core.errors import InputError, suggestion
+from ratecert.certificates.methods.recurrence import MAPS
 
 # This oracle is reached by calling the handle itself, as in F(x).
 APPLY = "apply"
@@ -32,6 +33,7 @@ class Terms(Protocol):
 
     name: str
     term_names: Sequence[str]
+    has_map: bool
 
     def signatures(self) -> Iterable[Signature]:
         """List every oracle that any class has."""
@@ -87,10 +89,27 @@ class Handle:
         return x - value if len(self._terms) == 1 and self._members.is_map(self._terms[0]) else value
 
 
+class MapHandle:
+    """This handle stands for the linear map within a term, as in K(x) and K.T(y)."""
+
+    def __init__(self, term: int, answer: Answer) -> None:
+        self._term, self._answer = term, answer
+
+    def __call__(self, x: Any) -> Any:
+        return self._answer(MAPS[0], self._term, (x,), None)
+
+    def T(self, y: Any) -> Any:
+        return self._answer(MAPS[1], self._term, (y,), None)
+
+
 def term_groups(arguments: int, terms: int) -> list[Sequence[int]]:
     """Give each of a method's arguments one term, and the last of them all that are left."""
     return [*([term] for term in range(arguments - 1)), range(arguments - 1, max(arguments, terms))]
 
 
-def handles(members: Terms, arguments: int, answer: Answer) -> list[Handle]:
+def handles(members: Terms, arguments: int, answer: Answer) -> list[Any]:
+    if members.has_map:
+        if arguments != (count := len(members.term_names)) + 1:
+            raise InputError(f"on {members.name} a method takes each term, and then the map K")
+        return [*(Handle(members, [term], answer) for term in range(count)), MapHandle(count - 1, answer)]
     return [Handle(members, terms, answer) for terms in term_groups(arguments, len(members.term_names))]

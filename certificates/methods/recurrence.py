@@ -14,6 +14,10 @@ MAX_VARIABLES, MAX_CALLS = 6, 12
 State = dict[str, Any]
 # A variable of this space has a row for each component of a finite sum. These calls only move vectors about.
 TABLE, MOVES = "table", ("row", "write", "mean", "pick")
+# These calls apply a linear map and its adjoint. The map takes the solution to the image.
+MAPS, IMAGE = ("map", "adjoint"), "K x*"
+# These calls return a point though they have no step. At rest, so many of their arguments are at the solution.
+LANDINGS = {"lmo": 0, "line_search": 1, "mirror": 1}
 
 
 @dataclass(frozen=True)
@@ -100,13 +104,15 @@ def resting(
 
     All is linear, so one number stands for the solution, and one for each term's gradient there.
     A component's gradient differs from the mean's by the `spread`. An iterate that only `governs` may rest elsewhere.
+    A linear map counts as the identity.
     """
-    moved = [call.result for call in schedule[0].calls if call.oracle.startswith(MOVES)]
+    moved = [call.result for call in schedule[0].calls if call.oracle.startswith((*MOVES, *MAPS))]
     names = [*schedule[0].successor, *moved]
 
     def equations(step: Recurrence) -> Iterator[list[Fraction]]:
         asked = {c.result: slopes.get(c.term, 0) + spread * ("[" in c.oracle) for c in step.calls}
-        results = {c.result: solution if c.step else asked[c.result] for c in step.calls if c.result not in moved}
+        landed = {c.result: solution for c in step.calls if c.step or c.oracle in LANDINGS}
+        results = {name: x for name, x in asked.items() if name not in moved} | landed
 
         def equation(vector: Vector, value: Fraction | int) -> list[Fraction]:
             known = sum(weight * results.get(name, 0) for name, weight in vector.coefficients.items())
@@ -114,7 +120,7 @@ def resting(
 
         for space, name in () if governs else iterates(step.spaces).items():
             yield equation(Vector.basis(space, name), solution)
-        for call, point in ((each, at) for each in step.calls for at in each.points):
+        for call, point in ((each, at) for each in step.calls for at in each.points[: LANDINGS.get(each.oracle)]):
             if call.result in moved:
                 kept = 0 if spread and call.oracle == "mean" else 1
                 yield equation(kept * point - Vector.basis(point.space, call.result), 0)
@@ -145,7 +151,25 @@ def fixed_point(schedule: Sequence[Recurrence], terms: Sequence[str], *, governs
             resting(schedule, 0, slopes) or resting(schedule, 0, slopes, governs=governs) or {}
         ).items():
             state[name] += share * Vector.basis(spaces[name], f"{term}*")
+    for name in in_range(schedule[0]):
+        shares = state[name].coefficients
+        pull = shares.get(f"{terms[0]}*", 0) * Vector.basis("x", f"{terms[-1]}*")
+        state[name] = shares.get("x*", 0) * Vector.basis("x", IMAGE) - pull
     return state
+
+
+def in_range(step: Recurrence) -> set[str]:
+    """Name the variables that hold vectors of the range of a linear map. The map belongs to the term taken there."""
+    terms = {call.term for call in step.calls if call.oracle in MAPS}
+    names = {call.result for call in step.calls if call.term in terms and call.oracle != MAPS[1]}
+    for _ in step.successor if terms else ():
+        names |= {name for name, new in step.successor.items() if not names.isdisjoint(new.coefficients)}
+    return names & step.successor.keys()
+
+
+def sets_of(schedule: Sequence[Recurrence]) -> list[int]:
+    """List the terms over whose sets the method minimises a linear function."""
+    return sorted({call.term for step in schedule for call in step.calls if call.oracle == "lmo"})
 
 
 def rests_elsewhere(schedule: Sequence[Recurrence], terms: Sequence[str]) -> bool:
@@ -156,5 +180,6 @@ def rests_elsewhere(schedule: Sequence[Recurrence], terms: Sequence[str]) -> boo
 def anchors(schedule: Sequence[Recurrence]) -> dict[str, str]:
     """Name for each space the variable at whose rest the start is measured: the first that holds it and is read."""
     first, start = schedule[0], at_rest(schedule)
-    holders = {name: space for name, space in first.spaces.items() if name in first.read and start[name] == 1}
+    read = first.read - in_range(first)
+    holders = {name: space for name, space in first.spaces.items() if name in read and start[name] == 1}
     return iterates(first.spaces) | iterates(holders)

@@ -29,7 +29,7 @@ LEAST, ANYWHERE, ADJOINT = "least", "anywhere", "adjoint"
 def part_of(class_name: str, constants: Weights) -> Part:
     """Refuse a class that is not that of one function or operator, or constants that do not fit it."""
     names, *others = terms_of(class_name)
-    if others or names[0] not in KINDS:
+    if others or names[0] not in KINDS or any(KINDS[x].is_access or KINDS[x].is_relative for x in names):
         raise InputError(
             f"{quoted(class_name)} is no class of one function or operator: declare each term, and add them"
         )

@@ -9,6 +9,7 @@ from ratecert.certificates.axioms.classes import FINITE, PAIRED, constant_names,
 from ratecert.certificates.axioms.classes.base import FunctionClass, Unknown
 from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.axioms.noise import Noise, NoisyOracles, noise_names, read_noise
+from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.axioms.quantities import FIXED_POINT, SIZES, Quantity, from_fixed_point, is_formula, quantity
 from ratecert.certificates.core.errors import InputError, Rejected, quoted, require_known
 from ratecert.certificates.format.rationals import Weights, exact_text, require_modest
@@ -16,6 +17,9 @@ from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import COUNTERS, Method
 from ratecert.certificates.methods.recurrence import Recurrence, rests_elsewhere
 from ratecert.certificates.methods.tracing import result_space, trace
+
+# A class that is given only in part is completed by these, where they end the default class.
+_ENDINGS = [["indicator"]], [["bounded-indicator"]], [["linear-map"]]
 
 
 def built_in(name: str) -> Method:
@@ -36,9 +40,11 @@ def completed(method: Method, class_name: str | None) -> str:
     if terms[0][0] in KINDS:
         usual, filler = terms_of(method.classes[0]), "monotone" if KINDS[terms[0][0]].operator else "convex"
         terms += [
-            usual[index] if usual[index:] == [["indicator"]] else [filler]
+            usual[index] if usual[index:] in _ENDINGS else [filler]
             for index in range(len(terms), len(usual if method.classes[0].startswith(FINITE) else method.terms))
         ]
+        if "blockwise" in usual[0] and "blockwise" not in terms[0]:
+            terms[0].append("blockwise")
     return prefix + "+".join(map("&".join, terms))
 
 
@@ -95,6 +101,8 @@ class Setting:
         members = require_given(method, class_name, parameters)
         if members.is_finite_sum and parameters["n"].denominator != 1:
             raise InputError(f"n counts the components, so it must be whole, not {exact_text(parameters['n'])}")
+        if "blockwise" in class_name and parameters.get("blocks", 1).denominator != 1:
+            raise InputError(f"blocks must be a whole number, not {exact_text(parameters['blocks'])}")
         for name in method.numbers:
             if name not in (*parameters, *COUNTERS):
                 raise InputError(f"{method.name} needs a value for {name}")
@@ -191,8 +199,15 @@ class Setting:
 
     @property
     def has_floor(self) -> bool:
-        """Say whether the noise is there even at the solution."""
-        return any(variance.constant for variance in self.noise.values())
+        """Say whether there are errors even at the solution."""
+        parts = getattr(self.function_class, "parts", ())
+        return any(variance.constant for variance in self.noise.values()) or any(part.delta for part in parts)
+
+    @property
+    def is_linear(self) -> bool:
+        """Say whether the method's run on a quadratic is a linear recurrence."""
+        calls = (call for step in self.schedule for call in step.calls if call.oracle in ORACLES)
+        return all(ORACLES[call.oracle].is_linear for call in calls)
 
     @property
     def least_variance(self) -> Fraction:
@@ -202,7 +217,11 @@ class Setting:
 
     def unknown(self) -> Unknown:
         member = self.function_class.unknown()
-        if self.noise:
+        if any(part.eps or part.delta or part.blocks for part in getattr(member, "parts", ())):
+            from ratecert.certificates.axioms.errors import perturbation
+
+            member.noise = perturbation(member, self.noise)
+        elif self.noise:
             member.noise = NoisyOracles(member, self.noise)
         return member
 

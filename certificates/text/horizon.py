@@ -6,7 +6,7 @@ from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.claims.horizon import Bound
 from ratecert.certificates.core.errors import counted
 from ratecert.certificates.format.rationals import UP, decimal_text, exact_text, sum_text
-from ratecert.certificates.methods.recurrence import at_rest
+from ratecert.certificates.methods.recurrence import at_rest, in_range
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.unroll import iterates_counted
 from ratecert.certificates.text.base import Wording
@@ -39,7 +39,8 @@ def _with_decimal(value: Fraction) -> str:
 def bound_wording(bound: Bound) -> Wording:
     setting, measure = bound.setting, bound.measure
     spaces, floor = setting.recurrence.spaces, " + floor" if bound.floor else ""
-    start = ", ".join(f"{name} = {sum_text({f'{spaces[name]}_0': x})}" for name, x in at_rest(setting.schedule).items())
+    origins = {name: f"{'K ' * (name in in_range(setting.recurrence))}{space}_0" for name, space in spaces.items()}
+    start = ", ".join(f"{name} = {sum_text({origins[name]: x})}" for name, x in at_rest(setting.schedule).items())
     lines = [
         setting_text(setting),
         f"Bound: on every member and from every start {start}, {measure_text(setting, measure)} is at most "

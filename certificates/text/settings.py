@@ -1,6 +1,6 @@
 """Puts a setting, a start and a witness into words, for the claims that have them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.base import FunctionClass
@@ -15,6 +15,15 @@ from ratecert.certificates.witnesses.families import Interpolated, Quadratic, Wi
 from ratecert.certificates.witnesses.members import member_of
 
 SHOWN_STEPS = 3
+NOTES = {
+    "subgradient": "A call may get any subgradient, but a call that is repeated gets the same one.",
+    "lmo": "A call of lmo gets any point of the set that minimises the inner product. The method starts in that set.",
+    "line_search": "A call of line_search gets any least point on the line through its point, along its direction.",
+}
+BLOCKS_LINE = (
+    "Noise: each call of partial draws a block afresh and uniformly, and gives the gradient with the other blocks set "
+    "to 0. A bound is on the expected value."
+)
 
 
 def recurrence_lines(members: FunctionClass, step: Recurrence, spell: Callable[[Weights], str] = sum_text) -> list[str]:
@@ -46,6 +55,8 @@ def class_lines(setting: Setting) -> list[str]:
     lines = [f"Class: {setting.class_name}, that is, every {members.in_words()}."]
     if not noise:
         return lines
+    if any(variance.blocks for variance in noise.values()):
+        return [*lines, BLOCKS_LINE]
     by_space = (f"{noise[s].in_words() if s in noise else 0} for grad_{s}" for s in members.spaces)
     limits = " and ".join(by_space) if len(members.spaces) > 1 else noise["x"].in_words()
     return [*lines, noise_line(members, limits, grows=any(variance.growth for variance in noise.values()))]
@@ -81,6 +92,11 @@ def start_lines(setting: Setting, start: Fraction | None, forecast: Forecast | N
     return lines + forecast_lines(forecast, setting.words(setting.metric_name), initial, size)
 
 
+def oracle_notes(schedule: Sequence[Recurrence]) -> list[str]:
+    used = {call.oracle for step in schedule for call in step.calls}
+    return [f"  {note}" for oracle, note in NOTES.items() if oracle in used]
+
+
 def setting_text(setting: Setting) -> str:
     """Describe the method and the class. A user's schedule is shown whole, since nothing else says what it is."""
     members, own = setting.function_class, ":" in setting.method
@@ -99,8 +115,7 @@ def setting_text(setting: Setting) -> str:
         for space, name in iterates(setting.recurrence.spaces).items()
         if name != space
     ]
-    if any(call.oracle == "subgradient" for step in setting.schedule for call in step.calls):
-        lines += ["  A call may get any subgradient, but a call that is repeated gets the same one."]
+    lines += oracle_notes(setting.schedule)
     return "\n".join([*lines, *class_lines(setting)])
 
 
@@ -123,6 +138,8 @@ def initial_text(setting: Setting, initial: str) -> str:
         return f"{members.initial_gap_words} at the start"
     if initial != "distance":
         return f"{setting.words(initial)} at the start"
+    if members.distance_words:
+        return members.distance_words.format("x_0")
     rest, squares = fixed_point(setting.schedule, members.term_names, governs=False), []
     for space, name in sorted(anchors(setting.schedule).items()):
         centre = {

@@ -23,7 +23,15 @@ from ratecert.certificates.settings.setting import Setting, built_in, class_para
 from ratecert.certificates.settings.unroll import iterates_counted
 from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.horizon import measure_text
-from ratecert.certificates.text.settings import assigned, initial_text, member_text, noise_line, recurrence_lines
+from ratecert.certificates.text.settings import (
+    BLOCKS_LINE,
+    assigned,
+    initial_text,
+    member_text,
+    noise_line,
+    oracle_notes,
+    recurrence_lines,
+)
 
 TERMS = (
     "the first variable stands for its offset from x*, and any other for its offset from the method at rest at the "
@@ -54,12 +62,14 @@ def _is_splitting(setting: Setting) -> bool:
 
 def _term_words(setting: Setting, lookahead: int) -> str:
     members = setting.function_class
-    is_plain = members.is_finite_sum or not _is_splitting(setting)
+    is_plain = members.is_finite_sum or members.has_map or not _is_splitting(setting)
     return members.term_words(setting.recurrence, lookahead) if is_plain else TERMS
 
 
 def _noise_lines(conjecture: Conjecture, members: FunctionClass) -> list[str]:
     """Name each variance as `read_noise` reads it, whatever values the names may have."""
+    if any(part.blocks for part in getattr(members, "parts", ())):
+        return [BLOCKS_LINE]
     names = {name for name in noise_names(members.name) if name in conjecture.family.parameters}
 
     def variance(space: str) -> str:
@@ -82,6 +92,7 @@ def _setting_lines(conjecture: Conjecture, example: Setting) -> list[str]:
     step = family.recurrence or _formal_step(family.method, members)
     note = "; the claim is about this recurrence, whatever its name" if family.recurrence else ""
     lines = [f"Method: {family.method}{note}", *(f"  {x}" for x in recurrence_lines(members, step, weighted_text))]
+    lines += oracle_notes([step])
     lines.append(f"Class: {family.class_name}, that is, every {members.in_words(by_name=True)}.")
     lines += _noise_lines(conjecture, members)
     conditions = [*map(plain, family.given), *(f"{name} = {plain(x)}" for name, x in family.defined.items())]

@@ -8,6 +8,7 @@ from itertools import accumulate
 from operator import mul
 
 from ratecert.certificates.axioms.classes.base import ExactMember
+from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.forms import Vector
@@ -83,7 +84,7 @@ def _responses(member: ExactMember, setting: Setting, metric: str, first: int, s
         variances.append(setting.noise[found.space].constant)
         return found + Vector.of(found.space, [Fraction(1)])
 
-    for faulty in (call for call in setting.recurrence_at(first).calls if not call.step):
+    for faulty in (call for call in setting.recurrence_at(first).calls if not ORACLES[call.oracle].lands):
         member.begin(setting.recurrence_at(first))
         variances, added = list[Fraction](), []
         state = setting.recurrence_at(first).advance(partial(answer, faulty, variances), zero)

@@ -1,16 +1,19 @@
 """Defines the witnesses of a sum: quadratics on the line, and operators that turn and stretch the plane."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from math import inf
+from typing import Any
 
 from ratecert.certificates.axioms.classes.base import ExactMember
 from ratecert.certificates.axioms.classes.parts import Part
 from ratecert.certificates.axioms.classes.sampled import SumMember
 from ratecert.certificates.axioms.classes.sums import Sum
+from ratecert.certificates.axioms.oracles import ORACLES, Answered
 from ratecert.certificates.core.errors import Rejected, quoted
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.format.rationals import Weights, exact_text
+from ratecert.certificates.methods.recurrence import IMAGE, Call, Recurrence, State
 
 ZERO = Fraction(0)
 
@@ -55,10 +58,27 @@ class Piece:
         return f"{name} = {a} {shape}{slope}{left}"
 
 
-class LinearSum(SumMember, ExactMember):
+class Erring(SumMember):
+    """In a method's own calls, each term errs by a fixed share of its gradient, or of the move that its prox makes."""
+
+    errors: Sequence[Fraction] = ()
+
+    def _erring(self, call: Call, *points: Any) -> Any:
+        error = self.errors[call.term] if ORACLES[call.oracle].may_err else 0
+        if not (error and call.step):
+            return self.call(call, *points) * (1 + error)
+        landing = self.prox(call.term, points[0], call.step / (1 - error))
+        return self.call(call, points[0] + (landing - points[0]) * error)
+
+    def advance(self, step: Recurrence, state: State, oracle: Callable[..., Any] | None = None) -> State:
+        return super().advance(step, state, self._erring if any(self.errors) else oracle)
+
+
+class LinearSum(Erring, ExactMember):
     def __init__(self, members: Sum, coefficients: Weights) -> None:
         super().__init__(parts := members.parts)
         known = {f"{part.name} {key}".strip() for part in parts for key in ("", "left", "spin", "slope", "pinned")}
+        known |= {f"{part.name} error" for part in parts if part.eps} | ({"K"} if parts[-1].norm else set())
         if strangers := set(coefficients) - known - {"centre", "turn"}:
             raise Rejected(f"the witness cannot have a coefficient {quoted(min(strangers))}")
         self.pieces = pieces = [Piece(part, coefficients) for part in parts]
@@ -67,7 +87,16 @@ class LinearSum(SumMember, ExactMember):
         self.dimensions = {"x": 2 if turns else 1}
         if not self.affine and (turns or self._centre or any(p.slope for p in pieces)):
             raise Rejected("a witness with two curvatures lies on the line, with no linear part")
-        least = min(sum(p.a for p in pieces), sum(p.left for p in pieces))
+        self.errors = [coefficients.get(f"{part.name} error", ZERO) for part in parts]
+        if any(abs(error) > part.eps for error, part in zip(self.errors, parts, strict=True)):
+            raise Rejected("the witness has a larger error than the class allows")
+        self._map = coefficients.get("K", ZERO)
+        if parts[-1].norm and not (0 < self._map <= parts[-1].norm and self.affine and not turns):
+            raise Rejected("the witness's map must be a positive number within the norm, beside linear gradients")
+        if parts[-1].norm and (self._centre or any(p.slope for p in pieces)):
+            raise Rejected("a witness with a linear map has no linear part")
+        weights = [self._map**2 if part.norm else 1 for part in parts]
+        least = min(sum(w * getattr(p, side) for w, p in zip(weights, pieces, strict=True)) for side in ("a", "left"))
         unique = least > 0 or any(p.pinned for p in pieces) or sum(p.spin for p in pieces) != 0
         unique |= self.affine and least != 0 and any(part.operator for part in parts)
         if members.is_paired and (self._centre or any(p.slope for p in pieces)):
@@ -78,7 +107,15 @@ class LinearSum(SumMember, ExactMember):
 
     def solution(self) -> dict[str, Vector]:
         slopes = {f"{piece.part.name}*": Vector.of("x", [piece.slope]) for piece in self.pieces}
-        return {"x*": Vector.of("x", [self._centre]), **slopes}
+        return {"x*": Vector.of("x", [self._centre]), **slopes} | ({IMAGE: Vector("x", {})} if self._map else {})
+
+    def answer(self, call: Call, *points: Vector) -> Answered:
+        if not ORACLES[call.oracle].is_linear:
+            raise Rejected(f"a quadratic witness cannot answer the oracle {call.oracle}")
+        return super().answer(call, *points)
+
+    def mapped(self, point: Vector, *, transposed: bool = False) -> Vector:
+        return self._map * point
 
     def dot(self, left: Vector, right: Vector) -> Fraction:
         """The second coordinate is in units of the root of the turn."""
@@ -106,6 +143,8 @@ class LinearSum(SumMember, ExactMember):
         offset = point - solution - Vector.of("x", [step * piece.slope])
         self.sides.append(offset.coordinate(0))
         a, b = 1 + step * piece.curvature(offset), step * piece.spin
+        if min(a, 1 + step * piece.a, 1 + step * piece.left) <= 0:
+            raise Rejected("the witness has no prox with so long a step")
         return solution + self._times(a, -b, offset) / (a**2 + self._turn * b**2)
 
     def excess(self, term: int, point: Vector) -> Fraction:
@@ -116,4 +155,8 @@ class LinearSum(SumMember, ExactMember):
         where = "the complex plane" if self.dimensions["x"] > 1 else "the line"
         where += "" if self._turn == 1 else f", whose second coordinate is in units of sqrt({exact_text(self._turn)})"
         terms = ", ".join(piece.in_words() for piece in self.pieces)
+        terms += f", K = {exact_text(self._map)}" if self._map else ""
+        terms += ", h = d^2/2" if self.parts[0].is_relative else ""
+        for name, error in zip(self.term_names, self.errors, strict=True):
+            terms += f", errors e = {exact_text(error)} g or {exact_text(error)} (p - v) in {name}" if error else ""
         return f"{terms} on {where}, with d = x - x* and x* = {exact_text(self._centre)}"

@@ -25,6 +25,9 @@ class SaddleQuadratic(ExactMember):
                     f"the witness is not in the class: {name} is outside [{exact_text(lo)}, {exact_text(hi)}]"
                 )
         self.p, self.c, self.q = coefficients["p"], coefficients["c"], coefficients["q"]
+        self._is_flat = not members.blocks.mu
+        if not self.p * self.q + self.c**2:
+            raise Rejected("the witness must have one saddle point")
         self.dimensions = {"x": 1, "y": 1}
 
     @staticmethod
@@ -43,13 +46,17 @@ class SaddleQuadratic(ExactMember):
 
     def gap(self, state: State) -> Fraction:
         x: Fraction = iterate(state, "x").coordinate(0)
+        if self._is_flat:
+            return Fraction(self.p * x**2 + self.q * iterate(state, "y").coordinate(0) ** 2) / 2
         return (self.p + self.c**2 / self.q) * x**2 / 2
 
     def initial_gap(self, state: State) -> Fraction:
+        if self._is_flat:
+            return self.gap(state)
         return self.gap(state) + self.gradients(state)[1].coordinate(0) ** 2 / (2 * self.q)
 
     def terms(self, step: Recurrence, state: State, lookahead: int) -> dict[str, Fraction]:
-        return {"a": self.gap(state), "b": self.initial_gap(state) - self.gap(state)}
+        return {} if self._is_flat else {"a": self.gap(state), "b": self.initial_gap(state) - self.gap(state)}
 
     def gradients(self, state: State) -> list[Vector]:
         return self._gradients(*self.iterates(state).values())

@@ -1,7 +1,7 @@
 """Defines `list_`, which lists all that can be named."""
 
 from ratecert.certificates.axioms.classes import FINITE, MIN_MAX, constant_names
-from ratecert.certificates.axioms.classes.parts import CONSTANTS, NARROWED_BY_L
+from ratecert.certificates.axioms.classes.parts import NARROWED_BY_L
 from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import Method
@@ -23,8 +23,9 @@ def _kind(name: str) -> str:
     kind = KINDS[name]
     optional = [*kind.optional, "L"] if name in NARROWED_BY_L else kind.optional
     constants = " ".join([*kind.required, *(f"[{constant}]" for constant in optional)])
-    words = kind.words.format_map({constant: constant for constant in CONSTANTS})
-    return f"{'An operator' if kind.operator else 'A function'} that is {words}. Constants: {constants or 'none'}"
+    words = kind.words.format_map({constant: constant for constant in (*kind.required, *optional)})
+    subject = "A term" if kind.is_access else "An operator" if kind.operator else "A function"
+    return f"{subject} that is {f'{kind.within}, and ' if kind.within else ''}{words}. Constants: {constants or 'none'}"
 
 
 def list_() -> dict[str, dict[str, str]]:

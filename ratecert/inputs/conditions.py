@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from fractions import Fraction
 from itertools import chain
 
-from ratecert.certificates.axioms.classes import FINITE, MIN_MAX, spaces_of, terms_of
+from ratecert.certificates.axioms.classes import FINITE, MIN_MAX, constant_names, spaces_of, terms_of
 from ratecert.certificates.axioms.classes.blocks import BLOCKS
 from ratecert.certificates.axioms.classes.finite.constants import own_constants
 from ratecert.certificates.axioms.classes.parts import requires, spelt_constants
@@ -25,7 +25,7 @@ def trial_values(names: Collection[str], class_name: str) -> dict[str, Fraction]
     return {
         name: Fraction(1, 4) if name.startswith("mu") else Fraction(1) if name[0] == "L" else Fraction(3, 7)
         for name in names
-    } | ({"n": Fraction(7)} if class_name.startswith(FINITE) else {})
+    } | {count: Fraction(7) for count, mark in (("n", FINITE), ("blocks", "blockwise")) if mark in class_name}
 
 
 def constants_for(method: Method, class_name: str, mentioned: Collection[str]) -> list[str]:
@@ -33,8 +33,9 @@ def constants_for(method: Method, class_name: str, mentioned: Collection[str]) -
     added = own_constants(spaces_of(class_name)) if class_name.startswith(FINITE) else ()
     finite = [name for name in added if name == "n" or name in mentioned]
     if class_name.removeprefix(FINITE) in MIN_MAX:
-        needed = [joint for joint, blocks in BLOCKS.items() if not set(blocks) <= set(mentioned)]
-        return [*needed, *(block for blocks in BLOCKS.values() for block in blocks if block in mentioned), *finite]
+        own = {joint: blocks for joint, blocks in BLOCKS.items() if joint in constant_names(class_name)}
+        needed = [joint for joint, blocks in own.items() if not set(blocks) <= set(mentioned)]
+        return [*needed, *(block for blocks in own.values() for block in blocks if block in mentioned), *finite]
     terms = terms_of(class_name)
     spelt = [
         (name, requires(kinds, c))
@@ -80,7 +81,8 @@ def _class_conditions(class_name: str, constants: Collection[str]) -> Iterator[t
     if class_name in MIN_MAX:
         source = {block: block if block in constants else joint for joint in BLOCKS for block in BLOCKS[joint]}
         yield from (("0", "<=" if name == "L_xy" else "<", name) for name in constants)
-        yield from ((source[mu], "<=", source[L]) for mu, L in (("mu_x", "L_xx"), ("mu_y", "L_yy")))
+        pairs = ((source[mu], source[L]) for mu, L in (("mu_x", "L_xx"), ("mu_y", "L_yy")))
+        yield from ((mu, "<=", L) for mu, L in pairs if mu in constants)
         return
     terms = terms_of(class_name)
     for kinds, spelt in zip(terms, spelt_constants(terms), strict=True):
@@ -88,8 +90,12 @@ def _class_conditions(class_name: str, constants: Collection[str]) -> Iterator[t
         for constant, name in own.items():
             may_vanish = not requires(kinds, constant) and any(constant in KINDS[kind].optional for kind in kinds)
             yield "0", "<=" if may_vanish else "<", name
-        if {"mu", "L"} <= own.keys():
-            yield own["mu"], "<=", own["L"]
+        lows = ["mu", *(["rho"] if any(kind.endswith("weakly-convex") for kind in kinds) else [])]
+        yield from ((own[low], "<=", own["L"]) for low in lows if {low, "L"} <= own.keys())
+        if "inexact" in kinds and "eps" in own:
+            yield own["eps"], "<", "1"
+        if "blockwise" in kinds:
+            yield "1", "<=", own["blocks"]
         if "nonexpansive" in kinds and "L" in own:
             yield own["L"], "<=", "1"
 

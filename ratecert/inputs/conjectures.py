@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ratecert.certificates.axioms.classes import function_class
-from ratecert.certificates.axioms.classes.parts import CONSTANTS
+from ratecert.certificates.axioms.kinds.base import CONSTANTS
 from ratecert.certificates.axioms.noise import VARIANCES, noise_names
 from ratecert.certificates.axioms.quantities import is_formula
 from ratecert.certificates.claims.theorems.bounds import BoundConjecture
@@ -197,7 +197,8 @@ def inquiry_of(asking: Asking) -> tuple[Inquiry, Method]:
     ]
     chances = [as_term(call.step) for call in step.calls if is_pick(call) and isinstance(call.step, Formula)]
     family = replace(family, given=[*implied_conditions(family, constants, steps, chances), *given])
-    if "floor" not in formulas and (asking.constant or all(parameters.get(name, _ZERO) == _ZERO for name in VARIANCES)):
+    floored = [*VARIANCES, *(name for name in constants if name.startswith("delta") and "inexact" in class_name)]
+    if "floor" not in formulas and (asking.constant or all(parameters.get(name, _ZERO) == _ZERO for name in floored)):
         formulas["floor"] = _ZERO
     if asking.is_bound:
         example = trial_setting(method, family)

@@ -32,7 +32,7 @@ from ratecert.verify.engines.base import Engine, Pending
 
 MAX_BYTES = 1_000_000
 # An oracle suggests this class for a term whose gradient is not called.
-ROUGH = {"project": "indicator", "subgradient": "lipschitz-convex"}
+ROUGH = {"lmo": "bounded-indicator", "project": "indicator", "subgradient": "lipschitz-convex"}
 # A step that calls one of these is about a finite sum.
 DRAWS = ("sample", "coin")
 MethodSpec = str | Callable[..., Any]
@@ -131,7 +131,13 @@ def _usual_class(method: Method, strong: bool) -> str:
         strongly = "strongly-" if strong and not index else ""
         if not term.heard.isdisjoint({"grad_x", "grad_y"}):
             return f"{prefix}two-sided-pl"
-        if not term.heard.isdisjoint({"apply", "resolvent"}) and name != "f":
+        if "T" in term.heard:
+            kinds.append("linear-map")
+        elif "mirror" in term.heard:
+            kinds.append("relatively-smooth")
+        elif "partial" in term.heard:
+            kinds.append(f"{strongly}convex&blockwise")
+        elif not term.heard.isdisjoint({"apply", "resolvent"}) and name != "f":
             kinds.append("nonexpansive" if name == "T" else f"{strongly}monotone")
         elif "grad" not in term.heard and (rough := [kind for call, kind in ROUGH.items() if call in term.heard]):
             kinds.append(rough[0])

@@ -33,7 +33,8 @@ def _adapted(method: Method, numbers: Sequence[str], adapt: Callable[..., dict[s
 
 def _traced(method: Method, class_: str | None, values: Mapping[str, Any]) -> Recurrence:
     name = completed(method, class_)
-    constants = trial_values([each for each in constant_names(name) if "_" not in each or each[-1].isdigit()], name)
+    needed = {"L_K", "L_block", *(each for each in constant_names(name) if "_" not in each)}
+    constants = trial_values([each for each in constant_names(name) if each in needed or each[-1].isdigit()], name)
     numbers = {**dict.fromkeys(method.numbers, _TRIAL), **constants, **method.defaults}
     return trace(method, function_class(name, constants), {**method.arguments(numbers, 0, 3), **values})
 

@@ -151,6 +151,15 @@ class HorizonSearch:
                     return proved, optimum
         return None
 
+    def _at_vertex(self) -> Bound | None:
+        from ratecert.verify.sdp.horizons.vertices import vertex_weights
+
+        weights, lower = vertex_weights(self._program), self.on_quadratics
+        if proved := weights and self._proved(weights, tight=True):
+            limit = lower.limit if lower.limit == proved.at_size else lower.short
+            return replace(proved, limit=limit, witness=lower.witness)
+        return None
+
     def _worst_cases(
         self, columns: Columns, found: Findings, optimum: Optimum | None, progress: Progress
     ) -> Iterator[Lower]:
@@ -186,6 +195,8 @@ class HorizonSearch:
             return unbounded
         if not self.on_quadratics.limit and (exact := self._proved({f"{ITERATE}{self._measure.horizon}": Fraction(1)})):
             return exact  # No relative tolerance can reach a bound of 0.
+        if not self._program.symbols and (exact := self._at_vertex()):
+            return exact
         columns = Columns(self._program, self._sizes)
         found = self._follow(columns, TOLERANCE, progress)
         progress("checking the proof", 0, None)

@@ -30,7 +30,7 @@ def _homogeneous(requirement: Requirement) -> Requirement:
     others = [fact for name, fact in requirement.facts.items() if not name.startswith("unbiased")]
     seen = set().union(*map(form_symbols, [*others, *requirement.fixed.values(), *requirement.with_rate.values()]))
     facts = {
-        name: fact - fact.values.get("1", 0) * ONE if name.startswith(f"variance({NOISE}") else fact
+        name: fact - fact.values.get("1", 0) * ONE if name.startswith((f"variance({NOISE}", "error(")) else fact
         for name, fact in requirement.facts.items()
         if form_symbols(fact) <= seen
     }
@@ -39,12 +39,13 @@ def _homogeneous(requirement: Requirement) -> Requirement:
 
 def pruned(setting: Setting, owed: Mapping[str, Requirement]) -> Mapping[str, Requirement]:
     members = setting.function_class
-    owed = {**owed, "decrease": _homogeneous(owed["decrease"])} if setting.noise else owed
+    owed = {**owed, "decrease": _homogeneous(owed["decrease"])} if setting.noise or setting.has_floor else owed
     if not isinstance(members, Sum):
         return owed
     # Nothing in V bounds the gradients at the solution or a constant; and the gap does not bound the distance.
     loose = {"1", *(f"{name}*" for name in members.term_names), *(f"least {name}" for name in members.term_names)}
-    loose |= {"x0", "x offset"} if members.metric_name == "gap" else set()
+    moves = (move for each in owed.values() for move in getattr(each.member, "moves", ()))
+    loose |= {"x0", "x offset", *moves} if members.metric_name == "gap" else set()
 
     def usable(forms: Mapping[str, Form]) -> dict[str, Form]:
         return {name: form for name, form in forms.items() if loose.isdisjoint(form_symbols(form))}

@@ -96,8 +96,8 @@ class RateSearch:
 
     def best(self) -> Proof | None:
         path = self.path()
-        if path is None:
-            return None
+        if path is None:  # A linear program often has no interior, and then each gap has its face found.
+            return None if self._pencil.blocks else self._by_halving(Fraction(0))
         greatest = path.climb(TOLERANCE)
         if path.is_crawling and (proof := self._by_halving(greatest)):
             return proof
@@ -111,7 +111,7 @@ class RateSearch:
         """Solve afresh at gaps between `low` and the ceiling, and first just below the ceiling."""
         best, high = None, self._ceiling
         gap = rounded(high * (1 - Fraction(TOLERANCE)), GAP_DIGITS, DOWN)
-        while low < gap < high:
+        while max(low, self._ceiling * Fraction(TOLERANCE) ** 2) < gap < high:
             proof = self.at(gap)
             best, low, high = (proof, gap, high) if proof else (best, low, gap)
             gap = rounded((low + high) / 2, GAP_DIGITS, DOWN)

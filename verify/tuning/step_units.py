@@ -9,12 +9,14 @@ from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods.draws import chances
-from ratecert.certificates.methods.recurrence import MOVES, TABLE, Call, Recurrence, at_rest, iterates
+from ratecert.certificates.methods.recurrence import LANDINGS, MAPS, MOVES, TABLE, Call, Recurrence, at_rest, iterates
 from ratecert.certificates.methods.tracing import result_space, trace
 from ratecert.certificates.settings.setting import step_names
 from ratecert.verify.questions import TRIAL_STEP, Question
 
 SCALE, MOST_STEPS = 4, 6
+# These constants stay as they are when the function is scaled.
+PURE = ("n", "blocks", "eps", "L_K", "D")
 
 
 def _iterates(members: FunctionClass, step: Recurrence, curvature: int) -> list[float]:
@@ -22,7 +24,9 @@ def _iterates(members: FunctionClass, step: Recurrence, curvature: int) -> list[
 
     def answer(call: Call, *points: Vector) -> Vector:
         total, a = sum(point.coordinate(0) for point in points), curvature * (call.term + 1)
-        if call.oracle.startswith(MOVES):
+        if call.oracle in LANDINGS:
+            return points[0] - points[-1] if call.oracle == "mirror" else 0 * points[0]
+        if call.oracle.startswith((*MOVES, *MAPS)):
             return Vector.of(result_space(members, call), [Fraction(total, len(points))])
         return Vector.of(
             result_space(members, call), [Fraction(total / (1 + call.step * a) if call.step else a * total)]
@@ -45,7 +49,9 @@ def dimensions(question: Question, members: FunctionClass) -> dict[str, tuple[in
     def is_scaling(powers: tuple[int, ...]) -> bool:
         scaled = {name: plain[name] * Fraction(SCALE) ** power for name, power in zip(names, powers, strict=True)}
         scaled |= {
-            name: SCALE * plain[name] for name in constant_names(question.class_name) if name in plain and name != "n"
+            name: SCALE * plain[name]
+            for name in constant_names(question.class_name)
+            if name in plain and name not in PURE
         }
         try:
             pairs = zip(_iterates(members, traced(scaled), SCALE), usual, strict=True)

@@ -52,6 +52,8 @@ def slower_on_two_curvatures(setting: Setting, known: Slowest) -> Slowest:
     members, names = setting.function_class, list(setting.recurrence.successor)
     if members.is_finite_sum or not isinstance(members, Sum) or not 0 < members.parts[0].lo < members.parts[0].hi < inf:
         return known
+    if not setting.is_linear or members.has_map:
+        return known
     first, *others = members.parts
     coefficients = {first.name: Fraction(first.hi), f"{first.name} left": first.lo} | {p.name: p.lo for p in others}
     right, left = (np.array([[float(a), *(float(p.lo) for p in others)]]).T for a in (first.hi, first.lo))

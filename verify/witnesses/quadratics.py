@@ -9,15 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ratecert.certificates.axioms.classes.parts import Part
-from ratecert.certificates.axioms.classes.sampled import SumMember
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
 from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.format.rationals import DOWN, Weights, rounded
+from ratecert.certificates.methods.recurrence import IMAGE
 from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.unroll import measured
 from ratecert.certificates.witnesses.families import Quadratic
+from ratecert.certificates.witnesses.linear import Erring
 from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.hints import hints, saddle_quadratics
@@ -39,7 +40,7 @@ class Curvature(NamedTuple):
     spin: Fraction = Fraction(0)
 
 
-class Candidates(SumMember):
+class Candidates(Erring):
     """Candidates are many members on the complex plane. `right` and `left` hold the terms' curvatures by side of 0."""
 
     def __init__(self, parts: Sequence[Part], right: Any, left: Any = None) -> None:
@@ -54,7 +55,10 @@ class Candidates(SumMember):
         return np.where(self.sides[-1], self._left[term], self._right[term])
 
     def solution(self) -> dict[str, Batch]:
-        return {f"{name}*": Batch(0 * self._right[0]) for name in ("x", *self.term_names)}
+        return {f"{name}*": Batch(0 * self._right[0]) for name in ("x", IMAGE[:-1], *self.term_names)}
+
+    def mapped(self, point: Batch, *, transposed: bool = False) -> Batch:
+        return point * self.parts[-1].norm
 
     def gradient(self, term: int, point: Batch) -> Batch:
         return Batch(self._curvature(term, point) * point.array)
@@ -80,6 +84,7 @@ def _with_spins(part: Part, a: Fraction, spins: Iterable[Fraction]) -> Iterator[
 def _grid(part: Part, unit: Fraction, count: int) -> list[Curvature]:
     """Return a grid on the boundary of what is allowed, where a polynomial is greatest. The ends lead, to win a tie."""
     top = Fraction(part.hi) if part.hi < inf else part.lo + unit / FAINT
+    top = min(top, part.hi_block or top)
     lo = part.lo or (unit * FAINT if part.admits(unit * FAINT) else part.lo)
     spread = np.append(np.linspace(0, 1, count + 1)[1:-1], np.geomspace(1e-4, 1, count // 2 + 1)[:-1])
     offsets = [(top - lo) * Fraction(x) if part.hi < inf else unit * Fraction(x / (1 - x)) for x in spread]
@@ -99,7 +104,7 @@ def _coefficients(parts: Sequence[Part], member: Sequence[Curvature]) -> Weights
     for part, (a, spin) in zip(parts, member, strict=True):
         found |= {f"{part.name} pinned": Fraction(1)} if a is None else {part.name: a}
         found |= {f"{part.name} spin": spin} if spin else {}
-    return found
+    return found | ({"K": parts[-1].norm} if parts[-1].norm else {})
 
 
 def _with_exact_turn(parts: Sequence[Part], member: Weights) -> Weights:
@@ -114,6 +119,18 @@ def _with_exact_turn(parts: Sequence[Part], member: Weights) -> Weights:
 
 
 def _best(setting: Setting, score: Callable[[Candidates], Floats], zooms: int) -> tuple[list[Weights], float]:
+    """Return the best members, with the errors that suit them best, and the best score."""
+    members = setting.function_class
+    assert isinstance(members, Sum)
+    if not setting.is_linear:
+        return [], 0.0
+    errors = product(*(dict.fromkeys([-part.eps, part.eps]) for part in members.parts))
+    return max((_best_with(setting, score, zooms, each) for each in errors), key=lambda found: found[1])
+
+
+def _best_with(
+    setting: Setting, score: Callable[[Candidates], Floats], zooms: int, errors: Sequence[Fraction]
+) -> tuple[list[Weights], float]:
     """Return the best member on a grid that closes in, then the ends of the first term's range; and the best score."""
     members, unit = setting.function_class, hints(setting).curvatures["x"]
     assert isinstance(members, Sum)
@@ -122,8 +139,10 @@ def _best(setting: Setting, score: Callable[[Candidates], Floats], zooms: int) -
     def top(candidates: list[tuple[Curvature, ...]]) -> tuple[tuple[Curvature, ...], float]:
         entries = _entries(candidates, unit)
         total = entries.sum(axis=0)
+        many = Candidates(parts, entries)
+        many.errors = errors
         with np.errstate(all="ignore"):
-            scores = np.nan_to_num(score(Candidates(parts, entries)), nan=-1)
+            scores = np.nan_to_num(score(many), nan=-1)
         scores[total.real <= 0 if members.of_functions else total == 0] = -1
         return candidates[int(scores.argmax())], float(scores.max())
 
@@ -143,7 +162,8 @@ def _best(setting: Setting, score: Callable[[Candidates], Floats], zooms: int) -
         for end in _with_spins(parts[0], a, ())
     ]
     rounded_members = (_coefficients(parts, member) for member in dict.fromkeys([best, *ends]))
-    return [_with_exact_turn(parts, member) for member in rounded_members], value
+    erring = {f"{part.name} error": error for part, error in zip(parts, errors, strict=True) if error}
+    return [{**_with_exact_turn(parts, member), **erring} for member in rounded_members], value
 
 
 def _radii(setting: Setting) -> Callable[[Candidates], Floats]:
@@ -197,6 +217,8 @@ def worst_over_horizon(setting: Setting, measure: Measure, *, exactly: bool = Fa
         starts = [{"x": [Fraction(x)], "y": [Fraction(y)]} for x, y in ((1, 0), (0, 1), (1, 1), (1, -1))]
         return [Quadratic(member, start) for member in saddle_quadratics(members.blocks) for start in starts]
     found = _best(setting, _measures(setting, measure), CLOSE_ZOOMS if exactly else ZOOMS)[0]
+    if not found:
+        return []
     unit = hints(setting).curvatures["x"]
 
     def as_fraction(x: Fraction) -> Fraction:
@@ -207,6 +229,9 @@ def worst_over_horizon(setting: Setting, measure: Measure, *, exactly: bool = Fa
         return Quadratic(member, {"x": [Fraction(1), Fraction(0)] if turns else [Fraction(1)]})
 
     # In doubles, an end of the range can lose a tie that it wins exactly.
-    near = {name: x if "turn" in found[0] else as_fraction(x) for name, x in found[0].items()}
+    near = {
+        name: x if "turn" in found[0] or name.endswith(("K", "error")) else as_fraction(x)
+        for name, x in found[0].items()
+    }
     guessed = [near, *found[1:]] if exactly else found[:1]
     return list(map(started, guessed))

@@ -8,7 +8,7 @@ from flint import fmpq, fmpq_poly
 
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.format.rationals import DOWN, UP, Weights, require_modest, rounded
-from ratecert.certificates.methods.recurrence import at_rest, resting
+from ratecert.certificates.methods.recurrence import at_rest, resting, sets_of
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.witnesses.families import Quadratic, Witness
 from ratecert.certificates.witnesses.members import member_of
@@ -70,7 +70,7 @@ def needs_interpolation(setting: Setting) -> bool:
 def disturbances(setting: Setting) -> list[Weights]:
     """Return linear parts for a witness, at which the solution is no fixed point of the method."""
     *names, last = (members := setting.function_class).term_names
-    if members.is_paired:
+    if members.is_paired or sets_of(setting.schedule):
         return []
     found: list[Weights] = [] if resting(setting.schedule, 1, {}) else [{"centre": Fraction(1)}]
     # At a point that lies in all of the sets, 0 is a normal of each.

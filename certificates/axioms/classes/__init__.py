@@ -22,6 +22,15 @@ MIN_MAX = Table[Callable[[Weights], FunctionClass]](
     {
         "two-sided-pl": "ratecert.certificates.axioms.classes.two_sided_pl:TwoSidedPL",
         "strongly-convex-concave": "ratecert.certificates.axioms.classes.strongly_convex_concave:StronglyConvexConcave",
+        "convex-concave": "ratecert.certificates.axioms.classes.convex_concave:ConvexConcave",
+    }
+)
+_SUMS = Table[Callable[[str, list[list[str]], Weights], FunctionClass]](
+    {
+        "": "ratecert.certificates.axioms.classes.sums:Sum",
+        PAIRED: "ratecert.certificates.axioms.classes.pairs:PairedSum",
+        "relatively-smooth": "ratecert.certificates.axioms.classes.relative:RelativeSum",
+        "linear-map": "ratecert.certificates.axioms.classes.composed:ComposedSum",
     }
 )
 
@@ -49,6 +58,8 @@ def constant_names(name: str) -> tuple[str, ...]:
         from ratecert.certificates.axioms.classes.finite.constants import own_constants
 
         return (*constant_names(name.removeprefix(FINITE)), *own_constants(spaces_of(name)))
+    if name == "convex-concave":
+        return ("L", *BLOCKS["L"])
     if name in MIN_MAX:
         return (*BLOCKS, *BLOCKS["mu"], *BLOCKS["L"])
     return tuple(known for term in spelt_constants(terms_of(name)) for known in term.values())
@@ -59,16 +70,19 @@ def function_class(name: str, constants: Weights) -> FunctionClass:
     terms = terms_of(name)
     if name in MIN_MAX:
         return MIN_MAX[name](constants)
+    kinds = [kind for term in terms for kind in term]
+    special = [
+        x for x in kinds if x == "convex-concave" or (x in KINDS and (KINDS[x].is_access or KINDS[x].is_relative))
+    ]
     if name.startswith(FINITE):
+        if special:
+            raise InputError(f"a finite sum cannot be of the class {special[0]}")
         from ratecert.certificates.axioms.classes.finite import finite_sum
 
         return finite_sum(name, terms, constants)
-    if name.startswith(PAIRED):
-        if terms[0][0] in MIN_MAX:
-            raise InputError("two runs are compared on functions and operators: pose a game as a monotone operator")
-        from ratecert.certificates.axioms.classes.pairs import PairedSum
-
-        return PairedSum(name, terms, constants)
-    from ratecert.certificates.axioms.classes.sums import Sum
-
-    return Sum(name, terms, constants)
+    if name.startswith(PAIRED) and terms[0][0] in MIN_MAX:
+        raise InputError("two runs are compared on functions and operators: pose a game as a monotone operator")
+    if name.startswith(PAIRED) and special:
+        raise InputError(f"two runs are not compared on the class {special[0]}")
+    shape = next((kind for kind in ("relatively-smooth", "linear-map") if kind in kinds), "")
+    return _SUMS[PAIRED if name.startswith(PAIRED) else shape](name, terms, constants)

@@ -54,9 +54,17 @@ class Member(ABC):
     def begin(self, step: Recurrence) -> None:  # noqa: B027 - most members keep no record
         """Note that the calls which follow are those of this step."""
 
-    def advance(self, step: Recurrence, state: State) -> State:
+    def end(self, step: Recurrence, before: State, after: State) -> None:  # noqa: B027
+        """Note where the step went."""
+
+    def advance(self, step: Recurrence, state: State, oracle: Callable[..., Any] | None = None) -> State:
         self.begin(step)
-        return step.advance(self.call, state)
+        self.end(step, state, after := step.advance(oracle or self.call, state))
+        return after
+
+    def distance(self, offset: Any) -> Any:
+        """Return the squared distance of the point that has this offset from the solution."""
+        return self.dot(offset, offset)
 
     def started(self, schedule: Sequence[Recurrence], starts: Mapping[str, Any]) -> State:
         """Return the state at rest at a starting point in each space."""
@@ -84,8 +92,8 @@ class Unknown(Member):
     definitions: Mapping[str, Vector]
     noise: Perturbation | None = None
 
-    def advance(self, step: Recurrence, state: State) -> State:
-        return self.noise.advance(step, state) if self.noise else super().advance(step, state)
+    def advance(self, step: Recurrence, state: State, oracle: Callable[..., Any] | None = None) -> State:
+        return self.noise.advance(step, state) if self.noise else super().advance(step, state, oracle)
 
     def bound_from_below(self) -> None:
         """Compare the points seen so far with the least value, if the axioms do not. This may take new samples."""
@@ -171,6 +179,10 @@ class FunctionClass(ABC):
     is_finite_sum: bool = False
     # Two runs are compared with each other.
     is_paired: bool = False
+    # A method takes a linear map after its terms.
+    has_map: bool = False
+    # A distance may be no squared norm. It then has these words, with the point in braces.
+    distance_words: str = ""
 
     def signatures(self) -> Iterable[Signature]:
         return (oracle.signature for oracle in ORACLES.values())

@@ -38,6 +38,18 @@ class Blocks:
                 raise InputError(f"{mu} = {exact_text(constants[mu])} exceeds {L} = {exact_text(constants[L])}")
         return cls(**{block: constants[name] for block, name in source.items()})
 
+    @classmethod
+    def read_flat(cls, constants: Mapping[str, Fraction]) -> Self:
+        """Read L or its blocks, where there is no least curvature. A block may then be 0."""
+        if "L" in constants and constants.keys() >= {*BLOCKS["L"]}:
+            raise InputError(f"L has no effect beside {' and '.join(BLOCKS['L'])}: leave it out")
+        if missing := [block for block in BLOCKS["L"] if block not in constants and "L" not in constants]:
+            raise InputError(f"missing constant: give L, or {' and '.join(missing)}")
+        values = [constants[block if block in constants else "L"] for block in BLOCKS["L"]]
+        if any(x < 0 for x in values) or not any(values):
+            raise InputError("L and its blocks must be at least 0, and not all of them 0")
+        return cls(Fraction(0), Fraction(0), *values)
+
     @property
     def mu(self) -> Fraction:
         return min(self.mu_x, self.mu_y)

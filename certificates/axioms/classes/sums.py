@@ -12,6 +12,8 @@ from ratecert.certificates.format.rationals import Weights, sum_text
 from ratecert.certificates.methods.handles import APPLY, Signature
 from ratecert.certificates.methods.recurrence import Recurrence, at_rest, fixed_point
 
+_ONE_MINIMISER = ("smooth-strongly-convex", "strongly-convex", "rsi-eb", "quadratic-growth")
+
 
 def _phrase(oracle: str) -> str:
     return (oracle in ORACLES and ORACLES[oracle].phrase) or oracle
@@ -29,10 +31,12 @@ class Sum(FunctionClass):
             self.parts.append(Part(index, names, values, spelt))
         self.term_names = [part.name for part in self.parts]
         self.of_functions = not any(part.operator for part in self.parts)
-        self.homogeneous = all(kind.homogeneous for part in self.parts for kind in part.kinds)
+        self.homogeneous = all(kind.homogeneous and not part.delta for part in self.parts for kind in part.kinds)
+        if any(part.blocks for part in self.parts) and (len(self.parts) > 1 or len(self.parts[0].access) > 1):
+            raise InputError("blockwise is for a problem of one term, which is reached exactly")
         self.first_iterate = int(any(part.set_valued and not part.M for part in self.parts))
         kinds = self.parts[0].kinds if len(self.parts) == 1 else []
-        is_unique = any(kind.name in ("smooth-strongly-convex", "strongly-convex", "rsi-eb") for kind in kinds)
+        is_unique = any(kind.name in _ONE_MINIMISER for kind in kinds)
         self.metric_name = "gap" if any(kind.rate_by_gap for kind in kinds) and not is_unique else "distance"
         self._total = total = " + ".join(self.term_names)
         whole = total if len(self.parts) == 1 else f"({total})"
@@ -55,9 +59,13 @@ class Sum(FunctionClass):
                 f"the class {part.written} lacks the oracle 'call F(x)', which the method uses: its members are "
                 "functions, and a step may use their gradients and proxes but not their values"
             )
+        if oracle in part.oracles and not ORACLES[oracle].is_linear and (self.is_paired or self.has_map):
+            raise InputError(f"the oracle {quoted(oracle)} is not supported beside a linear map, or between two runs")
         if oracle not in part.oracles:
             offered = ", ".join(sorted(map(_phrase, part.oracles)))
-            smoothed = part.set_valued and "L" in part.spelt and oracle == (APPLY if part.operator else "grad")
+            smoothed = (
+                part.set_valued and "L" in part.spelt and oracle in ((APPLY,) if part.operator else ("grad", "partial"))
+            )
             raise InputError(
                 f"the class {part.written} lacks the oracle {quoted(_phrase(oracle))}, which the "
                 f"method uses; it offers {offered}"
@@ -77,6 +85,10 @@ class Sum(FunctionClass):
         return "+".join(map("&".join, terms))
 
     def unknown(self) -> UnknownSum:
+        if any("lmo" in part.oracles for part in self.parts):
+            from ratecert.certificates.axioms.classes.bounded import UnknownWithSet
+
+            return UnknownWithSet(self.parts)
         return UnknownSum(self.parts)
 
     def in_words(self, *, by_name: bool = False) -> str:

@@ -110,7 +110,8 @@ class UnknownSaddle(Unknown):
 
 class TwoSidedPL(FunctionClass):
     name = "two-sided-pl"
-    spaces, metric_name, noise_gaps = "xy", "gap", ("a", "b")
+    spaces, metric_name = "xy", "gap"
+    noise_gaps: tuple[str, ...] = ("a", "b")
     gap_words, initial_gap_words = "g(x) - g*", "2 g(x) - g* - f(x, y)"
     gradient_words = "|grad_x f|^2 + |grad_y f|^2"
     # The inequalities grow as the cube of the horizon.
@@ -142,13 +143,16 @@ class TwoSidedPL(FunctionClass):
     def inequalities(self, f: UnknownSaddle, between: Callable[..., Facts] = curvature) -> Facts:
         """State the facts for every x paired with every y, since each condition holds one variable fixed."""
         c, xs, ys = self.blocks, f.model.points("x"), f.model.points("y")
-        lo_x, lo_y = self.least_curvatures()
         for x, i in xs.items():
             yield from self._primal(f, x, i)
             for y, j in ys.items():
                 yield from self._pointwise(f, x, y, f"{i},{j}")
         primal = [Sample(i, x, f.grad_g(x), f.height("a", x)) for x, i in xs.items()]
-        yield from between("curvature-g", primal, lo_x, c.L_g)
+        yield from between("curvature-g", primal, self.least_curvatures()[0], c.L_g)
+        yield from self._of_sections(f, between)
+
+    def _of_sections(self, f: UnknownSaddle, between: Callable[..., Facts]) -> Facts:
+        c, xs, ys, (lo_x, lo_y) = self.blocks, f.model.points("x"), f.model.points("y"), self.least_curvatures()
         for y, j in ys.items():
             section = [Sample(i, x, f.grad_x(x, y), f.value(x, y)) for x, i in xs.items()]
             yield from between(f"curvature-x[{j}]", section, lo_x, c.L_xx)

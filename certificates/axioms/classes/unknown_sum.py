@@ -32,7 +32,7 @@ class UnknownSum(SumMember, Unknown):
         super().__init__(parts)
         self.definitions: dict[str, Vector] = {}
         self._names: dict[Vector, Vector] = {}
-        self._points = self._count = 0
+        self._points = self._count = self._fresh = 0
         self._gaps: list[Form] = []
         self.oracle_symbols: dict[str, str] = {}
         self._oracle_facts: dict[str, Fact] = {}
@@ -41,8 +41,12 @@ class UnknownSum(SumMember, Unknown):
         self._slopes = [ORIGIN if part is dependent else Vector.basis("x", f"{part.name}*") for part in parts]
         self._slopes[parts.index(dependent)] = -sum(self._slopes, ORIGIN)
         self.samples = [[Sample("*", ORIGIN, slope, ZERO)] for slope in self._slopes]
-        self.landed = {"*"}
+        # A prox gave the samples that have landed. Those that were placed have no symbols of their own.
+        self.landed, self.placed = {"*"}, set[str]()
+        self._is_relaxed = False
         self._answers: dict[tuple[int, Vector, Fraction | None], Sample] = {}
+        self._searches: dict[tuple[int, Vector, Vector], Vector] = {}
+        self.moves: set[str] = set()
         self._at: dict[tuple[int, Vector], Sample] = {}
         self._least = [self._own_minimum(term) for term in range(len(parts))]
 
@@ -105,30 +109,55 @@ class UnknownSum(SumMember, Unknown):
         return self._answers[term, offset, step]
 
     def gradient(self, term: int, point: Vector) -> Vector:
-        offset, rigid = point - self.solution()["x*"], self.parts[term].rigid
-        return self._sample(term, offset, None).gradient if rigid is None else self._slopes[term] + rigid * offset
+        offset: Vector = point - self.centre(term)
+        if (rigid := self.parts[term].rigid) is None:
+            gradient: Vector = self._sample(term, offset, None).gradient
+            return gradient
+        return self._slopes[term] + rigid * offset
 
     def prox(self, term: int, point: Vector, step: Fraction) -> Vector:
-        solution, rigid = self.solution()["x*"], self.parts[term].rigid
-        if rigid is None:
+        solution: Vector = self.centre(term)
+        if (rigid := self.parts[term].rigid) is None:
             gradient: Vector = self._sample(term, point - solution, step).gradient
             return point - step * gradient
         return solution + (point - solution - step * self._slopes[term]) / (1 + step * rigid)
 
     def excess(self, term: int, point: Vector) -> Form:
-        offset, rigid = point - self.solution()["x*"], self.parts[term].rigid
+        offset, rigid = point - self.centre(term), self.parts[term].rigid
         if rigid is not None:
             return rigid / 2 * self.dot(offset, offset)
         return Form((self._at.get((term, offset)) or self._sample(term, offset, None)).value.values, {})
 
-    def fresh(self, meaning: str) -> Vector:
-        """Give an oracle a new symbol of the size of a gradient, which only its own facts bind."""
-        self.oracle_symbols[name := f"e{len(self.oracle_symbols) + 1}"] = meaning
+    def fresh(self, meaning: str, *, is_point: bool = False) -> Vector:
+        """Give an oracle a new symbol, which only its own facts bind."""
+        self._fresh += 1
+        self.oracle_symbols[name := f"{'x' * is_point}e{self._fresh}"] = meaning
         return Vector.basis("x", name)
+
+    def searched(self, term: int, point: Vector, direction: Vector) -> tuple[Vector, dict[str, Fact]]:
+        """Give the least point on a line, with what is known of it. That it lies on the line cannot be stated."""
+        if (term, point, direction) in self._searches:
+            return self._searches[term, point, direction], {}
+        self._searches[term, point, direction] = landing = point + (
+            move := self.fresh("the move that a line search makes", is_point=True)
+        )
+        self.moves |= {*move.coefficients}
+        gradient, part, number = self.gradient(term, landing), self.parts[term], len(self._searches)
+        facts = {
+            f"orthogonal({number},{name})": Fact.of(self.dot(gradient, vector), equality=True)
+            for name, vector in (("direction", direction), ("move", move))
+        }
+        if not part.monotone and any(kind.smooth for kind in part.kinds):  # Else it might be merely stationary.
+            fall = self.excess(term, point) - self.excess(term, landing) + self.dot(self._slopes[term], point - landing)
+            for name, other in ("ahead", direction / part.hi), ("behind", -direction / part.hi):
+                sure = self.dot(self.gradient(term, point), other) + part.hi / 2 * self.dot(other, other)
+                facts[f"lowest({number},{name})"] = Fact.of(fall + sure)
+        return landing, facts
 
     def answer(self, call: Call, *points: Any) -> Answered:
         answered, facts = ORACLES[call.oracle].trace(self, call, *points)
         self._oracle_facts |= facts
+        self._is_relaxed |= ORACLES[call.oracle].is_relaxed
         return answered
 
     def gap(self, state: State) -> Form:
@@ -136,7 +165,7 @@ class UnknownSum(SumMember, Unknown):
         return self._gaps[-1]
 
     def bound_from_below(self) -> None:
-        if len(self.parts) == 1 or any(part.operator for part in self.parts) or all(p.monotone for p in self.parts):
+        if len(self.parts) == 1 or all(p.monotone for p in self.parts) or any(p.operator or p.norm for p in self.parts):
             return
         for offset in dict.fromkeys(place for _, place in list(self._at)):
             if all((term, offset) in self._at or not part.set_valued for term, part in enumerate(self.parts)):
@@ -184,7 +213,7 @@ class UnknownSum(SumMember, Unknown):
     @property
     def interpolable(self) -> bool:
         """Say no for a sum with a term that is not convex, which might be less somewhere else than at x*."""
-        if self.noise:
+        if self._is_relaxed or (self.noise and not any(part.eps or part.delta for part in self.parts)):
             return False
         for part, samples in zip(self.parts, self.samples, strict=True):
             kind, *others = part.kinds

@@ -31,11 +31,18 @@ KINDS = _Kinds(
         "bounded-indicator": "ratecert.certificates.axioms.kinds.bounded_indicator:BOUNDED_INDICATOR",
         "quadratically-bounded": "ratecert.certificates.axioms.kinds.quadratically_bounded:QUADRATICALLY_BOUNDED",
         "rsi-eb": "ratecert.certificates.axioms.kinds.rsi_eb:RESTRICTED_SECANT",
+        "weakly-convex": "ratecert.certificates.axioms.kinds.weakly_convex:WEAKLY_CONVEX",
+        "smooth-weakly-convex": "ratecert.certificates.axioms.kinds.weakly_convex:SMOOTH_WEAKLY_CONVEX",
+        "quadratic-growth": "ratecert.certificates.axioms.kinds.quadratic_growth:QUADRATIC_GROWTH",
+        "relatively-smooth": "ratecert.certificates.axioms.kinds.relatively_smooth:RELATIVELY_SMOOTH",
         "quadratic": "ratecert.certificates.axioms.kinds.quadratic:QUADRATIC",
         "monotone": "ratecert.certificates.axioms.kinds.monotone:MONOTONE",
         "strongly-monotone": "ratecert.certificates.axioms.kinds.strongly_monotone:STRONGLY_MONOTONE",
         "cocoercive": "ratecert.certificates.axioms.kinds.cocoercive:COCOERCIVE",
         "lipschitz": "ratecert.certificates.axioms.kinds.lipschitz:LIPSCHITZ",
         "nonexpansive": "ratecert.certificates.axioms.kinds.nonexpansive:NONEXPANSIVE",
+        "inexact": "ratecert.certificates.axioms.kinds.access:INEXACT",
+        "blockwise": "ratecert.certificates.axioms.kinds.access:BLOCKWISE",
+        "linear-map": "ratecert.certificates.axioms.kinds.access:LINEAR_MAP",
     }
 )

@@ -13,6 +13,8 @@ from ratecert.certificates.core.forms import Form
 from ratecert.certificates.format.rationals import Weights
 
 Limit = Fraction | float
+# These constants are common to several kinds.
+CONSTANTS = ("mu", "L", "M", "D")
 
 
 class Axiom(NamedTuple):
@@ -90,6 +92,12 @@ class Kind:
     rate_by_gap: bool = False
     # The axioms are a user's, and nothing else is known of the members.
     is_own: bool = False
+    # The members are those of this other kind that obey the axioms too.
+    within: str | None = None
+    # The kind only says how the oracles of a term with other kinds are reached.
+    is_access: bool = False
+    # Smoothness and distance are measured by a kernel.
+    is_relative: bool = False
     values: Weights = field(default_factory=dict)
     mu: Fraction = Fraction(0)
     L: Fraction = Fraction(0)
@@ -102,7 +110,7 @@ class Kind:
             **self.optional,
             **{name: x for name, x in constants.items() if name in (*self.required, *self.optional)},
         }
-        fields: dict[str, Any] = {} if self.is_own else own
+        fields: dict[str, Any] = {name: x for name, x in own.items() if name in CONSTANTS and not self.is_own}
         return replace(self, values=own, **fields)
 
     def require_fit(self) -> None:

@@ -29,7 +29,7 @@ from ratecert.certificates.core.terms import Term, build, named, number
 from ratecert.certificates.format.fields import Field
 from ratecert.certificates.format.infix import read_formula
 from ratecert.certificates.format.rationals import Weights, power_above
-from ratecert.certificates.methods.recurrence import State, at_rest, fixed_point
+from ratecert.certificates.methods.recurrence import State, at_rest, fixed_point, sets_of
 from ratecert.certificates.settings.families import FIELDS, Family, coefficients, formula_texts
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.starts import from_rest, unknown_starts
@@ -114,15 +114,20 @@ class BoundConjecture(Conjecture):
     def _skips_start(self, setting: Setting) -> bool:
         return bool(setting.function_class.first_iterate or setting.quantity(self.metric).needs_step)
 
+    def _is_floor_alone(self, cell: Cell, setting: Setting) -> bool:
+        """A method that starts in a bounded set may have the bound 0. U then starts at or below 0, with the factor 1."""
+        return bool(sets_of(setting.schedule)) and not self.value("first", cell)
+
     def _terms(self, member: Any, setting: Setting, state: State, lookahead: int, record: Form) -> dict[str, Form]:
         terms: dict[str, Form] = member.terms(setting.recurrence, state, 1) | {CONSTANT: ONE}
         if lookahead > 1:
             terms[NEXT] = setting.quantity(self.metric).at(member, Member.advance(member, setting.recurrence, state))
         return terms if self.over == "last" else terms | {RECORD: record}
 
-    def _start(self, first: Setting, lookahead: int) -> Demand:
+    def _start(self, cell: Cell, first: Setting, lookahead: int) -> Demand:
         member = first.unknown()
         state, initial = from_rest(member, first, self.initial, unknown_starts(member, first))
+        initial = ZERO if self._is_floor_alone(cell, first) else initial
         counted = (
             None if self.over == "last" or self._skips_start(first) else first.quantity(self.metric).at(member, state)
         )
@@ -149,7 +154,8 @@ class BoundConjecture(Conjecture):
         member.bound_from_below()
         count = cell["N"] + (not self._skips_start(last))
         measure = {"last": metric, "best": _RECORD, "mean": (_RECORD + metric) / count}[self.over]
-        parts, rest = [(cell["N"] - 1, _times(terms, self.value("first", cell)))], ONE * self.value("floor", cell)
+        factor = Fraction(1) if self._is_floor_alone(cell, last) else self.value("first", cell)
+        parts, rest = [(cell["N"] - 1, _times(terms, factor))], ONE * self.value("floor", cell)
         return _demand(member, parts, rest - measure, metric if self.over == "best" else None)
 
     def demands(self, cell: Cell, potential: Potential) -> dict[str, Demand]:
@@ -170,7 +176,7 @@ class BoundConjecture(Conjecture):
             "bound": Demand.of_sign(self.value("first", cell)),
             "ratio": Demand.of_sign(ratio := self.value("ratio", cell)),
             "floor": Demand.of_sign(self.value("floor", cell)),
-            "start": self._start(first, lookahead),
+            "start": self._start(cell, first, lookahead),
             **{name: self._decrease(k, settings, lookahead, ratio) for name, k in steps.items()},
             "end": self._end(cell, settings[span], lookahead),
         }

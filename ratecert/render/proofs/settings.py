@@ -46,7 +46,7 @@ def _rows(setting: Setting, step: Recurrence) -> list[tuple[str, str]]:
 def class_blocks(setting: Setting) -> list[Block]:
     """Describe the class in the checker's words, which come after those on the method."""
     lines = setting_text(setting).splitlines()[1:]
-    kept = [line.strip() for line in lines if line.startswith(("Class: ", "Noise: ", "  A call may get"))]
+    kept = [line.strip() for line in lines if line.startswith(("Class: ", "Noise: ", "  A call "))]
     blocks, members = quoted_words("\n".join(kept)), setting.function_class
     if not isinstance(members, Sum):
         return [*blocks, say(r"Write $g(x) = \max_y f(x, y)$, and $g_\star$ for its least value.")]

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ratecert.certificates.axioms.classes.base import Unknown
 from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.core.forms import ONE, ZERO, Form, Vector
+from ratecert.certificates.methods.recurrence import sets_of
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.unroll import Measured
 
@@ -52,7 +53,9 @@ class Program:
 
 
 def program(setting: Setting, measure: Measure, member: Unknown, run: Measured) -> Program:
-    columns = [Column(BOUND, run.initial, cost=measure.size(setting.parameters))]
+    # The diameter of the set in which a method starts bounds the distance already.
+    is_implied = sets_of(setting.schedule) and measure.initial == "distance" and "dist0" not in setting.parameters
+    columns = [] if is_implied else [Column(BOUND, run.initial, cost=measure.size(setting.parameters))]
     if not setting.function_class.homogeneous or setting.has_floor:
         columns.append(Column(FLOOR, ONE, cost=Fraction(1)))
     totals = {}

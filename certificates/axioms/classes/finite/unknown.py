@@ -113,7 +113,7 @@ class UnknownMean(Unknown):
     def interpolable(self) -> bool:
         return False
 
-    def advance(self, step: Recurrence, state: State) -> State:
+    def advance(self, step: Recurrence, state: State, oracle: object = None) -> State:
         raise InputError("a step on a finite sum has no one next state, so a run cannot be unrolled")
 
     def _answer(self, outcome: Outcome, call: Call, *points: Any) -> Any:
