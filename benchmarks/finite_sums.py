@@ -44,8 +44,8 @@ RESTARTED = [("svrg", "logistic"), ("svrg", "least-squares"), ("vr-agda", "robus
 # Each step size is tried at these multiples of 1/L, for the L of a component in its own variable.
 GRIDS = {
     "tau": ("L", (1, 2, 0.5, 4, 0.25, 8, 0.125, 16)),
-    "tau1": ("L_xx", (0.5, 1, 2, 4)),
-    "tau2": ("L_yy", (0.25, 0.125, 0.5, 1)),
+    "tau1": ("L_xx", (0.5, 1, 2, 4, 8)),
+    "tau2": ("L_yy", (0.25, 0.125, 0.5, 1, 2)),
 }
 
 

@@ -47,6 +47,8 @@ ANSWERS = {
     ("finite-sums", "certify", "l-svrg"): r"^proved by SDP.*That takes [\d,]+ component gradients",
     ("finite-sums", "certify", "l-vr-agda"): r"^proved by SDP.*rate = 1 - 1\.99\de-5",
     ("finite-sums", "certify", "sums.py:point_saga"): r"^proved by SDP.*prox of .* f_i.*rate = 1 - 0\.008",
+    ("finite-sums", "run", "saga"): r"^held: the bound on E V was kept.*The certificate promises that in",
+    ("finite-sums", "compare", "prox-gradient"): r"\nprox-gradient +held.*\nsaga +held",
     ("finite-sums", "theorem", "saga"): r"^proved for all values.*1 <= n.*rate = 1 - mu\*tau",
     ("finite-sums", "theorem", "l-svrg"): r"^proved for all values.*p <= 1",
     ("internals", "certify", "gd"): r"^proved.*Method: gd with tau = 1\n.*Class: pl",
