@@ -116,6 +116,18 @@ RECIPES = {
         {"class_": "monotone", "metric": "residual", "bound": "1/(tau^2*N)"},
     ),
     "davis-yin": ("davis-yin", {"tau": "1/L", "metric": "residual", "bound": "2*L^2/N"}),
+    "admm": ("admm", {"tau": "1/L", "given": "mu < L", "rate": "L^2/(L + mu)^2"}),
+    "chambolle-pock": (
+        "chambolle-pock",
+        {"tau": "1/L_K", "sigma": "1/L_K", "metric": "residual", "over": "best", "bound": "4*L_K^2/N"},
+    ),
+    "frank-wolfe": ("frank-wolfe", {"metric": "gap", "bound": "0", "floor": "2*L*D^2/(N + 2)"}),
+    "mirror-descent": ("mirror-descent", {"metric": "gap", "given": "tau <= 1/L", "bound": "1/(tau*N)"}),
+    "coordinate-descent": (
+        "coordinate-descent",
+        {"class_": "pl", "tau": "1/L_block", "given": "mu <= L_block", "rate": "1 - mu/(blocks*L_block)"},
+    ),
+    "steepest-descent": ("steepest-descent", {"rate": "((L - mu)/(L + mu))^2"}),
     "forward": ("forward", {"given": "tau < 2*mu/L^2", "rate": "1 - 2*mu*tau + L^2*tau^2"}),
     "extragradient": ("extragradient", {"given": "tau <= 1/(4*L)", "rate": "1 - 5*mu*tau/4"}),
     "extragradient-monotone": (

@@ -8,7 +8,7 @@ from itertools import combinations, permutations
 from math import perm
 
 from ratecert.certificates.axioms.classes import terms_of
-from ratecert.certificates.axioms.classes.parts import Part, takes
+from ratecert.certificates.axioms.classes.parts import Part, spelt_constants
 from ratecert.certificates.axioms.inequalities import Sample
 from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.axioms.linear_maps import Facts, general_map, skew_map, symmetric_map
@@ -29,11 +29,13 @@ LEAST, ANYWHERE, ADJOINT = "least", "anywhere", "adjoint"
 def part_of(class_name: str, constants: Weights) -> Part:
     """Refuse a class that is not that of one function or operator, or constants that do not fit it."""
     names, *others = terms_of(class_name)
-    if others or names[0] not in KINDS or any(KINDS[x].is_access or KINDS[x].is_relative for x in names):
+    if others or names[0] not in KINDS:
         raise InputError(
             f"{quoted(class_name)} is no class of one function or operator: declare each term, and add them"
         )
-    known = [constant for constant in ("mu", "L", "M", "D") if takes(names, constant)]
+    for kind in (kind for kind in map(KINDS.__getitem__, names) if kind.is_access or kind.is_relative or kind.is_own):
+        raise InputError(f"{quoted(kind.name)} is for certify and theorem: a question states that by its own means")
+    known = list(spelt_constants([names])[0])
     for name, value in constants.items():
         require_known(f"constant of {class_name}", name, known)
         require_modest(name, value)

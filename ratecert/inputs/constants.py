@@ -9,6 +9,8 @@ from ratecert.certificates.format.rationals import Weights, exact_text
 
 _FINER = {"L_rms": ("L_xx_rms", "L_xy_rms", "L_yx_rms", "L_yy_rms"), "L_mean": ("L_xx_mean", "L_xy_mean", "L_yy_mean")}
 _JOINTS = {**BLOCKS, **NOISE_BLOCKS, **_FINER}
+# Any value of these holds of a convex problem with exact oracles.
+_GRANTED = ("eps", "delta", "rho")
 
 
 def _by_blocks(known: Weights) -> bool:
@@ -24,7 +26,8 @@ def kept(known: Weights, given: Collection[str]) -> dict[str, Fraction]:
 def for_formulas(known: Weights, given: Collection[str]) -> dict[str, Fraction]:
     """Return what a formula may use: the kept constants, and `mu` or `L` where all of its blocks are kept."""
     values = kept(known, given)
-    return values | {joint: getattr(Blocks.read(known), joint) for joint in BLOCKS if set(BLOCKS[joint]) <= set(values)}
+    joints = (joint for joint in BLOCKS if set(BLOCKS[joint]) <= set(values))
+    return values | {joint: (min if joint == "mu" else max)(map(values.__getitem__, BLOCKS[joint])) for joint in joints}
 
 
 def _variances(constants: Weights, by_blocks: bool) -> dict[str, Fraction]:
@@ -46,8 +49,10 @@ def _finer(constants: Weights) -> dict[str, Fraction]:
 
 def overclaims(known: Weights, parameters: Weights, constants: Collection[str]) -> list[str]:
     blocks = _by_blocks(known)
-    claimed = vars(Blocks.read(parameters)) if blocks else {n: x for n, x in parameters.items() if n in constants}
+    claimed = {name: x for name, x in parameters.items() if name in constants and not name.startswith(_GRANTED)}
     if blocks:
+        stated = vars((Blocks.read if "mu_x" in known else Blocks.read_flat)(parameters))
+        claimed = {name: x for name, x in stated.items() if name in known}
         claimed, known = claimed | _finer(parameters), {**known, **_finer(known)}
     claimed, known = claimed | _variances(parameters, blocks), {**known, **_variances(known, blocks)}
     bolder = [

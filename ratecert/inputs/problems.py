@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, TypeVar
 
 from ratecert.certificates.axioms.classes import FINITE, constant_names, spaces_of
+from ratecert.certificates.axioms.classes.blocks import BLOCKS, Blocks
 from ratecert.certificates.axioms.classes.strongly_convex_concave import StronglyConvexConcave
 from ratecert.certificates.axioms.noise import NOISE_BLOCKS
 from ratecert.certificates.core.errors import InputError, require_known
@@ -103,8 +104,11 @@ class Poser:
         return build(backend, *(source.read(entry.table, progress) if entry.table else ()), **options)
 
     def _saddle(self, problem: SaddleProblem, class_name: str) -> Posed:
-        if class_name.removeprefix(FINITE) == StronglyConvexConcave.name and problem.solution is None:
+        if class_name.removeprefix(FINITE) != "two-sided-pl" and problem.solution is None:
             raise InputError(f"{self.name} is not known to be {class_name} with one saddle point, its solution")
+        if class_name == "convex-concave":
+            blocks = Blocks.read(problem.constants)
+            return Posed(problem, class_name, {name: getattr(blocks, name) for name in BLOCKS["L"]})
         return _posed(problem, class_name, problem.constants)
 
     def _sum(self, problem: SumProblem, classes: list[str]) -> Posed:

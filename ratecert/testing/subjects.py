@@ -202,6 +202,10 @@ SUBJECTS: dict[str, type[Steps | Epochs]] = {
 ADVICE = {"stationarity": "needs y* and the true gradient: test it with run, on a Bilevel of your oracles"}
 
 
+# No test problems are fitted to classes that have these in their names.
+UNTESTED = ("{", "linear-map", "relatively-smooth", "blockwise", "inexact", "bounded-indicator")
+
+
 def subject_of(certified: Certification) -> Steps | Epochs:
     kind = certified._answer.kind if certified._answer else ""
     if kind not in SUBJECTS:
@@ -210,4 +214,9 @@ def subject_of(certified: Certification) -> Steps | Epochs:
         )
     if certified.class_.startswith(FINITE):
         raise InputError(f"{certified.method} on a finite sum can be certified, but no optimiser can be held to it")
-    return SUBJECTS[kind](certified)
+    if certified.class_ == "convex-concave" or any(name in certified.class_ for name in UNTESTED):
+        raise InputError(f"no optimiser can be held to a bound on the class {certified.class_}: use run")
+    subject = SUBJECTS[kind](certified)
+    if isinstance(subject, Steps) and not subject.setting.is_linear:
+        raise InputError(f"{certified.method} calls an oracle that an optimiser under test cannot be given: use run")
+    return subject

@@ -1,11 +1,14 @@
 """Estimates how far rounding may move a run in one step."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 
 from ratecert.certificates.axioms.oracles import ORACLES
+from ratecert.certificates.axioms.quantities import is_formula
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.methods.draws import parted
 from ratecert.certificates.methods.recurrence import MOVES, Recurrence, at_rest
+from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.backends import Backend
 
 # So many roundings are allowed in a step and in measuring it, for each unit of 8 + sqrt(dimension).
@@ -58,3 +61,13 @@ def amplification(step: Recurrence, curvatures: Mapping[str, float]) -> float:
         for target, vector in sums
         for name, weight in vector.coefficients.items()
     )
+
+
+def magnitude(setting: Setting, quantity: str, curvature: Fraction) -> Fraction:
+    """Return about how large a quantity is where function values are near 1."""
+    if not is_formula(quantity):
+        return curvature ** (setting.quantity(quantity).curvature_power - 1)
+    member = setting.unknown()
+    form = setting.quantity(quantity).at(member, member.any_state(setting.recurrence)).substitute(member.definitions)
+    sizes = [abs(x) * curvature ** (1 - sum(map(member.is_point, pair))) for (_, *pair), x in form.products.items()]
+    return Fraction(max([*sizes, *map(abs, form.values.values())], default=1))

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ratecert.certificates.axioms.quantities import Measure, quantity
+from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.claims.guarantees import OverHorizon
 from ratecert.certificates.methods.handles import Answer
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, anchors
@@ -17,6 +17,7 @@ from ratecert.certificates.settings.unroll import measured
 from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.progress import Progress
+from ratecert.solvers.arrays.rounding import magnitude
 from ratecert.solvers.execution.stepping import Step
 from ratecert.solvers.monitors.horizon import Stretch
 from ratecert.solvers.monitors.members import SaddleOnArrays, SumOnArrays
@@ -52,8 +53,12 @@ class Runner:
         self._member = (
             SumOnArrays(problem, setting)
             if isinstance(problem, SumProblem)
-            else SaddleOnArrays(problem, setting, starts, "distance" in (measure.metric, measure.initial))
+            else SaddleOnArrays(problem, setting, starts, not {measure.metric, measure.initial} <= {"gap", "gradient"})
         )
+        curvature = Fraction(self._member.curvature)
+        self._sizes = {
+            name: float(curvature * magnitude(setting, name, curvature)) for name in (measure.metric, measure.initial)
+        }
         self._step = stepping(self._answer)
         self._calls: Iterator[Call] = iter(())
         self._metrics: list[Floats] = []
@@ -69,15 +74,15 @@ class Runner:
         self._member.begin(step)
         self._calls, self.shift = iter(step.calls), np.maximum(self.shift, self._member.rounding(state))
         state = self._step(k, state)
-        self._metrics.append(quantity(self.measure.metric).at(self._member, state))
+        self._metrics.append(self.setting.quantity(self.measure.metric).at(self._member, state))
         return state
 
     def _blur(self, name: str, value: Floats, shift: Floats) -> Floats:
         """Return the most that a quantity can be, where points may have moved that far."""
-        power = quantity(name).curvature_power
-        blurred: Floats = (np.sqrt(np.maximum(value, 0)) + np.sqrt(self._member.curvature**power * shift**2)) ** 2
+        power, size = self.setting.quantity(name).curvature_power, self._sizes[name]
+        blurred: Floats = (np.sqrt(np.maximum(value, 0)) + np.sqrt(size * shift**2)) ** 2
         # A function value also changes to first order, by the slopes that do not vanish at the solution.
-        return blurred + self._member.steepness * shift if power == 1 else blurred
+        return blurred + size / self._member.curvature * self._member.steepness * shift if power == 1 else blurred
 
     def stretch(self) -> Stretch:
         measure, (bound, floor), self._metrics = self.measure, map(float, self._promise), []

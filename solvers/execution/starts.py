@@ -6,7 +6,7 @@ import numpy as np
 
 from ratecert.certificates.core.errors import InputError, counted
 from ratecert.certificates.methods.draws import gradient_shares
-from ratecert.certificates.methods.recurrence import State, at_rest
+from ratecert.certificates.methods.recurrence import MAPS, State, at_rest, in_range
 from ratecert.certificates.methods.sampling import names_a_table
 from ratecert.certificates.settings.setting import Setting
 from ratecert.solvers.arrays.batches import Batch
@@ -33,10 +33,13 @@ def at_rest_on(
 ) -> State:
     """Return the state at rest on the device, from a point in each space or, if `by_variable`, from a whole state."""
     spaces, to_device = setting.recurrence.spaces, problem.backend.to_device
-    return {
+    state = {
         name: Batch(to_device(start[name] if by_variable else float(share) * start[spaces[name]]), spaces[name])
         for name, share in at_rest(setting.schedule).items()
     }
+    for name in () if by_variable else in_range(setting.recurrence):
+        state[name] = Batch(problem.answer(MAPS[0], -1, [state[name].array], None))
+    return state
 
 
 def require_room(variables: Collection[str], n: int, start: Mapping[str, Floats]) -> None:

@@ -20,7 +20,7 @@ def gaps(problem: AnyProblem, state: State) -> Floats:
     """Return f - f*, or a + b, for each run. Where that is only enclosed, return the upper end."""
     x = iterate(state, "x").array
     if isinstance(problem, SumProblem):
-        return np.asarray(sum(problem.backend.to_host(term.excess(x)) for term in problem.terms))
+        return np.asarray(sum(problem.backend.to_host(term.excess(term.map(x))) for term in problem.terms))
     a, b = problem.gaps(x, iterate(state, "y").array, Blocks.read(problem.constants))
     return a.high + b.high
 

@@ -11,6 +11,7 @@ from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.axioms.classes.finite.saddles import MeanOfSaddles
 from ratecert.certificates.axioms.classes.finite.sums import MeanOfFunctions
 from ratecert.certificates.axioms.classes.sums import Sum
+from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
 from ratecert.certificates.axioms.finite_sums.base import FiniteSum
 from ratecert.certificates.axioms.finite_sums.katyusha import Katyusha
 from ratecert.certificates.core.errors import InputError
@@ -129,7 +130,12 @@ class _Examiner:
     def of_sum(self, members: Sum) -> Iterator[Suspect]:
         x = self.points["x"]
         for term, part in enumerate(members.parts):
-            if part.is_map or part.oracles.isdisjoint({"grad", "apply", "subgradient"}):
+            if (
+                part.is_map
+                or part.is_own
+                or part.is_relative
+                or part.oracles.isdisjoint({"grad", "apply", "subgradient"})
+            ):
                 continue
 
             def field(z: Floats, term: int = term) -> Floats:
@@ -244,8 +250,9 @@ def diagnose_setting(setting: Setting, sampling: Sampling, start: Points, final:
             yield from examiner.of_sum(members)
         else:
             assert isinstance(sampling.problem, SaddleProblem)
-            yield from examiner.of_saddle(sampling.problem, Blocks.read(setting.parameters))
-        if sampling.is_random:
+            assert isinstance(members, TwoSidedPL)
+            yield from examiner.of_saddle(sampling.problem, members.blocks)
+        if sampling.is_random and not sampling.blocks:
             yield from examiner.of_noise(setting)
 
     return _likeliest(sampling, _visited(sampling, start, final), examine)

@@ -9,7 +9,6 @@ import numpy as np
 
 from ratecert.certificates.axioms.classes.base import memory, products
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
-from ratecert.certificates.axioms.quantities import quantity
 from ratecert.certificates.claims.guarantees import Guarantee
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.methods.recurrence import State, iterate
@@ -95,16 +94,16 @@ class SumGauge:
     def read(self, state: State) -> Reading:
         member, guarantee = self._member, self._guarantee
         if guarantee is None or guarantee.lyapunov is None:
-            value = quantity(self._setting.function_class.metric_name).at(member, state)
+            value = self._setting.quantity(self._setting.metric_name).at(member, state)
             return Reading(value, value, 0 * value)
         vectors, values = member.ingredients(self._setting.recurrence, state, guarantee.lookahead)
         terms = values | products(vectors, member.dot)
         # Each has this size where the offsets of the points are 1.
         lengths = {name: member.units.get(name, member.curvature) for name in vectors}
-        sizes = dict.fromkeys(values, member.curvature) | products(lengths, mul)
+        sizes = {name: 1.0 if name[0] == "B" else member.curvature for name in values} | products(lengths, mul)
         value = sum(float(weight) * terms[term] for term, weight in guarantee.lyapunov.items())
         size = sum(abs(float(weight)) * sizes[term] for term, weight in guarantee.lyapunov.items())
-        reach = np.sqrt(sum(square / sizes[term] for term, square in terms.items() if term.startswith("|")))
+        reach = np.sqrt(sum(np.abs(x) / sizes[term] for term, x in terms.items() if term.startswith(("|", "B["))))
         shift = guarantee.lookahead * member.rounding(state)
         error = size * shift * (2 * reach + shift)
         return Reading(np.maximum(value - error, 0), np.maximum(value + error, 0), np.sqrt(size) * shift)

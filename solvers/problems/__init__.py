@@ -116,6 +116,9 @@ PROBLEMS = {
     ),
     "logistic": _on_table("the mean logistic loss plus (l2/2)|x|^2", "logistic", "l2", table=CLASSIFICATION),
     "lasso": _on_table("least-squares plus l1 |x|_1, for methods with two terms", "lasso", "l1"),
+    "constrained-lasso": _on_table(
+        "least-squares over the ball of |x|_1 that has the lasso's solution, for frank-wolfe", "constrained_lasso", "l1"
+    ),
     "nonnegative-least-squares": _on_table("least-squares over x >= 0, for projections", "nonnegative_least_squares"),
     "nonnegative-lasso": _on_table("the lasso over x >= 0, for methods with three terms", "nonnegative_lasso", "l1"),
     "residual-norm": _on_table("|A x - t|, which is Lipschitz, for subgradients", "residual_norm"),
@@ -123,6 +126,11 @@ PROBLEMS = {
         "the operator of the game x' C y + (l2/2)(|x|^2 - |y|^2), with each coordinate within box unless that is 0",
         plain=_lazy_builder("synthetic", "bilinear"),
         options={"d": Fraction(10), "l2": Fraction(0), "box": Fraction(0)},
+    ),
+    "relative-entropy": BuiltIn(
+        "the Kullback-Leibler divergence of A x from b over x > 0, with the entropy as its kernel, for mirror steps",
+        plain=_lazy_builder("synthetic", "relative_entropy"),
+        options={"d": Fraction(10)},
     ),
     "ridge-prior": BuiltIn(
         "bilevel: the prior x of a ridge regression with the weight lam, tuned on held-out rows, plus (tau/2)|x|^2",

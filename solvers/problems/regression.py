@@ -18,6 +18,7 @@ from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.problems.terms.base import Term
 from ratecert.solvers.problems.terms.logistic import Logistic, loss_curvature, loss_slope, minimiser
 from ratecert.solvers.problems.terms.simple import Box, Linear, OneNorm, ResidualNorm
+from ratecert.solvers.problems.terms.structured import OneBall, SquaresOfMap
 
 DIGITS = 4
 
@@ -51,6 +52,7 @@ class _Squares:
         term.mu = term.pl if spectrum.rank == len(solution) else Fraction(0)
         allowed = np.abs if nonnegative else np.asarray
         problem = SumProblem(self._backend, [term, *others], solution, allowed=allowed, warnings=spectrum.warnings)
+        problem = replace(problem, composed=partial(SquaresOfMap, self._backend, self.hessian, solution, slope))
         return replace(problem, split=self._beside_a_term) if others else problem
 
     def _beside_a_term(self) -> LinearModel:
@@ -89,13 +91,27 @@ def least_squares(backend: Backend, design: Design, spectrum: Spectrum, l2: Frac
     return replace(problem, residual=model.residual, split=lambda: model, warnings=())
 
 
-def lasso(backend: Backend, design: Design, spectrum: Spectrum, l1: Fraction | None = None) -> SumProblem:
-    squares = _Squares(backend, design, spectrum)
-    weight, hessian, pull = squares.l1(l1), squares.hessian, squares.pull[:, 0]
+def _sparse(squares: _Squares, weight: float) -> tuple[Floats, Floats]:
+    """Return the lasso's solution, and the penalty's gradient there."""
+    hessian, pull = squares.hessian, squares.pull[:, 0]
     parts = least_weights(np.block([[hessian, -hessian], [-hessian, hessian]]), np.append(pull, -pull) - weight)
     x = np.subtract(*np.split(parts[:, None], 2))
-    slope = np.where(x, weight * np.sign(x), np.clip(squares.descent(x), -weight, weight))
+    return x, np.where(x, weight * np.sign(x), np.clip(squares.descent(x), -weight, weight))
+
+
+def lasso(backend: Backend, design: Design, spectrum: Spectrum, l1: Fraction | None = None) -> SumProblem:
+    squares = _Squares(backend, design, spectrum)
+    x, slope = _sparse(squares, weight := squares.l1(l1))
     return squares.problem(x, OneNorm(backend, weight, slope))
+
+
+def constrained_lasso(backend: Backend, design: Design, spectrum: Spectrum, l1: Fraction | None = None) -> SumProblem:
+    squares = _Squares(backend, design, spectrum)
+    x, slope = _sparse(squares, squares.l1(l1))
+    if not x.any():
+        raise InputError("with so large an l1 the lasso's solution is 0, and the ball is a point: lower l1")
+    ball = OneBall(backend, x, slope)
+    return replace(squares.problem(x, ball), allowed=ball.inside)
 
 
 def _nonnegative(backend: Backend, squares: _Squares, weight: float) -> SumProblem:

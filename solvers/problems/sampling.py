@@ -26,10 +26,13 @@ OnArrays = Callable[[str, int, Sequence[Array], float | None], Array]
 class Sampling:
     """A sampling takes each gradient as a mean over a `batch`, plus Gaussian `noise` of that total variance."""
 
-    def __init__(self, problem: AnyProblem, noise: Fraction = Fraction(0), batch: int | None = None) -> None:
-        self.problem, self.noise, self.batch = problem, noise, batch
+    def __init__(
+        self, problem: AnyProblem, noise: Fraction = Fraction(0), batch: int | None = None, blocks: int = 0
+    ) -> None:
+        """With so many `blocks`, coordinate j lies in the block j modulo that."""
+        self.problem, self.noise, self.batch, self.blocks = problem, noise, batch, blocks
         self._sample = problem.sample if isinstance(problem, SumProblem) else None
-        self.is_random = bool(noise or batch or self._sample)
+        self.is_random = bool(noise or batch or blocks or self._sample)
 
     @cached_property
     def components(self) -> Components:
@@ -67,6 +70,10 @@ class Sampling:
         ) -> Array:
             if ORACLES[oracle].lands:
                 return problem.answer(oracle, term, points, step)
+            if oracle == "partial":
+                labels = np.arange(points[0].shape[0], dtype=float)[:, None] % self.blocks
+                mask = np.maximum(1 - np.abs(labels - np.floor(source.uniforms(1) * self.blocks)), 0)
+                return problem.answer(oracle, term, points, step) * problem.backend.to_device(mask)
             if self.batch and not term:
                 if self.batch * len(runs) * points[0].shape[0] > MAX_NUMBERS:
                     raise InputError(f"the batches of all runs hold over {MAX_NUMBERS:,} numbers: use fewer seeds")

@@ -35,6 +35,8 @@ class SumProblem:
     sample: Callable[[Array, Sequence[np.random.Generator]], Array] | None = None
     variances: Mapping[str, Fraction] = field(default_factory=dict)
     begin: Callable[[np.random.Generator, int], Floats] | None = None
+    # This builds the first term as one that is taken at K x, if it can be written so.
+    composed: Callable[[], Term] | None = None
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats]:
         """Start the first run at zero unless that is the solution, and the others at random points of its scale."""
@@ -53,12 +55,18 @@ class SumProblem:
     def within(self, class_name: str) -> tuple["SumProblem", dict[str, Fraction]]:
         """Return the problem, with the zero function for each term of the class that it lacks, and its constants."""
         kinds, terms = terms_of(class_name), list(self.terms)
+        constants: dict[str, Fraction] = {}
+        if has_map := kinds[-1] == ["linear-map"]:
+            if self.composed is None:
+                raise InputError("it has no term that is taken at K x")
+            kinds, terms = kinds[:-1], [*terms[1:], self.composed()]
+            constants["L_K"] = terms[-1].norm or Fraction(0)
         if len(terms) > len(kinds):
             raise InputError(f"it is a sum of {len(terms)} terms, and {class_name} has {len(kinds)}")
         if kinds == [["nonexpansive"]] and terms[0].L:
             return replace(self, terms=[Displacement(terms[0], terms[0].L)], split=None, sample=None), {}
-        terms += [Box(self.backend, self.solution, 0 * self.solution, None, None)] * (len(kinds) - len(terms))
-        constants: dict[str, Fraction] = {}
+        zeros = [Box(self.backend, self.solution, 0 * self.solution, None, None)] * (len(kinds) - len(terms))
+        terms = [*zeros, *terms] if has_map else [*terms, *zeros]
         for number, (term, names, spelt) in enumerate(zip(terms, kinds, spelt_constants(kinds), strict=True), 1):
             for name in names:
                 if (known := term.constants(name)) is None and (subclass := KINDS[name].subclass):
@@ -66,4 +74,4 @@ class SumProblem:
                 if known is None:
                     raise InputError(f"{f'its term {number}' if len(terms) > 1 else 'it'} is not known to be {name}")
                 constants |= {spelt[constant]: value for constant, value in known.items()}
-        return replace(self, terms=terms), constants
+        return replace(self, terms=terms, split=None if has_map else self.split), constants

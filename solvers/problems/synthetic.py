@@ -1,4 +1,4 @@
-"""Builds a quadratic and a bilinear game of any size, each with its solution at the origin."""
+"""Builds problems of any size: a quadratic, a bilinear game, and a fit by relative entropy."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -14,6 +14,7 @@ from ratecert.solvers.problems.components.scattered import Scattered
 from ratecert.solvers.problems.quadratic import dimension, spread_curvatures
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.problems.terms.simple import Box, Linear
+from ratecert.solvers.problems.terms.structured import RelativeEntropy
 
 
 def bowl(backend: Backend, *, d: Fraction, kappa: Fraction, components: Fraction) -> SumProblem:
@@ -43,3 +44,10 @@ def bilinear(backend: Backend, *, d: Fraction, l2: Fraction, box: Fraction) -> S
     limits = -float(box), float(box)
     inside = partial(np.clip, a_min=limits[0], a_max=limits[1])
     return SumProblem(backend, [game, Box(backend, origin, origin, *limits)], origin, allowed=inside)
+
+
+def relative_entropy(backend: Backend, *, d: Fraction) -> SumProblem:
+    random, size = np.random.default_rng(0), dimension(d)
+    matrix, solution = random.exponential(size=(2 * size, size)) ** 3, random.uniform(0.5, 2, (size, 1))
+    term = RelativeEntropy(backend, (1 - 1e-9) * matrix / matrix.sum(axis=0), solution)
+    return SumProblem(backend, [term], solution, rows=len(matrix), allowed=np.exp)

@@ -4,8 +4,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from ratecert.certificates.axioms.classes import constant_names
 from ratecert.certificates.axioms.classes.unknown_sum import UnknownSum
 from ratecert.certificates.axioms.quantities import Measure
+from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.starts import unknown_starts
@@ -35,7 +37,8 @@ def _column(entries: object) -> Floats:
 
 def _piece(backend: Backend, piece: Piece, solution: Floats) -> Term:
     size = len(solution)
-    slope, turn = float(piece.slope) * np.eye(size, 1), np.array([[piece.a, -piece.spin], [piece.spin, piece.a]], float)
+    slope, spin = float(piece.slope) * np.eye(size, 1), float(piece.spin) * float(piece.turn) ** 0.5
+    turn = np.array([[piece.a, -spin], [spin, piece.a]], float)
     if piece.pinned:
         return Box(backend, solution, slope, solution[0, 0], solution[0, 0])
     if piece.left != piece.a:
@@ -45,6 +48,8 @@ def _piece(backend: Backend, piece: Piece, solution: Floats) -> Term:
 
 def _saddle(backend: Backend, member: SaddleQuadratic, setting: Setting) -> SaddleProblem:
     p, c, q = map(float, (member.p, member.c, member.q))
+    if "mu" not in constant_names(setting.class_name):
+        raise InputError("this witness is replayed exactly by check, but cannot be run on arrays")
     stated = Problem(
         lambda x, y: p * x + c * y,
         lambda x, y: c * x - q * y,
@@ -95,6 +100,9 @@ def _interpolated(
 def witness_problem(
     backend: Backend, setting: Setting, measure: Measure | None, witness: Witness
 ) -> tuple[SumProblem | SaddleProblem, Start]:
+    members = setting.function_class
+    if members.has_map or not setting.is_linear:
+        raise InputError("this witness is replayed exactly by check, but cannot be run on arrays")
     if isinstance(witness, Interpolated):
         return _interpolated(backend, setting, measure, witness)
     member = member_of(setting.function_class, witness.coefficients)
@@ -104,5 +112,6 @@ def witness_problem(
     if isinstance(member, SaddleQuadratic):
         return _saddle(backend, member, setting), start
     assert isinstance(member, LinearSum)
+    start = {name: x * _column([1, float(member.pieces[0].turn) ** 0.5])[: len(x)] for name, x in start.items()}
     solution = float(member.solution()["x*"].coordinate(0)) * np.eye(member.dimensions["x"], 1)
     return SumProblem(backend, [_piece(backend, piece, solution) for piece in member.pieces], solution), start

@@ -10,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from ratecert.certificates.axioms.quantities import Measure, is_formula
+from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.claims.horizon import Bound
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.format.rationals import DOWN, UP, rounded
@@ -19,6 +19,7 @@ from ratecert.certificates.settings.unroll import unknown_run
 from ratecert.certificates.witnesses.families import Witness
 from ratecert.certificates.witnesses.horizons import attained
 from ratecert.solvers.arrays.progress import Progress, silent
+from ratecert.solvers.arrays.rounding import magnitude
 from ratecert.verify.hints import hints
 from ratecert.verify.sdp.horizons.columns import Columns
 from ratecert.verify.sdp.horizons.optimum import Optimum, optima
@@ -27,6 +28,7 @@ from ratecert.verify.sdp.horizons.program import BOUND, FLOOR, ITERATE, confined
 from ratecert.verify.sdp.horizons.reduction import with_interior
 from ratecert.verify.sdp.horizons.rounding import BOUND_DIGITS, exact_samples, exact_weights
 from ratecert.verify.sdp.horizons.tight import tight_samples, tight_weights
+from ratecert.verify.sdp.horizons.vertices import vertex_weights
 from ratecert.verify.witnesses.quadratics import worst_over_horizon
 from ratecert.verify.witnesses.slowest import disturbances
 
@@ -58,24 +60,8 @@ class HorizonSearch:
         self._whole = program(setting, measure, self._member, self._run)
         self._program = with_interior(self._whole)
         self._size, self._curvatures = measure.size(setting.parameters), hints(setting).curvatures
-        self._value = self._size / self._magnitude(measure.initial)
+        self._value = self._size / magnitude(setting, measure.initial, self._curvatures["x"])
         self._has_room = False
-
-    def _magnitude(self, name: str) -> Fraction:
-        """Return about how large the quantity is where function values are near 1."""
-        curvature = self._curvatures["x"]
-        if not is_formula(name):
-            return curvature ** (self._setting.quantity(name).curvature_power - 1)
-
-        def power(symbol: str) -> int:
-            return -1 if member.is_point(symbol) else 1
-
-        start = self._setting.quantity(name).at(
-            member := self._setting.unknown(), member.any_state(self._setting.recurrence)
-        )
-        start = start.substitute(member.definitions)
-        sizes = [abs(x) * curvature ** ((power(a) + power(b)) // 2) for (_, a, b), x in start.products.items()]
-        return max([*sizes, *map(abs, start.values.values())], default=Fraction(1))
 
     def _lower(self, witness: Witness) -> Lower:
         try:
@@ -100,7 +86,7 @@ class HorizonSearch:
         return sizes
 
     def _follow(self, columns: Columns, tolerance: float, progress: Progress, ceiling: float = math.inf) -> Findings:
-        natural = float(self._value * self._magnitude(self._measure.metric))
+        natural = float(self._value * magnitude(self._setting, self._measure.metric, self._curvatures["x"]))
         known = float(self.on_quadratics.limit * self._size)
         for margin in MARGINS:
             scales = Scales(float(self._value), natural, margin * max(1, known / natural))
@@ -113,6 +99,9 @@ class HorizonSearch:
         """Estimate the bound at the stated size in floating point. That serves to compare steps, and proves nothing."""
         if self._program.is_hopeless:
             return math.inf
+        if not self._program.symbols:
+            weights = vertex_weights(self._program)
+            return math.inf if weights is None else float(weights.get(BOUND, 0) + weights.get(FLOOR, 0) / self._size)
         cost = self._follow(Columns(self._program, self._sizes), tolerance, silent).cost / float(self._size)
         return self.estimate(tolerance) if cost == math.inf and self._made_room(silent) else cost
 
@@ -152,8 +141,6 @@ class HorizonSearch:
         return None
 
     def _at_vertex(self) -> Bound | None:
-        from ratecert.verify.sdp.horizons.vertices import vertex_weights
-
         weights, lower = vertex_weights(self._program), self.on_quadratics
         if proved := weights and self._proved(weights, tight=True):
             limit = lower.limit if lower.limit == proved.at_size else lower.short

@@ -71,9 +71,7 @@ class UnknownComposed(UnknownSum):
 
     @property
     def interpolable(self) -> bool:
-        """No fact ties K x* to x*, so a run must not depend on either."""
-        plain = all(vector.coefficients.keys().isdisjoint({"x*", IMAGE}) for vector in self.definitions.values())
-        return plain and super().interpolable
+        return False
 
 
 class ComposedSum(Sum):

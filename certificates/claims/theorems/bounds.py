@@ -115,7 +115,7 @@ class BoundConjecture(Conjecture):
         return bool(setting.function_class.first_iterate or setting.quantity(self.metric).needs_step)
 
     def _is_floor_alone(self, cell: Cell, setting: Setting) -> bool:
-        """A method that starts in a bounded set may have the bound 0. U then starts at or below 0, with the factor 1."""
+        """A method that starts in a bounded set may have the bound 0. Then U_0 <= 0, and U has the factor 1."""
         return bool(sets_of(setting.schedule)) and not self.value("first", cell)
 
     def _terms(self, member: Any, setting: Setting, state: State, lookahead: int, record: Form) -> dict[str, Form]:

@@ -128,7 +128,7 @@ class Preparer:
         horizon = min(iterations if few and iterations else HORIZON, members.max_horizon)
         asked = replace(asked, horizon=horizon) if asked.horizon is None else asked
         measure = asked.measure(members)
-        sized = measure and measure.initial in SIZES and (floored or not members.homogeneous)
+        sized = measure and measure.initial in SIZES and (floored or not members.homogeneous) and "D" not in given
         return replace(options, asked=asked), measure.initial if measure and sized else None
 
     def _by_theorem(self, class_name: str, given: Weights, *, is_rate: bool) -> Answer:
@@ -191,13 +191,15 @@ class Preparer:
         posed = job.poser.pose(backend, self._classes(), job.given, self._progress)
         problem, sampling = posed.problem, Sampling(posed.problem, job.noise or Fraction(0), job.batch)
         draws = posed.class_name.startswith(FINITE)
-        start = starts(problem, job.runs(sampling.is_random or draws), job.seed)
+        start = starts(problem, job.runs(sampling.is_random or draws or "blocks" in posed.constants), job.seed)
         known = {**posed.constants, **sampling.variances}
         if draws:
             self._require_components(posed, start)
         elif job.passes:
             self.iterations = self._within_passes(sampling, posed.class_name, known)
         answer = self._certify(posed.class_name, known, partial(initial_size, problem, start))
+        if "blocks" in posed.constants:
+            sampling = Sampling(problem, blocks=int(answer.summary["parameters"]["blocks"]))
         warnings = [
             *problem.warnings,
             *(answer.warnings if job.options.theorem else ()),

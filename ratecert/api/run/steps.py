@@ -21,6 +21,7 @@ from ratecert.solvers.arrays.draws import Draws
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.solvers.execution.driver import Stepper
+from ratecert.solvers.execution.errors import with_errors
 from ratecert.solvers.execution.kernels.devices import Device
 from ratecert.solvers.execution.kernels.horizons import FusedRunner
 from ratecert.solvers.execution.kernels.runs import KernelAtCheckpoints, KernelEveryStep, KernelRun
@@ -51,7 +52,7 @@ class _Pairing(NamedTuple):
 class _Planner:
     def __init__(self, job: Job, placement: Placement, progress: Progress) -> None:
         self._job, self._placement, self._progress = job, placement, progress
-        self._method = resolve(job.spec, job.given, mu_is_known=job.poser.problem != WITNESS)
+        self._method = resolve(job.spec, job.given, job.class_, mu_is_known=job.poser.problem != WITNESS)
         preparer = Preparer(job, self._method, progress)
         self._prepared, self._iterations = preparer.prepared(placement.first_backend), preparer.iterations
         self._answer = self._prepared.answer
@@ -68,11 +69,14 @@ class _Planner:
         job, sampling, backend = self._job, self._prepared.sampling, self._placement.backend
         if sampling.problem.backend is not backend:
             problem = job.poser.pose(backend, [self._subject.first.class_name], job.given, self._progress).problem
-            sampling = Sampling(problem, sampling.noise, sampling.batch)
+            sampling = Sampling(problem, sampling.noise, sampling.batch, sampling.blocks)
         return sampling, self._placement.draws(self._prepared.runs) if sampling.is_random else Draws(0, range(1))
 
     def _sampled(self, sampling: Sampling, draws: Draws) -> Answer:
         return on_batches(sampling.answer(self._job.seed, range(self._prepared.runs), draws))
+
+    def _erring(self, sampling: Sampling, answer: Answer) -> Answer:
+        return with_errors(answer, sampling.problem, getattr(self._subject.first.function_class, "parts", ()))
 
     def _over_horizons(self, measure: Measure) -> _Pairing:
         setting, sampling, start = self._subject.first, self._prepared.sampling, self._prepared.start
@@ -85,7 +89,7 @@ class _Planner:
                 return sampled(*call) if sampling.is_random else found
 
             def stepping(exact: Answer) -> Step:
-                return step_of(self._method, setting, measure.horizon, partial(both, exact))
+                return step_of(self._method, setting, measure.horizon, self._erring(sampling, partial(both, exact)))
 
             return Runner(sampling.problem, stepping, setting, measure, self._guarantee, first)
 
@@ -105,10 +109,10 @@ class _Planner:
         require_within_limit(iterations, "iterations", "that accuracy")
         stride, rate = math.ceil(iterations / CHECKPOINTS), self._answer.summary.get("rate")
         # Without noise and with constant steps, V must contract in every step of every run.
-        by_means = bool(setting.noise or self._subject.changing_steps(0))
+        by_means = bool(setting.noise or setting.has_floor or self._subject.changing_steps(0))
 
         def stepping(sampling: Sampling, draws: Draws) -> Step:
-            return step_of(self._method, self._subject, None, self._sampled(sampling, draws))
+            return step_of(self._method, self._subject, None, self._erring(sampling, self._sampled(sampling, draws)))
 
         def begin(sampling: Sampling) -> tuple[Gauge, State, Reading]:
             gauge = gauge_of(sampling.problem, setting, self._guarantee)

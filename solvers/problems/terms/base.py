@@ -15,6 +15,9 @@ class Term:
     mu = pl = Fraction(0)
     L: Fraction | None = None
     M: Fraction | None = None
+    # A set may have a diameter, and a term that is taken at K x has a bound on the norm of K.
+    D: Fraction | None = None
+    norm: Fraction | None = None
     # This is the term's gradient at the solution, as a column.
     slope: Array
     # The parts of the gradient that do not shrink with the offset from the solution are this large.
@@ -29,6 +32,28 @@ class Term:
     def project(self, v: Array) -> Array:
         return self.prox(v, 1.0)
 
+    def lmo(self, g: Array) -> Array:
+        raise InputError("the method minimises a linear function over a set, which this problem cannot do")
+
+    def line_search(self, x: Array, direction: Array) -> Array:
+        raise InputError("the method needs an exact line search, which only a quadratic problem has in closed form")
+
+    def map(self, x: Array) -> Array:
+        """Return the point at which the term is taken."""
+        return x
+
+    def mirror(self, x: Array, shift: Array) -> Array:
+        """Take a mirror step. Unless a term says otherwise, its kernel is |x|^2/2."""
+        return x - shift
+
+    def divergence(self, x: Array, solution: Array) -> Array | None:
+        """Return the kernel's divergence of the solution from x, or None for the usual kernel."""
+        return None
+
+    def along_coordinates(self) -> Fraction | None:
+        """Bound the curvature along any one coordinate."""
+        return self.L
+
     def excess(self, x: Array) -> Array:
         """Return each run's height above the tangent at the solution."""
         raise InputError("the measure needs the value of an operator, which has none")
@@ -38,7 +63,11 @@ class Term:
         smooth = {} if self.L is None else {"L": self.L}
         strong = {"mu": self.mu, **smooth} if self.mu else None
         both = strong if smooth else None
-        of_operators = {"monotone": smooth, "strongly-monotone": strong, "lipschitz": smooth or None}
+        of_operators: dict[str, Weights | None] = {
+            "monotone": smooth,
+            "strongly-monotone": strong,
+            "lipschitz": smooth or None,
+        }
         of_functions = {
             "convex": smooth,
             "strongly-convex": strong,
@@ -48,5 +77,12 @@ class Term:
             "quadratic": {"mu": self.mu, **smooth} if self.quadratic else None,
             "lipschitz-convex": {"M": self.M} if self.M else None,
             "indicator": {} if self.indicator else None,
+            "bounded-indicator": {"D": self.D} if self.D else None,
+            "weakly-convex": smooth,
+            **dict.fromkeys(["smooth-weakly-convex", "quadratically-bounded"], smooth or None),
+            "relatively-smooth": {"mu": self.mu, **smooth} if smooth else None,
         }
+        if kind == "blockwise" and (along := self.along_coordinates()):
+            return {"blocks": Fraction(self.slope.shape[0]), "L_block": along}
+        of_operators["inexact"] = {}
         return (of_operators if self.operator else of_operators | of_functions).get(kind)

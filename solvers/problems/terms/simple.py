@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ratecert.certificates.format.rationals import Weights
+from ratecert.certificates.format.rationals import UP, Weights, rounded
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.problems.terms.base import Term
@@ -17,7 +17,7 @@ class Linear(Term):
     def __init__(self, backend: Backend, matrix: Floats, solution: Floats, slope: Floats) -> None:
         self._xp, self.steepness = backend.xp, float(np.linalg.norm(slope))
         self._matrix, self._solution, self.slope = map(backend.to_device, (matrix, solution, slope))
-        identity = np.eye(len(matrix))
+        identity, self._diagonal = np.eye(len(matrix)), float(np.diagonal(matrix).max())
         self._inverse = lru_cache(8)(lambda step: backend.to_device(np.linalg.inv(identity + step * matrix)))
 
     def gradient(self, x: Array) -> Array:
@@ -25,6 +25,13 @@ class Linear(Term):
 
     def prox(self, v: Array, step: float) -> Array:
         return self._solution + self._inverse(step) @ (v - self._solution - step * self.slope)
+
+    def line_search(self, x: Array, direction: Array) -> Array:
+        slope, bend = (self._xp.sum(direction * v, axis=0) for v in (self.gradient(x), self._matrix @ direction))
+        return x - direction * (slope / (bend + np.finfo(float).tiny))
+
+    def along_coordinates(self) -> Fraction | None:
+        return self.L and min(self.L, rounded(Fraction(self._diagonal * (1 + 1e-12)), 4, UP))
 
     def excess(self, x: Array) -> Array:
         offset = x - self._solution

@@ -2,15 +2,15 @@
 
 from fractions import Fraction
 
-from scipy import sparse
-from scipy.optimize import linprog
-
 from ratecert.solvers.arrays.exact import rational_matrix, reduced, to_fraction
 from ratecert.verify.sdp.horizons.program import Program
 
 
 def vertex_weights(program: Program) -> dict[str, Fraction] | None:
     """The simplex method picks the columns in floating point, and their weights are then solved for exactly."""
+    from scipy import sparse
+    from scipy.optimize import linprog
+
     columns = program.columns
     rows = {name: row for row, name in enumerate(dict.fromkeys(name for c in columns for name in c.form.values))}
     entries = [(float(x), rows[name], index) for index, c in enumerate(columns) for name, x in c.form.values.items()]
