@@ -11,7 +11,7 @@ from ratecert.certificates.claims.theorems.conjectures import Potential
 from ratecert.certificates.claims.theorems.theorem import CellProof, Theorem
 from ratecert.certificates.core.forms import weighted
 from ratecert.inputs.conjectures import Asking, inquiry_of
-from ratecert.verify.engines.measures import Asked
+from ratecert.verify.measures import Asked
 from ratecert.verify.sdp.orthant.identities import identity_for
 from ratecert.verify.sdp.orthant.search import Guide
 from ratecert.verify.theorems.points import Region

@@ -3,18 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from ratecert.certificates.axioms.quantities import SIZES, Measure, size_name
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.settings.setting import Setting, require_given, step_names
-from ratecert.verify.engines.measures import Asked, fitted
+from ratecert.verify.measures import Asked, fitted
 from ratecert.verify.targets import Target
-
-if TYPE_CHECKING:
-    from ratecert.verify.sdp.shapes import Shape
 
 # This value stands in for each step that is left out, to see what the method calls.
 TRIAL_STEP = Fraction(3, 7)
@@ -59,14 +55,6 @@ class Question:
         object.__setattr__(self, "trial", self.setting(dict.fromkeys(self.left_out, TRIAL_STEP)))
         if self.measure and (usual := self.asked.measure(members, is_governed=self.trial.is_governed)):
             object.__setattr__(self, "measure", fitted(usual, self.trial))
-        self.shape(self.trial)
-
-    def shape(self, setting: Setting) -> "Shape | None":
-        if self.lyapunov is None:
-            return None
-        from ratecert.verify.sdp.shapes import stated_shape
-
-        return stated_shape(self.lyapunov, setting)
 
     @property
     def horizon(self) -> int | None:

@@ -30,7 +30,8 @@ def require_known(kind: str, name: str, known: Collection[str]) -> None:
 
 def suggestion(name: str, known: Collection[str]) -> str:
     folded = {option.casefold(): option for option in known}
-    nearest = get_close_matches(str(name)[:100].casefold(), folded, n=1, cutoff=0.55)
+    typed = str(name)[:100].casefold()
+    nearest = [x for x in folded if sorted(x) == sorted(typed)] or get_close_matches(typed, folded, n=1, cutoff=0.55)
     guess = f"; did you mean {quoted(folded[nearest[0]])}?" if nearest else "."
     options = [option if option.isprintable() else quoted(option) for option in known]
     return f"{guess} Choose from: {', '.join(options[:30])}{', ...' if len(options) > 30 else ''}"

@@ -39,7 +39,9 @@ def _with_decimal(value: Fraction) -> str:
 def bound_wording(bound: Bound) -> Wording:
     setting, measure = bound.setting, bound.measure
     spaces, floor = setting.recurrence.spaces, " + floor" if bound.floor else ""
-    origins = {name: f"{'K ' * (name in in_range(setting.recurrence))}{space}_0" for name, space in spaces.items()}
+    origins = {name: f"{space}_0" for name, space in spaces.items()} | dict.fromkeys(
+        in_range(setting.recurrence), "K x_0"
+    )
     start = ", ".join(f"{name} = {sum_text({origins[name]: x})}" for name, x in at_rest(setting.schedule).items())
     lines = [
         setting_text(setting),

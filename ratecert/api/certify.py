@@ -28,8 +28,8 @@ from ratecert.runtime.limits import count, limited, positive, require_writable
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines import engine_for
 from ratecert.verify.engines.base import Pending
-from ratecert.verify.engines.measures import Asked
 from ratecert.verify.engines.options import Options
+from ratecert.verify.measures import Asked
 
 if TYPE_CHECKING:
     from ratecert.results.theorem_proof import TheoremProof

@@ -18,8 +18,8 @@ from ratecert.results.comparison import Comparison, RunVerdict
 from ratecert.runtime.limits import count, limited, probability, require_writable
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.solvers.problems import Source
-from ratecert.verify.engines.measures import Asked
 from ratecert.verify.engines.options import Options
+from ratecert.verify.measures import Asked
 
 MAX_PASSES = 10**6
 

@@ -14,7 +14,7 @@ from ratecert.inputs.statements import Texts, listed
 from ratecert.results.theorem_proof import TheoremProof, theorem_proof
 from ratecert.runtime.limits import Interim, best_so_far, require_writable
 from ratecert.solvers.arrays.progress import Progress
-from ratecert.verify.engines.measures import Asked
+from ratecert.verify.measures import Asked
 from ratecert.verify.theorems.answering import answered
 from ratecert.verify.theorems.deciding import Decision
 

@@ -32,8 +32,8 @@ from ratecert.certificates.settings.setting import Setting, completed, parameter
 from ratecert.inputs.conditions import constants_for, implied_conditions, trial_values
 from ratecert.inputs.own_methods import MethodSpec, is_named, is_own, paired, require_same_step, resolve
 from ratecert.inputs.parameters import exact
-from ratecert.verify.engines.measures import Asked, fitted
 from ratecert.verify.formulas.notation import NotationError, Scope, read_quantity, read_relations
+from ratecert.verify.measures import Asked, fitted
 from ratecert.verify.theorems.answering import Inquiry
 from ratecert.verify.theorems.deciding import Decision
 from ratecert.verify.theorems.spelling import tidied

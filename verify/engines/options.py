@@ -10,7 +10,7 @@ from ratecert.certificates.core.errors import InputError, require_known
 from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.settings.decaying import SCHEDULES
-from ratecert.verify.engines.measures import Asked
+from ratecert.verify.measures import Asked
 from ratecert.verify.targets import Target
 
 if TYPE_CHECKING:

@@ -33,6 +33,10 @@ def _answer(question: Question, progress: Progress) -> Answer:
 class RateEngine(OneStepEngine):
     def pose(self, given: Weights, rate: Fraction | None = None) -> Pending:
         question = self.question(given, rate)
+        if question.lyapunov is not None:
+            from ratecert.verify.sdp.shapes import stated_shape
+
+            stated_shape(question.lyapunov, question.trial)
         return Pending(self.class_name, question.given, partial(_answer, question), question.trial)
 
     @staticmethod

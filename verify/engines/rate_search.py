@@ -215,6 +215,7 @@ def _beyond_quadratics(finding: Finding, question: Question, solver: "Solver", p
 
 def _by_sdp(question: Question, progress: Progress) -> Finding:
     from ratecert.verify.sdp.backends import Solver, SolverFailure
+    from ratecert.verify.sdp.shapes import stated_shape
     from ratecert.verify.tuning.steps import choose_steps
 
     solver = Solver(question.solver)
@@ -230,7 +231,7 @@ def _by_sdp(question: Question, progress: Progress) -> Finding:
         reason = f"the class has members as flat as one likes, so no linear rate is sought: give {advice}"
         return _beyond_quadratics(replace(finding, reason=reason), question, solver, progress)
     progress("solving the SDP", 0, None)
-    seek = partial(_proof, finding, solver=solver, shape=question.shape(finding.setting))
+    seek = partial(_proof, finding, solver=solver, shape=stated_shape(question.lyapunov, finding.setting))
     try:
         finding, proof = _at_least_the_lemmas(finding, seek(question.rate, question.target), question)
         if proof:

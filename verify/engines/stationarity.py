@@ -14,9 +14,9 @@ from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.nested import nesting_text
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.base import Answer, Engine, Pending
-from ratecert.verify.engines.measures import Asked
 from ratecert.verify.engines.options import Options
 from ratecert.verify.engines.stationarity_search import NestedQuestion, search
+from ratecert.verify.measures import Asked
 from ratecert.verify.tuning.nested_limits import failures_text, limits, limits_text
 
 

@@ -42,7 +42,9 @@ class Shape(NamedTuple):
         return {name: found.get(STATED, 0) * weight for name, weight in self.weights.items()}
 
 
-def stated_shape(text: str, setting: Setting) -> Shape:
+def stated_shape(text: str | None, setting: Setting) -> Shape | None:
+    if text is None:
+        return None
     setting.function_class.require_plain("--lyapunov")
     return shape_of(state_formula(text, setting.recurrence), setting, setting.parameters)
 

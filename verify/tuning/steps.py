@@ -106,9 +106,10 @@ class _Landscape:
             return -_log(self._bound(setting, TOLERANCE / 20))
         from ratecert.verify.sdp import tradeoffs
         from ratecert.verify.sdp.search import RateSearch
+        from ratecert.verify.sdp.shapes import stated_shape
 
         lookahead, target = lookaheads(setting)[:2][-1], self.target
-        shape, gap = self._question.shape(setting), Fraction(math.exp(ceiling))
+        shape, gap = stated_shape(self._question.lyapunov, setting), Fraction(math.exp(ceiling))
         lookahead = shape.lookahead if shape else lookahead
         search = RateSearch(setting, gap, self._solver, lookahead, start=bool(target), shape=shape)
         return tradeoffs.estimate(search, target, TOLERANCE) if target else _log(search.estimate(TOLERANCE / 4))

@@ -13,6 +13,8 @@ from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import ZERO, Form, Vector
 from ratecert.certificates.methods.recurrence import Recurrence, State, at_rest, sets_of
 
+_VERTEX = r"a point that a call of lmo gets, less $x_\star$"
+
 
 def _kept_inside(step: Recurrence, term: int, inside: set[str]) -> set[str]:
     """Name the variables that the step leaves in the term's set, given those that are in it before."""
@@ -42,7 +44,7 @@ class UnknownWithSet(UnknownSum):
 
     def lmo(self, term: int, direction: Vector) -> Vector:
         if (term, direction) not in self._vertices:
-            self._vertices[term, direction] = vertex = self.solution()["x*"] + self._free_point()
+            self._vertices[term, direction] = vertex = self.solution()["x*"] + self.fresh(_VERTEX, is_point=True)
             self._place(term, vertex, -self.named(direction))
         return self._vertices[term, direction]
 

@@ -20,6 +20,8 @@ from ratecert.certificates.core.statements import Fact
 from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods.recurrence import Recurrence
 
+_LANDING = r"a point at which a mirror step lands, less $x_\star$"
+
 
 class UnknownRelative(UnknownSum):
     """Sample n also has the kernel's value `Hn`, less that at the solution, and its gradient."""
@@ -59,7 +61,7 @@ class UnknownRelative(UnknownSum):
     def mirror(self, term: int, point: Vector, shift: Vector) -> Vector:
         if (point, shift) not in self._steps:
             mirrored = self._mirrored[self._seen_at(point).label] - shift
-            self._steps[point, shift] = self.solution()["x*"] + self._free_point()
+            self._steps[point, shift] = self.solution()["x*"] + self.fresh(_LANDING, is_point=True)
             self._seen_at(self._steps[point, shift], mirrored)
         return self._steps[point, shift]
 

@@ -131,7 +131,7 @@ class UnknownSum(SumMember, Unknown):
     def fresh(self, meaning: str, *, is_point: bool = False) -> Vector:
         """Give an oracle a new symbol, which only its own facts bind."""
         self._fresh += 1
-        self.oracle_symbols[name := f"{'x' * is_point}e{self._fresh}"] = meaning
+        self.oracle_symbols[name := f"{'xe' if is_point else 'e'}{self._fresh}"] = meaning
         return Vector.basis("x", name)
 
     def searched(self, term: int, point: Vector, direction: Vector) -> tuple[Vector, dict[str, Fact]]:

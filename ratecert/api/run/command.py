@@ -23,8 +23,8 @@ from ratecert.runtime.limits import count, limited, positive, probability, requi
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.solvers.problems import WITNESS, Source
 from ratecert.verify.engines import NAMED_METHODS
-from ratecert.verify.engines.measures import Asked
 from ratecert.verify.engines.options import Options
+from ratecert.verify.measures import Asked
 
 if TYPE_CHECKING:
     from ratecert.results.theorem_proof import TheoremProof

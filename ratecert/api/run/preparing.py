@@ -30,9 +30,9 @@ from ratecert.solvers.problems.sampling import Sampling
 from ratecert.solvers.problems.witness import witness_problem
 from ratecert.verify.engines import engine_for
 from ratecert.verify.engines.base import Answer, Engine
-from ratecert.verify.engines.measures import Asked
 from ratecert.verify.engines.options import Options
 from ratecert.verify.hints import has_linear_rates
+from ratecert.verify.measures import Asked
 from ratecert.verify.questions import TRIAL_STEP
 from ratecert.verify.targets import UNBOUNDED_START
 

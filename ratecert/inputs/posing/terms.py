@@ -62,7 +62,7 @@ class Term:
         return self.record(place, self.fresh_gradient(place), replacing=False)
 
     def value(self, place: Vector) -> Form:
-        """To ask for an indicator's value is not to assume that the point lies in its set."""
+        """Asking for an indicator's value does not assume that the point lies in its set."""
         if self.indicator and place not in self.known:
             found = self._anywhere.get(place) or self.record(place, self.fresh_gradient(place), ANYWHERE)
         else:

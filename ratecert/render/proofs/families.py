@@ -25,6 +25,15 @@ MEANINGS = {
     "components-y": r"each $\nabla_y f_i$ is Lipschitz",
     "mean-square": "the components are smooth in the mean square",
     "alike": "all indices have the same law",
+    "relative-smoothness": "$L h - f$ is convex",
+    "relative-convexity": r"$f - \mu h$ is convex",
+    "kernel": "$h$ is convex",
+    "norm": "the bound on the norm of the map",
+    "adjoint": "the definition of the adjoint",
+    "orthogonal": "the gradient is orthogonal to the line where a search ends",
+    "lowest": "a line search does as well as a step of $1/L$",
+    "error": "the bound on the error",
+    "block": "the descent lemma along a block",
     "variance": "the bound on the variance",
     "unbiased": "the error has mean 0 given the past",
 }
@@ -37,5 +46,7 @@ def family(name: str) -> str:
 def meaning(name: str) -> str:
     if name.startswith(("under-", "over-")):
         return "the descent lemma"
+    if re.fullmatch(r"own\d", family(name)):
+        return "your inequality"
     of_kinds = {each: axiom.meaning for kind in KINDS.values() for each, axiom in kind.axioms.items()}
     return (of_kinds | MEANINGS).get(family(name), "")

@@ -19,6 +19,7 @@ SADDLE = {
     "grad_y": ("v", r"\nabla_y f({0})"),
     "grad_g": ("w", r"\nabla g({0})"),
     "a": ("a", r"g({0}) - g_\star"),
+    "f": ("f", r"f({0}) - f(x_\star, y_\star)"),
     "b": ("b", "g({1}) - f({0})"),
 }
 
@@ -53,6 +54,10 @@ class Notation:
     @property
     def order(self) -> list[str]:
         return list(reversed(self.names))
+
+    def symbols_for(self, name: str) -> list[str]:
+        """Return the name, or the symbol that it merely stands for."""
+        return [*self.definitions[name].coefficients] if name in self.definitions.keys() - self.names.keys() else [name]
 
     def short(self, form: Form) -> Form:
         """Rewrite a form without the names that stand for a single symbol."""
@@ -94,19 +99,20 @@ def _of_sum(notation: Notation, member: UnknownSum, loose: Iterable[str]) -> Non
     for part in member.parts:
         what = "value" if part.operator else "subgradient" if part.set_valued else "gradient"
         notation.add(f"{part.name}*", "s", part.name, rf"the {what} of ${part.name}$ at $x_\star$")
-    for symbol, meaning in member.oracle_symbols.items():
-        notation.add(symbol, "e", symbol[1:], meaning)
+    for index, (symbol, meaning) in enumerate(member.oracle_symbols.items(), 1):
+        notation.add(symbol, "e", str(index), meaning)
+        notation.places[symbol] = [name for at in re.findall("<(.*?)>", meaning) for name in notation.symbols_for(at)]
     for part, sample in samples:
         if not sample.label.isdigit():
             notation.add(f"least {part.name}", "m", part.name, rf"$\min {part.name} - {part.name}(x_\star)$")
             (point,) = sample.point.coefficients
             notation.meanings[point] = rf"a minimiser of ${part.name}$ alone, less $x_\star$"
             notation.add(f"r{sample.label}", "r", part.name, "the vector of the quadratic's spectrum at that minimiser")
-    for part, sample in numbered:
+    for part, sample in (pair for pair in numbered if pair[1].label not in member.placed):
         n, f = sample.label, part.name
-        (name,) = sample.point.coefficients or [""]
-        alias = member.definitions[name].coefficients if name and name not in notation.names else [name]
-        at = " + ".join([r"x_\star", *(notation.names.get(symbol, f"<{symbol}>") for symbol in alias if symbol)])
+        alias = [symbol for name in sample.point.coefficients for symbol in notation.symbols_for(name)]
+        offset = [f"<{symbol}>" for symbol in alias] if len(alias) < 2 else [f"({notation.vector(sample.point)})"]
+        at = " + ".join([r"K x_\star" if part.norm else r"x_\star", *offset])
         kind = "value" if part.operator else "subgradient" if part.set_valued else "gradient"
         found = ", as its prox found it" if n in member.landed and part.set_valued else ""
         less = r", less that at $x_\star$" if len(member.parts) > 1 else ""
@@ -114,7 +120,12 @@ def _of_sum(notation: Notation, member: UnknownSum, loose: Iterable[str]) -> Non
         notation.add(f"g{n}", "g", n, f"the {kind} of ${f}$ at ${at}${found}{less}")
         root = rf"$((H - \mu)(L - H))^{{1/2}}$ times the offset of ${at}$ from $x_\star$, for the Hessian $H$ of ${f}$"
         notation.add(f"r{n}", "r", n, root)
-        notation.places |= {letter + n: list(filter(None, alias)) for letter in "Dgr"}
+        if part.is_relative:
+            notation.add(f"H{n}", "H", n, rf"$h({at}) - h(x_\star)$")
+        notation.places |= {letter + n: alias for letter in "DgrH"}
+    for index, (name, (a, b)) in enumerate(getattr(member, "pairings", {}).items(), 1):
+        notation.add(name, "c", str(index), rf"$\langle <{a}>, <{b}> \rangle$")
+        notation.places[name] = [a, b]
 
 
 def _of_saddle(notation: Notation, model: Model, loose: Iterable[str]) -> None:
@@ -167,10 +178,15 @@ def _of_components(notation: Notation, member: UnknownMean) -> None:
 def notation_of(member: Unknown, vectors: Iterable[Vector], accent: str = "") -> Notation:
     """Name a run's symbols, given the first state's `vectors`. An accent keeps them apart from another run's."""
     notation = Notation({"x*": r"x_\star"}, accent=accent)
+    # Stating a fact may bring further symbols.
+    facts = member.facts()
+    for fact in facts.values() if hasattr(member, "pairings") else ():
+        fact.build()
     loose = {symbol for vector in vectors for symbol in vector.coefficients}
     if isinstance(member, UnknownSum):
         loose |= {symbol for samples in member.samples for s in samples for symbol in s.point.coefficients}
-    errors = [name[len("variance(") : -1] for name in member.facts() if name.startswith("variance(")]
+        loose |= {symbol for vector in member.definitions.values() for symbol in vector.coefficients}
+    errors = [name[len("variance(") : -1] for name in facts if name.startswith("variance(")]
     for error in errors:
         count = error.removeprefix(NOISE)
         notation.add(error, r"\xi", count, f"the error in noisy call {count}")
@@ -181,7 +197,9 @@ def notation_of(member: Unknown, vectors: Iterable[Vector], accent: str = "") ->
     if isinstance(member, UnknownMean):
         _of_components(notation, member)
     for symbol, meaning in notation.meanings.items():  # A point may be a symbol that was named after it.
-        notation.meanings[symbol] = re.sub("<(.*?)>", lambda found: notation.names[found[1]], meaning)
+        notation.meanings[symbol] = re.sub(
+            "<(.*?)>", lambda at: notation.names[notation.symbols_for(at[1])[0]], meaning
+        )
     # Errors come after the points that they move, and before the gradients.
     first = [symbol for symbol in notation.names if not notation.meanings.get(symbol)]
     notation.names = {symbol: notation.names[symbol] for symbol in first} | notation.names

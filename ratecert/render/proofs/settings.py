@@ -48,6 +48,8 @@ def class_blocks(setting: Setting) -> list[Block]:
     lines = setting_text(setting).splitlines()[1:]
     kept = [line.strip() for line in lines if line.startswith(("Class: ", "Noise: ", "  A call "))]
     blocks, members = quoted_words("\n".join(kept)), setting.function_class
+    if members.name == "convex-concave":
+        return blocks
     if not isinstance(members, Sum):
         return [*blocks, say(r"Write $g(x) = \max_y f(x, y)$, and $g_\star$ for its least value.")]
     rigid = [

@@ -15,9 +15,9 @@ from ratecert.certificates.core.errors import Rejected
 from ratecert.certificates.core.quotients import variable
 from ratecert.certificates.format.infix import from_plain
 from ratecert.inputs.conjectures import Asking, inquiry_of
-from ratecert.verify.engines.measures import Asked
 from ratecert.verify.formulas.notation import Scope, read_quantity
 from ratecert.verify.library import STORED
+from ratecert.verify.measures import Asked
 
 KEPT = ["theorem-rate", "theorem-bound", "theorem-geometric", "theorem-own", "theorem-exception", "theorem-instance"]
 

@@ -40,7 +40,7 @@ def checked(tmp_path, method, question):
         ("gd", {"class_": "pl", "mu": 0.1, "L": 1, "tau": 1}, F(6, 7), False),
         ("prox-gradient", {**STRONG, "tau": 1}, F(81, 100), True),
         ("douglas-rachford", {"mu": 0.1, "L": 1, "tau": 2}, F(25, 36), True),
-        ("forward", {"mu": 0.1, "L": 1, "tau": 0.1}, F(99, 100), False),
+        ("forward", {"mu": 0.1, "L": 1, "tau": 0.1}, F(99, 100), True),
         (two_steps, {**STRONG, "tau": 1}, F("0.855") ** 2, True),
     ],
 )

@@ -170,7 +170,7 @@ def test_an_unknown_answer_says_why(method, options, reason):
         ({"maximize": "C"}, "give --rate or --bound"),
         ({"rate": "1 - mu*tau", "maximize": "C"}, "must be a name of its own"),
         ({"tau": "1/L", "rate": "1/2", "lyapunov": "norm(x)^2"}, "V must be a sum"),
-        ({"tau": "1/L", "rate": "1/2", "lyapunov": "f(x)*f(x)"}, "V must be a sum"),
+        ({"tau": "1/L", "rate": "1/2", "lyapunov": "f(x)*f(x)"}, "a formula adds up multiples"),
         ({"class_": "monotone"}, "lacks the oracle"),
     ],
 )
