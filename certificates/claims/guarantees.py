@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Guarantee:
-    """A guarantee's V is a weighted sum of the class's terms, which look so many steps ahead, or a cited theorem's."""
+    """A guarantee's V is a weighted sum of the class's terms, which look so many steps ahead, or a theorem's own."""
 
     shape: ClassVar[str]
     lyapunov: Weights | None = field(default=None, kw_only=True)

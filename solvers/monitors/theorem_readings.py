@@ -1,4 +1,4 @@
-"""Measures the V of a cited theorem on the states of a run."""
+"""Measures the V of a method in epochs on the states of a run."""
 
 import math
 from collections.abc import Mapping

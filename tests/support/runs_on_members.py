@@ -5,10 +5,10 @@ from itertools import count, product
 from math import inf, isqrt
 
 from members import bumpy
+from structured import Exact, block_of
 from terms import Bent, Interval, Separable, Turn, dot, vector
 
 from ratecert.certificates.axioms.classes.base import Member
-from ratecert.certificates.axioms.classes.sampled import SumMember
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.methods.recurrence import iterate
 
@@ -23,8 +23,10 @@ def between(random, low, high):
 
 def drawn_term(random, part, tilt):
     def curvature():
-        return between(random, max(part.lo, 0), part.hi)
+        return between(random, max(part.lo, 0), min(part.hi, part.hi_block or inf))
 
+    if D := part.kinds[0].D:
+        return Separable(Interval(0, D * F(3, 5)), Interval(-D * F(4, 5), 0))
     if part.indicator:
         return Separable(Interval(0, 1), Interval(-1, 0))
     if part.M:
@@ -37,30 +39,17 @@ def drawn_term(random, part, tilt):
     return Separable(first, Bent(curvature(), curvature()), tilt=tilt)
 
 
-class DrawnSum(SumMember):
+def drawn_sum(random, members):
     """The solution is 0. Two functions are tilted against each other, so that neither is least there."""
-
-    def __init__(self, random, members):
-        super().__init__(members.parts)
-        is_tilted = len(self.parts) > 1 and not any(part.operator or part.indicator for part in self.parts)
-        tilts = [(1, 2), (-1, -2), (0, 0)] if is_tilted else [(0, 0)] * 3
-        self.drawn = [drawn_term(random, part, tilt) for part, tilt in zip(self.parts, tilts, strict=False)]
-        self.slopes = [vector(*tilt) for tilt in tilts]
-
-    def solution(self):
-        return {"x*": ORIGIN} | {f"{part.name}*": x for part, x in zip(self.parts, self.slopes, strict=False)}
-
-    def gradient(self, term, point):
-        return self.drawn[term].gradient(point)
-
-    def prox(self, term, point, step):
-        return self.drawn[term].prox(point, step)
-
-    def excess(self, term, point):
-        return self.drawn[term].value(point) - self.drawn[term].value(ORIGIN) - dot(self.slopes[term], point)
-
-    def dot(self, left, right):
-        return dot(left, right)
+    parts = members.parts
+    is_tilted = len(parts) > 1 and not any(part.operator or part.indicator or part.norm for part in parts)
+    tilts = [(1, 2), (-1, -2), (0, 0)] if is_tilted else [(0, 0)] * 3
+    terms = [drawn_term(random, part, tilt) for part, tilt in zip(parts, tilts, strict=False)]
+    if not parts[0].is_relative:
+        return Exact(members, terms, [vector(*tilt) for tilt in tilts])
+    kernel = Separable(Bent(1, 9), Bent(F(1, 7), 2))
+    sides = zip(terms[0].parts, kernel.parts, strict=True)
+    return Exact(members, [Separable(*(Bent(f.left * h.left, f.right * h.right) for f, h in sides))], kernel=kernel)
 
 
 class DrawnSaddle(Member):
@@ -100,7 +89,7 @@ class DrawnSaddle(Member):
 
 
 def drawn_member(random, members):
-    return (DrawnSum if members.spaces == "x" else DrawnSaddle)(random, members)
+    return (drawn_sum if members.spaces == "x" else DrawnSaddle)(random, members)
 
 
 def drawn_point(random, space):
@@ -110,6 +99,8 @@ def drawn_point(random, space):
 
 def tosses(setting, steps):
     """List the outcomes of the coins that so many steps take."""
+    if setting.noise and (blocks := setting.noise["x"].blocks if "x" in setting.noise else 0):
+        return list(product(range(int(blocks)), repeat=steps))
     return list(product((1, -1), repeat=steps * len(setting.recurrence.calls) if setting.noise else 0))
 
 
@@ -121,6 +112,8 @@ def noisy(member, setting, outcome):
         found = member.call(call, *points)
         if not outcome:
             return found
+        if call.oracle == "partial":
+            return block_of(member.gradient(0, *points), outcome[next(tossed)], member.parts[0].blocks)
         variance = setting.noise[found.space].constant if found.space in setting.noise else 0
         return found + Vector.of(found.space, [outcome[next(tossed)] * F(isqrt(int(variance * 10**6)), 1000)])
 

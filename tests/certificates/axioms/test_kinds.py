@@ -37,12 +37,12 @@ def slacks(name, constants, terms, queries, slopes=(ORIGIN,), least=()):
         for number, point in enumerate(queries):
             vectors[f"q{number}"] = point
             asked = unknown.solution()["x*"] + Vector.basis("x", f"q{number}")
-            for step in [F(1, 2)] * (part.monotone) + [None] * bool(part.oracles - {"prox", "project"}):
+            for step in [F(1, 2)] * (part.monotone) + [None] * bool(part.oracles - {"prox", "project", "lmo"}):
                 unknown.prox(index, asked, step) if step else unknown.gradient(index, asked)
                 landing, label = term.prox(point, step) if step else point, samples[-1].label
                 vectors[f"g{label}"] = ((point - landing) / step if step else term.gradient(point)) - slope
                 values[f"D{label}"] = term.value(landing) - term.value(ORIGIN) - dot(slope, landing)
-                if "quadratic" in part.written:
+                if any(kind.affine for kind in part.kinds):
                     vectors[f"r{label}"] = roots(constants, term, landing)
 
     def evaluated(form):
@@ -59,7 +59,8 @@ def broken(found):
 
 
 def test_every_class_has_members_here():
-    assert set(MEMBERS) == set(KINDS)
+    by_oracles = {name for name, kind in KINDS.items() if kind.is_access or kind.is_relative}
+    assert set(MEMBERS) == KINDS.keys() - by_oracles
 
 
 @pytest.mark.parametrize("name", list(MEMBERS))
@@ -145,3 +146,27 @@ def test_an_intersection_gives_more_than_either_class():
         for name in ("strongly-monotone&cocoercive", "strongly-monotone")
     )
     assert max(either) <= F("0.0075") < F("0.02772") <= both <= F("0.02775")
+
+
+OWN = "{f(y) >= f(x) + dot(grad(f,x), y - x) + mu/2*norm(y - x)^2; norm(grad(f,x))^2 <= L^2*norm(x - x_star)^2}"
+
+
+def test_a_class_of_ones_own_states_what_was_written():
+    assert not broken(slacks(OWN, {"mu": 1, "L": 5}, [BENT], GRID))
+    assert broken(slacks(OWN, {"mu": F(101, 100), "L": 5}, [BENT], GRID)) == {"own1"}
+    assert broken(slacks(OWN, {"mu": 1, "L": F(499, 100)}, [BENT], GRID)) == {"own2"}
+
+
+@pytest.mark.parametrize("name", ["strongly-convex", "smooth", "monotone", "cocoercive", "lipschitz", "pl"])
+@settings(max_examples=10)
+@given(here=points, there=points)
+def test_the_inequalities_between_two_runs_hold_wherever_those_are(name, here, there):
+    constants, members = MEMBERS[name]
+    for member, x, y in zip(members, here, there, strict=False):
+        unknown = function_class(f"paired-{name}", {key: F(value) for key, value in constants.items()}).unknown()
+        unknown.gradient(0, Vector.basis("x", "d"))
+        vectors = {"d": x - y, "g1": member.gradient(x) - member.gradient(y)}
+        height = member.value(x) - member.value(y) - dot(member.gradient(y), x - y)
+        forms = [fact.build().substitute(unknown.definitions) for fact in unknown.facts().values()]
+        products = (sum(w * dot(vectors[a], vectors[b]) for (_, a, b), w in form.products.items()) for form in forms)
+        assert min(x + form.values.get("D1", 0) * height for x, form in zip(products, forms, strict=True)) >= 0

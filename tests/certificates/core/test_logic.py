@@ -1,7 +1,11 @@
+from fractions import Fraction
+
 import pytest
 from shorthand import term
 
 from ratecert.certificates.claims.argument import StoredLeaf
+from ratecert.certificates.core.combinations import Combination
+from ratecert.certificates.core.derivations import Step
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.core.grounding import Grounding
 from ratecert.certificates.core.logic import SIGNATURES, Logic, Sequent
@@ -226,6 +230,14 @@ def test_discharging_closes_the_assumption():
 def test_a_leaf_rests_on_the_lines_that_it_cites():
     line = derive("leaf", CITES_FIRST, POINTWISE, "(< 0 a)", assumed("(> a 0)"), assumed("(> b 0)"))
     assert line.assumptions == {term("(> a 0)")}
+
+
+def test_a_leaf_cannot_hide_its_lines_in_a_combination():
+    def leaf(theory):
+        return [Step("combine", ("0", Combination({"given:0": Fraction(1)})), "")]
+
+    with pytest.raises(Rejected, match="combine cannot prove a leaf"):
+        Logic().derive("leaf", leaf, term(POINTWISE), term("(>= a 0)"), assumed("(>= a 0)"))
 
 
 def test_a_leaf_rests_on_the_line_that_defines_a_division():

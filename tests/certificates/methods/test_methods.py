@@ -40,7 +40,8 @@ def test_a_new_method_needs_no_edit_to_any_engine(monkeypatch, tmp_path):
         return x - down * f.grad_x(x, y), y
 
     method = Method.of("twice", ascend_twice, "two-sided-pl")
-    monkeypatch.setitem(METHODS, "twice", method)
+    monkeypatch.setitem(METHODS.places, "twice", "")
+    monkeypatch.setattr("ratecert.certificates.methods._method", lambda *_: method)
     result = ratecert.certify("twice", mu=0.1, L=1, down=0.001, up=1, out=tmp_path / "c.json")
     assert F("1.98e-4") <= result.gap <= 1 - (1 - F("1e-4")) ** 2
     assert ratecert.check(tmp_path / "c.json").claims[0].rate == result.rate

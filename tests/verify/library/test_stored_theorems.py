@@ -14,6 +14,7 @@ from ratecert.certificates.axioms.quantities import quantity
 from ratecert.certificates.claims.theorems.conjectures import exactly
 from ratecert.certificates.core.quotients import substituted, variables_in
 from ratecert.certificates.methods import METHODS
+from ratecert.certificates.methods.recurrence import sets_of
 from ratecert.certificates.settings.unroll import measured
 from ratecert.verify.library import STORED, stored
 
@@ -27,7 +28,7 @@ def drawn_places(name):
     for _ in range(DRAWS):
         cell, proof = random.choice(cells)
         values = {
-            each: F(random.randint(1, 11)) if each == "p_N" else random.choice(VALUES)
+            each: F(random.randint(1, 11)) if each in ("p_N", "p_blocks") else random.choice(VALUES)
             for each in sorted(variables_in(cell.values()))
         }
         yield random, {each: substituted(x, values) for each, x in cell.items()}, proof.potential
@@ -57,6 +58,8 @@ def bound_slacks(conjecture, random, point, _):
     member = drawn_member(random, setting.function_class)
     for _ in range(1 if setting.noise else STATES):
         starts = {space: drawn_point(random, space) for space in setting.function_class.spaces}
+        for term in sets_of(setting.schedule):
+            starts["x"] = member.prox(term, starts["x"], 1)
         outcomes = tosses(setting, measure.horizon)
         runs = [measured(member, setting, measure, starts, noisy(member, setting, each)) for each in outcomes]
         means = [mean(run.metrics[k] for run in runs) for k in runs[0].metrics]
