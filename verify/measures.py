@@ -7,7 +7,7 @@ from ratecert.certificates.axioms.classes.base import FunctionClass
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.axioms.quantities import FIXED_POINT, Measure, is_formula
 from ratecert.certificates.core.errors import InputError, quoted
-from ratecert.certificates.methods.recurrence import at_rest, fixed_point
+from ratecert.certificates.methods.recurrence import at_rest, fixed_point, has_fixed_point
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.unroll import require_measure
 from ratecert.verify.hints import has_linear_rates
@@ -30,7 +30,11 @@ def has_dual_variable(setting: Setting) -> bool:
     step, start = setting.recurrence, at_rest(setting.schedule)
     rest = fixed_point(setting.schedule, setting.function_class.term_names)
     is_dual = any(name in step.read and not start[name] and place.coefficients for name, place in rest.items())
-    return is_dual and not setting.function_class.is_paired
+    return (
+        is_dual
+        and has_fixed_point(setting.schedule, len(setting.function_class.term_names))
+        and not setting.function_class.is_paired
+    )
 
 
 def fitted(measure: Measure, setting: Setting) -> Measure:

@@ -9,7 +9,7 @@ from typing import Any
 from ratecert.certificates.axioms.classes.base import FunctionClass, Member
 from ratecert.certificates.axioms.quantities import Quantity
 from ratecert.certificates.core.errors import InputError, Rejected, quoted, suggestion
-from ratecert.certificates.core.forms import ONE, ZERO, Form, Symbolic
+from ratecert.certificates.core.forms import ONE, ZERO, Form, Symbolic, Vector
 from ratecert.certificates.core.regions import evaluated
 from ratecert.certificates.core.terms import Term
 from ratecert.certificates.format.rationals import Weights
@@ -97,12 +97,13 @@ class OnMember(Meaning):
         self.known |= {f"{name}_star": Form.value(f"{name}*") for name, (_, x) in self._parts.items() if not x.operator}
 
     def _gradient(self, name: str, at: Term) -> Any:
-        index = self._parts[name][0]
+        member, (index, part) = self._member, self._parts[name]
+        if at.name == "x_star" and part.is_relative:
+            raise InputError("x_star may lie on the boundary of the kernel's domain, so it has no gradient")
         if at.name == "x_star":
-            return self._member.solution()[f"{name}*"]
-        return (self._member.gradient_at_iterate if at.name == self._first else self._member.gradient)(
-            index, self.value(at)
-        )
+            return member.pulled_back(index, member.solution()[f"{name}*"])
+        ask = member.gradient_at_iterate if at.name == self._first else member.gradient
+        return member.pulled_back(index, ask(index, member.seen_by(index, self.value(at))))
 
     def call(self, name: str, *args: Term) -> Any:
         first, *others = args
@@ -120,8 +121,35 @@ class OnMember(Meaning):
         least, solution = Form.value(f"{name}*"), self._member.solution()
         if first.name == "x_star":
             return least
-        tangent = self._member.dot(solution[f"{name}*"], (point := self.value(first)) - solution["x*"])
+        point = self._member.seen_by(index, self.value(first))
+        tangent = self._member.dot(solution[f"{name}*"], point - self._member.centre(index))
         return self.held(self._member.excess(index, point)) + self.held(tangent) + least
+
+
+class _OnTwoRuns(Meaning):
+    """Each vector of the other run is a symbol with a question mark, which a difference between the runs cancels."""
+
+    def __init__(self, numbers: Weights, step: Recurrence) -> None:
+        self._first, others = (
+            next(iter(step.successor)),
+            {name: Vector.basis("x", f"?{name}") for name in step.successor},
+        )
+        vectors = {f"{name}_star": x for name, x in others.items()} | {"x_star": others[self._first]}
+        super().__init__(numbers, vectors | {n: x + Vector.basis("x", n) for n, x in others.items()}, Vector.dot)
+
+    def call(self, name: str, *args: Term) -> Any:
+        if (name not in GRADIENTS and name[0].islower()) or args[-1].name not in (self._first, "x_star"):
+            raise InputError(f"two runs have no function values, and gradients only at {self._first} and x_star")
+        term = args[0].name.removeprefix(OF) if name in GRADIENTS else name
+        other = Vector.basis("x", f"?of {term}")
+        return other if args[-1].name == "x_star" else other + Vector.basis("x", f"of {term}")
+
+
+def require_differences(formula: Term, numbers: Weights, step: Recurrence) -> None:
+    if any("?" in name for key in _OnTwoRuns(numbers, step).scalar(formula).products for name in key):
+        raise InputError(
+            "a formula about two runs may use only their differences, as in x - x_star or grad(f, x) - grad(f, x_star)"
+        )
 
 
 def state_formula(text: str, step: Recurrence) -> Term:
@@ -131,8 +159,8 @@ def state_formula(text: str, step: Recurrence) -> Term:
 def stated_quantity(text: str, members: FunctionClass, schedule: tuple[Recurrence, ...], numbers: Weights) -> Quantity:
     members.require_plain("a formula")
     formula = state_formula(text, schedule[0])
-    if members.is_paired and any(part.op == "call" and not part.vector for part in formula.walk()):
-        raise InputError("a formula about two runs has no function values")
+    if members.is_paired:
+        require_differences(formula, numbers, schedule[0])
 
     def at(member: Member, state: State) -> Any:
         try:

@@ -64,6 +64,8 @@ def read_noise(members: FunctionClass, parameters: Mapping[str, Fraction]) -> No
     if parts and parts[0].blocks:
         return {"x": Variance(Fraction(0), {}, parts[0].blocks)}
     constant, slope = (given.get(name, Fraction(0)) for name in NOISE_BLOCKS)
+    if not members.noise_gaps and (growing := [name for name in NOISE_BLOCKS["sigma2_gap"] if name in given]):
+        raise InputError(f"the class {members.name} has no gap for {growing[0]} to multiply")
     if slope and members.gap_words is None:
         raise InputError(f"the class {members.name} has an operator, which has no gap for sigma2_gap to multiply")
     if slope and not members.noise_gaps:

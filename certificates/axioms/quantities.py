@@ -44,6 +44,13 @@ def _distance(member: Member, state: State) -> Any:
     return reduce(add, (member.distance(x - solution[f"{space}*"]) for space, x in member.iterates(state).items()))
 
 
+def _residual_words(members: FunctionClass) -> str | None:
+    what = "difference between the two runs in the sum" if members.is_paired else "sum"
+    return (
+        f"the squared {what} of the last gradient that the step took from each term" if members.spaces == "x" else None
+    )
+
+
 _QUANTITIES = (
     Quantity(
         "distance",
@@ -72,9 +79,7 @@ _QUANTITIES = (
     Quantity(
         "residual",
         lambda member, _: _squares(member, [member.last_gradients()]),
-        lambda members: (
-            "the squared sum of the last gradient that the step took from each term" if members.spaces == "x" else None
-        ),
+        _residual_words,
         curvature_power=2,
         needs_step=True,
     ),
@@ -94,8 +99,11 @@ def from_fixed_point(schedule: Sequence[Recurrence]) -> Quantity:
         rest, read = member.rest(schedule), {*schedule[0].read, *iterates(schedule[0].spaces).values()}
         return _squares(member, [state[name] - rest[name] for name in state if name in read])
 
-    words = "the squared distance of the method's variables from their fixed point"
-    return Quantity(FIXED_POINT, at, lambda _: words, curvature_power=0, is_squares=True, initially=at)
+    def words(members: FunctionClass) -> str:
+        other = "those of the other run" if members.is_paired else "their fixed point"
+        return f"the squared distance of the method's variables from {other}"
+
+    return Quantity(FIXED_POINT, at, words, curvature_power=0, is_squares=True, initially=at)
 
 
 def is_formula(name: str) -> bool:

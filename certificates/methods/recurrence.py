@@ -177,6 +177,13 @@ def rests_elsewhere(schedule: Sequence[Recurrence], terms: Sequence[str]) -> boo
     return len(terms) > 1 and len(next(iter(fixed_point(schedule, terms).values())).coefficients) > 1
 
 
+def has_fixed_point(schedule: Sequence[Recurrence], terms: int) -> bool:
+    """Say whether `fixed_point` gives a state that the method leaves alone, whatever the terms' gradients at x* are."""
+    slopes = ({index: 1, terms - 1: -1} for index in range(terms - 1))
+    rests = resting(schedule, 1, {}) and all(resting(schedule, 0, each, governs=True) for each in slopes)
+    return bool(rests) and not sets_of(schedule)
+
+
 def anchors(schedule: Sequence[Recurrence]) -> dict[str, str]:
     """Name for each space the variable at whose rest the start is measured: the first that holds it and is read."""
     first, start = schedule[0], at_rest(schedule)

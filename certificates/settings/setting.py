@@ -15,7 +15,7 @@ from ratecert.certificates.core.errors import InputError, Rejected, quoted, requ
 from ratecert.certificates.format.rationals import Weights, exact_text, require_modest
 from ratecert.certificates.methods import METHODS
 from ratecert.certificates.methods.base import COUNTERS, Method
-from ratecert.certificates.methods.recurrence import Recurrence, rests_elsewhere
+from ratecert.certificates.methods.recurrence import Recurrence, has_fixed_point, rests_elsewhere
 from ratecert.certificates.methods.tracing import result_space, trace
 
 # A class that is given only in part is completed by these, where they end the default class.
@@ -173,9 +173,15 @@ class Setting:
         return function_class(self.class_name, self.parameters)
 
     @cached_property
+    def _rests(self) -> bool:
+        return has_fixed_point(self.schedule, len(self.function_class.term_names))
+
+    @cached_property
     def is_governed(self) -> bool:
-        members = self.function_class
-        return not (members.is_paired or members.is_finite_sum) and rests_elsewhere(self.schedule, members.term_names)
+        members, names = self.function_class, self.function_class.term_names
+        return (
+            not (members.is_paired or members.is_finite_sum) and self._rests and rests_elsewhere(self.schedule, names)
+        )
 
     @property
     def metric_name(self) -> str:
@@ -184,6 +190,8 @@ class Setting:
 
     def quantity(self, name: str) -> Quantity:
         """Return the quantity of that name, or the one that a formula in the method's variables defines."""
+        if name == FIXED_POINT and not (self.function_class.is_paired or self._rests):
+            raise InputError("the solution does not give this method a fixed point on every member: use distance")
         if not is_formula(name):
             return from_fixed_point(self.schedule) if name == FIXED_POINT else quantity(name)
         from ratecert.certificates.axioms.formulas import stated_quantity

@@ -17,8 +17,11 @@ from ratecert.certificates.witnesses.members import member_of
 SHOWN_STEPS = 3
 NOTES = {
     "subgradient": "A call may get any subgradient, but a call that is repeated gets the same one.",
-    "lmo": "A call of lmo gets any point of the set that minimises the inner product. The method starts in that set.",
-    "line_search": "A call of line_search gets any least point on the line through its point, along its direction.",
+    "lmo": (
+        "A call of lmo gets any point of the set that minimises the inner product, and the same one if it is repeated. "
+        "The method starts in that set."
+    ),
+    "line_search": "A call of line_search gets any least point on its line, and the same one if it is repeated.",
 }
 BLOCKS_LINE = (
     "Noise: each call of partial draws a block afresh and uniformly, and gives the gradient with the other blocks set "

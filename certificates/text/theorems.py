@@ -6,6 +6,7 @@ from typing import Any
 
 from ratecert.certificates.axioms.classes.base import FunctionClass
 from ratecert.certificates.axioms.noise import VARIANCES, noise_names
+from ratecert.certificates.axioms.quantities import FIXED_POINT
 from ratecert.certificates.claims.theorems.conjectures import Conjecture
 from ratecert.certificates.claims.theorems.exception import Exceptional
 from ratecert.certificates.claims.theorems.geometric import has_powers
@@ -34,7 +35,7 @@ from ratecert.certificates.text.settings import (
 )
 
 TERMS = (
-    "the first variable stands for its offset from x*, and any other for its offset from the method at rest at the "
+    "the first variable stands for its offset from {}, and any other for its offset from the method at rest at the "
     "first; u[n] is the gradient that call n of the next steps finds, less that at x*; D[n] is the term's height above "
     "its tangent at x* there; a term's name for n means at the first variable"
 )
@@ -54,16 +55,17 @@ def weighted_text(weights: Mapping[str, Any]) -> str:
     return text[0].strip("+") + text[2:]
 
 
-def _is_splitting(setting: Setting) -> bool:
+def _is_splitting(setting: Setting, *, governs: bool = True) -> bool:
     """Say whether the state at rest involves gradients, and so perhaps the parameters."""
-    rest = fixed_point(setting.schedule, setting.function_class.term_names)
+    rest = fixed_point(setting.schedule, setting.function_class.term_names, governs=governs)
     return any(len(place.coefficients) > 1 for place in rest.values())
 
 
 def _term_words(setting: Setting, lookahead: int) -> str:
     members = setting.function_class
-    is_plain = members.is_finite_sum or members.has_map or not _is_splitting(setting)
-    return members.term_words(setting.recurrence, lookahead) if is_plain else TERMS
+    rest = "its fixed point" if setting.is_governed else "x*"
+    is_plain = members.is_finite_sum or members.has_map or members.is_paired or not _is_splitting(setting)
+    return members.term_words(setting.recurrence, lookahead) if is_plain else TERMS.format(rest)
 
 
 def _noise_lines(conjecture: Conjecture, members: FunctionClass) -> list[str]:
@@ -107,7 +109,8 @@ def _conclusion(conjecture: Any, example: Setting) -> list[str]:
     shown = [f"  {name} = {text}" for name, text in formulas.items() if floor or name != "floor"]
     is_noisy = bool(_noise_lines(conjecture, members)) or members.is_finite_sum
     if conjecture.is_rate:
-        metric, mean = example.words(example.metric_name), " and E V_k" if is_noisy else ""
+        name, mean = FIXED_POINT if conjecture.is_governed else members.metric_name, " and E V_k" if is_noisy else ""
+        metric = example.words(name)
         share = "" if conjecture.lyapunov is None else "a positive multiple of "
         stated = [] if conjecture.lyapunov is None else [f"  V = {weighted_text(conjecture.lyapunov)}"]
         claim = f"  on every member and from every start, {share}{metric} <= V_k{mean} <= rate^k V_0{floor}"
@@ -119,7 +122,7 @@ def _conclusion(conjecture: Any, example: Setting) -> list[str]:
     metric = f"the expected {metric}" if is_noisy else metric
     measure = {"last": f"{metric} after N steps", "best": f"the least of {metric} over the iterates {first} to N"}
     measured = measure.get(conjecture.over, measure["best"].replace("least", "mean", 1))
-    by_rest = conjecture.initial == "distance" and _is_splitting(example)
+    by_rest = conjecture.initial == "distance" and _is_splitting(example, governs=False)
     initial = (
         f"|{(name := anchors(example.schedule)['x'])}_0 - {name}*|^2, and {name}* is {name} at rest at the solution"
         if by_rest

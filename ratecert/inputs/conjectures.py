@@ -206,8 +206,10 @@ def inquiry_of(asking: Asking) -> tuple[Inquiry, Method]:
         assert measure is not None
         measure = fitted(measure, example)
         conjecture: Conjecture = BoundConjecture(family, formulas, measure.metric, measure.initial, measure.over)
+        assert isinstance(conjecture, BoundConjecture)
+        conjecture.require_one_measure(example)
     else:
-        conjecture = RateConjecture(family, formulas)
+        conjecture = RateConjecture(family, formulas, trial_setting(method, family).is_governed)
     _require_known(asking, conjecture, names, given)
     lyapunov = None if asking.lyapunov is None else _lyapunov(asking.lyapunov, method, helpers)
     return Inquiry(conjecture, lyapunov, asking.constant, 1 if asking.maximize is not None else -1), method

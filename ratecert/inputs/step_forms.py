@@ -1,6 +1,7 @@
 """Brings the ways in which people write a step to one form: a counter named k, and a number for each step size."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -86,7 +87,9 @@ def _entries(value: object) -> list[Value] | None:
     if isinstance(value, str):
         text = value.strip()
         entries = text.removeprefix("[").removesuffix("]").removesuffix(",")
-        return list(entries.split(",")) if text.startswith("[") or text.count(",") > 1 else None
+        # Digits with one comma between them may be a decimal, or have thousands.
+        is_list = text.startswith("[") or ("," in text and not re.fullmatch(r"-?\d+,\d+", text))
+        return list(entries.split(",")) if is_list else None
     return list(value) if isinstance(value, Collection) and getattr(value, "ndim", 1) == 1 else None
 
 

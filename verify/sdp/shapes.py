@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from ratecert.certificates.axioms.formulas import OnMember, state_formula
+from ratecert.certificates.axioms.formulas import OnMember, require_differences, state_formula
 from ratecert.certificates.claims.base import weighted_sum
 from ratecert.certificates.claims.contraction import MAX_LOOKAHEAD, Requirement
 from ratecert.certificates.core.errors import InputError, Rejected
@@ -54,6 +54,8 @@ def shape_of(
 ) -> Shape:
     """With `further` terms, V may look only one step ahead."""
     step = setting.recurrence
+    if setting.function_class.is_paired:
+        require_differences(formula, numbers, step)
     for lookahead in range(1, 1 + min(1 if further else MAX_LOOKAHEAD, MAX_CALLS // max(1, len(step.calls)))):
         member = setting.function_class.unknown()
         state = member.any_state(step)

@@ -153,6 +153,8 @@ class Guesser:
         if not _is_steady(conjecture):
             return None
         linear = RateConjecture(_without_variances(conjecture).family, {"floor": number(0)})
+        example = next(iter(Region(linear).points(NEAR)), None)
+        linear = replace(linear, is_governed=example is not None and linear.setting(example).is_governed)
         aside = Guesser(self._progress, lambda _: None, self.estimates)._rate(linear)
         if not aside.claim:
             return None

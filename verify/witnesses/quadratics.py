@@ -122,7 +122,10 @@ def _best(setting: Setting, score: Callable[[Candidates], Floats], zooms: int) -
     """Return the best members, with the errors that suit them best, and the best score."""
     members = setting.function_class
     assert isinstance(members, Sum)
-    if not setting.is_linear:
+    unit = hints(setting).curvatures["x"]
+    if not setting.is_linear or not all(
+        _grid(part, unit, GRIDS[len(members.parts)]) for part in members.parts if part.is_own
+    ):
         return [], 0.0
     errors = product(*(dict.fromkeys([-part.eps, part.eps]) for part in members.parts))
     return max((_best_with(setting, score, zooms, each) for each in errors), key=lambda found: found[1])

@@ -15,7 +15,7 @@ from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.core.statements import Fact
 from ratecert.certificates.format.rationals import Weights
-from ratecert.certificates.methods.recurrence import IMAGE, MAPS, Recurrence
+from ratecert.certificates.methods.recurrence import IMAGE, MAPS, Recurrence, State
 
 ROOT_SPACES = "norm[K]", "norm[K.T]"
 
@@ -34,6 +34,7 @@ class UnknownComposed(UnknownSum):
         ]
         solution, (*others, last) = self.solution(), self._slopes
         self._images = {False: [(solution["x*"], solution[IMAGE])], True: [(last, -sum(others, ORIGIN))]}
+        self._visited: list[State] = []
         self.oracle_symbols[IMAGE] = r"$K x_\star$"
 
     def solution(self) -> dict[str, Vector]:
@@ -54,6 +55,14 @@ class UnknownComposed(UnknownSum):
         fresh = self.fresh(f"$K'$ times <{name}>" if transposed else f"$K$ times <{name}>", is_point=not transposed)
         self._images[transposed].append((point, fresh))
         return image + fresh
+
+    def end(self, step: Recurrence, before: State, after: State) -> None:
+        self._visited.append(after)
+
+    def bound_from_below(self) -> None:
+        if not (any(part.operator for part in self.parts) or all(part.monotone for part in self.parts)):
+            for state in self._visited:
+                self.gap(state)
 
     def _of_map(self) -> Iterator[tuple[str, Fact]]:
         forward, backward = (

@@ -5,6 +5,7 @@ inequalities between those two points are used, since the runs may be anywhere a
 """
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.parts import Part
 from ratecert.certificates.axioms.classes.sums import Sum
@@ -13,7 +14,8 @@ from ratecert.certificates.axioms.inequalities import Sample
 from ratecert.certificates.axioms.kinds.base import Axiom, Kind
 from ratecert.certificates.core.forms import ZERO, Form, Vector
 from ratecert.certificates.core.statements import Fact
-from ratecert.certificates.format.rationals import Weights
+from ratecert.certificates.format.rationals import Weights, sum_text
+from ratecert.certificates.methods.recurrence import Recurrence, at_rest
 
 _ELSEWHERE = Sample("", Vector.basis("x", "?x"), Vector.basis("x", "?g"), Form.value("?f"))
 
@@ -78,6 +80,17 @@ class PairedSum(Sum):
 
     def unknown(self) -> UnknownPair:
         return UnknownPair(self.parts)
+
+    def term_words(self, step: Recurrence, lookahead: int) -> str:
+        first, *others = start = at_rest([step])
+        meanings = "".join(
+            f", {name} for that in {sum_text({name: Fraction(1), first: -start[name]})}" for name in others
+        )
+        return (
+            f"{first} stands for the difference between the two runs in {first}{meanings}; u[n] is that in the "
+            "gradient which call n of the next steps finds; D[n] is the term's height there in one run above its "
+            f"tangent in the other; a term's name for n means at {first}"
+        )
 
     def in_words(self, *, by_name: bool = False) -> str:
         terms = "; ".join(part.in_words(by_name=by_name) for part in self.parts)

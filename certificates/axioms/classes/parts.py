@@ -111,6 +111,11 @@ class Part:
         return f"{self.name} is {', and '.join(phrases)}"
 
 
+def is_whole(parts: Sequence[Part]) -> bool:
+    """Say whether one term is the whole problem, so that the solution is its own minimiser."""
+    return len(parts) == 1 and not parts[0].norm
+
+
 def spelt_constants(terms: Sequence[Sequence[str]]) -> list[dict[str, str]]:
     """Give for each term the names by which the user knows its constants.
 

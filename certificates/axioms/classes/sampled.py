@@ -69,7 +69,7 @@ class SumMember(Member):
     def seen_by(self, term: int, x: Any) -> Any:
         return self.mapped(x) if self.parts[term].norm else x
 
-    def _pulled_back(self, term: int, gradient: Any) -> Any:
+    def pulled_back(self, term: int, gradient: Any) -> Any:
         return self.mapped(gradient, transposed=True) if self.parts[term].norm else gradient
 
     def started(self, schedule: Sequence[Recurrence], starts: Mapping[str, Any]) -> State:
@@ -97,13 +97,13 @@ class SumMember(Member):
     def gradients(self, state: State) -> list[Any]:
         x = self.iterates(state)["x"]
         found = (self.gradient_at_iterate(term, self.seen_by(term, x)) for term in range(len(self.parts)))
-        return [reduce(add, starmap(self._pulled_back, enumerate(found)))]
+        return [reduce(add, starmap(self.pulled_back, enumerate(found)))]
 
     def last_gradients(self) -> Any:
         latest = {seen.call.term: seen.gradient for seen in self._seen}
         if len(latest) < len(self.parts):
             raise InputError("the metric residual needs a call to every term in each step")
-        return reduce(add, starmap(self._pulled_back, latest.items()))
+        return reduce(add, starmap(self.pulled_back, latest.items()))
 
     def terms(self, step: Recurrence, state: State, lookahead: int) -> dict[str, Any]:
         vectors, values = self.ingredients(step, state, lookahead)

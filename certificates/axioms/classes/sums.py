@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from ratecert.certificates.axioms.classes.base import FunctionClass
-from ratecert.certificates.axioms.classes.parts import Part, spelt_constants
+from ratecert.certificates.axioms.classes.parts import Part, is_whole, spelt_constants
 from ratecert.certificates.axioms.classes.unknown_sum import UnknownSum
 from ratecert.certificates.axioms.kinds import KINDS
 from ratecert.certificates.axioms.oracles import ORACLES
@@ -48,7 +48,7 @@ class Sum(FunctionClass):
                 " (from a term with many, the one that its prox found if x came from there, or else any)"
             )
         # A term that is not convex may lie below its tangent at x*, unless it is the whole problem.
-        self.noise_gaps = ("gap",) if len(self.parts) == 1 or all(part.monotone for part in self.parts) else ()
+        self.noise_gaps = ("gap",) if is_whole(self.parts) or all(part.monotone for part in self.parts) else ()
 
     def signature(self, oracle: str, term: int) -> Signature:
         if not 0 <= term < len(self.parts):
@@ -100,7 +100,8 @@ class Sum(FunctionClass):
     def term_words(self, step: Recurrence, lookahead: int) -> str:
         rest, start = fixed_point([step], self.term_names), at_rest([step])
         first, *others = rest
-        meanings = [f"{first} stands for {first} - x*"]
+        place = "its fixed point" if len(rest[first].coefficients) > 1 else "x*"
+        meanings = [f"{first} stands for {first} - {place}"]
         for name in others:
             apart = rest[name] - start[name] * rest[first]
             weights = {name: Fraction(1), first: -start[name]}

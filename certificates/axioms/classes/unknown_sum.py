@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 from typing import Any
 
 from ratecert.certificates.axioms.classes.base import Unknown
-from ratecert.certificates.axioms.classes.parts import Part
+from ratecert.certificates.axioms.classes.parts import Part, is_whole
 from ratecert.certificates.axioms.classes.sampled import SumMember
 from ratecert.certificates.axioms.inequalities import Sample, descents
 from ratecert.certificates.axioms.oracles import ORACLES, Answered
@@ -52,7 +52,7 @@ class UnknownSum(SumMember, Unknown):
 
     def _own_minimum(self, term: int) -> Sample:
         part = self.parts[term]
-        if len(self.parts) > 1 and any(kind.own_minimum for kind in part.kinds):
+        if not is_whole(self.parts) and any(kind.own_minimum for kind in part.kinds):
             least = Form.value(f"least {part.name}")
             self.samples[term].append(Sample(f"least-{part.name}", self._free_point(), ORIGIN, least))
         return self.samples[term][-1]
@@ -165,7 +165,7 @@ class UnknownSum(SumMember, Unknown):
         return self._gaps[-1]
 
     def bound_from_below(self) -> None:
-        if len(self.parts) == 1 or all(p.monotone for p in self.parts) or any(p.operator or p.norm for p in self.parts):
+        if len(self.parts) == 1 or any(part.operator for part in self.parts) or all(p.monotone for p in self.parts):
             return
         for offset in dict.fromkeys(place for _, place in list(self._at)):
             if all((term, offset) in self._at or not part.set_valued for term, part in enumerate(self.parts)):
@@ -178,7 +178,7 @@ class UnknownSum(SumMember, Unknown):
         for kind in part.kinds if part.rigid is None else ():
             base = self._least[term] if kind.own_minimum else samples[0]
             for name, axiom in kind.axioms.items():
-                if axiom.alone and len(self.parts) > 1:
+                if axiom.alone and not is_whole(self.parts):
                     continue
                 eligible = [index for index, s in enumerate(samples) if s.label in self.landed or not axiom.landed]
                 for indices in (combinations if axiom.symmetric else permutations)(eligible, axiom.points):
@@ -215,9 +215,12 @@ class UnknownSum(SumMember, Unknown):
         """Say no for a sum with a term that is not convex, which might be less somewhere else than at x*."""
         if self._is_relaxed or (self.noise and not any(part.eps or part.delta for part in self.parts)):
             return False
+        # With so long a step, a point that meets the facts of a prox may be merely stationary.
+        if any(step and 1 + step * self.parts[term].lo <= 0 for term, _, step in self._answers):
+            return False
         for part, samples in zip(self.parts, self.samples, strict=True):
             kind, *others = part.kinds
-            if part.rigid is None and (others or not kind.interpolable):
+            if part.blocks or (part.rigid is None and (others or not kind.interpolable)):
                 return False
             if part.indicator and any(sample.label not in self.landed for sample in samples):
                 return False

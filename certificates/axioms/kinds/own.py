@@ -39,7 +39,7 @@ class _OnSamples(Meaning):
 
 def _slack(relation: Term, kind: Kind, base: Sample, *samples: Sample) -> Form:
     named = dict(zip([name for name in POINTS if name in relation.symbols], samples, strict=True))
-    large, small = relation.args[::-1] if relation.op in ("<", "<=") else relation.args
+    large, small = relation.args[::-1] if relation.op == "<=" else relation.args
     slack: Form = _OnSamples(kind, {SOLUTION: base, **named}).scalar(minus(large, small), ONE)
     return slack
 
@@ -70,6 +70,9 @@ class OwnKind(Kind):
             raise InputError(
                 "points and values may come in an inequality only as differences, such as x - y or f(x) - f_star"
             )
+        for form, is_equation in _forms(self, lambda name: _on_quadratic(Fraction(0), SOLUTION)):
+            if (constant := form.values.get("1", 0)) < 0 or (is_equation and constant):
+                raise InputError("an inequality of the class fails at x_star itself, where the gradient is 0")
 
     def given(self, constants: Weights) -> Kind:
         kind = super().given(constants)
@@ -103,6 +106,8 @@ def own_kind(name: str) -> Kind:
     symbols = frozenset[str]().union(*(relation.symbols for relation in relations))
     if "F" in symbols and not symbols.isdisjoint({"f", "grad", "f_star"}):
         raise InputError("a class is about a function f or about an operator F, and not both")
+    if any(relation.op in ("<", ">") for relation in relations):
+        raise InputError("a strict inequality fails at x_star itself: write <= or >=")
     if any(relation.symbols.isdisjoint(POINTS) for relation in relations):
         raise InputError("each inequality of a class is about a point x, or two points x and y")
     constants = tuple(sorted(symbols - _WORDS))
@@ -112,7 +117,8 @@ def own_kind(name: str) -> Kind:
     letter = "F" if "F" in symbols else "f"
     kind = OwnKind(
         name=name,
-        words=f"assumed, as {letter}, to obey {shown} at all x and y, and to answer equal calls alike"
+        words=f"assumed, as {letter}, to obey {shown} at all x and y, with one gradient or value at each point, "
+        "which is also the one that a prox finds there, and at x* the one that makes x* a solution"
         + "".join(f", with {each} = {{{each}}}" for each in constants),
         axioms={
             f"own{count}": Axiom(

@@ -19,7 +19,7 @@ from ratecert.certificates.claims.descents import descents
 from ratecert.certificates.claims.theorems.conjectures import Conjecture, Demand, Potential
 from ratecert.certificates.claims.theorems.geometric import geometric
 from ratecert.certificates.core import chains
-from ratecert.certificates.core.errors import Rejected
+from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.core.forms import ONE, ZERO, Form
 from ratecert.certificates.core.quotients import Number, sign, variable
 from ratecert.certificates.core.regions import Cell
@@ -111,6 +111,12 @@ class BoundConjecture(Conjecture):
     def measure(self, horizon: int) -> Measure:
         return Measure(horizon, self.metric, self.initial, self.over)
 
+    def require_one_measure(self, setting: Setting) -> None:
+        require_measure(setting.function_class, self.measure(1))
+        used = {name for each in (self.metric, self.initial) for name in setting.quantity(each).uses}
+        if any("k" in self.family.parameters[name].symbols for name in used & self.family.parameters.keys()):
+            raise InputError("a metric and an initial quantity may not use a step that depends on k")
+
     def _skips_start(self, setting: Setting) -> bool:
         return bool(setting.function_class.first_iterate or setting.quantity(self.metric).needs_step)
 
@@ -167,10 +173,7 @@ class BoundConjecture(Conjecture):
         steps = {"first step": Fraction(0), "later steps": later} if span else {}
         indices = (Fraction(0), span, *(k + ahead for k in steps.values() for ahead in (0, 1)))
         settings = {k: self.family.at(cell, k) for k in dict.fromkeys(indices)}
-        require_measure((first := settings[Fraction(0)]).function_class, self.measure(1))
-        used = {name for each in (self.metric, self.initial) for name in first.quantity(each).uses}
-        if any("k" in self.family.parameters[name].symbols for name in used & self.family.parameters.keys()):
-            raise Rejected("a metric and an initial quantity may not use a step that depends on k")
+        self.require_one_measure(first := settings[Fraction(0)])
         _require_one_rest(first, settings.values())
         return {
             "bound": Demand.of_sign(self.value("first", cell)),
@@ -188,7 +191,7 @@ class BoundConjecture(Conjecture):
 
     def reaches(self, setting: Setting, point: Weights, witness: Witness, limit: Fraction, noisy_steps: int) -> bool:
         members, measure = setting.function_class, self.measure(int(point["N"]))
-        require_measure(members, measure)
+        self.require_one_measure(setting)
         if noisy_steps:
             means = stirred(setting, self.metric, witness, measure.horizon)
             return measure.of([means[k] for k in iterates_counted(setting, measure)]) >= limit

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Self
 
+from ratecert.certificates.axioms.quantities import FIXED_POINT
 from ratecert.certificates.claims.base import Json
 from ratecert.certificates.claims.contraction import MAX_LOOKAHEAD, Requirement, require_lookahead, requirements
 from ratecert.certificates.claims.descents import with_descents
 from ratecert.certificates.claims.theorems.conjectures import Conjecture, Demand, Potential, exactly
-from ratecert.certificates.core.errors import Rejected
+from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.core.forms import Form
 from ratecert.certificates.core.regions import Cell, evaluated
 from ratecert.certificates.core.statements import Fact
@@ -36,22 +37,36 @@ class RateConjecture(Conjecture):
     """
 
     is_rate = True
+    # The metric is then the distance from the fixed point. It must be the same at all values of the parameters.
+    is_governed: bool = False
 
     @classmethod
     def read(cls, stated: Field, *others: str) -> Self:
-        stated.only(*others, *FIELDS, "rate", "floor", "lyapunov")
+        stated.only(*others, *FIELDS, "rate", "floor", "lyapunov", "metric")
         formulas = {name: read_formula(stated[name]) for name in ("rate", "floor") if name in stated}
         lyapunov = read_formulas(stated["lyapunov"]) if "lyapunov" in stated else None
-        return cls(Family.read(stated), formulas, lyapunov=lyapunov)
+        if "metric" in stated and stated["metric"].text() != FIXED_POINT:
+            raise InputError(f"a rate states its metric only if that is {FIXED_POINT}")
+        return cls(Family.read(stated), formulas, "metric" in stated, lyapunov=lyapunov)
 
     def write(self) -> Json:
         own = {} if self.lyapunov is None else {"lyapunov": formula_texts(self.lyapunov)}
-        return self.family.write() | formula_texts(self.formulas) | own
+        return (
+            self.family.write()
+            | formula_texts(self.formulas)
+            | own
+            | ({"metric": FIXED_POINT} if self.is_governed else {})
+        )
 
     def require_met(self, point: Weights) -> None:
         if "N" in self.names or not self.family.symbols.isdisjoint(COUNTERS):
             raise Rejected("steps that depend on k or N have no one rate")
         super().require_met(point)
+
+    def metric_at(self, setting: Setting) -> str:
+        if setting.is_governed != self.is_governed:
+            raise Rejected("the first variable rests at the solution for some parameters, and elsewhere for others")
+        return setting.metric_name
 
     def demands(self, cell: Cell, potential: Potential) -> dict[str, Demand]:
         if set(self.formulas) != {"rate", "floor"}:
@@ -60,6 +75,7 @@ class RateConjecture(Conjecture):
         if not (share == 1 if self.lyapunov is None else share > 0 and potential.weights == self.lyapunov):
             raise Rejected("V is not the stated one, or not at least the metric")
         setting, rate, floor = self.family.at(cell), self.value("rate", cell), self.value("floor", cell)
+        self.metric_at(setting)
         require_lookahead(setting, potential.lookahead)
         demands = {"rate": Demand.of_sign(rate), "floor": Demand.of_sign(floor)}
         for name, owed in requirements(setting, potential.lookahead).items():
@@ -76,7 +92,7 @@ class RateConjecture(Conjecture):
 
     def reaches(self, setting: Setting, point: Weights, witness: Witness, limit: Fraction, noisy_steps: int) -> bool:
         """From the solution V is 0, so the floor bounds the expected metric, unless V is only a multiple of that."""
-        metric = setting.metric_name
+        metric = self.metric_at(setting)
         if noisy_steps:
             return self.lyapunov is None and stirred(setting, metric, witness, noisy_steps)[-1] >= limit
         return (self.growth(setting, point, witness) or 0) >= limit or is_as_slow(setting, witness, metric, limit)

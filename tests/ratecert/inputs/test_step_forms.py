@@ -66,6 +66,7 @@ def test_every_form_gives_the_same_bound(tmp_path, method, question):
 
 def test_an_array_is_a_list():
     assert ratecert.certify("gd", **CONVEX, tau=np.array([0.5, 1.0])).bound == F(1, 8)
+    assert ratecert.certify("gd", **CONVEX, tau="0.5,1").bound == F(1, 8)
 
 
 def test_a_step_size_named_t_is_still_chosen():
@@ -85,6 +86,7 @@ def test_a_counter_serves_theorems_and_runs():
     [
         (lambda f, x, *, t: x - f.grad(x) / t, {"horizon": 2}, "t counts the steps from 0"),
         ("gd", {"tau": [1, 1], "horizon": 3}, "lists 2 values"),
+        ("gd", {"tau": "1,5"}, "must be a finite number"),
         ("gd", {"tau": []}, "lists 0"),
         ("gd", {"tau": 1, "sigma2": [1, 2]}, "only a step"),
         (partial(descent, rate=1), {}, "does not take"),

@@ -57,6 +57,11 @@ def test_a_file_with_a_larger_formula_is_rejected(tmp_path):
         ({"class_": "{f(x) >= L*norm(x)^2}"}, "only as differences"),
         ({"class_": "{f(x + y) >= L*f(x)}"}, "nowhere else"),
         ({"contraction": True, "metric": "gap"}, "compares two runs"),
+        ({"contraction": True, "metric": "norm(x)^2"}, "only their differences"),
+        ({"contraction": True, "metric": "norm(grad(f, x))^2"}, "only their differences"),
+        ({"contraction": True, "metric": "f(x) - f_star"}, "no function values"),
+        ({"class_": "{norm(grad(f, x))^2 = L^2}"}, "fails at x_star"),
+        ({"class_": "{f(x) - f_star > L*norm(x - x_star)^2}"}, "strict"),
     ],
 )
 def test_bad_input_names_its_cause(question, cause):
@@ -175,3 +180,30 @@ def test_quadratics_are_tight_and_no_worse_than_the_class_around_them(method, st
 def test_the_rate_on_quadratics_is_reached_where_no_v_attains_it():
     result = ratecert.certify("heavy-ball", class_="quadratic", mu=1, L=9, tau=0.25, beta=0.25)
     assert F(1, 4) <= result.rate <= F(2501, 10000)
+
+
+def test_a_class_without_a_known_quadratic_is_still_certified():
+    class_ = "{dot(grad(f,x) - grad(f,y), x - y) >= 2*norm(x - y)^2; norm(grad(f,x) - grad(f,y))^2 <= 9*norm(x - y)^2}"
+    assert ratecert.certify("gd", class_=class_, tau=0.2).rate == F(14, 25)
+
+
+def test_a_metric_has_no_step_that_changes():
+    with pytest.raises(ratecert.InputError, match="depends on k"):
+        ratecert.theorem("gd", class_="convex", L=1, tau="1/(k + 1)", metric="tau*(f(x) - f_star)", bound="1/(6*N)")
+
+
+def test_only_a_method_that_rests_has_a_fixed_point():
+    with pytest.raises(ratecert.InputError, match="does not give this method a fixed point"):
+        ratecert.certify(lambda f, x: x / 2 - f.grad(x), L=1, horizon=1, metric="fixed-point")
+
+
+def test_a_theorem_states_that_its_metric_is_from_the_fixed_point(tmp_path):
+    question = {"class_": "strongly-convex+convex", "tau": "1/L", "rate": "L^2/(L + mu)^2"}
+    assert (
+        "their fixed point <= V_k"
+        in ratecert.theorem(splitting, **question, out=(path := tmp_path / "t.json")).statement
+    )
+    document = json.loads(path.read_text())
+    del document["claim"]["metric"]
+    path.write_text(json.dumps(document))
+    assert ratecert.check(path).verdict == "rejected"

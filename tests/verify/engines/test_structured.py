@@ -5,6 +5,7 @@ from fractions import Fraction as F
 import pytest
 
 import ratecert
+from ratecert.certificates.axioms.classes import function_class
 
 STRONG = {"mu": F(1, 10), "L": 1}
 INEXACT = {"class_": "strongly-convex&inexact", **STRONG, "tau": 1}
@@ -163,3 +164,46 @@ def test_a_run_has_the_errors_that_its_class_allows():
 def test_no_optimiser_is_held_to_a_class_without_test_problems():
     with pytest.raises(ratecert.InputError, match="use run"):
         ratecert.assert_obeys(lambda f, x: x - f.grad(x), ratecert.certify("gd", **INEXACT, eps=0.1))
+
+
+def searching_a_component(f, x):
+    return f.line_search(x, f.grad(x, f.sample()))
+
+
+def test_a_finite_sum_has_no_line_search():
+    with pytest.raises(ratecert.InputError, match="not the oracle 'line_search'"):
+        ratecert.certify(searching_a_component, class_="finite-sum-strongly-convex", n=2, **STRONG)
+
+
+def test_a_stationary_point_is_no_witness_of_a_long_prox():
+    """Every prox has f(p) + |p - x|^2/(2 tau) <= f(x), so it neither cycles nor passes the bound 2/tau."""
+    weak = {"class_": "weakly-convex", "rho": 1}
+    assert ratecert.certify("proximal-point", **weak, L=1, tau=4).verdict == "unknown"
+    result = ratecert.certify("proximal-point", **weak, tau=1.5, horizon=1, metric="residual", initial="gap")
+    assert result.limit <= F(4, 3)
+
+
+def test_a_cycle_must_respect_the_curvature_along_blocks():
+    """With one block the curvature is at most 1, so this step converges."""
+    result = ratecert.certify("gd", class_="strongly-convex&blockwise", mu=0.1, L=10, L_block=1, blocks=1, tau=1)
+    assert result.verdict != "refuted"
+
+
+def test_the_image_of_the_solution_need_not_minimise_its_term():
+    """In least squares with a residual, the term's gradient at K x* is not 0."""
+    members = function_class("pl+linear-map", {"mu": F(1), "L": F(1), "L_K": F(1)})
+    assert "pl[f](least-f)" in members.unknown().facts()
+    assert not any(
+        "descent" in name for name in function_class("smooth+linear-map", {"L": 1, "L_K": 1}).unknown().facts()
+    )
+
+
+def test_a_gap_through_a_map_bounds_a_gradient_without_convexity():
+    question = {"metric": "gradient", "initial": "gap", "over": "best", "horizon": 2}
+    result = ratecert.certify(through_a_map, class_="smooth+linear-map", L=1, L_K=1, tau=1, **question)
+    assert F(1, 2) <= result.bound <= 1
+
+
+def test_the_solution_has_no_gradient_under_a_kernel():
+    with pytest.raises(ratecert.InputError, match="boundary"):
+        ratecert.certify("mirror-descent", L=1, tau=1, horizon=2, metric="dot(grad(f, x_star), x - x_star)")

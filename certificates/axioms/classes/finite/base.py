@@ -34,6 +34,8 @@ class MeanOfComponents(FunctionClass):
             )
         if name == "subgradient" or (name == "prox" and not term):
             raise InputError("a finite sum offers no subgradient, and no prox of its mean")
+        if name not in ("grad", "grad_x", "grad_y", "prox", "project"):
+            raise InputError(f"a finite sum offers gradients and proxes, and not the oracle {quoted(name)}")
         return self.plain_signature(oracle, term)
 
     def plain_signature(self, oracle: str, term: int) -> Signature:

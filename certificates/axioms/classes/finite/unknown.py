@@ -80,7 +80,8 @@ class UnknownMean(Unknown):
             return self.drawn[symbol].indices
         if symbol not in self._indices:
             points = next((points for name, _, points in self.evaluations() if name == symbol), None)
-            if points is None and not (self.is_point(symbol) or symbol.endswith("*")):
+            is_settled = self.is_point(symbol) and symbol not in getattr(self, "oracle_symbols", ())
+            if points is None and not (is_settled or symbol.endswith("*")):
                 raise Rejected(f"it is not known on which indices {symbol} depends")
             self._indices[symbol] = self.indices_of(*points or ())
         return self._indices[symbol]
