@@ -169,8 +169,13 @@ class UnknownSum(SumMember, Unknown):
             return
         for offset in dict.fromkeys(place for _, place in list(self._at)):
             if all((term, offset) in self._at or not part.set_valued for term, part in enumerate(self.parts)):
-                heights = [self.excess(term, offset + self.solution()["x*"]) for term in range(len(self.parts))]
-                if (gap := sum(heights, ZERO)) not in self._gaps:
+                point, terms = offset + self.solution()["x*"], range(len(self.parts))
+                gap = sum((self.excess(term, point) for term in terms), ZERO)
+                if all(any(kind.smooth for kind in part.kinds) for part in self.parts):
+                    # A gradient step on the whole sum cannot go below its least value either.
+                    slope = sum((self.gradient(term, point) for term in terms), ORIGIN)
+                    gap -= self.dot(slope, slope) / (2 * sum(part.hi for part in self.parts))
+                if gap not in self._gaps:
                     self._gaps.append(gap)
 
     def _facts_of(self, term: int) -> Iterator[tuple[str, Fact]]:

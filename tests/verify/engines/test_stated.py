@@ -159,6 +159,12 @@ def test_a_composite_gap_measures_a_start_without_convexity(method, class_, step
     assert 1 / F(steps) <= result.bound <= F(4, 3 * steps - 1) * F(10001, 10000)
 
 
+def test_two_smooth_terms_are_as_good_as_their_sum():
+    question = {"tau": 0.5, "horizon": 2, "metric": "gradient", "initial": "gap", "over": "best"}
+    apart = ratecert.certify("gd", class_="smooth+smooth", L=1, L_2=1, **question)
+    assert ratecert.certify("gd", class_="smooth", L=2, **question).bound == 1 <= apart.bound <= F(1001, 1000)
+
+
 @pytest.mark.parametrize(("mu", "tau"), [("0.1", "0.2"), ("1/3", "2/3"), ("0.9", "1.8")])
 def test_a_rate_of_exactly_one_is_refuted(tmp_path, mu, tau):
     result = ratecert.certify("forward", mu=mu, L=1, tau=tau, out=tmp_path / "c.json")
@@ -199,10 +205,8 @@ def test_only_a_method_that_rests_has_a_fixed_point():
 
 def test_a_theorem_states_that_its_metric_is_from_the_fixed_point(tmp_path):
     question = {"class_": "strongly-convex+convex", "tau": "1/L", "rate": "L^2/(L + mu)^2"}
-    assert (
-        "their fixed point <= V_k"
-        in ratecert.theorem(splitting, **question, out=(path := tmp_path / "t.json")).statement
-    )
+    result = ratecert.theorem(splitting, **question, out=(path := tmp_path / "t.json"))
+    assert "their fixed point <= V_k" in result.statement
     document = json.loads(path.read_text())
     del document["claim"]["metric"]
     path.write_text(json.dumps(document))
