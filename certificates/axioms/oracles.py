@@ -88,7 +88,9 @@ class LineSearch(Oracle):
         return Answered(landing, landing, member.gradient(call.term, landing))
 
     def trace(self, member: Any, call: Call, *points: Any) -> tuple[Answered, Mapping[str, Fact]]:
-        landing, facts = member.searched(call.term, *points)
+        from ratecert.certificates.axioms.line_search import searched
+
+        landing, facts = searched(member, call.term, *points)
         return Answered(landing, landing, member.gradient(call.term, landing)), facts
 
 

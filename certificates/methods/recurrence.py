@@ -180,8 +180,8 @@ def rests_elsewhere(schedule: Sequence[Recurrence], terms: Sequence[str]) -> boo
 def has_fixed_point(schedule: Sequence[Recurrence], terms: int) -> bool:
     """Say whether `fixed_point` gives a state that the method leaves alone, whatever the terms' gradients at x* are."""
     slopes = ({index: 1, terms - 1: -1} for index in range(terms - 1))
-    rests = resting(schedule, 1, {}) and all(resting(schedule, 0, each, governs=True) for each in slopes)
-    return bool(rests) and not sets_of(schedule)
+    rests = (resting(schedule, 0, each) or resting(schedule, 0, each, governs=True) for each in slopes)
+    return bool(resting(schedule, 1, {})) and all(rests) and not sets_of(schedule)
 
 
 def anchors(schedule: Sequence[Recurrence]) -> dict[str, str]:

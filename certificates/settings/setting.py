@@ -180,7 +180,7 @@ class Setting:
     def is_governed(self) -> bool:
         members, names = self.function_class, self.function_class.term_names
         return (
-            not (members.is_paired or members.is_finite_sum) and self._rests and rests_elsewhere(self.schedule, names)
+            not (members.is_paired or members.is_finite_sum) and rests_elsewhere(self.schedule, names) and self._rests
         )
 
     @property

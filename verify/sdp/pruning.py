@@ -44,7 +44,9 @@ def pruned(setting: Setting, owed: Mapping[str, Requirement]) -> Mapping[str, Re
         return owed
     # Nothing in V bounds the gradients at the solution or a constant; and the gap does not bound the distance.
     loose = {"1", *(f"{name}*" for name in members.term_names), *(f"least {name}" for name in members.term_names)}
-    moves = (move for each in owed.values() for move in getattr(each.member, "moves", ()))
+    moves = (
+        name for x in owed.values() for move in getattr(x.member, "moves", {}).values() for name in move.coefficients
+    )
     loose |= {"x0", "x offset", *moves} if members.metric_name == "gap" else set()
 
     def usable(forms: Mapping[str, Form]) -> dict[str, Form]:

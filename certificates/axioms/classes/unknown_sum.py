@@ -45,8 +45,8 @@ class UnknownSum(SumMember, Unknown):
         self.landed, self.placed = {"*"}, set[str]()
         self._is_relaxed = False
         self._answers: dict[tuple[int, Vector, Fraction | None], Sample] = {}
-        self._searches: dict[tuple[int, Vector, Vector], Vector] = {}
-        self.moves: set[str] = set()
+        # A line search on this term, from this point and along this direction, made this move.
+        self.moves: dict[tuple[int, Vector, Vector], Vector] = {}
         self._at: dict[tuple[int, Vector], Sample] = {}
         self._least = [self._own_minimum(term) for term in range(len(parts))]
 
@@ -133,26 +133,6 @@ class UnknownSum(SumMember, Unknown):
         self._fresh += 1
         self.oracle_symbols[name := f"{'xe' if is_point else 'e'}{self._fresh}"] = meaning
         return Vector.basis("x", name)
-
-    def searched(self, term: int, point: Vector, direction: Vector) -> tuple[Vector, dict[str, Fact]]:
-        """Give the least point on a line, with what is known of it. That it lies on the line cannot be stated."""
-        if (term, point, direction) in self._searches:
-            return self._searches[term, point, direction], {}
-        self._searches[term, point, direction] = landing = point + (
-            move := self.fresh("the move that a line search makes", is_point=True)
-        )
-        self.moves |= {*move.coefficients}
-        gradient, part, number = self.gradient(term, landing), self.parts[term], len(self._searches)
-        facts = {
-            f"orthogonal({number},{name})": Fact.of(self.dot(gradient, vector), equality=True)
-            for name, vector in (("direction", direction), ("move", move))
-        }
-        if not part.monotone and any(kind.smooth for kind in part.kinds):  # Else it might be merely stationary.
-            fall = self.excess(term, point) - self.excess(term, landing) + self.dot(self._slopes[term], point - landing)
-            for name, other in ("ahead", direction / part.hi), ("behind", -direction / part.hi):
-                sure = self.dot(self.gradient(term, point), other) + part.hi / 2 * self.dot(other, other)
-                facts[f"lowest({number},{name})"] = Fact.of(fall + sure)
-        return landing, facts
 
     def answer(self, call: Call, *points: Any) -> Answered:
         answered, facts = ORACLES[call.oracle].trace(self, call, *points)

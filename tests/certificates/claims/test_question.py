@@ -65,7 +65,10 @@ def test_the_samples_of_a_member_obey_its_facts(name, places, data):
     member, constants = data.draw(st.sampled_from(members)), {key: F(x) for key, x in constants.items()}
     part, origin = part_of(name, constants), vector(0, 0)
     found = [(origin, origin)]
-    found += [((p := member.prox(x, 1)), x - p) if part.set_valued else (x, member.gradient(x)) for x in places]
+    found += [
+        ((p := member.prox(x, 1)), x - p) if part.set_valued and part.monotone else (x, member.gradient(x))
+        for x in places
+    ]
     samples = [Sample(str(i), x, g, member.value(x) * ONE) for i, (x, g) in enumerate(found)]
     role = "" if part.operator or part.indicator else LEAST
     assert obeyed(Sampled("f", name, constants, samples, [role] + [""] * len(places)))
