@@ -1,5 +1,6 @@
 """Defines terms whose gradient or prox has a closed form."""
 
+import sys
 from fractions import Fraction
 from functools import lru_cache
 
@@ -28,7 +29,7 @@ class Linear(Term):
 
     def line_search(self, x: Array, direction: Array) -> Array:
         slope, bend = (self._xp.sum(direction * v, axis=0) for v in (self.gradient(x), self._matrix @ direction))
-        return x - direction * (slope / (bend + np.finfo(float).tiny))
+        return x - direction * (slope / (bend + sys.float_info.min))
 
     def along_coordinates(self) -> Fraction | None:
         return self.L and min(self.L, rounded(Fraction(self._diagonal * (1 + 1e-12)), 4, UP))

@@ -47,6 +47,12 @@ def test_another_device_gives_numpys_run(monkeypatch, backend, method, case):
         ("subgradient", {"problem": "residual-norm", "standardize": True, "tau": 10, "horizon": 4}),
         ("forward-reflected-backward", {"problem": "bilinear", "box": 1, "l2": 0.1, "tau": 0.3}),
         ("halpern", {"problem": "bilinear", "horizon": 4}),
+        ("frank-wolfe", {"problem": "constrained-lasso", "standardize": True, "horizon": 4}),
+        ("chambolle-pock", {"problem": "lasso", "standardize": True, "tau": 5, "sigma": 5, "horizon": 2}),
+        ("mirror-descent", {"problem": "relative-entropy", "tau": 1, "horizon": 4}),
+        ("coordinate-descent", {"problem": "quadratic", "tau": 1}),
+        ("steepest-descent", {"problem": "quadratic"}),
+        ("gd", {"problem": "quadratic", "class_": "strongly-convex&inexact", "eps": 0.1, "delta": 0.1, "tau": 1}),
     ],
 )
 def test_another_device_gives_numpys_run_on_a_sum(monkeypatch, backend, method, case):
