@@ -20,13 +20,8 @@ def _short(value: float) -> Fraction | None:
     exact = Fraction(value)
     size = min(abs(exact), 1 / abs(exact))
     nearest = size.limit_denominator(isqrt(int(10**DIGITS / size)))
-    fraction = (nearest if abs(exact) <= 1 else 1 / nearest) * (1 if value > 0 else -1)
+    fraction = (1 / nearest if nearest and abs(exact) > 1 else nearest) * (1 if value > 0 else -1)
     return next((x for x in (rounded(exact, DIGITS), fraction) if abs(x - exact) <= ERROR * abs(exact)), None)
-
-
-def is_short(value: object) -> bool:
-    """Say whether a number is exact, or is a float near a short number."""
-    return not isinstance(value, float) or hasattr(value, "exact") or not value or _short(float(value)) is not None
 
 
 class Numbers:

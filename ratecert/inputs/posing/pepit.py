@@ -17,7 +17,7 @@ from ratecert.certificates.format.forms import SPACE
 from ratecert.certificates.settings.posed import MAX_LABEL, MAX_VECTORS, Condition, Posed
 from ratecert.inputs.exact_floats import Exact
 from ratecert.inputs.posing.names import Names
-from ratecert.inputs.posing.numbers import ERROR, Numbers, is_short
+from ratecert.inputs.posing.numbers import Numbers
 
 
 @contextmanager
@@ -49,15 +49,13 @@ class _Reader:
             self._given[id(leaf)] = self._names.like(leaf.name or f"{letter}{leaf.counter}", letter)
         return self._given[id(leaf)]
 
-    def _cleaned(self, terms: dict[Any, Any]) -> dict[Any, Fraction]:
-        """Read the coefficients, but for the dust that is left where floats should have cancelled."""
-        exact = {key: self.numbers(x) for key, x in terms.items()}
-        dust = ERROR * max((abs(x) for key, x in exact.items() if not isinstance(key, int)), default=0)
-        return {key: x for key, x in exact.items() if abs(x) > dust or (x and is_short(terms[key]))}
+    def _coefficients(self, terms: dict[Any, Any]) -> dict[Any, Fraction]:
+        """Keep even the least coefficient, since what it multiplies may be unbounded."""
+        return {key: self.numbers(x) for key, x in terms.items() if x}
 
     def name_point(self, point: Any) -> None:
         if len(point.decomposition_dict) > 1:
-            shares = {self._name(leaf, "v"): x for leaf, x in self._cleaned(point.decomposition_dict).items()}
+            shares = {self._name(leaf, "v"): x for leaf, x in self._coefficients(point.decomposition_dict).items()}
             known = {vector: name for name, vector in self.definitions.items()}
             name = known.get(Vector(SPACE, shares)) or self._names.like(point.name, "p")
             self.definitions[name], point.decomposition_dict = Vector(SPACE, shares), {name: 1}
@@ -69,7 +67,7 @@ class _Reader:
                 return left.dot(right)
             return Form.value("1" if isinstance(key, int) else self._name(key, "f"))
 
-        return weighted((x, term(key)) for key, x in self._cleaned(expression.decomposition_dict).items())
+        return weighted((x, term(key)) for key, x in self._coefficients(expression.decomposition_dict).items())
 
     def label(self, name: str | None) -> str:
         return self._labels.unique(re.sub(r"[^ -\"$-~]", "?", str(name or "matrix"))[: MAX_LABEL - 10])

@@ -46,6 +46,17 @@ def test_a_badly_scaled_problem_gets_its_bound():
     assert F(9, 4) <= ratecert.from_pepit(problem).bound <= F(9, 4) + F(1, 10**5)
 
 
+@pytest.mark.parametrize("small", [1e-15, 2**0.5 * 1e-15, 2.0**-60])
+def test_a_tiny_coefficient_counts(small):
+    problem = PEP()
+    x, y = problem.set_initial_point(), problem.set_initial_point()
+    problem.add_constraint(x**2 <= 1)
+    problem.set_performance_metric(x**2 + small * y**2)
+    assert ratecert.from_pepit(problem).verdict == "unknown"
+    problem.add_constraint(y**2 <= 1 / small)
+    assert F(199_999, 10**5) <= ratecert.from_pepit(problem).bound <= F(200_001, 10**5)
+
+
 def test_an_inequality_that_is_switched_off_is_not_used():
     problem = descent([1], L=1)
     problem.solve(verbose=0, solver="CLARABEL")

@@ -2,7 +2,7 @@
 
 import time
 from fractions import Fraction as F
-from math import sqrt
+from math import sqrt, ulp
 
 import numpy as np
 import pytest
@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import ratecert
 from ratecert import InputError, Question
+from ratecert.inputs.posing.numbers import Numbers
 
 
 def started(class_="convex", **constants):
@@ -223,6 +224,19 @@ def test_floats_are_read_as_short_fractions_and_rounding_is_said():
     assert rounded.verdict == "proved"
     assert "x_star at 0" in rounded.warnings[0]
     assert "x_star = 0" in str(rounded)
+
+
+@given(st.floats(allow_nan=False, allow_infinity=False))
+def test_a_float_of_any_size_is_read_as_a_number_near_it(value):
+    # The least floats lie further apart than 2^-47 of their size.
+    assert abs(Numbers()(value) - F(value)) <= max(abs(F(value)) / 2**47, F(ulp(value)) / 2)
+
+
+@pytest.mark.parametrize("radius", [1e-30, 1e12, 1e30])
+def test_a_start_may_have_any_scale(radius):
+    q = Question()
+    q.assume((x := q.point()) ** 2 <= radius)
+    assert q.bound((2 * x) ** 2).bound == 4 * F(repr(radius))
 
 
 def test_a_time_limit_keeps_the_bound_without_its_witness(monkeypatch):
