@@ -19,6 +19,11 @@ from ratecert.certificates.methods.recurrence import Call, Recurrence, State
 _UNFIT = "a formula adds up multiples of values f(u), of dot(u, v) and of norm(u)^2"
 
 
+def bare(term: Term) -> str:
+    """Return the name that the term is. A call has a name too, but to go by that would drop its arguments."""
+    return "" if term.args else term.name
+
+
 class Meaning:
     """A meaning evaluates a scalar as a form in places that hold its products and values, so that those can cancel."""
 
@@ -98,28 +103,32 @@ class OnMember(Meaning):
 
     def _gradient(self, name: str, at: Term) -> Any:
         member, (index, part) = self._member, self._parts[name]
-        if at.name == "x_star" and part.is_relative:
+        if bare(at) == "x_star" and part.is_relative:
             raise InputError("x_star may lie on the boundary of the kernel's domain, so it has no gradient")
-        if at.name == "x_star":
+        if bare(at) == "x_star":
             return member.pulled_back(index, member.solution()[f"{name}*"])
-        ask = member.gradient_at_iterate if at.name == self._first else member.gradient
+        ask = member.gradient_at_iterate if bare(at) == self._first else member.gradient
         return member.pulled_back(index, ask(index, member.seen_by(index, self.value(at))))
 
     def call(self, name: str, *args: Term) -> Any:
         first, *others = args
-        if name in GRADIENTS[1:] and first.name == f"{OF}f" and self._member.spaces == "xy":
+        if name in GRADIENTS[1:] and bare(first) == f"{OF}f" and self._member.spaces == "xy":
             points = list(map(self.value, others))
             if [getattr(point, "space", None) for point in points] == ["x", "y"]:
                 return self._member.call(Call("", name, ()), *points)
-        if name == GRADIENTS[0] and first.name.removeprefix(OF) in self._parts and [x.vector for x in others] == [True]:
-            return self._gradient(first.name.removeprefix(OF), *others)
+        if (
+            name == GRADIENTS[0]
+            and bare(first).removeprefix(OF) in self._parts
+            and [x.vector for x in others] == [True]
+        ):
+            return self._gradient(bare(first).removeprefix(OF), *others)
         if name not in self._parts or others or not first.vector:
             return super().call(name, *args)
         index, part = self._parts[name]
         if part.operator:
             return self.value(first) - self._gradient(name, first) if part.is_map else self._gradient(name, first)
         least, solution = Form.value(f"{name}*"), self._member.solution()
-        if first.name == "x_star":
+        if bare(first) == "x_star":
             return least
         point = self._member.seen_by(index, self.value(first))
         tangent = self._member.dot(solution[f"{name}*"], point - self._member.centre(index))
@@ -138,11 +147,11 @@ class _OnTwoRuns(Meaning):
         super().__init__(numbers, vectors | {n: x + Vector.basis("x", n) for n, x in others.items()}, Vector.dot)
 
     def call(self, name: str, *args: Term) -> Any:
-        if (name not in GRADIENTS and name[0].islower()) or args[-1].name not in (self._first, "x_star"):
+        if (name not in GRADIENTS and name[0].islower()) or bare(args[-1]) not in (self._first, "x_star"):
             raise InputError(f"two runs have no function values, and gradients only at {self._first} and x_star")
-        term = args[0].name.removeprefix(OF) if name in GRADIENTS else name
+        term = bare(args[0]).removeprefix(OF) if name in GRADIENTS else name
         other = Vector.basis("x", f"?of {term}")
-        return other if args[-1].name == "x_star" else other + Vector.basis("x", f"of {term}")
+        return other if bare(args[-1]) == "x_star" else other + Vector.basis("x", f"of {term}")
 
 
 def require_differences(formula: Term, numbers: Weights, step: Recurrence) -> None:

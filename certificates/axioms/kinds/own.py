@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any
 
-from ratecert.certificates.axioms.formulas import Meaning
+from ratecert.certificates.axioms.formulas import Meaning, bare
 from ratecert.certificates.axioms.inequalities import Sample
 from ratecert.certificates.axioms.kinds.base import Axiom, Kind, Limit
 from ratecert.certificates.core.errors import InputError, quoted
@@ -30,10 +30,10 @@ class _OnSamples(Meaning):
         self._samples, self.known["f_star"] = samples, self.held(samples[SOLUTION].value)
 
     def call(self, name: str, *args: Term) -> Any:
-        shape = name, *(arg.name for arg in args[:-1])
-        if shape not in (("f",), ("F",), ("grad", f"{OF}f")) or args[-1].name not in self._samples:
+        shape = name, *map(bare, args[:-1])
+        if shape not in (("f",), ("F",), ("grad", f"{OF}f")) or bare(args[-1]) not in self._samples:
             raise InputError(f"an inequality may use f(x), grad(f, x) or F(x) at x, y and {SOLUTION}, and nowhere else")
-        sample = self._samples[args[-1].name]
+        sample = self._samples[bare(args[-1])]
         return self.held(sample.value) if name == "f" else sample.gradient
 
 

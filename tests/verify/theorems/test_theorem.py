@@ -171,6 +171,7 @@ def test_an_unknown_answer_says_why(method, options, reason):
         ({"rate": "1 - mu*tau", "maximize": "C"}, "must be a name of its own"),
         ({"tau": "1/L", "rate": "1/2", "lyapunov": "norm(x)^2"}, "V must be a sum"),
         ({"tau": "1/L", "rate": "1/2", "lyapunov": "f(x)*f(x)"}, "a formula adds up multiples"),
+        ({"tau": "1/L", "rate": "1/2", "lyapunov": "norm(grad(f(2*x), x))^2"}, "cannot be called in this way"),
         ({"class_": "monotone"}, "lacks the oracle"),
     ],
 )
