@@ -63,6 +63,9 @@ class Written(Term):
         return applied(sorts.GIVEN if conditions else "E", self, *conditions)
 
 
+Axioms = dict[str, Written]
+
+
 def written(value: Quantity) -> Written:
     return value if isinstance(value, Written) else Written(**vars(value if isinstance(value, Term) else number(value)))
 

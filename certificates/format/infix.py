@@ -64,13 +64,15 @@ class Reader:
         self.expect(")")
         return build(function, *args) if function else args[0]
 
+    def whole(self, *, relation: bool) -> Term:
+        term = self.sum()
+        term = build(self.expect(*RELATIONS), term, self.sum()) if relation else term
+        self.expect("")
+        return term
+
 
 def from_plain(text: str, *, relation: bool = False) -> Term:
-    reader = Reader(text)
-    term = reader.sum()
-    term = build(reader.expect(*RELATIONS), term, reader.sum()) if relation else term
-    reader.expect("")
-    return term
+    return Reader(text).whole(relation=relation)
 
 
 def read_formula(field: Field, *, relation: bool = False) -> Term:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from ratecert.certificates.core.errors import InputError, quoted
-from ratecert.certificates.core.sorts import RELATIONS, SCALAR, VECTOR
+from ratecert.certificates.core.sorts import SCALAR, VECTOR
 from ratecert.certificates.core.terms import Term, build, named
 from ratecert.certificates.format.infix import FUNCTIONS, Reader
 from ratecert.certificates.format.prefix import NAME
@@ -41,10 +41,6 @@ def in_vectors(text: str, vectors: Collection[str], *, relation: bool = False) -
     if len(text) > MAX_LENGTH or not text.isprintable():
         raise InputError(f"a formula is one line of at most {MAX_LENGTH} characters")
     try:
-        reader = _VectorReader(text.replace("**", "^").replace("==", "="), vectors)
-        term = reader.sum()
-        term = build(reader.expect(*RELATIONS), term, reader.sum()) if relation else term
-        reader.expect("")
+        return _VectorReader(text.replace("**", "^").replace("==", "="), vectors).whole(relation=relation)
     except InputError as error:
         raise InputError(f"in {quoted(text.strip())}, {error}") from None
-    return term

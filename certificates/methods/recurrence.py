@@ -138,6 +138,12 @@ def at_rest(schedule: Sequence[Recurrence]) -> dict[str, Fraction]:
     return resting(schedule, 1, {}) or dict.fromkeys(schedule[0].successor, Fraction(1))
 
 
+def _rests_by_term(schedule: Sequence[Recurrence], terms: int, *, governs: bool) -> Iterator[dict[str, Fraction]]:
+    """Yield how much of each term's gradient at x* the variables hold at rest, or nothing where they cannot rest."""
+    for slopes in ({index: 1, terms - 1: -1} for index in range(terms - 1)):
+        yield resting(schedule, 0, slopes) or (governs and resting(schedule, 0, slopes, governs=True)) or {}
+
+
 def fixed_point(schedule: Sequence[Recurrence], terms: Sequence[str], *, governs: bool = True) -> dict[str, Vector]:
     """Say where each variable rests, in terms of the solution `x*` and of the terms' gradients there, such as `f*`.
 
@@ -145,16 +151,13 @@ def fixed_point(schedule: Sequence[Recurrence], terms: Sequence[str], *, governs
     """
     spaces = {name: space.replace(TABLE, "x") for name, space in schedule[0].spaces.items()}
     state = {name: share * Vector.basis(spaces[name], f"{spaces[name]}*") for name, share in at_rest(schedule).items()}
-    for index, term in enumerate(terms[:-1]):
-        slopes = {index: 1, len(terms) - 1: -1}
-        for name, share in (
-            resting(schedule, 0, slopes) or resting(schedule, 0, slopes, governs=governs) or {}
-        ).items():
+    for term, shares in zip(terms, _rests_by_term(schedule, len(terms), governs=governs), strict=False):
+        for name, share in shares.items():
             state[name] += share * Vector.basis(spaces[name], f"{term}*")
     for name in in_range(schedule[0]):
-        shares = state[name].coefficients
-        pull = shares.get(f"{terms[0]}*", 0) * Vector.basis("x", f"{terms[-1]}*")
-        state[name] = shares.get("x*", 0) * Vector.basis("x", IMAGE) - pull
+        held = state[name].coefficients
+        pull = held.get(f"{terms[0]}*", 0) * Vector.basis("x", f"{terms[-1]}*")
+        state[name] = held.get("x*", 0) * Vector.basis("x", IMAGE) - pull
     return state
 
 
@@ -179,8 +182,7 @@ def rests_elsewhere(schedule: Sequence[Recurrence], terms: Sequence[str]) -> boo
 
 def has_fixed_point(schedule: Sequence[Recurrence], terms: int) -> bool:
     """Say whether `fixed_point` gives a state that the method leaves alone, whatever the terms' gradients at x* are."""
-    slopes = ({index: 1, terms - 1: -1} for index in range(terms - 1))
-    rests = (resting(schedule, 0, each) or resting(schedule, 0, each, governs=True) for each in slopes)
+    rests = _rests_by_term(schedule, terms, governs=True)
     return bool(resting(schedule, 1, {})) and all(rests) and not sets_of(schedule)
 
 

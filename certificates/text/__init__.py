@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ratecert.certificates.format.tables import Table
-from ratecert.certificates.text.base import Wording
 
-WORDINGS = Table[Callable[[Any], Wording]](
+WORDINGS = Table[Callable[[Any], str]](
     {
         "rate": "ratecert.certificates.text.rate:rate_wording",
         "counterexample": "ratecert.certificates.text.rate:counterexample_wording",

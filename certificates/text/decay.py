@@ -3,11 +3,10 @@
 from ratecert.certificates.axioms.quantities import metric_words
 from ratecert.certificates.claims.decay import Decay
 from ratecert.certificates.format.rationals import UP, decimal_text, exact_text, sum_text
-from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.settings import class_lines, start_lines
 
 
-def decay_wording(decay: Decay) -> Wording:
+def decay_wording(decay: Decay) -> str:
     schedule, setting = decay.schedule, decay.schedule.first
     members, steps = setting.function_class, (f"{n} = {exact_text(x)}/T" for n, x in schedule.steps_times_T.items())
     lines = [
@@ -21,4 +20,4 @@ def decay_wording(decay: Decay) -> Wording:
         f"  Each step gives E V' <= (1 - c/T) V + (c - 1) nu/T^2, with c = {exact_text(decay.speed)}.",
         *start_lines(setting, decay.start, decay.forecast),
     ]
-    return Wording("\n".join(lines))
+    return "\n".join(lines)

@@ -9,7 +9,6 @@ from ratecert.certificates.format.rationals import UP, decimal_text, exact_text,
 from ratecert.certificates.methods.recurrence import at_rest, in_range
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.unroll import iterates_counted
-from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.settings import initial_text, member_text, setting_text, witness_role
 from ratecert.certificates.witnesses.families import Witness
 
@@ -36,7 +35,7 @@ def _with_decimal(value: Fraction) -> str:
     return f"{text} (about {decimal_text(value, UP, 6)})" if "/" in text else text
 
 
-def bound_wording(bound: Bound) -> Wording:
+def bound_wording(bound: Bound) -> str:
     setting, measure = bound.setting, bound.measure
     spaces, floor = setting.recurrence.spaces, " + floor" if bound.floor else ""
     origins = {name: f"{space}_0" for name, space in spaces.items()} | dict.fromkeys(
@@ -57,4 +56,4 @@ def bound_wording(bound: Bound) -> Wording:
         lines[-1] += f" The bound is optimal at these steps{sized}."
     elif bound.limit:
         lines[-1] += f" The bound is at most {decimal_text(bound.at_size / bound.limit, UP, 6)} times that."
-    return Wording("\n".join(lines))
+    return "\n".join(lines)

@@ -8,7 +8,6 @@ from ratecert.certificates.axioms.nested.setting import DERIVED, SIZES, STEPS, N
 from ratecert.certificates.claims.divergence import Divergence
 from ratecert.certificates.claims.stationarity import Stationarity
 from ratecert.certificates.format.rationals import DOWN, UP, Weights, decimal_text, exact_text, sum_text
-from ratecert.certificates.text.base import Wording
 from ratecert.certificates.witnesses.nested_quadratic import is_flattened
 
 _PROBLEMS = {
@@ -99,7 +98,7 @@ def _given(run: Run) -> list[str]:
     return [f"  The constants that were given assume: {'; '.join(assumed)}.{bias if has_bias else ''}"]
 
 
-def stationarity_wording(claim: Stationarity) -> Wording:
+def stationarity_wording(claim: Stationarity) -> str:
     p, descent = claim.nesting, claim.descent()
     terms = ", ".join(f"{name.replace('_', ' ')} {_up(one=x)}" for name, x in claim.terms().items())
     V = _up(**{"(F(x) - F_low)": descent.gap, "D": descent.distance})
@@ -114,10 +113,10 @@ def stationarity_wording(claim: Stationarity) -> Wording:
         "Derived from the class, with the implicit function theorem, the mean value inequality, Taylor's remainder and "
         "the descent lemma as axioms.",
     ]
-    return Wording("\n".join(lines))
+    return "\n".join(lines)
 
 
-def divergence_wording(claim: Divergence) -> Wording:
+def divergence_wording(claim: Divergence) -> str:
     p, m = claim.nesting, claim.member
     f = sum_text({"x^2/2": m.f_xx, "x y": m.f_xy, "y^2/2": m.f_yy})
     lower = {
@@ -126,7 +125,7 @@ def divergence_wording(claim: Divergence) -> Wording:
     }
     flat = " near 0, with a bounded slope further out," if is_flattened(p) else ""
     start = "any small enough" if flat else "any"
-    return Wording(
+    return (
         f"{nesting_text(p)}\nWitness, without noise: On f = {f}{flat}{lower.get(p.class_name, '')}, which give "
         f"F = {sum_text({'x^2/2': m.curvature})}, from {start} x != 0 with y = y*(x), E G does not tend to 0."
     )

@@ -9,7 +9,6 @@ from ratecert.certificates.format.forms import form_text, vector_text
 from ratecert.certificates.format.rationals import DOWN, UP, decimal_text, exact_text
 from ratecert.certificates.settings.posed import Posed
 from ratecert.certificates.settings.sampled import ADJOINT, ANYWHERE, LEAST, MAPS, Sampled, part_of
-from ratecert.certificates.text.base import Wording
 
 # The certificate has the lines and the characters that go beyond these.
 SHOWN, WIDTH = 12, 200
@@ -47,14 +46,17 @@ def _function_lines(sampled: Sampled) -> list[str]:
     return _listed(f"{sampled.name} is {class_words(sampled)}. It has these samples:", samples)
 
 
+def origin_text(posed: Posed) -> str:
+    return " The hypotheses came from PEPit, and were not rebuilt from a class." if posed.source == "PEPit" else ""
+
+
 def posed_text(posed: Posed) -> str:
-    origin = " The hypotheses came from PEPit, and were not rebuilt from a class." if posed.source == "PEPit" else ""
     matrices = [
         f"{name}: {'; '.join(', '.join(map(form_text, row)) for row in rows)}" for name, rows in posed.matrices.items()
     ]
     many = "the least of these" if posed.quantities[1:] else "this"
     lines = [
-        f"Question: about {counted(len(posed.unknowns), 'unknown vector')}, in any dimension.{origin}",
+        f"Question: about {counted(len(posed.unknowns), 'unknown vector')}, in any dimension.{origin_text(posed)}",
         *_listed("Points:", [f"{name} = {vector_text(vector)}" for name, vector in posed.definitions.items()]),
         *(line for sampled in posed.functions for line in _function_lines(sampled)),
         *_listed("Assumed:", [f"{name}: {condition}" for name, condition in posed.conditions.items()]),
@@ -75,7 +77,7 @@ def witness_text(claim: Answered) -> str:
     return f"{found} There the quantity is at least {decimal_text(claim.limit, DOWN, 8)}."
 
 
-def answered_wording(claim: Answered) -> Wording:
+def answered_wording(claim: Answered) -> str:
     bound = exact_text(claim.bound)
     about = f" (about {decimal_text(claim.bound, UP, 6)})" if "/" in bound else ""
     lines = [
@@ -84,4 +86,4 @@ def answered_wording(claim: Answered) -> Wording:
         f"  bound = {bound}{about}",
         f"Witness: {witness_text(claim)}",
     ]
-    return Wording("\n".join(lines))
+    return "\n".join(lines)

@@ -6,7 +6,6 @@ from ratecert.certificates.claims.counterexample import Counterexample
 from ratecert.certificates.claims.rate import Rate
 from ratecert.certificates.format.rationals import UP, decimal_text, exact_text, rate_text, sum_text
 from ratecert.certificates.settings.setting import Setting
-from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.settings import member_text, rate_line, setting_text, start_lines, witness_role
 from ratecert.certificates.witnesses.families import Witness
 
@@ -31,7 +30,7 @@ def witness_text(
     return text
 
 
-def rate_wording(claim: Rate) -> Wording:
+def rate_wording(claim: Rate) -> str:
     setting, contraction = claim.setting, claim.contraction
     members = setting.function_class
     mean, floor = (
@@ -54,9 +53,9 @@ def rate_wording(claim: Rate) -> Wording:
     witness = witness_text(setting, claim.metric, claim.limit, claim.witness, contraction.rate)
     if claim.optimal:
         witness += " The rate is optimal at these steps."
-    return Wording("\n".join([*lines, f"{witness_role(setting)}: {witness}"]))
+    return "\n".join([*lines, f"{witness_role(setting)}: {witness}"])
 
 
-def counterexample_wording(claim: Counterexample) -> Wording:
+def counterexample_wording(claim: Counterexample) -> str:
     setting, witness = claim.setting, witness_text(claim.setting, claim.metric, claim.limit, claim.witness)
-    return Wording(f"{setting_text(setting)}\n{witness_role(setting, 'Counterexample')}: {witness}")
+    return f"{setting_text(setting)}\n{witness_role(setting, 'Counterexample')}: {witness}"

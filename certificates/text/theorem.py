@@ -3,7 +3,6 @@
 from ratecert.certificates.axioms.finite_sums.base import FiniteSum
 from ratecert.certificates.axioms.quantities import size_of
 from ratecert.certificates.claims.theorem import FiniteSumRate
-from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.settings import assigned, forecast_lines, rate_line
 
 
@@ -13,7 +12,7 @@ def theorem_text(theorem: FiniteSum) -> str:
     return f"Method: {theorem.name} with {steps}\n  {method}\nClass: every {members}."
 
 
-def finite_sum_wording(claim: FiniteSumRate) -> Wording:
+def finite_sum_wording(claim: FiniteSumRate) -> str:
     theorem, size = claim.theorem, size_of("gap", claim.parameters)
     initial, forecast = f"{theorem.initial_words} at the start", claim.forecast
     lines = [
@@ -27,4 +26,4 @@ def finite_sum_wording(claim: FiniteSumRate) -> Wording:
         *forecast_lines(forecast, theorem.metric_words, initial, size),
         *([f"  That takes {theorem.cost(forecast.iterations):,} component gradients."] if forecast else []),
     ]
-    return Wording("\n".join(lines))
+    return "\n".join(lines)

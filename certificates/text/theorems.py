@@ -22,7 +22,6 @@ from ratecert.certificates.methods.recurrence import Recurrence, anchors, fixed_
 from ratecert.certificates.methods.tracing import trace
 from ratecert.certificates.settings.setting import Setting, built_in, class_parameters
 from ratecert.certificates.settings.unroll import iterates_counted
-from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.horizon import measure_text
 from ratecert.certificates.text.settings import (
     BLOCKS_LINE,
@@ -198,9 +197,9 @@ def exception_text(exception: Exceptional) -> str:
     return f"It fails at {assigned(known)}. {fault}."
 
 
-def instance_wording(instance: Instance) -> Wording:
+def instance_wording(instance: Instance) -> str:
     conjecture = instance.theorem.conjecture
     floor = f", floor = {exact_text(instance.floor)}" if instance.floor else ""
     values = assigned({**instance.values, **instance.setting.parameters})
     at = f"At {values}: bound = {exact_text(instance.bound)}{floor}"
-    return Wording(f"{statement_text(conjecture, instance.setting)}\n{at}")
+    return f"{statement_text(conjecture, instance.setting)}\n{at}"

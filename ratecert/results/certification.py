@@ -123,7 +123,7 @@ class Certification:
             f" by {self.lemma or SOURCES.get(self.engine, 'SDP')}" if self.verdict == "proved" and self.engine else ""
         )
         checked = ", and replayed in exact arithmetic" if source else " in exact arithmetic"
-        words = self._answer.wording.text if self._answer else ""
+        words = self._answer.wording if self._answer else ""
         headline = f"{self.verdict}{source}{checked if self._stored else ''}"
         return f"{headline}{f': {self.reason}' if self.reason else ''}\n{words}".strip()
 

@@ -56,9 +56,8 @@ class Runner:
             else SaddleOnArrays(problem, setting, starts, not {measure.metric, measure.initial} <= {"gap", "gradient"})
         )
         curvature = Fraction(self._member.curvature)
-        self._sizes = {
-            name: float(curvature * magnitude(setting, name, curvature)) for name in (measure.metric, measure.initial)
-        }
+        self._quantities = {name: setting.quantity(name) for name in (measure.metric, measure.initial)}
+        self._sizes = {name: float(curvature * magnitude(setting, name, curvature)) for name in self._quantities}
         self._step = stepping(self._answer)
         self._calls: Iterator[Call] = iter(())
         self._metrics: list[Floats] = []
@@ -74,12 +73,12 @@ class Runner:
         self._member.begin(step)
         self._calls, self.shift = iter(step.calls), np.maximum(self.shift, self._member.rounding(state))
         state = self._step(k, state)
-        self._metrics.append(self.setting.quantity(self.measure.metric).at(self._member, state))
+        self._metrics.append(self._quantities[self.measure.metric].at(self._member, state))
         return state
 
     def _blur(self, name: str, value: Floats, shift: Floats) -> Floats:
         """Return the most that a quantity can be, where points may have moved that far."""
-        power, size = self.setting.quantity(name).curvature_power, self._sizes[name]
+        power, size = self._quantities[name].curvature_power, self._sizes[name]
         blurred: Floats = (np.sqrt(np.maximum(value, 0)) + np.sqrt(size * shift**2)) ** 2
         # A function value also changes to first order, by the slopes that do not vanish at the solution.
         return blurred + size / self._member.curvature * self._member.steepness * shift if power == 1 else blurred

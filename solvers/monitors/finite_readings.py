@@ -8,6 +8,7 @@ import numpy as np
 
 from ratecert.certificates.axioms.classes.base import products
 from ratecert.certificates.axioms.classes.finite.sums import MeanOfFunctions
+from ratecert.certificates.axioms.classes.finite.unknown_functions import row_term
 from ratecert.certificates.claims.guarantees import Guarantee
 from ratecert.certificates.methods.draws import gradient_shares
 from ratecert.certificates.methods.recurrence import TABLE, State, at_rest, fixed_point
@@ -95,9 +96,8 @@ class MeanGauge:
             if (term := f"mean |u_i[{name}]|^2") in self._weights:
                 terms[term] = self._mean_over(partial(self._of_changes, held.array), runs), L * L
         for a, b in combinations_with_replacement(self._shares, 2):
-            term = f"mean |{a}[i]|^2" if a == b else f"mean <{a}[i], {b}[i]>"
             size = self._units[a] * self._units[b]
-            terms[term] = self._mean_over(partial(self._of_rows, state, a, b), runs), size
+            terms[row_term(a, b)] = self._mean_over(partial(self._of_rows, state, a, b), runs), size
         return terms | products(vectors, lambda u, v: (backend.dots(u[0], v[0]), u[1] * v[1]))
 
     def read(self, state: State) -> Reading:

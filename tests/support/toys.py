@@ -14,7 +14,6 @@ from ratecert.certificates.core.combinations import Combination
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.core.statements import Fact, Statement
 from ratecert.certificates.methods.handles import Signature
-from ratecert.certificates.text.base import Wording
 from ratecert.render.proofs.document import Words, say
 from ratecert.verify.engines.base import Answer, Engine, Pending, objection
 
@@ -80,11 +79,11 @@ class Shrinking(Claim):
 
 
 def shrinking_wording(claim):
-    return Wording(f"Scaling by {claim.tau} multiplies a square by at most {claim.bound}.")
+    return f"Scaling by {claim.tau} multiplies a square by at most {claim.bound}."
 
 
 def shrinking_blocks(claim):
-    return [say(Words(shrinking_wording(claim).text))]
+    return [say(Words(shrinking_wording(claim)))]
 
 
 def shrunk(tau, _):

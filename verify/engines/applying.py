@@ -12,7 +12,6 @@ from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.format.rationals import UP, Weights, bits, exact_text, rate_text, rounded
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.settings.setting import Setting, class_parameters, completed
-from ratecert.certificates.text.base import Wording
 from ratecert.certificates.witnesses.surds import Real, nearly
 from ratecert.verify.engines.base import Answer, Engine, Pending, objection
 from ratecert.verify.engines.options import Options
@@ -65,7 +64,7 @@ def applied(theorem: Applicable, given: Weights, horizon: int | None, rate: Frac
     asked = Summary(method=theorem.method, class_=theorem.class_name, parameters=given)
 
     def unknown(reason: str) -> Answer:
-        return Answer("rate" if is_rate else "instance", None, asked, Wording(""), engine="theorem", reason=reason)
+        return Answer("rate" if is_rate else "instance", None, asked, "", engine="theorem", reason=reason)
 
     if missing := [n for n in theorem.conjecture.names if n not in (*theorem.point(stated), *theorem.steps)]:
         raise InputError(f"the theorem needs a value for {' and '.join(missing)}")

@@ -15,7 +15,6 @@ from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.text import WORDINGS
-from ratecert.certificates.text.base import Wording
 
 if TYPE_CHECKING:
     from ratecert.certificates.claims.guarantees import Guarantee
@@ -34,7 +33,7 @@ class Answer:
     kind: str
     subject: Any
     summary: Summary
-    wording: Wording
+    wording: str
     witness: Witness | None = None
     claim: Claim | None = None
     engine: str | None = None

@@ -16,7 +16,6 @@ from ratecert.certificates.format.rationals import UP, Weights, exact_text, roun
 from ratecert.certificates.methods.equations import solve
 from ratecert.certificates.settings.decaying import SCHEDULES, Schedule
 from ratecert.certificates.settings.setting import require_given, step_names
-from ratecert.certificates.text.base import Wording
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.base import Answer, Pending, objection
 from ratecert.verify.engines.one_step import OneStepEngine
@@ -152,9 +151,7 @@ def _answer(schedule: Schedule, lemma_name: str, target: Target | None, _: Progr
         proposed = replace(decay, decrease=_coefficients(values), multipliers=others, forecast=forecast)
         if not (reason := objection(proposed, "what the lemma proposed")):
             return Answer.of(proposed, engine="lemma", lemma=lemma_name)
-    return Answer(
-        "decay", schedule, schedule_summary(schedule), Wording(""), engine="lemma", lemma=lemma_name, reason=reason
-    )
+    return Answer("decay", schedule, schedule_summary(schedule), "", engine="lemma", lemma=lemma_name, reason=reason)
 
 
 class DecayEngine(OneStepEngine):

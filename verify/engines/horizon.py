@@ -9,7 +9,6 @@ from ratecert.certificates.claims.horizon import measure_summary
 from ratecert.certificates.core.errors import InputError, Rejected
 from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.settings.setting import Setting
-from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.horizon import limit_text
 from ratecert.certificates.text.settings import setting_text
 from ratecert.solvers.arrays.progress import Progress
@@ -50,7 +49,7 @@ def _answer(question: Question, measure: Measure, progress: Progress) -> Answer:
         return Answer.of(found, engine="sdp", reason=None if question.solver == "clarabel" else unused)
     lower = search.on_quadratics
     summary = witnessed(setting, measure.metric, lower.short, lower.witness) | measure_summary(measure)
-    wording = Wording(f"{setting_text(setting)}\nWitness: {limit_text(setting, measure, lower.short, lower.witness)}")
+    wording = f"{setting_text(setting)}\nWitness: {limit_text(setting, measure, lower.short, lower.witness)}"
     return Answer("horizon", setting, summary, wording, lower.witness, engine="sdp", reason=reason)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from ratecert.certificates.claims.question import Answered, posed_summary
 from ratecert.certificates.settings.posed import Posed
-from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.question import posed_text
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.base import Answer, objection
@@ -12,7 +11,7 @@ from ratecert.verify.engines.question_search import QuestionSearch
 
 
 def _unknown(posed: Posed, reason: str) -> Answer:
-    return Answer("question", posed, posed_summary(posed), Wording(posed_text(posed)), engine="sdp", reason=reason)
+    return Answer("question", posed, posed_summary(posed), posed_text(posed), engine="sdp", reason=reason)
 
 
 def _checked(posed: Posed, claim: Answered) -> Answer:

@@ -7,7 +7,6 @@ from typing import Any
 from ratecert.certificates.claims.counterexample import witnessed
 from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.settings.setting import Setting
-from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.rate import witness_text
 from ratecert.certificates.text.settings import setting_text
 from ratecert.solvers.arrays.progress import Progress
@@ -26,7 +25,7 @@ def _answer(question: Question, progress: Progress) -> Answer:
         return Answer.of(found.claim, **origin)
     slowest = found.slowest
     limited = found.setting, slowest.metric, slowest.limit, slowest.witness
-    wording = Wording(f"{setting_text(found.setting)}\nWitness: {witness_text(*limited)}")
+    wording = f"{setting_text(found.setting)}\nWitness: {witness_text(*limited)}"
     return Answer("rate", found.setting, witnessed(*limited), wording, slowest.witness, **origin)
 
 

@@ -10,7 +10,6 @@ from ratecert.certificates.axioms.nested.setting import ALSET, CLASSES, STEPS, W
 from ratecert.certificates.claims.stationarity import nesting_summary
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import Weights, exact_text
-from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.nested import nesting_text
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.base import Answer, Engine, Pending
@@ -43,7 +42,7 @@ def nesting_of(options: Options, class_name: str, given: Weights) -> tuple[Nesti
 
 
 def unproved(p: Nesting, reason: str | None, words: str = "", **origin: Any) -> Answer:
-    return Answer("stationarity", p, nesting_summary(p), Wording(words), reason=reason, **origin)
+    return Answer("stationarity", p, nesting_summary(p), words, reason=reason, **origin)
 
 
 def _with_eta(p: Nesting) -> Nesting:
@@ -61,7 +60,7 @@ def _answer(question: NestedQuestion, warnings: list[str], progress: Progress) -
     if not (found.bound or (question.has_steps and not claim and "K" in p.parameters)):
         return answer
     limited_by = limits(_with_eta(p))
-    wording = answer.wording._replace(text=f"{answer.wording.text}\n{limits_text(p, limited_by)}")
+    wording = f"{answer.wording}\n{limits_text(p, limited_by)}"
     return replace(answer, limited_by=limited_by, wording=wording)
 
 

@@ -12,7 +12,6 @@ from ratecert.certificates.claims.theorem import FiniteSumRate, theorem_summary
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import DOWN, UP, Weights, decimal_text, rate_text, rounded
 from ratecert.certificates.methods.tunings import root
-from ratecert.certificates.text.base import Wording
 from ratecert.certificates.text.theorem import theorem_text
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.base import Answer, Engine, Pending, objection
@@ -80,7 +79,7 @@ def _checked(theorem: FiniteSum, rate: Fraction | None, target: Target | None) -
 def _answer(theorem: FiniteSum, rate: Fraction | None, target: Target | None, _: Progress) -> Answer:
     found = _checked(theorem, rate, target)
     if isinstance(found, str):
-        wording = Wording(theorem_text(theorem))
+        wording = theorem_text(theorem)
         return Answer("theorem", theorem, theorem_summary(theorem), wording, engine="lemma", reason=found)
     return Answer.of(found, engine="lemma")
 

@@ -8,7 +8,6 @@ from fractions import Fraction
 
 from ratecert.certificates.axioms.finite_sums.katyusha import Katyusha
 from ratecert.certificates.axioms.finite_sums.run import (
-    Axioms,
     Run,
     State,
     f,
@@ -24,7 +23,7 @@ from ratecert.certificates.axioms.finite_sums.run import (
     x2,
 )
 from ratecert.certificates.axioms.inequalities import Sample, above_parabola, below_parabola, interpolation
-from ratecert.certificates.axioms.writing import Quantity, Written, for_all, provided, symbol, written
+from ratecert.certificates.axioms.writing import Axioms, Quantity, Written, for_all, provided, symbol, written
 from ratecert.certificates.core.sorts import RANDOM, RANDOM_SCALAR, SCALAR, VECTOR
 
 x_star, W_inverse = symbol("x_star", VECTOR), symbol("W_inverse", SCALAR)

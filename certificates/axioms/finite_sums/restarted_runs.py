@@ -13,7 +13,6 @@ from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.axioms.finite_sums.base import FiniteSum
 from ratecert.certificates.axioms.finite_sums.restarts import VrAgda
 from ratecert.certificates.axioms.finite_sums.run import (
-    Axioms,
     Run,
     State,
     f,
@@ -29,7 +28,7 @@ from ratecert.certificates.axioms.finite_sums.run import (
     x2,
 )
 from ratecert.certificates.axioms.inequalities import Sample, above_parabola, below_parabola, dominated, lipschitz
-from ratecert.certificates.axioms.writing import Quantity, Written, for_all, summed, symbol, symbols, written
+from ratecert.certificates.axioms.writing import Axioms, Quantity, Written, for_all, summed, symbol, symbols, written
 from ratecert.certificates.core.sorts import INDEX, RANDOM, RANDOM_SCALAR, SCALAR, VECTOR
 from ratecert.certificates.core.terms import Term
 

@@ -14,10 +14,9 @@ from typing import NamedTuple
 
 from ratecert.certificates.axioms.finite_sums.base import FiniteSum
 from ratecert.certificates.axioms.inequalities import Inequality, Sample
-from ratecert.certificates.axioms.writing import Quantity, Written, applied, for_all, provided, symbol, symbols
+from ratecert.certificates.axioms.writing import Axioms, Quantity, Written, applied, for_all, provided, symbol, symbols
 from ratecert.certificates.core.sorts import INDEX, POW, SCALAR, VECTOR
 
-Axioms = dict[str, Written]
 State = tuple[Written, ...]
 # These count the rounds, and the steps of an epoch.
 s, j = symbols("s j", INDEX)

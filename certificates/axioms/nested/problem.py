@@ -9,10 +9,9 @@ from fractions import Fraction
 
 from ratecert.certificates.axioms.nested.constants import constants_of, coupling, curvatures
 from ratecert.certificates.axioms.nested.setting import Nesting
-from ratecert.certificates.axioms.writing import Written, applied, for_all, provided, squares, symbol, symbols
+from ratecert.certificates.axioms.writing import Axioms, Written, applied, for_all, provided, squares, symbol, symbols
 from ratecert.certificates.core.sorts import IDENTITY, MATRIX, SCALAR, VECTOR
 
-Axioms = dict[str, Written]
 x, y, x2, y2, u, v = symbols("x y x' y' u v", VECTOR)
 F_low, L = symbols("F_low L", SCALAR)
 UNIT = applied(IDENTITY)

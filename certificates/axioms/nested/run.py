@@ -9,7 +9,6 @@ from types import SimpleNamespace
 
 from ratecert.certificates.axioms.nested.problem import (
     UNIT,
-    Axioms,
     F,
     F_low,
     Problem,
@@ -23,7 +22,7 @@ from ratecert.certificates.axioms.nested.problem import (
 )
 from ratecert.certificates.axioms.nested.setting import Nesting
 from ratecert.certificates.axioms.nested.theorem import Descent
-from ratecert.certificates.axioms.writing import Quantity, Written, for_all, squares, summed, symbol, symbols
+from ratecert.certificates.axioms.writing import Axioms, Quantity, Written, for_all, squares, summed, symbol, symbols
 from ratecert.certificates.core.sorts import INDEX, RANDOM, VECTOR
 from ratecert.certificates.methods.alset import inner_loop, outer_step
 

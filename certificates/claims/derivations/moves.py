@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from ratecert.certificates.axioms.laws import law
-from ratecert.certificates.axioms.writing import Quantity, Written, applied, for_all, summed, symbol, written
+from ratecert.certificates.axioms.writing import Axioms, Quantity, Written, applied, for_all, summed, symbol, written
 from ratecert.certificates.claims.derivations.leaves import derive, linear
 from ratecert.certificates.core.logic import Sequent
 from ratecert.certificates.core.sorts import ALL, IMPLIES, INDEX
@@ -17,8 +17,12 @@ def assumed(formula: Term) -> Sequent:
     return derive("assume", formula)
 
 
+def _index_signs(term: Term) -> list[Sequent]:
+    return [assumed(symbol(name, INDEX) >= 0) for name in sorted(term.symbols)]
+
+
 def _counted(condition: Term) -> Sequent:
-    return linear(condition, *(assumed(symbol(name, INDEX) >= 0) for name in sorted(condition.symbols)))
+    return linear(condition, *_index_signs(condition))
 
 
 def at(general: Sequent, *values: Quantity) -> Sequent:
@@ -28,6 +32,16 @@ def at(general: Sequent, *values: Quantity) -> Sequent:
         general = derive("instantiate", general, waiting.pop(0))
         general = derive("apply", general, _counted(general.formula.args[0]))
     return derive("instantiate", general, *waiting) if waiting else general
+
+
+class Instances:
+    """Called with the name of an axiom and with values, this gives the axiom at those."""
+
+    def __init__(self, axioms: Axioms) -> None:
+        self._axioms = axioms
+
+    def __call__(self, name: str, *values: Quantity) -> Sequent:
+        return at(assumed(self._axioms[name]), *values)
 
 
 def met(rule: Sequent, *lines: Sequent) -> Sequent:
@@ -92,4 +106,4 @@ def by_induction(index: Written, claim: Written, first: Grounds, later: Grounds)
 def last_term(index: Written, count: Written, body: Written) -> Sequent:
     """Derive that the sum of count + 1 terms is that of `count` terms, and one more."""
     split = derive("split", summed(index, count + 1, body), count - 1)
-    return met(split, *(assumed(symbol(name, INDEX) >= 0) for name in sorted(count.symbols)))
+    return met(split, *_index_signs(count))

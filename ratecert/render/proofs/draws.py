@@ -7,7 +7,8 @@ from ratecert.certificates.methods.draws import INDICES, chances, indices, is_pi
 from ratecert.certificates.methods.recurrence import TABLE, Call, Recurrence, State
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.witnesses.families import Quadratic
-from ratecert.certificates.witnesses.moments import expected_metrics, modes
+from ratecert.certificates.witnesses.moments import expected_metrics
+from ratecert.certificates.witnesses.sequences import minimal_polynomial
 from ratecert.render.proofs import tex
 from ratecert.render.proofs.document import Block, Display, Math, item, say
 
@@ -48,7 +49,7 @@ def visible(step: Recurrence, state: State) -> State:
 
 
 def moments_blocks(setting: Setting, witness: Quadratic, metric: str, limit: Fraction) -> list[Block]:
-    values, polynomial = expected_metrics(setting, witness, metric), modes(setting, witness, metric)
+    polynomial = minimal_polynomial(values := expected_metrics(setting, witness, metric))
     powers = ["", "z", *(f"z^{{{n}}}" for n in range(2, len(polynomial)))][: len(polynomial)]
     return [
         say(

@@ -49,7 +49,7 @@ def _descent(proposal: Proposal) -> list[Block]:
 def stationarity_blocks(claim: Stationarity) -> list[Block]:
     return [
         Heading("Statement"),
-        *quoted_words(stationarity_wording(claim).text),
+        *quoted_words(stationarity_wording(claim)),
         *axiom_blocks(
             claim.from_the_axioms(),
             "The checker derives the bound from these, with the laws of matrices. The iterates of the inner loop in "
@@ -73,7 +73,7 @@ def divergence_blocks(claim: Divergence) -> list[Block]:
     rows = zip(("x'", "y'"), mean_step(claim.nesting, claim.member), strict=True)
     return [
         Heading("Counterexample"),
-        *quoted_words(divergence_wording(claim).text),
+        *quoted_words(divergence_wording(claim)),
         Heading("Proof"),
         say("This problem is in the class. On it, one outer step takes the means of $x$ and $y$ to"),
         Display([(name, f"= {tex.total(zip(row, 'xy', strict=True))}") for name, row in rows]),

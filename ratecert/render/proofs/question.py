@@ -6,7 +6,7 @@ from ratecert.certificates.claims.question import Answered
 from ratecert.certificates.core.forms import ONE, ZERO
 from ratecert.certificates.settings.posed import Posed
 from ratecert.certificates.settings.sampled import ADJOINT, ANYWHERE, LEAST, Sampled
-from ratecert.certificates.text.question import class_words, gradient_word, witness_text
+from ratecert.certificates.text.question import class_words, gradient_word, origin_text, witness_text
 from ratecert.render.proofs import tex
 from ratecert.render.proofs.document import (
     Block,
@@ -65,11 +65,10 @@ def question_blocks(claim: Answered) -> list[Block]:
     posed, argument = claim.posed, Argument()
     used = [posed.facts[name].build() for name in claim.multipliers]
     notation, renamed = _notation(posed, sorted(name for name in symbols_of(used)[0] if "#" in name))
-    origin = " The hypotheses came from PEPit, and were not rebuilt from a class." if posed.source == "PEPit" else ""
     many = "an average of the quantities, which is at least their least" if posed.quantities[1:] else "the quantity"
     argument.blocks += [
         Heading("Statement"),
-        say(f"The vectors have any dimension.{origin}"),
+        say(f"The vectors have any dimension.{origin_text(posed)}"),
         *renamed,
         *(block for sampled in posed.functions for block in _function_blocks(notation, sampled)),
         say(f"Wherever the hypotheses that are cited below hold, $M \\le {tex.number(claim.bound)}$ for {many}:"),

@@ -84,7 +84,7 @@ def finite_sum_blocks(claim: FiniteSumRate) -> list[Block]:
     )
     blocks = [
         Heading("Statement"),
-        *quoted_words(finite_sum_wording(claim).text),
+        *quoted_words(finite_sum_wording(claim)),
         *axiom_blocks(claim.from_the_axioms(), opening, Name("_i"), " is that of a component, whose index comes last."),
         Heading("Conditions"),
         *map(_condition, theorem.conditions()),

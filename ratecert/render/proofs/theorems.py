@@ -101,5 +101,5 @@ def exception_blocks(exception: Exceptional) -> list[Block]:
 
 
 def instance_blocks(instance: Instance) -> list[Block]:
-    values = instance_wording(instance).text.splitlines()[-1]
+    values = instance_wording(instance).splitlines()[-1]
     return [*theorem_blocks(instance.theorem), Heading("Instance"), *_lines(values)]

@@ -55,6 +55,11 @@ class Rows:
         return self.mean + (self.written[1] - self.before(self.written[0])) / n if self.written else self.mean
 
 
+def row_term(a: str, b: str) -> str:
+    """Name the mean product of the rows of two tables."""
+    return f"mean |{a}[i]|^2" if a == b else f"mean <{a}[i], {b}[i]>"
+
+
 def snapshots(step: Recurrence) -> list[str]:
     """List the variables, after the iterate, at which the step asks a component."""
     asked = [call.points[0] for call in step.calls if parted(call.oracle)[0] == "grad" and not call.term]
@@ -168,8 +173,7 @@ class UnknownFunctions(UnknownMean, UnknownSum):
         old = {name: state[name].before(index) - centre for name, centre in centres.items()}
         new = {name: state[name].row(index) - centre for name, centre in centres.items()}
         for a, b in combinations_with_replacement(shares, 2):
-            name = f"mean |{a}[i]|^2" if a == b else f"mean <{a}[i], {b}[i]>"
-            terms[name] = (1 - 1 / self.n) * old[a].dot(old[b]) + new[a].dot(new[b]) / self.n
+            terms[row_term(a, b)] = (1 - 1 / self.n) * old[a].dot(old[b]) + new[a].dot(new[b]) / self.n
         return terms
 
     def terms(self, step: Recurrence, state: State, lookahead: int) -> dict[str, Form]:

@@ -2,21 +2,11 @@
 
 from collections.abc import Callable
 
-from ratecert.certificates.axioms.finite_sums.run import Run, State, full, sampled
-from ratecert.certificates.axioms.writing import Quantity, Written, written
+from ratecert.certificates.axioms.finite_sums.run import State, full, sampled
+from ratecert.certificates.axioms.writing import Written, written
 from ratecert.certificates.claims.derivations.leaves import linear, square
-from ratecert.certificates.claims.derivations.moves import assumed, at, averaged, expected
+from ratecert.certificates.claims.derivations.moves import averaged, expected
 from ratecert.certificates.core.logic import Sequent
-
-
-class Instances:
-    """Called with the name of an axiom of the run and with values, this gives the axiom at those."""
-
-    def __init__(self, run: Run) -> None:
-        self._axioms = run.axioms()
-
-    def __call__(self, name: str, *values: Quantity) -> Sequent:
-        return at(assumed(self._axioms[name]), *values)
 
 
 class Estimate:

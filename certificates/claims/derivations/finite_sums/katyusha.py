@@ -17,10 +17,11 @@ from ratecert.certificates.axioms.finite_sums.katyusha_run import (
 )
 from ratecert.certificates.axioms.finite_sums.run import f, full, j, s
 from ratecert.certificates.axioms.writing import Quantity, Written
-from ratecert.certificates.claims.derivations.finite_sums.estimates import Estimate, Instances
+from ratecert.certificates.claims.derivations.finite_sums.estimates import Estimate
 from ratecert.certificates.claims.derivations.finite_sums.rounds import Round
 from ratecert.certificates.claims.derivations.leaves import linear, product, square
 from ratecert.certificates.claims.derivations.moves import (
+    Instances,
     assumed,
     at,
     by_induction,
@@ -40,7 +41,7 @@ def _times(equation: Sequent, factor: Written) -> Sequent:
 
 class _Epoch:
     def __init__(self, run: KatyushaRun) -> None:
-        self._run, self._axiom = run, (axiom := Instances(run))
+        self._run, self._axiom = run, (axiom := Instances(run.axioms()))
         # This much of the gap at each new y is not carried to the next step, and is left for the average.
         self._share = 2 - (1 - 2 * run.tau) * run.theta
         first, later = [axiom("the first weight"), axiom("the empty sum")], axiom("the next weight", j)

@@ -11,10 +11,11 @@ from typing import NamedTuple
 from ratecert.certificates.axioms.finite_sums.restarted_runs import Restarted, SvrgRun, VrAgdaRun, e, g, grad_g
 from ratecert.certificates.axioms.finite_sums.run import f, j, s, sampled
 from ratecert.certificates.axioms.writing import Written, provided, squares, summed, written
-from ratecert.certificates.claims.derivations.finite_sums.estimates import Estimate, Instances
+from ratecert.certificates.claims.derivations.finite_sums.estimates import Estimate
 from ratecert.certificates.claims.derivations.finite_sums.rounds import Round
 from ratecert.certificates.claims.derivations.leaves import linear, product, square
 from ratecert.certificates.claims.derivations.moves import (
+    Instances,
     assumed,
     at,
     by_induction,
@@ -113,7 +114,8 @@ def _restart(run: Restarted, axiom: Instances, rate: Fraction, gain: Fraction, e
 
 
 def svrg_round(run: SvrgRun, rate: Fraction) -> Round:
-    axiom, (x,), (x_next,), n, L, eta = Instances(run), run.now, run.next, run.n, run.L, run.theorem.parameters["eta"]
+    axiom, (x,), (x_next,), n, L = Instances(run.axioms()), run.now, run.next, run.n, run.L
+    eta = run.theorem.parameters["eta"]
     move, gain = Move(run, axiom, 0, -eta), run.mu * eta
     descent = [
         move.under(f(x_next), f(x), move.gradient, L / 2, axiom("f is smooth", x, x_next)),
@@ -129,7 +131,7 @@ def svrg_round(run: SvrgRun, rate: Fraction) -> Round:
 
 
 def vr_agda_round(run: VrAgdaRun, rate: Fraction) -> Round:
-    axiom, (x, y), (x_next, y_next), n, L = Instances(run), run.now, run.next, run.n, run.L
+    axiom, (x, y), (x_next, y_next), n, L = Instances(run.axioms()), run.now, run.next, run.n, run.L
     tau1, tau2 = run.theorem.parameters["tau1"], run.theorem.parameters["tau2"]
     down, up, gain = Move(run, axiom, 0, -tau1), Move(run, axiom, 1, tau2), run.mu * tau1 / 2
 

@@ -7,9 +7,9 @@ from functools import cached_property
 from ratecert.certificates.axioms.nested.constants import slope
 from ratecert.certificates.axioms.nested.problem import UNIT, differences, g_yy, y_star
 from ratecert.certificates.axioms.nested.run import Run
-from ratecert.certificates.axioms.writing import Quantity, Written, squares
+from ratecert.certificates.axioms.writing import Written, squares
 from ratecert.certificates.claims.derivations.leaves import derive, linear, product, square
-from ratecert.certificates.claims.derivations.moves import Grounds, assumed, at, by_law, shown, within
+from ratecert.certificates.claims.derivations.moves import Grounds, Instances, at, by_law, shown, within
 from ratecert.certificates.claims.derivations.norms import transposed, triangle
 from ratecert.certificates.core.logic import Sequent
 
@@ -21,13 +21,11 @@ class Smoothness:
 
     def __init__(self, run: Run) -> None:
         self.run, self.axioms, self.slope = run, run.axioms(), slope(run.nesting)
+        self.axiom = Instances(self.axioms)
         # The graph of y* stretches a squared distance by at most this.
         self.stretch = 1 + self.slope**2
         # Between two points, J changes by at most this times the root of their stretched squared distance.
         self._turning = (run.row_constant or 0) / run.constants.mu
-
-    def axiom(self, name: str, *values: Quantity) -> Sequent:
-        return at(assumed(self.axioms[name]), *values)
 
     def _by_calculus(self, name: str, constant: Fraction, grounds: Grounds) -> Sequent:
         """Apply a law of calculus, where the grounds bound the derivative by the constant."""
