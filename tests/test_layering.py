@@ -11,9 +11,11 @@ import pytest
 from ratecert.certificates.checker import CLAIMS
 
 ROOT = Path(__file__).parent.parent
-SOLVERS = {"ratecert.certificates", "ratecert.solvers", "numpy", "cupy", "flint", "platformdirs"}
-VERIFY = SOLVERS - {"cupy"} | {"ratecert.verify", "scipy", "sympy", "z3", "clarabel", "cvxpy", "lark", "pylatexenc"}
-ALLOWED = {"certificates": {"ratecert.certificates"}, "solvers": SOLVERS, "verify": VERIFY}
+SOLVERS = {"ratecert.certificates", "ratecert.solvers", "numpy", "scipy", "flint", "platformdirs"}
+# A user who hands over an object of one of these has it installed.
+OPTIONAL = {"cupy", "torch", "jax", "optax"}
+VERIFY = SOLVERS | {"ratecert.verify", "sympy", "z3", "clarabel", "cvxpy", "lark", "pylatexenc"}
+ALLOWED = {"certificates": {"ratecert.certificates"}, "solvers": SOLVERS | OPTIONAL, "verify": VERIFY}
 
 
 # A module may import only from its own folder, or from one that stands before it here.

@@ -17,7 +17,7 @@ from ratecert.render.plots import draw, picture_format
 from ratecert.results.comparison import Comparison, RunVerdict
 from ratecert.runtime.limits import count, limited, probability, require_writable
 from ratecert.solvers.arrays.progress import Progress
-from ratecert.solvers.problems import Source
+from ratecert.solvers.problems import Data, Source
 from ratecert.verify.engines.options import Options
 from ratecert.verify.measures import Asked
 
@@ -40,7 +40,7 @@ def compare(
     /,
     *,
     problem: str,
-    data: Location | None = None,
+    data: Data = None,
     target: str | None = None,
     standardize: bool = False,
     decimal: str | None = None,
@@ -91,7 +91,7 @@ def compare(
             common, spec=spec, given={**common.given, **own}, batch=drawn if at or spec == "sgd" else None
         )
     picture_kind = None if plot is None else picture_format(plot)
-    require_writable({"plot": plot}, {"data": data})
+    require_writable({"plot": plot}, {"data": poser.source.file})
     result, picture = limited(
         partial(_work, jobs, picture_kind),
         lambda reason: (Comparison(verdict="unknown", reason=reason), None),

@@ -27,7 +27,7 @@ from ratecert.solvers.execution.adapters.functions import Copies, Optimiser
 from ratecert.solvers.execution.epochs import constants_for
 from ratecert.solvers.execution.trajectories import read_trajectory
 from ratecert.solvers.monitors.base import TOO_SLACK
-from ratecert.solvers.problems import WITNESS, Source
+from ratecert.solvers.problems import WITNESS, Data, Source
 from ratecert.solvers.problems.sampling import Sampling
 from ratecert.testing import recurrences
 from ratecert.testing.obedience import Disobeyed, Finding, Obedience
@@ -197,7 +197,7 @@ def assert_obeys(
     /,
     *,
     problem: ProblemSpec | None = None,
-    data: Location | None = None,
+    data: Data = None,
     target: str | None = None,
     standardize: bool = False,
     decimal: str | None = None,
@@ -226,7 +226,7 @@ def assert_obeys(
     ]:
         require_known(kind, name, known)
     variance, batch = positive("the variance of the noise", noise, or_zero=True), count("batch", batch, 1, MAX_BATCH)
-    source = Source(data, target, standardize, decimal if data else None)
+    source = Source(data, target, standardize, None if data is None else decimal)
     moves, poser = (
         count("iterations", iterations, 1, MAX_ITERATIONS),
         None if problem is None else Poser(problem, source),
@@ -239,7 +239,7 @@ def assert_obeys(
         place = _NamedProblem(
             job.poser, given | options, job.noise if variance is None else variance, batch or job.batch
         )
-    elif (place is None and (batch or options or source != Source())) or problem == WITNESS:
+    elif (place is None and (batch or options or source.given)) or problem == WITNESS:
         raise InputError(
             "batch, data and options belong to a problem: give problem=, but not the witness, which is a check"
         )

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ratecert.certificates.core.errors import InputError, require_known
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.nodes import Node
+from ratecert.solvers.arrays.sparse import is_sparse
 
 EPSILON = 2.0**-52
 # An array has the shape (dimension, runs), and lives on the back end's device.
@@ -55,7 +56,7 @@ def _cuda() -> Backend:
 
 
 def _on_host(array: Any) -> Any:
-    return array if isinstance(array, Node) else np.asarray(array)
+    return array if isinstance(array, Node) or is_sparse(array) else np.asarray(array)
 
 
 HOST = Backend(np, _on_host, _on_host, put=setitem)

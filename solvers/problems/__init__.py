@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from importlib import import_module
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,44 +21,77 @@ if TYPE_CHECKING:
     from ratecert.solvers.problems.data.design import Design
     from ratecert.solvers.problems.data.returns import Returns
     from ratecert.solvers.problems.data.spectrum import Spectrum
+    from ratecert.solvers.problems.data.table import Columns
     from ratecert.solvers.problems.nested.base import NestedProblem
     from ratecert.solvers.problems.sums import SumProblem
 
 
-@dataclass(frozen=True)
-class Source:
-    """A source says where a problem's data comes from. Without a file, that is a bundled table."""
+# Data is a CSV file, a DataFrame, or a pair of features and a target.
+Data = Any
 
-    data: Location | None = None
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A source says where a problem's data comes from. Without any, that is a bundled table."""
+
+    data: Data = None
     target: str | None = None
     standardize: bool = False
     decimal: str | None = None
 
+    @property
+    def file(self) -> Location | None:
+        return self.data if isinstance(self.data, str | PathLike) else None
+
+    @property
+    def is_sparse(self) -> bool:
+        from ratecert.solvers.arrays.sparse import is_sparse
+
+        return isinstance(self.data, tuple | list) and any(map(is_sparse, self.data[:1]))
+
+    @property
+    def given(self) -> list[str]:
+        return [option for option, value in vars(self).items() if value is not None and value is not False]
+
     def require_unused(self, problem: str) -> None:
-        for option, value in vars(self).items():
-            if value not in (None, False):
-                raise InputError(f"{problem} reads no data, so --{option} does not apply")
+        for option in self.given:
+            raise InputError(f"{problem} reads no data, so --{option} does not apply")
+
+    def _table(self, *, dated: bool = False) -> AbstractContextManager[Columns]:
+        from ratecert.solvers.problems.data.in_memory import held_table
+        from ratecert.solvers.problems.data.table import open_table
+
+        if self.file is not None:
+            return open_table(self.file, self.target, self.decimal, dated=dated)
+        return nullcontext(held_table(self.data, self.target, dated=dated))
 
     def read(self, bundled: tuple[Path, str], progress: Progress) -> tuple[Design, Spectrum]:
         from ratecert.solvers.problems.data.design import read_design
+        from ratecert.solvers.problems.data.in_memory import sparse_table
         from ratecert.solvers.problems.data.spectrum import spectrum
-        from ratecert.solvers.problems.data.table import open_table
 
-        path, target = (bundled[0], self.target or bundled[1]) if self.data is None else (self.data, self.target)
-        with open_table(path, target, self.decimal) as table:
+        if self.data is None:
+            return replace(self, data=bundled[0], target=self.target or bundled[1]).read(bundled, progress)
+        if columns := sparse_table(self.data, self.target):
+            from ratecert.solvers.problems.data.sparse_design import read_sparse
+
+            if self.standardize:
+                raise InputError("standardize would make sparse features dense: scale them yourself, and leave it out")
+            design = read_sparse(columns, progress)
+            return design, spectrum(design, progress)
+        with self._table() as table:
             design = read_design(table, progress, standardize=self.standardize)
             return design, spectrum(design, progress)
 
     def returns(self, progress: Progress) -> Returns:
         from ratecert.solvers.problems.data.returns import read_returns, synthetic
-        from ratecert.solvers.problems.data.table import open_table
 
         if self.standardize:
             raise InputError("centring the returns would leave nothing to gain: leave out --standardize")
         if self.data is None:
             self.require_unused("mean-variance without --data")
             return synthetic()
-        with open_table(self.data, self.target, self.decimal, dated=True) as table:
+        with self._table(dated=True) as table:
             return read_returns(table, progress)
 
 

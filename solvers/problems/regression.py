@@ -11,6 +11,7 @@ from ratecert.certificates.format.rationals import DOWN, UP, exact_text, rounded
 from ratecert.solvers.arrays.active_set import least_weights
 from ratecert.solvers.arrays.backends import Backend
 from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.sparse import scaled_rows
 from ratecert.solvers.problems.components.linear_model import LinearModel
 from ratecert.solvers.problems.data.design import Design
 from ratecert.solvers.problems.data.spectrum import Spectrum
@@ -146,15 +147,15 @@ def signs_of(design: Design) -> Floats:
 
 
 def logistic(backend: Backend, design: Design, spectrum: Spectrum, l2: Fraction | None = None) -> SumProblem:
-    rows = design.features * signs_of(design)[:, None]
-    curvature = spectrum.greatest / (4 * len(rows))
+    rows, count = scaled_rows(design.features, signs_of(design)), len(design.target)
+    curvature = spectrum.greatest / (4 * count)
     l2 = weight_or("l2", l2, curvature / 100)
     x = minimiser(rows, float(l2))
     term = Logistic(backend, rows, float(l2), x)
     term.mu = term.pl = l2
     term.L = rounded(curvature + l2, DIGITS, UP)
-    table = rows, np.zeros(len(rows))
+    table = rows, np.zeros(count)
     model = LinearModel(
         backend, table, loss_slope, bend=Fraction(1, 4), ridge=l2, pl=l2, solution=x, curvature=loss_curvature
     )
-    return SumProblem(backend, [term], x, model.residual, rows=len(rows), split=lambda: model)
+    return SumProblem(backend, [term], x, model.residual, rows=count, split=lambda: model)

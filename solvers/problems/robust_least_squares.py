@@ -50,7 +50,7 @@ class RobustLeastSquares(SaddleProblem):
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats, Floats]:
         """Start the first run at zero, and the others at random points of the data's scale."""
         spread = self._spread if run or not self.magnitude else 0.0
-        pull, y = spread * random.standard_normal((2, len(self._features)))
+        pull, y = spread * random.standard_normal((2, self._features.shape[0]))
         # The start goes through A', so that the order of the columns does not matter.
         return self._reach * (pull @ self._features), y
 

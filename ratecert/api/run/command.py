@@ -21,7 +21,7 @@ from ratecert.results.certification import Certification
 from ratecert.results.run import Run
 from ratecert.runtime.limits import count, limited, positive, probability, require_writable
 from ratecert.solvers.arrays.progress import Progress
-from ratecert.solvers.problems import WITNESS, Source
+from ratecert.solvers.problems import WITNESS, Data, Source
 from ratecert.verify.engines import NAMED_METHODS
 from ratecert.verify.engines.options import Options
 from ratecert.verify.measures import Asked
@@ -77,7 +77,7 @@ def run(
     /,
     *,
     problem: ProblemSpec,
-    data: Location | None = None,
+    data: Data = None,
     target: str | None = None,
     standardize: bool = False,
     decimal: str | None = None,
@@ -146,7 +146,8 @@ def run(
     )
     picture_kind = None if plot is None else picture_format(plot)
     require_writable(
-        {"out": out, "plot": plot}, {"method": source_file(method), "data": data, "certificate": as_file(certificate)}
+        {"out": out, "plot": plot},
+        {"method": source_file(method), "data": job.poser.source.file, "certificate": as_file(certificate)},
     )
     result, picture = limited(partial(_work, job, picture_kind), partial(_unfinished, job), timeout, progress)
     if out is not None and result.certification and result.certification.evidence:

@@ -26,6 +26,10 @@ class Placement(ExitStack):
         self.name, self.backend = job.backend or "numpy", load_backend(job.backend or "numpy")
         # A user's own gradients may do anything, such as draw noise, that a trace would freeze.
         self._is_traced = isinstance(job.poser.problem, str) and job.poser.problem != WITNESS and not job.passes
+        if job.poser.source.is_sparse:
+            if self.name == "cuda":
+                raise InputError("sparse features stay on the host: leave out --backend cuda")
+            self._is_traced = False
         self._device: Device | None = (
             Cpu() if self.name == "cpu" else Cuda(self.backend.xp) if self.name == "cuda" else None
         )

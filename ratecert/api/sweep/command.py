@@ -3,6 +3,7 @@
 import hashlib
 import json
 import marshal
+import pickle
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ from ratecert.results.sweep import Sweep, as_csv
 from ratecert.runtime.limits import count, require_seconds, require_writable
 from ratecert.solvers.arrays.progress import Progress, silent
 from ratecert.solvers.execution.kernels.devices import cores
+from ratecert.solvers.problems import Data, Source
 
 TABLES = (".csv", ".json")
 
@@ -52,13 +54,14 @@ class _Grid:
         """Return the cells with absolute paths, since a worker has a current folder of its own."""
         file, options = source_file(self.method), dict(self.options)
         method = str(self.method).replace(file, str(Path(file).absolute()), 1) if file else self.method
-        options |= {"data": Path(options["data"]).absolute()} if "data" in options else {}
+        options |= {"data": Path(data).absolute()} if (data := Source(options.get("data")).file) else {}
         return [Cell(method, {**self.fixed, **place}, options) for place in self.places()]
 
     def question(self) -> dict[str, Any]:
         """Return all that the answers depend on, the content of files included."""
-        files = [source_file(self.method), self.options.get("data")]
+        files = [source_file(self.method), (source := Source(self.options.get("data"))).file]
         contents = [marshal.dumps(self.method.__code__, 2)] if hasattr(self.method, "__code__") else []
+        contents += [pickle.dumps(source.data)] if source.given and source.file is None else []
         for file in filter(None, files):
             with suppress(OSError), Path(file).open("rb") as stream:  # The first cell reports a file that is missing.
                 contents.append(hashlib.file_digest(stream, "sha256").digest())
@@ -116,7 +119,7 @@ def sweep(
     estimator: str | None = None,
     solver: str = "clarabel",
     problem: str | None = None,
-    data: Location | None = None,
+    data: Data = None,
     target: str | None = None,
     standardize: bool = False,
     decimal: str | None = None,
@@ -156,7 +159,7 @@ def sweep(
     folder, picture = place.with_suffix("") if place.suffix.lower() in TABLES else place, plot
     file_format = "png" if plot is None else picture_format(plot)
     outputs = {"out": None if place == folder else place, "plot": plot}
-    require_writable(outputs, {"method": source_file(method), "data": data})
+    require_writable(outputs, {"method": source_file(method), "data": Source(data).file})
     journal, at_once = Journal(folder, question), count("workers", workers, 1, MAX_WORKERS) or cores()
     resumed = _answer(grid, journal, require_seconds(timeout), at_once, scheduler, progress or silent)
     spelt = ({name: exact_text(value) for name, value in values.items()} for values in grid.places())

@@ -10,6 +10,7 @@ from ratecert.certificates.format.rationals import UP, Weights, rounded
 from ratecert.certificates.methods.tunings import root
 from ratecert.solvers.arrays.backends import EPSILON, Array, Backend
 from ratecert.solvers.arrays.floats import Floats, Indices
+from ratecert.solvers.arrays.sparse import dense, scaled_rows, squares_about
 from ratecert.solvers.problems.components.base import DIGITS, Components, above
 from ratecert.solvers.problems.components.picked import Picked
 from ratecert.solvers.problems.data.spectrum import above_spectrum
@@ -42,9 +43,9 @@ class LinearModel(Components):
     ) -> None:
         rows, target = table
         self._on_host, self._bend, self._curvature = rows, bend, curvature
-        self._backend, self._slope, self.n, self.ridge = backend, slope, len(rows), ridge
+        self._backend, self._slope, self.n, self.ridge = backend, slope, len(target), ridge
         self._rows, self._target, self._ridge = backend.to_device(rows), backend.to_device(target), float(ridge)
-        x, widest, squares = solution[:, 0], np.abs(rows).max(axis=0), (rows**2).sum(axis=1)
+        x, widest, squares = solution[:, 0], dense(abs(rows).max(axis=0)).ravel(), (rows**2).sum(axis=1)
         self.L = above(bend * Fraction(squares.max()))
         slopes = slope(np, rows @ x, target)
         # Each entry is within 8 roundings of its column's widest, whether or not the table was standardized.
@@ -54,7 +55,7 @@ class LinearModel(Components):
         mean = rows.T @ slopes / self.n
         # This is no less than the norm of the true gradient at `solution`.
         self.residual = float(np.linalg.norm(mean + self._ridge * x) + error)
-        spread = np.sqrt(((rows * slopes[:, None] - mean) ** 2).sum() / self.n)
+        spread = np.sqrt(squares_about(scaled_rows(rows, slopes), mean) / self.n)
         self.variance_at_solution = above((spread + 2 * error + float(self.L / pl) ** 0.5 * self.residual) ** 2)
         self.variances = {"sigma2": 2 * self.variance_at_solution, "sigma2_gap": 4 * self.L}
 
@@ -71,7 +72,7 @@ class LinearModel(Components):
         # In these units no row is longer than 1, so nothing overflows.
         rows = self._on_host / float(self.L / self._bend) ** 0.5
         weights = float(self.L / L) * (rows**2).sum(axis=1) + float(2 * self.ridge / L)
-        moments = (rows * weights[:, None]).T @ rows / n
+        moments = dense(scaled_rows(rows, weights).T @ rows) / n
         # This covers the roundings in the table's entries and in these sums.
         error = Fraction(64 * EPSILON * (n + size) * np.trace(moments))
         square = self.L * L * (above_spectrum((moments + moments.T) / 2) + error) + self.ridge**2

@@ -5,6 +5,7 @@ import numpy as np
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Indices
 from ratecert.solvers.arrays.nodes import Node
+from ratecert.solvers.arrays.sparse import dense, is_sparse
 
 
 class Picked:
@@ -14,7 +15,8 @@ class Picked:
             self.target = rows.picked_times(target, np.ones((1, 1)))
         elif rows is not None:
             flat, xp = backend.to_device(rows.reshape(-1)), backend.xp
-            self._features = xp.reshape(xp.take(features, flat, axis=0), (*rows.shape, -1))
+            picked = dense(features[flat]) if is_sparse(features) else xp.take(features, flat, axis=0)
+            self._features = xp.reshape(picked, (*rows.shape, -1))
             self.target = xp.reshape(xp.take(target, flat), rows.shape)
 
     def times(self, v: Array) -> Array:

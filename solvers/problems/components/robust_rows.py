@@ -9,6 +9,7 @@ from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods.tunings import root
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats, Indices
+from ratecert.solvers.arrays.sparse import dense, is_sparse
 from ratecert.solvers.problems.components.base import Components, above
 from ratecert.solvers.problems.components.linear_model import LinearModel
 
@@ -47,7 +48,7 @@ class RobustRows(Components):
         """Touch only one row of the table in each run."""
         xp, to_device, runs = self._backend.xp, self._backend.to_device, len(rows)
         picked, y_i = to_device(rows), xp.take(xp.reshape(y, (-1,)), to_device(rows * runs + np.arange(runs)))
-        a = xp.take(self._A, picked, axis=0).T
+        a = (dense(self._A[picked]) if is_sparse(self._A) else xp.take(self._A, picked, axis=0)).T
         misfit = xp.sum(a * x, axis=0) - y_i
         if oracle == "grad_x":
             return a * (2.0 * self.n * misfit)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import MAX_PREC, Decimal, localcontext
+from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
@@ -10,30 +11,38 @@ from ratecert.certificates.core.errors import InputError, quoted
 from ratecert.solvers.arrays.exact import diagonal, to_fraction
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.progress import Progress
-from ratecert.solvers.problems.data.table import Table
+from ratecert.solvers.problems.data.table import Columns
 
 
 @dataclass(frozen=True)
 class Design:
-    """A design's `gram` is exactly [B t]' [B t], where A is B with each column divided by the root of its divisor."""
+    """A design's `gram` is exactly [B t]' [B t], where A is B with each column divided by the root of its divisor.
 
-    features: Floats
+    The features may be a sparse array.
+    """
+
+    features: Any
     target: Floats
     gram: fmpq_mat
     divisors: list[fmpq]
 
 
+def as_integers(column: list[Decimal]) -> tuple[int, list[int]]:
+    """Return the column's decimal places, and its numbers in units of the last place."""
+    # An exact sum has the exponent of its finest term.
+    places = -min(0, int(sum(column, Decimal(0)).as_tuple().exponent))
+    return places, list(map(int, map(Decimal(10**places).__mul__, column)))
+
+
 def exact_gram(columns: list[list[Decimal]]) -> fmpq_mat:
     """Return the exact Gram matrix of the columns and of a last column of ones."""
-    # An exact sum has the exponent of its finest term.
-    places = [-min(0, int(sum(column, Decimal(0)).as_tuple().exponent)) for column in columns]
-    scaled = [list(map(int, map(Decimal(10**n).__mul__, column))) for column, n in zip(columns, places, strict=True)]
+    places, scaled = zip(*map(as_integers, columns), strict=True)
     integers = fmpz_mat([*scaled, [1] * len(columns[0])])
     units = diagonal([fmpq(1, 10**n) for n in [*places, 0]])
     return units * (integers * integers.transpose()) * units
 
 
-def read_design(table: Table, progress: Progress, *, standardize: bool) -> Design:
+def read_design(table: Columns, progress: Progress, *, standardize: bool) -> Design:
     width = len(table.names) - 1
     gram, blocks = fmpq_mat(width + 2, width + 2), []
     origin: list[Decimal] = []

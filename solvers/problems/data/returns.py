@@ -12,7 +12,7 @@ from ratecert.solvers.arrays.exact import reduced
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.solvers.problems.data.design import exact_gram
-from ratecert.solvers.problems.data.table import Table
+from ratecert.solvers.problems.data.table import Columns
 
 PERIODS, ASSETS = 240, 8
 
@@ -32,7 +32,7 @@ def synthetic() -> Returns:
     )
 
 
-def read_returns(table: Table, progress: Progress) -> Returns:
+def read_returns(table: Columns, progress: Progress) -> Returns:
     """Read returns, and refuse a singular covariance. Its rank is found exactly, from the decimals in the file."""
     width = len(table.names)
     gram, blocks = fmpq_mat(width + 1, width + 1), []

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import Protocol, TextIO
 
 from ratecert.certificates.core.errors import InputError, quoted, require_known, suggestion
 from ratecert.certificates.format.files import Location
@@ -46,6 +46,22 @@ def rows_of(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
             yield reader.line_num, cells
 
 
+def matching(names: list[str], target: str) -> list[int]:
+    """Return the columns of that name. Letter case counts only where it tells two apart."""
+    name = " ".join(target.split())
+    exact = [index for index, other in enumerate(names) if other == name]
+    return exact or [index for index, other in enumerate(names) if other.casefold() == name.casefold()]
+
+
+class Columns(Protocol):
+    """These are a table's named columns, from a file or from memory, which come a few rows at a time."""
+
+    @property
+    def names(self) -> list[str]: ...
+
+    def chunks(self, progress: Progress) -> Iterator[list[list[Decimal]]]: ...
+
+
 @dataclass(frozen=True)
 class _Header:
     delimiter: str
@@ -53,10 +69,7 @@ class _Header:
     names: list[str]
 
     def matches(self, target: str) -> list[int]:
-        """Return the columns of that name. Letter case counts only where it tells two apart."""
-        name = " ".join(target.split())
-        exact = [index for index, other in enumerate(self.names) if other == name]
-        return exact or [index for index, other in enumerate(self.names) if other.casefold() == name.casefold()]
+        return matching(self.names, target)
 
 
 def _candidates(stream: TextIO, delimiters: tuple[str, ...]) -> Iterator[_Header]:

@@ -13,6 +13,7 @@ from ratecert.certificates.format.rationals import DOWN, UP, rounded
 from ratecert.solvers.arrays.backends import Backend
 from ratecert.solvers.arrays.exact import midpoint
 from ratecert.solvers.arrays.floats import Floats, Indices
+from ratecert.solvers.arrays.sparse import is_sparse
 from ratecert.solvers.problems.components.picked import Picked
 from ratecert.solvers.problems.data.design import Design
 
@@ -104,6 +105,8 @@ class Rows:
 
 def held_out(backend: Backend, design: Design, signs: Floats | float = 1.0) -> tuple[Rows, Rows]:
     """Split off every third row for validation, and the others for training. Each row is multiplied by its sign."""
+    if is_sparse(design.features):
+        raise InputError("this problem's constants need every cell of the table: give X.toarray() for a sparse X")
     if len(design.target) < 3:
         raise InputError("the table needs 3 rows or more, since every third one is kept for validation")
     features, third = design.features * np.reshape(signs, (-1, 1)), np.arange(len(design.target)) % 3 == 2

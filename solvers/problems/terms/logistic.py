@@ -6,6 +6,7 @@ import numpy as np
 
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.sparse import dense, scaled_rows
 from ratecert.solvers.problems.terms.base import Term
 
 NEWTON_STEPS = 200
@@ -32,13 +33,14 @@ def minimiser(rows: Floats, l2: float) -> Floats:
     """Minimise the loss by Newton's method, with each step halved until the gradient shrinks."""
 
     def gradient(x: Floats) -> Floats:
-        slope: Floats = l2 * x - rows.T @ _doubts(np, rows @ x) / len(rows)
+        slope: Floats = l2 * x - rows.T @ _doubts(np, rows @ x) / rows.shape[0]
         return slope
 
     x = np.zeros((rows.shape[1], 1))
     for _ in range(NEWTON_STEPS):
         doubts, slope = _doubts(np, rows @ x), gradient(x)
-        step = np.linalg.solve(rows.T @ (doubts * (1 - doubts) * rows) / len(rows) + l2 * np.eye(len(x)), slope)
+        bends = dense(rows.T @ scaled_rows(rows, doubts * (1 - doubts))) / rows.shape[0]
+        step = np.linalg.solve(bends + l2 * np.eye(len(x)), slope)
         tries = (x - step / 2**halvings for halvings in range(40))
         better = next((point for point in tries if np.linalg.norm(gradient(point)) < np.linalg.norm(slope)), None)
         if better is None:
@@ -49,11 +51,11 @@ def minimiser(rows: Floats, l2: float) -> Floats:
 
 class Logistic(Term):
     def __init__(self, backend: Backend, rows: Floats, l2: float, solution: Floats) -> None:
-        self._xp, self._l2, self._count = backend.xp, l2, len(rows)
+        self._xp, self._l2, self._count = backend.xp, l2, rows.shape[0]
         self._rows, self._solution, self.slope = map(backend.to_device, (rows, solution, 0 * solution))
         self._margins = self._rows @ self._solution
         self._doubts = _doubts(self._xp, self._margins)
-        self.steepness = float(np.linalg.norm(rows, axis=1).mean())
+        self.steepness = float(np.sqrt((rows**2).sum(axis=1)).mean())
 
     def gradient(self, x: Array) -> Array:
         return self._l2 * x - self._rows.T @ _doubts(self._xp, self._rows @ x) / self._count
