@@ -16,6 +16,7 @@ _MODULES = {
     "api.audit.command": ("audit",),
     "api.certify": ("certify",),
     "api.check": ("check",),
+    "api.check_problem": ("check_problem",),
     "api.compare": ("compare",),
     "api.explain": ("explain",),
     "api.from_pepit": ("from_pepit",),
@@ -34,6 +35,7 @@ _MODULES = {
     "results.comparison": ("Comparison",),
     "results.explanation": ("Explanation",),
     "results.lemma_proof": ("LemmaProof",),
+    "results.problem_check": ("ProblemCheck",),
     "results.proof": ("Proof",),
     "results.run": ("Run",),
     "results.sweep": ("Sweep",),
@@ -56,6 +58,7 @@ __all__ = [
     "Obedience",
     "Objective",
     "Problem",
+    "ProblemCheck",
     "Proof",
     "Question",
     "Run",
@@ -67,6 +70,7 @@ __all__ = [
     "audit",
     "certify",
     "check",
+    "check_problem",
     "compare",
     "explain",
     "from_pepit",
@@ -83,6 +87,7 @@ if TYPE_CHECKING:
     from ratecert.api.audit.command import audit
     from ratecert.api.certify import certify
     from ratecert.api.check import check
+    from ratecert.api.check_problem import check_problem
     from ratecert.api.compare import compare
     from ratecert.api.explain import explain
     from ratecert.api.from_pepit import from_pepit
@@ -101,6 +106,7 @@ if TYPE_CHECKING:
     from ratecert.results.comparison import Comparison
     from ratecert.results.explanation import Explanation
     from ratecert.results.lemma_proof import LemmaProof
+    from ratecert.results.problem_check import ProblemCheck
     from ratecert.results.proof import Proof
     from ratecert.results.run import Run
     from ratecert.results.sweep import Sweep

@@ -57,6 +57,14 @@ class Poser:
         return self.problem if isinstance(self.problem, str) else "your problem"
 
     @property
+    def is_own(self) -> bool:
+        return not isinstance(self.problem, str)
+
+    @property
+    def estimated(self) -> list[str]:
+        return self.problem._estimated if isinstance(self.problem, Objective) else []
+
+    @property
     def options(self) -> Mapping[str, Fraction | None]:
         return PROBLEMS[self.problem].options if isinstance(self.problem, str) else {}
 

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from ratecert.certificates.axioms.classes import FINITE
 from ratecert.certificates.core.errors import counted
 from ratecert.results.certification import Certification
+from ratecert.solvers.problems.stated import estimated_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +24,8 @@ class Run:
     A bound on an expectation is judged at the level `false_alarm`, and is violated if `p_value` falls to that. Then
     `trace` and `slack` are of the mean V, and `ceiling` traces its bound. `suspect` shows a constant that is broken.
     `cost` counts each run's component gradients. Unless the steps were `fused` into a kernel, `notice` may say why.
+
+    `estimated` names what was estimated of the problem. The certificate is then for a class that it may not lie in.
 
     On a finite sum, the mean metric fell by the factor `reduction` in `observed_steps`, and the rate promises that from
     the same starts in `certified_steps`. Where coins decide the `cost`, it is the mean over the runs.
@@ -57,6 +60,7 @@ class Run:
     certified_steps: int | None = None
     reason: str | None = None
     warnings: Sequence[str] = ()
+    estimated: Sequence[str] = ()
     trace: Sequence[tuple[int, float]] = field(default=(), repr=False)
     ceiling: Sequence[tuple[int, float]] = field(default=(), repr=False)
     curve: Sequence[tuple[int, float]] = field(default=(), repr=False)
@@ -75,9 +79,12 @@ class Run:
             item.name: getattr(self, item.name) for item in fields(self) if item.repr and item.name != "certification"
         }
         own["noise"] = None if self.noise is None else str(self.noise)
+        if not self.estimated:
+            del own["estimated"]
         if self.certification is None:
             return own
-        return self.certification.to_json() | {"certified": self.certification.verdict} | own
+        certified = "unknown" if self.estimated else self.certification.verdict
+        return self.certification.to_json() | {"certified": certified} | own
 
     def _paces(self) -> str:
         metric = self.certification.metric if self.certification else "metric"
@@ -100,6 +107,9 @@ class Run:
             if self.iterations > horizon:
                 held += f", started again after each {horizon}"
         lines = [f"{self.verdict}: {self.reason or held}"]
+        if self.estimated:
+            lines[0] = f"{self.verdict} on estimates: {self.reason or held.replace('certified rate', 'rate')}"
+            lines.append(f"Note: {estimated_text(self.estimated)}.")
         if self.suspect:
             lines.append(f"Most likely broken is {self.suspect}.")
         if self.false_alarm and self.p_value is not None:
@@ -125,4 +135,5 @@ class Run:
             lines.append(self.notice or f"The steps ran in a fused kernel on {self.backend}.")
         if self.slowest_step is not None and self.slowest_step < 1:
             lines.append(f"The slowest step multiplied V by 1 - {1 - self.slowest_step:.3g}.")
-        return "\n".join([*lines, f"Certificate: {self.certification}"] if self.certification else lines)
+        title = "For a problem that has those constants" if self.estimated else "Certificate"
+        return "\n".join([*lines, f"{title}: {self.certification}"] if self.certification else lines)

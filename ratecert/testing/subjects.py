@@ -20,7 +20,8 @@ from ratecert.solvers.arrays.floats import Floats, Indices
 from ratecert.solvers.execution.adapters.functions import Setup, Source
 from ratecert.solvers.execution.epochs import SumOracles, at_rest_for, class_to_pose
 from ratecert.solvers.execution.starts import at_rest_on
-from ratecert.solvers.monitors.diagnosis import Suspect, diagnose_setting, diagnose_theorem
+from ratecert.solvers.monitors.diagnosis.constants import diagnose_setting, diagnose_theorem
+from ratecert.solvers.monitors.diagnosis.suspects import Suspect
 from ratecert.solvers.monitors.readings import Gauge, gauge_of
 from ratecert.solvers.monitors.theorem_readings import TheoremGauge
 from ratecert.solvers.problems import fitted

@@ -43,6 +43,7 @@ class SumOnArrays(SumMember):
         self.curvature = sum(known) + float(1 / min(steps) if steps else 0) or self.steepness / (reach or 1)
         self._amplification = max(amplification(step, {"x": self.curvature}) for step in setting.schedule)
         self.units = units(setting.recurrence, {"x": self.curvature})
+        self.misplacement = problem.tilt / float(sum(part.lo for part in members.parts if part.lo > 0) or inf)
         self._scale = reach + self.steepness / self.curvature
 
     def solution(self) -> dict[str, Batch]:

@@ -105,7 +105,9 @@ class SumGauge:
         size = sum(abs(float(weight)) * sizes[term] for term, weight in guarantee.lyapunov.items())
         reach = np.sqrt(sum(np.abs(x) / sizes[term] for term, x in terms.items() if term.startswith(("|", "B["))))
         shift = guarantee.lookahead * member.rounding(state)
-        error = size * shift * (2 * reach + shift)
+        # Every offset is taken from the stated solution, and the true one is as far from that as the residual allows.
+        doubt = shift + member.misplacement
+        error = size * doubt * (2 * reach + doubt)
         return Reading(np.maximum(value - error, 0), np.maximum(value + error, 0), np.sqrt(size) * shift)
 
 

@@ -53,6 +53,11 @@ class SaddleProblem(ABC):
     def answer(self, oracle: str, term: int, points: Sequence[Array], step: float | None) -> Array:
         return getattr(self, ORACLES[oracle].function)(*points)
 
+    def value(self, term: int, x: Array, y: Array) -> Array:
+        """Return f, less its value at the solution."""
+        a, b = self.gaps(x, y, Blocks.read(self.constants))
+        return self.backend.to_device((a.low + a.high - b.low - b.high) / 2)
+
     @abstractmethod
     def gaps(self, x: Array, y: Array, claimed: Blocks) -> tuple[Enclosure, Enclosure]:
         """Enclose the gaps a = g(x) - g* and b = g(x) - f(x, y)."""

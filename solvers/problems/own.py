@@ -1,7 +1,8 @@
 """Runs a user's own gradients, and holds what their functions return to the shapes that they stated."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -10,10 +11,12 @@ import numpy as np
 
 from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.core.errors import InputError
+from ratecert.certificates.format.rationals import Weights
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.krylov import Field
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
-from ratecert.solvers.problems.stated import Objective, Problem
+from ratecert.solvers.problems.stated import Objective, Problem, estimated_text
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.problems.terms.base import Term
 
@@ -57,6 +60,15 @@ def around(start: Floats, random: np.random.Generator, run: int) -> Floats:
     return np.asarray(start + spread * random.standard_normal(start.size))
 
 
+def landmarks(field: Field, starts: Floats, solution: Floats) -> Floats:
+    """Return points at which to look at a field: the starts, some on the way to the solution, that itself, and 0."""
+    shares = np.resize([0.5, 0.25, 0.75, 0.1], starts.shape[1])
+    points = np.hstack([starts, solution + shares * (starts - solution), solution])
+    with suppress(ArithmeticError, ValueError):  # The origin may lie outside the function's domain.
+        return np.hstack([points, 0 * solution]) if np.isfinite(field(0 * solution)).all() else points
+    return points
+
+
 class _OwnTerm(Term):
     def __init__(self, backend: Backend, stated: Objective, solution: Floats) -> None:
         self._backend, self._stated, self._solution = backend, stated, backend.to_device(solution)
@@ -70,6 +82,13 @@ class _OwnTerm(Term):
         tangent = self.least + self._backend.xp.sum(self._tilt * (x - self._solution), axis=0)
         return _run_by_run(self._backend, "f", self._stated.f, (), [x]) - tangent
 
+    def value(self, x: Array, solution: Array, xp: Any) -> Array:
+        return _run_by_run(self._backend, "f", self._stated.f, (), [x])
+
+    def constants(self, kind: str) -> Weights | None:
+        origin = self._stated._origin
+        return super().constants(kind) if origin is None or origin.is_convex or kind == "smooth" else None
+
     def sample(self, x: Array, generators: Sequence[np.random.Generator]) -> Array:
         draw, each = self._stated.sample, iter(generators)
         assert draw is not None
@@ -79,6 +98,10 @@ class _OwnTerm(Term):
 def own_objective(backend: Backend, stated: Objective, constants: Mapping[str, Fraction]) -> SumProblem:
     if "L" not in constants or (stated.sample is not None and "sigma2" not in constants):
         raise InputError("the constants of an Objective must give L, and sigma2 too if it has a sample")
+    if origin := stated._origin:
+        if backend.xp is not np:
+            raise InputError("a loss is handed arrays on the host: leave out --backend cuda")
+        backend = replace(backend, epsilon=max(backend.epsilon, origin.epsilon))
     first = vector_of("x0", stated.x0)
     solution = vector_of("solution", stated.solution, first.size)[:, None]
     term = _OwnTerm(backend, stated, solution)
@@ -86,13 +109,16 @@ def own_objective(backend: Backend, stated: Objective, constants: Mapping[str, F
     # An error in the values of f is allowed for as the gradient that a gap of that size would have.
     # The user's formula may cancel terms of the solution's size, even where f itself is small.
     L = abs(float(constants["L"]))
-    blur = np.sqrt(VALUE_ERROR * L * (abs(backend.to_host(term.least)[0]) + L * np.sum(solution**2)))
-    residual = float(np.linalg.norm(backend.to_host(term.gradient(backend.to_device(solution)))) + blur)
-    if not np.isfinite(residual):
+    error = max(VALUE_ERROR, 4 * origin.epsilon) if origin else VALUE_ERROR
+    blur = np.sqrt(error * L * (abs(backend.to_host(term.least)[0]) + L * np.sum(solution**2)))
+    tilt = float(np.linalg.norm(backend.to_host(term.gradient(backend.to_device(solution)))))
+    if not np.isfinite(tilt + blur):
         raise InputError("f or grad is not finite at the solution")
     noise = {name: x for name, x in constants.items() if name.startswith("sigma2")}
     sample = None if stated.sample is None else term.sample
-    return SumProblem(backend, [term], solution, residual, sample=sample, variances=noise, begin=partial(around, first))
+    warnings = (estimated_text(stated._estimated),) if stated._estimated else ()
+    found = SumProblem(backend, [term], solution, float(tilt + blur), warnings=warnings, tilt=tilt)
+    return replace(found, sample=sample, variances=noise, begin=partial(around, first))
 
 
 class OwnProblem(SaddleProblem):
@@ -101,6 +127,7 @@ class OwnProblem(SaddleProblem):
         self._start = vector_of("x0", stated.x0), vector_of("y0", stated.y0)
         if len({part is None for part in (stated.f, stated.g, stated.g_min)}) > 1:
             raise InputError("give all of f, g and g_min, or none of them")
+        self.has_values = stated.f is not None
         if stated.g_min is None:
             self.warnings = (
                 "without f, g and g_min, V is only enclosed from the gradients: a small violation can pass",
@@ -131,6 +158,11 @@ class OwnProblem(SaddleProblem):
 
     def grad_y(self, x: Array, y: Array) -> Array:
         return self._call("grad_y", self._stated.grad_y, y.shape[:1], x, y)
+
+    def value(self, term: int, x: Array, y: Array) -> Array:
+        if self._stated.f is None:
+            raise InputError("the value of f was asked for, and your problem does not give f")
+        return self._call("f", self._stated.f, (), x, y)
 
     def gaps(self, x: Array, y: Array, claimed: Blocks) -> tuple[Enclosure, Enclosure]:
         stated = self._stated

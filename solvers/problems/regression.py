@@ -49,6 +49,7 @@ class _Squares:
         slope = -sum((self._backend.to_host(term.slope) for term in others), 0 * solution)
         term, spectrum = Linear(self._backend, self.hessian, solution, slope), self._spectrum
         term.quadratic, term.L = True, rounded(spectrum.greatest / self._rows, DIGITS, UP)
+        term.level = float(np.mean((self._design.features @ solution[:, 0] - self._design.target) ** 2)) / 2
         term.pl = rounded(spectrum.least / self._rows, DIGITS, DOWN)
         term.mu = term.pl if spectrum.rank == len(solution) else Fraction(0)
         allowed = np.abs if nonnegative else np.asarray
@@ -89,6 +90,7 @@ def least_squares(backend: Backend, design: Design, spectrum: Spectrum, l2: Frac
     (term,), model = problem.terms, by_rows(backend, design, spectrum, l2, problem.solution)
     term.mu = term.pl = rounded(term.mu + l2, DIGITS, DOWN)
     term.L = rounded((term.L or 0) + l2, DIGITS, UP)
+    term.level += float(l2) * float((problem.solution**2).sum()) / 2
     return replace(problem, residual=model.residual, split=lambda: model, warnings=())
 
 

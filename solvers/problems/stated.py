@@ -1,7 +1,7 @@
 """Defines how a user states their own problem. NumPy is not needed until the problem is run."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from ratecert.certificates.format.rationals import Value
@@ -30,6 +30,22 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """An objective was made of a loss in this `library`, of the precision `epsilon`, with these `estimates` by name."""
+
+    library: str
+    epsilon: float
+    estimates: Mapping[str, Any]
+    is_convex: bool
+
+
+def estimated_text(names: Sequence[str]) -> str:
+    *others, last = (f"the {name}" if name == "solution" else name for name in names)
+    listed = f"{', '.join(others)} and {last} were" if others else f"{last} was"
+    return f"{listed} estimated from the loss, so this result is not certified for your problem"
+
+
+@dataclass(frozen=True)
 class Objective:
     """An objective is `f(x)`, to be minimised, with `grad(x)`, the stated `constants` mu and L, and a `solution`.
 
@@ -44,6 +60,26 @@ class Objective:
     solution: Any
     constants: Mapping[str, Value]
     sample: Callable[[Any, Any], Any] | None = None
+    _origin: Origin | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def from_loss(
+        cls, loss: Callable[[Any], Any], *, x0: Any, constants: Mapping[str, Value] | None = None, solution: Any = None
+    ) -> "Objective":
+        """Make an objective of a scalar loss in PyTorch or JAX, in float32 or float64, by automatic differentiation.
+
+        `x0` is a tensor, or a dictionary or a list of them, and runs see it as one vector. What is left out of mu, L
+        and the `solution` is estimated, and every result then says so. Give mu = 0 for a loss that is only convex.
+        """
+        from ratecert.solvers.problems.estimates import fields_of
+
+        return cls(**fields_of(loss, x0, constants or {}, solution))
+
+    @property
+    def _estimated(self) -> list[str]:
+        """Name the estimates that have not been replaced since."""
+        held, estimates = {**self.constants, "solution": self.solution}, self._origin.estimates if self._origin else {}
+        return [name for name in ("mu", "L", "solution") if name in estimates and held.get(name) is estimates[name]]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -37,6 +37,8 @@ class SumProblem:
     begin: Callable[[np.random.Generator, int], Floats] | None = None
     # This builds the first term as one that is taken at K x, if it can be written so.
     composed: Callable[[], Term] | None = None
+    # The gradient at a numerical solution has this length.
+    tilt: float = 0.0
 
     def start(self, random: np.random.Generator, run: int) -> tuple[Floats]:
         """Start the first run at zero unless that is the solution, and the others at random points of its scale."""
@@ -51,6 +53,10 @@ class SumProblem:
         if function is None:
             raise InputError(f"the method needs the oracle {oracle}, which this problem does not answer")
         return function(*points) if step is None else function(*points, step)
+
+    def value(self, term: int, x: Array) -> Array:
+        solution = self.terms[term].map(self.backend.to_device(self.solution))
+        return self.terms[term].value(x, solution, self.backend.xp)
 
     def within(self, class_name: str) -> tuple["SumProblem", dict[str, Fraction]]:
         """Return the problem, with the zero function for each term of the class that it lacks, and its constants."""

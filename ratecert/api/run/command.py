@@ -22,6 +22,7 @@ from ratecert.results.run import Run
 from ratecert.runtime.limits import count, limited, positive, probability, require_writable
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.solvers.problems import WITNESS, Data, Source
+from ratecert.solvers.problems.stated import Objective
 from ratecert.verify.engines import NAMED_METHODS
 from ratecert.verify.engines.options import Options
 from ratecert.verify.measures import Asked
@@ -144,6 +145,8 @@ def run(
         batch=count("batch", batch, 1, MAX_BATCH),
         false_alarm=probability(false_alarm),
     )
+    if timeout is not None and isinstance(problem, Objective) and problem._origin and problem._origin.library == "jax":
+        raise InputError("timeout= works in another process, in which a JAX loss cannot run: leave it out")
     picture_kind = None if plot is None else picture_format(plot)
     require_writable(
         {"out": out, "plot": plot},

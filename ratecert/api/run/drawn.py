@@ -19,7 +19,7 @@ from ratecert.solvers.execution.drawn_steps import DrawnSteps
 from ratecert.solvers.execution.starts import at_rest_with_tables
 from ratecert.solvers.execution.steppers import AtCheckpoints, checkpoints
 from ratecert.solvers.monitors.curves import Curve
-from ratecert.solvers.monitors.diagnosis import diagnose_finite_sum
+from ratecert.solvers.monitors.diagnosis.constants import diagnose_finite_sum
 from ratecert.solvers.monitors.expectations import CHECKPOINTS, ExpectationMonitor
 from ratecert.solvers.monitors.finite_readings import finite_gauge
 from ratecert.solvers.monitors.guarantees import log_rate

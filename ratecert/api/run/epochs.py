@@ -17,7 +17,7 @@ from ratecert.solvers.execution.epochs import at_rest_for, class_to_pose, consta
 from ratecert.solvers.execution.starts import starts
 from ratecert.solvers.execution.steppers import AtCheckpoints
 from ratecert.solvers.monitors.curves import Curve, initial_size
-from ratecert.solvers.monitors.diagnosis import diagnose_theorem
+from ratecert.solvers.monitors.diagnosis.constants import diagnose_theorem
 from ratecert.solvers.monitors.expectations import SPANS, ExpectationMonitor
 from ratecert.solvers.monitors.readings import first_reading
 from ratecert.solvers.monitors.theorem_readings import TheoremGauge

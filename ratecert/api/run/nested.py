@@ -1,6 +1,6 @@
 """Plans a run of ALSET."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -15,10 +15,11 @@ from ratecert.certificates.axioms.nested.constants import constants_of
 from ratecert.certificates.axioms.nested.setting import ALSET, SIZES, STEPS, Nesting
 from ratecert.certificates.claims.guarantees import Descending
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.format.rationals import UP, Weights, decimal_text, rounded
+from ratecert.certificates.format.rationals import UP, Value, Weights, decimal_text, rounded
 from ratecert.certificates.methods.recurrence import State
 from ratecert.inputs.defaults import ITERATIONS
 from ratecert.inputs.parameters import Parameters
+from ratecert.inputs.problems import Poser
 from ratecert.results.certification import certification_of
 from ratecert.results.run import Run
 from ratecert.solvers.arrays.backends import Array, Backend
@@ -33,13 +34,18 @@ from ratecert.solvers.execution.starts import starts
 from ratecert.solvers.execution.steppers import EveryStep
 from ratecert.solvers.execution.stepping import Step
 from ratecert.solvers.monitors.descent import DescentMonitor, NestedReading, nested_readings
+from ratecert.solvers.monitors.diagnosis.nested import examine_nested
+from ratecert.solvers.monitors.diagnosis.own import STARTS, verdict_of
+from ratecert.solvers.monitors.diagnosis.suspects import Suspect
 from ratecert.solvers.problems import PROBLEMS
 from ratecert.solvers.problems.nested.base import NestedProblem
 from ratecert.solvers.problems.nested.own import OwnNested
 from ratecert.solvers.problems.stated import Bilevel
 from ratecert.verify.engines import engine_for
 from ratecert.verify.engines.base import Answer
+from ratecert.verify.engines.options import Options
 from ratecert.verify.engines.stationarity import nesting_of, unproved, variance_names
+from ratecert.verify.measures import Asked
 
 # A run chooses no more inner steps than this, since it must take them.
 MOST_T = 20
@@ -58,19 +64,39 @@ def _estimator(job: Job) -> str | None:
     return job.stored.summary.get("estimator") if job.stored else job.options.estimator
 
 
-def _posed(job: Job, backend: Backend, progress: Progress) -> NestedProblem:
-    stated = job.poser.problem
-    if isinstance(stated, Bilevel):
-        job.poser.source.require_unused(job.poser.name)
-        names = engine_for(ALSET, stated._class_name, job.options, ()).names(())
-        values = Parameters(stated.constants, names, {}).values(names)
-        options = replace(job.options, accuracy=None, estimator=_estimator(job))
-        return OwnNested(backend, stated, nesting_of(options, stated._class_name, values)[0])
+def own_nested(poser: Poser, backend: Backend, options: Options | None = None) -> OwnNested:
+    stated = poser.problem
+    assert isinstance(stated, Bilevel)
+    poser.source.require_unused(poser.name)
+    if options is None:
+        is_exact = stated._class_name == "bilevel" and stated.constants.keys().isdisjoint(("l_f0", "B0", "B1"))
+        options = Options(None, None, "clarabel", Asked(), estimator="exact" if is_exact else None)
+    names = engine_for(ALSET, stated._class_name, options, ()).names(())
+    values = Parameters(stated.constants, names, {}).values(names)
+    return OwnNested(backend, stated, nesting_of(options, stated._class_name, values)[0])
+
+
+def nested_problem(
+    poser: Poser, backend: Backend, options: Options, given: Mapping[str, Value], progress: Progress
+) -> NestedProblem:
+    if isinstance(stated := poser.problem, Bilevel):
+        return own_nested(poser, backend, options)
     build = PROBLEMS[stated].nested if isinstance(stated, str) else None
     if build is None:
         fitting = ", ".join(name for name, entry in PROBLEMS.items() if entry.nested)
-        raise InputError(f"alset cannot run on {job.poser.name}. Give a ratecert.Bilevel, or choose from: {fitting}")
-    return job.poser.built_by(build, backend, job.given, progress)
+        raise InputError(f"alset cannot run on {poser.name}. Give a ratecert.Bilevel, or choose from: {fitting}")
+    return poser.built_by(build, backend, given, progress)
+
+
+def _posed(job: Job, backend: Backend, progress: Progress) -> NestedProblem:
+    options = replace(job.options, accuracy=None, estimator=_estimator(job))
+    return nested_problem(job.poser, backend, options, job.given, progress)
+
+
+def _flaw(job: Job, problem: NestedProblem, stated: Nesting | None = None) -> Suspect | None:
+    if not isinstance(problem, OwnNested):
+        return None
+    return verdict_of(examine_nested(problem, stated or problem.nesting, starts(problem, STARTS, job.seed)))[0]
 
 
 def _known(job: Job, problem: NestedProblem, first: NestedReading) -> dict[str, Fraction]:
@@ -155,8 +181,13 @@ def plan_nested(job: Job, placement: Placement, progress: Progress) -> Plan | Ru
     by_series = problem.class_name == "bilevel" and _estimator(job) != "exact"
     runs = job.runs(is_random or by_series)
     first = list(starts(problem, runs, job.seed).values())
-    with np.errstate(all="ignore"):
-        known = _known(job, problem, nested_readings(problem, [_state(map(problem.backend.to_device, first))])[0])
+    try:
+        with np.errstate(all="ignore"):
+            known = _known(job, problem, nested_readings(problem, [_state(map(problem.backend.to_device, first))])[0])
+    except InputError as fault:
+        if (flaw := _flaw(job, problem)) and flaw.points:
+            raise InputError(f"{fault}. The problem contradicts {flaw.text}") from None
+        raise
     answer = _certified(job, problem, known, progress)
     p: Nesting = answer.subject
     if p.missing_steps:
@@ -189,4 +220,5 @@ def plan_nested(job: Job, placement: Placement, progress: Progress) -> Plan | Ru
         noise=job.noise,
         cost=lambda steps: job.batch and job.batch * steps * p.samples,
         unfounded=bool(problem.broken),
+        flaw=_flaw(job, problem, p),
     )

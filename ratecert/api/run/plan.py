@@ -13,7 +13,8 @@ from ratecert.results.run import Run
 from ratecert.solvers.arrays.backends import Backend
 from ratecert.solvers.execution.driver import Stepper, drive
 from ratecert.solvers.monitors.base import Finding, Monitor
-from ratecert.solvers.monitors.diagnosis import Suspect
+from ratecert.solvers.monitors.diagnosis.suspects import Suspect
+from ratecert.solvers.problems.stated import estimated_text
 from ratecert.verify.engines.base import Answer
 
 
@@ -36,6 +37,8 @@ class Plan:
     paces: Callable[[], dict[str, Any]] = dict
     # The problem itself is outside the assumptions, as the answer's reason says.
     unfounded: bool = False
+    # A user's problem was found, before the run, not to be as it was stated.
+    flaw: Suspect | None = None
 
 
 def _fault(plan: Plan, found: Finding) -> dict[str, Any] | None:
@@ -62,10 +65,13 @@ def _fault(plan: Plan, found: Finding) -> dict[str, Any] | None:
 def executed(job: Job, plan: Plan, placement: Placement) -> Run:
     (found,) = drive(plan.stepper, [plan.monitor])
     state, certification = plan.stepper.state, certification_of(plan.answer)
+    if estimated := job.poser.estimated:
+        certification = replace(certification, warnings=[*certification.warnings, estimated_text(estimated)])
     final = {name: plan.backend.to_host(variable.array) for name, variable in state.items()}
     result = Run(
         verdict="held",
         problem=job.poser.name,
+        estimated=estimated,
         seeds=next(iter(final.values())).shape[1],
         seed=job.seed,
         noise=plan.noise,
@@ -86,8 +92,12 @@ def executed(job: Job, plan: Plan, placement: Placement) -> Run:
         **plan.paces(),
         **placement.facts,
     )
-    if fault := _fault(plan, found):
-        suspect = plan.suspect(state) if fault["verdict"] == "violated" else None
+    fault = _fault(plan, found)
+    if plan.flaw and not (fault and fault["verdict"] == "violated"):
+        reason = f"the problem contradicts what was stated of it, in {plan.flaw.name}, so no bound applies to it"
+        return replace(result, verdict="violated", reason=reason, suspect=plan.flaw.text)
+    if fault:
+        suspect = plan.flaw or (plan.suspect(state) if fault["verdict"] == "violated" else None)
         return replace(result, suspect=suspect.text if suspect else None, **fault)
     step, slack = found.slack or (None, None)
     warnings = [*plan.warnings, *found.weaknesses]

@@ -26,13 +26,14 @@ from ratecert.solvers.execution.kernels.devices import Device
 from ratecert.solvers.execution.kernels.horizons import FusedRunner
 from ratecert.solvers.execution.kernels.runs import KernelAtCheckpoints, KernelEveryStep, KernelRun
 from ratecert.solvers.execution.restarts import Restarts, Runner
-from ratecert.solvers.execution.starts import at_rest_on
+from ratecert.solvers.execution.starts import at_rest_on, starts
 from ratecert.solvers.execution.steppers import AtCheckpoints, EveryStep, checkpoints, side_by_side
 from ratecert.solvers.execution.stepping import Step, on_batches, step_of
 from ratecert.solvers.monitors.base import Monitor
 from ratecert.solvers.monitors.contraction import ContractionMonitor, KernelContractionMonitor
 from ratecert.solvers.monitors.curves import Curve
-from ratecert.solvers.monitors.diagnosis import diagnose_setting
+from ratecert.solvers.monitors.diagnosis.constants import diagnose_setting
+from ratecert.solvers.monitors.diagnosis.own import STARTS, examine_own, verdict_of
 from ratecert.solvers.monitors.expectations import CHECKPOINTS, ExpectationMonitor
 from ratecert.solvers.monitors.horizon import HorizonMonitor
 from ratecert.solvers.monitors.readings import Gauge, Reading, first_reading, gauge_of
@@ -67,7 +68,7 @@ class _Planner:
 
     def _on_arrays(self) -> tuple[Sampling, Draws]:
         job, sampling, backend = self._job, self._prepared.sampling, self._placement.backend
-        if sampling.problem.backend is not backend:
+        if sampling.problem.backend.xp is not backend.xp:
             problem = job.poser.pose(backend, [self._subject.first.class_name], job.given, self._progress).problem
             sampling = Sampling(problem, sampling.noise, sampling.batch, sampling.blocks)
         return sampling, self._placement.draws(self._prepared.runs) if sampling.is_random else Draws(0, range(1))
@@ -169,6 +170,9 @@ class _Planner:
         )
         if self._job.poser.problem == WITNESS:
             return plan
+        if self._job.poser.is_own:
+            first, members = starts(sampling.problem, STARTS, self._job.seed), self._subject.first.function_class
+            plan = replace(plan, flaw=verdict_of(examine_own(sampling.problem, members, first))[0])
         return replace(plan, suspect=partial(diagnose_setting, self._subject.first, sampling, prepared.start))
 
 

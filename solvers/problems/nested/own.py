@@ -35,6 +35,7 @@ class OwnNested(Iterated):
         self.backend, self._stated, self._constants = backend, stated, nesting.parameters
         self.class_name, c = nesting.class_name, constants_of(nesting.with_(N=1) if nesting.is_neumann else nesting)
         super().__init__(c.mu, c.l_g, c.L_y)
+        self.nesting, self.has_pull_back = nesting, stated.pull_back is not None
         # A function with a bounded slope tends to hold a constant of this size, as hypot(1, y) - 1 does.
         self._hidden = float(self._constants.get("l_f0", 0) ** 2 / self._constants.get("l_f1", 1))
         for name in (names := ("f", "grad_f", *NEEDED[self.class_name])):
@@ -101,9 +102,14 @@ class OwnNested(Iterated):
             raise InputError("the exact estimator needs the function pull_back")
         return self._call("pull_back", [x], sample if self.class_name == "compositional" else None, x, v)[0]
 
+    def _arguments(self, x: Array, y: Array) -> tuple[Array, ...]:
+        return (y,) if self.class_name == "compositional" else (x, y)
+
+    def value(self, x: Array, y: Array) -> Floats:
+        return self.backend.to_host(self._call("f", [None], None, *self._arguments(x, y))[0])
+
     def gap(self, x: Array, y: Array) -> tuple[Floats, Floats]:
-        points = (y,) if self.class_name == "compositional" else (x, y)
-        value = self.backend.to_host(self._call("f", [None], None, *points)[0])
+        points, value = self._arguments(x, y), self.value(x, y)
         # The user's formula may cancel terms of the state's size, even where f itself is small.
         energy = float(self._constants.get("l_f1", 0)) * (sum(map(self.backend.squares, points)) + self.reach**2)
         size = np.abs(value) + np.abs(self._low) + energy + self._hidden

@@ -1,6 +1,7 @@
 """Defines what a run needs from one term of a sum."""
 
 from fractions import Fraction
+from typing import Any
 
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import Weights
@@ -22,6 +23,8 @@ class Term:
     slope: Array
     # The parts of the gradient that do not shrink with the offset from the solution are this large.
     steepness = 0.0
+    # This is the term's value at the solution.
+    level = 0.0
 
     def gradient(self, x: Array) -> Array:
         raise InputError("the method needs a gradient of a term that has none in this problem")
@@ -57,6 +60,9 @@ class Term:
     def excess(self, x: Array) -> Array:
         """Return each run's height above the tangent at the solution."""
         raise InputError("the measure needs the value of an operator, which has none")
+
+    def value(self, x: Array, solution: Array, xp: Any) -> Array:
+        return self.level + xp.sum(self.slope * (x - solution), axis=0) + self.excess(x)
 
     def constants(self, kind: str) -> Weights | None:
         """Return the constants with which the term is known to be of that kind, or None if it is not."""

@@ -55,6 +55,7 @@ class Logistic(Term):
         self._rows, self._solution, self.slope = map(backend.to_device, (rows, solution, 0 * solution))
         self._margins = self._rows @ self._solution
         self._doubts = _doubts(self._xp, self._margins)
+        self.level = float(_softplus(np, -(rows @ solution)).mean() + l2 * (solution**2).sum() / 2)
         self.steepness = float(np.sqrt((rows**2).sum(axis=1)).mean())
 
     def gradient(self, x: Array) -> Array:

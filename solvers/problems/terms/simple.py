@@ -3,6 +3,7 @@
 import sys
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -71,6 +72,9 @@ class OneNorm(Term):
     def excess(self, x: Array) -> Array:
         return self._xp.sum(x * (self.gradient(x) - self.slope), axis=0)
 
+    def value(self, x: Array, solution: Array, xp: Any) -> Array:
+        return xp.sum(x * self.gradient(x), axis=0)
+
 
 class ResidualNorm(Term):
     """This term is sqrt(|factor (x - solution)|^2 + least^2)."""
@@ -78,6 +82,7 @@ class ResidualNorm(Term):
     def __init__(self, backend: Backend, factor: Floats, solution: Floats, least: float, M: Fraction) -> None:
         self._xp, self._least, self.M, self.steepness = backend.xp, max(least, 1e-150), M, float(M)
         self._factor, self._solution, self.slope = map(backend.to_device, (factor, solution, 0 * solution))
+        self.level = least
 
     def _parts(self, x: Array) -> tuple[Array, Array, Array]:
         residual = self._factor @ (x - self._solution)
