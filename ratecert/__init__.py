@@ -19,7 +19,9 @@ _MODULES = {
     "api.check_problem": ("check_problem",),
     "api.compare": ("compare",),
     "api.explain": ("explain",),
+    "api.from_optax": ("from_optax",),
     "api.from_pepit": ("from_pepit",),
+    "api.from_torch": ("from_torch",),
     "api.lemma": ("lemma",),
     "api.list": ("list_",),
     "api.prove": ("prove",),
@@ -73,7 +75,9 @@ __all__ = [
     "check_problem",
     "compare",
     "explain",
+    "from_optax",
     "from_pepit",
+    "from_torch",
     "lemma",
     "list_",
     "prove",
@@ -90,7 +94,9 @@ if TYPE_CHECKING:
     from ratecert.api.check_problem import check_problem
     from ratecert.api.compare import compare
     from ratecert.api.explain import explain
+    from ratecert.api.from_optax import from_optax
     from ratecert.api.from_pepit import from_pepit
+    from ratecert.api.from_torch import from_torch
     from ratecert.api.lemma import lemma
     from ratecert.api.list import list_
     from ratecert.api.prove import prove

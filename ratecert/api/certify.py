@@ -22,10 +22,13 @@ from ratecert.inputs.own_methods import (
     source_file,
 )
 from ratecert.inputs.parameters import Parameters, exact, merged, with_mu
+from ratecert.inputs.probing.identified import identify
+from ratecert.inputs.probing.responses import STEPS, Unidentified
 from ratecert.inputs.step_forms import common_length, lists_among, with_lists
 from ratecert.results.certification import Certification, certification_of
 from ratecert.runtime.limits import count, limited, positive, require_writable
 from ratecert.solvers.arrays.progress import Progress
+from ratecert.solvers.execution.adapters.wrapped import Wrapped
 from ratecert.verify.engines import engine_for
 from ratecert.verify.engines.base import Pending
 from ratecert.verify.engines.options import Options
@@ -83,8 +86,9 @@ def certify(
 ) -> Certification:
     """Certify a rate for `method` on a class, as in `certify("gd", mu=0.1, L=1, tau="1/L")`.
 
-    The method is a built-in name, "FILE.py:NAME", or a step function. Constants and steps come as keywords or in a
-    mapping. Steps left out are chosen to make the answer best. With `rate`, the question is whether that rate holds.
+    The method is a built-in name, "FILE.py:NAME", a step function, or an optimiser from `from_torch` or `from_optax`.
+    Constants and steps come as keywords or in a mapping.
+    Steps left out are chosen to make the answer best. With `rate`, the question is whether that rate holds.
     With `horizon`, the answer bounds the `metric` after that many steps, or its best or mean `over` the iterates, by a
     multiple of the `initial` quantity. With `iterations` or `accuracy`, the answer is best for that and states the
     other. `schedule` is "constant" or "decaying". For alset on a bilevel problem, `estimator` is "neumann" or "exact".
@@ -99,6 +103,17 @@ def certify(
         raise InputError("that certificate fixes its parameters already: give one that `theorem` made, or use check")
     asked = Asked(horizon, metric, initial, over)
     options = Options(engine, lemma, solver, asked, schedule, *aims, estimator, theorem=theorem, lyapunov=lyapunov)
+    notes: Sequence[str] = ()
+    if isinstance(method, Wrapped):
+        try:
+            method = identify(method, count("the horizon", horizon, 1, STEPS))
+        except Unidentified as reason:
+            return Certification(
+                verdict="unknown", method=reason.name, class_=class_ or "", parameters={}, reason=str(reason)
+            )
+        # With its ridge, a convex loss is strongly convex.
+        implied = ["mu"] if class_ in (None, "strongly-convex") else []
+        values, rate, notes = method.shifted(values, class_, implied), method.reworded(rate), method.notes
     ask = partial(_question, method, class_, values, rate, options, contraction)
     # A user's code runs within the time limit.
     question = None if is_own(method) else ask()
@@ -112,7 +127,7 @@ def certify(
     result = limited(partial(_answer, question or ask), unfinished, timeout, progress)
     if out is not None and result.evidence:
         result.save(out)
-    return result
+    return replace(result, warnings=[*notes, *result.warnings]) if notes else result
 
 
 def _answer(question: Pending | partial[Pending], progress: Progress) -> Certification:

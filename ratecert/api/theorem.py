@@ -1,6 +1,7 @@
 """Defines `theorem`, which proves, refutes or finds a rate or a bound for all parameters and every horizon."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 from threadpoolctl import threadpool_limits
@@ -10,10 +11,13 @@ from ratecert.certificates.format.rationals import Value
 from ratecert.inputs.conjectures import Asking, NoClosedForm, inquiry_of, require_faithful, trial_setting
 from ratecert.inputs.own_methods import MethodSpec, own_name, source_file
 from ratecert.inputs.parameters import merged
+from ratecert.inputs.probing.identified import identify
+from ratecert.inputs.probing.responses import Unidentified
 from ratecert.inputs.statements import Texts, listed
 from ratecert.results.theorem_proof import TheoremProof, theorem_proof
 from ratecert.runtime.limits import Interim, best_so_far, require_writable
 from ratecert.solvers.arrays.progress import Progress
+from ratecert.solvers.execution.adapters.wrapped import Wrapped
 from ratecert.verify.measures import Asked
 from ratecert.verify.theorems.answering import answered
 from ratecert.verify.theorems.deciding import Decision
@@ -40,6 +44,18 @@ def _answer(asking: Asking, progress: Progress) -> TheoremProof:
     # The matrices are small, and threads of BLAS that wait for a busy core make the search ten times as slow.
     with threadpool_limits(1):
         return reported(answered(inquiry, progress, keep))
+
+
+def _probed(asking: Asking, wrapped: Wrapped) -> tuple[Asking, list[str]]:
+    found = identify(wrapped, None)
+    given, formulas = (
+        list(map(found.reworded, asking.given)),
+        {n: found.reworded(x) for n, x in asking.formulas.items()},
+    )
+    if found.decay and not asking.is_bound and "mu" not in asking.values:
+        given.append(f"mu > {found.decay}")
+    values = found.shifted(asking.values, asking.class_)
+    return replace(asking, method=found, values=values, given=given, formulas=formulas), list(found.notes)
 
 
 def theorem(
@@ -76,8 +92,14 @@ def theorem(
     formulas = {name: x for name, x in (("rate", rate), ("bound", bound), ("floor", floor)) if x is not None}
     measure = Asked(None, metric, initial, over)
     asking = Asking(method, class_, values, listed(given), formulas, lyapunov, measure, maximize, minimize, contraction)
+    notes = list[str]()
+    if isinstance(method, Wrapped):
+        try:
+            asking, notes = _probed(asking, method)
+        except Unidentified as reason:
+            return TheoremProof(verdict="unknown", method=reason.name, class_=class_ or "", reason=str(reason))
     require_writable({"out": out}, {"method": source_file(method)})
     result = best_so_far(partial(_answer, asking), partial(_unknown, asking), timeout, progress)
     if out is not None and result._stored:
         result.save(out)
-    return result
+    return replace(result, warnings=notes)

@@ -25,6 +25,7 @@ from ratecert.certificates.methods.symbols import Symbol, number
 from ratecert.certificates.methods.tracing import located, trace
 from ratecert.certificates.settings.setting import Setting, built_in, completed
 from ratecert.inputs.exact_floats import exact_twin
+from ratecert.inputs.probing.identified import Identified
 from ratecert.inputs.step_forms import COUNTER_NAMES, with_counter
 from ratecert.solvers.arrays.batches import as_plain
 from ratecert.verify.engines import NAMED_METHODS
@@ -35,7 +36,7 @@ MAX_BYTES = 1_000_000
 ROUGH = {"lmo": "bounded-indicator", "project": "indicator", "subgradient": "lipschitz-convex"}
 # A step that calls one of these is about a finite sum.
 DRAWS = ("sample", "coin")
-MethodSpec = str | Callable[..., Any]
+MethodSpec = str | Callable[..., Any] | Identified
 
 
 def is_own(spec: MethodSpec) -> bool:
@@ -75,6 +76,8 @@ def _unbound(step: Any) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
 
 
 def own_name(spec: MethodSpec) -> str:
+    if isinstance(spec, Identified):
+        return spec.name
     return spec if isinstance(spec, str) else f"python:{getattr(_unbound(spec)[0], '__name__', '')}"
 
 
@@ -175,6 +178,8 @@ def resolve(
     if isinstance(spec, str) and not is_own(spec):
         require_known("method", spec, [*METHODS, *NAMED_METHODS])
         return built_in(spec)
+    if isinstance(spec, Identified):
+        return spec.method(is_strong=mu_is_known or "mu" in given)
     method, whole = _own_method(*(_from_file(spec) if isinstance(spec, str) else (own_name(spec), spec)))
     for variable in set(given) & set(method.state):
         raise InputError(

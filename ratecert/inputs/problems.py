@@ -47,6 +47,8 @@ def _posed(problem: AnyProblem, class_name: str, constants: Weights) -> Posed:
 class Poser:
     problem: ProblemSpec
     source: Source
+    # An optimiser with this weight decay minimises the problem plus a ridge.
+    decay: Fraction = Fraction(0)
 
     def __post_init__(self) -> None:
         if not isinstance(self.problem, Problem | Objective | Bilevel):
@@ -134,4 +136,8 @@ class Poser:
         from ratecert.solvers.problems.sums import SumProblem
 
         problem = self._built(backend, spaces_of(classes[0]) == "xy", given, progress)
+        if self.decay and isinstance(problem, SumProblem):
+            from ratecert.solvers.problems.decayed import with_decay
+
+            problem = with_decay(problem, self.decay)
         return self._sum(problem, classes) if isinstance(problem, SumProblem) else self._saddle(problem, classes[0])

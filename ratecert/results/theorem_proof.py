@@ -46,6 +46,7 @@ class TheoremProof:
     parameters: Mapping[str, Fraction] | None = None
     witness: Mapping[str, Any] | None = None
     reason: str | None = None
+    warnings: Sequence[str] = ()
     _grounds: str = field(default="", repr=False)
     # The certificate is kept as text, which passes between processes as it is.
     _text: str | None = field(default=None, repr=False)
@@ -63,6 +64,8 @@ class TheoremProof:
     def to_json(self) -> dict[str, Any]:
         """Return what `--json` prints. Exact numbers and formulas are strings."""
         shown = {name.rstrip("_"): value for name, value in vars(self).items() if name[0] != "_"}
+        if not self.warnings:
+            del shown["warnings"]
         value = None if self.value is None else str(self.value)
         exact = {"value": value, "parameters": self.parameters and spelt(self.parameters)}
         evidence = {"evidence": self._text and "certificate", "given": list(self.given)}

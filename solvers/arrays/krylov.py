@@ -25,6 +25,11 @@ def scales(points: Floats) -> Floats:
     return np.asarray(np.maximum(lengths(points), np.median(lengths(points)) or 1))
 
 
+def _upright(axes: Floats) -> Floats:
+    """The sign of an eigenvector differs between processors, and the points that are reported should not."""
+    return np.asarray(axes * np.where(np.cos(np.arange(axes.shape[1])) @ axes < 0, -1, 1)[:, None])
+
+
 @dataclass(frozen=True)
 class Secants:
     """A secant leads from each point to one of the `others`. Rounding may move its two measures by `error`."""
@@ -79,22 +84,20 @@ class Surroundings:
     @cached_property
     def steepest(self) -> Secants:
         basis, images = self._basis
-        return self._along((basis @ np.linalg.eigh(images.swapaxes(1, 2) @ images)[1][..., -1:])[..., 0].T)
+        return self._along(_upright(basis @ np.linalg.eigh(images.swapaxes(1, 2) @ images)[1][..., -1:])[..., 0].T)
 
     @cached_property
     def axes(self) -> Floats:
         """Return the principal directions at each point, flattest first, as (points, dimension, depth)."""
         basis, images = self._basis
         square = basis.swapaxes(1, 2) @ images
-        return np.asarray(basis @ np.linalg.eigh(square + square.swapaxes(1, 2))[1])
+        return _upright(basis @ np.linalg.eigh(square + square.swapaxes(1, 2))[1])
 
     @property
     def flattest(self) -> Secants:
         return self._along(self.axes[..., 0].T, self.steepest.slopes)
 
     def _along(self, directions: Floats, steepness: Floats | None = None) -> Secants:
-        # The sign of an eigenvector differs between processors, and the points that are reported should not.
-        directions = directions * np.sign(directions[np.abs(directions).argmax(axis=0), range(directions.shape[1])])
         change = self._change(directions)
         slopes = lengths(change)
         size = lengths(self._here) + (slopes if steepness is None else steepness) * scales(self.points)

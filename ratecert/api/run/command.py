@@ -12,15 +12,18 @@ from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.files import Location, write_atomically
 from ratecert.certificates.format.rationals import Value
 from ratecert.certificates.format.tables import Table
-from ratecert.inputs.defaults import FALSE_ALARM
+from ratecert.inputs.defaults import FALSE_ALARM, FEW_ITERATIONS
 from ratecert.inputs.own_methods import MethodSpec, is_named, source_file
 from ratecert.inputs.parameters import merged
+from ratecert.inputs.probing.identified import Identified, identify
+from ratecert.inputs.probing.responses import STEPS, Unidentified
 from ratecert.inputs.problems import Poser, ProblemSpec
 from ratecert.render.plots import draw, picture_format
 from ratecert.results.certification import Certification
 from ratecert.results.run import Run
 from ratecert.runtime.limits import count, limited, positive, probability, require_writable
 from ratecert.solvers.arrays.progress import Progress
+from ratecert.solvers.execution.adapters.wrapped import Wrapped
 from ratecert.solvers.problems import WITNESS, Data, Source
 from ratecert.solvers.problems.stated import Objective
 from ratecert.verify.engines import NAMED_METHODS
@@ -70,6 +73,13 @@ def _unfinished(job: Job, reason: str) -> tuple[Run, None]:
     return Run(
         verdict="unknown", problem=job.poser.name, backend=job.backend or "numpy", seeds=seeds, reason=reason
     ), None
+
+
+def _probed(job: Job, wrapped: Wrapped) -> Job:
+    horizon = job.stored.summary.get("horizon") if job.stored else job.options.asked.horizon
+    found = identify(wrapped, count("the horizon", horizon, 1, STEPS), FEW_ITERATIONS)
+    given = found.shifted(job.given, job.class_)
+    return replace(job, spec=found, given=given, poser=replace(job.poser, decay=found.decay))
 
 
 def run(
@@ -152,9 +162,17 @@ def run(
         {"out": out, "plot": plot},
         {"method": source_file(method), "data": job.poser.source.file, "certificate": as_file(certificate)},
     )
+    if isinstance(method, Wrapped):
+        try:
+            job = _probed(job, method)
+        except Unidentified as reason:
+            return _unfinished(job, str(reason))[0]
     result, picture = limited(partial(_work, job, picture_kind), partial(_unfinished, job), timeout, progress)
     if out is not None and result.certification and result.certification.evidence:
         result.certification.save(out)
     if plot is not None and picture:
         write_atomically(plot, picture)
+    if isinstance(job.spec, Identified):
+        notes = [*job.spec.notes, "the run takes the steps of that recurrence: assert_obeys tests the code"]
+        result = replace(result, warnings=[*notes, *result.warnings])
     return replace(result, _job=job)

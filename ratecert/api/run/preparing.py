@@ -17,7 +17,7 @@ from ratecert.certificates.methods.recurrence import Recurrence
 from ratecert.certificates.methods.tracing import trace
 from ratecert.certificates.settings.setting import Setting, completed, require_given
 from ratecert.inputs import constants
-from ratecert.inputs.defaults import ITERATIONS
+from ratecert.inputs.defaults import FEW_ITERATIONS, ITERATIONS
 from ratecert.inputs.own_methods import is_own, pose_checked, require_certified_steps
 from ratecert.inputs.problems import Posed
 from ratecert.solvers.arrays.backends import Backend
@@ -37,7 +37,7 @@ from ratecert.verify.questions import TRIAL_STEP
 from ratecert.verify.targets import UNBOUNDED_START
 
 # Where no rate can hold, the default horizon is the iterations if they are few, or else this.
-HORIZON, FEW_ITERATIONS, LONG_HORIZON = 10, 20, 1000
+HORIZON, LONG_HORIZON = 10, 1000
 
 
 @dataclass(frozen=True)

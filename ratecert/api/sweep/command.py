@@ -25,6 +25,7 @@ from ratecert.render.plots import picture_format
 from ratecert.results.sweep import Sweep, as_csv
 from ratecert.runtime.limits import count, require_seconds, require_writable
 from ratecert.solvers.arrays.progress import Progress, silent
+from ratecert.solvers.execution.adapters.wrapped import Wrapped
 from ratecert.solvers.execution.kernels.devices import cores
 from ratecert.solvers.problems import Data, Source
 
@@ -136,6 +137,8 @@ def sweep(
     A range has so many `points`, unless it ends in ":COUNT"; a list of values serves too. With a `problem`, each cell
     is also run. All goes into the folder `out`, from which the same call resumes. `timeout` is for each cell.
     """
+    if isinstance(method, Wrapped):
+        raise InputError("a library's optimiser fixes its own steps, so it cannot be swept: call certify for each")
     values: dict[str, Any] = merged((parameters or {}).items(), named.items())
     fixed = {name: value for name, value in values.items() if not is_range(value)}
     ranges = {name: value for name, value in values.items() if name not in fixed}

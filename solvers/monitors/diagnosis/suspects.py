@@ -40,6 +40,7 @@ def cleared(name: str) -> Suspect:
 
 
 def shown(point: Floats) -> str:
+    point = np.where(np.abs(point) <= 1e-7 * np.abs(point).max(), 0.0, point)
     return f"({', '.join(f'{entry:.6g}' for entry in point[:4])}{', ...' if len(point) > 4 else ''})"
 
 
@@ -57,7 +58,9 @@ def worst(
         factors = (found - error) / max(float(stated), 1e-300)
     else:
         factors = float(stated) / np.maximum(found + error, 1e-300) if stated else 1 - (found + error) / np.abs(found)
-    at = int((factors := np.nan_to_num(factors)).argmax())
+    # On a quadratic many points tie, and rounding must not choose among them.
+    factors = np.nan_to_num(factors)
+    at = int((factors >= factors.max() - 1e-6 * abs(factors.max())).argmax())
     pair = tuple(point[:, at % point.shape[1]] for point in points)
     place = f"between {' and '.join(map(shown, pair))}" if len(pair) > 1 else f"at {shown(pair[0])}"
     claim = name if least and not stated else f"{name} = {exact_text(stated)}"

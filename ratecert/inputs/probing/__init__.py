@@ -1,0 +1,1 @@
+"""Finds the linear recurrence that an optimiser of a library really performs, by feeding it gradients."""
