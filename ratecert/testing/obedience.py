@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from math import inf
+from typing import Any, Self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,14 +29,41 @@ class Finding:
         return f"{self.check}, on {self.problem}: {self.fault or 'kept' + slack}"
 
 
+@dataclass(frozen=True)
+class Power:
+    """A relative error in the step would be caught from these sizes on: from the start, or late in so many `steps`."""
+
+    early: float = inf
+    late: float = inf
+    steps: int = 0
+
+    @classmethod
+    def of(cls, early: float, late: float, *, steps: int) -> Self:
+        """Take the allowances that an error of 1 stands out by. Rounding may hide one, so an error needs two."""
+        return cls(2 / early if early else inf, 2 / late if late else inf, steps)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Obedience:
-    """A correct optimiser fails any of the `findings` with a probability of at most `false_alarm`."""
+    """A correct optimiser fails any of the `findings` with a probability of at most `false_alarm`.
+
+    A step that is off by the share `smallest_error` would have been caught, where 1 stands for a step of 0.
+    `smallest_late_error` is the same for an error that begins in the last quarter of the `compared_steps`.
+    """
 
     findings: Sequence[Finding]
     seed: int
     false_alarm: float
     warnings: Sequence[str] = ()
+    smallest_error: float | None = None
+    smallest_late_error: float | None = None
+    compared_steps: int = 0
+
+    def _power(self) -> str:
+        text = f"Power: a step that is off by a share of {self.smallest_error:.2g} would have been caught"
+        if self.smallest_late_error is None:
+            return f"{text}."
+        return f"{text}, or by {self.smallest_late_error:.2g} in the last quarter of {self.compared_steps:,} steps."
 
     @property
     def failures(self) -> list[Finding]:
@@ -46,7 +74,9 @@ class Obedience:
         headline = f"the optimiser fails {len(failures)} of" if failures else "the optimiser keeps all"
         lines = [f"{headline} {len(self.findings)} checks, with seed={self.seed} and false_alarm={self.false_alarm:g}"]
         lines += [f"- {finding}" for finding in failures or self.findings]
-        if failures:
+        if self.smallest_error and not failures:
+            lines.append(self._power())
+        if any(finding.check != "power" for finding in failures):
             broken = "the step itself: no sampled points violate the stated constants or variance"
             lines.append(f"Most likely broken is {next((f.suspect for f in failures if f.suspect), broken)}.")
         return "\n".join([*lines, *(f"Warning: {warning}." for warning in self.warnings)])

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.methods.recurrence import State, iterates
 from ratecert.inputs.defaults import SEEDS
 from ratecert.solvers.arrays.backends import Backend
@@ -15,7 +16,9 @@ from ratecert.solvers.execution.starts import at_rest_on, starts
 from ratecert.solvers.problems.sampling import AnyProblem, Sampling
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.problems.witness import witness_problem
-from ratecert.testing.subjects import Epochs, Steps, Subject
+from ratecert.testing.subjects.base import Subject
+from ratecert.testing.subjects.steps import Steps
+from ratecert.testing.subjects.views import View, answering
 from ratecert.testing.trials import Trial
 from ratecert.verify.witnesses.slowest import slowest
 
@@ -26,7 +29,7 @@ CANDIDATES, ROUNDS, WORST, REPEATS = 512, 6, 8, 64
 
 
 def _columns(state: State, which: Sequence[int] | np.typing.NDArray[np.intp]) -> State:
-    return {name: Batch(x.array[:, which], x.space) for name, x in state.items()}
+    return {name: Batch(x.array[..., which], x.space) for name, x in state.items()}
 
 
 def _repeated(state: State, times: int) -> State:
@@ -51,7 +54,7 @@ class Planner:
 
     def trial(self, check: str, name: str, sampling: Sampling, first: State | None = None) -> Trial:
         """Make a trial, by default from the problem's own starts."""
-        subject, epochs = self.subject, isinstance(self.subject, Epochs)
+        subject, epochs = self.subject, self.subject.draws_components
         by_chance = subject.is_random and (sampling.is_random or self.own_noise or epochs)
         runs = self.runs or (EPOCH_RUNS if epochs else RANDOM_RUNS if by_chance else SEEDS)
         first = first or subject.rest(sampling.problem, starts(sampling.problem, runs, self.seed))
@@ -92,21 +95,30 @@ class Planner:
 
     def on_fitted(self) -> Iterator[Trial]:
         for name, problem in self.subject.problems(self.backend):
-            if isinstance(self.subject, Epochs):
+            if self.subject.draws_components:
                 yield self.trial("problems", name, Sampling(problem))
             else:
                 yield from self._with_and_without_noise("problems", name, problem, None, 1)
 
+    def on_large_gradients(self) -> Trial:
+        """Make one exact run on a fitted problem, from where the gradients are far larger than the noise."""
+        name, problem = next(self.subject.problems(self.backend))
+        trial = replace(self, runs=1).trial("recurrence", name, Sampling(problem))
+        return replace(trial, first=self._scaled(problem, trial.first, FAR))
+
     def _witness(self) -> tuple[AnyProblem, State] | None:
         subject, certified = self.subject, self.subject.certified
-        if not isinstance(subject, Steps):
+        if not isinstance(subject, Steps) or subject.draws_components or subject.setting.function_class.has_map:
             return None
         witness = subject.answer.witness or (
             None if certified.horizon else slowest(subject.setting, certified.metric or "").witness
         )
         if witness is None:
             return None
-        problem, start = witness_problem(self.backend, subject.setting, subject.answer.measure, witness)
+        try:
+            problem, start = witness_problem(self.backend, subject.setting, subject.answer.measure, witness)
+        except InputError:  # Some witnesses are replayed exactly, but cannot be run on arrays.
+            return None
         return problem, at_rest_on(problem, subject.setting, start, by_variable=not certified.horizon)
 
     def _from_rest(self, problem: AnyProblem, state: State) -> State:
@@ -132,14 +144,15 @@ class Planner:
                 n: Batch(x.array + spread * random.standard_normal(x.array.shape), x.space) for n, x in near.items()
             }
             states = states if whole else self._from_rest(problem, states)
-            ratios: Floats = gauge(subject.certified_step(problem.answer, 0, states)).low / gauge(states).high
+            new, _ = View(subject).advance(0, answering(problem), {name: x.array for name, x in states.items()})
+            ratios: Floats = gauge({n: Batch(x, subject.spaces[n]) for n, x in new.items()}).low / gauge(states).high
             # On a quadratic many states tie, and rounding must not choose among them, or processors would differ.
             best = _columns(states, np.argsort(-np.nan_to_num(ratios).clip(max=1e200).round(12), kind="stable")[:WORST])
         return best
 
     def near_the_worst(self, whole: bool) -> Iterator[Trial]:
         subject = self.subject
-        if not isinstance(subject, Steps) or subject.certified.horizon:
+        if not isinstance(subject, Steps) or subject.certified.horizon or subject.draws_components:
             return
         name, problem = next(subject.problems(self.backend))
         places = {name: (problem, subject.rest(problem, starts(problem, 1, 0))), "the witness": self._witness()}

@@ -9,6 +9,7 @@ from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.methods import alset
 from ratecert.solvers.arrays.backends import Array
 from ratecert.solvers.arrays.draws import Draws
+from ratecert.solvers.arrays.floats import Indices
 from ratecert.solvers.problems.nested.base import NestedProblem
 from ratecert.solvers.problems.sampling import MAX_NUMBERS
 
@@ -57,9 +58,12 @@ class Oracles:
     def pull_back(self, x: Array, y: Array, v: Array) -> Array:
         return self._problem.pull_back(x, y, v, self._sample(LOWER))
 
+    def depths(self, N: int) -> Indices:
+        return self._draws.indices(1, N)
+
     def cutoff(self, N: int) -> Callable[[int], Array]:
         """Draw each run's depth as masks. Every run takes all N terms, so its draws do not depend on the others."""
-        depths = self._draws.indices(1, N)
+        depths = self.depths(N)
         return lambda n: self._problem.backend.to_device((depths >= n).astype(float))
 
 

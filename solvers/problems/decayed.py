@@ -48,6 +48,7 @@ def _moved(variances: Weights, rise: Fraction) -> dict[str, Fraction]:
 class _DecayedComponents(Components):
     def __init__(self, components: Components, decay: Fraction, rise: Fraction) -> None:
         self._components, self._decay, self.n, self.L = components, decay, components.n, components.L
+        self.are_rows = components.are_rows
         self.ridge, self.variances = components.ridge + decay, _moved(components.variances, rise)
 
     def gradient(self, oracle: str, points: Sequence[Array], rows: Indices) -> Array:

@@ -43,6 +43,11 @@ class Sampling:
             )
         return self.problem.split()
 
+    @property
+    def is_table(self) -> bool:
+        """Say whether the components are the rows of a table, where other problems have made-up ones."""
+        return self.problem.split is not None and self.components.are_rows
+
     @cached_property
     def variances(self) -> dict[str, Fraction]:
         """Bound the variances. The errors of the batch and of the noise are independent, so theirs add."""

@@ -12,7 +12,7 @@ from ratecert.certificates.format.rationals import exact_text
 from ratecert.certificates.methods.base import COUNTERS, Method
 from ratecert.inputs.parameters import exact
 from ratecert.inputs.probing.fitting import LAGS, SETTLED, Coefficients, Fitter, decay_of
-from ratecert.inputs.probing.responses import PRECISIONS, STEPS, Unidentified, response_of
+from ratecert.inputs.probing.responses import PRECISIONS, Unidentified, response_of
 from ratecert.solvers.execution.adapters.wrapped import Wrapped
 
 LIBRARIES, DECAY, PRIMED = ("torch:", "optax:"), "weight_decay", "after its first step"

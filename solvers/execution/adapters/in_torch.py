@@ -30,7 +30,8 @@ class _Stepping:
         built = build([self._parameter])
         first, *others = parts = built if isinstance(built, tuple | list) and built else [built]
         # A scheduler brings its optimiser.
-        self.optimiser: Any = first if hasattr(first, "param_groups") else getattr(first, "optimizer", None)
+        optimiser: Any = first if hasattr(first, "param_groups") else getattr(first, "optimizer", first)
+        self.optimiser = optimiser
         self._schedulers = others if first is self.optimiser else parts
         if not all(callable(getattr(part, "step", None)) for part in (self.optimiser, *self._schedulers)):
             raise InputError(f"the function must return an optimiser, a scheduler or both, not {type(first).__name__}")

@@ -20,6 +20,7 @@ def above(value: float | Fraction) -> Fraction:
 
 class Components(ABC):
     n: int
+    are_rows = True
     # Every component holds (ridge/2)|x|^2. Without it, each has an L-Lipschitz gradient, and outside min-max is convex.
     ridge: Fraction = Fraction(0)
     L: Fraction

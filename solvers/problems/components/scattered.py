@@ -26,6 +26,8 @@ class Scattered(Components):
     Where f is a quadratic about the origin with a `diagonal` Hessian, they have a prox.
     """
 
+    are_rows = False
+
     def __init__(
         self,
         backend: Backend,

@@ -128,3 +128,20 @@ class Moved(Term):
 
     def excess(self, x: Floats) -> Floats:
         return np.asarray(self._term.excess(x - self._origin))
+
+    def value(self, x: Floats, solution: Floats, xp: Any) -> Floats:
+        return np.asarray(self._term.value(x - self._origin, solution - self._origin, xp))
+
+
+class Mapped(Moved):
+    """A mapped term is taken at `matrix` x, and has its solution at the image of the `origin`."""
+
+    def __init__(self, term: Term, matrix: Floats, origin: Floats) -> None:
+        super().__init__(term, matrix @ origin)
+        self._matrix = matrix
+
+    def map(self, x: Floats) -> Floats:
+        return self._matrix @ x
+
+    def adjoint(self, y: Floats) -> Floats:
+        return self._matrix.T @ y
