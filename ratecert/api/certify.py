@@ -1,5 +1,6 @@
 """Defines `certify`, which finds a method's rate, or its bound over a horizon, at given or chosen steps."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,7 @@ from ratecert.api.check import as_file, stored_bound
 from ratecert.certificates.claims.forecasts import MAX_ITERATIONS
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.files import Location
-from ratecert.certificates.format.rationals import Value
+from ratecert.certificates.format.rationals import Value, rate_text
 from ratecert.certificates.methods.base import Method
 from ratecert.inputs.own_methods import (
     MethodSpec,
@@ -29,6 +30,7 @@ from ratecert.results.certification import Certification, certification_of
 from ratecert.runtime.limits import count, limited, positive, require_writable
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.solvers.execution.adapters.wrapped import Wrapped
+from ratecert.solvers.monitors.guarantees import log_rate
 from ratecert.verify.engines import engine_for
 from ratecert.verify.engines.base import Pending
 from ratecert.verify.engines.options import Options
@@ -127,7 +129,21 @@ def certify(
     result = limited(partial(_answer, question or ask), unfinished, timeout, progress)
     if out is not None and result.evidence:
         result.save(out)
-    return replace(result, warnings=[*notes, *result.warnings]) if notes else result
+    if not notes:
+        return result
+    lead = "" if rate is not None or lyapunov or horizon or contraction else _stability(result)
+    return replace(result, warnings=[*notes, *result.warnings], _lead=lead)
+
+
+def _stability(result: Certification) -> str:
+    """Say in one line whether a library's optimiser is stable, and how fast it is."""
+    subject = f"The recurrence found in {result.method.partition(',')[0]}"
+    if result.verdict == "refuted":
+        return f"{subject} is not stable: it fails to converge on a member of the class."
+    if result.verdict != "proved" or result.rate is None:
+        return ""
+    steps, floor = math.ceil(math.log(10) / -log_rate(result.rate)), ", down to a floor" if result.floor else ""
+    return f"{subject} is stable: rate {rate_text(result.rate)}, so the bound falls tenfold in {steps:,} steps{floor}."
 
 
 def _answer(question: Pending | partial[Pending], progress: Progress) -> Certification:

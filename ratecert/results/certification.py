@@ -64,6 +64,7 @@ class Certification:
     reason: str | None = None
     warnings: Sequence[str] = ()
     _answer: Answer | None = field(default=None, repr=False)
+    _lead: str = field(default="", repr=False)
 
     @property
     def _stored(self) -> Claim | None:
@@ -125,7 +126,7 @@ class Certification:
         checked = ", and replayed in exact arithmetic" if source else " in exact arithmetic"
         words = self._answer.wording if self._answer else ""
         headline = f"{self.verdict}{source}{checked if self._stored else ''}"
-        return f"{headline}{f': {self.reason}' if self.reason else ''}\n{words}".strip()
+        return f"{self._lead}\n{headline}{f': {self.reason}' if self.reason else ''}\n{words}".strip()
 
 
 def certification_of(answer: Answer) -> Certification:

@@ -152,7 +152,11 @@ class Examination:
                 return Compared(warnings=[f"the recurrence was not checked, since {cause}"])
             return of_epochs(subject, optimiser, self._exact_trial(planner, 1), seed)
         assert view is not None
-        return self._comparer(view.subject, optimiser, planner).compared(view, is_open_ended=is_open_ended)
+        comparer = self._comparer(view.subject, optimiser, planner)
+        compared = comparer.compared(view, is_open_ended=is_open_ended)
+        if compared.findings[0].fault or not (finer := optimiser.in_doubles()):
+            return compared
+        return replace(comparer, optimiser=finer).in_doubles(view, compared)
 
     def _comparer(self, subject: Steps, optimiser: Optimiser, planner: Planner) -> Comparer:
         return Comparer(subject, optimiser, self._exact_trial(planner, 2), planner.seed, self.place is not None)
@@ -188,7 +192,7 @@ class Examination:
         for trial in trials:
             copies = Copies(optimiser, setup := subject.setup(trial.sampling, trial.first, planner.seed), trial.runs)
             moves = trial.moves + (subject.certified.horizon or 0)
-            watched = Freshness(copies, setup.n, moves, by_epochs=isinstance(subject, Epochs))
+            watched = Freshness(copies, setup.n, trial.sampling.batch, moves, by_epochs=isinstance(subject, Epochs))
             findings.append(held(trial, watched if trial.check == "problems" else copies))
             findings += [watched.finding(trial.place, level)] if watched.compared else []
         if planner.twins:

@@ -113,7 +113,7 @@ class NestedExamination:
         def theirs(state: Arrays) -> Iterator[Arrays]:
             for k in range(moves):
                 new, f.chosen = arrays_of(copies(k, first)), np.arange(count)[None]
-                x = step(*(z.repeat(count, axis=1) for z in state.values()))[0] if count > 1 else new["x"]
+                x = step(*(state[space].repeat(count, axis=1) for space in SPACES))[0] if count > 1 else new["x"]
                 misses = np.abs(x - new["x"]).max(axis=0)
                 chosen.append(int(np.nan_to_num(misses, nan=np.inf).argmin()))
                 if (
@@ -122,7 +122,8 @@ class NestedExamination:
                     and np.ptp(x[:, self._limit - 1 :][:, :2], axis=1).max() > 10 * misses.min()
                 ):
                     shallow.append(chosen[-1] < self._limit)
-                yield (state := new)
+                # The inner loop comes first, so an error in it is reported before its echo in x.
+                yield (state := {space: new[space] for space in "yx"})
 
         def model(k: int, state: Arrays, gain: Floats) -> tuple[Arrays, Arrays]:
             f.chosen = np.full((1, len(COLUMNS)), chosen.popleft())

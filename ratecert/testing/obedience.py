@@ -62,7 +62,8 @@ class Obedience:
     def _power(self) -> str:
         text = f"Power: a step that is off by a share of {self.smallest_error:.2g} would have been caught"
         if self.smallest_late_error is None:
-            return f"{text}."
+            late = f", but rounding could hide one late in the {self.compared_steps:,} steps"
+            return f"{text}{late if self.compared_steps else ''}."
         return f"{text}, or by {self.smallest_late_error:.2g} in the last quarter of {self.compared_steps:,} steps."
 
     @property

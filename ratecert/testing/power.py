@@ -34,7 +34,7 @@ def power_of_bounds(trials: Sequence[Trial], is_caught: Callable[[Trial, float],
 
 def powerless(problem: str) -> Finding:
     fault = (
-        "the test could not have failed, since a step of 0 would pass it too: let it compare the recurrence, or give "
-        "it more iterations, a start farther from the solution, or float64"
+        "the test could not have failed, since a step of 0 would pass it too: give it all the checks, more "
+        "iterations, a start farther from the solution, or float64"
     )
     return Finding(check="power", problem=problem, fault=fault)

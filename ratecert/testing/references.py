@@ -4,8 +4,8 @@ Both get the same gradient in each step, nearly whatever their points are, so th
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -19,14 +19,17 @@ from ratecert.solvers.problems.components.scattered import COMPONENTS
 from ratecert.solvers.problems.fitted import DIMENSION
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.testing.obedience import Finding, Power
-from ratecert.testing.recurrences.lockstep import FINEST, SINGLE, Mismatch
+from ratecert.testing.recurrences.lockstep import FINEST, OF_MOVE, SINGLE, Mismatch
 from ratecert.testing.recurrences.sizes import Compared
 
 # Gradients have these sizes, since an adaptive method's epsilon shows only beside small ones.
 SIZES, MOVES, FEWER_MOVES = (1.0, 1e-4, 1e-8, 1e6), 1000, 50
-# A point may be off by so many roundings for each step that momentum remembers. A move may be off by more, since a
-# correction such as 1 - 0.999^k loses three digits.
-OF_POINT, REMEMBERED, OF_MOVE = 4, 100, 4096
+# A point may be off by so many roundings for each step that momentum remembers.
+OF_POINT, REMEMBERED = 4, 100
+# In these steps the gradients are smaller, which tells a running mean from a running maximum.
+LULL, FAR = range(100, 600), 1e4
+# A case has a start, the answers to the calls, and a number of moves.
+Case = tuple[Floats, Callable[[int, Floats, Floats, bool], Any], int]
 
 
 def _optimiser(function: Callable[..., Any]) -> Optimiser:
@@ -42,6 +45,8 @@ class _Pair:
     optimisers: Sequence[Optimiser]
     seed: int
     precision: float | None
+    # Coefficients may be as coarse as this, whatever type the points have.
+    coarse: float = 0.0
 
     def _rows(self, start: Floats, answer: Callable[[int, Floats, Floats, bool], Any]) -> Iterator[list[Floats]]:
         """Yield both points. `answer(k, the point asked about, the reference's point, is_value)` answers each call."""
@@ -71,7 +76,8 @@ class _Pair:
             epsilon = self.precision or min(max(*(each.epsilon for each in self.optimisers), FINEST), SINGLE)
             last, size = points, np.maximum(size, np.abs(points[1]))
             stride = max(float(np.abs(ours).max()), stride * (1 - 1 / REMEMBERED))
-            allowed = np.maximum(epsilon * (OF_POINT * min(k + 1, REMEMBERED) * size + OF_MOVE * stride), 1e-300)
+            of_point = epsilon * OF_POINT * min(k + 1, REMEMBERED) * size
+            allowed = np.maximum(of_point + max(epsilon, self.coarse) * OF_MOVE * stride, 1e-300)
             misses = np.nan_to_num(np.abs(theirs - ours) / allowed, nan=np.inf)
             if misses.flat[at := misses.argmax()] > 1:
                 return Mismatch(k, "x", np.abs(theirs - ours).flat[at], allowed.flat[at], theirs, ours), Power()
@@ -86,9 +92,18 @@ def _made_up(size: float, dimension: int, seed: int) -> Callable[[int, Floats, F
             return np.array([size / (k + 1)])
         drawn = np.random.default_rng([seed, k]).standard_normal((dimension, 1)) + np.cos(np.arange(dimension))[:, None]
         # A little of the point shows where the gradient is taken.
-        return size * drawn + min(size, 1 / size) * np.tanh(x) / 10
+        return size * drawn / (10 if k in LULL else 1) + min(size, 1 / size) * np.tanh(x) / 10
 
     return answer
+
+
+def _in_doubles(pair: _Pair, start: Floats, seed: int, moves: int | None) -> Iterator[tuple[str, _Pair, Case]]:
+    """A library's optimiser is compared again on doubles, and from far away, where a slight weight decay shows."""
+    if any(finer := [each.in_doubles() for each in pair.optimisers]):
+        pair = _Pair([new or old for new, old in zip(finer, pair.optimisers, strict=True)], seed, None, SINGLE)
+        answer = _made_up(1.0, len(start), seed)
+        yield "doubles", pair, (start, answer, moves or MOVES)
+        yield "doubles, from far away", pair, (FAR * start, answer, min(moves or MOVES, FEWER_MOVES))
 
 
 def with_reference(
@@ -114,11 +129,12 @@ def with_reference(
             return problem.value(0, at) if is_value else problem.answer("grad", 0, [at], None)
 
         cases["the problem"] = problem.start(np.random.default_rng(seed), 0)[0][:, None], answer, moves or FEWER_MOVES
-    powers = []
-    for name, case in cases.items():
-        found, power = pair.compared(*case)
+    trials, powers = ((name, pair, case) for name, case in cases.items()), []
+    for name, each, case in chain(trials, _in_doubles(pair, start, seed, moves)):
+        found, power = each.compared(*case)
         if found:
             return Compared([found.finding(name, None, "the reference")])
         powers.append(power)
     places = f"gradients of the sizes {min(SIZES):g} to {max(SIZES):g}{'' if problem is None else ' and the problem'}"
-    return Compared([Finding(check="recurrence", problem=places)], powers[0])
+    late = min(power.late for power in powers if power.steps == powers[0].steps)
+    return Compared([Finding(check="recurrence", problem=places)], replace(powers[0], late=late))

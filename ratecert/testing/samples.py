@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -23,6 +24,7 @@ PATTERNS = {
     "cyclic": "used the rows that follow those of the step before, as in a cyclic order",
     "reshuffled": "used no row that was already used in that pass, as with reshuffling",
     "partial": "used only rows that had been used before, though some rows never were",
+    "few": "used fewer distinct rows than a batch has",
 }
 # Coins are read off the moves, which may err now and then, so a frequency is granted this factor.
 LEEWAY = 1.25
@@ -54,8 +56,8 @@ class _Past:
 class Freshness:
     """This step watches the rows of the copies. In an epoch, each point that is asked about once has its own sample."""
 
-    def __init__(self, copies: Copies, n: int, moves: int, *, by_epochs: bool) -> None:
-        self._copies, self._n, self._by_epochs = copies, n, by_epochs
+    def __init__(self, copies: Copies, n: int, batch: int | None, moves: int, *, by_epochs: bool) -> None:
+        self._copies, self._n, self._batch, self._by_epochs = copies, n, batch or 1, by_epochs
         self._bets = {name: Bet(moves, chained=True) for name in PATTERNS}
         self._pasts: dict[int, _Past] | None = None
         self._seen, self._hits, self._chances = set[int](), Counter[str](), dict.fromkeys(PATTERNS, 0.0)
@@ -79,7 +81,19 @@ class Freshness:
                 "reused": (last.issuperset(rows), len(last)),
                 "partial": (self._seen.issuperset(rows), len(self._seen)),
             }
-        return {name: (fits, max((size / n) ** m, 1e-250)) for name, (fits, size) in sets.items() if size >= m}
+        stakes = {name: (fits, max((size / n) ** m, 1e-250)) for name, (fits, size) in sets.items() if size >= m}
+        return stakes | ({"few": (m <= self._few[0], self._few[1])} if self._batch > 1 else {})
+
+    @cached_property
+    def _few(self) -> tuple[int, float]:
+        """Return a count of distinct rows that is too low for a batch, and the chance of having no more than that."""
+        n, batch = self._n, self._batch
+        count = max(1, int(0.6 * -n * math.expm1(batch * math.log1p(-1 / max(n, 2)))))
+        # All rows of such a batch lie in one of the sets of that many rows.
+        sets = math.lgamma(n + 1) - math.lgamma(count + 1) - math.lgamma(n - count + 1)
+        # A batch that has every row is not judged, which makes the others that much more likely.
+        judged = batch * math.log1p(-1 / max(n, 2)) if batch >= n else 0.0
+        return count, math.exp(min(0, max(sets + batch * math.log(count / n) - judged, -500)))
 
     def _note(self, past: _Past, sample: list[int], ratios: dict[str, list[float]]) -> None:
         rows = set(sample)

@@ -17,12 +17,15 @@ from ratecert.solvers.problems.sampling import AnyProblem, Sampling
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.problems.witness import witness_problem
 from ratecert.testing.subjects.base import Subject
+from ratecert.testing.subjects.epochs import Epochs
 from ratecert.testing.subjects.steps import Steps
 from ratecert.testing.subjects.views import View, answering
 from ratecert.testing.trials import Trial
 from ratecert.verify.witnesses.slowest import slowest
 
 RANDOM_RUNS, EPOCH_RUNS, HORIZONS = 32, 8, 8
+# One run that stands for all of its twins is so many times as long.
+TWIN_LENGTH = 4
 # Starts are scaled to have these multiples of the floor as V: where the rate is tested, and where the noise is.
 FAR, NEAR = 1e8, 10.0
 CANDIDATES, ROUNDS, WORST, REPEATS = 512, 6, 8, 64
@@ -60,7 +63,8 @@ class Planner:
         first = first or subject.rest(sampling.problem, starts(sampling.problem, runs, self.seed))
         moves = self.moves or subject.moves() * (HORIZONS if subject.certified.horizon and check == "problems" else 1)
         if self.twins and by_chance:
-            first, moves = _columns(first, [0]), subject.certified.horizon or moves
+            longer = 1 if self.moves or isinstance(subject, Epochs) else TWIN_LENGTH
+            first, moves = _columns(first, [0]), subject.certified.horizon or moves * longer
         return Trial(check, name, sampling, first, moves, by_chance)
 
     def _centre(self, problem: AnyProblem, like: State) -> State:

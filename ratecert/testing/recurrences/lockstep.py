@@ -17,6 +17,8 @@ from ratecert.testing.obedience import Finding, Power
 
 # So many roundings are allowed in each step. Certificates keep irrational coefficients to twelve digits.
 ROUNDINGS, FINEST, SINGLE = 16, 2.0**-40, 2.0**-23
+# A coefficient in float32 may spoil a move by so many roundings, since 1 - 0.999^k loses three digits.
+OF_MOVE = 4096
 PLAIN, DRIFTING, JITTERING, EARLY, LATE = COLUMNS = range(5)
 SHAKE, LONGER, BLOCK_NUMBERS = 1e-10, 1e-5, 10**6
 # A model takes k, a state, and a factor on the step for each column. It gives the next state, and what is shown of it.
@@ -28,6 +30,7 @@ class Experiment:
     """The `model` starts from `first`, and `theirs` yields what the optimiser shows after each of up to `moves`.
 
     A move is `stride` steps, and adds up terms that are `growth` times the state, or the `offset` of its space.
+    Beyond rounding, it may be off by the share `leeway` of the longest move so far.
     """
 
     problem: str
@@ -40,6 +43,8 @@ class Experiment:
     growth: float
     offset: float = 0.0
     stride: int = 1
+    leeway: float = 0.0
+    aside: str = ""
 
 
 @dataclass(frozen=True)
@@ -95,12 +100,13 @@ class Outcome:
         """Say what the code does, by the `cause` if one was found."""
         tried, found = self.experiment, self.mismatch
         if found is None:
-            return Finding(check="recurrence", problem=tried.problem)
+            return Finding(check="recurrence", problem=tried.problem + tried.aside)
         unit = "step" if tried.stride == 1 else "epoch"
-        if tried.epsilon < SINGLE and found.observed <= found.allowed * SINGLE / max(tried.epsilon, FINEST) / 4:
+        is_slight = found.observed <= found.allowed * SINGLE / max(tried.epsilon, FINEST) / 4
+        if is_slight and tried.epsilon < SINGLE and not tried.leeway:
             hint = 'precision="float32" would allow it'
             cause = f"{cause}, though {hint}" if cause else f"{unit} {found.k} is off by so little that {hint}"
-        return found.finding(tried.problem, cause, "the certified one", tried.stride)
+        return found.finding(tried.problem + tried.aside, cause, "the certified one", tried.stride)
 
 
 def _certified(tried: Experiment, runs: int) -> Iterator[tuple[Arrays, dict[str, float]]]:
@@ -128,7 +134,7 @@ def lockstep(tried: Experiment) -> Outcome:
         BLOCK_NUMBERS // sum(map(np.size, tried.first.values())),
     )
     their_last, our_last = dict(tried.first), {name: np.tile(x, len(COLUMNS)) for name, x in tried.first.items()}
-    spread = dict.fromkeys(tried.first, tried.offset)
+    spread, longest = dict.fromkeys(tried.first, tried.offset), dict.fromkeys(tried.first, 0.0)
     while theirs := list(islice(their_run, length)):
         ours, found = list(islice(our_run, len(theirs))), []
         for name in theirs[0]:
@@ -142,6 +148,10 @@ def lockstep(tried: Experiment) -> Outcome:
             reach = np.maximum(np.maximum.accumulate(carried), spread[name])
             # Once the certified run has left the range of floats, there is nothing to compare with.
             is_held, allowed = reach < (1e30 if tried.epsilon >= SINGLE else 1e250), np.maximum(unit * reach, 1e-300)
+            if tried.leeway:
+                lengths = np.abs(plain).reshape(len(theirs), -1).max(axis=1)
+                lengths = np.maximum.accumulate(lengths.clip(min=longest[name]))
+                allowed, longest[name] = allowed + tried.leeway * lengths, lengths[-1]
             for k in np.flatnonzero(is_held & ~(observed <= allowed))[:1].tolist():
                 found.append(Mismatch(outcome.moves + k, name, observed[k], allowed[k], moved[k], plain[k]))
             signals = (np.array(strays[2:]) / (LONGER * allowed)).max(axis=1, where=is_held, initial=0)

@@ -36,7 +36,7 @@ def _clipping(outcomes: dict[float, Outcome]) -> tuple[Outcome, str] | None:
         first = min(pair, key=lambda each: each.mismatch.k if each.mismatch else each.experiment.moves)
         if (found := first.mismatch) and all(found.k < each.moves for each in pair):
             ratios = [each.mismatch.ratio if each.mismatch and each.mismatch.k == found.k else 1.0 for each in pair]
-            if 0 < ratios[0] < inf and 0 <= ratios[1] < inf and not 0.8 < ratios[1] / ratios[0] < 1.25:
+            if all(0 <= ratio < inf for ratio in ratios) and min(ratios) < 0.8 * max(ratios):
                 kind = "clipping or normalising" if ratios[1] < ratios[0] else "a threshold"
                 return first, (
                     f"step {found.k} depends on the size of the gradient, as with {kind}: it is {times(ratios[0])} "
@@ -74,4 +74,5 @@ def at_all_sizes(
         kept.append(outcome)
     longest, names = max(kept, key=lambda each: each.moves), dict.fromkeys(each.experiment.problem for each in kept)
     power = replace(longest.power, early=min(each.power.early for each in kept))
-    return Compared([Finding(check="recurrence", problem=" and ".join(names))], power, warnings)
+    problem = " and ".join(names) + longest.experiment.aside
+    return Compared([Finding(check="recurrence", problem=problem)], power, warnings)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count, islice
 
 import numpy as np
 
 from ratecert.certificates.methods.recurrence import Call, State
+from ratecert.solvers.arrays.backends import EPSILON
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.execution.adapters.functions import Copies, Optimiser
 from ratecert.solvers.execution.plain_steps import Arrays
@@ -15,13 +16,13 @@ from ratecert.solvers.problems.probes import probe_for
 from ratecert.solvers.problems.sampling import AnyProblem, Sampling
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.testing.recurrences.explanations import explanation
-from ratecert.testing.recurrences.lockstep import Experiment, Outcome
-from ratecert.testing.recurrences.sizes import LARGE, LONG, LONG_NUMBERS, USUAL, Compared, at_all_sizes
+from ratecert.testing.recurrences.lockstep import OF_MOVE, SINGLE, Experiment, Outcome, lockstep
+from ratecert.testing.recurrences.sizes import LARGE, LONG, LONG_NUMBERS, SHORT, USUAL, Compared, at_all_sizes
 from ratecert.testing.subjects.steps import Steps
 from ratecert.testing.subjects.views import MOVES, View, answering, view_of, with_gain
 from ratecert.testing.trials import Trial
 
-PROBES = "the probes"
+PROBES, FAR = "the probes", 2.0**14
 
 
 def arrays_of(state: State) -> Arrays:
@@ -50,7 +51,8 @@ def experiment(
     elif problem.magnitude:
         offset = (problem.magnitude / subject.unit) ** 0.5
     return Experiment(
-        problem=f"{name}, taking x for {view.words}" if view.words else name,
+        problem=name,
+        aside=f", taking x for {view.words}" if view.words else "",
         first=arrays_of(first),
         spaces=subject.spaces,
         theirs=rows,
@@ -76,10 +78,11 @@ class Comparer:
         n = self.subject.setup(self.trial.sampling, self.trial.first, self.seed).n
         return Copies(self.optimiser, replace(self.subject.setup(Sampling(problem), first, self.seed), n=n), runs)
 
-    def _probe(self, size: float) -> tuple[AnyProblem, State]:
+    def _probe(self, size: float, start: float = 0.0) -> tuple[AnyProblem, State]:
+        """The flat coordinate begins at `start`, and all others at 0."""
         sizes = self.subject.sizes(self.trial.first)
         problem = probe_for(self.subject.setting, sizes, self.subject.unit, size)
-        return problem, self.subject.rest(problem, {space: np.zeros((d, 1)) for space, d in sizes.items()})
+        return problem, self.subject.rest(problem, {space: start * np.eye(d, 1) for space, d in sizes.items()})
 
     @cached_property
     def _takes_any_problem(self) -> bool:
@@ -97,21 +100,34 @@ class Comparer:
         rows = rows_of(self._copies(problem, first, next(iter(first.values())).array.shape[1]), first)
         return view_of(self.subject, problem, arrays_of(first), list(islice(rows, min(MOVES, self.trial.moves))))
 
+    def _on_probe(self, view: View, size: float, moves: int, start: float = 0.0) -> Experiment:
+        problem, first = self._probe(size, start)
+        found = experiment(view, PROBES, problem, first, rows_of(self._copies(problem, first), first), moves)
+        return replace(found, epsilon=self.trial.sampling.problem.backend.epsilon)
+
+    def _cause(self, view: View, outcome: Outcome, start: float = 0.0) -> str | None:
+        assert outcome.mismatch is not None
+        moves = min(outcome.experiment.moves, max(outcome.moves, outcome.mismatch.k + 1))
+        again = self._on_probe(view, USUAL, moves, start)
+        return explanation(view, again, outcome.mismatch, answering(self._probe(USUAL)[0]))
+
     def compared(self, view: View, *, is_open_ended: bool) -> Compared:
-        trial, epsilon = self.trial, self.trial.sampling.problem.backend.epsilon
-
-        def probe(size: float, moves: int) -> Experiment:
-            problem, first = self._probe(size)
-            found = experiment(view, PROBES, problem, first, rows_of(self._copies(problem, first), first), moves)
-            return replace(found, epsilon=epsilon)
-
-        def explain(outcome: Outcome) -> str | None:
-            assert outcome.mismatch is not None
-            again = probe(USUAL, min(outcome.experiment.moves, max(outcome.moves, outcome.mismatch.k + 1)))
-            return explanation(view, again, outcome.mismatch, answering(self._probe(USUAL)[0]))
-
+        trial, probe = self.trial, partial(self._on_probe, view) if self._takes_any_problem else None
         moves = min(trial.moves, self.subject.certified.horizon or trial.moves)
         most = min(LONG, LONG_NUMBERS // sum(self.subject.sizes(trial.first).values())) if is_open_ended else 0
         rows = rows_of(self._copies(trial.sampling.problem, trial.first, trial.runs), trial.first)
         own = experiment(view, trial.problem, trial.sampling.problem, trial.first, rows, moves)
-        return at_all_sizes(probe if self._takes_any_problem else None, [own], moves, max(moves, most), explain)
+        return at_all_sizes(probe, [own], moves, max(moves, most), partial(self._cause, view))
+
+    def in_doubles(self, view: View, passed: Compared) -> Compared:
+        """Compare again, with a library's optimiser on doubles, where only its coefficients may be in float32.
+
+        A late error then shows as well as an early one, and from far away so does a weight decay that float32 loses.
+        """
+        power = passed.power
+        for start, moves in (FAR / self.subject.unit**0.5, min(SHORT, power.steps)), (0.0, power.steps):
+            tried = replace(self._on_probe(view, USUAL, moves, start), epsilon=EPSILON, leeway=OF_MOVE * SINGLE)
+            if (outcome := lockstep(tried)).mismatch:
+                return Compared([outcome.finding(self._cause(view, outcome, start))])
+            power = power if start else replace(power, late=min(power.late, outcome.power.late))
+        return replace(passed, power=power)

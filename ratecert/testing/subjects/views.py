@@ -39,11 +39,15 @@ def with_gain(gain: Any, call: Call, point: Floats, found: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class View:
-    """In the iterate's place the optimiser shows `point(k)`, a combination of step k's variables and results."""
+    """In the iterate's place the optimiser shows `point(k)`, a combination of step k's variables and results.
+
+    If that `lands`, it shows what the first prox of the next step makes of the point.
+    """
 
     subject: Steps
     words: str | None = None
     point: Callable[[int], Vector] | None = None
+    lands: bool = False
     _points: dict[int, Combination] = field(default_factory=dict)
 
     @property
@@ -57,18 +61,22 @@ class View:
             self._points[key] = Combination(self.point(k), self._name)
         return self._points[key]
 
+    def _landed(self, k: int, answer: Answering, point: Floats) -> Floats:
+        return answer(self.subject.recurrence(k + 1).calls[0], [point]) if self.lands else point
+
     def advance(self, k: int, answer: Answering, state: Mapping[str, Floats]) -> tuple[Arrays, Arrays]:
         """Return the next state, and what would be shown of it."""
         step = self.subject.plain_step(k)
         new = step.after(known := step.answered(answer, state))
-        return new, new | ({self._name: self._shown(k)(known)} if self.point else {})
+        return new, new | ({self._name: self._landed(k, answer, self._shown(k)(known))} if self.point else {})
 
     def restored(self, k: int, answer: Answering, state: Mapping[str, Floats], shown: Floats) -> Arrays:
         """Return the next state that agrees with what was shown. The last call in it takes up the difference."""
         step, point = self.subject.plain_step(k), self._shown(k)
         known = step.answered(answer, state)
         last = [name for name in known if name in point.weights and name not in state][-1:]
-        solved = {name: known[name] + (shown - point(known)) / point.weights[name] for name in last}
+        difference = shown - self._landed(k, answer, point(known))
+        solved = {name: known[name] + difference / point.weights[name] for name in last}
         return step.after(
             step.answered(lambda call, at: solved[call.result] if call.result in solved else answer(call, at), state)
         )
@@ -110,6 +118,8 @@ def _others(subject: Steps) -> Iterator[View]:
     # A landing within the step leaves the noise of later calls unknown.
     for call in (call for call in step.calls if call.step and not subject.is_random):
         yield View(subject, f"the prox of term {call.term + 1}", partial(_landing, call))
+    if step.calls[0].step and not subject.is_random:
+        yield View(subject, "the first prox of the next step", partial(_next_point, subject), lands=True)
 
 
 def view_of(subject: Steps, problem: AnyProblem, first: Arrays, rows: Sequence[Arrays]) -> View:

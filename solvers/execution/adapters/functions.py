@@ -10,9 +10,11 @@ from ratecert.certificates.core.errors import InputError, suggestion
 from ratecert.certificates.methods.base import COUNTERS, Method
 from ratecert.certificates.methods.recurrence import TABLE, State, iterates
 from ratecert.certificates.methods.tracing import as_state
+from ratecert.solvers.arrays.backends import EPSILON
 from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.execution.adapters.handles import Log, shaped
+from ratecert.solvers.execution.adapters.wrapped import Wrapped
 
 
 class Given(Protocol):
@@ -75,6 +77,12 @@ class Optimiser:
             )
         # This is the precision of the coarsest vector that the optimiser has returned.
         self.epsilon = 0.0
+
+    def in_doubles(self) -> "Optimiser | None":
+        """Return the same optimiser on doubles, if it is a library's and was left to work in a coarser type."""
+        if isinstance(self._function, Wrapped) and not self._function.precision and self.epsilon > EPSILON:
+            return Optimiser(self._function.in_precision("float64"), self.spaces, self._numbers)
+        return None
 
     def _read(self, returned: Any, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Floats]:
         several = isinstance(returned, tuple) or len(self.takes) > 1
