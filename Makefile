@@ -14,7 +14,7 @@ test: lint
 	$(BIN)/python -m pytest -n 2 -m "not slow"
 
 test-all: lint
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt torch
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt torch optax
 	scripts/install-programs.sh
 	$(BIN)/python -m pytest -n 2 --forbid-skips
 

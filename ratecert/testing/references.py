@@ -80,7 +80,9 @@ class _Pair:
             allowed = np.maximum(of_point + max(epsilon, self.coarse) * OF_MOVE * stride, 1e-300)
             misses = np.nan_to_num(np.abs(theirs - ours) / allowed, nan=np.inf)
             if misses.flat[at := misses.argmax()] > 1:
-                return Mismatch(k, "x", np.abs(theirs - ours).flat[at], allowed.flat[at], theirs, ours), Power()
+                # Coordinates with more rounding in them would blur the account of the move.
+                off, clear = np.abs(theirs - ours).flat[at], allowed <= 2 * allowed.flat[at]
+                return Mismatch(k, "x", off, allowed.flat[at], theirs[clear], ours[clear]), Power()
             signal = float((np.abs(ours) / allowed).max())
             signals = [max(signals[0], signal), max(signals[1], signal if 4 * k >= 3 * (moves - 1) else 0)]
         return None, Power.of(*signals, steps=moves)

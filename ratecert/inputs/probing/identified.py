@@ -119,7 +119,7 @@ def _identified(wrapped: Wrapped, horizon: int | None, *, is_exact: bool) -> Ide
     varies = bool(late or (misses and is_exact and fitter.fit(0)))
     if varies and horizon is None:
         # Where no recurrence fits at all, that is the better reason.
-        _stepwise(fitter, 0 if steady else SETTLED + 1, decay)
+        _stepwise(fitter, min(SETTLED + 1, fitter.count), decay)
         raise Unidentified(_change(fitter, misses))
     schedule = _stepwise(fitter, horizon or 0, decay) if varies or steady is None else [steady]
     if misses and not varies:

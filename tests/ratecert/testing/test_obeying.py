@@ -7,23 +7,10 @@ import numpy as np
 import planted
 import pytest
 from documents import ROOT
-from planted import certificate
+from planted import CURVATURES, bowl, certificate, failure
 
 import ratecert
 from ratecert.certificates.methods import METHODS, finite_sums
-
-CURVATURES = np.array([0.1, 0.5, 1.0])
-
-
-def bowl(curvatures=CURVATURES):
-    stated = {"x0": [3.0, -2.0, 1.0], "solution": [0, 0, 0], "constants": {"mu": curvatures[0], "L": curvatures[-1]}}
-    return ratecert.Objective(lambda x: x @ (curvatures * x) / 2, lambda x: curvatures * x, **stated)
-
-
-def failure(*arguments, **options):
-    with pytest.raises(ratecert.Disobeyed) as raised:
-        ratecert.assert_obeys(*arguments, **options)
-    return raised.value.report
 
 
 @pytest.mark.slow
