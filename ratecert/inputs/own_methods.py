@@ -28,6 +28,7 @@ from ratecert.inputs.exact_floats import exact_twin
 from ratecert.inputs.probing.identified import Identified
 from ratecert.inputs.step_forms import COUNTER_NAMES, with_counter
 from ratecert.solvers.arrays.batches import as_plain
+from ratecert.solvers.execution.adapters.wrapped import refuse_unwrapped
 from ratecert.verify.engines import NAMED_METHODS
 from ratecert.verify.engines.base import Engine, Pending
 
@@ -153,6 +154,7 @@ def _own_method(name: str, step: Any) -> tuple[Method, list[str]]:
     """Return the method, and its numbers that are annotated as whole."""
     function, arguments, keywords = _unbound(step)
     if not isinstance(function, FunctionType):
+        refuse_unwrapped(function)
         raise InputError(f"a method is a built-in name, FILE.py:NAME or a Python function, not {quoted(step)}")
     try:
         parameters = inspect.signature(step).parameters

@@ -24,7 +24,7 @@ from ratecert.results.run import Run
 from ratecert.runtime.limits import count, positive, probability
 from ratecert.solvers.arrays.backends import EPSILON, HOST
 from ratecert.solvers.arrays.progress import silent
-from ratecert.solvers.execution.adapters.wrapped import Wrapped
+from ratecert.solvers.execution.adapters.wrapped import Wrapped, refuse_unwrapped
 from ratecert.solvers.monitors.base import TOO_SLACK
 from ratecert.solvers.problems import WITNESS, Data, Source
 from ratecert.solvers.problems.stated import estimated_text
@@ -194,6 +194,8 @@ def assert_obeys(
     A test that a step of 0 would pass fails, with the check "power".
     """
     __tracebackhide__ = True
+    refuse_unwrapped(optimiser)
+    refuse_unwrapped(certificate)
     certified = None if callable(certificate) else _certified(certificate)
     checks = [checks] if isinstance(checks, str) else checks
     for check in checks:

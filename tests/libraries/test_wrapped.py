@@ -127,6 +127,9 @@ def test_adam_is_compared_with_a_reference_or_with_the_other_library():
     [
         (lambda: ratecert.from_torch(torch.optim.SGD([torch.zeros(1)])), "a function that builds one"),
         (lambda: ratecert.from_optax(optax.sgd), "such as optax.sgd"),
+        (lambda: ratecert.certify(optax.sgd(0.1), mu=0.1, L=1), "from_optax"),
+        (lambda: ratecert.assert_obeys(torch.optim.SGD, certificate("gd")), "from_torch"),
+        (lambda: ratecert.assert_obeys(sgd(lr=1), certificate("agda")), "torch:SGD takes the vectors x"),
         (lambda: ratecert.certify(ratecert.from_torch(lambda _: torch.optim.SGD([torch.zeros(1)]))), "it is given"),
         (lambda: ratecert.certify(sgd(lr=1), mu=0.1, L=1, weight_decay=1), "own settings fix"),
         (lambda: ratecert.certify(sgd(lr=1, weight_decay=0.1), mu=0.1, L=1, class_="pl"), "does not keep"),

@@ -41,6 +41,7 @@ class _Table(np.ndarray[Any, Any]):
 
 def signature_of(function: Callable[..., Any]) -> tuple[str, inspect.Signature]:
     name = getattr(getattr(function, "func", function), "__name__", type(function).__name__)
+    name = function.name if isinstance(function, Wrapped) else name
     try:
         signature = inspect.signature(function)
     except ValueError:

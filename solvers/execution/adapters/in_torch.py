@@ -11,9 +11,7 @@ import numpy as np
 from ratecert.certificates.core.errors import InputError
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.libraries import as_array, cause, library
-from ratecert.solvers.execution.adapters.wrapped import Function, Wrapped, value_or_nan
-
-EXAMPLE = "lambda params: torch.optim.SGD(params, lr=0.1)"
+from ratecert.solvers.execution.adapters.wrapped import EXAMPLE, Function, Wrapped, value_or_nan
 
 
 class _Stepping:

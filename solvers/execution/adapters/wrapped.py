@@ -10,6 +10,8 @@ import numpy as np
 from ratecert.certificates.core.errors import InputError
 from ratecert.solvers.arrays.floats import Floats
 
+EXAMPLE = "lambda params: torch.optim.SGD(params, lr=0.1)"
+
 
 class Function(Protocol):
     def grad(self, x: Floats) -> Floats: ...
@@ -34,6 +36,13 @@ class _Flat:
 
     def value(self, x: Floats) -> float:
         return 0.0
+
+
+def refuse_unwrapped(optimiser: object) -> None:
+    if hasattr(optimiser, "add_param_group"):
+        raise InputError(f"wrap an optimiser of PyTorch, as in ratecert.from_torch({EXAMPLE})")
+    if isinstance(optimiser, tuple) and hasattr(optimiser, "init") and hasattr(optimiser, "update"):
+        raise InputError("wrap a transformation of optax, as in ratecert.from_optax(optax.sgd(0.1))")
 
 
 def value_or_nan(f: Function, x: Floats) -> float:
