@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from ratecert.certificates.methods.base import Method
 from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats
-from ratecert.solvers.execution.adapters.functions import Copies, Optimiser, signature_of
+from ratecert.solvers.execution.adapters.functions import Copies, Optimiser
 from ratecert.solvers.execution.adapters.handles import VALUE, Setup
 from ratecert.solvers.problems.components.scattered import COMPONENTS
 from ratecert.solvers.problems.fitted import DIMENSION
@@ -30,14 +29,6 @@ OF_POINT, REMEMBERED = 4, 100
 LULL, FAR = range(100, 600), 1e4
 # A case has a start, the answers to the calls, and a number of moves.
 Case = tuple[Floats, Callable[[int, Floats, Floats, bool], Any], int]
-
-
-def _optimiser(function: Callable[..., Any]) -> Optimiser:
-    """Its first vector is the iterate, and it may take others."""
-    name, signature = signature_of(function)
-    return Optimiser(
-        function, dict.fromkeys(Method.of(name, function, signature=signature).state, "x"), lambda k: {"k": k}
-    )
 
 
 @dataclass
@@ -57,13 +48,8 @@ class _Pair:
 
         setup = Setup(lambda *_: source, {"x": len(start)}, 1, int(COMPONENTS), self.seed)
         copies = [Copies(each, setup, 1) for each in self.optimisers]
-        # A past iterate starts at x, and any other variable at 0.
-        firsts = [
-            {name: Batch(start if not n or name.startswith("x") else 0 * start) for n, name in enumerate(each.spaces)}
-            for each in self.optimisers
-        ]
         while True:
-            points = [next(iter(step(k, first).values())).array for step, first in zip(copies, firsts, strict=True)]
+            points = [step(k, {"x": Batch(start)})["x"].array for step in copies]
             k, last = k + 1, points[1]
             yield points
 
@@ -117,7 +103,8 @@ def with_reference(
     precision: float | None,
 ) -> Compared:
     """On a user's problem, both get its gradient at the reference's point."""
-    pair = _Pair([_optimiser(function), _optimiser(reference)], seed, precision)
+    both = [Optimiser(each, {"x": "x"}, lambda k: {"k": k}, may_count=True) for each in (function, reference)]
+    pair = _Pair(both, seed, precision)
     size = DIMENSION if problem is None else len(problem.solution)
     # At 0 a short step keeps its digits, and away from 0 a weight decay shows.
     start = np.resize([0.0, 1.5, -0.75], (size, 1))

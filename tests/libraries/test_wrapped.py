@@ -139,3 +139,17 @@ def test_adam_is_compared_with_a_reference_or_with_the_other_library():
 def test_refusals_name_the_cause(attempt, cause):
     with pytest.raises(ratecert.InputError, match=cause):
         attempt()
+
+
+def test_a_reference_with_a_counter_and_a_weight_decay_starts_at_zero():
+    def adam(f, x, m, v, t):
+        g, t = f.grad(x) + 0.1 * x, t + 1
+        m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2
+        return x - 0.01 * m / (1 - 0.9**t) / ((v / (1 - 0.999**t)) ** 0.5 + 1e-8), m, v, t
+
+    def built(kind):
+        return ratecert.from_torch(lambda params: kind(params, lr=0.01, weight_decay=0.1))
+
+    assert ratecert.assert_obeys(built(torch.optim.Adam), adam, iterations=100).smallest_error < 0.01
+    with pytest.raises(ratecert.Disobeyed):
+        ratecert.assert_obeys(built(torch.optim.AdamW), adam, iterations=100)

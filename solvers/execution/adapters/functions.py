@@ -14,6 +14,7 @@ from ratecert.solvers.arrays.backends import EPSILON
 from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.execution.adapters.handles import Log, shaped
+from ratecert.solvers.execution.adapters.resting import MAX_OWN, can_rest, flat, resting_shares
 from ratecert.solvers.execution.adapters.wrapped import Wrapped
 
 
@@ -52,32 +53,65 @@ def signature_of(function: Callable[..., Any]) -> tuple[str, inspect.Signature]:
 class Optimiser:
     """An optimiser returns the next state, or is called once to give a generator or a function of no arguments.
 
-    It takes and gives either all of the certificate's variables, or only the iterate of each player.
-    `numbers(k)` gives the values of the arguments that it may ask for by name.
+    It takes and gives either all of the certificate's variables, or only the iterate of each player. A single
+    player's iterate may be followed by vectors of its own, which start at rest. If it `may_count`, one that
+    never rests starts at 0. `numbers(k)` gives the values of the arguments that it may ask for by name.
     """
 
     def __init__(
-        self, function: Callable[..., Any], spaces: Mapping[str, str], numbers: Callable[[int], Mapping[str, Any]]
+        self,
+        function: Callable[..., Any],
+        spaces: Mapping[str, str],
+        numbers: Callable[[int], Mapping[str, Any]],
+        *,
+        may_count: bool = False,
     ) -> None:
-        (self.name, signature), self._function, self.spaces, self._numbers = (
-            signature_of(function),
-            function,
-            spaces,
-            numbers,
-        )
+        self.name, signature = signature_of(function)
+        self._function, self.spaces, self._numbers, self._may_count = function, spaces, numbers, may_count
         parameters, method = signature.parameters, Method.of(self.name, function, signature=signature)
         self._asked = [n for n in method.numbers if n in COUNTERS or parameters[n].default is inspect.Parameter.empty]
         for name in set(self._asked) - set(numbers(0)):
             raise InputError(f"{self.name} needs {name}, which the certificate lacks{suggestion(name, numbers(0))}")
         self.terms, self._iterates = len(method.terms), [iterates(spaces)[space] for space in sorted(iterates(spaces))]
         self.takes = list(method.state) if set(method.state) == set(spaces) else self._iterates
-        if len(self.takes) != len(method.state):
-            raise InputError(
-                f"{self.name} takes the vectors {', '.join(method.state)}, and the certificate has "
-                f"{', '.join(spaces)}: use those names, or write a generator that keeps its state and yields x"
-            )
+        self._vectors, self._own = method.state, len(method.state) - len(self.takes)
+        if self._own and not (set(spaces.values()) == {"x"} and 0 < self._own <= MAX_OWN):
+            raise self._other_names()
+        self._shares: tuple[int, ...] | None = None if self._own else ()
         # This is the precision of the coarsest vector that the optimiser has returned.
         self.epsilon = 0.0
+
+    def _other_names(self) -> InputError:
+        return InputError(
+            f"{self.name} takes the vectors {', '.join(self._vectors)}, and the certificate has "
+            f"{', '.join(self.spaces)}: use those names, or write a generator that keeps its state and yields x"
+        )
+
+    def _with_own(self, returned: Any, size: int) -> list[Floats]:
+        if isinstance(returned, Iterator) or callable(returned):
+            raise self._other_names()
+        if len(parts := as_state(returned)) != len(self._vectors):
+            raise InputError(f"{self.name} must give the new {', '.join(self._vectors)}, not {len(parts)} values")
+        named = zip(self._vectors, parts, strict=True)
+        return [shaped(f"the {name} that {self.name} gives", x, (size,)) for name, x in named]
+
+    def _own_at_rest(self, x: Floats, n: int) -> list[Floats]:
+        if self._shares is None:
+            handles = flat(len(x), self.terms, n).handles(self.name, self.terms, 0, Log())
+            numbers = {name: self._numbers(0)[name] for name in self._asked}
+
+            def step(vectors: Sequence[Floats]) -> list[Floats]:
+                return self._with_own(self._function(*handles, *vectors, **numbers), len(x))
+
+            try:
+                has_start = self._may_count or can_rest(step, self._own, len(x))
+            except AttributeError as error:
+                # A second player's step asks for oracles that one player lacks.
+                raise self._other_names() from error
+            if not has_start:
+                raise self._other_names()
+            self._shares = resting_shares(step, self._vectors[1:], len(x))
+        return [share * x for share in self._shares]
 
     def in_doubles(self) -> "Optimiser | None":
         """Return the same optimiser on doubles, if it is a library's and was left to work in a coarser type."""
@@ -101,10 +135,13 @@ class Optimiser:
     def steps(self, handles: Sequence[Any], state: Mapping[str, Floats], given: Given) -> Iterator[dict[str, Floats]]:
         """Yield the states of one run, step by step."""
         shapes = {TABLE: (given.n, given.sizes["x"]), **{space: (size,) for space, size in given.sizes.items()}}
+        own = self._own_at_rest(state[self.takes[0]], given.n)
         for k in range(10**12):
             numbers = self._numbers(k) if self._asked else {}
             vectors = (state[n].copy().view(_Table) if self.spaces[n] == TABLE else state[n].copy() for n in self.takes)
-            returned = self._function(*handles, *vectors, **{n: numbers[n] for n in self._asked})
+            returned = self._function(*handles, *vectors, *own, **{n: numbers[n] for n in self._asked})
+            if own:
+                returned, *own = self._with_own(returned, given.sizes["x"])
             if k == 0 and (isinstance(returned, Iterator) or callable(returned)):
                 stream = returned if isinstance(returned, Iterator) else (returned() for _ in range(10**12))
                 yield from (self._read(each, shapes) for each in stream)

@@ -161,3 +161,46 @@ def test_a_linear_map_is_taken_from_the_problem_of_a_run():
     assert ratecert.assert_obeys(planted.primal_dual, run).findings[0].problem == "lasso"
     with pytest.raises(ratecert.InputError, match="then the map K"):
         ratecert.assert_obeys(lambda f, g, x, y: (x, y), run)
+
+
+def with_velocity(f, x, velocity, *, step=0.5):
+    velocity = 0.3 * velocity + f.grad(x)
+    return x - step * velocity, velocity
+
+
+def with_last_point(f, point, before, *, step=0.5):
+    return point - step * f.grad(point) + 0.3 * (point - before), point
+
+
+def with_average(f, x, ahead, spare, *, step=0.5):
+    ahead = ahead - step / 0.7 * f.grad(x)
+    return 0.3 * x + 0.7 * ahead, ahead, 0 * spare
+
+
+@pytest.mark.parametrize("step", [with_velocity, with_last_point, with_average])
+def test_a_step_may_keep_its_state_under_names_of_its_own(step):
+    proved = certified("heavy-ball", **BALL)
+    assert ratecert.assert_obeys(step, proved).smallest_error < 1e-6
+    assert "the step is 1.02 times" in faults(partial(step, step=0.51), proved)["recurrence"]
+
+
+def counting(f, x, t):
+    return x - f.grad(x) / (t + 2), t + 1
+
+
+def yielding(f, x, velocity):
+    yield x - f.grad(x) + velocity
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        (counting, "write a generator"),
+        (yielding, "use those names"),
+        (lambda f, x, tau: x - tau, "the new x, tau"),
+        (lambda f, x, y: (x - f.grad_x(x, y), y), "takes the vectors x, y"),
+    ],
+)
+def test_state_with_no_known_start_is_refused(step, words):
+    with pytest.raises(ratecert.InputError, match=words):
+        ratecert.assert_obeys(step, certified("heavy-ball", **BALL))
