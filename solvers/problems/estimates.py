@@ -11,9 +11,9 @@ from ratecert.certificates.format.rationals import DOWN, UP, Value, rounded
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.krylov import Field, Surroundings
 from ratecert.solvers.problems.losses import Loss, flat, read_loss
-from ratecert.solvers.problems.own import around, landmarks, vector_of
+from ratecert.solvers.problems.origin import Origin
+from ratecert.solvers.problems.points import around, landmarks, vector_of
 from ratecert.solvers.problems.solving import descended, settled
-from ratecert.solvers.problems.stated import Origin
 
 STARTS, DEPTH, DIGITS = 8, 200, 3
 # An estimate has the first margin where all points agree, as on a quadratic, and up to the second where they do not.

@@ -1,7 +1,6 @@
 """Runs a user's own gradients, and holds what their functions return to the shapes that they stated."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict, replace
 from fractions import Fraction
 from functools import partial
@@ -14,26 +13,14 @@ from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import Weights
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
-from ratecert.solvers.arrays.krylov import Field
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
+from ratecert.solvers.problems.points import around, vector_of
 from ratecert.solvers.problems.stated import Objective, Problem, estimated_text
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.problems.terms.base import Term
 
 # This relative error is allowed in each value of f and g, and their differences inherit it.
 VALUE_ERROR = 2.0**-42
-
-
-def vector_of(name: str, entries: Any, size: int | None = None) -> Floats:
-    try:
-        vector = np.atleast_1d(np.asarray(entries, dtype=np.float64))
-    except (TypeError, ValueError):
-        raise InputError(f"{name} must be a vector of numbers") from None
-    if vector.ndim != 1 or not vector.size or not np.isfinite(vector).all():
-        raise InputError(f"{name} must be one vector of finite numbers")
-    if size not in (None, vector.size):
-        raise InputError(f"{name} has {vector.size} entries, but the start has {size}")
-    return vector
 
 
 def shaped(backend: Backend, name: str, value: Any, shape: tuple[int, ...]) -> Array:
@@ -52,21 +39,6 @@ def _run_by_run(
     """Call the function for each run, on copies in case it writes to its arguments."""
     results = (function(*(1.0 * point[:, run] for point in points)) for run in range(points[0].shape[1]))
     return backend.xp.stack([1.0 * shaped(backend, name, result, shape) for result in results], axis=-1)
-
-
-def around(start: Floats, random: np.random.Generator, run: int) -> Floats:
-    """Return the start for the first run, and else a random point about as far from it as it is from 0, or 1."""
-    spread = (np.abs(start).max() or 1) if run else 0.0
-    return np.asarray(start + spread * random.standard_normal(start.size))
-
-
-def landmarks(field: Field, starts: Floats, solution: Floats) -> Floats:
-    """Return points at which to look at a field: the starts, some on the way to the solution, that itself, and 0."""
-    shares = np.resize([0.5, 0.25, 0.75, 0.1], starts.shape[1])
-    points = np.hstack([starts, solution + shares * (starts - solution), solution])
-    with suppress(ArithmeticError, ValueError):  # The origin may lie outside the function's domain.
-        return np.hstack([points, 0 * solution]) if np.isfinite(field(0 * solution)).all() else points
-    return points
 
 
 class _OwnTerm(Term):

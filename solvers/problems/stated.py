@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from ratecert.certificates.format.rationals import Value
+from ratecert.solvers.problems.origin import Origin
 
 
 @dataclass(frozen=True)
@@ -27,16 +28,6 @@ class Problem:
     g_min: float | None = None
     solution: tuple[Any, Any] | None = None
     batched: bool = False
-
-
-@dataclass(frozen=True)
-class Origin:
-    """An objective was made of a loss in this `library`, of the precision `epsilon`, with these `estimates` by name."""
-
-    library: str
-    epsilon: float
-    estimates: Mapping[str, Any]
-    is_convex: bool
 
 
 def estimated_text(names: Sequence[str]) -> str:

@@ -137,7 +137,7 @@ def _identified(wrapped: Wrapped, horizon: int | None, *, is_exact: bool) -> Ide
 
 
 def identify(wrapped: Wrapped, horizon: int | None, otherwise: int | None = None) -> Identified:
-    """Over a `horizon` every step is taken as it is. Without one, steps that change are followed for `otherwise`."""
+    """Take each step of a `horizon` as it is. Without one, follow steps that change for `otherwise`."""
     try:
         return _identified(wrapped, horizon or otherwise, is_exact=horizon is not None)
     except Unidentified as reason:

@@ -13,7 +13,8 @@ from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.krylov import Field, lengths
 from ratecert.solvers.monitors.diagnosis.constants import Examiner, Points
 from ratecert.solvers.monitors.diagnosis.suspects import Suspect, cleared, derivative, likeliest, shown
-from ratecert.solvers.problems.own import OwnProblem, landmarks
+from ratecert.solvers.problems.own import OwnProblem
+from ratecert.solvers.problems.points import landmarks
 from ratecert.solvers.problems.sampling import AnyProblem, Sampling
 from ratecert.solvers.problems.solving import settled
 from ratecert.solvers.problems.sums import SumProblem

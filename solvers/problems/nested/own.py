@@ -16,7 +16,8 @@ from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.draws import Draws
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.problems.nested.base import SOLVED_TO, Iterated, Sample
-from ratecert.solvers.problems.own import around, shaped, vector_of
+from ratecert.solvers.problems.own import shaped
+from ratecert.solvers.problems.points import around, vector_of
 from ratecert.solvers.problems.stated import Bilevel
 
 NEEDED = {"bilevel": ("grad_g", "g_yy", "g_xy"), "min-max": (), "compositional": ("inner", "pull_back")}

@@ -185,8 +185,15 @@ def test_a_step_that_cannot_be_modelled_is_refused(tmp_path, lines, message):
 
 
 @pytest.mark.parametrize(("certificate", "values"), [("saga.json", {}), ("theorem-saga.json", FEW)])
-def test_no_optimiser_is_held_to_such_a_rate(certificate, values):
-    with pytest.raises(InputError, match="no optimiser can be held to it"):
+def test_an_optimiser_is_held_to_a_stored_rate(certificate, values):
+    def saga(f, g, x, table, *, tau):
+        gradient = f.grad(x, i := f.sample())
+        new = g.prox(x - tau * (gradient - table[i] + table.mean()), tau)
+        table[i] = gradient
+        return new, table
+
+    assert ratecert.assert_obeys(saga, STORED / certificate, **values).smallest_error < 1e-6
+    with pytest.raises(ratecert.Disobeyed, match="recurrence"):
         ratecert.assert_obeys(concrete.sag, STORED / certificate, **values)
 
 
