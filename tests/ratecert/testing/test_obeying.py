@@ -275,7 +275,7 @@ def test_one_noisy_trajectory_is_enough():
         (recorded(), {}, "give problem="),
         (max, {}, "no signature"),
         (lambda f, x: None, {}, "must have the shape"),
-        (lambda f, x, v: (x, v), {}, "generator"),
+        (lambda f, x, count: (x, count + 1), {}, "generator"),
         (lambda f, x, *, lr: x, {}, "needs lr"),
         (lambda f, x: iter([x - f.grad(x)]), {}, "stopped too soon"),
         (planted.gd, {"noise": -1}, "at least 0"),
