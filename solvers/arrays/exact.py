@@ -52,10 +52,3 @@ def kernel(system: fmpq_mat) -> tuple[fmpq_mat, list[int]]:
 def binary_size(value: Fraction) -> int:
     """Return log2 |value| to within 1, even for a number past the range of floats."""
     return value.numerator.bit_length() - value.denominator.bit_length()
-
-
-def diagonal(entries: Sequence[fmpq]) -> fmpq_mat:
-    matrix = fmpq_mat(len(entries), len(entries))
-    for index, entry in enumerate(entries):
-        matrix[index, index] = entry
-    return matrix

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from importlib import import_module
@@ -19,9 +19,9 @@ from ratecert.solvers.problems.data import CLASSIFICATION, REGRESSION
 if TYPE_CHECKING:
     from ratecert.solvers.problems.base import SaddleProblem
     from ratecert.solvers.problems.data.design import Design
+    from ratecert.solvers.problems.data.numbers import Numbers
     from ratecert.solvers.problems.data.returns import Returns
     from ratecert.solvers.problems.data.spectrum import Spectrum
-    from ratecert.solvers.problems.data.table import Columns
     from ratecert.solvers.problems.nested.base import NestedProblem
     from ratecert.solvers.problems.sums import SumProblem
 
@@ -57,30 +57,26 @@ class Source:
         for option in self.given:
             raise InputError(f"{problem} reads no data, so --{option} does not apply")
 
-    def _table(self, *, dated: bool = False) -> AbstractContextManager[Columns]:
+    @contextmanager
+    def _numbers(self, progress: Progress, *, dated: bool = False) -> Iterator[Numbers]:
+        """Give the table, within a context that adds a file's name to any fault that is found in it."""
         from ratecert.solvers.problems.data.in_memory import held_table
         from ratecert.solvers.problems.data.table import open_table
 
-        if self.file is not None:
-            return open_table(self.file, self.target, self.decimal, dated=dated)
-        return nullcontext(held_table(self.data, self.target, dated=dated))
+        if self.file is None:
+            yield held_table(self.data, self.target, dated=dated)
+        else:
+            with open_table(self.file, self.target, self.decimal, dated=dated) as table:
+                yield table.read(progress)
 
     def read(self, bundled: tuple[Path, str], progress: Progress) -> tuple[Design, Spectrum]:
-        from ratecert.solvers.problems.data.design import read_design
-        from ratecert.solvers.problems.data.in_memory import sparse_table
+        from ratecert.solvers.problems.data.design import as_given, standardized
         from ratecert.solvers.problems.data.spectrum import spectrum
 
         if self.data is None:
             return replace(self, data=bundled[0], target=self.target or bundled[1]).read(bundled, progress)
-        if columns := sparse_table(self.data, self.target):
-            from ratecert.solvers.problems.data.sparse_design import read_sparse
-
-            if self.standardize:
-                raise InputError("standardize would make sparse features dense: scale them yourself, and leave it out")
-            design = read_sparse(columns, progress)
-            return design, spectrum(design, progress)
-        with self._table() as table:
-            design = read_design(table, progress, standardize=self.standardize)
+        with self._numbers(progress) as numbers:
+            design = standardized(numbers) if self.standardize else as_given(numbers)
             return design, spectrum(design, progress)
 
     def returns(self, progress: Progress) -> Returns:
@@ -91,8 +87,8 @@ class Source:
         if self.data is None:
             self.require_unused("mean-variance without --data")
             return synthetic()
-        with self._table(dated=True) as table:
-            return read_returns(table, progress)
+        with self._numbers(progress, dated=True) as numbers:
+            return read_returns(numbers, progress)
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,17 @@ import numpy as np
 
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import DOWN, UP, exact_text, rounded
-from ratecert.solvers.arrays.active_set import least_weights
 from ratecert.solvers.arrays.backends import Backend
 from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.hessians import hessian_of
 from ratecert.solvers.arrays.sparse import scaled_rows
 from ratecert.solvers.problems.components.linear_model import LinearModel
 from ratecert.solvers.problems.data.design import Design
 from ratecert.solvers.problems.data.spectrum import Spectrum
+from ratecert.solvers.problems.fits import lasso_fit, logistic_fit, ridge_fit
 from ratecert.solvers.problems.sums import SumProblem
 from ratecert.solvers.problems.terms.base import Term
-from ratecert.solvers.problems.terms.logistic import Logistic, loss_curvature, loss_slope, minimiser
+from ratecert.solvers.problems.terms.logistic import Logistic, loss_curvature, loss_slope
 from ratecert.solvers.problems.terms.simple import Box, Linear, OneNorm, ResidualNorm
 from ratecert.solvers.problems.terms.structured import OneBall, SquaresOfMap
 
@@ -30,31 +31,26 @@ def weight_or(name: str, given: Fraction | None, usual: Fraction) -> Fraction:
     return given or rounded(usual, 1) or Fraction(1)
 
 
-def _fit(spectrum: Spectrum) -> Floats:
-    if spectrum.minimiser is not None:
-        return spectrum.minimiser
-    return np.asarray(np.linalg.lstsq(spectrum.factor, spectrum.projected)[0], float)
-
-
 class _Squares:
-    """This loss is |A x - t|^2/(2 n), which equals x' hessian x/2 - pull' x + a constant."""
+    """This loss is |A x - t|^2/(2 n), which equals |factor x - projected|^2/2 + a constant."""
 
-    def __init__(self, backend: Backend, design: Design, spectrum: Spectrum) -> None:
+    def __init__(self, backend: Backend, design: Design, spectrum: Spectrum, ridge: float = 0.0) -> None:
         self._backend, self._design, self._spectrum, self._rows = backend, design, spectrum, len(design.target)
-        self.hessian, self.pull = (
-            spectrum.factor.T @ part / self._rows for part in (spectrum.factor, spectrum.projected)
-        )
+        self.factor, self.projected = (part / self._rows**0.5 for part in (spectrum.factor, spectrum.projected))
+        self._ridge = ridge
 
     def problem(self, solution: Floats, *others: Term, nonnegative: bool = False) -> SumProblem:
         slope = -sum((self._backend.to_host(term.slope) for term in others), 0 * solution)
-        term, spectrum = Linear(self._backend, self.hessian, solution, slope), self._spectrum
+        term, spectrum = Linear(self._backend, hessian_of(self.factor, self._ridge), solution, slope), self._spectrum
         term.quadratic, term.L = True, rounded(spectrum.greatest / self._rows, DIGITS, UP)
         term.level = float(np.mean((self._design.features @ solution[:, 0] - self._design.target) ** 2)) / 2
         term.pl = rounded(spectrum.least / self._rows, DIGITS, DOWN)
         term.mu = term.pl if spectrum.rank == len(solution) else Fraction(0)
         allowed = np.abs if nonnegative else np.asarray
         problem = SumProblem(self._backend, [term, *others], solution, allowed=allowed, warnings=spectrum.warnings)
-        problem = replace(problem, composed=partial(SquaresOfMap, self._backend, self.hessian, solution, slope))
+        problem = replace(
+            problem, composed=partial(SquaresOfMap, self._backend, self.factor, self._ridge, solution, slope)
+        )
         return replace(problem, split=self._beside_a_term) if others else problem
 
     def _beside_a_term(self) -> LinearModel:
@@ -64,11 +60,11 @@ class _Squares:
         return model
 
     def descent(self, x: Floats) -> Floats:
-        return self.pull - self.hessian @ x
+        return np.asarray(self.factor.T @ (self.projected - self.factor @ x))
 
     def l1(self, given: Fraction | None) -> float:
         """Return the given weight, or by default a tenth of the weight at which the solution becomes zero."""
-        return float(weight_or("l1", given, Fraction(np.abs(self.pull).max() / 10)))
+        return float(weight_or("l1", given, Fraction(np.abs(self.factor.T @ self.projected).max() / 10)))
 
 
 def by_rows(
@@ -77,16 +73,24 @@ def by_rows(
     """Write least squares as a mean over the rows, with its solution near x."""
     least = spectrum.least / len(design.target)
     pl = least + l2 if spectrum.minimiser is not None or not l2 else l2
-    table, solution = (design.features, design.target), _fit(spectrum) if x is None else x
-    return LinearModel(backend, table, lambda _, fit, t: fit - t, bend=Fraction(1), ridge=l2, pl=pl, solution=solution)
+    table, solution = (design.features, design.target), spectrum.fit if x is None else x
+    return LinearModel(
+        backend,
+        table,
+        lambda _, fit, t: fit - t,
+        blur=design.blur,
+        bend=Fraction(1),
+        ridge=l2,
+        pl=pl,
+        solution=solution,
+    )
 
 
 def least_squares(backend: Backend, design: Design, spectrum: Spectrum, l2: Fraction = Fraction(0)) -> SumProblem:
-    squares = _Squares(backend, design, spectrum)
+    squares = _Squares(backend, design, spectrum, ridge := float(l2 and weight_or("l2", l2, l2)))
     if not l2:
-        return replace(squares.problem(_fit(spectrum)), split=partial(by_rows, backend, design, spectrum))
-    squares.hessian = squares.hessian + float(weight_or("l2", l2, l2)) * np.eye(len(squares.hessian))
-    problem = squares.problem(np.asarray(np.linalg.lstsq(squares.hessian, squares.pull, rcond=0)[0], float))
+        return replace(squares.problem(spectrum.fit), split=partial(by_rows, backend, design, spectrum))
+    problem = squares.problem(ridge_fit(squares.factor, squares.projected, ridge))
     (term,), model = problem.terms, by_rows(backend, design, spectrum, l2, problem.solution)
     term.mu = term.pl = rounded(term.mu + l2, DIGITS, DOWN)
     term.L = rounded((term.L or 0) + l2, DIGITS, UP)
@@ -96,9 +100,7 @@ def least_squares(backend: Backend, design: Design, spectrum: Spectrum, l2: Frac
 
 def _sparse(squares: _Squares, weight: float) -> tuple[Floats, Floats]:
     """Return the lasso's solution, and the penalty's gradient there."""
-    hessian, pull = squares.hessian, squares.pull[:, 0]
-    parts = least_weights(np.block([[hessian, -hessian], [-hessian, hessian]]), np.append(pull, -pull) - weight)
-    x = np.subtract(*np.split(parts[:, None], 2))
+    x = lasso_fit(squares.factor, squares.projected, weight)
     return x, np.where(x, weight * np.sign(x), np.clip(squares.descent(x), -weight, weight))
 
 
@@ -118,7 +120,7 @@ def constrained_lasso(backend: Backend, design: Design, spectrum: Spectrum, l1: 
 
 
 def _nonnegative(backend: Backend, squares: _Squares, weight: float) -> SumProblem:
-    x = least_weights(squares.hessian, squares.pull[:, 0] - weight)[:, None]
+    x = lasso_fit(squares.factor, squares.projected, weight, nonnegative=True)
     orthant = Box(backend, x, np.where(x, 0, np.minimum(squares.descent(x) - weight, 0)), 0.0, None)
     penalty = [OneNorm(backend, weight, np.full_like(x, weight))] if weight else []
     return squares.problem(x, *penalty, orthant, nonnegative=True)
@@ -134,7 +136,7 @@ def nonnegative_lasso(backend: Backend, design: Design, spectrum: Spectrum, l1: 
 
 
 def residual_norm(backend: Backend, design: Design, spectrum: Spectrum) -> SumProblem:
-    x = _fit(spectrum)
+    x = spectrum.fit
     least = float(np.linalg.norm(design.features @ x[:, 0] - design.target))
     return SumProblem(
         backend, [ResidualNorm(backend, spectrum.factor, x, least, rounded(spectrum.norm, DIGITS, UP))], x
@@ -152,12 +154,20 @@ def logistic(backend: Backend, design: Design, spectrum: Spectrum, l2: Fraction 
     rows, count = scaled_rows(design.features, signs_of(design)), len(design.target)
     curvature = spectrum.greatest / (4 * count)
     l2 = weight_or("l2", l2, curvature / 100)
-    x = minimiser(rows, float(l2))
+    x = logistic_fit(rows, float(l2))
     term = Logistic(backend, rows, float(l2), x)
     term.mu = term.pl = l2
     term.L = rounded(curvature + l2, DIGITS, UP)
     table = rows, np.zeros(count)
     model = LinearModel(
-        backend, table, loss_slope, bend=Fraction(1, 4), ridge=l2, pl=l2, solution=x, curvature=loss_curvature
+        backend,
+        table,
+        loss_slope,
+        blur=design.blur,
+        bend=Fraction(1, 4),
+        ridge=l2,
+        pl=l2,
+        solution=x,
+        curvature=loss_curvature,
     )
     return SumProblem(backend, [term], x, model.residual, rows=count, split=lambda: model)

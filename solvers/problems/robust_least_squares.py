@@ -9,6 +9,7 @@ from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import DOWN, UP, exact_text, rounded
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.hessians import hessian_of, placed
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
 from ratecert.solvers.problems.components.robust_rows import RobustRows
 from ratecert.solvers.problems.data.design import Design
@@ -38,7 +39,7 @@ class RobustLeastSquares(SaddleProblem):
         self.magnitude = float(design.target @ design.target) * self._w**2 / self._excess
         self._A, self._pull = backend.to_device(design.features), backend.to_device(self._w * design.target[:, None])
         self._factor, self._projected = backend.to_device(spectrum.factor), backend.to_device(spectrum.projected)
-        self._gram = self._factor.T @ self._factor
+        self._gram = placed(backend, hessian_of(spectrum.factor))
         if spectrum.minimiser is not None:
             x = backend.to_device(spectrum.minimiser)
             self.solution = x, (self._pull - self._A @ x) / self._excess

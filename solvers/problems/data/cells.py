@@ -4,21 +4,20 @@ import re
 from decimal import Decimal
 
 MARKS = {"point": ".", "comma": ","}
+MINUS = "\u2212"
 MAX_LENGTH = 100
 LARGEST, FINEST = 50, -400
 
 
 class Notation:
     def __init__(self, mark: str) -> None:
-        self.mark = mark
-        point, separators = re.escape(mark), ",.".replace(mark, "") + " '\u2019\u00a0\u202f"
-        grouped = rf"[1-9]\d{{0,2}}(?:[{separators}]\d{{3}})+(?:{point}\d*)?"
+        self.mark, self.separators = mark, ",.".replace(mark, "") + " '\u2019\u00a0\u202f"
+        point = re.escape(mark)
+        grouped = rf"[1-9]\d{{0,2}}(?:[{self.separators}]\d{{3}})+(?:{point}\d*)?"
         plain = rf"(?:\d+(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d{{1,{MAX_LENGTH}}})?"
-        self._number = re.compile(rf"[-+\u2212]?(?:{plain}|{grouped})", re.ASCII)
-        # Nothing that this matches can pass a limit, so a whole column of them needs no further look.
-        usual = rf" *[-+]?\d{{1,20}}(?:{point}\d{{1,40}})?(?:[eE](?:-\d\d?|\+?[012]?\d))? *"
-        self._usual_column = re.compile(rf"(?:{usual}\0)*+", re.ASCII)
-        self._plain = str.maketrans({mark: ".", "\u2212": "-"} | dict.fromkeys(separators))
+        self.pattern = f"[-+{MINUS}]?(?:{plain}|{grouped})"
+        self._number = re.compile(self.pattern, re.ASCII)
+        self._plain = str.maketrans({mark: ".", MINUS: "-"} | dict.fromkeys(self.separators))
 
     def reads(self, cell: str) -> bool:
         return len(cell) <= MAX_LENGTH and self._number.fullmatch(cell) is not None
@@ -32,13 +31,6 @@ class Notation:
         if not FINEST <= size < largest:
             raise ValueError(f"is outside the limits of 1e{FINEST} to 1e{largest} in size")
         return Decimal(f"{digits}e{exponent or 0}")
-
-    def usual_numbers(self, cells: tuple[str, ...]) -> list[Decimal] | None:
-        """Read a whole column the fast way, or return None if some cell must be looked at singly."""
-        text = "\0".join(cells) + "\0"
-        if text.count("\0") != len(cells) or not self._usual_column.fullmatch(text):
-            return None
-        return list(map(Decimal, text.replace(self.mark, ".").split("\0")[:-1]))
 
 
 NOTATIONS = {name: Notation(mark) for name, mark in MARKS.items()}

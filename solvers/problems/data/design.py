@@ -1,72 +1,91 @@
-"""Reads a table's features A and target t: in doubles for the run, and as an exact Gram matrix for the constants."""
+"""Makes a table's features A and target t in doubles, with bounds on how far those lie from the exact ones."""
 
-from dataclasses import dataclass
-from decimal import MAX_PREC, Decimal, localcontext
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from flint import fmpq, fmpq_mat, fmpz_mat
 
 from ratecert.certificates.core.errors import InputError, quoted
-from ratecert.solvers.arrays.exact import diagonal, to_fraction
+from ratecert.solvers.arrays.backends import EPSILON
 from ratecert.solvers.arrays.floats import Floats
-from ratecert.solvers.arrays.progress import Progress
-from ratecert.solvers.problems.data.table import Columns
+from ratecert.solvers.arrays.sparse import is_sparse, widest_in_columns
+from ratecert.solvers.problems.data.numbers import COLUMNS, Numbers
+
+# A column that is this many times its spread, as a timestamp is, would lose digits if it were shifted in doubles.
+FAR_OFF = 256
+LEAST_SPREAD = 1e-150
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Design:
-    """A design's `gram` is exactly [B t]' [B t], where A is B with each column divided by the root of its divisor.
+    """The `features`, perhaps sparse, stand for the exact `numbers`, centred if `is_centred`, times the `scales`.
 
-    The features may be a sparse array.
+    But for underflow, each entry is within its column's `blurs` of that, relative to the column's widest entry.
+    A differs from that by a factor in each column, which is within `scale_error` of 1.
     """
 
     features: Any
     target: Floats
-    gram: fmpq_mat
-    divisors: list[fmpq]
+    numbers: Numbers
+    scales: Floats
+    blurs: Floats
+    scale_error: float = 0.0
+    is_centred: bool = False
+
+    @cached_property
+    def widest(self) -> Floats:
+        return widest_in_columns(self.features)
+
+    @property
+    def blur(self) -> float:
+        """Bound the distance of any entry from A's, relative to its column's widest entry."""
+        return float(self.blurs.max()) + 2 * self.scale_error
 
 
-def as_integers(column: list[Decimal]) -> tuple[int, list[int]]:
-    """Return the column's decimal places, and its numbers in units of the last place."""
-    # An exact sum has the exponent of its finest term.
-    places = -min(0, int(sum(column, Decimal(0)).as_tuple().exponent))
-    return places, list(map(int, map(Decimal(10**places).__mul__, column)))
+def as_given(numbers: Numbers) -> Design:
+    ones = np.ones(numbers.features.shape[1])
+    return Design(numbers.features, numbers.target, numbers, ones, EPSILON * ones)
 
 
-def exact_gram(columns: list[list[Decimal]]) -> fmpq_mat:
-    """Return the exact Gram matrix of the columns and of a last column of ones."""
-    places, scaled = zip(*map(as_integers, columns), strict=True)
-    integers = fmpz_mat([*scaled, [1] * len(columns[0])])
-    units = diagonal([fmpq(1, 10**n) for n in [*places, 0]])
-    return units * (integers * integers.transpose()) * units
+def _depth(rows: int) -> int:
+    """Bound the roundings that a term passes through in `_sums`."""
+    return 2 * math.isqrt(rows) + 4
 
 
-def read_design(table: Columns, progress: Progress, *, standardize: bool) -> Design:
-    width = len(table.names) - 1
-    gram, blocks = fmpq_mat(width + 2, width + 2), []
-    origin: list[Decimal] = []
-    with localcontext(prec=MAX_PREC):
-        for columns in table.chunks(progress):
-            if standardize:
-                # An exact shift keeps the digits that rounding would lose in a column such as a timestamp.
-                origin = origin or [column[0] for column in columns[:-1]]
-                columns[:-1] = ([cell - first for cell in cells] for cells, first in zip(columns, origin, strict=False))
-            gram += exact_gram(columns)
-            blocks.append(np.array([list(map(float, column)) for column in columns]).T)
-    features, target = np.vstack([b[:, :-1] for b in blocks]), np.concatenate([b[:, -1] for b in blocks])
-    change = fmpq_mat([[int(i == j) for j in range(width + 1)] for i in range(width + 2)])
-    if not standardize:
-        return Design(features, target, change.transpose() * gram * change, [fmpq(1)] * width)
-    means = [gram[width + 1, column] / len(target) for column in range(width)]
-    for column, mean in enumerate(means):
-        change[width + 1, column] = -mean
-    gram = change.transpose() * gram * change
-    divisors = [gram[column, column] for column in range(width)]
-    for name, divisor in zip(table.names, divisors, strict=False):
-        if float(to_fraction(divisor)) < 1e-300:
-            fault = "varies by less than 1e-150" if divisor else "is constant"
-            raise InputError(f"the column {quoted(name)} {fault}, so it cannot be standardized: remove it")
-    features -= np.array([float(to_fraction(mean)) for mean in means])
-    features /= np.sqrt([float(to_fraction(divisor)) for divisor in divisors])
-    return Design(features, target, gram, divisors)
+def _sums(matrix: Floats, power: int) -> Floats:
+    """Sum a power of each column's entries in two stages, so that the error grows only as the root of their count."""
+    parts = np.array_split(matrix, math.isqrt(len(matrix)))
+    return np.asarray(np.sum([(part**power).sum(axis=0) for part in parts], axis=0))
+
+
+def centred(numbers: Numbers) -> Design:
+    """Take each column's mean from it. A constant column becomes exactly 0."""
+    features = numbers.features - numbers.features[0]
+    sizes, spreads = widest_in_columns(numbers.features), widest_in_columns(features)
+    for column in np.flatnonzero(sizes > FAR_OFF * spreads).tolist():
+        wholes, unit, _ = numbers.exact(COLUMNS, column)
+        features[:, column] = (wholes.astype(object) - int(wholes[0])) * unit.numerator / unit.denominator
+        sizes[column] = spreads[column] = np.abs(features[:, column]).max()
+    features -= _sums(features, 1) / len(features)
+    errors = EPSILON * (sizes + (_depth(len(features)) + 4) * spreads)
+    # A centred column's widest entry is at least half its spread about any of its entries.
+    blurs = errors / np.where(spreads, spreads, 1) * 2.01
+    return replace(as_given(numbers), features=features, blurs=blurs, is_centred=True)
+
+
+def standardized(numbers: Numbers) -> Design:
+    if is_sparse(numbers.features):
+        raise InputError("standardize would make sparse features dense: scale them yourself, and leave it out")
+    design = centred(numbers)
+    features, norms = design.features, np.sqrt(_sums(design.features, 2))
+    for column in np.flatnonzero(norms < LEAST_SPREAD).tolist():
+        wholes = numbers.exact(COLUMNS, column).wholes
+        fault = "is constant" if (wholes == wholes[0]).all() else f"varies by less than {LEAST_SPREAD:g}"
+        raise InputError(f"the column {quoted(numbers.names[column])} {fault}, so it cannot be standardized: remove it")
+    features *= (scales := 1 / norms)
+    blurs, rows = design.blurs + EPSILON, len(features)
+    # Each exact column then has the norm 1, but for the errors in its entries and in the sum of their squares.
+    scale_error = float((blurs * widest_in_columns(features)).max()) * rows**0.5 + (_depth(rows) + 8) * EPSILON
+    return replace(design, scales=scales, blurs=blurs, scale_error=2 * scale_error)

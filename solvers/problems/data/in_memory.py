@@ -3,40 +3,37 @@
 Each number stands for its shortest decimal, so a table gives the same constants as the CSV file that it would save.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from decimal import Decimal
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ratecert.certificates.core.errors import InputError, quoted, suggestion
-from ratecert.solvers.arrays.progress import Progress
+from ratecert.solvers.arrays.floats import Floats, Indices
 from ratecert.solvers.arrays.sparse import is_sparse
+from ratecert.solvers.problems.data.blocks import as_arrow, as_text
 from ratecert.solvers.problems.data.cells import LARGEST
-from ratecert.solvers.problems.data.table import CELLS_AT_ONCE, DATES, MAX_CELLS, MAX_COLUMNS, matching
+from ratecert.solvers.problems.data.numbers import MAX_CELLS, SHORT, Numbers, Patch
+from ratecert.solvers.problems.data.table import DATES, matching, require_width
 
 Named = tuple[str, NDArray[Any]]
 FORMS = "a CSV file, a DataFrame, or a pair (X, y) of the features and the target"
 
 
-def decimals(numbers: NDArray[Any]) -> list[Decimal]:
-    return list(map(Decimal, numbers.astype(str).tolist()))
+def _doubles(numbers: NDArray[Any]) -> Floats:
+    """Round each number's shortest decimal, which for a short type is not the number itself."""
+    if numbers.dtype == np.float32:
+        return np.asarray(np.from_dlpack(as_arrow(numbers).cast("string").cast("float64")), float)
+    is_short = numbers.dtype.kind == "f" and numbers.itemsize < 8
+    return np.asarray(numbers.astype(str) if is_short else numbers, float)
 
 
-@dataclass(frozen=True)
-class HeldTable:
-    """A held table has the target as its last column, as a table from a file does."""
-
-    names: list[str]
-    columns: list[NDArray[Any]]
-
-    def chunks(self, progress: Progress) -> Iterator[list[list[Decimal]]]:
-        count, length = len(self.columns[0]), CELLS_AT_ONCE // len(self.names)
-        for first in range(0, count, length):
-            yield [decimals(column[first : first + length]) for column in self.columns]
-            progress("reading the data", min(first + length, count), count)
+def _patches(columns: Iterable[tuple[Indices, NDArray[Any]]]) -> Iterator[Patch]:
+    """Spell the columns, each given as its rows and their numbers, that have more digits than doubles do."""
+    for column, (rows, numbers) in enumerate(columns):
+        if numbers.itemsize > 8 or (numbers.dtype.kind in "iu" and (np.abs(numbers, dtype=float) >= 10**SHORT).any()):
+            yield Patch(rows, np.array([column]), as_text(numbers.astype(str).tolist()))
 
 
 def _numbers(name: str, entries: NDArray[Any], rows: NDArray[Any] | None = None) -> NDArray[Any]:
@@ -47,7 +44,7 @@ def _numbers(name: str, entries: NDArray[Any], rows: NDArray[Any] | None = None)
         numbers = entries if entries.dtype.kind in "iuf" else entries.astype(float)
     except (TypeError, ValueError):
         raise InputError(f"the column {quoted(name)} holds something other than numbers: encode or drop it") from None
-    for place in np.flatnonzero(~(np.abs(numbers.astype(float)) < 10.0**LARGEST))[:1]:
+    for place in np.flatnonzero(~(np.abs(np.asarray(numbers, float)) < 10.0**LARGEST))[:1]:
         fault = "is missing" if np.isnan(numbers[place]) else f"is 1e{LARGEST} or more in size"
         row = place if rows is None else rows[place]
         raise InputError(f"row {row + 1}, column {quoted(name)}: the value {fault}")
@@ -77,11 +74,10 @@ def _target(entries: Any, rows: int) -> Named:
     return "the target", array.reshape(rows)
 
 
-def _require_size(rows: int, columns: int, cells: int) -> None:
+def _require_size(rows: int, columns: int, cells: int, *, dated: bool = False) -> None:
     if not rows:
         raise InputError("the data has no rows")
-    if columns > MAX_COLUMNS:
-        raise InputError(f"the data has {columns} columns, past the limit of {MAX_COLUMNS}")
+    require_width("the data", columns, dated=dated)
     if cells > MAX_CELLS:
         raise InputError(f"the data has more than the limit of {MAX_CELLS:,} cells")
 
@@ -107,13 +103,30 @@ def _pair(data: Any, target: str | None) -> tuple[Any, Any] | None:
     return data[0], data[1]
 
 
-def held_table(data: Any, target: str | None, *, dated: bool = False) -> HeldTable:
+def _sparse_table(features: Any, target: Any) -> Numbers:
+    from scipy.sparse import csc_array
+
+    if len(shape := features.shape) != 2 or not shape[1]:
+        raise InputError(f"X needs a row for each sample and a column for each feature, not {shape}")
+    _require_size(shape[0], shape[1] + 1, features.nnz + shape[0])
+    features, names = features.tocsc(copy=True), [str(number) for number in range(1, shape[1] + 1)]
+    features.sum_duplicates()
+    rows, entries = (np.split(part, features.indptr[1:-1]) for part in (features.indices, features.data))
+    columns, (name, values) = list(map(_numbers, names, entries, rows)), _target(target, shape[0])
+    doubles = csc_array((_doubles(np.concatenate(columns)), features.indices, features.indptr), shape).tocsr()
+    patches = list(_patches(zip(rows, columns, strict=True)))
+    return Numbers([*names, name], doubles, _doubles(_numbers(name, values)), patches)
+
+
+def held_table(data: Any, target: str | None, *, dated: bool = False) -> Numbers:
     """A `dated` table has only features, as in a file."""
     if is_sparse(data) or not hasattr(data, "__len__"):
         raise InputError(f"the data must be {FORMS}, not {type(data).__name__} alone")
     if pair := _pair(data, target):
         if dated:
             raise InputError("returns have no target: give the table alone")
+        if is_sparse(pair[0]):
+            return _sparse_table(*pair)
         columns = _columns(pair[0])
         columns += [_target(pair[1], len(columns[0][1]))] if columns else []
     else:
@@ -122,19 +135,8 @@ def held_table(data: Any, target: str | None, *, dated: bool = False) -> HeldTab
         raise InputError("the data has no feature")
     if len({column.shape for _, column in columns}) > 1 or columns[0][1].ndim != 1:
         raise InputError("the columns of the data must be vectors of one length")
-    _require_size(rows := len(columns[0][1]), len(columns), rows * len(columns))
-    return HeldTable([name for name, _ in columns], [_numbers(*column) for column in columns])
-
-
-def sparse_table(data: Any, target: str | None) -> list[tuple[NDArray[Any], NDArray[Any]]] | None:
-    """Return sparse features with the target beside them, as the rows and the numbers of each column, or else None."""
-    if not ((pair := _pair(data, target)) and is_sparse(pair[0])):
-        return None
-    if len(shape := pair[0].shape) != 2 or not shape[1]:
-        raise InputError(f"X needs a row for each sample and a column for each feature, not {shape}")
-    _require_size(shape[0], shape[1] + 1, pair[0].nnz + shape[0])
-    features = pair[0].tocsc(copy=True)
-    features.sum_duplicates()
-    rows, entries = (np.split(part, features.indptr[1:-1]) for part in (features.indices, features.data))
-    columns = [(at, _numbers(str(n), x, at)) for n, (at, x) in enumerate(zip(rows, entries, strict=True), 1)]
-    return [*columns, (np.arange(shape[0]), _numbers(*_target(pair[1], shape[0])))]
+    _require_size(count := len(columns[0][1]), len(columns), count * len(columns), dated=dated)
+    numbers, rows = [_numbers(name, np.ascontiguousarray(column)) for name, column in columns], np.arange(count)
+    values = np.empty(0) if dated else _doubles(numbers.pop())
+    features = np.ascontiguousarray(np.array(list(map(_doubles, numbers))).T)
+    return Numbers([name for name, _ in columns], features, values, list(_patches((rows, x) for x in numbers)))

@@ -1,18 +1,18 @@
 """Reads the returns of some assets, with a row for each period, from a CSV file, or makes synthetic ones."""
 
 from dataclasses import dataclass
-from decimal import MAX_PREC, localcontext
 
 import numpy as np
-from flint import fmpq_mat
 
 from ratecert.certificates.core.errors import InputError, quoted
 from ratecert.solvers.arrays.draws import Draws
-from ratecert.solvers.arrays.exact import reduced
+from ratecert.solvers.arrays.exact import rational_matrix, reduced
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.progress import Progress
-from ratecert.solvers.problems.data.design import exact_gram
-from ratecert.solvers.problems.data.table import Columns
+from ratecert.solvers.problems.data.design import centred
+from ratecert.solvers.problems.data.lines import Lines
+from ratecert.solvers.problems.data.numbers import Numbers
+from ratecert.solvers.problems.data.rank import Rank
 
 PERIODS, ASSETS = 240, 8
 
@@ -32,22 +32,17 @@ def synthetic() -> Returns:
     )
 
 
-def read_returns(table: Columns, progress: Progress) -> Returns:
-    """Read returns, and refuse a singular covariance. Its rank is found exactly, from the decimals in the file."""
-    width = len(table.names)
-    gram, blocks = fmpq_mat(width + 1, width + 1), []
-    with localcontext(prec=MAX_PREC):
-        for columns in table.chunks(progress):
-            gram += exact_gram(columns)
-            blocks.append(np.array([list(map(float, column)) for column in columns]).T)
-    if (periods := sum(map(len, blocks))) <= width:
+def read_returns(numbers: Numbers, progress: Progress) -> Returns:
+    """Take returns, and refuse a singular covariance. Its rank is exact."""
+    periods, width = numbers.features.shape
+    if periods <= width:
         raise InputError(f"the covariance is singular: {width} assets need more than {periods} rows")
-    # With the column of ones first, a column that is no pivot is a combination of it and of earlier ones.
-    _, pivots = reduced(fmpq_mat([[row[-1], *row[:-1]] for row in gram.tolist()]))
-    for column, name in enumerate(table.names, 1):
-        if column not in pivots:
-            raise InputError(
-                f"the covariance is singular: the column {quoted(name)} is constant, or a constant plus a combination "
-                "of the columns before it; remove it"
-            )
-    return Returns(np.vstack(blocks))
+    if relations := Rank(Lines(centred(numbers)), progress).relations:
+        # Read from the right, the last row of the echelon form is the relation that ends soonest.
+        backwards = [[weights.get(column, 0) for column in reversed(range(width))] for weights in relations.values()]
+        name = numbers.names[width - 1 - reduced(rational_matrix(backwards))[1][-1]]
+        raise InputError(
+            f"the covariance is singular: the column {quoted(name)} is constant, or a constant plus a combination "
+            "of the columns before it; remove it"
+        )
+    return Returns(numbers.features)

@@ -1,29 +1,34 @@
-"""Finds what least squares needs of A' A: its exact rank, enclosures of its extreme eigenvalues, and a factor."""
+"""Encloses the extreme nonzero eigenvalues of A' A, by work in doubles with a bound on every rounding error."""
 
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq_mat
+from scipy.linalg import cho_solve, lstsq, solve_triangular
 
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import decimal_text
-from ratecert.solvers.arrays.exact import diagonal, midpoint, reduced, to_floats
-from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.backends import EPSILON
+from ratecert.solvers.arrays.definite import above_eigenvalues, above_ratios
+from ratecert.solvers.arrays.exact import binary_size
+from ratecert.solvers.arrays.floats import Floats, Indices
 from ratecert.solvers.arrays.progress import Progress
+from ratecert.solvers.arrays.sparse import dense
 from ratecert.solvers.problems.data.design import Design
+from ratecert.solvers.problems.data.lines import TWO, Combination, Lines
+from ratecert.solvers.problems.data.rank import Rank
 
-SQUARINGS = 20
 ILL_CONDITIONED = 10**12
-PRECISIONS = (256, 512, 1024, 2048, 4096, 8192, 16384)
+# Beside numbers of size 1, this is above all that underflow can lose.
+NEGLIGIBLE = 1e-100
 
 
 @dataclass(frozen=True)
 class Spectrum:
     """A spectrum says that every nonzero eigenvalue of A' A lies in [least, greatest], and that |A| <= norm.
 
-    |A x - t|^2 exceeds its minimum by |factor @ x - projected|^2. The minimiser is given where it is unique.
+    |A x - t|^2 exceeds its minimum by |factor @ x - projected|^2, and `fit` is the shortest minimiser.
     """
 
     rank: int
@@ -32,7 +37,12 @@ class Spectrum:
     norm: Fraction
     factor: Floats
     projected: Floats
-    minimiser: Floats | None
+    fit: Floats
+
+    @property
+    def minimiser(self) -> Floats | None:
+        """Return the minimiser, where it is unique."""
+        return self.fit if self.rank == len(self.fit) else None
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -44,70 +54,89 @@ class Spectrum:
         )
 
 
-class _Imprecise(Exception):
-    """The balls have grown too wide at this precision."""
+def _norm(rank: Rank, lines: Lines) -> Fraction:
+    """Bound the greatest singular value of the lines."""
+    columns = rank.scaled
+    sizes = [Fraction(x) / rank.factors.get(index, 1) for index, x in enumerate(columns.norms.tolist())]
+    unit, norms = max(sizes), np.where(columns.norms, columns.norms, 1)
+    # A line that is exactly 0 has no error, however small the others are.
+    shares = np.array([float(size / unit) for size in sizes]) / norms
+    gram = columns.gram * shares * shares[:, None]
+    rounding = EPSILON * (lines.length + 8) * np.trace(gram)
+    norm = above_eigenvalues(gram, rounding) ** 0.5 + np.linalg.norm(columns.errors * shares)
+    return Fraction(norm * (1 + 4 * EPSILON)) * unit
 
 
-def _tight(ball: arb) -> arb:
-    if not (ball > 0 and ball.rel_accuracy_bits() >= 64):
-        raise _Imprecise
-    return ball
+def _in_doubles(combinations: Sequence[Combination], lines: Lines) -> tuple[Floats, Indices]:
+    """Round combinations to columns of weights on the lines, each at about size 1 and with its power of two."""
+    columns, exponents = np.zeros((lines.count, len(combinations))), []
+    for place, combination in enumerate(combinations):
+        weights = [x / lines.unit(index) for index, x in combination.items()]
+        exponents.append(exponent := max(map(binary_size, weights)))
+        columns[list(combination), place] = [float(x / TWO**exponent) for x in weights]
+    return columns, np.array(exponents, np.int64)
 
 
-def _above_eigenvalues(matrix: arb_mat) -> arb:
-    """Return trace(M^m)^(1/m), which for n positive eigenvalues is from 1 to n^(1/m) times the greatest."""
-    for _ in range(SQUARINGS):
-        matrix = matrix * matrix
-    return (_tight(matrix.trace()).log() / 2**SQUARINGS).exp()
+def _shortest_weights(rank: Rank, lines: Lines, relations: Floats) -> tuple[Floats, Floats, int]:
+    """Return U/2^e, a bound on the error of each of its columns, and e, where the lines times U are the basis N.
+
+    Any multiple of a relation may be taken from U. The nearer that is to the projection, the tighter is the bound.
+    """
+    places, weights = list(rank.combinations), rank.separation.weights
+    combined, exponents = _in_doubles(list(rank.combinations.values()), lines)
+    powers, widest = np.zeros(lines.count, np.int64), np.abs(weights).max(axis=1)
+    powers[places] = exponents
+    exponent = int((powers + np.frexp(widest)[1])[widest > 0].max())
+    weights = np.ldexp(weights, (powers - exponent)[:, None])
+    taken, weights[places] = weights[places], 0
+    sizes = np.linalg.norm(weights, axis=0) + np.linalg.norm(combined, axis=0) @ np.abs(taken)
+    if places:
+        weights += combined @ taken
+    if relations.size:
+        shares = lstsq(relations, weights, lapack_driver="gelsy", check_finite=False)[0]
+        weights -= relations @ shares
+        sizes += np.linalg.norm(relations, axis=0) @ np.abs(shares)
+    return weights, EPSILON * (len(places) + relations.shape[1] + 4) * sizes + NEGLIGIBLE, exponent
 
 
-def above_spectrum(symmetric: Floats) -> Fraction:
-    """Bound the eigenvalues of a symmetric matrix of doubles, which is not 0."""
-    for precision in PRECISIONS:
-        with suppress(_Imprecise), ctx.workprec(precision):
-            return midpoint(_above_eigenvalues(arb_mat(symmetric.tolist())).upper())
-    return Fraction(np.abs(symmetric).max()) * len(symmetric)
+def _least(rank: Rank, weights: Floats, errors: Floats) -> Fraction:
+    """Bound |N y|^2/|U y|^2 from below. That proves the basis independent, and bounds the least nonzero eigenvalue.
 
-
-def _cholesky(gram: arb_mat, pivots: list[int]) -> arb_mat:
-    rows = []
-    for pivot in pivots:
-        root = _tight(gram[pivot, pivot]).sqrt()
-        rows.append([gram[pivot, column] / root for column in range(gram.ncols())])
-        row = arb_mat([rows[-1]])
-        gram = gram - row.transpose() * row
-    return arb_mat(rows)
-
-
-def _enclose(design: Design, pivots: list[int], combinations: fmpq_mat) -> Spectrum:
-    """Enclose the nonzero eigenvalues of A' A = D C' G_pp C D, which are those of the invertible G_pp C D^2 C'."""
-    width, mixing = len(design.divisors), arb_mat(combinations)
-    independent = arb_mat(fmpq_mat([[design.gram[i, j] for j in pivots] for i in pivots]))
-    compressed = independent * (mixing * arb_mat(diagonal([1 / d for d in design.divisors])) * mixing.transpose())
-    greatest, least = _above_eigenvalues(compressed), 1 / _above_eigenvalues(compressed.inv())
-    scale = arb_mat(width + 1, width + 1)
-    for column, divisor in enumerate([*design.divisors, 1]):
-        scale[column, column] = arb(divisor).rsqrt()
-    root = _cholesky(arb_mat(design.gram), pivots) * scale
-    minimiser = None
-    if len(pivots) == width:
-        rows = root.tolist()
-        minimiser = to_floats(arb_mat([row[:-1] for row in rows]).solve(arb_mat([row[-1:] for row in rows])))
-    bounds = midpoint(least.lower()), midpoint(greatest.upper()), midpoint(greatest.sqrt().upper())
-    factor, projected = np.hsplit(to_floats(root), [width])
-    return Spectrum(len(pivots), *bounds, factor, projected, minimiser)
+    Errors e_j in the columns of N give N'N >= (1 - sum e) G - diag(e), for the Gram matrix G of the rounded columns.
+    """
+    basis, size, error = rank.separation, np.linalg.norm(weights), np.linalg.norm(errors)
+    above = EPSILON * (len(weights) + 2) * size**2 + 2.01 * error * (size + error)
+    share = 1 - 1.01 * basis.errors.sum() - EPSILON
+    below = (1.01 * basis.errors + EPSILON * basis.terms) / share
+    ratio = above_ratios(weights.T @ weights, above, basis.gram, below) if share > 0 else None
+    if ratio is None:
+        raise InputError("the features are too nearly dependent for their eigenvalues to be enclosed")
+    return Fraction(share) / Fraction(ratio)
 
 
 def spectrum(design: Design, progress: Progress) -> Spectrum:
-    progress("finding the rank", 0, None)
-    echelon, pivots = reduced(fmpq_mat([row[:-1] for row in design.gram.tolist()[:-1]]))
-    if not pivots:
+    rank = Rank(lines := Lines(design), progress)
+    if not rank.value:
         raise InputError("every feature is zero")
-    for tried, precision in enumerate(PRECISIONS):
-        progress("enclosing eigenvalues", tried, None)
-        try:
-            with ctx.workprec(precision):
-                return _enclose(design, pivots, fmpq_mat(echelon))
-        except (_Imprecise, ZeroDivisionError):
-            continue
-    raise InputError(f"the features are too nearly dependent for {PRECISIONS[-1]} bits to enclose their eigenvalues")
+    progress("enclosing eigenvalues", 0, 2)
+    norm = _norm(rank, lines) * (1 + Fraction(design.scale_error))
+    progress("enclosing eigenvalues", 1, 2)
+    relations = _in_doubles(list(rank.relations.values()), lines)[0]
+    weights, errors, exponent = _shortest_weights(rank, lines, relations)
+    least = _least(rank, weights, errors) * ((1 - Fraction(design.scale_error)) / TWO**exponent) ** 2
+    basis, target = rank.separation, design.target[:, None]
+    if lines.are_rows:
+        factor = dense(design.features)
+        projected = (
+            target - relations @ lstsq(relations, target, lapack_driver="gelsy")[0] if relations.size else target
+        )
+        fit = basis.times(cho_solve((basis.root, False), weights.T @ projected))
+    else:
+        factor, projected = (
+            solve_triangular(basis.root, basis.products(part), trans="T", check_finite=False)
+            for part in (design.features, target)
+        )
+        fit = weights @ solve_triangular(basis.root, projected)
+    # A minimiser past the range of doubles is refused when the run starts.
+    with np.errstate(over="ignore"):
+        return Spectrum(rank.value, least, norm**2, norm, factor, projected, np.ldexp(fit, exponent))

@@ -1,25 +1,28 @@
-"""Reads a CSV file of numbers under a header, exactly and a few rows at a time."""
+"""Reads a CSV file of numbers under a header, a block of lines at a time."""
 
 import csv
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from decimal import Decimal
-from itertools import islice
+from io import StringIO
+from itertools import chain, islice
 from pathlib import Path
-from typing import Protocol, TextIO
+from typing import TextIO
+
+import numpy as np
 
 from ratecert.certificates.core.errors import InputError, quoted, require_known, suggestion
 from ratecert.certificates.format.files import Location
 from ratecert.solvers.arrays.progress import Progress
+from ratecert.solvers.problems.data.blocks import Block, as_text, converted, split
 from ratecert.solvers.problems.data.cells import NOTATIONS, Notation, is_numeric
+from ratecert.solvers.problems.data.numbers import MAX_CELLS, MAX_COLUMNS, Numbers, Patch
 
 MAX_BYTES = 1_000_000_000
-MAX_LINE = 100_000
-MAX_COLUMNS = 500
-MAX_CELLS = 50_000_000
+MAX_LINE = 1_000_000
 HEADER_WITHIN = 100
-CELLS_AT_ONCE = 100_000
+# A block has about this many characters, or more in a table so wide that it would hold few rows.
+BLOCK, BLOCK_BY_COLUMN = 1_000_000, 2000
 # A space separates only where nothing else does, since titles and names hold spaces.
 DELIMITERS = ((",", ";", "\t", "|"), (" ",))
 DATES = ("date", "datetime", "time", "timestamp", "period", "day", "week", "month", "quarter", "year")
@@ -28,12 +31,25 @@ SUMMARIES = ("total", "grand total", "subtotal", "sum", "mean", "average", "std"
 Row = tuple[int, list[str]]
 
 
-def lines_of(stream: TextIO) -> Iterator[str]:
-    stream.seek(0)
+def _next_lines(stream: TextIO) -> Iterator[str]:
     while line := stream.readline(MAX_LINE + 1):
         if len(line) > MAX_LINE:
             raise InputError(f"a line is longer than the limit of {MAX_LINE:,} characters")
         yield line
+
+
+def lines_of(stream: TextIO) -> Iterator[str]:
+    stream.seek(0)
+    yield from _next_lines(stream)
+
+
+def _count_lines(text: str) -> int:
+    returns = text.count("\r") - text.count("\r\n") if "\r" in text else 0
+    return text.count("\n") + returns + (text[-1] not in "\r\n")
+
+
+def _is_summary(label: str) -> bool:
+    return label.strip().casefold().startswith(SUMMARIES)
 
 
 def rows_of(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
@@ -53,13 +69,10 @@ def matching(names: list[str], target: str) -> list[int]:
     return exact or [index for index, other in enumerate(names) if other.casefold() == name.casefold()]
 
 
-class Columns(Protocol):
-    """These are a table's named columns, from a file or from memory, which come a few rows at a time."""
-
-    @property
-    def names(self) -> list[str]: ...
-
-    def chunks(self, progress: Progress) -> Iterator[list[list[Decimal]]]: ...
+def require_width(subject: str, columns: int, *, dated: bool) -> None:
+    if columns > MAX_COLUMNS + 1:
+        beside = "the dates" if dated else "the target"
+        raise InputError(f"{subject} has {columns} columns, past the limit of {MAX_COLUMNS} beside {beside}")
 
 
 @dataclass(frozen=True)
@@ -102,7 +115,7 @@ def _find_header(stream: TextIO, target: str | None, *, dated: bool) -> _Header:
 
 
 class Table:
-    """A table's `names` are the features' and then the target's, which is also the order of the columns in `chunks`.
+    """A table's `names` are the features' and then the target's, which is also the order of a block's columns.
 
     A `dated` table has only features. Its dates are skipped, in a first column without a name too, and so is `target`.
     """
@@ -110,8 +123,7 @@ class Table:
     def __init__(self, stream: TextIO, size: int, target: str | None, decimal: str | None, *, dated: bool) -> None:
         self._stream, self._size, self._dated = stream, size, dated
         self._header = header = _find_header(stream, target, dated=dated)
-        if len(header.names) > MAX_COLUMNS:
-            raise InputError(f"it has {len(header.names)} columns, past the limit of {MAX_COLUMNS}")
+        require_width("it", len(header.names), dated=dated)
         found = header.matches(target) if target else []
         if len(found) > 1:
             raise InputError(f"columns {found[0] + 1} and {found[1] + 1} are both named {quoted(target)}")
@@ -120,15 +132,31 @@ class Table:
         if not self._order:
             raise InputError("it has no column but its dates")
         self.names = [header.names[index] for index in self._order]
+        self._width = len(self.names) - (not dated)
+        self._labels = sorted(set(range(len(header.names))) - set(self._order))
+        self._unnamed = [index for index, name in enumerate(header.names) if not name and (index or not dated)]
         self._notation = self._notation_in_use() if decimal is None else NOTATIONS[decimal]
 
     def _body(self) -> Iterator[Row]:
         return (row for row in rows_of(lines_of(self._stream), self._header.delimiter) if row[0] > self._header.line)
 
+    def _texts(self) -> Iterator[str]:
+        """Yield what is below the header, in blocks of whole lines."""
+        size = max(BLOCK, BLOCK_BY_COLUMN * len(self.names))
+        next(islice(lines_of(self._stream), self._header.line - 1, None))
+        while text := self._stream.read(size):
+            yield text + next(_next_lines(self._stream), "")
+
+    def _may_have_marks(self) -> bool:
+        comma = '"' if self._header.delimiter == "," else ","
+        return any("." in text or comma in text for text in self._texts())
+
     def _notation_in_use(self) -> Notation:
         """Let the first cell that reads only one way decide. 1,234 reads both ways, as does 1.234 beside tabs."""
         ambiguous = None
-        for line, cells in self._body():
+        for line, cells in self._body() if self._may_have_marks() else ():
+            if "." not in (whole := "".join(cells)) and "," not in whole:
+                continue
             kept = (cells[index] for index in sorted(self._order) if index < len(cells))
             for cell in (cell.strip() for cell in kept if "." in cell or "," in cell):
                 able = [notation for notation in NOTATIONS.values() if notation.reads(cell)]
@@ -140,50 +168,95 @@ class Table:
             raise InputError(f"{ambiguous}: say which mark is the decimal one with --decimal point or --decimal comma")
         return NOTATIONS["point"]
 
-    def _number(self, line: int, index: int, cell: str) -> Decimal:
+    def _require_number(self, line: int, index: int, cell: str) -> None:
         try:
-            return self._notation.number(cell.strip())
+            self._notation.number(cell.strip())
         except ValueError as error:
             fault = f"{quoted(cell)} {error}" if cell.strip() else "the cell is blank"
             if is_numeric(cell.strip()) and not self._notation.reads(cell.strip()):
                 fault += f" with {quoted(self._notation.mark)} as the decimal mark, which the table uses"
             raise InputError(f"row {line}, column {index + 1} ({quoted(self._header.names[index])}): {fault}") from None
 
-    def _columns(self, rows: list[Row]) -> list[list[Decimal]]:
-        names = self._header.names
-        unnamed = [index for index, name in enumerate(names) if not name and (index or not self._dated)]
-        labels = set(range(len(names))) - set(self._order)
-        for line, cells in rows:
-            if len(cells) > len(names):
-                raise InputError(f"row {line} has {len(cells)} cells, but the header has only {len(names)} columns")
-            cells.extend([""] * (len(names) - len(cells)))
-            for label in (cells[index] for index in labels if cells[index].strip().casefold().startswith(SUMMARIES)):
-                raise InputError(f"row {line} is a summary, {quoted(label)}, and no period: remove it")
-            for index in unnamed:
-                if cells[index].strip():
-                    raise InputError(
-                        f"row {line}, column {index + 1} has a value but no name in the header: "
-                        "name the column, or remove it if it only numbers the rows"
-                    )
-        columns = list(zip(*(cells for _, cells in rows), strict=True))
-        numbers = {index: self._notation.usual_numbers(columns[index]) for index in self._order}
-        unusual: dict[int, list[Decimal]] = {index: [] for index in sorted(numbers) if numbers[index] is None}
-        for line, cells in rows:
-            for index, column in unusual.items():
-                column.append(self._number(line, index, cells[index]))
-        return [numbers[index] or unusual[index] for index in self._order]
+    def _require_shape(self, line: int, cells: list[str]) -> None:
+        """Refuse a row that is too wide or is no sample, and fill up one that is short."""
+        width = len(self._header.names)
+        if len(cells) > width:
+            raise InputError(f"row {line} has {len(cells)} cells, but the header has only {width} columns")
+        cells.extend([""] * (width - len(cells)))
+        for label in filter(_is_summary, (cells[index] for index in self._labels)):
+            raise InputError(f"row {line} is a summary, {quoted(label)}, and no period: remove it")
+        for index in self._unnamed:
+            if cells[index].strip():
+                raise InputError(
+                    f"row {line}, column {index + 1} has a value but no name in the header: "
+                    "name the column, or remove it if it only numbers the rows"
+                )
 
-    def chunks(self, progress: Progress) -> Iterator[list[list[Decimal]]]:
-        """Yield successive groups of rows, each as a list of columns."""
-        body, count = self._body(), 0
-        while rows := list(islice(body, CELLS_AT_ONCE // len(self.names))):
-            count += len(rows)
+    def _at_once(self, text: str) -> Block:
+        """Read lines that are all alike and hold no fault, or raise ValueError."""
+        delimiter, named = self._header.delimiter, len(self._header.names)
+        width = max(named, len(next(csv.reader(lines_of(StringIO(text[:MAX_LINE], "")), delimiter=delimiter))))
+        if '"' in text and text.count('"') % 2:
+            raise ValueError("a quotation is open")
+        if delimiter == " " and self._labels:
+            raise ValueError("an empty cell between spaces is no cell")
+        columns = split(text, delimiter, width)
+        for index in *self._labels, *range(named, width):
+            labels = map(str.strip, columns[index].unique().to_pylist())
+            if any(
+                labels if index >= named or index in self._unnamed else (_is_summary(x) or '"' in x for x in labels)
+            ):
+                raise ValueError("a label needs a closer look")
+        return converted([columns[index] for index in self._order], self._notation, self._width)
+
+    def _by_rows(self, rows: list[Row]) -> Block:
+        """Read rows of any shape, and name the first fault."""
+        for line, cells in rows:
+            self._require_shape(line, cells)
+        columns = list(zip(*(cells for _, cells in rows), strict=True))
+        try:
+            return converted(
+                [as_text(list(map(str.strip, columns[index]))) for index in self._order], self._notation, self._width
+            )
+        except ValueError:
+            for line, cells in rows:
+                for index in sorted(self._order):
+                    self._require_number(line, index, cells[index])
+            raise
+
+    def _blocks(self) -> Iterator[Block]:
+        above = self._header.line
+        for text in self._texts():
+            count = _count_lines(text)
+            try:
+                block = self._at_once(text)
+            except ValueError:
+                # A quoted cell may go on past the end of the block.
+                lines, rows = chain(lines_of(StringIO(text, "")), _next_lines(self._stream)), []
+                for line, cells in rows_of(lines, self._header.delimiter):
+                    rows.append((above + line, cells))
+                    if line >= count:
+                        count = line
+                        break
+                if not rows:
+                    break
+                block = self._by_rows(rows)
+            above += count
+            yield block
+
+    def read(self, progress: Progress) -> Numbers:
+        width, count, blocks, patches = self._width, 0, [], []
+        for doubles, long, text in self._blocks():
+            first, count = count, count + doubles.shape[1]
             if count * len(self.names) > MAX_CELLS:
                 raise InputError(f"it has more than the limit of {MAX_CELLS:,} cells")
-            yield self._columns(rows)
+            blocks.append(doubles)
+            patches += [Patch(np.arange(first, count), long, text)] if len(long) else []
             progress("reading the data", self._stream.buffer.tell(), self._size)
         if not count:
             raise InputError("it has no rows below the header")
+        features = np.concatenate([block[:width].T for block in blocks], out=np.empty((count, width)))
+        return Numbers(self.names, features, np.concatenate([block[width:].ravel() for block in blocks]), patches)
 
 
 @contextmanager
@@ -197,6 +270,8 @@ def open_table(path: Location, target: str | None, decimal: str | None, *, dated
 @contextmanager
 def opened(path: Location) -> Iterator[TextIO]:
     """Open a text file, and report any fault in the data with the file's name."""
+    # Under the wrong separator, a whole line is one cell.
+    usual = csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
     try:
         if Path(path).stat().st_size > MAX_BYTES:
             raise InputError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
@@ -208,3 +283,5 @@ def opened(path: Location) -> Iterator[TextIO]:
         raise InputError(f"cannot use {path}: it is not UTF-8 text; save it as CSV in UTF-8") from None
     except (InputError, csv.Error) as error:
         raise InputError(f"cannot use {path}: {error}") from None
+    finally:
+        csv.field_size_limit(usual)

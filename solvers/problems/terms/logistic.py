@@ -6,19 +6,22 @@ import numpy as np
 
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
-from ratecert.solvers.arrays.sparse import dense, scaled_rows
+from ratecert.solvers.arrays.sparse import squares_of_rows
 from ratecert.solvers.problems.terms.base import Term
 
-NEWTON_STEPS = 200
+# The exponential of this is still a double.
+WIDEST_MARGIN = 700.0
 
 
 def _softplus(xp: Any, t: Array) -> Array:
-    return xp.logaddexp(xp.zeros_like(t), t)
+    """Return log(1 + exp(t)). NumPy's `logaddexp` is not vectorised, and takes several times as long."""
+    size = xp.abs(t)
+    return (t + size) / 2 + xp.log1p(xp.exp(-size))
 
 
 def _doubts(xp: Any, margins: Array) -> Array:
     """Return 1/(1 + exp(margin)) without overflow."""
-    return xp.exp(-_softplus(xp, margins))
+    return 1 / (1 + xp.exp(xp.clip(margins, None, WIDEST_MARGIN)))
 
 
 def loss_slope(xp: Any, margins: Array, _: Array) -> Array:
@@ -29,26 +32,6 @@ def loss_curvature(slope: Array) -> Array:
     return -slope * (1 + slope)
 
 
-def minimiser(rows: Floats, l2: float) -> Floats:
-    """Minimise the loss by Newton's method, with each step halved until the gradient shrinks."""
-
-    def gradient(x: Floats) -> Floats:
-        slope: Floats = l2 * x - rows.T @ _doubts(np, rows @ x) / rows.shape[0]
-        return slope
-
-    x = np.zeros((rows.shape[1], 1))
-    for _ in range(NEWTON_STEPS):
-        doubts, slope = _doubts(np, rows @ x), gradient(x)
-        bends = dense(rows.T @ scaled_rows(rows, doubts * (1 - doubts))) / rows.shape[0]
-        step = np.linalg.solve(bends + l2 * np.eye(len(x)), slope)
-        tries = (x - step / 2**halvings for halvings in range(40))
-        better = next((point for point in tries if np.linalg.norm(gradient(point)) < np.linalg.norm(slope)), None)
-        if better is None:
-            break
-        x = better
-    return x
-
-
 class Logistic(Term):
     def __init__(self, backend: Backend, rows: Floats, l2: float, solution: Floats) -> None:
         self._xp, self._l2, self._count = backend.xp, l2, rows.shape[0]
@@ -56,7 +39,7 @@ class Logistic(Term):
         self._margins = self._rows @ self._solution
         self._doubts = _doubts(self._xp, self._margins)
         self.level = float(_softplus(np, -(rows @ solution)).mean() + l2 * (solution**2).sum() / 2)
-        self.steepness = float(np.sqrt((rows**2).sum(axis=1)).mean())
+        self.steepness = float(np.sqrt(squares_of_rows(rows)).mean())
 
     def gradient(self, x: Array) -> Array:
         return self._l2 * x - self._rows.T @ _doubts(self._xp, self._rows @ x) / self._count

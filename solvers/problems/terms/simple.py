@@ -10,17 +10,18 @@ import numpy as np
 from ratecert.certificates.format.rationals import UP, Weights, rounded
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.hessians import Matrix, placed, resolvent
 from ratecert.solvers.problems.terms.base import Term
 
 
 class Linear(Term):
     """A linear term's gradient, or operator, is slope + matrix (x - solution)."""
 
-    def __init__(self, backend: Backend, matrix: Floats, solution: Floats, slope: Floats) -> None:
+    def __init__(self, backend: Backend, matrix: Matrix, solution: Floats, slope: Floats) -> None:
         self._xp, self.steepness = backend.xp, float(np.linalg.norm(slope))
-        self._matrix, self._solution, self.slope = map(backend.to_device, (matrix, solution, slope))
-        identity, self._diagonal = np.eye(len(matrix)), float(np.diagonal(matrix).max())
-        self._inverse = lru_cache(8)(lambda step: backend.to_device(np.linalg.inv(identity + step * matrix)))
+        self._solution, self.slope = backend.to_device(solution), backend.to_device(slope)
+        self._matrix, self._diagonal = placed(backend, matrix), float(matrix.diagonal().max())
+        self._inverse = lru_cache(8)(lambda step: placed(backend, resolvent(matrix, step)))
 
     def gradient(self, x: Array) -> Array:
         return self.slope + self._matrix @ (x - self._solution)

@@ -5,8 +5,9 @@ from fractions import Fraction
 import numpy as np
 
 from ratecert.certificates.format.rationals import UP, Weights, rounded
-from ratecert.solvers.arrays.backends import Array, Backend
+from ratecert.solvers.arrays.backends import EPSILON, Array, Backend
 from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.hessians import LowRank
 from ratecert.solvers.problems.terms.base import Term
 from ratecert.solvers.problems.terms.simple import Linear
 
@@ -39,13 +40,14 @@ class OneBall(Term):
 class SquaresOfMap(Linear):
     """This term is |z - b|^2/2 at z = K x. K is the root of a quadratic's Hessian, and `slope` that one's gradient."""
 
-    def __init__(self, backend: Backend, hessian: Floats, solution: Floats, slope: Floats) -> None:
-        values, axes = np.linalg.eigh(hessian)
-        root = axes * np.sqrt(np.maximum(values, 0)) @ axes.T
-        super().__init__(backend, np.eye(len(root)), root @ solution, np.linalg.lstsq(root, slope)[0])
-        self._root, self.quadratic = backend.to_device(root), True
+    def __init__(self, backend: Backend, factor: Floats, ridge: float, solution: Floats, slope: Floats) -> None:
+        hessian = LowRank(factor, ridge)
+        root, least = hessian.mapped(np.sqrt), hessian.greatest * (EPSILON * len(hessian)) ** 2
+        inverse = hessian.mapped(lambda values: np.where(values > least, values, np.inf) ** -0.5)
+        super().__init__(backend, LowRank(factor[:0], 1.0), root @ solution, inverse @ slope)
+        self._root, self.quadratic = root.on(backend), True
         self.mu = self.pl = self.L = Fraction(1)
-        self.norm = rounded(Fraction(float(values[-1]) ** 0.5 * (1 + 1e-12)), DIGITS, UP)
+        self.norm = rounded(Fraction(hessian.greatest**0.5 * (1 + 1e-12)), DIGITS, UP)
 
     def map(self, x: Array) -> Array:
         return self._root @ x

@@ -13,6 +13,8 @@ import ratecert
 from ratecert.solvers.arrays.progress import silent
 from ratecert.solvers.problems import Source
 from ratecert.solvers.problems.data import REGRESSION
+from ratecert.solvers.problems.data.in_memory import held_table
+from ratecert.solvers.problems.data.numbers import COLUMNS
 
 RANDOM = np.random.default_rng(3)
 X = RANDOM.normal(size=(40, 3)).round(2) * (RANDOM.random((40, 3)) < 0.6)
@@ -23,6 +25,12 @@ SPARSE = scipy.sparse.csr_matrix(X)
 
 def design(data, target=None):
     return Source(data, target).read(REGRESSION, silent)[0]
+
+
+def exact_column(numbers, column):
+    found, (wholes, unit, at) = np.zeros(len(numbers.target), object), numbers.exact(COLUMNS, column)
+    found[at] = wholes.astype(object) * unit
+    return found.tolist()
 
 
 @pytest.fixture
@@ -50,20 +58,23 @@ def file(tmp_path):
 )
 def test_a_table_in_memory_is_its_csv_file(data, target, file):
     ours, theirs = design(data, target), design(file, "y")
-    assert ours.gram == theirs.gram
+    assert [exact_column(ours.numbers, j) for j in range(3)] == [exact_column(theirs.numbers, j) for j in range(3)]
     assert np.array_equal(ours.features @ np.eye(3), theirs.features)
     assert np.array_equal(ours.target, theirs.target)
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.lists(st.tuples(*[st.just(0.0) | st.floats(-1e30, 1e30)] * 3), min_size=1, max_size=6))
-def test_a_sparse_gram_matrix_is_exact(rows):
-    from ratecert.solvers.problems.data.in_memory import sparse_table
-    from ratecert.solvers.problems.data.sparse_design import read_sparse
-
+def test_sparse_columns_are_exact(rows):
     table, exact = np.array(rows), np.array([[Fraction(repr(x)) for x in row] for row in rows])
-    gram = read_sparse(sparse_table((scipy.sparse.csr_array(table[:, :2]), table[:, 2]), None), silent).gram
-    assert [[Fraction(str(x)) for x in row] for row in gram.tolist()] == (exact.T @ exact).tolist()
+    numbers = held_table((scipy.sparse.csr_array(table), table[:, 2]), None)
+    assert [exact_column(numbers, column) for column in range(3)] == exact.T.tolist()
+
+
+def test_single_precision_is_spelt_as_numpy_spells_it():
+    singles = np.random.default_rng(0).integers(0, 0x7F000000, 20_000, np.uint32).view(np.float32)
+    found = held_table((singles[:, None], singles), None).target
+    assert np.array_equal(found, singles.astype(str).astype(float))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A table as it is really saved gives the numbers of the clean one, or a message that names the cause."""
 
 from fractions import Fraction as F
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,9 @@ from hypothesis import strategies as st
 from ratecert import InputError
 from ratecert.solvers.arrays.progress import silent
 from ratecert.solvers.problems.data import table as tables
+from ratecert.solvers.problems.data.blocks import as_text, converted
+from ratecert.solvers.problems.data.cells import NOTATIONS
+from ratecert.solvers.problems.data.numbers import COLUMNS as COLUMN
 
 CLEAN = "dose,mass kg,Outcome\n1.5,1234.25,3\n-0.125,20,4.5\n2e-3,7,-1\n"
 COLUMNS = [[F("1.5"), F("-0.125"), F("0.002")], [F("1234.25"), 20, 7], [3, F("4.5"), -1]]
@@ -20,8 +24,11 @@ def read(tmp_path):
         path = tmp_path / "table.csv"
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         with tables.open_table(path, target, decimal) as table:
-            chunks = list(table.chunks(silent))
-        return [[F(cell) for chunk in chunks for cell in chunk[column]] for column in range(len(table.names))]
+            numbers = table.read(silent)
+        exact = (numbers.exact(COLUMN, column) for column in range(numbers.features.shape[1]))
+        features = [[whole * unit for whole in wholes.tolist()] for wholes, unit, _ in exact]
+        assert numbers.features.T.tolist() == [list(map(float, column)) for column in features]
+        return [*features, list(map(F, numbers.target))]
 
     return reader
 
@@ -67,9 +74,40 @@ def test_other_spellings(read, text):
     assert read(text) == COLUMNS
 
 
-def test_rows_are_read_in_chunks(read, monkeypatch):
-    monkeypatch.setattr(tables, "CELLS_AT_ONCE", 6)
-    assert read(CLEAN) == COLUMNS
+@pytest.mark.parametrize("size", range(1, 30, 4))
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_block_may_end_anywhere(read, monkeypatch, size, newline):
+    monkeypatch.setattr(tables, "BLOCK", size)
+    monkeypatch.setattr(tables, "BLOCK_BY_COLUMN", 0)
+    text = CLEAN.replace("20", '"20\n\n"').replace(",3\n", ",3\n\n,,\n")
+    assert read(text.replace("\n", newline)) == COLUMNS
+    with pytest.raises(InputError, match="row 8, column 2"):
+        read(text.replace("7", "x").replace("\n", newline))
+
+
+def test_digits_that_doubles_lose_are_kept(read):
+    cells = ["1.00000000000000000001", "9007199254740993", "1e-400", "4.9e-324", "0.1", "-0", "0.0e+00", "9.99e49"]
+    assert read("a,Outcome\n" + "".join(f"{cell},0\n" for cell in cells))[0] == list(map(F, cells))
+
+
+@pytest.mark.parametrize("mark", list(NOTATIONS))
+def test_a_block_takes_just_the_cells_that_are_numbers(mark):
+    def outcome(reader, cell):
+        try:
+            return float(reader(cell))
+        except ValueError:
+            return None
+
+    notation = NOTATIONS[mark]
+    pieces = ["", "0", "123", ".", ",", "-", "+", "e", "E60", "e-999", "x", "inf", "nan", "_", "\u2212", "'", "d"]
+    for cell in set(map("".join, product(pieces, repeat=3))):
+        at_once = outcome(lambda text: converted([as_text([text])], notation, 1).doubles[0, 0], cell)
+        assert at_once == outcome(notation.number, cell), cell
+
+
+def test_the_widest_table_may_have_long_cells(read):
+    header, row = ";".join(f"f{column}" for column in range(5000)), f'"{"1" * 30}";' * 5000
+    assert read(f"{header};Outcome\n{row}2\n") == [*[[int("1" * 30)]] * 5000, [2]]
 
 
 @pytest.mark.parametrize("cell", ["1,234", "1.234"])
@@ -103,8 +141,8 @@ def test_an_ambiguous_mark_is_never_guessed(read, cell):
         ("", "no header"),
         ("a,Outcome\n\n", "no rows"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
-        (",".join(map(str, range(600))) + ",Outcome\n", "past the limit of 500"),
-        ("x" * 200_000, "line is longer"),
+        (",".join(map(str, range(5001))) + ",Outcome\n", "past the limit of 5000"),
+        ("x" * 2_000_000, "line is longer"),
     ],
     ids=lambda value: value[:30],
 )
