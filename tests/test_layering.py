@@ -15,7 +15,11 @@ SOLVERS = {"ratecert.certificates", "ratecert.solvers", "numpy", "scipy", "flint
 # A user who hands over an object of one of these has it installed.
 OPTIONAL = {"cupy", "torch", "jax", "optax"}
 VERIFY = SOLVERS | {"ratecert.verify", "sympy", "z3", "clarabel", "cvxpy", "lark", "pylatexenc"}
-ALLOWED = {"certificates": {"ratecert.certificates"}, "solvers": SOLVERS | OPTIONAL | {"pyarrow"}, "verify": VERIFY}
+ALLOWED = {
+    "certificates": {"ratecert.certificates"},
+    "solvers": SOLVERS | OPTIONAL | {"pyarrow", "threadpoolctl"},
+    "verify": VERIFY,
+}
 
 
 # A module may import only from its own folder, or from one that stands before it here.

@@ -35,6 +35,9 @@ class Backend:
 
     def dots(self, left: Array, right: Array) -> Floats:
         """Return the inner product of each run's two vectors, on the host."""
+        if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
+            # NumPy's `sum` is slow down the long axis of a narrow array.
+            return self.to_host(np.einsum("i...,i...->...", left, right))
         return self.to_host(self.xp.sum(left * right, axis=0))
 
     def squares(self, vectors: Array) -> Floats:

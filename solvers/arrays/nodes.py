@@ -53,6 +53,7 @@ class Graph(Draws):
         self.nodes: dict[Hashable, Node] = {}
         self.constants: list[np.typing.NDArray[np.float64]] = []
         self._places: dict[bytes, int] = {}
+        self._views: dict[Hashable, tuple[int, object]] = {}
         self.drawn, self._length = [0, 0], 0
         self.normals, self.uniforms = (lambda n: self._draw(NORMALS, n)), (lambda n: self._draw(UNIFORMS, n))
 
@@ -69,11 +70,14 @@ class Graph(Draws):
         return self.node(("normals", "uniforms")[stream], count, place=self.drawn[stream] - count)
 
     def place_of(self, values: Any) -> int:
-        flat = np.asarray(values, dtype=np.float64).ravel()
-        if (key := flat.tobytes()) not in self._places:
-            self.constants.append(flat)
-            self._places[key], self._length = self._length, self._length + flat.size
-        return self._places[key]
+        array = np.asarray(values, dtype=np.float64)
+        # A table is met many times, and is too large to be compared each time.
+        if (view := (array.ctypes.data, array.shape, array.strides)) not in self._views:
+            if (key := array.tobytes()) not in self._places:
+                self.constants.append(array.ravel())
+                self._places[key], self._length = self._length, self._length + array.size
+            self._views[view] = self._places[key], array
+        return self._views[view][0]
 
     def of(self, value: Any) -> Node:
         """Return the node for a number, or for a column that is the same in every run."""

@@ -7,6 +7,8 @@ import numpy as np
 
 from ratecert.solvers.arrays.floats import Floats
 
+CACHED = 30_000
+
 
 def is_sparse(matrix: Any) -> bool:
     return hasattr(matrix, "tocsr")
@@ -42,9 +44,13 @@ def with_columns(matrix: Any, places: Sequence[int], columns: Floats) -> Any:
     return hstack([matrix, csc_array(columns)], format="csc")[:, order]
 
 
-def squares_about(matrix: Any, centre: Floats) -> float:
-    """Sum the squared distances of the rows from the centre."""
+def squares_about(matrix: Any, weights: Floats, centre: Floats) -> float:
+    """Sum the squared distances of the weighted rows from the centre."""
     if not is_sparse(matrix):
-        return float(((matrix - centre) ** 2).sum())
+        # Parts that stay in the processor's cache are several times as fast as the whole.
+        count = min(len(matrix), 1 + matrix.size // CACHED)
+        parts = zip(np.array_split(matrix, count), np.array_split(weights, count), strict=True)
+        return float(sum(squares_of_rows(scaled_rows(rows, shares) - centre).sum() for rows, shares in parts))
+    matrix = scaled_rows(matrix, weights)
     zeros = matrix.shape[0] - np.bincount(matrix.indices, minlength=len(centre))
     return float(((matrix.data - centre[matrix.indices]) ** 2).sum() + zeros @ centre**2)

@@ -70,6 +70,7 @@ class Source:
                 yield table.read(progress)
 
     def read(self, bundled: tuple[Path, str], progress: Progress) -> tuple[Design, Spectrum]:
+        from ratecert.solvers.arrays.threads import threads_for
         from ratecert.solvers.problems.data.design import as_given, standardized
         from ratecert.solvers.problems.data.spectrum import spectrum
 
@@ -77,7 +78,8 @@ class Source:
             return replace(self, data=bundled[0], target=self.target or bundled[1]).read(bundled, progress)
         with self._numbers(progress) as numbers:
             design = standardized(numbers) if self.standardize else as_given(numbers)
-            return design, spectrum(design, progress)
+            with threads_for(min(design.features.shape)):
+                return design, spectrum(design, progress)
 
     def returns(self, progress: Progress) -> Returns:
         from ratecert.solvers.problems.data.returns import read_returns, synthetic

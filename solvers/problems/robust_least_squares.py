@@ -10,6 +10,7 @@ from ratecert.certificates.format.rationals import DOWN, UP, exact_text, rounded
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.hessians import hessian_of, placed
+from ratecert.solvers.arrays.recall import recalling
 from ratecert.solvers.problems.base import Enclosure, SaddleProblem
 from ratecert.solvers.problems.components.robust_rows import RobustRows
 from ratecert.solvers.problems.data.design import Design
@@ -39,6 +40,7 @@ class RobustLeastSquares(SaddleProblem):
         self.magnitude = float(design.target @ design.target) * self._w**2 / self._excess
         self._A, self._pull = backend.to_device(design.features), backend.to_device(self._w * design.target[:, None])
         self._factor, self._projected = backend.to_device(spectrum.factor), backend.to_device(spectrum.projected)
+        self._pulled = recalling(lambda x: 2 * (self._pull - self._A @ x))
         self._gram = placed(backend, hessian_of(spectrum.factor))
         if spectrum.minimiser is not None:
             x = backend.to_device(spectrum.minimiser)
@@ -59,7 +61,7 @@ class RobustLeastSquares(SaddleProblem):
         return 2 * (self._gram @ x - self._A.T @ y)
 
     def grad_y(self, x: Array, y: Array) -> Array:
-        return 2 * (self._pull - self._A @ x - self._excess * y)
+        return self._pulled(x) - self.concavity * y
 
     def gaps(self, x: Array, y: Array, claimed: Blocks) -> tuple[Enclosure, Enclosure]:
         """Return both gaps as squares, since differences of f would cancel. Here g = w |A x - t|^2/(w - 1)."""

@@ -6,9 +6,11 @@ from typing import Any, TypeVar
 
 from ratecert.api.run.job import Job
 from ratecert.certificates.core.errors import InputError
+from ratecert.inputs.defaults import SEEDS
 from ratecert.solvers.arrays.backends import HOST, load_backend
 from ratecert.solvers.arrays.draws import Draws
 from ratecert.solvers.arrays.nodes import Untraceable
+from ratecert.solvers.arrays.threads import threads_for
 from ratecert.solvers.execution.kernels.builds import NoBuild, compiler
 from ratecert.solvers.execution.kernels.devices import Cpu, Cuda, Device
 from ratecert.solvers.problems import WITNESS
@@ -56,6 +58,8 @@ class Placement(ExitStack):
 
     def size_up(self, calls: int, numbers: int, *, is_random: bool) -> None:
         """Choose the back end for so many calls of an oracle, each of which gives so many numbers over all the runs."""
+        if self._job.poser.source.data is not None:
+            self.enter_context(threads_for(numbers // SEEDS))
         if self._job.backend or self._device or not self._built(compiler):
             return
         if calls * (CALL_SECONDS + numbers * (RANDOM_SECONDS if is_random else NUMBER_SECONDS)) < BUILD_SECONDS:

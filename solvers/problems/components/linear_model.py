@@ -60,7 +60,7 @@ class LinearModel(Components):
         mean = rows.T @ slopes / self.n
         # This is no less than the norm of the true gradient at `solution`.
         self.residual = float(np.linalg.norm(mean + self._ridge * x) + error)
-        spread = np.sqrt(squares_about(scaled_rows(rows, slopes), mean) / self.n)
+        spread = np.sqrt(squares_about(rows, slopes, mean) / self.n)
         self.variance_at_solution = above((spread + 2 * error + float(self.L / pl) ** 0.5 * self.residual) ** 2)
         self.variances = {"sigma2": 2 * self.variance_at_solution, "sigma2_gap": 4 * self.L}
 

@@ -42,7 +42,7 @@ def split(text: str, delimiter: str, width: int) -> list[Any]:
         # Arrow drops a byte-order mark at the start, where the middle of a file has no right to one.
         pa.py_buffer(b"\n" + data),
         csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 2),
-        csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
+        csv.ParseOptions(delimiter=delimiter, newlines_in_values='"' in text),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
     return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]

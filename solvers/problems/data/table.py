@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from io import StringIO
 from itertools import chain, islice
 from pathlib import Path
@@ -79,19 +80,25 @@ def require_width(subject: str, columns: int, *, dated: bool) -> None:
 class _Header:
     delimiter: str
     line: int
-    names: list[str]
+    cells: list[str]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [" ".join(cell.split()) for cell in self.cells]
 
     def matches(self, target: str) -> list[int]:
-        return matching(self.names, target)
+        # Most rows hold only numbers, and thousands of those are not worth tidying.
+        whole = "".join(self.cells).casefold()
+        return matching(self.names, target) if all(word in whole for word in target.casefold().split()) else []
 
 
 def _candidates(stream: TextIO, delimiters: tuple[str, ...]) -> Iterator[_Header]:
     for delimiter in delimiters:
         for line, cells in islice(rows_of(islice(lines_of(stream), 10 * HEADER_WITHIN), delimiter), HEADER_WITHIN):
             # NumPy writes its header as a comment.
-            names = [" ".join(cell.split()) for cell in [cells[0].removeprefix("# "), *cells[1:]]]
-            names = names[1:] if delimiter == " " and names[0] == "#" else names
-            if sum(map(bool, names)) >= 2:
+            cells[0] = cells[0].removeprefix("# ")
+            names = cells[1:] if delimiter == " " and cells[0].strip() == "#" else cells
+            if len(list(islice(filter(str.strip, names), 2))) == 2:
                 yield _Header(delimiter, line, names)
 
 

@@ -11,6 +11,7 @@ from ratecert.certificates.format.rationals import UP, Weights, rounded
 from ratecert.solvers.arrays.backends import Array, Backend
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.hessians import Matrix, placed, resolvent
+from ratecert.solvers.arrays.recall import recalling
 from ratecert.solvers.problems.terms.base import Term
 
 
@@ -21,10 +22,11 @@ class Linear(Term):
         self._xp, self.steepness = backend.xp, float(np.linalg.norm(slope))
         self._solution, self.slope = backend.to_device(solution), backend.to_device(slope)
         self._matrix, self._diagonal = placed(backend, matrix), float(matrix.diagonal().max())
+        self._pushed = recalling(lambda x: self._matrix @ (x - self._solution))
         self._inverse = lru_cache(8)(lambda step: placed(backend, resolvent(matrix, step)))
 
     def gradient(self, x: Array) -> Array:
-        return self.slope + self._matrix @ (x - self._solution)
+        return self.slope + self._pushed(x)
 
     def prox(self, v: Array, step: float) -> Array:
         return self._solution + self._inverse(step) @ (v - self._solution - step * self.slope)
@@ -37,8 +39,7 @@ class Linear(Term):
         return self.L and min(self.L, rounded(Fraction(self._diagonal * (1 + 1e-12)), 4, UP))
 
     def excess(self, x: Array) -> Array:
-        offset = x - self._solution
-        return self._xp.sum(offset * (self._matrix @ offset), axis=0) / 2
+        return self._xp.sum((x - self._solution) * self._pushed(x), axis=0) / 2
 
 
 class Box(Term):
