@@ -4,9 +4,10 @@ They are plain arithmetic on samples, so they give forms for a rate and terms fo
 the point x_i, the gradient g_i and the value f_i, and d = x_i - x_j.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import permutations
 from typing import Any, NamedTuple
 
@@ -18,6 +19,17 @@ class Sample(NamedTuple):
     point: Any
     gradient: Any
     value: Any
+
+
+@dataclass(slots=True)
+class Applied:
+    """This is a rule applied to some samples. Calling it gives the form, and many instances share their rule."""
+
+    rule: Callable[..., Form]
+    samples: tuple[Sample, ...]
+
+    def __call__(self) -> Form:
+        return self.rule(*self.samples)
 
 
 class Inequality(NamedTuple):
@@ -93,16 +105,18 @@ def curved(i: Sample, j: Sample, lo: Fraction, hi: Fraction) -> Form:
     return (interpolation(i, j, lo, hi) if lo < hi else above_parabola(i, j, lo)).slack()
 
 
-def curvature(name: str, samples: list[Sample], lo: Fraction, hi: Fraction) -> Iterator[tuple[str, Form]]:
+def curvature(name: str, samples: list[Sample], lo: Fraction, hi: Fraction) -> Iterator[tuple[str, Applied]]:
     """Interpolate between all pairs. The fact `name(j,i)` implies the descent lemma from i to j."""
+    rules: dict[str, Callable[..., Form]] = {name: partial(curved, lo=lo, hi=hi)}
+    if lo == hi:
+        rules[f"{name}-constant"] = lambda i, j: -interpolation(i, j, lo, hi).right
     for j, i in permutations(samples, 2):
-        yield f"{name}({j.label},{i.label})", curved(i, j, lo, hi)
-        if lo == hi:
-            yield f"{name}-constant({j.label},{i.label})", -interpolation(i, j, lo, hi).right
+        for each, rule in rules.items():
+            yield f"{each}({j.label},{i.label})", Applied(rule, (i, j))
 
 
-def descents(name: str, samples: list[Sample], lo: Fraction, hi: Fraction) -> Iterator[tuple[str, Form]]:
+def descents(name: str, samples: list[Sample], lo: Fraction, hi: Fraction) -> Iterator[tuple[str, Applied]]:
     """Give what `name(j,i)` implies: f_j is `under` a parabola that touches at i, and f_i is `over` one at j."""
     for j, i in permutations(samples, 2):
-        yield f"under-{name}({j.label},{i.label})", below_parabola(j, i, hi).slack()
-        yield f"over-{name}({j.label},{i.label})", above_parabola(i, j, lo).slack()
+        yield f"under-{name}({j.label},{i.label})", Applied(lambda j, i: below_parabola(j, i, hi).slack(), (j, i))
+        yield f"over-{name}({j.label},{i.label})", Applied(lambda i, j: above_parabola(i, j, lo).slack(), (i, j))

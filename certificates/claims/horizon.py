@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Self
 
 from ratecert.certificates.axioms.classes.base import Unknown
@@ -104,16 +105,16 @@ class Bound(Claim):
             raise Rejected("the bound and the floor must be at least 0")
         return by_combination("the bound", statement, Combination(self.multipliers))
 
-    def _is_attained(self) -> bool:
-        return 0 <= self.limit <= (attained(self.setting, self.measure, self.witness) if self.witness else 0)
+    def _is_attained(self, traced: tuple[Unknown, Measured]) -> bool:
+        return 0 <= self.limit <= (attained(self.setting, self.measure, self.witness, traced) if self.witness else 0)
 
     def obligations(self) -> Iterator[Obligation]:
         self.setting.verify(self.measure.horizon)
         require_measure(self.setting.function_class, self.measure)
-        yield self.upper_bound(*unknown_run(self.setting, self.measure))
+        yield self.upper_bound(*(traced := unknown_run(self.setting, self.measure)))
         if self.limit > self.at_size:
             raise Rejected("the bound is below the limit that the same claim sets to it")
-        yield Replay(self._is_attained, "on the witness the method does better than the claimed limit")
+        yield Replay(partial(self._is_attained, traced), "on the witness the method does better than the claimed limit")
 
     def guarantees(self) -> list[Guarantee]:
         return [OverHorizon(self.measure, self.bound, self.floor)]

@@ -11,7 +11,8 @@ def solve(equations: Iterable[Sequence[Fraction]], unknowns: int) -> list[Fracti
     for equation in equations:
         row = list(equation)
         for column, known in pivots.items():
-            row = [entry - row[column] * other for entry, other in zip(row, known, strict=True)]
+            if share := row[column]:
+                row = [entry - share * other if other else entry for entry, other in zip(row, known, strict=True)]
         leading = next((column for column, entry in enumerate(row) if entry), None)
         if leading is not None:
             # Dividing first makes a formula in parameters show that it is nowhere zero.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from ratecert.certificates.core.errors import InputError, quoted
@@ -48,6 +49,11 @@ class Recurrence:
         """Return the variables and results that the step uses."""
         vectors = [*(point for call in self.calls for point in call.points), *self.successor.values()]
         return {name for vector in vectors for name in vector.coefficients}
+
+    @cached_property
+    def rests(self) -> dict[object, tuple[Sequence["Recurrence"], dict[str, Fraction] | None]]:
+        """Hold what `resting` has found for a schedule that begins with this step, since a run asks many times."""
+        return {}
 
     def advance(self, oracle: Callable[..., Any], state: State) -> State:
         """Take one step, with `oracle(call, *points)` answering the calls."""
@@ -99,7 +105,7 @@ def iterate(state: State, space: str) -> Any:
 
 def resting(
     schedule: Sequence[Recurrence], solution: int, slopes: Mapping[int, int], spread: int = 0, *, governs: bool = False
-) -> dict[str, Fraction] | None:
+) -> Mapping[str, Fraction] | None:
     """Find a state that every step leaves alone, with its iterate and each call at the solution, or return None.
 
     All is linear, so one number stands for the solution, and one for each term's gradient there.
@@ -128,17 +134,20 @@ def resting(
                 yield equation(point, solution + (call.step or 0) * asked[call.result])
         yield from (equation(new - Vector.basis(new.space, name), 0) for name, new in step.successor.items())
 
-    distinct = [step for index, step in enumerate(schedule) if not index or step != schedule[index - 1]]
-    found = solve((row for step in distinct for row in equations(step)), len(names))
-    return None if found is None else dict(zip(schedule[0].successor, found, strict=False))
+    rests, key = schedule[0].rests, (len(schedule), solution, *slopes.items(), spread, governs)
+    if key not in rests or rests[key][0] != list(schedule):
+        distinct = [step for index, step in enumerate(schedule) if not index or step != schedule[index - 1]]
+        found = solve((row for step in distinct for row in equations(step)), len(names))
+        rests[key] = list(schedule), None if found is None else dict(zip(schedule[0].successor, found, strict=False))
+    return rests[key][1]
 
 
-def at_rest(schedule: Sequence[Recurrence]) -> dict[str, Fraction]:
+def at_rest(schedule: Sequence[Recurrence]) -> Mapping[str, Fraction]:
     """Give each variable's start as a multiple of the starting point: 1 for a past iterate, and 0 for a velocity."""
     return resting(schedule, 1, {}) or dict.fromkeys(schedule[0].successor, Fraction(1))
 
 
-def _rests_by_term(schedule: Sequence[Recurrence], terms: int, *, governs: bool) -> Iterator[dict[str, Fraction]]:
+def _rests_by_term(schedule: Sequence[Recurrence], terms: int, *, governs: bool) -> Iterator[Mapping[str, Fraction]]:
     """Yield how much of each term's gradient at x* the variables hold at rest, or nothing where they cannot rest."""
     for slopes in ({index: 1, terms - 1: -1} for index in range(terms - 1)):
         yield resting(schedule, 0, slopes) or (governs and resting(schedule, 0, slopes, governs=True)) or {}

@@ -1,10 +1,13 @@
 """Replays a witness that is known by its samples, once they obey every fact of the class."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from math import lcm
 from operator import mul
 
 from ratecert.certificates.axioms.classes.base import Unknown
+from ratecert.certificates.axioms.inequalities import Applied
+from ratecert.certificates.axioms.rules import GRADIENT, POINT, VALUE, by_rule, generic, slot
 from ratecert.certificates.core.errors import Rejected, quoted
 from ratecert.certificates.core.forms import Form, Vector
 from ratecert.certificates.methods.recurrence import State, iterate
@@ -15,6 +18,10 @@ from ratecert.certificates.witnesses.families import (
 )
 
 
+def _whole(numbers: Iterable[Fraction], multiple: int) -> list[int]:
+    return [x.numerator * (multiple // x.denominator) for x in numbers]
+
+
 class Assignment:
     """An assignment gives each form of an unknown member its value at the witness's samples."""
 
@@ -23,24 +30,24 @@ class Assignment:
             raise Rejected("the inequalities of this class do not suffice to show that samples have a member")
         size = witness.dimension
         self._unit = lcm(*(entry.denominator for vector in witness.vectors.values() for entry in vector))
-        self._rows = {
-            name: [entry.numerator * (self._unit // entry.denominator) for entry in vector] + [0] * (size - len(vector))
-            for name, vector in witness.vectors.items()
-        }
         self._values, self._size = {**witness.values, "1": Fraction(1)}, size
-        self._scaled = {name: (row, 1) for name, row in self._rows.items()}
+        self._scaled = {
+            name: (_whole(vector, self._unit) + [0] * (size - len(vector)), 1)
+            for name, vector in witness.vectors.items()
+            if name not in member.definitions
+        }
         self._scaled |= {name: self._combination(vector) for name, vector in member.definitions.items()}
         self._products: dict[tuple[str, str], Fraction] = {}
 
     def _combination(self, vector: Vector) -> tuple[list[int], int]:
-        scale = lcm(*(value.denominator for value in vector.coefficients.values()))
-        used = {name: int(value * scale) for name, value in vector.coefficients.items() if name in self._rows}
-        return [
-            sum(factor * self._rows[name][index] for name, factor in used.items()) for index in range(self._size)
-        ], scale
+        """Return the coordinates as whole numbers, with the scale by which they and the unit are to be divided."""
+        terms = [(x, *self._scaled[name]) for name, x in vector.coefficients.items() if name in self._scaled]
+        scale = lcm(*(x.denominator * own for x, _, own in terms))
+        factors = [x.numerator * (scale // (x.denominator * own)) for x, _, own in terms]
+        columns = zip(*(row for _, row, _ in terms), strict=True) if terms else [()] * self._size
+        return [sum(map(mul, factors, column)) for column in columns], scale
 
     def coordinates(self, vector: Vector) -> list[Fraction]:
-        """Return the coordinates of a combination of symbols that has no defined names in it."""
         row, scale = self._combination(vector)
         return [Fraction(entry, scale * self._unit) for entry in row]
 
@@ -58,13 +65,40 @@ class Assignment:
         common = lcm(*(bottom for _, bottom in ratios))
         return Fraction(sum(top * (common // bottom) for top, bottom in ratios), common)
 
+    def signs(self, instances: Sequence[Applied]) -> Iterator[int]:
+        """Yield a positive multiple of each form's value. The instances share a rule, which is expanded only once."""
+        form, samples = generic(instances[0]), {id(s): s for each in instances for s in each.samples}
+        heights = {key: self(sample.value) for key, sample in samples.items()}
+        scales = {VALUE: lcm(*(x.denominator for x in heights.values()))}
+        values = dict(zip(heights, _whole(heights.values(), scales[VALUE]), strict=True))
+        rows = {}
+        for part in POINT, GRADIENT:
+            found = {key: self._combination(getattr(sample, part)) for key, sample in samples.items()}
+            common = lcm(*(scale for _, scale in found.values()))
+            rows[part] = {key: [x * (common // scale) for x in row] for key, (row, scale) in found.items()}
+            scales[part] = common * self._unit
+        linear = [(slot(name)[1], x / scales[VALUE]) for name, x in form.values.items() if name != "1"]
+        pairs = [(*slot(left), *slot(right), x) for (_, left, right), x in form.products.items()]
+        weights = [form.values.get("1", Fraction(0)), *(x for _, x in linear)]
+        weights += [x / (scales[a] * scales[b]) for a, _, b, _, x in pairs]
+        factors = _whole(weights, lcm(*(x.denominator for x in weights)))
+        for each in instances:
+            keys = list(map(id, each.samples))
+            terms = [1, *[values[keys[i]] for i, _ in linear]]
+            terms += [sum(map(mul, rows[a][keys[i]], rows[b][keys[j]])) for a, i, b, j, _ in pairs]
+            yield sum(map(mul, factors, terms))
+
 
 def interpolating(member: Unknown, witness: Interpolated) -> Assignment:
-    value = Assignment(member, witness)
-    for name, fact in member.facts().items():
+    value, (families, others) = Assignment(member, witness), by_rule(member.facts())
+    for name, fact in others.items():
         slack = value(fact.build())
         if slack < 0 or (slack and fact.equality):
             raise Rejected(f"the witness is not in the class: it breaks {quoted(name)}")
+    for family in families:
+        for name, sign in zip(family, value.signs(list(family.values())), strict=True):
+            if sign < 0:
+                raise Rejected(f"the witness is not in the class: it breaks {quoted(name)}")
     return value
 
 

@@ -7,7 +7,7 @@ from ratecert.certificates.format.fields import Field, require_common_denominato
 from ratecert.certificates.format.rationals import exact_text, parse_rational, require_modest
 from ratecert.certificates.witnesses.families import Interpolated, Piecewise, Quadratic, Witness
 
-MAX_DIMENSION = 400
+MAX_DIMENSION = 500
 _FIELDS = {
     "quadratic": ("coefficients", "start"),
     "piecewise-quadratic": ("coefficients", "rays", "period"),

@@ -41,7 +41,7 @@ BAD_INPUT, INTERRUPTED = 2, 130
 # A claim may begin with a minus.
 FORMULAS = {"ignore_unknown_options": True}
 # Up to this horizon the matrices are too small to repay starting the threads of BLAS.
-ONE_THREAD_UP_TO = 25
+ONE_THREAD_UP_TO = 100
 
 
 def _warn(warnings: Iterable[str]) -> None:

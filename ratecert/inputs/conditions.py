@@ -1,7 +1,6 @@
 """Says which constants a theorem has, and what its class and its steps ask of them."""
 
 from collections.abc import Collection, Iterator
-from fractions import Fraction
 from itertools import chain
 
 from ratecert.certificates.axioms.classes import FINITE, MIN_MAX, constant_names, spaces_of, terms_of
@@ -16,16 +15,9 @@ from ratecert.certificates.core.terms import Term, build, named, number
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.settings.families import Family
 from ratecert.certificates.settings.setting import Setting, step_names
+from ratecert.inputs.step_forms import trial_values
 
 _ZERO = number(0)
-
-
-def trial_values(names: Collection[str], class_name: str) -> dict[str, Fraction]:
-    """Make up values at which a class can be built."""
-    return {
-        name: Fraction(1, 4) if name.startswith("mu") else Fraction(1) if name[0] == "L" else Fraction(3, 7)
-        for name in names
-    } | {count: Fraction(7) for count, mark in (("n", FINITE), ("blocks", "blockwise")) if mark in class_name}
 
 
 def constants_for(method: Method, class_name: str, mentioned: Collection[str]) -> list[str]:

@@ -29,9 +29,10 @@ from ratecert.certificates.methods.recurrence import Recurrence
 from ratecert.certificates.methods.tracing import trace
 from ratecert.certificates.settings.families import Family, changed
 from ratecert.certificates.settings.setting import Setting, completed, parameter_names, step_names
-from ratecert.inputs.conditions import constants_for, implied_conditions, trial_values
+from ratecert.inputs.conditions import constants_for, implied_conditions
 from ratecert.inputs.own_methods import MethodSpec, is_named, is_own, paired, require_same_step, resolve
 from ratecert.inputs.parameters import exact
+from ratecert.inputs.step_forms import trial_values
 from ratecert.verify.formulas.notation import NotationError, Scope, read_quantity, read_relations
 from ratecert.verify.measures import Asked, fitted
 from ratecert.verify.theorems.answering import Inquiry

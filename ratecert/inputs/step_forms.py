@@ -8,18 +8,25 @@ from fractions import Fraction
 from functools import wraps
 from typing import Any
 
-from ratecert.certificates.axioms.classes import constant_names, function_class
+from ratecert.certificates.axioms.classes import FINITE, constant_names, function_class
 from ratecert.certificates.core.errors import InputError, counted, quoted
 from ratecert.certificates.format.rationals import Value
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.methods.recurrence import Recurrence
 from ratecert.certificates.methods.tracing import trace
 from ratecert.certificates.settings.setting import completed, step_names
-from ratecert.inputs.conditions import trial_values
 from ratecert.solvers.arrays.batches import as_plain
 
 COUNTER_NAMES = ("t", "n", "i", "j", "it", "iter", "iteration", "count", "epoch")
 _TRIAL = Fraction(3, 7)
+
+
+def trial_values(names: Collection[str], class_name: str) -> dict[str, Fraction]:
+    """Make up values at which a class can be built."""
+    return {
+        name: Fraction(1, 4) if name.startswith("mu") else Fraction(1) if name[0] == "L" else Fraction(3, 7)
+        for name in names
+    } | {count: Fraction(7) for count, mark in (("n", FINITE), ("blocks", "blockwise")) if mark in class_name}
 
 
 def _adapted(method: Method, numbers: Sequence[str], adapt: Callable[..., dict[str, Any]], **changes: Any) -> Method:

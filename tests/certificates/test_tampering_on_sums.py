@@ -105,7 +105,7 @@ def test_any_json_in_any_place_gives_a_verdict_in_words_or_a_named_error(stored,
     ("name", "changes", "cause"),
     [
         ("gd-horizon", {"horizon": 4}, "does not cancel"),
-        ("gd-horizon", {"horizon": 10**9}, "limit of 50"),
+        ("gd-horizon", {"horizon": 10**9}, "limit of 200"),
         ("gd-horizon", {"class": "smooth"}, "no inequality"),
         ("gd-horizon", {"initial": "gap"}, "does not cancel"),
         ("gd-horizon", {"over": "best"}, "sum to 1"),

@@ -12,7 +12,7 @@ from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.text.horizon import limit_text
 from ratecert.certificates.text.settings import setting_text
 from ratecert.solvers.arrays.progress import Progress
-from ratecert.verify.engines.base import Answer, Pending, objection
+from ratecert.verify.engines.base import Answer, Pending
 from ratecert.verify.engines.one_step import OneStepEngine
 from ratecert.verify.questions import Question
 
@@ -20,12 +20,12 @@ from ratecert.verify.questions import Question
 def _setting(question: Question, measure: Measure, progress: Progress) -> Setting:
     if not question.left_out and question.solver == "clarabel":
         return question.setting({})
-    from ratecert.verify.engines.horizon_search import HorizonSearch
     from ratecert.verify.sdp.backends import Solver
+    from ratecert.verify.sdp.horizons.horizon import Horizon
     from ratecert.verify.tuning.steps import choose_steps
 
     def estimate(setting: Setting, tolerance: float) -> float:
-        return HorizonSearch(setting, measure).estimate(tolerance)
+        return Horizon(setting, measure).estimate(tolerance)
 
     solver = Solver(question.solver)
     return choose_steps(question, solver, progress, estimate) if question.left_out else question.setting({})
@@ -35,22 +35,22 @@ def _answer(question: Question, measure: Measure, progress: Progress) -> Answer:
     from ratecert.verify.engines.horizon_search import HorizonSearch
 
     setting = _setting(question, measure, progress)
-    search = HorizonSearch(setting, measure)
+    search = HorizonSearch(setting, measure, progress)
     try:
-        found = search.best(progress)
+        found = search.best()
     except OverflowError:
         found = "the problem's scales lie beyond the range of floating point"
     except (Rejected, InputError) as error:
         found = f"the checker turned down what the search proposed: {error}"
-    if isinstance(found, str):
-        reason = found
-    elif not (reason := objection(found, "what the search proposed") or ""):
+    if not isinstance(found, str):
         unused = f"{question.solver} was not used, since horizons have a solver of their own"
-        return Answer.of(found, engine="sdp", reason=None if question.solver == "clarabel" else unused)
-    lower = search.on_quadratics
+        return Answer.of(
+            found, engine="sdp", reason=search.caveat or (None if question.solver == "clarabel" else unused)
+        )
+    lower = search.worst_cases.on_quadratics
     summary = witnessed(setting, measure.metric, lower.short, lower.witness) | measure_summary(measure)
     wording = f"{setting_text(setting)}\nWitness: {limit_text(setting, measure, lower.short, lower.witness)}"
-    return Answer("horizon", setting, summary, wording, lower.witness, engine="sdp", reason=reason)
+    return Answer("horizon", setting, summary, wording, lower.witness, engine="sdp", reason=found)
 
 
 class HorizonEngine(OneStepEngine):

@@ -1,206 +1,190 @@
 """Finds a bound over a horizon from above, and a witness from below."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
-import numpy as np
-
 from ratecert.certificates.axioms.quantities import Measure
+from ratecert.certificates.checker import holds
 from ratecert.certificates.claims.horizon import Bound
-from ratecert.certificates.core.errors import InputError, Rejected
-from ratecert.certificates.format.rationals import DOWN, UP, rounded
+from ratecert.certificates.core.errors import Rejected
+from ratecert.certificates.format.rationals import UP, rounded
 from ratecert.certificates.settings.setting import Setting
-from ratecert.certificates.settings.unroll import unknown_run
 from ratecert.certificates.witnesses.families import Witness
-from ratecert.certificates.witnesses.horizons import attained
-from ratecert.solvers.arrays.progress import Progress, silent
-from ratecert.solvers.arrays.rounding import magnitude
-from ratecert.verify.hints import hints
-from ratecert.verify.sdp.horizons.columns import Columns
-from ratecert.verify.sdp.horizons.optimum import Optimum, optima
-from ratecert.verify.sdp.horizons.path import Findings, Scales, ending, follow
-from ratecert.verify.sdp.horizons.program import BOUND, FLOOR, ITERATE, confined, program
-from ratecert.verify.sdp.horizons.reduction import with_interior
-from ratecert.verify.sdp.horizons.rounding import BOUND_DIGITS, exact_samples, exact_weights
-from ratecert.verify.sdp.horizons.tight import tight_samples, tight_weights
-from ratecert.verify.sdp.horizons.vertices import vertex_weights
-from ratecert.verify.witnesses.quadratics import worst_over_horizon
-from ratecert.verify.witnesses.slowest import disturbances
+from ratecert.solvers.arrays.progress import Progress
+from ratecert.verify.engines.base import objection
+from ratecert.verify.sdp.horizons.horizon import Horizon
+from ratecert.verify.sdp.horizons.optimum import Optimum
+from ratecert.verify.sdp.horizons.program import BOUND, FLOOR, ITERATE
+from ratecert.verify.sdp.horizons.rounding import BOUND_DIGITS, exact_weights
+from ratecert.verify.sdp.horizons.solved import Solved
+from ratecert.verify.sdp.horizons.tight import tight_weights
+from ratecert.verify.witnesses.horizons import TOLERANCE, Lower, WorstCases
 
-TOLERANCE = 2e-5
-LIMIT_DIGITS = 8
-# A witness's vector may be this many times its natural size. Far out, rounding breaks its equations.
-REACHES = (30, 10**4)
-MARGINS = (1e3, 1e8)
+NEAR = Fraction(1 + 2 * TOLERANCE)
 # So many roundings of a tight proof go to the checker.
 TRIES = 2
-# Past so many symbols, the search for rays takes too long.
-MAX_WITH_RAYS = 110
+# A band is not widened to more facts than this.
+MOST_FACTS = 4000
+# A search with more active inequalities than this is not repeated strictly.
+FEW_COLUMNS = 1200
+MAY_BE_LOOSE = "so the class may allow a smaller bound"
 
 
-@dataclass(frozen=True)
-class Lower:
-    limit: Fraction = Fraction(0)
-    witness: Witness | None = None
+def _witnessed(proposed: Bound, lower: Lower) -> Bound:
+    limit = lower.limit if lower.limit == proposed.at_size else lower.short
+    return replace(proposed, limit=limit, witness=lower.witness)
 
-    @property
-    def short(self) -> Fraction:
-        return rounded(self.limit, LIMIT_DIGITS, DOWN)
+
+def _is_enclosed(proved: Bound) -> bool:
+    return proved.at_size <= proved.limit * NEAR
 
 
 class HorizonSearch:
-    def __init__(self, setting: Setting, measure: Measure) -> None:
-        self._setting, self._measure = setting, measure
-        self._member, self._run = unknown_run(setting, measure)
-        self._whole = program(setting, measure, self._member, self._run)
-        self._program = with_interior(self._whole)
-        self._size, self._curvatures = measure.size(setting.parameters), hints(setting).curvatures
-        self._value = self._size / magnitude(setting, measure.initial, self._curvatures["x"])
-        self._has_room = False
+    """Every bound that a search returns has passed the checker, as it will be stored."""
 
-    def _lower(self, witness: Witness) -> Lower:
-        try:
-            limit = attained(self._setting, self._measure, witness)
-        except (Rejected, InputError):
-            return Lower()
-        return Lower(limit, witness)
+    def __init__(self, setting: Setting, measure: Measure, progress: Progress) -> None:
+        progress("preparing the SDP", 0, None)
+        self._setting, self._measure, self._progress = setting, measure, progress
+        self._horizon = Horizon(setting, measure)
+        self.worst_cases = WorstCases(self._horizon)
+        # Where inequalities that might have lowered the bound were left out, this says so.
+        self.caveat: str | None = None
 
-    @cached_property
-    def on_quadratics(self) -> Lower:
-        candidates = map(self._lower, worst_over_horizon(self._setting, self._measure))
-        return max(candidates, key=lambda lower: lower.limit, default=Lower())
-
-    @cached_property
-    def _sizes(self) -> dict[str, Fraction]:
-        """Return the length that is expected of each symbol."""
-        sizes = {}
-        for symbol, space in self._whole.symbols.items():
-            curvature = self._curvatures.get(space, self._curvatures["x"])
-            point = space in self._curvatures and self._member.is_point(symbol)
-            sizes[symbol] = Fraction(math.sqrt(self._value / curvature if point else self._value * curvature))
-        return sizes
-
-    def _follow(self, columns: Columns, tolerance: float, progress: Progress, ceiling: float = math.inf) -> Findings:
-        natural = float(self._value * magnitude(self._setting, self._measure.metric, self._curvatures["x"]))
-        known = float(self.on_quadratics.limit * self._size)
-        for margin in MARGINS:
-            scales = Scales(float(self._value), natural, margin * max(1, known / natural))
-            found = follow(columns, scales, (known, ceiling), tolerance, progress)
-            if found.proofs or found.unbounded or (found.worst and ceiling < math.inf):
-                break
-        return found
-
-    def estimate(self, tolerance: float) -> float:
-        """Estimate the bound at the stated size in floating point. That serves to compare steps, and proves nothing."""
-        if self._program.is_hopeless:
-            return math.inf
-        if not self._program.symbols:
-            weights = vertex_weights(self._program)
-            return math.inf if weights is None else float(weights.get(BOUND, 0) + weights.get(FLOOR, 0) / self._size)
-        cost = self._follow(Columns(self._program, self._sizes), tolerance, silent).cost / float(self._size)
-        return self.estimate(tolerance) if cost == math.inf and self._made_room(silent) else cost
-
-    def _made_room(self, progress: Progress) -> bool:
-        """Take out the rays that leave no proof strictly feasible, and say whether there were any."""
-        if self._has_room or len(self._program.symbols) > MAX_WITH_RAYS:
-            return False
-        from ratecert.verify.sdp.horizons.rays import with_room
-
-        before, self._has_room = self._program, True
-        self._program = with_room(before, progress)
-        return (len(before.columns), len(before.symbols)) != (len(self._program.columns), len(self._program.symbols))
-
-    def _proved(self, weights: dict[str, Fraction], *, tight: bool = False) -> Bound | None:
+    def _proposed(self, weights: dict[str, Fraction], *, tight: bool = False) -> Bound:
         bound, floor = (weights.pop(name, Fraction(0)) for name in (BOUND, FLOOR))
         shares = {name.removeprefix(ITERATE): weights.pop(name) for name in list(weights) if name.startswith(ITERATE)}
         iterates = shares if self._measure.over == "best" else {}
         floor = floor if tight else rounded(floor, BOUND_DIGITS, UP)
-        proposed = Bound(self._setting, self._measure, bound, floor, Fraction(0), None, weights, iterates)
-        try:
-            proposed.upper_bound(self._member, self._run).discharge()
-        except Rejected:
-            return None
-        return proposed
+        return Bound(self._setting, self._measure, bound, floor, Fraction(0), None, weights, iterates)
 
-    def _optima(self, columns: Columns, found: Findings) -> Iterator[Optimum]:
-        if columns.symbols and (ends := ending(columns, found)):
-            with suppress(ValueError, ArithmeticError):  # Newton's method may break down on a face that was misread.
-                yield from optima(columns, ends, np.array([float(self._sizes[name]) for name in columns.symbols]))
+    def _holds(self, proposed: Bound) -> bool:
+        with suppress(Rejected):
+            return holds([proposed.upper_bound(self._horizon.member, self._horizon.run)])
+        return False
 
-    def _tight(self, columns: Columns, found: Findings) -> tuple[Bound, Optimum] | None:
-        """Return the SDP's own optimum as the bound, if it is found to be a fraction."""
-        for optimum in self._optima(columns, found):
-            for weights in islice(tight_weights(columns, optimum), TRIES):
-                if proved := self._proved(weights, tight=True):
-                    return proved, optimum
-        return None
+    def _as_it_is(self, weights: dict[str, Fraction] | None) -> Bound | None:
+        proposed = _witnessed(self._proposed(weights, tight=True), self.worst_cases.on_quadratics) if weights else None
+        return proposed if proposed and self._holds(proposed) and not objection(proposed) else None
 
-    def _at_vertex(self) -> Bound | None:
-        weights, lower = vertex_weights(self._program), self.on_quadratics
-        if proved := weights and self._proved(weights, tight=True):
-            limit = lower.limit if lower.limit == proved.at_size else lower.short
-            return replace(proved, limit=limit, witness=lower.witness)
-        return None
+    @cached_property
+    def _within_subclass(self) -> Lower:
+        """Return the worst case without noise, on the subclass whose samples make a member."""
+        if (narrowed := self._setting.narrowed) == self._setting:
+            return Lower()
+        within = HorizonSearch(narrowed, self._measure, self._progress).best()
+        return Lower() if isinstance(within, str) else Lower(within.limit, within.witness)
 
-    def _worst_cases(
-        self, columns: Columns, found: Findings, optimum: Optimum | None, progress: Progress
-    ) -> Iterator[Lower]:
-        def sampled(columns: Columns, found: Findings, tight: Iterable[Optimum]) -> Iterator[Lower]:
-            for each in tight:
-                yield from map(self._lower, tight_samples(columns, each, scalable=homogeneous))
-            if found.worst:
-                yield self._lower(exact_samples(columns, found.worst[1], self._member))
+    def _lower(
+        self, solved: Solved, proposed: Bound, optimum: Optimum | None, tight: Callable[[Witness], Lower]
+    ) -> Lower:
+        def candidates() -> Iterator[Lower]:
+            yield self.worst_cases.on_quadratics
+            yield self._within_subclass
+            yield from self.worst_cases.candidates(solved, optimum, tight, self._progress)
 
-        homogeneous = self._setting.function_class.homogeneous
-        yield self.on_quadratics
-        if (narrowed := self._setting.narrowed) != self._setting:
-            if not isinstance(within := HorizonSearch(narrowed, self._measure).best(progress), str):
-                yield Lower(within.limit, within.witness)
-        elif self._member.interpolable and self._program == self._whole:
-            yield from sampled(columns, found, [optimum] if optimum else [])
-        elif self._member.interpolable:  # What the proof has no use for still binds a witness.
-            loose = sorted(self._sizes.keys() - self._program.symbols.keys())
-            for reach in REACHES:
-                radii = {name: reach * self._sizes[name] for name in loose}
-                columns = Columns(confined(self._whole, radii), self._sizes)
-                worst = self._follow(columns, TOLERANCE, progress, found.cost)
-                yield from sampled(columns, worst, self._optima(columns, worst) if optimum else [])
-        if optimum:
-            yield from map(self._lower, worst_over_horizon(self._setting, self._measure, exactly=True))
-
-    def best(self, progress: Progress) -> Bound | str:
-        """Return the best bound that is found, or the reason why there is none."""
-        unbounded = "the inequalities of the class leave this metric unbounded from this initial quantity"
-        if disturbances(self._setting):
-            unbounded += ", since the solution is not a fixed point of this method on every member"
-        if self._program.is_hopeless:
-            return unbounded
-        if not self.on_quadratics.limit and (exact := self._proved({f"{ITERATE}{self._measure.horizon}": Fraction(1)})):
-            return exact  # No relative tolerance can reach a bound of 0.
-        if not self._program.symbols and (exact := self._at_vertex()):
-            return exact
-        columns = Columns(self._program, self._sizes)
-        found = self._follow(columns, TOLERANCE, progress)
-        progress("checking the proof", 0, None)
-        proved, optimum = (self._tight(columns, found) if found.proofs else None) or (None, None)
-        proved = proved or next(filter(None, map(self._proved, exact_weights(self._program, found.proofs))), None)
-        if proved is None and self._made_room(progress):
-            return self.best(progress)
-        if proved is None:
-            return (
-                f"as far as the search can tell, {unbounded}"
-                if found.unbounded
-                else "the search found no weights that pass the exact test"
-            )
         lower = Lower()
-        for other in self._worst_cases(columns, found, optimum, progress):
+        for other in candidates():
             lower = max(other, lower, key=lambda either: either.limit)
-            if proved.at_size <= lower.limit * (1 if optimum else Fraction(1 + 2 * TOLERANCE)):
+            if proposed.at_size <= lower.limit * (1 if optimum else NEAR):
                 break
-        limit = lower.limit if lower.limit == proved.at_size else lower.short
-        return replace(proved, limit=limit, witness=lower.witness)
+        return lower
+
+    def _proposals(self, solved: Solved) -> Iterator[Bound]:
+        """Yield the SDP's own optimum as the bound, if it is found to be a fraction, and then roundings of it."""
+        replayed, lower = self.worst_cases.replayed, None
+        for optimum in solved.optima():
+            for weights in islice(tight_weights(solved.columns, optimum), TRIES):
+                proposed = self._proposed(weights, tight=True)
+                # The first exact samples nearly always attain the bound, and then the checker alone replays them.
+                yield _witnessed(proposed, self._lower(solved, proposed, optimum, partial(Lower, proposed.at_size)))
+                if self._holds(proposed):
+                    yield _witnessed(proposed, self._lower(solved, proposed, optimum, replayed))
+        for proposed in map(self._proposed, exact_weights(solved.columns.program, solved.found.proofs)):
+            lower = lower or self._lower(solved, proposed, None, replayed)
+            yield _witnessed(proposed, lower)
+
+    def _proved(self, solved: Solved) -> Bound | None:
+        self._progress("checking the proof", 0, None)
+        return next((proposed for proposed in self._proposals(solved) if not objection(proposed)), None)
+
+    def _solved(self, before: Solved | None = None) -> Solved:
+        """Solve the program or, strictly, the one that was solved before."""
+        columns, known = before.columns if before else self._horizon.columns(), (self.worst_cases.least_cost, math.inf)
+        if before:
+            columns.nearby = before.found.history[-1].active
+        return self._horizon.solved(columns, TOLERANCE, self._progress, known, is_strict=bool(before))
+
+    def _widest(self) -> Solved | None:
+        """Widen the band while that lowers the bound, or while there is none."""
+        horizon, best, least = self._horizon, None, math.inf
+        while True:
+            band, cost = horizon.band, math.inf
+            if not horizon.program.is_hopeless:
+                cost = (solved := self._solved()).found.cost
+                best = solved if best is None or cost < least else best
+            is_done = cost <= self.worst_cases.least_cost * NEAR or math.inf > cost > least * (1 - TOLERANCE)
+            if is_done or horizon.count_within(band) == horizon.count_within(math.inf):
+                return best
+            if horizon.count_within(band + 1) > MOST_FACTS:
+                self.caveat = f"only points up to {band} apart were compared, {MAY_BE_LOOSE}"
+                return best
+            least = min(least, cost)
+            horizon.pose(band + 1)
+
+    def _is_in_doubt(self, solved: Solved) -> bool:
+        """Say whether a strict search might find a better proof or, where samples make a member, a better witness."""
+        found, horizon = solved.found, self._horizon
+        if (
+            len(found.history[-1].active) > FEW_COLUMNS
+            or (found.worst and found.worst[1] is found.history[-1])
+            or solved.columns.are_all_near
+        ):
+            return False
+        return (horizon.member.interpolable and horizon.program == horizon.whole) or not solved.is_optimal(TOLERANCE)
+
+    def _unbounded(self) -> str:
+        from ratecert.verify.witnesses.slowest import disturbances
+
+        reason = "the inequalities of the class leave this metric unbounded from this initial quantity"
+        if disturbances(self._setting):
+            reason += ", since the solution is not a fixed point of this method on every member"
+        return reason
+
+    def best(self) -> Bound | str:
+        """Return the best bound that is found, or the reason why there is none."""
+        horizon, last = self._horizon, {f"{ITERATE}{self._measure.horizon}": Fraction(1)}
+        if not (horizon.program.is_hopeless or self.worst_cases.on_quadratics.limit) and (
+            exact := self._as_it_is(last)
+        ):
+            return exact  # No relative tolerance can reach a bound of 0.
+        if not (horizon.program.is_hopeless or horizon.program.symbols) and (
+            exact := self._as_it_is(horizon.at_vertex())
+        ):
+            return exact
+        if (solved := self._widest()) is None:
+            return self._unbounded()
+        if (proved := self._proved(solved)) is None:
+            if horizon.made_room(self._progress):
+                return self.best()
+            if solved.found.unbounded:
+                return f"as far as the search can tell, {self._unbounded()}"
+            return "the search found no weights that pass the exact test"
+        if (
+            not _is_enclosed(proved)
+            and self._is_in_doubt(solved)
+            and (again := self._proved(solved := self._solved(solved)))
+        ):
+            lower = max(proved, again, key=lambda either: either.limit)
+            both = replace(
+                min(proved, again, key=lambda either: either.at_size), limit=lower.limit, witness=lower.witness
+            )
+            proved = both if both in (proved, again) or not objection(both) else proved
+        if solved.found.is_cut_short:
+            self.caveat = f"the search stopped at {len(solved.found.history[-1].active):,} inequalities, {MAY_BE_LOOSE}"
+        self.caveat = None if _is_enclosed(proved) else self.caveat
+        return proved

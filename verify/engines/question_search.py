@@ -20,8 +20,8 @@ from ratecert.certificates.witnesses.grams import Grams, attained
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.sdp.horizons.columns import Columns
 from ratecert.verify.sdp.horizons.grams import rounded_grams, tight_grams
-from ratecert.verify.sdp.horizons.optimum import Optimum, optima
-from ratecert.verify.sdp.horizons.path import Findings, Scales, ending, follow
+from ratecert.verify.sdp.horizons.optimum import BREAKDOWNS, Optimum, polished
+from ratecert.verify.sdp.horizons.path import Findings, Scales, follow
 from ratecert.verify.sdp.horizons.program import QUANTITY, SHARES, Program, confined, posed_program
 from ratecert.verify.sdp.horizons.rays import with_room
 from ratecert.verify.sdp.horizons.rounding import exact_weights
@@ -71,9 +71,9 @@ class _Solved:
         return any(cost < value - abs(value) / 10 for cost, value in values if cost == self.found.cost)
 
     def optima(self) -> Iterator[Optimum]:
-        if 0 < len(self._lengths) <= MAX_POLISHED and self.found.proofs and (ends := ending(self.columns, self.found)):
-            with suppress(ValueError, ArithmeticError):  # Newton's method may break down on a face that was misread.
-                yield from optima(self.columns, ends, self._lengths)
+        if len(self._lengths) <= MAX_POLISHED and (polish := polished(self.columns, self.found)):
+            with suppress(*BREAKDOWNS):
+                yield from polish.optima(self._lengths)
 
     def witnesses(self, tight: list[Optimum]) -> Iterator[Grams]:
         for optimum in tight:

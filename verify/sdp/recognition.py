@@ -64,7 +64,7 @@ class Spans:
     def __init__(self, first: arb_mat, rank: int, sizes: Floats) -> None:
         """`sizes` tells how large each row is expected to be."""
         self._rows, self._columns = _pivots(first, rank, sizes)
-        self._last = self._reduced(first)
+        self._last, self._hardest = self._reduced(first), 0
 
     def _reduced(self, matrix: arb_mat) -> arb_mat:
         across = part(matrix, list(range(matrix.nrows())), self._columns)
@@ -76,11 +76,18 @@ class Spans:
     def recognised(self, matrix: arb_mat) -> Span | None:
         """Take in the next matrix. How far an entry has moved since the last one bounds its error."""
         before, self._last = self._last, self._reduced(matrix)
-        noise, entries = Fraction(1, 2 ** (ctx.prec * 3 // 4)), []
-        for old, new in zip(before.entries(), self._last.entries(), strict=True):
+        noise, pairs = (
+            Fraction(1, 2 ** (ctx.prec * 3 // 4)),
+            list(zip(before.entries(), self._last.entries(), strict=True)),
+        )
+        entries = [Fraction(0)] * len(pairs)
+        # The entry that was no fraction last time is the likeliest to be none now.
+        for index in [*range(self._hardest, len(pairs)), *range(self._hardest)]:
+            old, new = pairs[index]
+            self._hardest = index
             if not (old.is_finite() and new.is_finite()):
                 return None
             if (entry := recognised(midpoint(new), abs(midpoint(new - old)) + noise)) is None:
                 return None
-            entries.append(entry)
+            entries[index] = entry
         return Span(fmpq_mat(matrix.nrows(), len(self._rows), rational_matrix([entries]).entries()), self._rows)

@@ -108,7 +108,7 @@ class BoundBreaker(Breaker):
             yield Candidate(_shortest_above(mean, self.stated("floor", point)), witness, measure.horizon)
 
     def beyond_quadratics(self, setting: Setting, point: Weights) -> Iterator[Candidate]:
-        bound = HorizonSearch(setting, self.conjecture.measure(int(point["N"]))).best(silent)
+        bound = HorizonSearch(setting, self.conjecture.measure(int(point["N"])), silent).best()
         if not isinstance(bound, str):
             yield Candidate(bound.limit, bound.witness)
 

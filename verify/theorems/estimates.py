@@ -12,10 +12,10 @@ from ratecert.certificates.format.rationals import Weights, decimal_text, rate_t
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.witnesses.surds import nearly
 from ratecert.solvers.arrays.progress import Progress
-from ratecert.verify.engines.horizon_search import HorizonSearch
 from ratecert.verify.hints import has_linear_rates, hints, lookaheads
 from ratecert.verify.sdp import tradeoffs
 from ratecert.verify.sdp.backends import Solver, SolverFailure
+from ratecert.verify.sdp.horizons.horizon import Horizon
 from ratecert.verify.sdp.search import RateSearch
 from ratecert.verify.witnesses.slowest import disturbances, slowest
 
@@ -52,7 +52,7 @@ def _floor(setting: Setting, rate: Fraction) -> float:
 
 
 def _measure(setting: Setting, measure: Measure) -> float:
-    return HorizonSearch(setting, measure).estimate(TOLERANCE)
+    return Horizon(setting, measure).estimate(TOLERANCE)
 
 
 def _best_is(what: str, estimate: float) -> str:

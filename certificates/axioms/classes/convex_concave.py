@@ -3,14 +3,14 @@
 The function g = max_y f may be infinite, so the gap is f(x, y*) - f(x*, y).
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from fractions import Fraction
 
-from ratecert.certificates.axioms.classes.base import Facts, Unknown, memory, products
+from ratecert.certificates.axioms.classes.base import Unknown, memory, products
 from ratecert.certificates.axioms.classes.blocks import BLOCKS, Blocks
-from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL, UnknownSaddle
-from ratecert.certificates.axioms.inequalities import curvature
+from ratecert.certificates.axioms.classes.two_sided_pl import Between, TwoSidedPL, UnknownSaddle
 from ratecert.certificates.core.forms import Form, Vector
+from ratecert.certificates.core.statements import Fact
 from ratecert.certificates.format.rationals import Weights
 from ratecert.certificates.methods.recurrence import Recurrence, State
 
@@ -53,7 +53,7 @@ class ConvexConcave(TwoSidedPL):
     def least_curvatures(self) -> tuple[Fraction, Fraction]:
         return Fraction(0), Fraction(0)
 
-    def inequalities(self, f: UnknownSaddle, between: Callable[..., Facts] = curvature) -> Facts:
+    def inequalities(self, f: UnknownSaddle, between: Between) -> Iterator[tuple[str, Fact]]:
         return self._of_sections(f, between)
 
     def term_words(self, step: Recurrence, lookahead: int) -> str:

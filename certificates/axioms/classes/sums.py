@@ -22,7 +22,7 @@ def _phrase(oracle: str) -> str:
 class Sum(FunctionClass):
     """A sum has a solution x* where gradients of its terms add up to zero. For functions x* is also a minimiser."""
 
-    spaces, max_horizon, max_calls = "x", 50, 150
+    spaces, max_horizon, max_calls = "x", 200, 400
 
     def __init__(self, name: str, terms: list[list[str]], constants: Weights) -> None:
         self.name, self.parts = name, []

@@ -3,13 +3,21 @@
 With g = max_y f, the function values are a = g(x) - g* and b = g(x) - f(x, y), so that f - g* = a - b.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import combinations
 
 from ratecert.certificates.axioms.classes.base import NOISE, Facts, FunctionClass, Unknown, memory, products
 from ratecert.certificates.axioms.classes.blocks import BLOCKS, Blocks
-from ratecert.certificates.axioms.inequalities import Sample, curvature, descends, descents, dominated, lipschitz
+from ratecert.certificates.axioms.inequalities import (
+    Applied,
+    Sample,
+    curvature,
+    descends,
+    descents,
+    dominated,
+    lipschitz,
+)
 from ratecert.certificates.axioms.model import Model
 from ratecert.certificates.axioms.oracles import ORACLES
 from ratecert.certificates.core.errors import InputError, quoted
@@ -18,6 +26,12 @@ from ratecert.certificates.core.statements import Fact
 from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.certificates.methods.handles import Signature
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, at_rest, iterate, iterates
+
+Between = Callable[..., Iterator[tuple[str, Applied]]]
+
+
+def _facts(found: Iterable[tuple[str, Applied]], reach: Callable[..., int], *at: str) -> Iterator[tuple[str, Fact]]:
+    return ((name, Fact(x, reach=reach(x.samples[0].label, x.samples[1].label, *at))) for name, x in found)
 
 
 class UnknownSaddle(Unknown):
@@ -94,10 +108,10 @@ class UnknownSaddle(Unknown):
         return terms
 
     def axioms(self) -> dict[str, Fact]:
-        return {name: Fact.of(form) for name, form in self._members.inequalities(self)}
+        return dict(self._members.inequalities(self, curvature))
 
     def descents(self) -> dict[str, Form]:
-        return dict(self._members.inequalities(self, descents))
+        return {name: fact.build() for name, fact in self._members.inequalities(self, descents)}
 
     def evaluations(self) -> Iterator[tuple[str, str, tuple[Vector, ...]]]:
         for symbol, (function, points) in self.model.evaluations.items():
@@ -115,7 +129,7 @@ class TwoSidedPL(FunctionClass):
     gap_words, initial_gap_words = "g(x) - g*", "2 g(x) - g* - f(x, y)"
     gradient_words = "|grad_x f|^2 + |grad_y f|^2"
     # The inequalities grow as the cube of the horizon.
-    max_horizon, max_calls = 6, 12
+    max_horizon, max_calls = 20, 80
     # A subclass sets this flag if its members have only one saddle point.
     unique = False
     convexity = "f(., y) is PL with constant {}, -f(x, .) is PL with constant {}, the optima exist"
@@ -140,27 +154,31 @@ class TwoSidedPL(FunctionClass):
         """Return the least curvatures of f(., y) and -f(x, .). The first passes to g, a maximum of such functions."""
         return -self.blocks.L_xx, -self.blocks.L_yy
 
-    def inequalities(self, f: UnknownSaddle, between: Callable[..., Facts] = curvature) -> Facts:
+    def inequalities(self, f: UnknownSaddle, between: Between) -> Iterator[tuple[str, Fact]]:
         """State the facts for every x paired with every y, since each condition holds one variable fixed."""
-        c, xs, ys = self.blocks, f.model.points("x"), f.model.points("y")
+        c, xs, ys, reach = self.blocks, f.model.points("x"), f.model.points("y"), f.model.reach()
         for x, i in xs.items():
-            yield from self._primal(f, x, i)
+            yield from ((name, Fact.of(form)) for name, form in self._primal(f, x, i))
             for y, j in ys.items():
-                yield from self._pointwise(f, x, y, f"{i},{j}")
+                for name, form in self._pointwise(f, x, y, f"{i},{j}"):
+                    yield name, Fact.of(form)._replace(reach=reach(i, j))
         primal = [Sample(i, x, f.grad_g(x), f.height("a", x)) for x, i in xs.items()]
-        yield from between("curvature-g", primal, self.least_curvatures()[0], c.L_g)
+        yield from _facts(between("curvature-g", primal, self.least_curvatures()[0], c.L_g), reach)
         yield from self._of_sections(f, between)
 
-    def _of_sections(self, f: UnknownSaddle, between: Callable[..., Facts]) -> Facts:
+    def _of_sections(self, f: UnknownSaddle, between: Between) -> Iterator[tuple[str, Fact]]:
         c, xs, ys, (lo_x, lo_y) = self.blocks, f.model.points("x"), f.model.points("y"), self.least_curvatures()
+        reach = f.model.reach()
         for y, j in ys.items():
             section = [Sample(i, x, f.grad_x(x, y), f.value(x, y)) for x, i in xs.items()]
-            yield from between(f"curvature-x[{j}]", section, lo_x, c.L_xx)
-            yield from self._cross(f"cross-y[{j}]", [Sample(i, x, f.grad_y(x, y), None) for x, i in xs.items()])
+            across = [Sample(i, x, f.grad_y(x, y), ZERO) for x, i in xs.items()]
+            yield from _facts(between(f"curvature-x[{j}]", section, lo_x, c.L_xx), reach, j)
+            yield from _facts(self._cross(f"cross-y[{j}]", across), reach, j)
         for x, i in xs.items():
             section = [Sample(j, y, -f.grad_y(x, y), -f.value(x, y)) for y, j in ys.items()]
-            yield from between(f"curvature-y[{i}]", section, lo_y, c.L_yy)
-            yield from self._cross(f"cross-x[{i}]", [Sample(j, y, f.grad_x(x, y), None) for y, j in ys.items()])
+            across = [Sample(j, y, f.grad_x(x, y), ZERO) for y, j in ys.items()]
+            yield from _facts(between(f"curvature-y[{i}]", section, lo_y, c.L_yy), reach, i)
+            yield from _facts(self._cross(f"cross-x[{i}]", across), reach, i)
 
     def _primal(self, f: UnknownSaddle, x: Vector, label: str) -> Facts:
         """State 0 <= 2 mu_x a <= |grad g|^2 <= 2 L_g a."""
@@ -182,10 +200,13 @@ class TwoSidedPL(FunctionClass):
         yield f"tracking({label})", 2 * c.L_xy**2 * b - c.mu_y * (f.grad_x(x, y) - f.grad_g(x)).squared()
         yield f"pl-x({label})", dominated(f.grad_x(x, y), f.value(x, y), c.mu_x).slack()
 
-    def _cross(self, name: str, samples: list[Sample]) -> Facts:
+    def _cross(self, name: str, samples: list[Sample]) -> Iterator[tuple[str, Applied]]:
         """State that a partial gradient is L_xy-Lipschitz in the other variable."""
-        for i, j in combinations(samples, 2):
-            yield f"{name}({i.label},{j.label})", lipschitz(i, j, self.blocks.L_xy).slack()
+
+        def rule(i: Sample, j: Sample) -> Form:
+            return lipschitz(i, j, self.blocks.L_xy).slack()
+
+        return ((f"{name}({i.label},{j.label})", Applied(rule, (i, j))) for i, j in combinations(samples, 2))
 
     def in_words(self, *, by_name: bool = False) -> str:
         spelt = self._names if by_name else [exact_text(value) for value in vars(self.blocks).values()]

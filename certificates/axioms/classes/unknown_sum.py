@@ -9,7 +9,7 @@ from typing import Any
 from ratecert.certificates.axioms.classes.base import Unknown
 from ratecert.certificates.axioms.classes.parts import Part, is_whole
 from ratecert.certificates.axioms.classes.sampled import SumMember
-from ratecert.certificates.axioms.inequalities import Sample, descents
+from ratecert.certificates.axioms.inequalities import Applied, Sample, descents
 from ratecert.certificates.axioms.oracles import ORACLES, Answered
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import ZERO, Form, Vector
@@ -17,7 +17,7 @@ from ratecert.certificates.core.statements import Fact
 from ratecert.certificates.format.rationals import bits
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, at_rest
 
-MAX_DIGITS = 3000
+MAX_DIGITS = 6000
 ORIGIN = Vector("x", {})
 
 
@@ -166,11 +166,12 @@ class UnknownSum(SumMember, Unknown):
                 if axiom.alone and not is_whole(self.parts):
                     continue
                 eligible = [index for index, s in enumerate(samples) if s.label in self.landed or not axiom.landed]
+                rule, prefix = partial(axiom.form, kind), f"{name}[{part.name}]"
                 for indices in (combinations if axiom.symmetric else permutations)(eligible, axiom.points):
                     chosen = [samples[index] for index in indices]
-                    reach = max(indices) - min(indices) if min(indices) else 0
-                    fact = Fact(partial(axiom.form, kind, base, *chosen), axiom.equality, reach)
-                    yield f"{name}[{part.name}]({','.join(sample.label for sample in chosen)})", fact
+                    reach = abs(indices[0] - indices[-1]) if all(indices) else 0
+                    fact = Fact(Applied(rule, (base, *chosen)), axiom.equality, reach)
+                    yield f"{prefix}({','.join([sample.label for sample in chosen])})", fact
 
     def axioms(self) -> dict[str, Fact]:
         found = {name: fact for term in range(len(self.parts)) for name, fact in self._facts_of(term)}
@@ -180,11 +181,11 @@ class UnknownSum(SumMember, Unknown):
 
     def descents(self) -> dict[str, Form]:
         return {
-            name: form
+            name: build()
             for part, samples in zip(self.parts, self.samples, strict=True)
             for kind in part.kinds
             if kind.smooth
-            for name, form in descents(f"smooth[{part.name}]", samples, -kind.L, kind.L)
+            for name, build in descents(f"smooth[{part.name}]", samples, -kind.L, kind.L)
         }
 
     def evaluations(self) -> Iterator[tuple[str, str, tuple[Vector, ...]]]:

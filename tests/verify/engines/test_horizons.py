@@ -122,9 +122,9 @@ def test_the_step_function_itself_keeps_the_bound_on_members(certified, start):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("gd --class convex L=1 tau=1 --horizon 51", "limit of 50"),
+        ("gd --class convex L=1 tau=1 --horizon 201", "limit of 200"),
         ("gd --class convex L=1 tau=1 --horizon 0", "from 1"),
-        ("agda mu=0.1 L=1 --horizon 7", "limit of 6"),
+        ("agda mu=0.1 L=1 --horizon 21", "limit of 20"),
         ("gd --class convex L=1 tau=1 --metric gap", "needs --horizon"),
         ("gd --class convex L=1 tau=1 --horizon 2 --metric gapp", "did you mean 'gap'"),
         ("gd --class convex L=1 tau=1 --horizon 2 --rate 0.5", "cannot be used"),

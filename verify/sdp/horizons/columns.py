@@ -4,11 +4,12 @@ Worst cases span many scales: fifty steps may shrink the iterate by 1e-100. So t
 precision, and the doubles are rebuilt from the exact vectors whenever it has moved far. Each space has its own.
 """
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import accumulate, pairwise, product
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 from flint import arb_mat, ctx
@@ -17,61 +18,72 @@ from ratecert.certificates.core.forms import Form
 from ratecert.solvers.arrays.exact import rational_matrix, to_floats
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.horizons.program import Program
+from ratecert.verify.sdp.horizons.reserve import Reserve
 from ratecert.verify.sdp.horizons.squares import Indices, Pieces, Squares
 
-PRECISION = 1024
-# At this condition number, a change of coordinates in doubles is folded into the precise one.
-DRIFT = 1e2
+PRECISION, LEAST_PRECISION = 1024, 128
+# At about this condition number, a change of coordinates in doubles is folded into the precise one.
+DRIFT = 1e3
 # Forms in more vectors than this are kept apart, or all others would be padded to their size.
 NARROW = 8
+# So few columns are all active from the start.
+FEW_COLUMNS = 400
+
+
+def balls(array: Floats) -> arb_mat:
+    return arb_mat(*array.shape, array.ravel().tolist())
 
 
 @dataclass(frozen=True)
 class Frame:
     """A frame gives coordinates: the symbols are the rows of `precise @ recent`, and `vectors` has the named ones.
 
-    Both factors are block-diagonal, and `precise` lists its blocks.
+    Both factors are block-diagonal, and `precise` lists its blocks. So many `bits` are enough for them.
     """
 
     precise: Sequence[arb_mat]
     recent: Floats
     vectors: Floats
+    bits: int = LEAST_PRECISION
 
-    def symbols(self, lengths: Floats) -> arb_mat:
-        """Return the symbols, where the axes have these lengths."""
-        whole, start = arb_mat(len(lengths), len(lengths)), 0
-        for precise in self.precise:
-            block = slice(start, start + precise.nrows())
-            with ctx.workprec(PRECISION):
-                part = precise * arb_mat(self.recent[block, block].tolist()) * arb_mat(np.diag(lengths[block]).tolist())
-            for (i, j), entry in zip(product(range(start, block.stop), repeat=2), part.entries(), strict=True):
-                whole[i, j] = entry.mid()
-            start = block.stop
-        return whole
+    def _blocks(self) -> Iterator[tuple[arb_mat, slice]]:
+        ends = pairwise(accumulate((precise.nrows() for precise in self.precise), initial=0))
+        return zip(self.precise, starmap(slice, ends), strict=True)
+
+    def symbols(self, directions: Floats) -> arb_mat:
+        """Return the symbols along these directions, which are columns in the frame's coordinates."""
+        near = self.recent @ directions
+        with ctx.workprec(PRECISION):
+            parts = [(precise * balls(near[block])).mid() for precise, block in self._blocks()]
+        return arb_mat(*near.shape, [entry for part in parts for entry in part.entries()])
+
+    def pulled(self, slopes: arb_mat) -> Floats:
+        """Return slopes with respect to the symbols as slopes in the frame's coordinates."""
+        rows, width = slopes.tolist(), slopes.ncols()
+        parts = (
+            (arb_mat(precise.nrows(), width, [x for row in rows[block] for x in row]).transpose() * precise).transpose()
+            for precise, block in self._blocks()
+        )
+        return self.recent.T @ np.vstack(list(map(to_floats, parts)))
 
 
 class Columns:
-    def __init__(self, program: Program, sizes: Mapping[str, Fraction]) -> None:
-        """`sizes` gives the length that each symbol is expected to have."""
+    def __init__(self, program: Program, sizes: Mapping[str, Fraction], reserve: Reserve | None = None) -> None:
+        """`sizes` gives the length that each symbol is expected to have. The `reserve` is numbered last."""
+        self._reserve = Reserve({}) if reserve is None else reserve.copy()
         spaces = program.symbols
         counts = Counter(spaces.values())
         order = {space: index for index, space in enumerate(counts)}
         self.program, self.symbols = program, sorted(spaces, key=lambda symbol: order[spaces[symbol]])
         # A symbol that nothing uses keeps the matrices from being empty.
         self.blocks = [slice(*ends) for ends in pairwise(accumulate(counts.values() or [1], initial=0))]
-        forms = [column.form for column in program.columns]
-        self._groups = self._grouped(forms, dict(zip(counts, self.blocks, strict=False)))
-        self.values = list(dict.fromkeys(value for form in forms for value in form.values))
-        row = {value: index for index, value in enumerate(self.values)}
-        entries = [(float(x), row[value], j) for j, form in enumerate(forms) for value, x in form.values.items()]
-        data, rows, columns = zip(*entries, strict=True)
-        self.equations = np.zeros((len(row), len(forms)))
-        self.equations[rows, columns] = data
-        self._equation_sizes = np.abs(self.equations)
+        self._spaces = dict(zip(counts, self.blocks, strict=False))
+        self.values = list(dict.fromkeys(value for column in program.columns for value in column.form.values))
         self.totals = np.array([float(program.totals.get(value, 0)) for value in self.values])
-        self.costs = np.array([float(column.cost) for column in program.columns])
-        self.free = np.array([column.free for column in program.columns])
-        self.reach = np.array([column.reach for column in program.columns])
+        self._read()
+        reach = np.array([column.reach for column in program.columns])
+        self.nearby = np.flatnonzero((reach <= 2) | self.free | (len(reach) <= FEW_COLUMNS))
+        self._in_reserve = self._reserve.gauge(list(program.vectors), self.values)
         exact = [[v.coefficients.get(symbol, 0) for symbol in self.symbols or [""]] for v in program.vectors.values()]
         exact = exact or [[0]]
         self.rational_vectors = rational_matrix(exact)
@@ -87,6 +99,30 @@ class Columns:
         unit = [arb_mat(np.diag(lengths[block]).tolist()) for block in self.blocks]
         self.start = self.moved(Frame(unit, np.eye(len(lengths)), np.zeros((len(exact), len(lengths)))), None)
 
+    def _read(self) -> None:
+        columns, row = self.program.columns, {value: index for index, value in enumerate(self.values)}
+        forms = [column.form for column in columns]
+        self._groups = self._grouped(forms, self._spaces)
+        entries = [(float(x), row[value], j) for j, form in enumerate(forms) for value, x in form.values.items()]
+        data, *places = zip(*entries, strict=True)
+        self.equations = np.zeros((len(row), len(forms)))
+        self.equations[tuple(places)] = data
+        self.costs = np.array([float(column.cost) for column in columns])
+        self.free = np.array([column.free for column in columns])
+
+    @property
+    def are_all_near(self) -> bool:
+        """Say whether the `nearby` columns, with which a search starts, are all the inequalities."""
+        return len(self.nearby) == len(self.costs) and self._reserve.is_empty
+
+    def built(self, chosen: Indices) -> Indices:
+        """Return the numbers of these columns, once those that were in the reserve have joined the program."""
+        count = len(self.costs)
+        if taken := self._reserve.take(chosen[chosen >= count] - count):
+            self.program = replace(self.program, columns=[*self.program.columns, *taken])
+            self._read()
+        return np.append(chosen[chosen < count], np.arange(count, len(self.costs)))
+
     def _grouped(self, forms: Sequence[Form], blocks: Mapping[str, slice]) -> list[Pieces]:
         place = {name: index for index, name in enumerate(self.program.vectors)}
         groups = defaultdict[tuple[str, bool], dict[int, Form]](dict)
@@ -99,16 +135,21 @@ class Columns:
 
     def moved(self, frame: Frame, change: Floats | None) -> Frame:
         """Apply a block-diagonal change of coordinates. With none, rebuild the doubles."""
-        precise, recent, vectors = list(frame.precise), frame.recent.copy(), frame.vectors.copy()
+        precise, recent, vectors, lost = list(frame.precise), frame.recent.copy(), frame.vectors.copy(), 0
         for index, (block, held) in enumerate(zip(self.blocks, self._held, strict=True)):
-            before, step = frame.recent[block, block], (frame.recent if change is None else change)[block, block]
-            recent[block, block], vectors[:, block] = before @ step, frame.vectors[:, block] @ step
-            if change is None or np.linalg.cond(recent[block, block]) >= DRIFT:
-                with ctx.workprec(PRECISION):
-                    precise[index] = (precise[index] * arb_mat(before.tolist()) * arb_mat(step.tolist())).mid()
+            step = (frame.recent if change is None else change)[block, block]
+            recent[block, block], vectors[:, block] = recent[block, block] @ step, frame.vectors[:, block] @ step
+            if change is None or (drift := np.linalg.cond(recent[block, block], "fro") / len(step)) >= DRIFT:
+                lost = max(lost, 0 if change is None else 2 * math.ceil(math.log2(min(drift * len(step), 1e30))))
+                with ctx.workprec(min(frame.bits + lost, PRECISION)):
+                    precise[index] = (precise[index] * balls(recent[block, block])).mid()
                     vectors[held, block] = to_floats(self._exact_blocks[index] * precise[index])
                 recent[block, block] = np.eye(len(step))
-        return Frame(precise, recent, vectors)
+        return Frame(precise, recent, vectors, frame.bits + lost)
+
+    def named(self, symbols: arb_mat) -> Floats:
+        with ctx.workprec(PRECISION):
+            return to_floats(self.exact_vectors * symbols)
 
     def _positions(self, chosen: Indices) -> Indices:
         positions = np.full(len(self.costs), -1)
@@ -137,11 +178,16 @@ class Columns:
         return matrices.reshape(len(chosen), -1)
 
     def slacks(self, vectors: Floats, values: Floats) -> tuple[Floats, Floats]:
-        """Return how far each column stays below its cost, and the size of the terms that were added up."""
-        slack, size = self.costs - values @ self.equations, np.abs(self.costs) + np.abs(values) @ self._equation_sizes
+        """Return how far each column stays below its cost, and how large its terms would be for parallel vectors."""
+        slack, size = self.costs - values @ self.equations, np.abs(self.costs) + np.abs(values) @ np.abs(self.equations)
         for pieces in self._groups:
             mixed = pieces.mixed(vectors[:, pieces.block])
-            parts = pieces.weights * (mixed @ mixed.transpose(0, 2, 1))
-            slack[pieces.owners] -= parts.sum(axis=(1, 2))
-            size[pieces.owners] += np.abs(parts).sum(axis=(1, 2))
+            lengths = np.linalg.norm(mixed, axis=2)
+            slack[pieces.owners] -= (pieces.weights * (mixed @ mixed.transpose(0, 2, 1))).sum(axis=(1, 2))
+            size[pieces.owners] += np.einsum("ija,ij,ia->i", np.abs(pieces.weights), lengths, lengths)
+        return slack, size
+
+    def all_slacks(self, vectors: Floats, values: Floats) -> tuple[Floats, Floats]:
+        """Do as `slacks` does, for the columns and then for the reserve."""
+        slack, size = np.hstack([self.slacks(vectors, values), self._in_reserve(vectors, values)])
         return slack, size

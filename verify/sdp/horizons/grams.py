@@ -91,7 +91,7 @@ def rounded_grams(columns: Columns, at: Iterate) -> Grams:
         name: rounded(Fraction(x), DIGITS + 1) for name, x in zip(columns.values, values, strict=True)
     }
     heft: dict[Unknown, float] = {name: abs(float(x)) for name, x in numbers.items()}
-    symbols = at.frame.symbols(np.sqrt(at.spectrum))
+    symbols = at.symbols
     with ctx.workprec(PRECISION):
         whole = symbols * arb_mat(gram.tolist()) * symbols.transpose()
         inverse = symbols.solve(arb_mat(np.eye(len(gram)).tolist()), algorithm="approx")

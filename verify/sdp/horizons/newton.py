@@ -1,5 +1,6 @@
 """Takes one step of a primal-dual interior-point method, with Nesterov-Todd scaling and Mehrotra's corrector."""
 
+import sys
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,23 +8,26 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
+from flint import arb_mat
 
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.horizons.columns import Columns, Frame
 from ratecert.verify.sdp.horizons.squares import Indices
 
 # A step goes this share of the way to the boundary.
-BOLDNESS = 0.95
+BOLDNESS, CAUTION = 0.95, 0.75
 STRETCH = 2
 REGULARISATION = 1e-15
-REFINEMENTS, SMALL = 3, 200
+REFINEMENTS, SMALL = 3, 350
+# A direction is refined while it misses its equations by this share. With a leash, even small rows must be met.
+MISS, ROUGHLY = 1e-11, 1e-3
 
 
 @dataclass(frozen=True)
 class Iterate:
     """An iterate has a frame in which the Gram matrix and the remainder are both the diagonal matrix `spectrum`.
 
-    Only the `active` columns have a weight `y` and a slack `z`.
+    Only the `active` columns have a weight `y`, a slack `z` and a `leash`.
     """
 
     frame: Frame
@@ -34,6 +38,8 @@ class Iterate:
     z: Floats
     # A column's leash is 1 over the square of the size within which its weight is drawn, or else 0.
     leash: Floats
+    # This change of coordinates led here from the iterate before.
+    change: Floats | None = None
 
     @property
     def gap(self) -> float:
@@ -52,6 +58,10 @@ class Iterate:
     def vectors(self) -> Floats:
         return self.frame.vectors * np.sqrt(self.spectrum)
 
+    @property
+    def symbols(self) -> arb_mat:
+        return self.frame.symbols(np.diag(np.sqrt(self.spectrum)))
+
 
 class _Direction(NamedTuple):
     gram: Floats
@@ -63,12 +73,12 @@ class _Direction(NamedTuple):
 
 def _solver(system: Floats) -> Callable[[Floats], Floats]:
     """Return a solver for the system. A small one is factorised at each use, which is faster than importing SciPy."""
-    if len(system) <= SMALL:
+    if len(system) <= SMALL and "scipy.linalg" not in sys.modules:
         return partial(np.linalg.solve, system)
     from scipy.linalg import lu_factor, lu_solve
 
     with warnings.catch_warnings(action="ignore"):  # A singular system shows itself in the step.
-        return partial(lu_solve, lu_factor(system))
+        return partial(lu_solve, lu_factor(system, check_finite=False), check_finite=False)
 
 
 class Newton:
@@ -82,7 +92,7 @@ class Newton:
         self._excess = columns.costs[at.active] - self._squares.at(self._diagonal) - at.values @ self._equations - at.z
         # Equations can leave the worst case next to no room. A penalty on their weights lets them give a little.
         # Past a `STRETCH` of the leash it grows only as a logarithm, so a weight that has to be large can become so.
-        self._give = at.mean_gap * at.leash[at.active] / (1 + at.leash[at.active] * (at.y / STRETCH) ** 2)
+        self._give = at.mean_gap * at.leash / (1 + at.leash * (at.y / STRETCH) ** 2)
         self._excess += self._give * at.y
         self._root = np.sqrt(np.outer(at.spectrum, at.spectrum))
         self.cost = float(columns.costs[at.active] @ at.y)
@@ -97,7 +107,7 @@ class Newton:
     def proves(self) -> bool:
         """Return whether the weights make a proof, with room for rounding."""
         # Equations may force the weights of other equations to 0, and there no relative error is small.
-        leash, sizes = self._at.leash[self._at.active], np.abs(self._at.y)
+        leash, sizes = self._at.leash, np.abs(self._at.y)
         sizes[~self._signed] += 1e-3 / np.sqrt(leash[~self._signed])
         balanced = np.abs(self._unbalanced) <= 1e-11 * (np.abs(self._equations) @ sizes)
         return bool(balanced.all() and (not self._columns.symbols or self._least(self._unmatched) > -0.5))
@@ -124,41 +134,45 @@ class Newton:
         hessian = self._squares.overlaps(self._scale) + np.diag(self._barrier * self._scale**2 + self._damping)
         self._solve = _solver(np.block([[hessian, rows.T], [rows, -REGULARISATION * np.eye(len(rows))]]))
 
-    def _direction(self, target: Floats, products: Floats) -> _Direction:
+    def _direction(self, target: Floats, products: Floats, miss: float) -> _Direction:
         """Return the direction whose changes in the matrices add up to `target`, and in y z to `products`."""
         at, squares, count = self._at, self._squares, len(self._at.y)
         pull = np.where(self._signed, products, 0) / self._safe_y
         y, values, remainder = np.zeros(count), np.zeros(len(at.values)), self._unmatched
+        allowed = 0.0
         for _ in range(REFINEMENTS):
             first = squares.at(target - remainder) + values @ self._equations + pull - self._barrier * y - self._excess
             second = self._unbalanced - self._equations @ y
-            change = self._solve(np.append(first * self._scale, second * self._row_scale))
+            missing = np.append(first * self._scale, second * self._row_scale)
+            if (size := float(np.abs(missing).max())) < allowed:
+                break
+            allowed, change = allowed or miss * size, self._solve(missing)
             y, values = y + change[:count] * self._scale, values - change[count:] * self._row_scale
             remainder = remainder + squares.combined(change[:count] * self._scale)
         return _Direction(target - remainder, remainder, values, y, pull - self._barrier * y)
 
-    def _lengths(self, d: _Direction) -> tuple[float, float]:
+    def _lengths(self, d: _Direction, boldness: float) -> tuple[float, float]:
         """Return the step's lengths for the worst case and for the proof."""
 
         def length(matrix: Floats, change: Floats, now: Floats) -> float:
             steepest = min(self._least(matrix), (change[self._signed] / now[self._signed]).min())
-            return min(1.0, BOLDNESS / max(-steepest, 1e-9))
+            return min(1.0, boldness / max(-steepest, 1e-9))
 
         return length(d.gram, d.z, self._at.z), length(d.remainder, d.y, self._at.y)
 
     def step(self) -> Iterate:
         at, diagonal = self._at, self._diagonal
         self._factorise()
-        bold = self._direction(-diagonal, -at.y * at.z)
-        primal, dual = self._lengths(bold)
+        bold = self._direction(-diagonal, -at.y * at.z, ROUGHLY)
+        primal, dual = self._lengths(bold, BOLDNESS)
         left = float(np.sum((diagonal + primal * bold.gram) * (diagonal + dual * bold.remainder)))
         left += float((at.z + primal * bold.z * self._signed) @ (at.y + dual * bold.y))
         aim = at.mean_gap * min(1.0, max(self._caution, left / at.gap)) ** 2
         mixed = bold.gram @ bold.remainder
         sums = np.add.outer(at.spectrum, at.spectrum)
         target = (2 * aim * np.eye(len(diagonal)) - 2 * diagonal**2 - mixed - mixed.T) / sums
-        d = self._direction(target, aim - at.y * at.z - bold.y * bold.z)
-        primal, dual = self._lengths(d)
+        d = self._direction(target, aim - at.y * at.z - bold.y * bold.z, 0 if at.leash.any() else MISS)
+        primal, dual = self._lengths(d, CAUTION + (0.99 - CAUTION) * min(primal, dual))
         grams, remainders = diagonal + primal * d.gram, diagonal + dual * d.remainder
         change, spectrum = np.zeros_like(diagonal), np.zeros_like(at.spectrum)
         for block in self._columns.blocks:
@@ -167,4 +181,4 @@ class Newton:
             change[block, block] = gram @ turn.T / np.sqrt(spectrum[block])
         frame = self._columns.moved(at.frame, change)
         y, z = at.y + dual * d.y, at.z + primal * d.z * self._signed
-        return Iterate(frame, spectrum, at.values + primal * d.values, at.active, y, z, at.leash)
+        return Iterate(frame, spectrum, at.values + primal * d.values, at.active, y, z, at.leash, change)

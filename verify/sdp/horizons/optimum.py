@@ -5,18 +5,20 @@ equations alone: the remainder is 0 along the worst case, the values cancel, and
 Newton's method solves these, with its steps in doubles and its residuals in high precision.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import ParamSpec, TypeVar
 
 import numpy as np
 from flint import arb, arb_mat, ctx
 
 from ratecert.solvers.arrays.exact import midpoint, to_floats
 from ratecert.solvers.arrays.floats import Floats
-from ratecert.verify.sdp.horizons.columns import PRECISION, Columns
+from ratecert.verify.sdp.horizons.columns import PRECISION, Columns, balls
 from ratecert.verify.sdp.horizons.newton import Iterate
-from ratecert.verify.sdp.horizons.path import Ending
+from ratecert.verify.sdp.horizons.path import Ending, Findings, ending
 from ratecert.verify.sdp.horizons.squares import Indices
 from ratecert.verify.sdp.recognition import Span, Spans
 
@@ -28,6 +30,10 @@ STAYING = 0.3
 FIRST_SINGULAR, LEAST_SINGULAR = 1e-4, 1e-11
 # Below this residual the point no longer moves in doubles, so one linearisation serves all further steps.
 SETTLED = 1e-13
+# Newton's method may break down on a face that was misread.
+BREAKDOWNS = (ValueError, ArithmeticError)
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -46,8 +52,12 @@ class Optimum:
     late: Iterate
 
 
-def _balls(array: Floats) -> arb_mat:
-    return arb_mat(*array.shape, array.ravel().tolist())
+def _precisely(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    def precise(*arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
+        with ctx.workprec(PRECISION), np.errstate(all="ignore"):
+            return work(*arguments, **named)
+
+    return precise
 
 
 class _Residuals:
@@ -81,7 +91,7 @@ class _Residuals:
         for j, index, weight in self._values:
             slacks[j] -= weight * values[index]
             left[index] -= weight * y[j]
-        return self._vectors.transpose() * ((half + half.transpose()) * named) / 2, left, slacks
+        return (((half + half.transpose()) * named).transpose() * self._vectors).transpose() / 2, left, slacks
 
 
 def _inverse(matrix: Floats, least: float) -> tuple[Floats, Floats]:
@@ -91,20 +101,19 @@ def _inverse(matrix: Floats, least: float) -> tuple[Floats, Floats]:
     return left[:, kept], right[kept].T / singular[kept]
 
 
-class _Polish:
+class Polish:
     """A polish has a basis of the symbols that starts with the worst case. The remainder is 1 on the rest of it."""
 
-    def __init__(self, columns: Columns, ending: Ending) -> None:
-        middle, early, late = ending
+    @_precisely
+    def __init__(self, columns: Columns, ends: Ending) -> None:
+        middle, early, late, from_middle, from_early = ends
         self._columns, self._unit = columns, abs(float(columns.costs[late.active] @ late.y))
-        even, before, now = (at.frame.symbols(np.sqrt(at.spectrum)) for at in ending)
-        growth = np.linalg.svd(to_floats(now.solve(before, algorithm="approx")), compute_uv=False)
-        self.rank = int(np.count_nonzero(growth**-2 > (late.mean_gap / early.mean_gap) ** STAYING))
+        kept = np.linalg.svd(from_early, compute_uv=False)
+        self.rank = int(np.count_nonzero(kept**2 > (late.mean_gap / early.mean_gap) ** STAYING))
         # Midway along the path all directions are of one scale, so there the rest can be at right angles to the worst.
-        turn, lengths, _ = np.linalg.svd(to_floats(even.solve(now, algorithm="approx")))
-        self.worst, self._rest = (
-            (even * _balls(half)).mid() for half in (turn[:, : self.rank] * lengths[: self.rank], turn[:, self.rank :])
-        )
+        turn, lengths, _ = np.linalg.svd(from_middle)
+        self._frame, turn = middle.frame, np.sqrt(middle.spectrum)[:, None] * turn
+        self.worst, self._rest = self._frame.symbols(turn[:, : self.rank] * lengths[: self.rank]), turn[:, self.rank :]
         stays, taut = columns.free[late.active], np.ones(len(late.active), bool)
         for at in middle, early:
             shrinking = (late.mean_gap / at.mean_gap) ** STAYING
@@ -116,15 +125,16 @@ class _Polish:
         bound = columns.free[self.support] & (norms > 0)
         self._sizes[bound] = np.maximum(self._sizes[bound], self._unit / norms[bound])
         self.values, self._residuals = list(map(arb, late.values)), _Residuals(columns, self.support)
+        self._late, self._least, self._is_stalled, self.error = late, FIRST_SINGULAR, False, np.inf
 
-    def linearise(self, least: float) -> None:
+    def _linearise(self, least: float) -> None:
         """Prepare the steps from here. The optimum is seldom one point, so singular values below `least` go."""
         columns, shares = self._columns, self._sizes / self._unit
-        rest, worst = (to_floats(columns.exact_vectors * half) for half in (self._rest, self.worst))
+        rest, worst = self._frame.vectors @ self._rest, columns.named(self.worst)
         if rest.size:
             y = np.array(list(map(float, self.y))) / self._unit
             white = np.linalg.inv(np.linalg.cholesky(columns.combined(rest, self.support, y))).T
-            self._rest, rest = (self._rest * _balls(white)).mid(), rest @ white
+            self._rest, rest = self._rest @ white, rest @ white
         self._anchor = self.worst
         along, across = (shares[:, None] * columns.between(self.support, half, worst) for half in (worst, rest))
         equations = (columns.equations[:, self.support] * shares).T
@@ -132,10 +142,11 @@ class _Polish:
         self._across, self._fixed = across, _inverse(np.hstack([along, equations * self._value_sizes]), least)
         self._loose = _inverse(across - self._fixed[0] @ (self._fixed[0].T @ across), least)
 
-    def step(self) -> float:
+    def _step(self) -> float:
         """Take the shortest step that clears the residuals, and return the size that they had."""
         pull, left, slacks = self._residuals.at(self.worst, self.y, self.values)
-        along, across = (to_floats(half.transpose() * pull).ravel() / self._unit for half in (self._anchor, self._rest))
+        along = to_floats(self._anchor.transpose() * pull).ravel() / self._unit
+        across = (self._rest.T @ self._frame.pulled(pull)).ravel() / self._unit
         first = np.append(-along, np.array(list(map(float, left))) * self._value_sizes / self._unit)
         slack = np.array(list(map(float, slacks))) * self._sizes / self._unit
         (fixed, fixed_inverse), (loose, loose_inverse) = self._fixed, self._loose
@@ -144,31 +155,49 @@ class _Polish:
         change += loose @ (loose_inverse.T @ (loose_inverse @ (loose.T @ (self._across @ turn - slack / 2))))
         turn = -across - change @ self._across
         stretch, lift = np.split(fixed_inverse @ (fixed.T @ (slack - 2 * self._across @ turn)), [len(along)])
-        stretch, turn = stretch.reshape(self.rank, self.rank) / 2, turn.reshape(self._rest.ncols(), self.rank)
-        self.worst = (self.worst + self._anchor * _balls(stretch) + self._rest * _balls(turn)).mid()
+        stretch, turn = stretch.reshape(self.rank, self.rank) / 2, turn.reshape(self._rest.shape[1], self.rank)
+        self.worst = (self.worst + self._anchor * balls(stretch) + self._frame.symbols(self._rest @ turn)).mid()
         self.y = [(old + new).mid() for old, new in zip(self.y, (change * self._sizes).tolist(), strict=True)]
         lift = lift * self._value_sizes
         self.values = [(old + new).mid() for old, new in zip(self.values, lift.tolist(), strict=True)]
         return float(np.abs(np.concatenate([first, across, slack])).max())
 
-
-def optima(columns: Columns, ending: Ending, sizes: Floats) -> Iterator[Optimum]:
-    """Yield the optimum whenever its worst case seems to span a rational subspace. `sizes` are those of the symbols."""
-    with ctx.workprec(PRECISION):
-        polish = _Polish(columns, ending)
-        spans = Spans(polish.worst, polish.rank, sizes)
-    error, least, stalled, tried = np.inf, FIRST_SINGULAR, False, list[Span]()
-    for _ in range(STEPS):
-        with ctx.workprec(PRECISION), np.errstate(all="ignore"):
-            if stalled or error > SETTLED:
-                polish.linearise(least)
-            before, error = error, polish.step()
-            span = spans.recognised(polish.worst)
-        if span and span not in tried:
-            tried.append(span)
-            symbols = [list(map(midpoint, row)) for row in polish.worst.tolist()]
-            y, values = (list(map(midpoint, balls)) for balls in (polish.y, polish.values))
-            yield Optimum(span, polish.support.tolist(), y, polish.taut.tolist(), symbols, values, ending.late)
+    @_precisely
+    def advance(self) -> bool:
+        """Take a step, unless the last ones have stalled for good."""
+        if self._least < LEAST_SINGULAR:
+            return False
+        if self._is_stalled or self.error > SETTLED:
+            self._linearise(self._least)
+        before, self.error = self.error, self._step()
         # A residual that stays lies along a small singular value that was taken for 0.
-        if (stalled := not error < before / 30) and (least := least / 100) < LEAST_SINGULAR:
-            return
+        self._is_stalled = not self.error < before / 30
+        self._least /= 100 if self._is_stalled else 1
+        return True
+
+    def settle(self) -> bool:
+        """Go on until the point no longer moves in doubles, and say whether it got there."""
+        while not self.error <= SETTLED and self.advance():
+            pass
+        return self.error <= SETTLED
+
+    def optima(self, sizes: Floats) -> Iterator[Optimum]:
+        """Yield the optimum whenever its worst case seems to span a rational subspace. The symbols have these sizes."""
+        spans, tried = _precisely(Spans)(self.worst, self.rank, sizes), list[Span]()
+        for _ in range(STEPS):
+            if not self.advance():
+                return
+            if (span := _precisely(spans.recognised)(self.worst)) in tried:
+                return
+            if span:
+                tried.append(span)
+                symbols = [list(map(midpoint, row)) for row in self.worst.tolist()]
+                y, values = (list(map(midpoint, balls)) for balls in (self.y, self.values))
+                yield Optimum(span, self.support.tolist(), y, self.taut.tolist(), symbols, values, self._late)
+
+
+def polished(columns: Columns, found: Findings) -> Polish | None:
+    with suppress(*BREAKDOWNS):
+        if columns.symbols and found.proofs and (ends := ending(columns, found)):
+            return Polish(columns, ends)
+    return None

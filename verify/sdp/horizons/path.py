@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,6 @@ from ratecert.verify.sdp.horizons.columns import Columns
 from ratecert.verify.sdp.horizons.newton import Iterate, Newton
 from ratecert.verify.sdp.horizons.squares import Indices
 
-FEW_COLUMNS = 400
 STEPS, STALL = 1200, 12
 # The search resumes from where the duality gap was this many times the worst case.
 EARLY = 100
@@ -28,6 +28,12 @@ CENTRAL = 0.05
 DAMPING = 1e-11
 # The middle of the path has this relative gap, and the early end has this many times the gap of the late one.
 MIDDLE, APART = 0.03, 300
+# An inequality stays broken if it keeps this share of its breach while the duality gap falls by this factor.
+LASTING, FALL = 0.4, 20
+# That is judged from this relative gap on.
+LATE = 2e-3
+# An inequality is idle if its slack is this many times its weight, each as a share.
+IDLE = 10
 
 
 @dataclass
@@ -37,6 +43,8 @@ class Findings:
     proofs: list[tuple[float, Iterate]] = field(default_factory=list)
     worst: tuple[float, Iterate] | None = None
     unbounded: bool = False
+    # The limit on the columns kept out some that are broken.
+    is_cut_short: bool = False
     # These are the iterates since columns were last added.
     history: list[Iterate] = field(default_factory=list)
 
@@ -56,12 +64,19 @@ class Scales:
     negligible: float = 0
     # Inequalities that together force an equation would drive their weights up without end, unless they are leashed.
     leashed: bool = False
+    # A strict search goes on until its worst case obeys every inequality. No search adds to so many active columns.
+    is_strict: bool = True
+    most_columns: float = np.inf
 
 
 class Ending(NamedTuple):
+    """An ending has three iterates, and the late one's worst case in the coordinates of those of the other two."""
+
     middle: Iterate
     early: Iterate
     late: Iterate
+    from_middle: Floats
+    from_early: Floats
 
 
 def _start(columns: Columns, scales: Scales, active: Indices) -> Iterate:
@@ -72,31 +87,60 @@ def _start(columns: Columns, scales: Scales, active: Indices) -> Iterate:
     z = scales.margin * (z + np.abs(columns.costs[active]))
     z[z == 0] = scales.margin * scales.measure
     y, signed = scales.margin**2 * scales.measure / z, ~columns.free[active]
-    leash = np.zeros(len(columns.free))
-    leash[active] = (~signed | scales.leashed) / (LEASH * y) ** 2
+    leash = (~signed | scales.leashed) / (LEASH * y) ** 2
     spectrum = np.full(size, scales.margin * root)
     return Iterate(frame, spectrum, np.zeros(len(counted)), active, y * signed, z * signed, leash)
 
 
-def _resumed(columns: Columns, history: list[Iterate], value: float) -> Iterate:
-    """Return an iterate that is still far from the boundary, with the broken or nearly broken inequalities added."""
+def _resumed(columns: Columns, history: list[Iterate], value: float, most: float, *, sheds: bool) -> Iterate:
+    """Return an iterate that is still far from the boundary, with the broken or nearly broken inequalities added.
+
+    If it `sheds`, it loses those that were added before and have turned out to have much slack and no weight.
+    """
     last = history[-1]
     at = next((at for at in reversed(history) if at.gap > EARLY * value), history[0])
-    nearness = np.divide(*columns.slacks(last.vectors, last.values))
+    slack, size = columns.all_slacks(last.vectors, last.values)
+    nearness = np.nan_to_num(slack / size, nan=np.inf, posinf=np.inf)
+    is_idle = nearness[at.active] > np.maximum(IDLE * last.y * size[at.active] / value, LATE)
+    kept = ~(sheds & is_idle & ~np.isin(at.active, columns.nearby))
     nearness[at.active] = np.inf
-    count = np.clip(2 * np.count_nonzero(nearness < 0), len(at.spectrum), len(at.active))
-    added = np.argsort(nearness)[: min(count, len(nearness) - len(at.active))]
+    count = np.clip(2 * np.count_nonzero(nearness < 0), max(len(at.spectrum), kept.sum() // 4), kept.sum())
+    added = columns.built(
+        np.argsort(nearness)[: int(min(count, np.count_nonzero(nearness < np.inf), most - kept.sum()))]
+    )
     z = columns.slacks(at.vectors, at.values)[1][added]
-    return replace(at, active=np.append(at.active, added), y=np.append(at.y, at.mean_gap / z), z=np.append(at.z, z))
+    active, y, leash = (
+        np.append(at.active[kept], added),
+        np.append(at.y[kept], at.mean_gap / z),
+        np.append(at.leash[kept], 0 * z),
+    )
+    return replace(at, active=active, y=y, z=np.append(at.z[kept], z), leash=leash)
+
+
+def _breach(columns: Columns, at: Iterate) -> tuple[Floats, Floats]:
+    """Return by how much the iterate breaks each inactive inequality, and the size of its terms."""
+    slack, size = columns.all_slacks(at.vectors, at.values)
+    slack[at.active] = 0
+    return np.maximum(-slack, 0), size
+
+
+def _stays_broken(columns: Columns, history: list[Iterate], value: float) -> bool:
+    """Say whether the breach outlasts the duality gap.
+
+    An inequality that is taut at the optimum, and has no weight there, may be broken by every iterate, ever less.
+    """
+    last = history[-1]
+    earlier = next((at for at in reversed(history) if at.gap > FALL * last.gap), history[0])
+    (now, size), (before, _) = _breach(columns, last), _breach(columns, earlier)
+    return bool(((now > LASTING * before) & (now > FALL * last.gap / value * size)).any())
 
 
 def follow(
     columns: Columns, scales: Scales, known: tuple[float, float], tolerance: float, progress: Progress
 ) -> Findings:
     """Follow the path until the best proof is within the tolerance of the worst case. `known` encloses their value."""
-    nearby = np.flatnonzero((columns.reach <= 2) | columns.free | (len(columns.reach) <= FEW_COLUMNS))
-    at, found, history = _start(columns, scales, nearby), Findings(), []
-    least, stalled, feasible = np.inf, 0.0, False
+    at, found, history = _start(columns, scales, columns.nearby), Findings(), []
+    least, stalled, feasible, before = np.inf, 0.0, False, np.inf
     with np.errstate(all="ignore"):
         for count in range(STEPS):
             progress("solving the SDP", count, None)
@@ -104,13 +148,13 @@ def follow(
             history.append(at)
             if newton.proves:
                 found.proofs.append((newton.cost, at))
-            if newton.infeasibility < 0.5:
-                feasible = True
-                broken = bool((np.delete(columns.slacks(at.vectors, at.values)[0], at.active) < 0).any())
-                # Leashed columns give in step with the gap, and the worst case gains by that.
-                value = newton.worst_case - (at.gap if at.leash.any() else 0)
-                if not broken and (found.worst is None or value > found.worst[0]):
-                    found.worst = value, at
+            feasible, is_late = feasible or newton.infeasibility < 0.5, at.gap < LATE * abs(newton.worst_case)
+            if newton.infeasibility < 0.5 or (feasible and not scales.is_strict):
+                broken = not (is_late or scales.is_strict or stalled) or bool(_breach(columns, at)[0].any())
+            # Leashed columns give in step with the gap, and the worst case gains by that.
+            value = newton.worst_case - (at.gap if at.leash.any() else 0)
+            if newton.infeasibility < 0.5 and not broken and (found.worst is None or value > found.worst[0]):
+                found.worst = value, at
             reached = max(known[0], found.worst[0] if found.worst else -np.inf)
             if min(found.cost, known[1]) <= reached + tolerance * abs(reached):
                 break
@@ -118,13 +162,26 @@ def follow(
                 break
             unbounded = newton.worst_case > UNBOUNDED * scales.margin * scales.measure and not found.proofs
             least, stalled = (at.gap, 0) if at.gap < 0.9 * least else (least, stalled + (1 if feasible else 0.1))
-            done = unbounded or stalled > STALL or (newton.proves and at.gap < tolerance / 4 * abs(newton.cost))
-            if broken and (done or at.gap < 0.1 * abs(newton.worst_case - (reached if reached > -np.inf else 0))):
-                at = _resumed(columns, history, abs(newton.worst_case))
+            is_lost = unbounded or stalled > STALL
+            done = is_lost or (newton.proves and at.gap < tolerance / 4 * abs(newton.cost))
+            if scales.is_strict or is_lost:
+                is_due = done or at.gap < 0.1 * abs(newton.worst_case - (reached if reached > -np.inf else 0))
+            else:
+                may_gain = broken and newton.worst_case > reached
+                is_due = may_gain and (done or is_late) and _stays_broken(columns, history, abs(newton.cost))
+            if broken and is_due and len(at.active) < scales.most_columns:
+                # While the cost falls from round to round, the same inequalities cannot come and go for ever.
+                sheds = not scales.is_strict and newton.worst_case < before
+                before = min(before, newton.worst_case - tolerance * abs(newton.cost))
+                at = _resumed(columns, history, abs(newton.worst_case), scales.most_columns, sheds=sheds)
                 history, least, stalled, feasible = [], np.inf, 0, False
                 continue
-            if unbounded or stalled > STALL or at.gap < 1e-4 * tolerance * abs(newton.cost):
-                found.unbounded = unbounded
+            if (
+                is_lost
+                or (done and broken and newton.worst_case > reached)
+                or at.gap < 1e-4 * tolerance * abs(newton.cost)
+            ):
+                found.unbounded, found.is_cut_short = unbounded, broken and is_due
                 break
             try:
                 at = newton.step()
@@ -147,8 +204,18 @@ def ending(columns: Columns, found: Findings) -> Ending | None:
             if not (at := Newton(columns, history[-1], DAMPING).step()).centrality >= CENTRAL:
                 break
             history.append(at)
+    late = history[-1]
     middle, early = (
-        next((at for at in reversed(history) if at.gap > gap), history[0])
-        for gap in (MIDDLE * value, APART * history[-1].gap)
+        max((index for index, at in enumerate(history) if at.gap > gap), default=0)
+        for gap in (MIDDLE * value, APART * late.gap)
     )
-    return Ending(middle, early, history[-1]) if early.gap < middle.gap else None
+
+    def seen_from(index: int) -> Floats:
+        first: Floats = np.diag(history[index].spectrum ** -0.5)
+        return reduce(np.matmul, (at.change for at in history[index + 1 :] if at.change is not None), first) * np.sqrt(
+            late.spectrum
+        )
+
+    return (
+        Ending(history[middle], history[early], late, seen_from(middle), seen_from(early)) if middle < early else None
+    )

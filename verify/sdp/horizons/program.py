@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from ratecert.certificates.axioms.classes.base import Unknown
 from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.core.forms import ONE, ZERO, Form, Vector
+from ratecert.certificates.core.statements import Fact
 from ratecert.certificates.methods.recurrence import sets_of
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.unroll import Measured
@@ -52,7 +52,13 @@ class Program:
         return not set(self.totals) <= {value for column in self.columns for value in column.form.values}
 
 
-def program(setting: Setting, measure: Measure, member: Unknown, run: Measured) -> Program:
+def columns_of(facts: Mapping[str, Fact]) -> list[Column]:
+    forms = ((name, fact, fact.build()) for name, fact in facts.items())
+    return [Column(name, -form, fact.equality, reach=fact.reach) for name, fact, form in forms if form != ZERO]
+
+
+def goal_columns(setting: Setting, measure: Measure, run: Measured) -> tuple[list[Column], dict[str, Fraction]]:
+    """Return the columns of the bound, the floor and the iterates, with the totals that they must meet."""
     # The diameter of the set in which a method starts bounds the distance already.
     is_implied = sets_of(setting.schedule) and measure.initial == "distance" and "dist0" not in setting.parameters
     columns = [] if is_implied else [Column(BOUND, run.initial, cost=measure.size(setting.parameters))]
@@ -63,10 +69,7 @@ def program(setting: Setting, measure: Measure, member: Unknown, run: Measured) 
         row, share = ("weights", 1) if measure.over == "best" else (f"weight {k}", len(run.metrics))
         totals[row] = Fraction(1, share)
         columns.append(Column(ITERATE + k, Form({row: Fraction(1)}, {}) - metric))
-    for name, fact in member.facts().items():
-        if (form := fact.build()) != ZERO:
-            columns.append(Column(name, -form, fact.equality, reach=fact.reach))
-    return with_vectors(columns, dict(member.definitions), totals)
+    return columns, totals
 
 
 def posed_program(posed: "Posed") -> Program:
@@ -82,7 +85,7 @@ def posed_program(posed: "Posed") -> Program:
     return with_vectors(columns, posed.written, {SHARES: Fraction(1)})
 
 
-def with_vectors(columns: list[Column], known: dict[str, Vector], totals: dict[str, Fraction]) -> Program:
+def with_vectors(columns: list[Column], known: Mapping[str, Vector], totals: dict[str, Fraction]) -> Program:
     names = {name: space for column in columns for space, *pair in column.form.products for name in pair}
     return Program(columns, {name: known.get(name, Vector.basis(space, name)) for name, space in names.items()}, totals)
 

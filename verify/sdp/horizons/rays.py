@@ -87,7 +87,7 @@ def _ray(program: Program, scaled: Scaled, progress: Progress) -> tuple[Floats, 
     at = found.history[-1]
     if found.cost < 1 - 50 * ACCURACY or at.gap > VANISHING**1.2:
         return None
-    rows = to_floats(at.frame.symbols(np.sqrt(at.spectrum)))[list(map(widest.symbols.index, scaled.columns.symbols))]
+    rows = to_floats(at.symbols)[list(map(widest.symbols.index, scaled.columns.symbols))]
     return rows, (widest.slacks(at.vectors, at.values)[0][: len(columns)] * scaled.scale)
 
 

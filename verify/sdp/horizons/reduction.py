@@ -88,17 +88,23 @@ def _without_idle_columns(whole: Program) -> Program:
         columns = [column for column in columns if idle.isdisjoint(column.form.values)]
 
 
+def _plainly_bounded(whole: Program) -> set[str]:
+    """Name the symbols whose square is positive in a column that holds them by name, which most symbols are."""
+    bounded, vectors = set[str](), {name: vector.coefficients for name, vector in whole.vectors.items()}
+    for column in whole.columns:
+        products = column.form.products
+        for symbol in {name for _, *pair in products for name in pair if name in vectors[name]} - bounded:
+            held = ((x, vectors[a].get(symbol), vectors[b].get(symbol)) for (_, a, b), x in products.items())
+            if sum(x * left * right for x, left, right in held if left and right) > 0:
+                bounded.add(symbol)
+    return bounded
+
+
 def with_interior(whole: Program) -> Program:
     """Return the program without what every solution leaves at zero, since rounding needs room on every side."""
     while True:
         whole = _without_idle_columns(whole)
-        # The square of a symbol that stands alone in some column is usually there with the right sign.
-        bounded = {
-            left
-            for column in whole.columns
-            for (_, left, right), weight in column.form.products.items()
-            if left == right and weight > 0
-        }
+        bounded = _plainly_bounded(whole)
         doubtful = (symbol for symbol in whole.symbols if symbol not in bounded)
         smaller = next(filter(None, (_without_symbol(whole, symbol) for symbol in doubtful)), None)
         if smaller is None:

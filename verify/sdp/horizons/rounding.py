@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
+from flint import arb_mat
 
 from ratecert.certificates.axioms.classes.base import Unknown
 from ratecert.certificates.format.rationals import UP, rounded
 from ratecert.certificates.witnesses.families import Interpolated
 from ratecert.certificates.witnesses.samples import Assignment
 from ratecert.solvers.arrays.exact import midpoint, rational_matrix, reduced, to_floats, to_fraction
+from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.horizons.columns import Columns
 from ratecert.verify.sdp.horizons.newton import Iterate
 from ratecert.verify.sdp.horizons.program import BOUND, Program
@@ -50,22 +52,24 @@ def exact_weights(program: Program, proofs: list[tuple[float, Iterate]]) -> Iter
             yield exact
 
 
-def exact_samples(columns: Columns, at: Iterate, member: Unknown) -> Interpolated:
+def exact_samples(columns: Columns, symbols: arb_mat, heights: Floats, member: Unknown) -> Interpolated:
     """Round the samples, with enough digits for the shortest named vector, which is a difference of longer symbols."""
-    symbols = at.frame.symbols(np.sqrt(at.spectrum))
     lengths = dict(zip(columns.symbols, np.abs(to_floats(symbols)).max(axis=1), strict=False))
     loss = max(
         sum(abs(float(share)) * lengths[symbol] for symbol, share in vector.coefficients.items()) / length
-        for vector, length in zip(columns.program.vectors.values(), np.abs(at.vectors).max(axis=1), strict=True)
+        for vector, length in zip(
+            columns.program.vectors.values(), np.abs(columns.named(symbols)).max(axis=1), strict=True
+        )
+        if length
     )
     vectors = {}
     for (symbol, length), row in zip(lengths.items(), symbols.tolist(), strict=False):
-        unit = Fraction(10) ** (math.floor(math.log10(length) - math.log10(loss)) - DIGITS + 2)
+        unit = Fraction(10) ** (math.floor(math.log10(length or 1) - math.log10(loss)) - DIGITS + 2)
         vectors[symbol] = [round(midpoint(entry) / unit) * unit for entry in row]
     others = {"1", *columns.program.totals}
     values = {
         name: rounded(Fraction(x), DIGITS)
-        for name, x in zip(columns.values, at.values, strict=True)
+        for name, x in zip(columns.values, heights, strict=True)
         if name not in others
     }
     equations = [column.form for column in columns.program.columns if column.free]

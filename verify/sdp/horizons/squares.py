@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from ratecert.certificates.core.forms import Form
 from ratecert.solvers.arrays.floats import Floats
 
-CHUNK = 1500
-# Matrices with fewer entries than this are written out, which spares the time of importing SciPy.
-FLAT_UP_TO = 400
+# A block of up to so many symbols is written out, in pieces of about so many entries. A larger one goes by chunks.
+WRITTEN, IN_CACHE, CHUNK = 64, 30_000, 256
 Indices = NDArray[np.intp]
 
 
@@ -57,65 +56,110 @@ class Pieces:
         return mixed
 
 
-class _Block:
-    """A block has orthogonal squares for each column, so that nothing cancels when two columns are multiplied."""
+Part = tuple[Indices, Floats, Floats]
 
-    def __init__(self, place: slice, parts: Iterable[tuple[Indices, Floats, Floats]]) -> None:
+
+@cache
+def _triangle(size: int) -> tuple[Indices, Floats]:
+    """Return where the upper triangle's entries lie in a flat matrix, and the factors that keep inner products."""
+    first, second = np.triu_indices(size)
+    return first * size + second, np.where(first == second, 1, np.sqrt(2))
+
+
+class _Written:
+    """A small block has each column's matrix written out, as a row that holds its upper triangle."""
+
+    def __init__(self, size: int, parts: Iterable[Part], count: int) -> None:
+        self._size, (self._entries, self._factors) = size, _triangle(size)
+        self._rows = np.zeros((count, len(self._entries)))
+        for owners, vectors, weights in parts:
+            left, right = vectors.transpose(0, 2, 1), weights @ vectors
+            for start in range(0, len(owners), IN_CACHE // size**2 + 1):
+                some = slice(start, start + IN_CACHE // size**2 + 1)
+                matrices = (left[some] @ right[some]).reshape(-1, size**2)
+                self._rows[owners[some]] = matrices.take(self._entries, axis=1) * self._factors
+        self.squared_norms: Floats = np.einsum("ij,ij->i", self._rows, self._rows)
+
+    def combined(self, y: Floats) -> Floats:
+        upper = np.zeros((self._size, self._size))
+        upper.flat[self._entries] = y @ self._rows * self._factors / 2
+        return upper + upper.T
+
+    def at(self, matrix: Floats) -> Floats:
+        return self._rows @ (matrix.take(self._entries) * self._factors)
+
+    def overlaps(self, scale: Floats) -> Floats:
+        return self._rows @ self._rows.T * scale * scale[:, None]
+
+
+class _Factored:
+    """A large block has orthogonal squares for each column, so that nothing cancels when two are multiplied."""
+
+    def __init__(self, _: int, parts: Iterable[Part], count: int) -> None:
         found = []
         for owners, vectors, weights in parts:
             basis, triangle = np.linalg.qr(vectors.transpose(0, 2, 1))
             values, turns = np.linalg.eigh(triangle @ weights @ triangle.transpose(0, 2, 1))
             piece, rank = np.nonzero(np.abs(values) > 1e-15 * np.abs(values).max(axis=1, keepdims=True))
             found.append((owners[piece], (basis @ turns)[piece, :, rank], values[piece, rank]))
-        self.place = place, place
-        self.owner, self.rows, self.weights = map(np.concatenate, zip(*found, strict=True))
+        self._count, (self._owner, self._rows, self._weights) = count, map(np.concatenate, zip(*found, strict=True))
+        self.squared_norms = self._by_owner(self._weights**2)
 
-    def add_overlaps(self, total: Floats, scale: Floats) -> None:
-        weights, (first, second) = self.weights * scale[self.owner], np.triu_indices(self.rows.shape[1])
-        if len(first) < FLAT_UP_TO:
-            starts = np.flatnonzero(np.diff(self.owner, prepend=-1))
-            products = weights[:, None] * self.rows[:, first] * self.rows[:, second]
-            flat = np.add.reduceat(products, starts) * np.where(first == second, 1, np.sqrt(2))
-            total[np.ix_(self.owner[starts], self.owner[starts])] += flat @ flat.T
-            return
+    def _by_owner(self, terms: Floats) -> Floats:
+        return np.bincount(self._owner, terms, self._count).astype(float)
+
+    def combined(self, y: Floats) -> Floats:
+        matrix: Floats = self._rows.T @ ((y[self._owner] * self._weights)[:, None] * self._rows)
+        return matrix
+
+    def at(self, matrix: Floats) -> Floats:
+        return self._by_owner(self._weights * np.einsum("ij,ij->i", self._rows @ matrix, self._rows))
+
+    def overlaps(self, scale: Floats) -> Floats:
+        """Take each chunk of squares against itself and the later ones, and mirror the result."""
         from scipy import sparse
 
-        fold = sparse.csc_array((weights, (self.owner, np.arange(len(weights)))), (len(scale), len(weights)))
-        for part in (slice(start, start + CHUNK) for start in range(0, len(self.rows), CHUNK)):
-            total += fold[:, part] @ (fold @ np.square(self.rows @ self.rows[part].T)).T
+        rows, weights = self._rows, self._weights * scale[self._owner]
+        fold = sparse.csc_array((weights, (self._owner, np.arange(len(weights)))), (self._count, len(weights)))
+        half = np.zeros((self._count, self._count))
+        for start in range(0, len(rows), CHUNK):
+            products = rows[start:] @ rows[start : start + CHUNK].T
+            products *= products
+            products[:CHUNK] /= 2
+            owners = np.unique(self._owner[start : start + CHUNK])
+            half[owners] += fold[:, start : start + CHUNK][owners] @ (fold[:, start:] @ products).T
+        return half + half.T
 
 
 class Squares:
     """Squares hold the columns that have `positions`, in coordinates that give the named vectors these rows."""
 
     def __init__(self, groups: Sequence[Pieces], vectors: Floats, positions: Indices) -> None:
-        parts: dict[tuple[int, int], list[tuple[Indices, Floats, Floats]]] = {}
+        parts: dict[tuple[int, int], list[Part]] = {}
         for pieces in groups:
             kept, owners = pieces.among(positions)
             if len(kept):
                 part = owners, pieces.mixed(vectors[:, pieces.block], kept), pieces.weights[kept]
                 parts.setdefault((pieces.block.start, pieces.block.stop), []).append(part)
-        blocks = (_Block(slice(*ends), listed) for ends, listed in parts.items())
-        self._blocks = [block for block in blocks if len(block.owner)]
         self._size, self._count = vectors.shape[1], int(positions.max()) + 1
-        self.norms: Floats = np.sqrt(self._by_owner([block.weights**2 for block in self._blocks]))
-
-    def _by_owner(self, terms: Sequence[Floats]) -> Floats:
-        sums = (np.bincount(block.owner, term, self._count) for block, term in zip(self._blocks, terms, strict=True))
-        return sum((each.astype(float) for each in sums), np.zeros(self._count))
+        self._blocks = [
+            (
+                slice(start, stop),
+                (_Written if stop - start <= WRITTEN else _Factored)(stop - start, listed, self._count),
+            )
+            for (start, stop), listed in parts.items()
+        ]
+        self.norms: Floats = np.sqrt(sum((block.squared_norms for _, block in self._blocks), np.zeros(self._count)))
 
     def combined(self, y: Floats) -> Floats:
         matrix = np.zeros((self._size, self._size))
-        for block in self._blocks:
-            matrix[block.place] = block.rows.T @ ((y[block.owner] * block.weights)[:, None] * block.rows)
+        for place, block in self._blocks:
+            matrix[place, place] = block.combined(y)
         return matrix
 
     def at(self, matrix: Floats) -> Floats:
-        return self._by_owner([b.weights * ((b.rows @ matrix[b.place]) * b.rows).sum(axis=1) for b in self._blocks])
+        return sum((block.at(matrix[place, place]) for place, block in self._blocks), np.zeros(self._count))
 
     def overlaps(self, scale: Floats) -> Floats:
         """Return the inner products of the columns, each times its scale."""
-        total = np.zeros((len(scale), len(scale)))
-        for block in self._blocks:
-            block.add_overlaps(total, scale)
-        return total
+        return reduce(np.add, [block.overlaps(scale) for _, block in self._blocks] or [np.diag(0 * scale)])

@@ -133,7 +133,8 @@ class UnknownFunctions(UnknownMean, UnknownSum):
         for index, known in self.asked.items():
             free = dict.fromkeys(offset for offset in places if index not in self.indices_of(offset))
             samples = [self._component_sample(index, offset) for offset in free]
-            yield from curvature(f"components[{index}]", list(known.values()), lo, hi)
+            for name, build in curvature(f"components[{index}]", list(known.values()), lo, hi):
+                yield name, build()
             for a, b in combinations(samples if rms < hi else (), 2):
                 yield f"mean-square[{index}]({a.label},{b.label})", lipschitz(a, b, rms).slack()
 
