@@ -16,12 +16,21 @@ sys.path.append(str(Path(__file__).parent.parent))
 from conformance import CASES, conform, from_saved
 from timing import report
 
-NOISE, CHECKPOINTS, REPEATS = 0.01, 200, 3
-# The certificate, the dimension, our steps and JAX's, and the least ratio of the speeds.
+from ratecert.solvers.arrays.backends import load_backend
+from ratecert.solvers.execution.kernels.devices import THREADS_IN_BLOCK
+
+NOISE, CHECKPOINTS, REPEATS, PEAK_SIDE = 0.01, 200, 3, 4096
+# A multiprocessor of a GPU gets this many blocks, which at d = 10 is more than its registers hold at once.
+CPU_RUNS, BLOCKS_EACH = 2048, 4
+PROBLEMS = {
+    "sine": ("agda-sine", None),
+    "quadratic, d = 10": ("agda-quadratic", 10),
+    "quadratic, d = 200": ("agda-quadratic", 200),
+}
+# Each problem has our steps and JAX's, and the least ratio of the speeds.
 RACES = {
-    "sine": ("agda-sine", None, 200_000, 20_000, 5),
-    "quadratic, d = 10": ("agda-quadratic", 10, 40_000, 4000, 5),
-    "quadratic, d = 200": ("agda-quadratic", 200, 1000, 1000, 1),
+    "cpu": [(200_000, 20_000, 5), (40_000, 4000, 5), (1000, 1000, 1)],
+    "cuda": [(10_000_000, 200_000, 10), (2_000_000, 40_000, 10), (4000, 4000, 10)],
 }
 
 
@@ -62,21 +71,43 @@ def seconds(work):
     return time.perf_counter() - start
 
 
-def races(backend, runs=2048, longer=1):
+def runs_on(backend):
+    """On a GPU, a run has a thread, and there are enough of them to fill every multiprocessor."""
+    if backend != "cuda":
+        return CPU_RUNS
+    return load_backend(backend).xp.cuda.Device().attributes["MultiProcessorCount"] * BLOCKS_EACH * THREADS_IN_BLOCK
+
+
+def product_peak(backend):
+    """The best speed of a large square product in double precision, in GFLOP/s."""
+    on = load_backend(backend)
+    square = on.to_device(np.random.default_rng(0).normal(size=(PEAK_SIDE, PEAK_SIDE)))
+    least = min(seconds(lambda: on.to_host((square @ square)[:1, :1])) for _ in range(REPEATS + 1))
+    return 2 * PEAK_SIDE**3 / least / 1e9
+
+
+def races(backend):
     """The two take turns, after each has been compiled. Ours is the whole of `run`, with its check and its verdict."""
-    for name, (saved, d, ours, theirs, target) in RACES.items():
+    runs = runs_on(backend)
+    for (name, (saved, d)), (ours, theirs, target) in zip(PROBLEMS.items(), RACES[backend], strict=True):
         options = {"problem": "quadratic", "d": d} if d else {"problem": "sine"}
         run = partial(from_saved, saved, **options, noise=NOISE, seeds=runs, backend=backend)
-        other = peer(run(iterations=1).certification.parameters, d, runs, theirs * longer)
+        first = run(iterations=1)
+        other = peer(first.certification.parameters, d, runs, theirs)
         other()
-        rounds = [(seconds(partial(run, iterations=ours * longer)), seconds(other)) for _ in range(REPEATS)]
+        rounds = [(seconds(partial(run, iterations=ours)), seconds(other)) for _ in range(REPEATS)]
         speeds = [
-            runs * n * longer / statistics.median(t) / 1e6
+            runs * n / statistics.median(t) / 1e6
             for n, t in zip((ours, theirs), zip(*rounds, strict=True), strict=True)
         ]
-        yield report(f"{name}, {backend}: million steps a second", speeds[0], "")
+        yield report(f"{name}, {runs:,} runs: million steps a second", speeds[0], "")
         yield report("  JAX", speeds[1], "")
         yield report("  ours over JAX's", speeds[0] / speeds[1], "x", least=target)
+        if not first.fused:
+            yield report("  the peak of a matrix product", best := product_peak(backend), "GFLOP/s")
+            # A step has two products of 2 d^2 operations. The noise and the measures count for nothing.
+            for whose, speed in zip(("our", "JAX's"), speeds, strict=True):
+                yield report(f"  {whose} share of it", 100 * 4 * d * d * speed / 1e3 / best, "%")
 
 
 def main(backend="cpu", *only):
@@ -88,7 +119,7 @@ def main(backend="cpu", *only):
     import jax
 
     print("JAX runs on", jax.devices()[0].device_kind)
-    return not all(list(races(backend, longer=10 if backend == "cuda" else 1)))
+    return not all(list(races(backend)))
 
 
 if __name__ == "__main__":

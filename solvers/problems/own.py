@@ -23,12 +23,17 @@ from ratecert.solvers.problems.terms.base import Term
 VALUE_ERROR = 2.0**-42
 
 
+def _is_whole(dtype: Any) -> bool:
+    """CuPy has no `isdtype`, but its types are NumPy's."""
+    return isinstance(dtype, np.dtype) and dtype.kind in "iu"
+
+
 def shaped(backend: Backend, name: str, value: Any, shape: tuple[int, ...]) -> Array:
     xp = backend.xp
     array = xp.asarray(value)
     if array.shape != shape and not (set(shape) <= {1} and array.size == 1):
         raise InputError(f"{name} returned the shape {array.shape}, where {shape} was expected")
-    if array.dtype != xp.float64 and not xp.isdtype(array.dtype, "integral"):
+    if array.dtype != xp.float64 and not _is_whole(array.dtype):
         raise InputError(f"{name} returned {array.dtype}, but a run is judged in float64")
     return xp.reshape(array, shape)
 

@@ -52,7 +52,8 @@ class Quadratic(SaddleProblem):
         return self._coupling.T @ x - self._Q * y
 
     def gaps(self, x: Array, y: Array, claimed: Blocks) -> tuple[Enclosure, Enclosure]:
-        dots, pull, slope = self.backend.dots, self._coupling.T @ x, self.grad_y(x, y)
+        dots, pull = self.backend.dots, self._coupling.T @ x
+        slope = pull - self._Q * y
         a = dots(x, self._P * x) + dots(pull, pull / self._Q)
         return Enclosure.exactly(a / 2), Enclosure.exactly(dots(slope, slope / self._Q) / 2)
 

@@ -12,6 +12,7 @@ KERNEL launch(ARGUMENTS) {
                     draw_normals(normals, of_normals, seed, first_run + column, k / GROUP * of_normals);
                     draw_uniforms(uniforms, of_uniforms, seed, first_run + column, k / GROUP * of_uniforms);
                 }
+                READ_AFRESH(p);
                 step(s, p, splat(k), normals + phase * NORMALS, uniforms + phase * UNIFORMS, &range);
             }
             measure(s, p, readings, &range);

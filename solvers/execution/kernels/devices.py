@@ -30,6 +30,8 @@ class Launch(NamedTuple):
     until: int
     work: int
     tile: int
+    # A GPU gives each run so many threads.
+    threads: int = 1
 
 
 Kernel = Callable[[Any, Launch], None]
@@ -70,7 +72,7 @@ class Device(ABC):
     def _block(self, fills: list[Kernel], stream: int, seed: int, runs: range, position: int, count: int) -> Any:
         """Draw a block of numbers. Uniform ones go to the host, where some problems use them to pick rows."""
         array = self.xp.empty((WIDTHS[stream] * count, padded(len(runs), TILE)))
-        fills[stream](array, Launch(seed, runs.start, position, position + count, 160 * count, TILE))
+        fills[stream](array, Launch(seed, runs.start, position, position + count, 160 * count, TILE, count))
         return self.to_host(array[:, : len(runs)]) if stream == UNIFORMS else array[:, : len(runs)]
 
     def draws(self, seed: int, runs: range) -> Draws:
@@ -122,6 +124,6 @@ class Cuda(Device):
         def launch(array: Any, job: Launch) -> None:
             pitch = array.shape[1]
             numbers = *map(np.int64, (pitch, 0, pitch)), np.uint64(job.seed % 2**64), *map(np.int64, job[1:4])
-            function((-(-pitch // THREADS_IN_BLOCK),), (THREADS_IN_BLOCK,), (array, on_device, *numbers))
+            function((-(-pitch * job.threads // THREADS_IN_BLOCK),), (THREADS_IN_BLOCK,), (array, on_device, *numbers))
 
         return launch

@@ -20,6 +20,7 @@ INLINE real within_one(word w) { return (counted(w) + 0.5) * (1 / 4294967296.); 
 
 /* So many counters give 4 numbers each. Every stage has a loop of its own, whose turns can overlap. */
 INLINE void draw_normals(Row *out, int counters, u64 seed, i64 first_run, u64 position) {
+    IN_REGISTERS
     for (int j = 0; j < counters; j++, out += 4) {
         word w[4][TILE];
         Row radius[2];
@@ -50,11 +51,14 @@ INLINE void store(double *to, i64 pitch, Row *from, int rows) {
 
 #ifdef __CUDACC__
 #define KERNEL extern "C" __global__ void
-#define TILES \
-    for (i64 column = begin + (i64)blockIdx.x * blockDim.x + threadIdx.x; column < end; column = end)
+#define THREAD ((i64)blockIdx.x * blockDim.x + threadIdx.x)
+#define TILES for (i64 column = begin + THREAD; column < end; column = end)
+/* Every counter of every run has a thread, so that a few runs of many dimensions still fill the device. */
+#define COUNTERS for (i64 position = from + THREAD / pitch, column = THREAD % pitch; position < to; position = to)
 #else
 #define KERNEL void
 #define TILES for (i64 column = begin; column < end; column += TILE * LANES)
+#define COUNTERS for (i64 position = from; position < to; position++) TILES
 #endif
 #define ARGUMENTS \
     double *__restrict__ array, const double *__restrict__ p, i64 pitch, i64 begin, i64 end, u64 seed, i64 first_run, \

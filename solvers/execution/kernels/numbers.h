@@ -5,10 +5,18 @@ typedef long long i64;
 #define FOR(i, n) for (int i = 0; i < (n); i++)
 #define PI 3.14159265358979323846
 
+/* CUDA's compiler would load a whole matrix before the steps begin, into every thread's registers and local memory. */
+#ifdef __CUDA_ARCH__
+#define READ_AFRESH(pointer) asm volatile("" : "+l"(pointer)); __builtin_assume(__isGlobal(pointer))
+#else
+#define READ_AFRESH(pointer)
+#endif
+
 #ifdef __CUDACC__
 
 #define INLINE static __device__ __forceinline__
 #define UNROLLED _Pragma("unroll")
+#define IN_REGISTERS _Pragma("unroll 8")
 #define LANES 1
 #undef TILE
 #define TILE 1
@@ -35,6 +43,7 @@ INLINE void turn(real t, real *cosine, real *sine) { sincospi(2 * t, sine, cosin
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
+#define IN_REGISTERS
 #ifdef __AVX2__
 #include <immintrin.h>
 #define LANES 4

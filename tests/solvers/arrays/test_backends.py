@@ -1,15 +1,17 @@
-"""array-api-strict refuses to mix devices or to hand an array to NumPy, as CuPy does. It is no GPU run."""
+"""array-api-strict and the emulated CuPy refuse to mix devices or to hand an array to NumPy. Neither is a GPU run."""
 
 import sys
 from types import SimpleNamespace
 
 import array_api_strict as strict
+import emulated_cupy
 import numpy as np
 import pytest
 from finite_sums import point_saga, saga_apart
 
 import ratecert
 from ratecert.solvers.arrays.backends import BACKENDS, Backend
+from ratecert.solvers.execution.kernels.devices import Cuda
 
 OTHER, HOST = strict.Device("device1"), strict.Device("CPU_DEVICE")
 STRICT = Backend(strict, lambda a: strict.asarray(a, device=OTHER), lambda a: np.from_dlpack(a.to_device(HOST)))
@@ -24,12 +26,20 @@ CASES = [
 ]
 
 
+@pytest.fixture(params=["strict", "emulated", "emulated without kernels", pytest.param("cuda", marks=pytest.mark.gpu)])
+def backend(request, monkeypatch):
+    monkeypatch.setitem(BACKENDS, "strict", lambda: STRICT)
+    if request.param.startswith("emulated"):
+        monkeypatch.setitem(sys.modules, "cupy", emulated_cupy)
+    if request.param.endswith("kernels"):
+        monkeypatch.setattr(Cuda, "most_held", 0)
+    return "strict" if request.param == "strict" else "cuda"
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize("method", ["agda", "gda"])
 @pytest.mark.parametrize("case", CASES)
-def test_another_device_gives_numpys_run(monkeypatch, backend, method, case):
-    monkeypatch.setitem(BACKENDS, "strict", lambda: STRICT)
+def test_another_device_gives_numpys_run(backend, method, case):
     on_host, on_device = (ratecert.run(method, backend=name, iterations=40, **case) for name in ("numpy", backend))
     assert on_device.verdict == on_host.verdict == "held"
     np.testing.assert_allclose(on_device.trace, on_host.trace, rtol=1e-9)
@@ -37,7 +47,6 @@ def test_another_device_gives_numpys_run(monkeypatch, backend, method, case):
         np.testing.assert_allclose(on_device.final[name], on_host.final[name], rtol=1e-9, atol=1e-12)
 
 
-@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize(
     ("method", "case"),
     [
@@ -55,14 +64,12 @@ def test_another_device_gives_numpys_run(monkeypatch, backend, method, case):
         ("gd", {"problem": "quadratic", "class_": "strongly-convex&inexact", "eps": 0.1, "delta": 0.1, "tau": 1}),
     ],
 )
-def test_another_device_gives_numpys_run_on_a_sum(monkeypatch, backend, method, case):
-    monkeypatch.setitem(BACKENDS, "strict", lambda: STRICT)
+def test_another_device_gives_numpys_run_on_a_sum(backend, method, case):
     on_host, on_device = (ratecert.run(method, backend=name, iterations=8, **case) for name in ("numpy", backend))
     assert on_device.verdict == on_host.verdict == "held"
     np.testing.assert_allclose(on_device.final["x"], on_host.final["x"], rtol=1e-9, atol=1e-12)
 
 
-@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize(
     ("method", "case"),
     [
@@ -83,14 +90,58 @@ def test_another_device_gives_numpys_run_on_a_sum(monkeypatch, backend, method, 
         ),
     ],
 )
-def test_another_device_gives_numpys_random_run(monkeypatch, backend, method, case):
-    monkeypatch.setitem(BACKENDS, "strict", lambda: STRICT)
+def test_another_device_gives_numpys_random_run(backend, method, case):
     on_host, on_device = (
         ratecert.run(method, backend=name, iterations=40, seeds=3, **case) for name in ("numpy", backend)
     )
     assert on_device.verdict == on_host.verdict == "held"
     for name, final in on_host.final.items():
         np.testing.assert_allclose(on_device.final[name], final, rtol=1e-9, atol=1e-12)
+
+
+WIDE = np.random.default_rng(0).normal(size=(6, 40)), np.arange(6) % 2
+
+
+@pytest.mark.parametrize(
+    ("method", "case"),
+    [
+        ("gd", {"problem": "logistic", "tau": "1/L"}),
+        ("douglas-rachford", {"problem": "lasso", "tau": "1/L", "horizon": 2}),
+        ("chambolle-pock", {"problem": "lasso", "tau": 0.1, "sigma": 0.1, "horizon": 2}),
+        ("agda", {"problem": "robust-least-squares", "tau1": "0.5/L_xx", "tau2": "1/L_yy"}),
+    ],
+)
+def test_another_device_gives_numpys_run_on_a_wide_table(backend, method, case):
+    on_host, on_device = (
+        ratecert.run(method, backend=name, data=WIDE, iterations=8, **case) for name in ("numpy", backend)
+    )
+    assert on_device.verdict == on_host.verdict == "held"
+    np.testing.assert_allclose(on_device.final["x"], on_host.final["x"], rtol=1e-9, atol=1e-12)
+
+
+def run_own(gradient):
+    bowl = ratecert.Objective(
+        lambda x: x @ x / 2, gradient, x0=[1.0, 2.0], solution=[0, 0], constants={"mu": 1, "L": 1}
+    )
+    return ratecert.run("gd", problem=bowl, tau=0.5, backend="cuda", iterations=5, engine="lemma")
+
+
+def test_a_users_problem_is_handed_cupy_arrays(monkeypatch):
+    monkeypatch.setitem(sys.modules, "cupy", emulated_cupy)
+    kinds = set()
+    assert run_own(lambda x: kinds.add(type(x)) or x).verdict == "held"
+    assert kinds == {emulated_cupy.ndarray}
+    assert run_own(lambda x: 3 * x).verdict == "violated"
+    with pytest.raises(ratecert.InputError, match="grad returned float32"):
+        run_own(lambda x: x.astype(np.float32))
+
+
+def test_the_emulation_refuses_what_cupy_does():
+    assert not any(hasattr(emulated_cupy, name) for name in ("vecdot", "isdtype", "permute_dims"))
+    ours = emulated_cupy.zeros(2)
+    for mistake in np.asarray, np.ones(2).__add__, lambda x: np.vecdot(x, x), lambda x: emulated_cupy.clip(x, max=1):
+        with pytest.raises(TypeError):
+            mistake(ours)
 
 
 def no_driver(size):
@@ -105,7 +156,6 @@ def test_cuda_without_it_gives_one_message(cli, monkeypatch, cupy, cause):
     assert cause in done.err
 
 
-@pytest.mark.parametrize("backend", ["strict", pytest.param("cuda", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize(
     "case",
     [
@@ -116,8 +166,7 @@ def test_cuda_without_it_gives_one_message(cli, monkeypatch, cupy, cause):
         {"problem": "robust-least-squares", "standardize": True, "batch": 64},
     ],
 )
-def test_another_device_gives_numpys_alset(monkeypatch, backend, case):
-    monkeypatch.setitem(BACKENDS, "strict", lambda: STRICT)
+def test_another_device_gives_numpys_alset(backend, case):
     on_host, on_device = (
         ratecert.run("alset", backend=name, iterations=10, seeds=3, T=2, engine="lemma", **case)
         for name in ("numpy", backend)

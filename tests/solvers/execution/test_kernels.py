@@ -6,6 +6,7 @@ from functools import partial
 
 import conformance
 import emulated_cupy
+import kernels
 import numpy as np
 import pytest
 from cuda.bindings import nvrtc
@@ -14,10 +15,27 @@ from documents import ROOT
 import ratecert
 from ratecert.solvers.arrays.draws import Draws
 from ratecert.solvers.execution.kernels import builds, programs
-from ratecert.solvers.execution.kernels.devices import Cpu
+from ratecert.solvers.execution.kernels.devices import Cpu, Cuda
 from ratecert.solvers.execution.kernels.fused import Fused
 
 SINE = partial(conformance.from_saved, "agda-sine", problem="sine", noise=0.01)
+
+
+@pytest.fixture
+def emulated(monkeypatch):
+    monkeypatch.setitem(sys.modules, "cupy", emulated_cupy)
+    monkeypatch.setattr(emulated_cupy, "sources", [])
+    monkeypatch.setattr(emulated_cupy, "launches", [])
+    return emulated_cupy
+
+
+def compiled_for_a_gpu(source):
+    """Return what the assembler says of the kernel."""
+    _, program = nvrtc.nvrtcCreateProgram(source.encode(), b"kernel.cu", 0, [], [])
+    (status,) = nvrtc.nvrtcCompileProgram(program, 2, [b"--gpu-architecture=sm_80", b"--ptxas-options=-v"])
+    nvrtc.nvrtcGetProgramLog(program, log := b" " * nvrtc.nvrtcGetProgramLogSize(program)[1])
+    assert status == nvrtc.nvrtcResult.NVRTC_SUCCESS, log.decode()
+    return log.decode()
 
 
 @pytest.mark.parametrize("case", list(conformance.CASES))
@@ -27,19 +45,31 @@ def test_the_cpu_conforms(case):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("case", list(conformance.CASES))
-def test_the_cuda_branch_conforms_on_the_host_and_compiles_for_a_gpu(monkeypatch, case):
-    monkeypatch.setitem(sys.modules, "cupy", emulated_cupy)
-    monkeypatch.setattr(emulated_cupy, "sources", [])
+def test_the_cuda_branch_conforms_on_the_host_and_compiles_for_a_gpu(emulated, case):
     conformance.conform(case, "cuda")
-    _, program = nvrtc.nvrtcCreateProgram(emulated_cupy.sources[0].encode(), b"kernel.cu", 0, [], [])
-    (status,) = nvrtc.nvrtcCompileProgram(program, 1, [b"--gpu-architecture=sm_80"])
-    nvrtc.nvrtcGetProgramLog(program, log := b" " * nvrtc.nvrtcGetProgramLogSize(program)[1])
-    assert status == nvrtc.nvrtcResult.NVRTC_SUCCESS, log.decode()
+    assert "registers" in compiled_for_a_gpu(emulated.sources[0])
+
+
+def test_a_small_dense_step_needs_no_local_memory_on_a_gpu(emulated):
+    conformance.from_saved("agda-quadratic", problem="quadratic", d=10, noise=0.01, backend="cuda", iterations=1)
+    assert " 0 bytes stack frame, 0 bytes spill stores" in compiled_for_a_gpu(emulated.sources[0])
+
+
+def test_the_race_fills_the_device(emulated):
+    SINE(backend="cuda", seeds=kernels.runs_on("cuda"), iterations=1)
+    assert emulated.launches == [kernels.BLOCKS_EACH * emulated.cuda.Device().attributes["MultiProcessorCount"]]
+
+
+def test_each_counter_of_a_draw_has_a_thread(emulated):
+    drawn = Cuda(emulated).draws(7, range(3, 67)).normals(400)
+    np.testing.assert_allclose(emulated.asnumpy(drawn), Draws(7, range(3, 67)).normals(400), 0, 1e-14)
+    assert emulated.launches == [64 * 100 // 128]
 
 
 ALONE = """
 import runpy, sys, emulated_cupy
 sys.modules |= dict.fromkeys("flint scipy sympy z3 clarabel cvxpy lark click rich matplotlib platformdirs".split())
+sys.modules |= dict.fromkeys(["pyarrow", "threadpoolctl"])
 sys.modules["cupy"], sys.argv = emulated_cupy, ["kernels.py", "cuda", "conformance"]
 sys.path.insert(0, "../../benchmarks")
 runpy.run_path("../../benchmarks/kernels.py", run_name="__main__")
