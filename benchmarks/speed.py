@@ -1,6 +1,5 @@
 """Times each command against its target, and exits 1 if one is missed. Arguments name the parts to run."""
 
-import random
 import re
 import statistics
 import subprocess
@@ -13,6 +12,7 @@ from pathlib import Path
 from conformance import SAVED
 from kernels import races
 from nested import alset_growth, alset_rate, alset_slack
+from tables import tables
 from theorems import theorems
 from timing import REPEATS, importing, measure, medians, peak, ratecert, report
 
@@ -103,18 +103,6 @@ def kernels(_):
 def sweeps(folder):
     line = "sweep agda mu=0.1 L=1 tau1=1e-4..1 tau2=0.01..3 --points 40 --out"
     yield report("sweep agda, 40 by 40", measure(ratecert(line, folder / "sweep")), "s")
-
-
-def tables(folder):
-    draw, table = random.Random(0).gauss, folder / "table.csv"
-    for rows in 10_000, 100_000:
-        with table.open("w") as stream:
-            print(*(f"f{column}" for column in range(50)), "t", sep=",", file=stream)
-            stream.writelines(",".join(repr(draw(0, 1)) for _ in range(51)) + "\n" for _ in range(rows))
-        line = "run agda --problem robust-least-squares --target t --standardize tau1=0.1 tau2=0.25 --data"
-        seconds, memory = measure(ratecert(line, table)), peak(ratecert(line, table))
-        yield report(f"run, {rows:,} rows by 50, 4 runs of 1000 steps", seconds, "s")
-        yield report("  its peak memory", memory, "MiB", 1024)
 
 
 def _copies(count):

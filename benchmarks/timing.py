@@ -19,13 +19,13 @@ def importing(modules):
     return [sys.executable, "-c", f"import {modules}"]
 
 
-def measure(command):
-    """In seconds. Exit status 1 is an answer too."""
+def measure(command, worst=1):
+    """In seconds. Exit status 1 is an answer too, unless the `worst` is 0."""
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=ENVIRONMENT)
     _, status, _ = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, 1):
+    if process.returncode not in (0, worst):
         raise SystemExit(f"exit status {process.returncode} from {' '.join(command)}")
     return time.perf_counter() - start
 
