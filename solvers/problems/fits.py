@@ -17,7 +17,7 @@ TOLERANCE = 1e-14
 
 def solved(square: Floats, ridge: float, right: Floats) -> Floats:
     """Solve (square + ridge I) x = right for a semidefinite matrix, even one that rounding leaves singular."""
-    scale = 1 / np.sqrt(np.diagonal(square) + ridge)[:, None]
+    scale = 1 / np.sqrt(np.maximum(np.diagonal(square) + ridge, 1e-300))[:, None]
     system = square * scale * scale.T
     system[np.diag_indices_from(system)] = 1 + RIDGE
     factors, x = lu_factor(system.T, overwrite_a=True, check_finite=False), np.zeros_like(right)

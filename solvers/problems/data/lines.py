@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
-from flint import fmpq_mat, fmpz_mat
+from flint import fmpq_mat, fmpz_mat, nmod_mat
 
 from ratecert.solvers.arrays.exact import binary_size, kernel, to_fraction
 from ratecert.solvers.arrays.floats import Floats
@@ -18,6 +18,8 @@ from ratecert.solvers.problems.data.numbers import COLUMNS, ROOM, ROWS, Exact
 UNDERFLOW = 1e-170
 NUMBERS_AT_ONCE, MODEST_BITS = 200_000, 12
 TWO = Fraction(2)
+# Doubles hold a sum of MAX_CELLS products of its residues exactly.
+PRIME = 8191
 # A combination has the weight of each line that it takes.
 Combination = Mapping[int, Fraction]
 
@@ -110,6 +112,10 @@ class Lines:
     def relations(self, indices: Sequence[int], progress: Progress) -> dict[int, Combination]:
         """Return a combination that is 0 for each of as many of these lines as depend on the others."""
         lines = [self._combined({index: Fraction(1)}) for index in indices]
+        residues = np.array([(line.wholes % PRIME).astype(float) for line in lines])
+        # Lines that are independent modulo a prime are so outright, and that is far quicker to find.
+        if nmod_mat((residues @ residues.T).astype(np.int64).tolist(), PRIME).rank() == len(lines):
+            return {}
         gram, length = fmpz_mat(len(lines), len(lines)), max(1, NUMBERS_AT_ONCE // len(lines))
         for first in range(0, self.length, length):
             progress("finding the rank exactly", first, self.length)

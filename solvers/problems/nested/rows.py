@@ -18,6 +18,7 @@ from ratecert.solvers.problems.components.picked import Picked
 from ratecert.solvers.problems.data.design import Design
 
 DIGITS, PRECISION, SQUARINGS = 4, 256, 12
+MAX_FEATURES = 500
 
 
 @contextmanager
@@ -89,6 +90,8 @@ class Moments:
 
 class Rows:
     def __init__(self, backend: Backend, features: Floats, target: Floats) -> None:
+        if (width := features.shape[1]) > MAX_FEATURES:
+            raise InputError(f"the table has {width} features, past this problem's limit of {MAX_FEATURES}")
         self._backend, self.features, self.target = backend, features, target
         self._on_device = backend.to_device(features), backend.to_device(target)
 
