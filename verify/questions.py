@@ -1,6 +1,6 @@
 """Defines a question about a rate or a finite horizon, as the searches take it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -37,6 +37,9 @@ class Question:
     target: Target | None = None
     # A user's formula for V fixes it but for a factor.
     lyapunov: str | None = None
+    # These steps have a value for each step of the horizon. In a free schedule, so have those that are left out.
+    lists: Mapping[str, Sequence[Fraction]] = field(default_factory=dict)
+    is_free: bool = False
     trial: Setting = field(init=False)
     measure: Measure | None = field(init=False)
 
@@ -60,9 +63,11 @@ class Question:
     def horizon(self) -> int | None:
         return self.measure.horizon if self.measure else None
 
-    def setting(self, steps: Weights) -> Setting:
-        return Setting.traced(self.method, self.class_name, {**self.given, **steps}, self.horizon)
+    def setting(self, steps: Weights, lists: Mapping[str, Sequence[Fraction]] | None = None) -> Setting:
+        listed = {**self.lists, **(lists or {})}
+        changes = tuple(dict(zip(listed, values, strict=True)) for values in zip(*listed.values(), strict=True))
+        return Setting.traced(self.method, self.class_name, {**self.given, **steps}, self.horizon, changes)
 
     @property
     def left_out(self) -> list[str]:
-        return [name for name in step_names(self.method, self.class_name) if name not in self.given]
+        return [name for name in step_names(self.method, self.class_name) if name not in {*self.given, *self.lists}]

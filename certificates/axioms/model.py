@@ -1,7 +1,6 @@
 """Models an unknown member of a class, which is seen only at the points where it is evaluated."""
 
 from collections import defaultdict
-from collections.abc import Callable
 
 from ratecert.certificates.core.forms import Form, Vector
 
@@ -24,18 +23,6 @@ class Model:
         if point not in labels:
             labels[point] = f"{point.space}{sum(not label.endswith('*') for label in labels.values())}"
         return labels[point]
-
-    def reach(self) -> Callable[..., int]:
-        """Return a function that says how many evaluations lie between some labels. A solution is near them all."""
-        orders = [[label for label in labels.values() if "*" not in label] for labels in self._labels.values()]
-        most = max(map(len, orders), default=0)
-        times = {label: index * most // len(order) for order in orders for index, label in enumerate(order)}
-
-        def reach(*labels: str) -> int:
-            known = [times[label] for label in labels if label in times] or [0]
-            return max(known) - min(known)
-
-        return reach
 
     def solution(self, space: str) -> Vector:
         """The solution is a symbol too, not the origin: a recurrence need not commute with translations."""

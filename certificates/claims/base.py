@@ -83,6 +83,7 @@ class Summary(TypedDict, total=False):
     cost: int
     bound: Fraction
     horizon: int
+    schedule: Sequence[Weights] | None
     metric: str
     initial: str
     over: str

@@ -1,7 +1,7 @@
 """A bound over a horizon says how large a quantity can be after so many steps from rest."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import Self
@@ -34,8 +34,8 @@ from ratecert.certificates.witnesses.horizons import attained
 from ratecert.certificates.witnesses.storage import witness_document
 
 
-def measure_summary(measure: Measure) -> Summary:
-    return Summary(horizon=measure.horizon, initial=measure.initial, over=measure.over)
+def measure_summary(measure: Measure, changes: Sequence[Weights] = ()) -> Summary:
+    return Summary(horizon=measure.horizon, initial=measure.initial, over=measure.over, schedule=list(changes) or None)
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,11 @@ class Bound(Claim):
 
     @classmethod
     def read(cls, stated: Field, evidence: Field) -> Self:
-        stated.only(*FIELDS, "schedule", "horizon", "initial", "over", "bound", "floor")
+        stated.only(*FIELDS, "schedule", "steps", "horizon", "initial", "over", "bound", "floor")
         evidence.only("witness", "multipliers", "iterates")
         setting = read_setting(stated, stated["schedule"].elements())
+        if "steps" in stated:
+            setting = replace(setting, changes=tuple(step.weights() for step in stated["steps"].elements()))
         metric, limit, witness = read_limit(stated, evidence)
         measure = Measure(stated["horizon"].count(), metric, stated["initial"].text(), stated["over"].text())
         weights, iterates = evidence["multipliers"].weights(), evidence["iterates"].weights()
@@ -72,6 +74,7 @@ class Bound(Claim):
         stated = setting_document(self.setting) | vars(self.measure)
         stated |= spelt({"bound": self.bound, "floor": self.floor, "limit": self.limit})
         stated["schedule"] = list(map(recurrence_document, self.setting.schedule))
+        stated |= {"steps": list(map(spelt, self.setting.changes))} if self.setting.changes else {}
         evidence = {"multipliers": spelt(self.multipliers, exact_text), "iterates": spelt(self.iterates, exact_text)}
         return stated, evidence | ({"witness": witness_document(self.witness)} if self.witness else {})
 
@@ -120,7 +123,8 @@ class Bound(Claim):
         return [OverHorizon(self.measure, self.bound, self.floor)]
 
     def summary(self) -> Summary:
-        about = witnessed(self.setting, self.measure.metric, self.limit, self.witness) | measure_summary(self.measure)
+        about = witnessed(self.setting, self.measure.metric, self.limit, self.witness)
+        about |= measure_summary(self.measure, self.setting.changes)
         return about | Summary(evidence="certificate", bound=self.bound, floor=self.floor, optimal=self.optimal)
 
     def subject(self) -> Setting:

@@ -61,14 +61,24 @@ def parameter_names(method: Method, class_name: str) -> tuple[str, ...]:
     return (*class_parameters(class_name), *step_names(method, class_name))
 
 
+def _require_value(method: Method, name: str, value: Fraction) -> None:
+    require_modest(name, value)
+    if value <= 0 and (name in SIZES.values() or (method.name in METHODS and name.startswith("tau"))):
+        raise InputError(f"{name} must be positive, not {exact_text(value)}")
+
+
+def _require_changes(parameters: Weights, changes: tuple[Weights, ...], horizon: int | None) -> None:
+    names = set().union(*changes)
+    if changes and (len(changes) != horizon or not names.isdisjoint(parameters) or any(names != {*x} for x in changes)):
+        raise InputError("a step is either one parameter, or is listed for each step of the horizon")
+
+
 def require_given(method: Method, class_name: str, parameters: Weights) -> FunctionClass:
     """Refuse unknown names and values out of range. Steps may be left out."""
     known = parameter_names(method, class_name)
     for name, value in parameters.items():
         require_known("parameter", name, known)
-        require_modest(name, value)
-        if value <= 0 and (name in SIZES.values() or (method.name in METHODS and name.startswith("tau"))):
-            raise InputError(f"{name} must be positive, not {exact_text(value)}")
+        _require_value(method, name, value)
     members = function_class(class_name, parameters)
     read_noise(members, parameters)
     return members
@@ -96,24 +106,37 @@ class Setting:
     changes: tuple[Weights, ...] = ()
 
     @classmethod
-    def traced(cls, method: Method, class_name: str, parameters: Weights, horizon: int | None = None) -> Self:
+    def traced(
+        cls,
+        method: Method,
+        class_name: str,
+        parameters: Weights,
+        horizon: int | None = None,
+        changes: tuple[Weights, ...] = (),
+    ) -> Self:
         """Validate the names and parameters, and obtain the schedule from the method's step."""
         members = require_given(method, class_name, parameters)
+        _require_changes(parameters, changes, horizon)
+        for name, value in (pair for step in changes for pair in step.items()):
+            require_known("step", name, step_names(method, class_name))
+            _require_value(method, name, value)
         if members.is_finite_sum and parameters["n"].denominator != 1:
             raise InputError(f"n counts the components, so it must be whole, not {exact_text(parameters['n'])}")
         if "blockwise" in class_name and parameters.get("blocks", 1).denominator != 1:
             raise InputError(f"blocks must be a whole number, not {exact_text(parameters['blocks'])}")
         for name in method.numbers:
-            if name not in (*parameters, *COUNTERS):
+            if name not in (*parameters, *COUNTERS, *(changes[0] if changes else ())):
                 raise InputError(f"{method.name} needs a value for {name}")
         if horizon is not None:
             require_horizon(members, horizon)
         elif method.varies:
             members.require_plain("a step that depends on k or N")
             raise InputError(f"the step of {method.name} depends on k or N, so it has no one rate: give --horizon")
-        steps = range(horizon if horizon and method.varies else 1)
-        schedule = tuple(trace(method, members, method.arguments(parameters, k, horizon)) for k in steps)
-        setting = cls(method.name, class_name, dict(parameters), schedule)
+        steps = enumerate(changes or [{}] * (horizon if horizon and method.varies else 1))
+        schedule = tuple(
+            trace(method, members, method.arguments({**parameters, **own}, k, horizon)) for k, own in steps
+        )
+        setting = cls(method.name, class_name, dict(parameters), schedule, changes)
         setting._require_size(horizon)
         return setting
 
@@ -123,22 +146,31 @@ class Setting:
 
     def _require_size(self, horizon: int | None) -> None:
         calls = sum(len(step.calls) for step in self.steps_up_to(horizon or 1))
-        if calls > (most := self.function_class.max_calls):
+        members = self.function_class
+        steps, most = (
+            members.dense_limits if members.is_dense or self.noise else (members.max_horizon, members.max_calls)
+        )
+        if (horizon or 1) > steps:
+            where = "with noise" if self.noise else f"on {members.name}"
+            raise InputError(f"the horizon must be from 1 to the limit of {steps} {where}, not {horizon}")
+        if calls > (most := min(most, members.max_calls)):
             raise InputError(f"this horizon takes {calls} oracle calls, past the limit of {most}")
-        self.function_class.require_fit(self.recurrence)
+        members.require_fit(self.recurrence)
 
     def verify(self, horizon: int | None) -> None:
         """A built-in method's name must match its recurrence, and a user's recurrence must fit the class."""
         if horizon is not None:
             self.function_class.require_plain("a horizon")
         if ":" not in self.method:
-            if self.schedule != self.traced(built_in(self.method), self.class_name, self.parameters, horizon).schedule:
+            own = self.traced(built_in(self.method), self.class_name, self.parameters, horizon, self.changes)
+            if self.schedule != own.schedule:
                 raise Rejected(f"the recurrence is not that of {self.method} at these steps")
             return
+        _require_changes(self.parameters, self.changes, horizon)
         self.require_fit(horizon)
 
     def require_fit(self, horizon: int | None) -> None:
-        for name, value in self.parameters.items():
+        for name, value in (pair for values in (self.parameters, *self.changes) for pair in values.items()):
             require_modest(quoted(name), value)
             if not name.isidentifier() or (name in SIZES.values() and value <= 0):
                 raise Rejected(f"{quoted(name)} cannot be a parameter with this value")
@@ -163,7 +195,7 @@ class Setting:
         return self.schedule[k % len(self.schedule)]
 
     def changing_steps(self, k: Any) -> dict[str, Any]:
-        return {name: float(x) for name, x in self.changes[k].items()} if self.changes else {}
+        return {name: float(x) for name, x in self.changes[k % len(self.changes)].items()} if self.changes else {}
 
     def steps_up_to(self, horizon: int) -> tuple[Recurrence, ...]:
         return self.schedule * (horizon // len(self.schedule))

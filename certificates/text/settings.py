@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from itertools import chain
 
 from ratecert.certificates.axioms.classes.base import FunctionClass
 from ratecert.certificates.axioms.oracles import ORACLES
@@ -106,6 +107,8 @@ def setting_text(setting: Setting) -> str:
     steps = assigned(setting.steps)
     note = "; the claim is about this recurrence, whatever its name and steps" if own else ""
     lines = [f"Method: {setting.method}{f' with {steps}' if steps else ''}{note}"]
+    for name in (name for name in dict.fromkeys(chain(*setting.changes)) if name not in setting.parameters):
+        lines.append(f"  {name} = {', '.join(exact_text(step[name]) for step in setting.changes)}, step by step")
     if len(setting.schedule) == 1:
         lines += [f"  {line}" for line in recurrence_lines(members, setting.recurrence)]
     else:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from ratecert.api.check import as_file, stored_bound
 from ratecert.certificates.claims.forecasts import MAX_ITERATIONS
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.format.files import Location
-from ratecert.certificates.format.rationals import Value, rate_text
+from ratecert.certificates.format.files import Location, write_atomically
+from ratecert.certificates.format.rationals import UP, Value, decimal_text, rate_text
 from ratecert.certificates.methods.base import Method
 from ratecert.inputs.own_methods import (
     MethodSpec,
@@ -25,7 +25,8 @@ from ratecert.inputs.own_methods import (
 from ratecert.inputs.parameters import Parameters, exact, merged, with_mu
 from ratecert.inputs.probing.identified import identify
 from ratecert.inputs.probing.responses import STEPS, Unidentified
-from ratecert.inputs.step_forms import common_length, lists_among, with_lists
+from ratecert.inputs.step_forms import lists_among, scheduled
+from ratecert.render.plots import Chart, Line, draw, picture_format
 from ratecert.results.certification import Certification, certification_of
 from ratecert.runtime.limits import count, limited, positive, require_writable
 from ratecert.solvers.arrays.progress import Progress
@@ -49,12 +50,9 @@ def _question(
     else:
         method = resolve(spec, values, class_)
     class_ = paired(method, class_) if is_pair else class_
-    if isinstance(method, Method) and (lists := lists_among(values, method, class_)):
-        values = {name: x for name, x in values.items() if name not in lists}
-        others = Parameters(values, values, method.defaults)
-        steps = {name: [exact(name, x, others.look_up) for x in entries] for name, entries in lists.items()}
-        options = replace(options, asked=replace(options.asked, horizon=common_length(steps, options.asked.horizon)))
-        method = with_lists(method, class_, steps)
+    if isinstance(method, Method):
+        method, options = scheduled(method, class_, values, method.defaults, options)
+        values = {name: x for name, x in values.items() if name not in options.lists}
     engine = engine_for(method, class_, options, values)
     given = Parameters(values, names := engine.names(values), engine.defaults)
     return pose_checked(engine, given.values(names), None if rate is None else exact("the rate", rate, given.look_up))
@@ -81,6 +79,7 @@ def certify(
     estimator: str | None = None,
     solver: str = "clarabel",
     certificate: "Location | TheoremProof | None" = None,
+    plot: Location | None = None,
     out: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
@@ -93,7 +92,8 @@ def certify(
     Steps left out are chosen to make the answer best. With `rate`, the question is whether that rate holds.
     With `horizon`, the answer bounds the `metric` after that many steps, or its best or mean `over` the iterates, by a
     multiple of the `initial` quantity. With `iterations` or `accuracy`, the answer is best for that and states the
-    other. `schedule` is "constant" or "decaying". For alset on a bilevel problem, `estimator` is "neumann" or "exact".
+    other. `schedule` is "constant", "decaying", or "free" to give each step of the horizon values of its own, which
+    `plot` draws. For alset on a bilevel problem, `estimator` is "neumann" or "exact".
     A step may be a list, with an entry for each step of a horizon. `metric`, `initial` and `lyapunov`, the V that is to
     contract, may be formulas. With `contraction`, two runs are compared with each other, and not one with the solution.
     A `certificate` is a theorem, its file or its name in the library, and gives the answer with no search.
@@ -119,7 +119,10 @@ def certify(
     ask = partial(_question, method, class_, values, rate, options, contraction)
     # A user's code runs within the time limit.
     question = None if is_own(method) else ask()
-    require_writable({"out": out}, {"method": source_file(method), "certificate": as_file(certificate)})
+    picture = None if plot is None else picture_format(plot)
+    if picture and horizon is None and not lists_among(values):
+        raise InputError("--plot draws the steps of a horizon: give --horizon, or a list of steps")
+    require_writable({"out": out, "plot": plot}, {"method": source_file(method), "certificate": as_file(certificate)})
 
     def unfinished(reason: str) -> Certification:
         name = own_name(method)
@@ -129,10 +132,22 @@ def certify(
     result = limited(partial(_answer, question or ask), unfinished, timeout, progress)
     if out is not None and result.evidence:
         result.save(out)
+    if plot is not None and picture and result.horizon:
+        write_atomically(plot, draw(schedule_chart(result), picture))
     if not notes:
         return result
     lead = "" if rate is not None or lyapunov or horizon or contraction else _stability(result)
     return replace(result, warnings=[*notes, *result.warnings], _lead=lead)
+
+
+def schedule_chart(result: Certification) -> Chart:
+    assert result._answer is not None
+    steps = [result._answer.subject.steps | dict(own) for own in result.schedule or [{}] * (result.horizon or 0)]
+    if not steps[0]:
+        raise InputError(f"{result.method} has no steps to draw: its numbers are written into it")
+    panels = {name: [Line(name, range(len(steps)), [float(x[name]) for x in steps], marks="o-")] for name in steps[0]}
+    bound = "no bound" if result.bound is None else f"bound {decimal_text(result.bound, UP, 6)}"
+    return Chart(f"{result.method} on {result.class_}: {bound}", "step k", panels, scale="linear")
 
 
 def _stability(result: Certification) -> str:

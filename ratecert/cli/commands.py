@@ -86,6 +86,7 @@ def app() -> None:
 @on.text("--lyapunov", "FORMULA", "The V that is to contract, such as 'f(x) - f_star'.")
 @on.whole("--iterations", "K", "Make the bound after K iterations least.")
 @on.text("--certificate", "FILE|NAME", "Take the answer from this theorem, with no search.")
+@on.text("--plot", "FILE", "Draw the steps of the horizon, as .png, .svg or .pdf.")
 @on.ANSWER
 def certify(method: str, parameters: Iterable[str], **options: Any) -> None:
     """Certify a rate, or a bound after N steps.

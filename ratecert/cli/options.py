@@ -52,7 +52,7 @@ QUESTION = together(
     text("--metric", "NAME", f"With --horizon: {_either([*QUANTITIES, *_OTHERS])}."),
     text("--initial", "NAME", f"With --horizon, what the bound multiplies: {_either([*SIZES, *_OTHERS])}."),
     text("--over", "NAME", "With --horizon: the last iterate (default), the best, or the mean."),
-    text("--schedule", "NAME", "constant, or decaying as 1/(k + gamma), which beta or gamma implies."),
+    text("--schedule", "NAME", "constant; decaying as 1/(k + gamma); or free, each step of a horizon its own."),
     text("--accuracy", "EPS", "Reach this in the fewest iterations."),
     text("--estimator", "NAME", "For alset on a bilevel problem: neumann (default) or exact."),
     text("--solver", "NAME", "The SDP solver; any but clarabel is reached through CVXPY.", default="clarabel"),

@@ -213,7 +213,8 @@ def _coefficients(step: Recurrence) -> list[dict[str, Fraction]]:
 
 def require_same_step(method: Method, setting: Setting, exact: Recurrence, k: int, horizon: int | None) -> None:
     """Require that the function as it runs, on floats, gives the recurrence that was traced."""
-    numbers = {name: as_plain(x) for name, x in method.arguments(setting.parameters, k, horizon).items()}
+    values = {**setting.parameters, **(setting.changes[k] if setting.changes else {})}
+    numbers = {name: as_plain(x) for name, x in method.arguments(values, k, horizon).items()}
     rough, expected = map(_coefficients, (trace(method, setting.function_class, numbers, method.step), exact))
     if len(rough) != len(expected) or not all(
         math.isclose(
@@ -240,8 +241,7 @@ def require_certified_steps(method: Method, setting: Setting, horizon: int | Non
     """Require that the method takes the steps that a theorem gave."""
     try:
         for k, exact in enumerate(setting.schedule):
-            values = {**setting.parameters, **(setting.changes[k] if setting.changes else {})}
-            require_same_step(method, replace(setting, parameters=values), exact, k, horizon)
+            require_same_step(method, setting, exact, k, horizon)
     except (InputError, KeyError):
         raise InputError(f"{method.name} does not take the steps of the theorem's recurrence") from None
 

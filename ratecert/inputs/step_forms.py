@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import wraps
@@ -10,12 +11,14 @@ from typing import Any
 
 from ratecert.certificates.axioms.classes import FINITE, constant_names, function_class
 from ratecert.certificates.core.errors import InputError, counted, quoted
-from ratecert.certificates.format.rationals import Value
+from ratecert.certificates.format.rationals import Value, Weights
 from ratecert.certificates.methods.base import Method
 from ratecert.certificates.methods.recurrence import Recurrence
 from ratecert.certificates.methods.tracing import trace
 from ratecert.certificates.settings.setting import completed, step_names
+from ratecert.inputs.parameters import Parameters, exact
 from ratecert.solvers.arrays.batches import as_plain
+from ratecert.verify.engines.options import Options
 
 COUNTER_NAMES = ("t", "n", "i", "j", "it", "iter", "iteration", "count", "epoch")
 _TRIAL = Fraction(3, 7)
@@ -100,46 +103,60 @@ def _entries(value: object) -> list[Value] | None:
     return list(value) if isinstance(value, Collection) and getattr(value, "ndim", 1) == 1 else None
 
 
-def lists_among(values: Mapping[str, object], method: Method, class_: str | None) -> dict[str, list[Value]]:
-    lists = {name: entries for name, value in values.items() if (entries := _entries(value)) is not None}
-    for name in sorted(lists.keys() - step_names(method, completed(method, class_))):
-        raise InputError(f"only a step of {method.name} may be a list, and {quoted(name)} is none")
-    return lists
+class _OwnEntry:
+    """This stands in for a list of steps that is not known yet, of which step k may read only the entry k."""
+
+    def __init__(self, entry: Any, k: int) -> None:
+        self._entry, self._k = entry, k
+
+    def __getitem__(self, index: int) -> Any:
+        if index != self._k:
+            raise InputError("in a free schedule, step k may use only the entry k of a list")
+        return self._entry
 
 
-def common_length(lists: Mapping[str, Sequence[object]], horizon: int | None) -> int:
-    length = len(next(iter(lists.values()))) if horizon is None else horizon
-    for name, entries in lists.items():
-        if not entries or len(entries) != length:
-            raise InputError(
-                f"{name} lists {counted(len(entries), 'value')}, and needs one for each of {length or 'its'} steps"
-            )
-    return length
-
-
-def with_lists(method: Method, class_: str | None, lists: Mapping[str, Sequence[Fraction]]) -> Method:
-    """Give step k the entry k of each list. A step that indexes a list itself gets the whole of it."""
+def indexing(method: Method, class_: str | None, lists: Mapping[str, Sequence[Fraction] | None]) -> Method:
+    """Adapt a step that indexes lists itself, so that it gets the whole of them. None is for one yet to be chosen."""
 
     def taking(whole: Collection[str]) -> Method:
         def entries(numbers: dict[str, Any], exact: bool) -> dict[str, Any]:
-            plain = {name: [x if exact else as_plain(x) for x in xs] for name, xs in lists.items()}
-            found = numbers | {name: xs if name in whole else xs[numbers["k"]] for name, xs in plain.items()}
+            found = dict(numbers)
+            for name in whole:
+                listed = [x if exact else as_plain(x) for x in lists[name] or ()]
+                found[name] = listed or _OwnEntry(numbers[name], numbers["k"])
             return {name: found[name] for name in method.numbers}
 
-        numbers = [*(name for name in method.numbers if name not in lists), "k"]
-        defaults = {name: x for name, x in method.defaults.items() if name not in lists}
-        return _adapted(
-            method,
-            numbers,
-            entries,
-            defaults=defaults,
-            name=method.name if ":" in method.name else f"listed:{method.name}",
-        )
+        return _adapted(method, [*method.numbers, "k"], entries) if whole else method
 
-    for whole in [], *([name] for name in lists), list(lists):
-        try:
+    for whole in ([], *([name] for name in lists), list(lists)) if ":" in method.name else ():
+        with suppress(InputError):
             _traced(adapted := taking(whole), class_, {})
             return adapted
-        except InputError:
-            continue
-    return taking([])
+    return method
+
+
+def lists_among(values: Mapping[str, object]) -> dict[str, list[Value]]:
+    return {name: entries for name, value in values.items() if (entries := _entries(value)) is not None}
+
+
+def scheduled(
+    method: Method, class_: str | None, values: Mapping[str, Any], known: Weights, options: Options
+) -> tuple[Method, Options]:
+    """Put the lists among the values into the options, and adapt the method to them or to a free schedule.
+
+    An entry may be a formula in the other values, and in the `known` ones.
+    """
+    lists, steps, length = lists_among(values), step_names(method, completed(method, class_)), options.asked.horizon
+    for name, entries in lists.items():
+        if name not in steps:
+            raise InputError(f"only a step of {method.name} may be a list, and {quoted(name)} is none")
+        if not entries or len(entries) != (length := len(entries) if length is None else length):
+            raise InputError(
+                f"{name} lists {counted(len(entries), 'value')}, and needs one for each of {length or 'its'} steps"
+            )
+    single = {name: x for name, x in values.items() if name not in lists}
+    look_up = Parameters(single, single, known).look_up
+    read = {name: [exact(name, x, look_up) for x in entries] for name, entries in lists.items()}
+    free = dict.fromkeys(name for name in steps if name not in values and options.schedule == "free")
+    adapted = indexing(method, class_, {**free, **read}) if free or read else method
+    return adapted, replace(options, asked=replace(options.asked, horizon=length), lists=read)

@@ -1,4 +1,4 @@
-"""Draws curves on a log scale."""
+"""Draws curves, as a rule on a log scale."""
 
 from collections.abc import Mapping, Sequence
 from io import BytesIO
@@ -36,6 +36,7 @@ class Chart(NamedTuple):
     horizontal: str
     panels: Mapping[str, Sequence[Line]]
     violation: int | None = None
+    scale: str = "log"
 
 
 def draw(chart: Chart, file_format: str) -> bytes:
@@ -46,8 +47,8 @@ def draw(chart: Chart, file_format: str) -> bytes:
     for axes, (label, lines) in zip(panels, chart.panels.items(), strict=True):
         for line in lines:
             text = line.label.replace("$", r"\$")
-            axes.semilogy(line.x, line.y, line.marks, color=line.colour, drawstyle=line.drawstyle, label=text)
-        axes.set(ylabel=label)
+            axes.plot(line.x, line.y, line.marks, color=line.colour, drawstyle=line.drawstyle, label=text)
+        axes.set(ylabel=label, yscale=chart.scale)
         axes.grid(alpha=0.25)
     top = panels[0]
     if chart.violation is not None:
@@ -55,5 +56,6 @@ def draw(chart: Chart, file_format: str) -> bytes:
     top.set_title(chart.title, parse_math=False)
     top.legend()
     panels[-1].set(xlabel=chart.horizontal)
+    panels[-1].xaxis.get_major_locator().set_params(integer=True)
     figure.savefig(picture := BytesIO(), format=file_format, dpi=130)
     return picture.getvalue()

@@ -25,6 +25,7 @@ class Certification:
     k counts what `per` names. For decaying steps, instead, E V_k <= max(gamma V_0, nu)/(k + gamma).
     At rest V_0 <= start x the initial quantity, and the expected `metric` is at most `accuracy` after `iterations`,
     which take `cost` component gradients. With a `horizon`, it is at most bound x the `initial` quantity + floor.
+    Steps that differ from one to the next are not among the `parameters`: `schedule` has their values in each step.
     On the `witness` no rate or bound below `limit` holds, and the answer is `optimal` if it equals that limit.
     `reason` says why the answer is unknown. No answer takes a theorem on trust, so `trusted` is empty.
     On a nested problem, `bound` is on the mean squared gradient over K steps, which draw at most so many `samples`.
@@ -61,6 +62,7 @@ class Certification:
     samples: int | None = None
     terms: Mapping[str, Fraction] | None = None
     limited_by: Mapping[str, Mapping[str, Any]] | None = None
+    schedule: Sequence[Mapping[str, Fraction]] | None = None
     reason: str | None = None
     warnings: Sequence[str] = ()
     _answer: Answer | None = field(default=None, repr=False)
@@ -103,6 +105,7 @@ class Certification:
             **{name: getattr(self, name) for name in (*plain, "estimator", "samples", "optimal")},
             **{name: None if value is None else str(value) for name, value in numbers.items()},
             "lyapunov": None if self.lyapunov is None else spelt(self.lyapunov),
+            "schedule": None if self.schedule is None else list(map(spelt, self.schedule)),
             "witness": self.witness,
             "trusted": list(self.trusted),
             "terms": None if self.terms is None else spelt(self.terms),

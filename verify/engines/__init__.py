@@ -50,4 +50,9 @@ def engine_for(method: "Method | str", class_: str | None, options: "Options", g
         kind = "rate" if options.asked.horizon is None else "horizon"
     if options.lyapunov is not None and kind != "rate":
         raise InputError("certify takes --lyapunov for a linear rate at constant steps; for a potential, use theorem")
+    if options.lists and kind != "horizon":
+        raise InputError("a list of steps is certified over its own horizon, with no theorem and no decaying schedule")
+    if options.schedule == "free" and kind != "horizon":
+        needs = "needs --horizon" if kind == "rate" else "is for a method of one step over a horizon, with no theorem"
+        raise InputError(f"--schedule free {needs}")
     return ENGINES[kind](method, class_, options)

@@ -17,24 +17,22 @@ from ratecert.verify.engines.one_step import OneStepEngine
 from ratecert.verify.questions import Question
 
 
-def _setting(question: Question, measure: Measure, progress: Progress) -> Setting:
-    if not question.left_out and question.solver == "clarabel":
+def _setting(question: Question, progress: Progress) -> Setting:
+    if question.solver != "clarabel":
+        from ratecert.verify.sdp.backends import Solver
+
+        Solver(question.solver)  # This refuses a solver that is not installed.
+    if not question.left_out:
         return question.setting({})
-    from ratecert.verify.sdp.backends import Solver
-    from ratecert.verify.sdp.horizons.horizon import Horizon
-    from ratecert.verify.tuning.steps import choose_steps
+    from ratecert.verify.tuning.horizons import choose_over_horizon
 
-    def estimate(setting: Setting, tolerance: float) -> float:
-        return Horizon(setting, measure).estimate(tolerance)
-
-    solver = Solver(question.solver)
-    return choose_steps(question, solver, progress, estimate) if question.left_out else question.setting({})
+    return choose_over_horizon(question, progress)
 
 
 def _answer(question: Question, measure: Measure, progress: Progress) -> Answer:
     from ratecert.verify.engines.horizon_search import HorizonSearch
 
-    setting = _setting(question, measure, progress)
+    setting = _setting(question, progress)
     search = HorizonSearch(setting, measure, progress)
     try:
         found = search.best()
@@ -48,7 +46,7 @@ def _answer(question: Question, measure: Measure, progress: Progress) -> Answer:
             found, engine="sdp", reason=search.caveat or (None if question.solver == "clarabel" else unused)
         )
     lower = search.worst_cases.on_quadratics
-    summary = witnessed(setting, measure.metric, lower.short, lower.witness) | measure_summary(measure)
+    summary = witnessed(setting, measure.metric, lower.short, lower.witness) | measure_summary(measure, setting.changes)
     wording = f"{setting_text(setting)}\nWitness: {limit_text(setting, measure, lower.short, lower.witness)}"
     return Answer("horizon", setting, summary, wording, lower.witness, engine="sdp", reason=found)
 

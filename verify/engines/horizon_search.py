@@ -28,8 +28,8 @@ from ratecert.verify.witnesses.horizons import TOLERANCE, Lower, WorstCases
 NEAR = Fraction(1 + 2 * TOLERANCE)
 # So many roundings of a tight proof go to the checker.
 TRIES = 2
-# A band is not widened to more facts than this.
-MOST_FACTS = 4000
+# A band takes in all of so few facts. It is not widened past so many, nor after a gain below this share.
+FEW_FACTS, MOST_FACTS, GAIN = 1800, 2500, 1e-3
 # A search with more active inequalities than this is not repeated strictly.
 FEW_COLUMNS = 1200
 MAY_BE_LOOSE = "so the class may allow a smaller bound"
@@ -120,21 +120,25 @@ class HorizonSearch:
         return self._horizon.solved(columns, TOLERANCE, self._progress, known, is_strict=bool(before))
 
     def _widest(self) -> Solved | None:
-        """Widen the band while that lowers the bound, or while there is none."""
+        """Double the band while that lowers the bound, or while there is none. Few facts are all taken at once."""
         horizon, best, least = self._horizon, None, math.inf
         while True:
-            band, cost = horizon.band, math.inf
+            band, cost, every = horizon.band, math.inf, horizon.count_within(math.inf)
             if not horizon.program.is_hopeless:
                 cost = (solved := self._solved()).found.cost
                 best = solved if best is None or cost < least else best
-            is_done = cost <= self.worst_cases.least_cost * NEAR or math.inf > cost > least * (1 - TOLERANCE)
-            if is_done or horizon.count_within(band) == horizon.count_within(math.inf):
+            if cost <= self.worst_cases.least_cost * NEAR or horizon.count_within(band) == every:
                 return best
-            if horizon.count_within(band + 1) > MOST_FACTS:
-                self.caveat = f"only points up to {band} apart were compared, {MAY_BE_LOOSE}"
+            wider = every if every <= FEW_FACTS else 2 * band + 1
+            if every > FEW_FACTS and cost <= self.worst_cases.least_cost * (1 + GAIN):
+                return best
+            if math.inf > cost > least * (1 - GAIN) or horizon.count_within(wider) > (
+                MOST_FACTS if cost < math.inf else 2 * MOST_FACTS
+            ):
+                self.caveat = f"only nearby points were compared, {MAY_BE_LOOSE}"
                 return best
             least = min(least, cost)
-            horizon.pose(band + 1)
+            horizon.pose(wider)
 
     def _is_in_doubt(self, solved: Solved) -> bool:
         """Say whether a strict search might find a better proof or, where samples make a member, a better witness."""

@@ -40,7 +40,7 @@ class OneStepEngine(Engine):
     def question(self, given: Weights, rate: Fraction | None) -> Question:
         method, options, lemma = self.method, self.options, self.options.lemma
         options.require_no_estimator()
-        given = {**method.defaults, **given}
+        given = {name: x for name, x in {**method.defaults, **given}.items() if name not in options.lists}
         members = require_given(method, self.class_name, given)
         if options.asked.horizon is not None:
             members.require_plain("a horizon")
@@ -61,5 +61,8 @@ class OneStepEngine(Engine):
             covered = " and ".join(dict.fromkeys(" on ".join(SUBJECTS[name]) for name in asked))
             subject = f"{lemma} is" if lemma else "the lemmas are"
             raise InputError(f"{subject} about {covered}, not {method.name} on {self.class_name}")
-        aims = options.asked, target, options.lyapunov
-        return Question(method, self.class_name, given, by_sdp, lemmas, require_rate(rate), options.solver, *aims)
+        aims = options.asked, target, options.lyapunov, options.lists, options.schedule == "free"
+        question = Question(method, self.class_name, given, by_sdp, lemmas, require_rate(rate), options.solver, *aims)
+        if question.is_free and not question.left_out:
+            raise InputError(f"--schedule free chooses the steps that are left out, and {method.name} has none left")
+        return question

@@ -1,7 +1,7 @@
 """Holds the options of a question, and refuses those that contradict one another."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from ratecert.verify.targets import Target
 if TYPE_CHECKING:
     from ratecert.verify.library.applying import Applicable
 
-SEARCHES, STEP_RULES = ("sdp", "lemma"), ("constant", "decaying")
+SEARCHES, STEP_RULES = ("sdp", "lemma"), ("constant", "decaying", "free")
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class Options:
     most_inner_steps: int | None = None
     theorem: "Applicable | None" = None
     lyapunov: str | None = None
+    # These steps were given with a value for each step of the horizon.
+    lists: Mapping[str, Sequence[Fraction]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for kind, name, known in ("engine", self.engine, SEARCHES), ("schedule", self.schedule, STEP_RULES):

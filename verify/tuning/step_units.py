@@ -3,7 +3,9 @@
 from fractions import Fraction
 from itertools import product
 
-from ratecert.certificates.axioms.classes import constant_names
+import numpy as np
+
+from ratecert.certificates.axioms.classes import constant_names, function_class
 from ratecert.certificates.axioms.classes.base import FunctionClass
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import Vector
@@ -12,6 +14,7 @@ from ratecert.certificates.methods.draws import chances
 from ratecert.certificates.methods.recurrence import LANDINGS, MAPS, MOVES, TABLE, Call, Recurrence, at_rest, iterates
 from ratecert.certificates.methods.tracing import result_space, trace
 from ratecert.certificates.settings.setting import step_names
+from ratecert.verify.hints import class_hints
 from ratecert.verify.questions import TRIAL_STEP, Question
 
 SCALE, MOST_STEPS = 4, 6
@@ -72,7 +75,7 @@ def dimensions(question: Question, members: FunctionClass) -> dict[str, tuple[in
     )
     # A step with a size written into it has no scaling. Then all that is left out is taken for a pure number.
     powers = next(filter(is_scaling, options), (0,) * len(names))
-    return {name: (power, space(name)) for name, power in zip(names, powers, strict=True) if name not in question.given}
+    return {name: (power, space(name)) for name, power in zip(names, powers, strict=True) if name in question.left_out}
 
 
 def probabilities(question: Question) -> set[str]:
@@ -81,3 +84,22 @@ def probabilities(question: Question) -> set[str]:
         return set()
     trial, usual = dict.fromkeys(question.left_out, TRIAL_STEP), chances(question.trial.recurrence)
     return {name for name in trial if chances(question.setting(trial | {name: TRIAL_STEP / 2}).recurrence) != usual}
+
+
+class Units:
+    """Units give each step that is left out a `cautious` value, and say which are `pure` numbers or a `chance`."""
+
+    def __init__(self, question: Question) -> None:
+        self.members = function_class(question.class_name, question.given)
+        self.hints = class_hints(self.members, question.given)
+        found, coins = dimensions(question, self.members), probabilities(question)
+        self.cautious = {name: self.hints.cautious_steps[space] ** -power for name, (power, space) in found.items()}
+        self.cautious |= {name: 1 / max(question.given["n"], Fraction(2)) for name in coins}
+        self.chance = np.array([name in coins for name in found])
+        self.pure = np.array([power == 0 for power, _ in found.values()]) & ~self.chance
+
+    @property
+    def flatness(self) -> Fraction:
+        """Return the least curvature over the typical one."""
+        least = sum(part.lo for part in getattr(self.members, "parts", ()))
+        return min(max(Fraction(least) / self.hints.curvatures["x"], Fraction(0)), Fraction(1))

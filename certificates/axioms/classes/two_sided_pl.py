@@ -5,6 +5,7 @@ With g = max_y f, the function values are a = g(x) - g* and b = g(x) - f(x, y), 
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from functools import cache
 from itertools import combinations
 
 from ratecert.certificates.axioms.classes.base import NOISE, Facts, FunctionClass, Unknown, memory, products
@@ -41,6 +42,7 @@ class UnknownSaddle(Unknown):
 
     def __init__(self, members: "TwoSidedPL") -> None:
         self._members, self.model, self.definitions = members, Model(), {}
+        self._called: list[tuple[Vector, ...]] = []
 
     def gradient(self, function: str, space: str, *points: Vector) -> Vector:
         return Vector(space, {}) if self.model.at_solution(*points) else self.model.vector(function, space, *points)
@@ -82,6 +84,7 @@ class UnknownSaddle(Unknown):
         return symbol not in self.model.evaluations and not symbol.startswith(NOISE)
 
     def call(self, call: Call, *points: Vector) -> Vector:
+        self._called.append(points)
         return self.gradient(call.oracle, ORACLES[call.oracle].signature.result, *points)
 
     def dot(self, left: Vector, right: Vector) -> Form:
@@ -107,6 +110,24 @@ class UnknownSaddle(Unknown):
                 terms |= products(offset | {f"grad_{space} f": gradient} | memory(step, state, space), self.dot)
         return terms
 
+    def reach(self) -> Callable[..., int]:
+        """Return a function that says how far apart two labels are, and how far their section is from the run."""
+        labels = [self.model.points(space) for space in "xy"]
+        orders = [[label for label in known.values() if "*" not in label] for known in labels]
+        most = max(map(len, orders))
+        times = {label: index * most // len(order) for order in orders for index, label in enumerate(order)}
+        called = [set(map(dict.get, labels, points)) for points in self._called]
+
+        @cache
+        def aside(end: str, section: str) -> int:
+            return 0 if section not in times or {end, section} in called else 3 * abs(times[end] - times[section])
+
+        def reach(first: str, second: str, section: str = "") -> int:
+            ends = [label for label in (first, second) if label in times]
+            return abs(times[ends[0]] - times[ends[-1]]) + min(aside(end, section) for end in ends) if ends else 0
+
+        return reach
+
     def axioms(self) -> dict[str, Fact]:
         return dict(self._members.inequalities(self, curvature))
 
@@ -129,7 +150,7 @@ class TwoSidedPL(FunctionClass):
     gap_words, initial_gap_words = "g(x) - g*", "2 g(x) - g* - f(x, y)"
     gradient_words = "|grad_x f|^2 + |grad_y f|^2"
     # The inequalities grow as the cube of the horizon.
-    max_horizon, max_calls = 20, 80
+    max_horizon, max_calls, dense_limits = 20, 80, (6, 12)
     # A subclass sets this flag if its members have only one saddle point.
     unique = False
     convexity = "f(., y) is PL with constant {}, -f(x, .) is PL with constant {}, the optima exist"
@@ -156,19 +177,19 @@ class TwoSidedPL(FunctionClass):
 
     def inequalities(self, f: UnknownSaddle, between: Between) -> Iterator[tuple[str, Fact]]:
         """State the facts for every x paired with every y, since each condition holds one variable fixed."""
-        c, xs, ys, reach = self.blocks, f.model.points("x"), f.model.points("y"), f.model.reach()
+        c, xs, ys, reach = self.blocks, f.model.points("x"), f.model.points("y"), f.reach()
         for x, i in xs.items():
             yield from ((name, Fact.of(form)) for name, form in self._primal(f, x, i))
             for y, j in ys.items():
                 for name, form in self._pointwise(f, x, y, f"{i},{j}"):
-                    yield name, Fact.of(form)._replace(reach=reach(i, j))
+                    yield name, Fact.of(form)._replace(reach=reach(i, i, j))
         primal = [Sample(i, x, f.grad_g(x), f.height("a", x)) for x, i in xs.items()]
         yield from _facts(between("curvature-g", primal, self.least_curvatures()[0], c.L_g), reach)
         yield from self._of_sections(f, between)
 
     def _of_sections(self, f: UnknownSaddle, between: Between) -> Iterator[tuple[str, Fact]]:
         c, xs, ys, (lo_x, lo_y) = self.blocks, f.model.points("x"), f.model.points("y"), self.least_curvatures()
-        reach = f.model.reach()
+        reach = f.reach()
         for y, j in ys.items():
             section = [Sample(i, x, f.grad_x(x, y), f.value(x, y)) for x, i in xs.items()]
             across = [Sample(i, x, f.grad_y(x, y), ZERO) for x, i in xs.items()]

@@ -1,6 +1,6 @@
 """Defines `run`, which finds a problem's constants, certifies steps, runs them and gives a verdict."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -84,7 +84,7 @@ def _probed(job: Job, wrapped: Wrapped) -> Job:
 
 def run(
     method: MethodSpec,
-    parameters: Mapping[str, Value] | None = None,
+    parameters: Mapping[str, Value | Sequence[Value]] | None = None,
     /,
     *,
     problem: ProblemSpec,
@@ -116,7 +116,7 @@ def run(
     out: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
-    **named: Value,
+    **named: Value | Sequence[Value],
 ) -> Run:
     """Work out the problem's constants, certify steps for them, run those steps, and hold every step to the bound.
 

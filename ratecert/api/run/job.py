@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from ratecert.certificates.core.errors import InputError
-from ratecert.certificates.format.rationals import Value, Weights
+from ratecert.certificates.format.rationals import Weights
 from ratecert.inputs import constants
 from ratecert.inputs.defaults import FALSE_ALARM, RANDOM_SEEDS, SEEDS
 from ratecert.inputs.own_methods import MethodSpec
 from ratecert.inputs.parameters import Parameters
 from ratecert.inputs.problems import Poser
+from ratecert.inputs.step_forms import lists_among
 from ratecert.verify.engines.base import Answer
 from ratecert.verify.engines.options import Options
 
@@ -31,7 +33,7 @@ class Job:
     spec: MethodSpec
     class_: str | None
     poser: Poser
-    given: Mapping[str, Value]
+    given: Mapping[str, Any]
     stored: Answer | None
     options: Options
     backend: str | None
@@ -47,10 +49,13 @@ class Job:
     def runs(self, is_random: bool) -> int:
         return self.seeds or (RANDOM_SEEDS if is_random else SEEDS)
 
+    def usable(self, known: Weights, defaults: Weights) -> Weights:
+        return {**defaults, **self.poser.defaults, **constants.for_formulas(known, self.given)}
+
     def stated(self, names: Collection[str], known: Weights, defaults: Weights) -> dict[str, Fraction]:
         """Evaluate the user's parameters, whose formulas may use the problem's constants."""
-        usable = {**defaults, **self.poser.defaults, **constants.for_formulas(known, self.given)}
-        given = Parameters(self.given, (*names, *self.poser.options), usable).values(names)
+        single = {name: x for name, x in self.given.items() if name not in lists_among(self.given)}
+        given = Parameters(single, (*names, *self.poser.options), self.usable(known, defaults)).values(names)
         for name, value in given.items():
             if self.stored and self.stored.summary["parameters"].get(name) != value:
                 raise InputError(f"{name} differs from the certificate, which fixes the constants and the steps")

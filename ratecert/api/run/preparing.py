@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from itertools import chain
 
 from ratecert.api.run.job import Job
 from ratecert.certificates.axioms.classes import FINITE, constant_names, spaces_of
@@ -20,6 +21,7 @@ from ratecert.inputs import constants
 from ratecert.inputs.defaults import FEW_ITERATIONS, ITERATIONS
 from ratecert.inputs.own_methods import is_own, pose_checked, require_certified_steps
 from ratecert.inputs.problems import Posed
+from ratecert.inputs.step_forms import indexing, scheduled
 from ratecert.solvers.arrays.backends import Backend
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.progress import Progress
@@ -44,6 +46,7 @@ HORIZON, LONG_HORIZON = 10, 1000
 class Prepared:
     """A prepared run is certified and has its `start`, which is by variable for a rate on a witness, else by space."""
 
+    method: Method
     answer: Answer
     sampling: Sampling
     start: Mapping[str, Floats]
@@ -82,6 +85,13 @@ class Preparer:
     def _engine(self, class_name: str, given: Collection[str], options: Options | None = None) -> Engine:
         return engine_for(self._method, class_name, options or self._job.options, given)
 
+    def _names(self, class_name: str) -> tuple[str, ...]:
+        """List the parameters, which are the same whatever the horizon is."""
+        options, given = self._job.options, self._job.given
+        if options.schedule == "free" and options.asked.horizon is None:
+            options = replace(options, asked=replace(options.asked, horizon=HORIZON))
+        return self._engine(class_name, given, options).names(given)
+
     def _classes(self) -> list[str]:
         """Return the classes that the problem may be taken in."""
         job, method, stored = self._job, self._method, self._job.stored
@@ -104,7 +114,7 @@ class Preparer:
                     f"{method.name} draws its own components of a problem: it takes no --noise, --batch or witness"
                 )
             classes = classes if job.class_ or stored or theorem else _with_convex_components(classes)
-        known = [name for class_name in classes for name in self._engine(class_name, job.given).names(job.given)]
+        known = [name for class_name in classes for name in self._names(class_name)]
         for name in job.given:
             require_known("parameter", name, dict.fromkeys([*known, *job.poser.options]))
         for name in set(known) & set(job.poser.options):
@@ -122,7 +132,7 @@ class Preparer:
             return aimed, "gap"
         members, asked = require_given(method, class_name, given), options.asked
         floored = any(variance.constant for variance in read_noise(members, given).values())
-        if has_linear_rates(members) and not method.varies and asked == Asked():
+        if has_linear_rates(members) and not method.varies and asked == Asked() and options.schedule != "free":
             return (aimed, members.metric_name) if floored or options.accuracy else (options, None)
         few = iterations is not None and iterations <= FEW_ITERATIONS
         horizon = min(iterations if few and iterations else HORIZON, members.max_horizon)
@@ -144,8 +154,10 @@ class Preparer:
         return answer
 
     def _certify(self, class_name: str, known: Weights, sizes: partial[Fraction] | None) -> Answer:
-        job, method, stored = self._job, self._method, self._job.stored
-        given = job.stated(self._engine(class_name, job.given).names(job.given), known, method.defaults)
+        job, stored, usable = self._job, self._job.stored, self._job.usable(known, self._method.defaults)
+        method, options = scheduled(self._method, class_name, job.given, usable, job.options)
+        self._method, self._job = method, replace(job, options=options)
+        given = job.stated(self._names(class_name), known, method.defaults)
         if theorem := job.options.theorem:
             return self._by_theorem(
                 class_name, constants.kept(known, given) | given, is_rate=theorem.conjecture.is_rate
@@ -159,12 +171,15 @@ class Preparer:
                 return pose_checked(self._engine(class_name, given), given).answer(self._progress)
             return found
         setting: Setting = stored.subject.first
+        lists = {name: [step[name] for step in setting.changes] for name in chain(*setting.changes[:1])}
+        for name in (name for name, listed in options.lists.items() if listed != lists.get(name)):
+            raise InputError(f"{name} differs from the certificate, which fixes the constants and the steps")
         if stored.kind == "instance":
             require_certified_steps(method, setting, stored.summary["horizon"])
-        elif (
-            Setting.traced(method, class_name, setting.parameters, stored.summary.get("horizon")).schedule
-            != setting.schedule
-        ):
+            return stored
+        self._method = method = indexing(method, class_name, lists)
+        traced = Setting.traced(method, class_name, setting.parameters, stored.summary.get("horizon"), setting.changes)
+        if traced.schedule != setting.schedule:
             raise InputError(f"{method.name} does not take the steps of the certificate's recurrence: certify it again")
         return stored
 
@@ -179,7 +194,7 @@ class Preparer:
         return math.ceil((self._job.passes or 0) * n / per_step)
 
     def _require_components(self, posed: Posed, start: Mapping[str, Floats]) -> None:
-        job, names = self._job, self._engine(posed.class_name, self._job.given).names(self._job.given)
+        job, names = self._job, self._names(posed.class_name)
         known, n = posed.constants, int(posed.constants["n"])
         stated = job.stored.summary["parameters"] if job.stored else job.stated(names, known, self._method.defaults)
         if stated.get("n", n) != n:
@@ -207,7 +222,7 @@ class Preparer:
         ]
         if answer.subject.first.noise and not sampling.is_random:
             warnings.append("the certificate allows for noise, but this run has none: give --noise or --batch")
-        return Prepared(answer, sampling, start, warnings)
+        return Prepared(self._method, answer, sampling, start, warnings)
 
     def _on_witness(self, backend: Backend) -> Prepared:
         job = self._job
@@ -223,7 +238,9 @@ class Preparer:
         sampling = Sampling(problem, setting.least_variance if job.noise is None else job.noise)
         copies = job.runs(True) if sampling.is_random else 1
         warnings = constants.overclaims(known, answer.summary["parameters"], ())
-        return Prepared(answer, sampling, {name: x.repeat(copies, axis=1) for name, x in start.items()}, warnings)
+        return Prepared(
+            self._method, answer, sampling, {name: x.repeat(copies, axis=1) for name, x in start.items()}, warnings
+        )
 
     def prepared(self, backend: Backend) -> Prepared:
         return self._on_witness(backend) if self._job.poser.problem == WITNESS else self._on_problem(backend)

@@ -53,10 +53,10 @@ class _Pairing(NamedTuple):
 class _Planner:
     def __init__(self, job: Job, placement: Placement, progress: Progress) -> None:
         self._job, self._placement, self._progress = job, placement, progress
-        self._method = resolve(job.spec, job.given, job.class_, mu_is_known=job.poser.problem != WITNESS)
-        preparer = Preparer(job, self._method, progress)
+        method = resolve(job.spec, job.given, job.class_, mu_is_known=job.poser.problem != WITNESS)
+        preparer = Preparer(job, method, progress)
         self._prepared, self._iterations = preparer.prepared(placement.first_backend), preparer.iterations
-        self._answer = self._prepared.answer
+        self._method, self._answer = self._prepared.method, self._prepared.answer
         self._subject: Stepwise = self._answer.subject
         self._guarantee: Any = self._answer.guarantee
 

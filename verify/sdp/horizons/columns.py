@@ -7,9 +7,11 @@ precision, and the doubles are rebuilt from the exact vectors whenever it has mo
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import accumulate, pairwise, starmap
+from typing import Self
 
 import numpy as np
 from flint import arb_mat, ctx
@@ -84,8 +86,7 @@ class Columns:
         reach = np.array([column.reach for column in program.columns])
         self.nearby = np.flatnonzero((reach <= 2) | self.free | (len(reach) <= FEW_COLUMNS))
         self._in_reserve = self._reserve.gauge(list(program.vectors), self.values)
-        exact = [[v.coefficients.get(symbol, 0) for symbol in self.symbols or [""]] for v in program.vectors.values()]
-        exact = exact or [[0]]
+        exact = self._exact(program)
         self.rational_vectors = rational_matrix(exact)
         # Each block has the named vectors that it holds, and their coordinates in it.
         self._held = [[i for i, row in enumerate(exact) if any(row[block])] or [0] for block in self.blocks]
@@ -115,6 +116,12 @@ class Columns:
         """Say whether the `nearby` columns, with which a search starts, are all the inequalities."""
         return len(self.nearby) == len(self.costs) and self._reserve.is_empty
 
+    def by_urgency(self, nearness: Floats) -> Indices:
+        """Order the columns, the broken first. Those at one sample say much the same, so the samples take turns."""
+        count = len(self.costs)
+        ranks = np.append(np.zeros(count, np.intp), self._reserve.ranks(nearness[count:]))
+        return np.lexsort((nearness, np.where(nearness < 0, ranks, len(ranks))))
+
     def built(self, chosen: Indices) -> Indices:
         """Return the numbers of these columns, once those that were in the reserve have joined the program."""
         count = len(self.costs)
@@ -122,6 +129,39 @@ class Columns:
             self.program = replace(self.program, columns=[*self.program.columns, *taken])
             self._read()
         return np.append(chosen[chosen < count], np.arange(count, len(self.costs)))
+
+    def remainder(self, program: Program, weights: Mapping[str, float], symbols: arb_mat) -> tuple[Floats, Floats]:
+        """Return the matrix and the values of a weighted sum of columns, for a program that has the same symbols."""
+        place, row = ({name: i for i, name in enumerate(names)} for names in (program.vectors, self.values))
+        forms, half, values = {c.name: c.form for c in program.columns}, np.zeros((len(place),) * 2), 0 * self.totals
+        for name, weight in weights.items():
+            for (_, a, b), x in forms[name].products.items():
+                half[place[a], place[b]] += weight * x.numerator / x.denominator / 2
+            for value, x in forms[name].values.items():
+                values[row[value]] += weight * x.numerator / x.denominator
+        with ctx.workprec(PRECISION):
+            named = to_floats(arb_mat(rational_matrix(self._exact(program))) * symbols)[: len(place)]
+        return named.T @ (half + half.T) @ named, values
+
+    def with_pairs(self, frame: Frame, pairs: Sequence[tuple[Floats, Floats]]) -> tuple[Self, Frame]:
+        """Add columns of no cost, each a matrix in the frame and values. The weights of each two add up to 1."""
+        more, count, (named, size) = copy(self), len(pairs), frame.vectors.shape
+        matrices, values = map(np.array, zip(*pairs, strict=True))
+        owners, axes = len(self.costs) + np.arange(count), named + np.arange(size)
+        pieces = [Pieces.of_matrices(block, owners, axes[block], matrices[:, block, block]) for block in self.blocks]
+        sums = np.eye(count // 2).repeat(2, axis=1)
+        more._groups, more.totals = [*self._groups, *pieces], np.append(self.totals, np.ones(len(sums)))
+        more.equations = np.block([[self.equations, values.T], [np.zeros((len(sums), len(self.costs))), sums]])
+        more.costs, more.free = np.append(self.costs, np.zeros(count)), np.append(self.free, np.zeros(count, bool))
+        return more, replace(frame, vectors=np.vstack([frame.vectors, np.eye(size)]))
+
+    def adopted(self, frame: Frame) -> Frame:
+        """Return the frame of another program with the same symbols, holding the named vectors of this one."""
+        return self.moved(replace(frame, vectors=self.start.vectors), None)
+
+    def _exact(self, program: Program) -> list[list[Fraction | int]]:
+        vectors = (vector.coefficients for vector in program.vectors.values())
+        return [[vector.get(symbol, 0) for symbol in self.symbols or [""]] for vector in vectors] or [[0]]
 
     def _grouped(self, forms: Sequence[Form], blocks: Mapping[str, slice]) -> list[Pieces]:
         place = {name: index for index, name in enumerate(self.program.vectors)}
@@ -137,7 +177,7 @@ class Columns:
         """Apply a block-diagonal change of coordinates. With none, rebuild the doubles."""
         precise, recent, vectors, lost = list(frame.precise), frame.recent.copy(), frame.vectors.copy(), 0
         for index, (block, held) in enumerate(zip(self.blocks, self._held, strict=True)):
-            step = (frame.recent if change is None else change)[block, block]
+            step = np.eye(block.stop - block.start) if change is None else change[block, block]
             recent[block, block], vectors[:, block] = recent[block, block] @ step, frame.vectors[:, block] @ step
             if change is None or (drift := np.linalg.cond(recent[block, block], "fro") / len(step)) >= DRIFT:
                 lost = max(lost, 0 if change is None else 2 * math.ceil(math.log2(min(drift * len(step), 1e30))))

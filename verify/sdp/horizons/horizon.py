@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -18,8 +18,9 @@ from ratecert.solvers.arrays.progress import Progress, silent
 from ratecert.solvers.arrays.rounding import magnitude
 from ratecert.verify.hints import hints
 from ratecert.verify.sdp.horizons.columns import Columns
+from ratecert.verify.sdp.horizons.newton import Iterate
 from ratecert.verify.sdp.horizons.path import Scales, follow
-from ratecert.verify.sdp.horizons.program import BOUND, FLOOR, columns_of, confined, goal_columns, with_vectors
+from ratecert.verify.sdp.horizons.program import BOUND, FLOOR, Program, columns_of, confined, goal_columns, with_vectors
 from ratecert.verify.sdp.horizons.reduction import with_interior
 from ratecert.verify.sdp.horizons.reserve import Reserve
 from ratecert.verify.sdp.horizons.solved import Solved
@@ -60,12 +61,18 @@ class Horizon:
     further apart than the `band` are left out.
     """
 
-    def __init__(self, setting: Setting, measure: Measure) -> None:
-        self.setting, self.measure = setting, measure
+    def __init__(
+        self, setting: Setting, measure: Measure, wanted: Collection[str] = (), *, alone: bool = False
+    ) -> None:
+        """The `wanted` facts are active from the start. If they are `alone`, no others are used."""
+        self.setting, self.measure, chosen = setting, measure, set(wanted)
         self.member, self.run = unknown_run(setting, measure)
         self.size, self.curvatures = measure.size(setting.parameters), hints(setting).curvatures
         self._value = self.size / magnitude(setting, measure.initial, self.curvatures["x"])
         self._facts, calls = self.member.facts(), Counter((c.term, c.oracle) for c in setting.recurrence.calls)
+        if alone:
+            self._facts = {name: fact for name, fact in self._facts.items() if name in chosen}
+        self._facts |= {name: self._facts[name]._replace(reach=0) for name in chosen & self._facts.keys()}
         self.pose(max(calls.values(), default=1))
 
     def pose(self, band: int) -> None:
@@ -113,13 +120,16 @@ class Horizon:
         known: tuple[float, float] = (0, math.inf),
         *,
         is_strict: bool = False,
+        start: Iterate | None = None,
     ) -> Solved:
         """Follow the central path. `known` encloses the least cost."""
         natural = float(self._value * magnitude(self.setting, self.measure.metric, self.curvatures["x"]))
-        for margin in MARGINS:
+        for margin, first in (*([(MARGINS[0], start)] if start else []), *((margin, None) for margin in MARGINS)):
             scales = Scales(float(self._value), natural, margin * max(1, known[0] / natural))
             scales = replace(scales, is_strict=is_strict, most_columns=MOST_COLUMNS)
-            found = follow(columns, scales, known, tolerance, progress)
+            found = follow(columns, scales, known, tolerance, progress, first)
+            if first and not (found.proofs and found.history[-1].gap < 10 * tolerance * found.cost):
+                continue
             if found.proofs or found.unbounded or (found.worst and known[1] < math.inf):
                 break
         return Solved(columns, found, self.sizes)
@@ -129,15 +139,30 @@ class Horizon:
         self._take_reserve()
         return vertex_weights(self.program)
 
-    def estimate(self, tolerance: float) -> float:
-        """Estimate the bound at the stated size in floating point. That serves to compare steps, and proves nothing."""
+    def estimated(self, tolerance: float, nearby: Solved | None = None) -> Solved | None:
+        """Solve in floating point, if there is a bound. That serves to compare steps, and proves nothing."""
         if self.program.is_hopeless:
-            return math.inf
-        if not self.program.symbols:
+            return None
+        columns = self.columns()
+        solved = self.solved(columns, tolerance, start=nearby.resumption(columns) if nearby else None)
+        if solved.found.proofs:
+            return solved
+        return self.estimated(tolerance) if not solved.found.unbounded and self.made_room(silent) else None
+
+    def estimate(self, tolerance: float) -> float:
+        """Estimate the bound at the stated size."""
+        if not (self.program.is_hopeless or self.program.symbols):
             weights = self.at_vertex()
             return math.inf if weights is None else float(weights.get(BOUND, 0) + weights.get(FLOOR, 0) / self.size)
-        cost = self.solved(self.columns(), tolerance).found.cost / float(self.size)
-        return self.estimate(tolerance) if cost == math.inf and self.made_room(silent) else cost
+        solved = self.estimated(tolerance)
+        return solved.found.cost / float(self.size) if solved else math.inf
+
+    def like(self, setting: Setting, names: Collection[str]) -> Program:
+        """Return the program of the same columns at other steps."""
+        other = Horizon(setting, self.measure, names, alone=not self._has_room)
+        if self._has_room:
+            other.made_room(silent)
+        return other.program
 
     def _take_reserve(self) -> None:
         far = self._reserve.take()

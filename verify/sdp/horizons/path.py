@@ -30,8 +30,8 @@ DAMPING = 1e-11
 MIDDLE, APART = 0.03, 300
 # An inequality stays broken if it keeps this share of its breach while the duality gap falls by this factor.
 LASTING, FALL = 0.4, 20
-# That is judged from this relative gap on.
-LATE = 2e-3
+# That is judged from this relative gap on, and only of a breach above this share of the inequality's terms.
+LATE, ROUGH, SLIGHT = 2e-3, 0.03, 1e-3
 # An inequality is idle if its slack is this many times its weight, each as a share.
 IDLE = 10
 
@@ -106,7 +106,7 @@ def _resumed(columns: Columns, history: list[Iterate], value: float, most: float
     nearness[at.active] = np.inf
     count = np.clip(2 * np.count_nonzero(nearness < 0), max(len(at.spectrum), kept.sum() // 4), kept.sum())
     added = columns.built(
-        np.argsort(nearness)[: int(min(count, np.count_nonzero(nearness < np.inf), most - kept.sum()))]
+        columns.by_urgency(nearness)[: int(min(count, np.count_nonzero(nearness < np.inf), most - kept.sum()))]
     )
     z = columns.slacks(at.vectors, at.values)[1][added]
     active, y, leash = (
@@ -132,15 +132,20 @@ def _stays_broken(columns: Columns, history: list[Iterate], value: float) -> boo
     last = history[-1]
     earlier = next((at for at in reversed(history) if at.gap > FALL * last.gap), history[0])
     (now, size), (before, _) = _breach(columns, last), _breach(columns, earlier)
-    return bool(((now > LASTING * before) & (now > FALL * last.gap / value * size)).any())
+    return bool(((now > LASTING * before) & (now > np.clip(FALL * last.gap / value, SLIGHT, ROUGH) * size)).any())
 
 
 def follow(
-    columns: Columns, scales: Scales, known: tuple[float, float], tolerance: float, progress: Progress
+    columns: Columns,
+    scales: Scales,
+    known: tuple[float, float],
+    tolerance: float,
+    progress: Progress,
+    start: Iterate | None = None,
 ) -> Findings:
     """Follow the path until the best proof is within the tolerance of the worst case. `known` encloses their value."""
-    at, found, history = _start(columns, scales, columns.nearby), Findings(), []
-    least, stalled, feasible, before = np.inf, 0.0, False, np.inf
+    at, found, history = start or _start(columns, scales, columns.nearby), Findings(), []
+    least, stalled, feasible, before, late = np.inf, 0.0, False, np.inf, LATE
     with np.errstate(all="ignore"):
         for count in range(STEPS):
             progress("solving the SDP", count, None)
@@ -148,7 +153,7 @@ def follow(
             history.append(at)
             if newton.proves:
                 found.proofs.append((newton.cost, at))
-            feasible, is_late = feasible or newton.infeasibility < 0.5, at.gap < LATE * abs(newton.worst_case)
+            feasible, is_late = feasible or newton.infeasibility < 0.5, at.gap < late * abs(newton.worst_case)
             if newton.infeasibility < 0.5 or (feasible and not scales.is_strict):
                 broken = not (is_late or scales.is_strict or stalled) or bool(_breach(columns, at)[0].any())
             # Leashed columns give in step with the gap, and the worst case gains by that.
@@ -172,6 +177,8 @@ def follow(
             if broken and is_due and len(at.active) < scales.most_columns:
                 # While the cost falls from round to round, the same inequalities cannot come and go for ever.
                 sheds = not scales.is_strict and newton.worst_case < before
+                # After a round that gained much, the next need not be solved closely to tell what it lacks.
+                late = ROUGH if 1.5 * newton.worst_case < before < np.inf else LATE
                 before = min(before, newton.worst_case - tolerance * abs(newton.cost))
                 at = _resumed(columns, history, abs(newton.worst_case), scales.most_columns, sheds=sheds)
                 history, least, stalled, feasible = [], np.inf, 0, False

@@ -42,7 +42,7 @@ class _Family:
         self._samples = list({id(sample): sample for each in listed for sample in each.samples}.values())
         place = {id(sample): index for index, sample in enumerate(self._samples)}
         self._slots = np.array([[place[id(sample)] for sample in each.samples] for each in listed]).T
-        self._form = generic(listed[0])
+        self._form, self.count = generic(listed[0]), len(listed)
 
     @property
     def mentions(self) -> Iterator[tuple[Iterable[str], Iterable[str]]]:
@@ -50,6 +50,16 @@ class _Family:
         for sample in self._samples:
             inner = (name for _, *pair in sample.value.products for name in pair)
             yield [*sample.point.coefficients, *sample.gradient.coefficients, *inner], sample.value.values
+
+    def ranks(self, nearness: Floats) -> Indices:
+        """Count for each instance the nearer ones that share a sample with it, at the sample where those are fewest."""
+        found = []
+        for samples in self._slots[-2:]:
+            order, ranks = np.lexsort((nearness, samples)), np.empty(len(samples), np.intp)
+            ranks[order] = np.arange(len(order)) - np.searchsorted(samples[order], samples[order])
+            found.append(ranks)
+        least: Indices = np.min(found, axis=0)
+        return least
 
     def gauge(self, names: Mapping[str, int], values: Mapping[str, int]) -> Gauge:
         count = len(self._samples)
@@ -113,6 +123,11 @@ class Reserve:
         chosen = np.flatnonzero(self._is_left) if chosen is None else chosen
         self._is_left[chosen] = False
         return columns_of(dict(map(self._listed.__getitem__, chosen)))
+
+    def ranks(self, nearness: Floats) -> Indices:
+        ends = np.cumsum([family.count for family in self._families], dtype=np.intp)
+        parts = zip(self._families, np.split(nearness, ends), strict=False)
+        return np.concatenate([ends[:0], *(family.ranks(part) for family, part in parts)])
 
     def gauge(self, names: Iterable[str], values: Iterable[str]) -> Gauge:
         """Return the gauge for vectors and values with these names. Any other stands for 0."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -13,12 +14,17 @@ from ratecert.certificates.format.rationals import bits
 from ratecert.certificates.witnesses.families import Interpolated
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.horizons.columns import Columns
+from ratecert.verify.sdp.horizons.newton import Iterate
 from ratecert.verify.sdp.horizons.optimum import BREAKDOWNS, Optimum, Polish, polished
 from ratecert.verify.sdp.horizons.path import Findings
 from ratecert.verify.sdp.horizons.rounding import exact_samples
 
 # No optimum is read off as fractions if the method's own coefficients are longer than this.
 LONGEST_BITS = 800
+# With more active columns, going on to the end of the path takes too long.
+MOST_POLISHED = 2000
+# A warm start is from where the duality gap was this share of the cost.
+MIDWAY = 1
 # At a polished optimum, a breach below this share of an inequality's terms is rounding.
 ROUNDING = 1e-8
 
@@ -28,8 +34,23 @@ class Solved:
         self.columns, self.found, self._sizes = columns, found, sizes
 
     @cached_property
+    def active(self) -> list[str]:
+        """Name the columns of the last iterate."""
+        return [self.columns.program.columns[index].name for index in self.found.history[-1].active]
+
+    def resumption(self, columns: Columns) -> Iterate | None:
+        """Return an iterate from midway along the path, for the columns of a program at slightly different steps."""
+        place = {column.name: index for index, column in enumerate(columns.program.columns)}
+        is_alike = (columns.symbols, columns.values) == (self.columns.symbols, self.columns.values)
+        if not is_alike or not place.keys() >= set(self.active) or len(self.active) < len(columns.nearby):
+            return None
+        history = self.found.history
+        at = next((at for at in reversed(history) if at.gap > MIDWAY * self.found.cost), history[0])
+        return replace(at, frame=columns.adopted(at.frame), active=np.array([place[name] for name in self.active]))
+
+    @cached_property
     def _polish(self) -> Polish | None:
-        return polished(self.columns, self.found)
+        return polished(self.columns, self.found) if len(self.found.history[-1].active) <= MOST_POLISHED else None
 
     def optima(self) -> Iterator[Optimum]:
         vectors = self.columns.program.vectors.values()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache, reduce
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +11,11 @@ from numpy.typing import NDArray
 from ratecert.certificates.core.forms import Form
 from ratecert.solvers.arrays.floats import Floats
 
-# A block of up to so many symbols is written out, in pieces of about so many entries. A larger one goes by chunks.
-WRITTEN, IN_CACHE, CHUNK = 64, 30_000, 256
+# A block is written out while its size^4 times the columns is below this, in pieces of about so many entries.
+# A larger one goes by chunks of so many squares.
+WRITTEN, IN_CACHE, CHUNK = 3e9, 30_000, 256
+# A slope that was found by finite differences has noise below this share.
+NEGLIGIBLE = 1e-7
 Indices = NDArray[np.intp]
 
 
@@ -44,6 +48,18 @@ class Pieces:
             for support, form in zip(supports, forms.values(), strict=True)
         )
         self._mixing, self.weights = map(np.array, zip(*(_completed_squares(x, width) for x in local), strict=True))
+
+    @classmethod
+    def of_matrices(cls, block: slice, owners: Indices, support: Indices, matrices: Floats) -> Self:
+        """Return pieces with these matrices between the same named vectors, less their smallest eigenvalues."""
+        pieces, (values, turns) = cls.__new__(cls), np.linalg.eigh(matrices)
+        sizes = np.abs(values)
+        rank = max(1, (sizes > NEGLIGIBLE * sizes.max(axis=1, keepdims=True)).sum(axis=1).max())
+        kept = np.argsort(-sizes, axis=1)[:, :rank]
+        pieces.block, pieces.owners, pieces._support = block, owners, np.tile(support, (len(owners), 1))
+        pieces._mixing = np.take_along_axis(turns.transpose(0, 2, 1), kept[:, :, None], axis=1)
+        pieces.weights = np.take_along_axis(values, kept, axis=1)[:, :, None] * np.eye(rank)
+        return pieces
 
     def among(self, positions: Indices) -> tuple[Indices, Indices]:
         """Return the pieces whose owners have a position, and those positions. The other columns have -1."""
@@ -145,7 +161,9 @@ class Squares:
         self._blocks = [
             (
                 slice(start, stop),
-                (_Written if stop - start <= WRITTEN else _Factored)(stop - start, listed, self._count),
+                (_Written if (stop - start) ** 4 * self._count <= WRITTEN else _Factored)(
+                    stop - start, listed, self._count
+                ),
             )
             for (start, stop), listed in parts.items()
         ]
