@@ -34,10 +34,6 @@ class LowRank:
         _, singular, axes = np.linalg.svd(np.sqrt(self._weights) * self._rows, full_matrices=False)
         return singular**2 + self._rest, axes
 
-    @property
-    def greatest(self) -> float:
-        return float(self._axes[0].max(initial=self._rest))
-
     def mapped(self, function: Callable[[Floats], Floats]) -> "LowRank":
         """Apply the function to each eigenvalue. The weights must not be negative."""
         (values, axes), rest = self._axes, function(np.array(self._rest))

@@ -10,7 +10,7 @@ import numpy as np
 from ratecert.certificates.core.errors import InputError, quoted
 from ratecert.solvers.arrays.backends import EPSILON
 from ratecert.solvers.arrays.floats import Floats
-from ratecert.solvers.arrays.sparse import is_sparse, widest_in_columns
+from ratecert.solvers.arrays.sparse import is_sparse, squares_of_rows, widest_in_columns
 from ratecert.solvers.problems.data.numbers import COLUMNS, Numbers
 
 # A column that is this many times its spread, as a timestamp is, would lose digits if it were shifted in doubles.
@@ -42,6 +42,13 @@ class Design:
     def blur(self) -> float:
         """Bound the distance of any entry from A's, relative to its column's widest entry."""
         return float(self.blurs.max()) + 2 * self.scale_error
+
+    @property
+    def longest(self) -> float:
+        """Bound the norm of any column of A."""
+        rows, errors = len(self.target), self.blur * self.widest + LEAST_SPREAD
+        norms = np.sqrt(squares_of_rows(self.features.T)) * (1 + (rows + 8) * EPSILON)
+        return float((norms + 2 * rows**0.5 * errors).max())
 
 
 def as_given(numbers: Numbers) -> Design:

@@ -16,12 +16,12 @@ from ratecert.solvers.problems.terms.base import Term
 
 
 class Linear(Term):
-    """A linear term's gradient, or operator, is slope + matrix (x - solution)."""
+    """A linear term's gradient, or operator, is slope + matrix (x - solution). `diagonal` bounds that matrix's."""
 
     def __init__(self, backend: Backend, matrix: Matrix, solution: Floats, slope: Floats) -> None:
         self._xp, self.steepness = backend.xp, float(np.linalg.norm(slope))
         self._solution, self.slope = backend.to_device(solution), backend.to_device(slope)
-        self._matrix, self._diagonal = placed(backend, matrix), float(matrix.diagonal().max())
+        self._matrix, self.diagonal = placed(backend, matrix), float(matrix.diagonal().max())
         self._pushed = recalling(lambda x: self._matrix @ (x - self._solution))
         self._inverse = lru_cache(8)(lambda step: placed(backend, resolvent(matrix, step)))
 
@@ -36,7 +36,7 @@ class Linear(Term):
         return x - direction * (slope / (bend + sys.float_info.min))
 
     def along_coordinates(self) -> Fraction | None:
-        return self.L and min(self.L, rounded(Fraction(self._diagonal * (1 + 1e-12)), 4, UP))
+        return self.L and min(self.L, rounded(Fraction(self.diagonal * (1 + 1e-12)), 4, UP))
 
     def excess(self, x: Array) -> Array:
         return self._xp.sum((x - self._solution) * self._pushed(x), axis=0) / 2

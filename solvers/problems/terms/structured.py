@@ -40,14 +40,13 @@ class OneBall(Term):
 class SquaresOfMap(Linear):
     """This term is |z - b|^2/2 at z = K x. K is the root of a quadratic's Hessian, and `slope` that one's gradient."""
 
-    def __init__(self, backend: Backend, factor: Floats, ridge: float, solution: Floats, slope: Floats) -> None:
-        hessian = LowRank(factor, ridge)
-        root, least = hessian.mapped(np.sqrt), hessian.greatest * (EPSILON * len(hessian)) ** 2
+    def __init__(self, backend: Backend, hessian: LowRank, norm: Fraction, solution: Floats, slope: Floats) -> None:
+        root, least = hessian.mapped(np.sqrt), (float(norm) * EPSILON * len(hessian)) ** 2
         inverse = hessian.mapped(lambda values: np.where(values > least, values, np.inf) ** -0.5)
-        super().__init__(backend, LowRank(factor[:0], 1.0), root @ solution, inverse @ slope)
+        super().__init__(backend, LowRank(np.empty((0, len(hessian))), 1.0), root @ solution, inverse @ slope)
         self._root, self.quadratic = root.on(backend), True
         self.mu = self.pl = self.L = Fraction(1)
-        self.norm = rounded(Fraction(hessian.greatest**0.5 * (1 + 1e-12)), DIGITS, UP)
+        self.norm = rounded(norm, DIGITS, UP)
 
     def map(self, x: Array) -> Array:
         return self._root @ x
