@@ -8,10 +8,12 @@ import numpy as np
 
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.rationals import DOWN, UP, exact_text, rounded
+from ratecert.certificates.methods.tunings import root
 from ratecert.solvers.arrays.backends import Backend
 from ratecert.solvers.arrays.floats import Floats
-from ratecert.solvers.arrays.hessians import hessian_of
+from ratecert.solvers.arrays.hessians import LowRank, hessian_of
 from ratecert.solvers.arrays.sparse import scaled_rows
+from ratecert.solvers.problems.components.base import MARGIN
 from ratecert.solvers.problems.components.linear_model import LinearModel
 from ratecert.solvers.problems.data.design import Design
 from ratecert.solvers.problems.data.spectrum import Spectrum
@@ -44,13 +46,15 @@ class _Squares:
         term, spectrum = Linear(self._backend, hessian_of(self.factor, self._ridge), solution, slope), self._spectrum
         term.quadratic, term.L = True, rounded(spectrum.greatest / self._rows, DIGITS, UP)
         term.level = float(np.mean((self._design.features @ solution[:, 0] - self._design.target) ** 2)) / 2
+        term.diagonal = self._design.longest**2 / self._rows + self._ridge
         term.pl = rounded(spectrum.least / self._rows, DIGITS, DOWN)
         term.mu = term.pl if spectrum.rank == len(solution) else Fraction(0)
         allowed = np.abs if nonnegative else np.asarray
         problem = SumProblem(self._backend, [term, *others], solution, allowed=allowed, warnings=spectrum.warnings)
-        problem = replace(
-            problem, composed=partial(SquaresOfMap, self._backend, self.factor, self._ridge, solution, slope)
-        )
+        # `root` rounds down, in the thirtieth digit.
+        norm = root(spectrum.greatest / self._rows + Fraction(self._ridge)) * MARGIN
+        hessian = LowRank(self.factor, self._ridge)
+        problem = replace(problem, composed=partial(SquaresOfMap, self._backend, hessian, norm, solution, slope))
         return replace(problem, split=self._beside_a_term) if others else problem
 
     def _beside_a_term(self) -> LinearModel:

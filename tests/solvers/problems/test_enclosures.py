@@ -12,11 +12,11 @@ from flint import fmpq, fmpq_mat, fmpq_poly
 import ratecert
 from ratecert.solvers.arrays.backends import HOST
 from ratecert.solvers.arrays.definite import above_eigenvalues, above_ratios
-from ratecert.solvers.arrays.exact import rational_matrix, to_fmpq
+from ratecert.solvers.arrays.exact import rational_matrix, to_fmpq, to_fraction
 from ratecert.solvers.arrays.progress import silent
 from ratecert.solvers.problems import Source
 from ratecert.solvers.problems.data import REGRESSION, lines, rank
-from ratecert.solvers.problems.regression import by_rows
+from ratecert.solvers.problems.regression import by_rows, least_squares
 
 TIGHT = F(1001, 1000)
 
@@ -162,6 +162,16 @@ def test_the_constants_of_the_rows_are_upper_bounds(tmp_path, make, shape):
     moments = rational_matrix((rows.T * (squares + 2 * ridge) @ rows / len(rows)).tolist())
     assert squares.max() + ridge <= found["L"] <= (squares.max() + ridge) * TIGHT**2
     assert count_above(moments, found["L_rms"] ** 2 - ridge**2) == 0
+
+
+@pytest.mark.parametrize("make", [plain, offset, one_hot])
+@pytest.mark.parametrize("standardize", [False, True])
+def test_the_constants_of_a_coordinate_and_of_the_map_are_upper_bounds(tmp_path, make, standardize):
+    cells = make(np.random.default_rng(0), 10, 4)
+    problem, gram = least_squares(HOST, *read(tmp_path, cells, standardize)), exact_gram(cells, standardize)
+    along = max(to_fraction(gram[j, j]) for j in range(4)) / 10
+    assert along <= problem.terms[0].along_coordinates() <= along * TIGHT
+    assert count_above(gram, 10 * problem.composed().norm ** 2) == 0
 
 
 @pytest.mark.parametrize("seed", range(20))
