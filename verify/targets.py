@@ -29,7 +29,7 @@ def decrement(gap: Fraction) -> Fraction:
 def best_share(merit: Callable[[Fraction], float]) -> Fraction:
     """Return the short decimal from 1e-60 to 1 of greatest merit, on a grid of logarithms that closes in."""
     best = Fraction(1)
-    for spacing, count in (0.5, 280), (0.05, 10), (0.005, 10):
+    for spacing, count in (5, 28), (0.5, 10), (0.05, 10), (0.005, 10):
         shares = (rounded(best * Fraction(math.exp(spacing * j)), 3) for j in range(10, -count - 1, -1))
         best = max((share for share in shares if share <= 1), key=merit)
     return best

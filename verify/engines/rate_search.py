@@ -112,9 +112,9 @@ def _lemma_steps(name: str, question: Question) -> Weights:
     return lemma.completed(question.given, best_share(merit))
 
 
-def _by_lemma(name: str, question: Question) -> Finding:
+def _by_lemma(name: str, parameters: Weights, question: Question) -> Finding:
     lemma = LEMMAS[name]
-    setting = question.setting(_lemma_steps(name, question))
+    setting = question.setting(parameters)
     finding = _unknown(setting, "lemma", name)
     if failures := lemma.failures(setting.parameters):
         finding = replace(finding, reason=f"outside {name}: {'; '.join(failures)}")
@@ -267,5 +267,5 @@ def search(question: Question, progress: Progress) -> Finding:
             not lemma.failures(parameters)
             and _merit(lemma_contraction(lemma, parameters), target) > _merit(found[0].contraction, target)
         ):
-            found.append(_by_lemma(name, question))
+            found.append(_by_lemma(name, parameters, question))
     return max(found if question.by_sdp else reversed(found), key=lambda finding: _merit(finding.contraction, target))

@@ -5,7 +5,7 @@ which minimise size - log det at each gap, costs about one. A centre is also the
 side, and its V is not far above the metric.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -31,6 +31,22 @@ class Path:
     def __init__(self, local: Local) -> None:
         self.local = local
         self._centres = [self._centre(0.0, local.y)]
+
+    @property
+    def first(self) -> Centre:
+        return self._centres[0]
+
+    @property
+    def last(self) -> Centre:
+        return self._centres[-1]
+
+    @property
+    def reached(self) -> Fraction:
+        return self._gap(self.last)
+
+    def below(self, shift: float) -> Centre:
+        """Return the last centre that is not past the shift."""
+        return [centre for centre in self._centres if centre.shift <= shift][-1]
 
     def _gap(self, centre: Centre) -> Fraction:
         return self.local.gap + Fraction(centre.shift) * self.local.unit
@@ -106,12 +122,26 @@ class Path:
     def centre_at(self, gap: Fraction) -> Centre | None:
         """Return the centre at the gap, or None if the gap is beyond the path's reach."""
         shift = float((gap - self.local.gap) / self.local.unit)
-        centre: Centre | None = [centre for centre in self._centres if centre.shift <= shift][-1]
+        centre: Centre | None = self.below(shift)
         for _ in range(STRIDES):
             if centre is None or centre.shift == shift:
                 break
             centre = self._stride(centre, shift)
         return centre if centre and centre.shift == shift else None
+
+
+def carried_over(path: Path, local: Local) -> Path | None:
+    """Find the path of a pencil that has the coordinates of another, by letting the difference between them fade."""
+    y, trace = path.first.y, path.local.size
+    if not local.cone.contains(local.data @ y):
+        lack = np.outer((path.local.data - local.data) @ y, trace / (trace @ y))
+        fading = replace(
+            local, unit=Fraction(1), data=local.data + lack, slope=-lack, size=trace, size_slope=0 * trace, y=y
+        )
+        if (between := Path(fading)).climb(0.01) < 1:
+            return None
+        y = between.last.y
+    return Path(replace(local, y=y, size=local.size if local.size @ y > 0 else trace))
 
 
 def solve_with_root(root: Floats, right: Floats) -> Floats:

@@ -76,6 +76,7 @@ class Pencil:
         moving += [{name: -o.with_rate[term] for name, o in owed.items()} for term in self._terms]
         moving += [{}]
         self._unknowns, free = self._cancel_values(fixed, moving)
+        self._free = free
         self.sizes = [self._size(fixed[column], moving[column]) for column in free]
         units = [binary_size(curvature) for curvature in curvatures.values()]
         self.spread = max(units) - min(units)
@@ -86,6 +87,15 @@ class Pencil:
         self.blocks = [
             block for name in owed for space in curvatures if (block := self._block(name, space, fixed, moving))
         ]
+
+    @property
+    def all_blocks(self) -> list[Block]:
+        return [self.signs, *self.blocks]
+
+    def is_like(self, other: Self) -> bool:
+        """Say whether z and the rows mean the same in the other pencil."""
+        first, second = ((p._facts, p._terms, p._free, [len(b.sizes) for b in p.blocks]) for p in (self, other))
+        return first == second
 
     def _vector_size(self, requirement: str, space: str, vector: str) -> int:
         half = binary_size(self._curvatures[space]) // 2

@@ -9,6 +9,7 @@ the correction.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Self
 
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq_mat
@@ -53,6 +54,7 @@ class Local:
     y: Floats
     variables: arb_mat
     precision: int
+    frame: "_Frame"
 
     def trace(self, shift: float) -> Floats:
         """Return the row that gives the matrix's trace in the original units. That of another gap may be negative."""
@@ -64,6 +66,22 @@ class Local:
             row = arb_mat(exact) * self.variables
             unit = max(abs(midpoint(entry)) for entry in row.entries()) or Fraction(1)
             return to_floats(row / _ball(unit))[0], unit
+
+    def slope_towards(self, other: Pencil, distance: Fraction, gap: Fraction, y: Floats) -> Floats:
+        """Return how the matrix at y changes on the way to another pencil, for each unit of the distance to it."""
+        if not self.pencil.is_like(other):
+            return np.zeros(len(self.data))
+        with ctx.workprec(self.precision):
+            z, at = self.variables * arb_mat(y[:, None].tolist()), to_fmpq(gap)
+            pairs = zip(other.all_blocks, self.pencil.all_blocks, strict=True)
+            changes = (arb_mat(new.constant - old.constant + (new.slope - old.slope) * at) for new, old in pairs)
+            return self.frame.whitened([change * z / _ball(distance) for change in changes])[:, 0]
+
+    def in_doubles(self, matrices: list[fmpq_mat]) -> Floats:
+        """Take the blocks' constants and then their slopes. Return what they would make `data` and `slope`."""
+        halves = matrices[: len(matrices) // 2], [each * to_fmpq(self.unit) for each in matrices[len(matrices) // 2 :]]
+        with ctx.workprec(self.precision):
+            return np.array([self.frame.floats(list(map(arb_mat, half)), may_vanish=True) for half in halves])
 
     def exact(self, y: Floats) -> list[Fraction]:
         with ctx.workprec(self.precision):
@@ -94,7 +112,7 @@ class _Frame:
 
     def __init__(self, pencil: Pencil, gap: Fraction) -> None:
         self.cone = Cone(len(pencil.signs.sizes), [len(block.sizes) for block in pencil.blocks])
-        self._blocks, self._gap = [pencil.signs, *pencil.blocks], gap
+        self._blocks, self._gap = pencil.all_blocks, gap
         self.read()
         self._signs = np.array(pencil.signs.sizes)
         self._maps = [_diagonal([b.sizes[i] + b.sizes[j] for i, j in triangle(len(b.sizes))]) for b in pencil.blocks]
@@ -115,11 +133,14 @@ class _Frame:
             for block, slope in zip(self._blocks, self.slopes, strict=True)
         ]
 
-    def floats(self, parts: list[arb_mat], *, may_vanish: bool = False) -> Floats:
-        signs, *blocks = (part * self.variables for part in parts)
+    def whitened(self, parts: list[arb_mat]) -> Floats:
+        signs, *blocks = parts
         with np.errstate(over="ignore"):
             scaled = np.ldexp(to_floats(signs), self._signs[:, None])
-        data = np.vstack([scaled, *(to_floats(m * block) for m, block in zip(self._maps, blocks, strict=True))])
+        return np.vstack([scaled, *(to_floats(m * block) for m, block in zip(self._maps, blocks, strict=True))])
+
+    def floats(self, parts: list[arb_mat], *, may_vanish: bool = False) -> Floats:
+        data = self.whitened([part * self.variables for part in parts])
         if not (np.isfinite(data).all() and (may_vanish or data.any())):
             raise SolverFailure("the problem's scales lie beyond the range of floating point")
         return data
@@ -129,6 +150,16 @@ class _Frame:
         self._maps = [
             (arb_mat(new.tolist()) * old).mid() for new, old in zip(whitening.blocks, self._maps, strict=True)
         ]
+
+    def adopt(self, other: Self) -> None:
+        """Take the coordinates of the frame of a pencil that is like this one."""
+        self._signs, self._maps, self.variables = other._signs, other._maps, other.variables
+
+    def local(self, pencil: Pencil, unit: Fraction, data: Floats, y: Floats, precision: int) -> Local:
+        with ctx.workprec(precision):
+            slope = self.floats([part * _ball(unit) for part in self.slopes], may_vanish=True)
+            size, moving = (to_floats(row * self.variables)[0] for row in (self.trace, self.trace_slope * _ball(unit)))
+        return Local(pencil, self.cone, self._gap, unit, data, slope, size, moving, y, self.variables, precision, self)
 
     def orthonormalise(self, data: Floats) -> Floats:
         self.variables = (self.variables * arb_mat(self.cone.orthonormaliser(data).tolist())).mid()
@@ -157,10 +188,7 @@ def refinements(
         y, accuracy = solver.centre(cone, data)
         margin = cone.eigenvalues(data @ y).min()
         if margin > CLEAR_MARGIN:
-            with ctx.workprec(precision):
-                slope = frame.floats([part * _ball(unit) for part in frame.slopes], may_vanish=True)
-                sizes = [to_floats(row * frame.variables)[0] for row in (frame.trace, frame.trace_slope * _ball(unit))]
-            yield Local(pencil, cone, gap, unit, data, slope, sizes[0], sizes[1], y, frame.variables, precision)
+            yield frame.local(pencil, unit, data, y, precision)
         if not -100 * accuracy <= margin <= CLEAR_MARGIN:
             return
         with ctx.workprec(precision):
@@ -180,3 +208,12 @@ def refinements(
 def find_interior(pencil: Pencil, gap: Fraction, unit: Fraction, solver: Solver) -> Local | None:
     """Find an interior point at the gap. `unit`, the size of the gaps in question, tells how thin the set may be."""
     return next((found for found in refinements(pencil, gap, unit, solver) if isinstance(found, Local)), None)
+
+
+def in_frame_of(nearby: Local, pencil: Pencil, unit: Fraction) -> Local | None:
+    """Return the pencil in the coordinates of one at nearby steps. Its point y need not be inside."""
+    if not nearby.pencil.is_like(pencil):
+        return None
+    with ctx.workprec(nearby.precision):
+        (frame := _Frame(pencil, nearby.gap)).adopt(nearby.frame)
+        return frame.local(pencil, unit, frame.floats(frame.constants), nearby.y, nearby.precision)

@@ -58,10 +58,10 @@ class RateSearch:
         start: bool = False,
         shape: "Shape | None" = None,
     ) -> None:
-        """`ceiling` is a gap that no certificate can exceed. With `start`, V at rest is bounded too."""
+        """No gap above the `ceiling` is sought. With `start`, V at rest is bounded too."""
         curvatures, self._owed = hints(setting).curvatures, requirements(setting, lookahead, start=start)
         self._shape, owed = shape, shape.confined(self._owed) if shape else self._owed
-        self._pencil = Pencil(pruned(setting, owed), {**curvatures, ROOTS: curvatures["x"]}, _reaches(setting))
+        self.pencil = Pencil(pruned(setting, owed), {**curvatures, ROOTS: curvatures["x"]}, _reaches(setting))
         self._ceiling, self._solver, self._lookahead = ceiling, solver, lookahead
         # Each unit of a fact's multiplier adds this much to E V in a step.
         facts = self._owed["decrease"].facts
@@ -69,19 +69,19 @@ class RateSearch:
 
     @cached_property
     def _whole_path(self) -> Path | None:
-        local = find_interior(self._pencil, Fraction(0), self._ceiling, self._solver)
+        local = find_interior(self.pencil, Fraction(0), self._ceiling, self._solver)
         return Path(local) if local else None
 
     def path(self, gap: Fraction = Fraction(0)) -> Path | None:
         """Return the path from that gap. A gap above 0 may be tight, and then the path stays on its face."""
         if not gap:
             return self._whole_path
-        local = find_on_face(self._pencil, gap, self._ceiling, self._solver)
+        local = find_on_face(self.pencil, gap, self._ceiling, self._solver)
         return Path(local) if local else None
 
     def tight_gaps(self, known: Fraction | None) -> list[Fraction]:
         """Guess the greatest gap exactly, best guess first. `known` is a witness's own, if that is a fraction."""
-        if len(self._pencil.sizes) > FEW_UNKNOWNS or not (path := self.path()):
+        if len(self.pencil.sizes) > FEW_UNKNOWNS or not (path := self.path()):
             return []
         greatest = path.climb(float(CLOSELY))
         guesses = [known] if known and bits(known) <= GAP_BITS and abs(known - greatest) <= greatest / 10**6 else []
@@ -90,14 +90,14 @@ class RateSearch:
         return list(dict.fromkeys(filter(None, [*guesses, *(recognised(greatest + x, x) for x in errors)])))
 
     def estimate(self, tolerance: float) -> Fraction:
-        """Return the greatest gap by floating point, or 0. The estimate serves to compare steps, and proves nothing."""
+        """Return the greatest gap by floating point, or 0. The estimate proves nothing."""
         path = self.path()
         return path.climb(tolerance) if path else Fraction(0)
 
     def best(self) -> Proof | None:
         path = self.path()
         if path is None:  # A linear program often has no interior, and then each gap has its face found.
-            return None if self._pencil.blocks else self._by_halving(Fraction(0))
+            return None if self.pencil.blocks else self._by_halving(Fraction(0))
         greatest = path.climb(TOLERANCE)
         if path.is_crawling and (proof := self._by_halving(greatest)):
             return proof

@@ -84,11 +84,13 @@ class Tradeoff:
             best = option.merit if best is None else max(best, option.merit)
 
 
-def estimate(search: RateSearch, target: Target, tolerance: float) -> float:
-    """Return the best merit by floating point. The estimate serves to compare steps, and proves nothing."""
-    path = search.path()
-    options = Tradeoff(search, path, target, tolerance).options(FEW_SHARES) if path else ()
-    return max((option.merit for option in options), default=float("-inf"))
+def estimate(search: RateSearch, path: Path, target: Target | None, tolerance: float) -> Option | None:
+    """Return the best option for the target, or the greatest gap, by floating point. That proves nothing."""
+    if target is None:
+        gap = path.climb(tolerance / 3)
+        return Option(gap, Fraction(0), logarithm(gap), path.last.y) if gap > 0 else None
+    options = Tradeoff(search, path, target, tolerance).options(FEW_SHARES)
+    return max(options, key=lambda option: option.merit, default=None)
 
 
 def _with_tight_floor(search: RateSearch, path: Path) -> Proof | None:

@@ -18,13 +18,13 @@ from ratecert.verify.sdp.horizons.horizon import Horizon
 from ratecert.verify.sdp.horizons.linearised import Linearised
 from ratecert.verify.sdp.horizons.solved import Solved
 from ratecert.verify.tuning.joins import patterns
-from ratecert.verify.tuning.step_units import Units
+from ratecert.verify.tuning.step_units import Units, own_tuning
 from ratecert.verify.tuning.trust_region import climb
 
 NUDGE, WORKING_DIGITS = 1e-6, 13
 ACCURACY = 1e-5
 # A climb ends when it is promised less than this share. Rounding the steps may lose as much.
-CONSTANT_TOLERANCE, FREE_TOLERANCE = 2e-4, 3e-5
+CONSTANT_TOLERANCE, FREE_TOLERANCE = 6e-5, 3e-5
 # A pure number starts off 0 and 1, where two points of a run may coincide.
 PURE_STARTS, RETREATS = (0.01, 0.5, 0.99), (0, -0.7, 0.35)
 # A schedule's search may solve this many SDPs, divided by the square of the horizon.
@@ -92,7 +92,7 @@ class _Space:
         return _Foothold(self, point, horizon, solved, -math.log(max(solved.found.cost, 1e-300)))
 
     def ranked(self, points: Iterable[Floats]) -> list[_Foothold]:
-        return sorted(filter(None, map(self.solve, points)), key=lambda foothold: -foothold.merit)
+        return sorted(filter(None, map(self.solve, map(self.allowed, points))), key=lambda foothold: -foothold.merit)
 
     def shortened(self, best: _Foothold, tolerance: float) -> Setting:
         """Round the steps to the fewest digits that lose next to nothing."""
@@ -140,6 +140,8 @@ def _free(space: _Space, constant: _Foothold, length: int) -> _Foothold | None:
 def choose_over_horizon(question: Question, progress: Progress) -> Setting:
     """Return the setting with the best steps found or, if none has a bound, the cautious ones."""
     tied, length = _Space(question, 1, progress), question.horizon or 1
+    if not question.is_free and (tuning := own_tuning(question, tied.units.members)):
+        return question.setting(tuning)
     if (constant := _constant(tied)) is None:
         return tied.setting(np.where(tied.pure, 0.5, 0), 4)
     if not question.is_free or length == 1:

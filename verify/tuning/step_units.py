@@ -7,17 +7,19 @@ import numpy as np
 
 from ratecert.certificates.axioms.classes import constant_names, function_class
 from ratecert.certificates.axioms.classes.base import FunctionClass
+from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.core.forms import Vector
-from ratecert.certificates.format.rationals import Weights
+from ratecert.certificates.format.rationals import Weights, rounded
 from ratecert.certificates.methods.draws import chances
 from ratecert.certificates.methods.recurrence import LANDINGS, MAPS, MOVES, TABLE, Call, Recurrence, at_rest, iterates
 from ratecert.certificates.methods.tracing import result_space, trace
+from ratecert.certificates.methods.tunings import root
 from ratecert.certificates.settings.setting import step_names
-from ratecert.verify.hints import class_hints
+from ratecert.verify.hints import class_hints, has_linear_rates
 from ratecert.verify.questions import TRIAL_STEP, Question
 
-SCALE, MOST_STEPS = 4, 6
+SCALE, MOST_STEPS, TUNING_DIGITS = 4, 6, 16
 # These constants stay as they are when the function is scaled.
 PURE = ("n", "blocks", "eps", "L_K", "D")
 
@@ -84,6 +86,17 @@ def probabilities(question: Question) -> set[str]:
         return set()
     trial, usual = dict.fromkeys(question.left_out, TRIAL_STEP), chances(question.trial.recurrence)
     return {name for name in trial if chances(question.setting(trial | {name: TRIAL_STEP / 2}).recurrence) != usual}
+
+
+def own_tuning(question: Question, members: FunctionClass) -> Weights | None:
+    """Return the steps of a method that is defined by its tuning, which is triple momentum."""
+    if question.method.name != "triple-momentum" or not (isinstance(members, Sum) and has_linear_rates(members)):
+        return None
+    mu, L = sum(part.lo for part in members.parts), Fraction(sum(part.hi for part in members.parts))
+    rho = 1 - root(mu / L)
+    tuning = {"tau": (1 + rho) / L, "beta": rho**2 / (2 - rho), "gamma": rho**2 / ((1 + rho) * (2 - rho))}
+    short = {name: x if x.denominator < 10**TUNING_DIGITS else rounded(x, TUNING_DIGITS) for name, x in tuning.items()}
+    return {name: short[name] for name in question.left_out}
 
 
 class Units:

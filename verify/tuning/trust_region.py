@@ -12,7 +12,8 @@ import numpy as np
 from ratecert.solvers.arrays.floats import Floats
 
 # A coordinate's reach grows while it keeps going one way, and shrinks when it turns or when a move disappoints.
-GROWTH, TURN, RETREAT, LONGEST = 2.0, 0.5, 0.35, 3.0
+GROWTH, FURTHER, LONGEST = 2.0, 5.0, 3.0
+TURN, RETREAT, UNEVEN = 0.5, 0.5, 8
 
 
 class Foothold(Protocol):
@@ -37,19 +38,27 @@ def climb(
     """Return the best foothold found. `solve(point, nearby)` starts from the solution at a point nearby."""
     best = here = start
     reaches, last = np.full(len(start.point), reach), np.zeros(len(start.point))
+    has_looked_further = False
     for _ in range(moves):
         move, promised = here.move(reaches)
+        is_held_back = np.abs(move) > 0.8 * reaches
         if not here.merit + promised > best.merit + tolerance:
-            if here is best:
+            if here is not best:
+                here, reaches = best, RETREAT * reaches
+            elif is_held_back.any() and not has_looked_further:  # A gentle slope may go on for a long way.
+                reaches, has_looked_further = np.minimum(np.where(is_held_back, FURTHER, 1) * reaches, LONGEST), True
+            else:
                 break
-            here, reaches = best, RETREAT * reaches
             continue
         there = solve(here.point + move, here)
-        # A move along a curved ridge falls off it a little, and the next one returns to it.
-        if there is None or there.merit < best.merit - (promised if here is best else 0):
-            here, last, reaches = best, 0 * last, RETREAT * np.minimum(reaches, np.abs(move).max())
+        shorter = np.minimum(reaches, RETREAT * max(np.abs(move).max(), RETREAT * reaches.max()))
+        if there is None or (there.merit < best.merit and here is not best):
+            here, last, reaches = best, 0 * last, shorter
             continue
-        is_bold = (np.abs(move) > 0.8 * reaches) & (there.merit - here.merit > 0.4 * promised)
-        reaches = np.minimum(reaches * np.where(move * last < 0, TURN, np.where(is_bold, GROWTH, 1)), LONGEST)
+        # A move along a curved ridge falls off it, and a shorter one from there returns to it further on.
+        is_bold = is_held_back & (there.merit - here.merit > 0.4 * min(promised, 1))
+        factors = np.where(move * last < 0, TURN, np.where(is_bold, GROWTH, 1))
+        reaches = shorter if there.merit < best.merit else np.minimum(reaches * factors, LONGEST)
         here, last, best = there, move, there if there.merit > best.merit else best
+        reaches = np.maximum(reaches, reaches.max() / UNEVEN)
     return best
