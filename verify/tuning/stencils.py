@@ -10,8 +10,8 @@ from ratecert.solvers.arrays.floats import Floats
 
 # Merits that lie further apart than this are on the two sides of a jump.
 JUMP = 30
-# A parabola that promises less than this is believed only within this reach.
-SLIGHT, FINE = 0.002, 0.4
+# A parabola that promises so little may hide a kink, if the merit falls so steeply within more than this reach.
+SLIGHT, STEEP, FINE = 0.002, 0.04, 0.03
 
 
 def by_stencil(gain: Callable[[Floats], float], reach: Floats) -> tuple[Floats, float]:
@@ -35,6 +35,7 @@ def by_stencil(gain: Callable[[Floats], float], reach: Floats) -> tuple[Floats, 
         list(product(np.linspace(-1, 1, max(3, round(4000 ** (1 / len(reach))) // 2 * 2 + 1)), repeat=len(reach)))
     )
     predicted = terms(grid) @ np.linalg.solve(terms(np.array(shares)), gains)
-    if predicted.max() < SLIGHT and reach.max() > FINE:
-        return by_stencil(gain, np.minimum(reach, reach.max() / 4))
+    is_steep = (np.reshape(gains[: 2 * len(reach)], (-1, 2)).min(axis=1) < -STEEP) & (reach > FINE)
+    if predicted.max() < SLIGHT and is_steep.any():
+        return by_stencil(gain, np.where(is_steep, reach / 5, reach))
     return reach * grid[predicted.argmax()], float(predicted.max())

@@ -58,6 +58,8 @@ def choose_steps(question: Question, solver: Solver, progress: Progress) -> Sett
     landscape.prepare(start)
     start = _calmer(landscape, start) if landscape.target else start
     best = climb(start, landscape.solve, FIRST_REACH, landscape.tolerance, MOVES)
+    if units.pure.any() and not landscape.target:  # On a narrow ridge of momentum, the reach may have shrunk too soon.
+        best = climb(best, landscape.solve, FIRST_REACH / 4, landscape.tolerance, MOVES // 3)
     # Where a longer step always gains, as with a prox, the gap comes too near 1 for its slope to show that.
     if best.option.gap > NEARLY_ALL and (boldest := landscape.solve(landscape.allowed(best.point + 200 * ~units.pure))):
         best = max(boldest, best, key=lambda foothold: foothold.merit)

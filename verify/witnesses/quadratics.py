@@ -208,6 +208,11 @@ def _measures(setting: Setting, measure: Measure) -> Callable[[Candidates], Floa
     return ratios
 
 
+def worst_measure(setting: Setting, measure: Measure) -> float:
+    """Return the worst value of the measure on the quadratics of a sum of terms, by floating point."""
+    return _best(setting, _measures(setting, measure), 0)[1]
+
+
 def worst_over_horizon(setting: Setting, measure: Measure, *, exactly: bool = False) -> list[Quadratic]:
     """Return the worst quadratics. With `exactly`, look closely enough to guess the fraction that a curvature is."""
     members = setting.function_class

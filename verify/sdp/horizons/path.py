@@ -166,7 +166,9 @@ def follow(
             if abs(newton.cost) < scales.negligible > at.gap or found.cost < -UNBOUNDED * scales.measure:
                 break
             unbounded = newton.worst_case > UNBOUNDED * scales.margin * scales.measure and not found.proofs
-            least, stalled = (at.gap, 0) if at.gap < 0.9 * least else (least, stalled + (1 if feasible else 0.1))
+            least, stalled = (
+                (at.gap, 0) if at.gap < 0.9 * least else (least, stalled + (1 if feasible or start else 0.1))
+            )
             is_lost = unbounded or stalled > STALL
             done = is_lost or (newton.proves and at.gap < tolerance / 4 * abs(newton.cost))
             if scales.is_strict or is_lost:
