@@ -21,7 +21,7 @@ from ratecert.inputs import constants
 from ratecert.inputs.defaults import FEW_ITERATIONS, ITERATIONS
 from ratecert.inputs.own_methods import is_own, pose_checked, require_certified_steps
 from ratecert.inputs.problems import Posed
-from ratecert.inputs.step_forms import indexing, scheduled
+from ratecert.inputs.step_forms import indexing, lists_among, scheduled
 from ratecert.solvers.arrays.backends import Backend
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.solvers.arrays.progress import Progress
@@ -101,7 +101,8 @@ class Preparer:
         elif stored is None:
             classes = [completed(method, name) for name in ([job.class_] if job.class_ else method.classes)]
             by_lemma = job.options.lemma or job.options.engine == "lemma" or job.options.decays(method, job.given)
-            if job.batch and not by_lemma:  # Under PL alone, a variance that grows costs a factor of kappa.
+            # Under PL alone, a variance that grows costs a factor of kappa, and a long step gains nothing.
+            if (job.batch or job.options.schedule == "free" or lists_among(job.given)) and not by_lemma:
                 classes.sort(key=lambda name: name != "strongly-convex")
         else:
             classes, certified = [stored.summary["class_"]], stored.summary["method"]

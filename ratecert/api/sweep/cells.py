@@ -28,6 +28,7 @@ SEARCHES = (
     "engines.stationarity_sdp",
     "witnesses.cycles",
     "tuning.steps",
+    "tuning.horizons",
     "tuning.nested_steps",
     "sdp.tradeoffs",
 )
@@ -81,6 +82,7 @@ class Cell:
         assert found is not None
         document = found.to_json()
         row = {name: document[name] for name in (*FIELDS, "parameters")} | {"lemmas": _lemmas(found), **seen}
+        row |= {"schedule": document["schedule"]} if found.schedule else {}
         return Answer(row, dumps(found._stored) if found._stored else None)
 
     def __call__(self, _: Progress) -> Answer:
