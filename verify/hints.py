@@ -10,7 +10,6 @@ from typing import Any
 from ratecert.certificates.axioms.classes.base import FunctionClass
 from ratecert.certificates.axioms.classes.blocks import Blocks
 from ratecert.certificates.axioms.classes.composed import ROOT_SPACES
-from ratecert.certificates.axioms.classes.finite.unknown import SPARE, part_space
 from ratecert.certificates.axioms.classes.sums import Sum
 from ratecert.certificates.axioms.classes.two_sided_pl import TwoSidedPL
 from ratecert.certificates.axioms.quantities import SIZES
@@ -75,6 +74,8 @@ def _noisy_step(mean: Fraction, rms: Fraction, chance: Fraction) -> Fraction:
 
 
 def _finite(members: Any, of_mean: Hints, parameters: Weights) -> Hints:
+    from ratecert.certificates.axioms.classes.finite.unknown import SPARE, part_space
+
     chance = min(max(parameters.get("p", 1 / members.n), Fraction(1, 10**100)), Fraction(1))
     if members.spaces == "x":
         _, lo, hi, rms = members.components

@@ -1,7 +1,6 @@
 """Writes a file so that a failure loses nothing."""
 
 import os
-import secrets
 from pathlib import Path
 
 from ratecert.certificates.core.errors import InputError
@@ -11,7 +10,7 @@ Location = str | os.PathLike[str]
 
 def write_atomically(path: Location, content: bytes) -> None:
     target = Path(path).resolve()
-    draft = target.with_name(f".ratecert-{secrets.token_hex(8)}.tmp")
+    draft = target.with_name(f".ratecert-{os.urandom(8).hex()}.tmp")
     try:
         with draft.open("xb") as stream:
             stream.write(content)

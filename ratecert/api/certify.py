@@ -10,7 +10,7 @@ from ratecert.api.check import as_file, stored_bound
 from ratecert.certificates.claims.forecasts import MAX_ITERATIONS
 from ratecert.certificates.core.errors import InputError
 from ratecert.certificates.format.files import Location, write_atomically
-from ratecert.certificates.format.rationals import UP, Value, decimal_text, rate_text
+from ratecert.certificates.format.rationals import Value, rate_text
 from ratecert.certificates.methods.base import Method
 from ratecert.inputs.own_methods import (
     MethodSpec,
@@ -26,12 +26,11 @@ from ratecert.inputs.parameters import Parameters, exact, merged, with_mu
 from ratecert.inputs.probing.identified import identify
 from ratecert.inputs.probing.responses import STEPS, Unidentified
 from ratecert.inputs.step_forms import lists_among, scheduled
-from ratecert.render.plots import Chart, Line, draw, picture_format
+from ratecert.render.plots import picture_format
 from ratecert.results.certification import Certification, certification_of
 from ratecert.runtime.limits import count, limited, positive, require_writable
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.solvers.execution.adapters.wrapped import Wrapped
-from ratecert.solvers.monitors.guarantees import log_rate
 from ratecert.verify.engines import engine_for
 from ratecert.verify.engines.base import Pending
 from ratecert.verify.engines.options import Options
@@ -133,25 +132,20 @@ def certify(
     if out is not None and result.evidence:
         result.save(out)
     if plot is not None and picture and result.horizon:
-        write_atomically(plot, draw(schedule_chart(result), picture))
+        from ratecert.render.schedules import draw_schedule
+
+        assert result._answer is not None
+        write_atomically(plot, draw_schedule(result._answer.subject, result.horizon, result.bound, picture))
     if not notes:
         return result
     lead = "" if rate is not None or lyapunov or horizon or contraction else _stability(result)
     return replace(result, warnings=[*notes, *result.warnings], _lead=lead)
 
 
-def schedule_chart(result: Certification) -> Chart:
-    assert result._answer is not None
-    steps = [result._answer.subject.steps | dict(own) for own in result.schedule or [{}] * (result.horizon or 0)]
-    if not steps[0]:
-        raise InputError(f"{result.method} has no steps to draw: its numbers are written into it")
-    panels = {name: [Line(name, range(len(steps)), [float(x[name]) for x in steps], marks="o-")] for name in steps[0]}
-    bound = "no bound" if result.bound is None else f"bound {decimal_text(result.bound, UP, 6)}"
-    return Chart(f"{result.method} on {result.class_}: {bound}", "step k", panels, scale="linear")
-
-
 def _stability(result: Certification) -> str:
     """Say in one line whether a library's optimiser is stable, and how fast it is."""
+    from ratecert.solvers.monitors.guarantees import log_rate
+
     subject = f"The recurrence found in {result.method.partition(',')[0]}"
     if result.verdict == "refuted":
         return f"{subject} is not stable: it fails to converge on a member of the class."

@@ -23,7 +23,6 @@ from ratecert.solvers.arrays.batches import Batch
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.hints import hints, saddle_quadratics
 from ratecert.verify.sdp.recognition import recognised
-from ratecert.verify.witnesses import groups
 
 # A curvature stands in for 0, or for infinity, at this factor from the class's own.
 FAINT = Fraction(1, 10**9)
@@ -185,6 +184,8 @@ def _radii(setting: Setting) -> Callable[[Candidates], Floats]:
 def slowest_rate(setting: Setting) -> float:
     """Return the slowest rate on the quadratics of a sum of terms, by floating point."""
     if setting.function_class.is_finite_sum:
+        from ratecert.verify.witnesses import groups
+
         return groups.slowest_rate(setting)
     return _best(setting, _radii(setting), 0)[1]
 
@@ -192,6 +193,8 @@ def slowest_rate(setting: Setting) -> float:
 def slow_members(setting: Setting) -> list[Weights]:
     members = setting.function_class
     if members.is_finite_sum:
+        from ratecert.verify.witnesses import groups
+
         return groups.slow_members(setting)
     if isinstance(members, TwoSidedPL):
         return list(saddle_quadratics(members.blocks))

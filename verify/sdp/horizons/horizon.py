@@ -26,7 +26,7 @@ from ratecert.verify.sdp.horizons.reserve import Reserve
 from ratecert.verify.sdp.horizons.solved import Solved
 from ratecert.verify.sdp.horizons.vertices import vertex_weights
 
-MARGINS = (30, 1e4, 1e8)
+MARGINS = (3, 1e3, 1e8)
 # So few facts are all built at once. None is added to so many columns, since a step then takes about a second.
 FEW_FACTS, MOST_COLUMNS = 150, 2500
 # Past so many symbols, the search for rays takes too long.

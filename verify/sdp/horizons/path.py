@@ -144,9 +144,10 @@ def follow(
     start: Iterate | None = None,
 ) -> Findings:
     """Follow the path until the best proof is within the tolerance of the worst case. `known` encloses their value."""
-    at, found, history = start or _start(columns, scales, columns.nearby), Findings(), []
+    found, history = Findings(), []
     least, stalled, feasible, before, late = np.inf, 0.0, False, np.inf, LATE
     with np.errstate(all="ignore"):
+        at = start or _start(columns, scales, columns.nearby)
         for count in range(STEPS):
             progress("solving the SDP", count, None)
             newton, broken = Newton(columns, at), False
