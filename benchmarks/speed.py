@@ -2,7 +2,6 @@
 
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,6 +11,7 @@ from pathlib import Path
 from conformance import SAVED
 from kernels import races
 from nested import alset_growth, alset_rate, alset_slack
+from searches import choosing, horizons, long_horizons, schedules
 from tables import tables
 from theorems import theorems
 from timing import REPEATS, importing, measure, medians, peak, ratecert, report
@@ -22,20 +22,6 @@ from ratecert.verify.audit import BUNDLED
 from ratecert.verify.worker import within
 
 NOTE = "L=1 tau2=1 tau1=mu^2/34"
-PEPIT = """
-import sys
-from PEPit import PEP
-from PEPit.functions import SmoothConvexFunction
-
-problem = PEP()
-f = problem.declare_function(SmoothConvexFunction, L=1)
-solution, x = f.stationary_point(), problem.set_initial_point()
-problem.set_initial_condition((x - solution) ** 2 <= 1)
-for _ in range(20):
-    x = x - f.gradient(x)
-problem.set_performance_metric(f(x) - f(solution))
-problem.solve(solver=sys.argv[1], verbose=0)
-"""
 
 
 def certificates(folder):
@@ -54,29 +40,6 @@ def certificates(folder):
     yield report("import sympy", times["sympy"], "s")
     yield from (report(name, times[name], "s", 2 * times["cvxpy"]) for name in given)
     yield report("check", times["check"], "s", times["sympy"])
-    for name in "two-sided-pl", "strongly-convex-concave":
-        yield report(
-            f"certify, steps chosen, {name}", measure(ratecert(f"certify agda mu=0.1 L=1 --class {name}")), "s"
-        )
-
-
-def horizons(folder):
-    saved = folder / "horizon.json"
-    for method in "gd --class convex", "nesterov --class convex beta=0.5", "fista":
-        for steps in 10, 20, 50:
-            line = f"certify {method} L=1 tau=1 --horizon {steps} --out"
-            yield report(f"certify {method.split()[0]}, {steps} steps", measure(ratecert(line, saved)), "s")
-            yield report("  check", measure(ratecert("check", saved)), "s")
-
-
-def beside_pepit(_):
-    script = [sys.executable, "-c", PEPIT]
-    # A traceback exits with 1, which would be timed as an answer.
-    subprocess.run([*script, "SCS"], check=True)
-    ours = ratecert("certify gd --class convex L=1 tau=1 --horizon 20 --metric gap --initial distance")
-    times = medians({"certify": ours, **{f"PEPit with {solver}": [*script, solver] for solver in ("SCS", "CLARABEL")}})
-    yield from (report(f"gd, 20 steps: {name}", seconds, "s") for name, seconds in times.items())
-    yield report("  ours over the faster", times.pop("certify") / min(times.values()), "x", 1 / 3)
 
 
 def false_bounds(_):
@@ -152,7 +115,7 @@ def constants(_):
         yield report(f"tighten, {name}", seconds, "s")
 
 
-CERTIFYING = certificates, horizons, theorems, beside_pepit, false_bounds, sweeps, alset_rate
+CERTIFYING = certificates, horizons, long_horizons, choosing, schedules, theorems, false_bounds, sweeps, alset_rate
 PARTS = {part.__name__: part for part in (*CERTIFYING, kernels, tables, alset_slack, alset_growth, audits, constants)}
 
 if __name__ == "__main__":

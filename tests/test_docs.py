@@ -55,6 +55,12 @@ ANSWERS = {
     ("internals", "check", "gd.json"): r"^gd.json: proved.*Class: pl",
     ("internals", "run", "gd"): r"^held: V contracted",
     ("latex", "prove", "--latex"): r"^proved by a certificate.*Given: c > 0",
+    (
+        "schedules",
+        "certify",
+        "gd",
+    ): r"^proved.*tau = 1\.414\d*, 2, 1\.414\d*, 3\.55\d*, 1\.5, step by.*bound = 0\.02407",
+    ("schedules", "run", "gd"): r"^held.*started again after each 5.*step by step",
     ("oracles", "certify", "frank-wolfe"): r"^proved.*starts in that set.*bound = 0\n  floor = 0\.0782",
     ("oracles", "certify", "chambolle-pock"): r"^proved.*rate = 100/121",
     ("oracles", "certify", "mirror-descent"): r"^proved.*bound = 0\.1\n",

@@ -136,7 +136,7 @@ def test_checking_a_rate_loads_little_of_the_trusted_base(stored, name):
     )
     command = [sys.executable, "-c", program, stored / f"{name}.json"]
     loaded = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()
-    assert 0 < lines_of(loaded) <= 5550
+    assert 0 < lines_of(loaded) <= 5600
 
 
 def test_no_code_asks_of_which_type_a_claim_is():

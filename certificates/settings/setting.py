@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any, Protocol, Self
 
 from ratecert.certificates.axioms.classes import FINITE, PAIRED, constant_names, function_class, terms_of
@@ -167,6 +168,8 @@ class Setting:
                 raise Rejected(f"the recurrence is not that of {self.method} at these steps")
             return
         _require_changes(self.parameters, self.changes, horizon)
+        for name in set(class_parameters(self.class_name) + COUNTERS).intersection(chain(*self.changes)):
+            raise Rejected(f"{name} is no step, so it cannot change from one step to the next")
         self.require_fit(horizon)
 
     def require_fit(self, horizon: int | None) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 from math import lcm
 from operator import mul
 
@@ -16,6 +17,9 @@ from ratecert.certificates.witnesses.families import (
     MAX_PERIOD,
     Interpolated,
 )
+
+# Past so many samples, the products of one rule may take so many operations on bits, which is some tens of seconds.
+FEW_SAMPLES, MAX_WORK = 160, 2 * 10**13
 
 
 def _whole(numbers: Iterable[Fraction], multiple: int) -> list[int]:
@@ -82,10 +86,22 @@ class Assignment:
         weights = [form.values.get("1", Fraction(0)), *(x for _, x in linear)]
         weights += [x / (scales[a] * scales[b]) for a, _, b, _, x in pairs]
         factors = _whole(weights, lcm(*(x.denominator for x in weights)))
+        longest = {part: max((abs(x) for row in rows[part].values() for x in row), default=0) for part in rows}
+        work = sum(longest[a].bit_length() * longest[b].bit_length() for a, _, b, _, _ in pairs)
+        if len(samples) > FEW_SAMPLES and work * self._size * len(instances) > MAX_WORK:
+            raise Rejected("the witness is past the limit of dimensions and digits for so many samples")
+
+        @cache
+        def product(a: str, left: int, b: str, right: int) -> int:
+            return sum(map(mul, rows[a][left], rows[b][right]))
+
         for each in instances:
             keys = list(map(id, each.samples))
-            terms = [1, *[values[keys[i]] for i, _ in linear]]
-            terms += [sum(map(mul, rows[a][keys[i]], rows[b][keys[j]])) for a, i, b, j, _ in pairs]
+            terms = [
+                1,
+                *[values[keys[i]] for i, _ in linear],
+                *[product(a, keys[i], b, keys[j]) for a, i, b, j, _ in pairs],
+            ]
             yield sum(map(mul, factors, terms))
 
 

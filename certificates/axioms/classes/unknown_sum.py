@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, permutations
+from math import lcm
 from typing import Any
 
 from ratecert.certificates.axioms.classes.base import Unknown
@@ -17,7 +18,8 @@ from ratecert.certificates.core.statements import Fact
 from ratecert.certificates.format.rationals import bits
 from ratecert.certificates.methods.recurrence import Call, Recurrence, State, at_rest
 
-MAX_DIGITS = 6000
+# This limit is on each coefficient, and on their common denominator.
+MAX_DIGITS = 10_000
 ORIGIN = Vector("x", {})
 
 
@@ -32,6 +34,7 @@ class UnknownSum(SumMember, Unknown):
         super().__init__(parts)
         self.definitions: dict[str, Vector] = {}
         self._names: dict[Vector, Vector] = {}
+        self._common = 1
         self._points = self._count = self._fresh = 0
         self._gaps: list[Form] = []
         self.oracle_symbols: dict[str, str] = {}
@@ -82,7 +85,8 @@ class UnknownSum(SumMember, Unknown):
         if not vector.coefficients:
             return vector
         if vector not in self._names:
-            if max(map(bits, vector.coefficients.values())) > MAX_DIGITS * 10 // 3:
+            self._common = lcm(self._common, *{x.denominator for x in vector.coefficients.values() if bits(x)})
+            if max(bits(self._common), *map(bits, vector.coefficients.values())) > MAX_DIGITS * 10 // 3:
                 raise InputError(f"the iterates' coefficients pass the limit of {MAX_DIGITS} digits: round the steps")
             self._names[vector] = Vector.basis("x", name := f"p{len(self._names)}")
             self.definitions[name] = vector
