@@ -12,21 +12,21 @@ from timing import ENVIRONMENT, measure, ratecert, report
 PEPIT = """
 import sys
 from types import SimpleNamespace
-from PEPit import PEP
-from PEPit.functions import ConvexFunction, SmoothStronglyConvexFunction
+from PEPit import PEP, Point
+from PEPit.functions import ConvexFunction, SmoothConvexFunction
 from PEPit.primitive_steps import proximal_step
 from ratecert.certificates.methods import METHODS
 
 method, steps = METHODS[sys.argv[1]], int(sys.argv[2])
 numbers = {name: float(value) for name, value in (each.split("=") for each in sys.argv[3:])}
 problem = PEP()
-terms = [problem.declare_function(SmoothStronglyConvexFunction, mu=numbers.get("mu", 0), L=numbers["L"])]
+terms = [problem.declare_function(SmoothConvexFunction, L=numbers["L"])]
 terms += [problem.declare_function(ConvexFunction) for _ in method.terms[1:]]
 whole = sum(terms[1:], terms[0])
 best, start = whole.stationary_point(), problem.set_initial_point()
 problem.set_initial_condition((start - best) ** 2 <= 1)
-scale = type(start).__rmul__
-type(start).__rmul__ = lambda point, factor: scale(point, float(factor))
+scale = Point.__rmul__
+Point.__rmul__ = lambda point, other: scale(point, other if isinstance(other, Point) else float(other))
 handles = [SimpleNamespace(grad=t.gradient, prox=lambda x, step, t=t: proximal_step(x, t, step)[0]) for t in terms]
 state = [start] * len(method.state)
 for k in range(steps):
@@ -40,7 +40,6 @@ RACED = (
     ("fista", 25, "L=1 tau=1"),
     ("gd", 50, "L=1 tau=1"),
     ("ogm", 50, "L=1 tau=1"),
-    ("nesterov", 50, "mu=0.01 L=1 tau=1 beta=0.8"),
     ("prox-gradient", 25, "L=1 tau=1"),
 )
 LONG = (
@@ -68,7 +67,7 @@ OPTIMA = {2: (0.065946, 1.001), 3: (0.042893, 1.001), 5: (0.024071, 1.001), 10: 
 def answered(command):
     """Return the least of three times, and the output. The first run also writes the bytecode."""
     times = []
-    while len(times) < 3 and sum(times) < 20:
+    while len(times) < 3 and sum(times) < 12:
         start = time.perf_counter()
         done = subprocess.run(command, check=True, capture_output=True, text=True, env=ENVIRONMENT)
         times.append(time.perf_counter() - start)
@@ -77,8 +76,7 @@ def answered(command):
 
 def horizons(_):
     for method, steps, numbers in RACED:
-        class_ = "strongly-convex" if "mu" in numbers else "convex"
-        ours, answer = answered(ratecert(f"certify {method} {numbers} --class {class_} --horizon {steps} --json"))
+        ours, answer = answered(ratecert(f"certify {method} {numbers} --class convex --horizon {steps} --json"))
         theirs, value = answered([sys.executable, "-c", PEPIT, method, str(steps), *numbers.split()])
         yield report(f"{method}, {steps} steps", ours, "s")
         yield report("  PEPit with SCS", theirs, "s")

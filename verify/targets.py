@@ -4,10 +4,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
-from ratecert.certificates.claims.contraction import Contraction
 from ratecert.certificates.claims.forecasts import MAX_ITERATIONS, Forecast, Outlook
 from ratecert.certificates.format.rationals import UP, rounded
+
+if TYPE_CHECKING:
+    from ratecert.certificates.claims.contraction import Contraction
 
 ACCURACY_DIGITS = 5
 # The merit of an accuracy that is out of reach begins below that of any count of iterations.
@@ -63,7 +66,7 @@ class Target:
             logarithm(floor + Fraction(math.exp(-exponent)) * (first - floor)) if floor else logarithm(first) - exponent
         )
 
-    def merit_of(self, contraction: Contraction) -> float:
+    def merit_of(self, contraction: "Contraction") -> float:
         return self.merit(1 - contraction.rate, contraction.floor, contraction.start or Fraction(1))
 
     def forecast(self, outlook: Outlook, period: int = 1) -> Forecast | None:

@@ -206,9 +206,10 @@ class Form(Generic[Ring]):
 
     def matrix(self: Form, space: str) -> Matrix:
         """Return the symmetric matrix of the inner products in one space."""
-        entries = {(left, right): value for (where, left, right), value in self.products.items() if where == space}
+        pairs = ((left, right, x) for (where, left, right), x in self.products.items() if where == space)
+        entries, zero = {(left, right): x if left == right else x / 2 for left, right, x in pairs}, Fraction(0)
         names = sorted({name for pair in entries for name in pair})
-        return [[entries.get((min(i, j), max(i, j)), Fraction(0)) / (1 if i == j else 2) for j in names] for i in names]
+        return [[entries.get((i, j) if i < j else (j, i), zero) for j in names] for i in names]
 
 
 ZERO: Form = Form({}, {})

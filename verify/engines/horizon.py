@@ -23,7 +23,7 @@ def _setting(question: Question, progress: Progress) -> Setting:
 
         Solver(question.solver)  # This refuses a solver that is not installed.
     if not question.left_out:
-        return question.setting({})
+        return question.trial
     from ratecert.verify.tuning.horizons import choose_over_horizon
 
     return choose_over_horizon(question, progress)

@@ -16,6 +16,7 @@ from ratecert.solvers.arrays.floats import Floats
 WRITTEN, IN_CACHE, CHUNK = 3e9, 30_000, 256
 # A slope that was found by finite differences has noise below this share.
 NEGLIGIBLE = 1e-7
+ROOT_TWO = 2**0.5
 Indices = NDArray[np.intp]
 
 
@@ -76,25 +77,25 @@ Part = tuple[Indices, Floats, Floats]
 
 
 @cache
-def _triangle(size: int) -> tuple[Indices, Floats]:
-    """Return where the upper triangle's entries lie in a flat matrix, and the factors that keep inner products."""
-    first, second = np.triu_indices(size)
-    return first * size + second, np.where(first == second, 1, np.sqrt(2))
+def _triangle(size: int) -> Indices:
+    """Return where the upper triangle's entries lie in a flat matrix, the diagonal first."""
+    first, second = np.triu_indices(size, 1)
+    return np.append(np.arange(size) * (size + 1), first * size + second)
 
 
 class _Written:
-    """A small block has each column's matrix written out, as a row that holds its upper triangle."""
+    """A small block has each column's matrix written out as a row, in which an entry off the diagonal counts twice."""
 
     def __init__(self, size: int, parts: Iterable[Part], count: int) -> None:
-        self._size, (self._entries, self._factors) = size, _triangle(size)
+        self._size, self._entries, stride = size, _triangle(size), IN_CACHE // size**2 + 1
         self._rows = np.zeros((count, len(self._entries)))
         for owners, vectors, weights in parts:
-            left, right = vectors.transpose(0, 2, 1), weights @ vectors
-            for start in range(0, len(owners), IN_CACHE // size**2 + 1):
-                some = slice(start, start + IN_CACHE // size**2 + 1)
-                matrices = (left[some] @ right[some]).reshape(-1, size**2)
-                self._rows[owners[some]] = matrices.take(self._entries, axis=1) * self._factors
-        self.squared_norms: Floats = np.einsum("ij,ij->i", self._rows, self._rows)
+            left, right = vectors.transpose(0, 2, 1), weights @ vectors * ROOT_TWO
+            for some in (slice(start, start + stride) for start in range(0, len(owners), stride)):
+                self._rows[owners[some]] = (left[some] @ right[some]).reshape(-1, size**2).take(self._entries, axis=1)
+        self._rows[:, :size] /= ROOT_TWO
+        self._factors = np.where(np.arange(len(self._entries)) < size, 1, ROOT_TWO)
+        self.squared_norms: Floats = np.vecdot(self._rows, self._rows)
 
     def combined(self, y: Floats) -> Floats:
         upper = np.zeros((self._size, self._size))
