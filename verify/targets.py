@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import TYPE_CHECKING
 
 from ratecert.certificates.claims.forecasts import MAX_ITERATIONS, Forecast, Outlook
@@ -31,10 +32,15 @@ def decrement(gap: Fraction) -> Fraction:
 
 def best_share(merit: Callable[[Fraction], float]) -> Fraction:
     """Return the short decimal from 1e-60 to 1 of greatest merit, on a grid of logarithms that closes in."""
-    best = Fraction(1)
-    for spacing, count in (5, 28), (0.5, 10), (0.05, 10), (0.005, 10):
-        shares = (rounded(best * Fraction(math.exp(spacing * j)), 3) for j in range(10, -count - 1, -1))
-        best = max((share for share in shares if share <= 1), key=merit)
+    known = cache(merit)
+    best = max((rounded(Fraction(math.exp(-5 * j)), 3) for j in range(29)), key=known)
+    for spacing in 0.5, 0.05, 0.005:
+        centre = best
+        for side in spacing, -spacing:
+            for share in (rounded(centre * Fraction(math.exp(side * j)), 3) for j in range(1, 11)):
+                if share > 1 or known(share) < known(best):
+                    break
+                best = max(best, share, key=known)
     return best
 
 
