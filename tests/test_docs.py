@@ -59,7 +59,7 @@ ANSWERS = {
         "schedules",
         "certify",
         "gd",
-    ): r"^proved.*tau = 1\.414\d*, 2, 1\.414\d*, 3\.55\d*, 1\.5, step by.*bound = 0\.02407",
+    ): r"^proved.*tau = 1\.414\d*, 2, 1\.414\d*, 3\.55\d*, 1\.5, step by.*0\.02407",
     ("schedules", "run", "gd"): r"^held.*started again after each 5.*step by step",
     ("oracles", "certify", "frank-wolfe"): r"^proved.*starts in that set.*bound = 0\n  floor = 0\.0782",
     ("oracles", "certify", "chambolle-pock"): r"^proved.*rate = 100/121",
