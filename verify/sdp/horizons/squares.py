@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, lru_cache, reduce
+from functools import cache, lru_cache
 from typing import Self
 
 import numpy as np
@@ -159,26 +159,36 @@ class Squares:
                 part = owners, pieces.mixed(vectors[:, pieces.block], kept), pieces.weights[kept]
                 parts.setdefault((pieces.block.start, pieces.block.stop), []).append(part)
         self._size, self._count = vectors.shape[1], int(positions.max()) + 1
-        self._blocks = [
-            (
-                slice(start, stop),
-                (_Written if (stop - start) ** 4 * self._count <= WRITTEN else _Factored)(
-                    stop - start, listed, self._count
-                ),
-            )
-            for (start, stop), listed in parts.items()
-        ]
-        self.norms: Floats = np.sqrt(sum((block.squared_norms for _, block in self._blocks), np.zeros(self._count)))
+        self._blocks = [self._block(slice(*ends), listed) for ends, listed in parts.items()]
+        self.norms: Floats = np.sqrt(self._by_column(block.squared_norms for _, _, block in self._blocks))
+
+    def _block(self, place: slice, parts: list[Part]) -> tuple[slice, Indices | slice, _Written | _Factored]:
+        """Number a block's columns afresh if it has few of them, since a question may have dozens of small blocks."""
+        held: Indices | slice = slice(None)
+        size, count = place.stop - place.start, self._count
+        if 2 * sum(len(part[0]) for part in parts) < count:
+            held = np.sort(np.concatenate([part[0] for part in parts]))
+            parts, count = [(np.searchsorted(held, owners), a, b) for owners, a, b in parts], len(held)
+        return place, held, (_Written if size**4 * count <= WRITTEN else _Factored)(size, parts, count)
+
+    def _by_column(self, terms: Iterable[Floats]) -> Floats:
+        total = np.zeros(self._count)
+        for (_, held, _), term in zip(self._blocks, terms, strict=True):
+            total[held] += term
+        return total
 
     def combined(self, y: Floats) -> Floats:
         matrix = np.zeros((self._size, self._size))
-        for place, block in self._blocks:
-            matrix[place, place] = block.combined(y)
+        for place, held, block in self._blocks:
+            matrix[place, place] = block.combined(y[held])
         return matrix
 
     def at(self, matrix: Floats) -> Floats:
-        return sum((block.at(matrix[place, place]) for place, block in self._blocks), np.zeros(self._count))
+        return self._by_column(block.at(matrix[place, place]) for place, _, block in self._blocks)
 
     def overlaps(self, scale: Floats) -> Floats:
         """Return the inner products of the columns, each times its scale."""
-        return reduce(np.add, [block.overlaps(scale) for _, block in self._blocks] or [np.diag(0 * scale)])
+        total = np.zeros((self._count, self._count))
+        for _, held, block in self._blocks:
+            total[held if isinstance(held, slice) else np.ix_(held, held)] += block.overlaps(scale[held])
+        return total
