@@ -14,7 +14,6 @@ from ratecert.inputs.defaults import FALSE_ALARM, RANDOM_SEEDS, SEEDS
 from ratecert.inputs.own_methods import MethodSpec
 from ratecert.inputs.parameters import Parameters
 from ratecert.inputs.problems import Poser
-from ratecert.inputs.step_forms import lists_among
 from ratecert.verify.engines.base import Answer
 from ratecert.verify.engines.options import Options
 
@@ -53,8 +52,8 @@ class Job:
         return {**defaults, **self.poser.defaults, **constants.for_formulas(known, self.given)}
 
     def stated(self, names: Collection[str], known: Weights, defaults: Weights) -> dict[str, Fraction]:
-        """Evaluate the user's parameters, whose formulas may use the problem's constants."""
-        single = {name: x for name, x in self.given.items() if name not in lists_among(self.given)}
+        """Evaluate the user's parameters, apart from the schedule. Their formulas may use the problem's constants."""
+        single = {name: x for name, x in self.given.items() if name not in self.options.lists}
         given = Parameters(single, (*names, *self.poser.options), self.usable(known, defaults)).values(names)
         for name, value in given.items():
             if self.stored and self.stored.summary["parameters"].get(name) != value:

@@ -158,7 +158,7 @@ class Preparer:
         job, stored, usable = self._job, self._job.stored, self._job.usable(known, self._method.defaults)
         method, options = scheduled(self._method, class_name, job.given, usable, job.options)
         self._method, self._job = method, replace(job, options=options)
-        given = job.stated(self._names(class_name), known, method.defaults)
+        given = self._job.stated(self._names(class_name), known, method.defaults)
         if theorem := job.options.theorem:
             return self._by_theorem(
                 class_name, constants.kept(known, given) | given, is_rate=theorem.conjecture.is_rate

@@ -143,6 +143,21 @@ def test_a_run_refuses_a_list_that_is_not_the_stored_one(stored):
         ratecert.run("gd", problem="witness", certificate=stored[0], tau=[1, 1, 1, 1])
 
 
+@pytest.mark.parametrize(
+    ("method", "problem", "name", "cause"),
+    [
+        ("svrg", "logistic", "eta", "eta must be {}"),
+        ("svrg", "logistic", "tau", "unknown parameter 'tau'"),
+        ("saga", "logistic", "tau", "tau must be {}"),
+        ("alset", "ridge-prior", "alpha", "alpha must be {}"),
+    ],
+)
+@pytest.mark.parametrize(("listed", "wanted"), [("0.1,0.2", "a finite number"), ([0.1, 0.2], "a number or a formula")])
+def test_a_run_that_takes_no_schedule_refuses_a_list(method, problem, name, cause, listed, wanted):
+    with pytest.raises(ratecert.InputError, match=cause.format(wanted)):
+        ratecert.run(method, problem=problem, standardize=True, iterations=2, **{name: listed})
+
+
 def test_an_optimiser_is_held_to_the_order_of_the_steps(stored):
     steps = np.array([float(step["tau"]) for step in stored[1].schedule])
     assert ratecert.assert_obeys(lambda f, x, *, k: x - steps[k] * f.grad(x), stored[0]).findings
