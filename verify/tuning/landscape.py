@@ -156,7 +156,7 @@ class Landscape:
             return logarithm(min(gap, 1))
         return logarithm(1 - slowest(setting, setting.metric_name).limit)
 
-    def on_quadratics(self, point: Floats, _to_beat: float = -math.inf) -> float:
+    def on_quadratics(self, point: Floats) -> float:
         if (steps := tuple(self._steps(point).values())) not in self._ceilings:
             self._progress("choosing steps", len(self._ceilings) + self._solves, None)
             try:

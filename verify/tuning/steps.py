@@ -29,7 +29,7 @@ def _with_momentum(landscape: Landscape, start: Foothold) -> Foothold:
         return np.where(pure, point, start.point)
 
     scanned = max((held(landscape.point(0, x)) for x in PURE_SCAN), key=landscape.on_quadratics)
-    best = held(maximise(lambda point, _: landscape.on_quadratics(held(point)), scanned, 0.5, 0.02, 30))
+    best = held(maximise(lambda point: landscape.on_quadratics(held(point)), scanned, 0.5, 0.02, 30))
     found = (landscape.solve(start.point + share * (best - start.point)) for share in (1, 0.7, 0.4))
     return next((other for other in found if other and other.merit > start.merit), start)
 

@@ -128,7 +128,7 @@ class Table:
     """
 
     def __init__(self, stream: TextIO, size: int, target: str | None, decimal: str | None, *, dated: bool) -> None:
-        self._stream, self._size, self._dated = stream, size, dated
+        self._stream, self._size = stream, size
         self._header = header = _find_header(stream, target, dated=dated)
         require_width("it", len(header.names), dated=dated)
         found = header.matches(target) if target else []

@@ -18,10 +18,10 @@ from flint import arb_mat, ctx
 
 from ratecert.certificates.core.forms import Form
 from ratecert.solvers.arrays.exact import rational_matrix, to_floats
-from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.floats import Floats, Indices
 from ratecert.verify.sdp.horizons.program import Program
 from ratecert.verify.sdp.horizons.reserve import Reserve
-from ratecert.verify.sdp.horizons.squares import Indices, Pieces, Squares
+from ratecert.verify.sdp.horizons.squares import Pieces, Squares
 
 PRECISION, LEAST_PRECISION = 1024, 128
 # At about this condition number, a change of coordinates in doubles is folded into the precise one.

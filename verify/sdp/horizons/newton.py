@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb_mat
 
-from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.floats import Floats, Indices
 from ratecert.verify.sdp.horizons.columns import Columns, Frame
-from ratecert.verify.sdp.horizons.squares import Indices
 
 # A step goes this share of the way to the boundary.
 BOLDNESS, CAUTION = 0.95, 0.75

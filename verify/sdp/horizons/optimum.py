@@ -15,11 +15,10 @@ import numpy as np
 from flint import arb, arb_mat, ctx
 
 from ratecert.solvers.arrays.exact import midpoint, to_floats
-from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.floats import Floats, Indices
 from ratecert.verify.sdp.horizons.columns import PRECISION, Columns, balls
 from ratecert.verify.sdp.horizons.newton import Iterate
 from ratecert.verify.sdp.horizons.path import Ending, Findings, ending
-from ratecert.verify.sdp.horizons.squares import Indices
 from ratecert.verify.sdp.recognition import Span, Spans
 
 # A step gains about 11 digits, so these tell fractions with about 90 digits in the denominator.

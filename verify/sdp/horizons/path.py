@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.floats import Floats, Indices
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.sdp.horizons.columns import Columns
 from ratecert.verify.sdp.horizons.newton import Iterate, Newton
-from ratecert.verify.sdp.horizons.squares import Indices
 
 STEPS, STALL = 1200, 12
 # The search resumes from where the duality gap was this many times the worst case.

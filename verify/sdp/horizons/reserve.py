@@ -11,9 +11,8 @@ from ratecert.certificates.axioms.inequalities import Applied
 from ratecert.certificates.axioms.rules import GRADIENT, POINT, by_rule, generic, slot
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.core.statements import Fact
-from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.floats import Floats, Indices
 from ratecert.verify.sdp.horizons.program import Column, Program, columns_of
-from ratecert.verify.sdp.horizons.squares import Indices
 
 # A change in a slack below this share of its terms is taken for rounding.
 ROUNDING = 1e-11

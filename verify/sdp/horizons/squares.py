@@ -6,10 +6,9 @@ from functools import cache, lru_cache
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ratecert.certificates.core.forms import Form
-from ratecert.solvers.arrays.floats import Floats
+from ratecert.solvers.arrays.floats import Floats, Indices
 
 # A block is written out while its size^4 times the columns is below this, in pieces of about so many entries.
 # A larger one goes by chunks of so many squares.
@@ -17,7 +16,6 @@ WRITTEN, IN_CACHE, CHUNK = 3e9, 30_000, 256
 # A slope that was found by finite differences has noise below this share.
 NEGLIGIBLE = 1e-7
 ROOT_TWO = 2**0.5
-Indices = NDArray[np.intp]
 
 
 @lru_cache(maxsize=1024)
