@@ -50,6 +50,10 @@ LONG = (
     "agda mu=0.1 L=1 tau1=0.005 tau2=1 --horizon 20",
     "gda --class strongly-convex-concave mu=0.1 L=1 tau1=0.05 tau2=0.05 --horizon 20",
     "davis-yin L=1 tau=1 --horizon 35",
+    "gd --class quadratic L=1 tau=1 --metric gap --initial distance --horizon 200",
+    "sgd --class convex L=1 tau=0.5 sigma2=0.1 --horizon 200",
+    "sgd --class convex L=1 tau=0.5 sigma2=0.1 --horizon 50",
+    "agda mu=0.1 L=1 tau1=0.005 tau2=1 sigma2=0.01 --horizon 20",
 )
 CHOSEN = (
     "agda --class strongly-convex-concave mu=0.1 L=1",

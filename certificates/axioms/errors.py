@@ -67,7 +67,11 @@ class RandomBlocks(NoisyOracles):
             (sample, sample.point.substitute(member.definitions) if sample.point.coefficients else sample.point)
             for sample in member.samples[0]
         ]
+        widest = max((len(block.coefficients) for _, block in self._blocks), default=0)
         for (i, here), (j, there) in permutations(places, 2):
+            # A move has at least as many symbols as one of its ends has more than the other.
+            if abs(len(here.coefficients) - len(there.coefficients)) > widest:
+                continue
             move = here - there
             if any(move == move.coefficients[s] * block for s, block in self._blocks if s in move.coefficients):
                 yield f"block({i.label},{j.label})", Fact.of(below_parabola(i, j, member.parts[0].hi_block).slack())

@@ -85,6 +85,9 @@ class _Draw:
     variance: Form
     # These symbols, each with its space, were settled before the draw.
     past: Mapping[str, str]
+    # The step in which it was drawn, and the state from which that began.
+    step: int
+    state: State
 
 
 class NoisyOracles:
@@ -94,12 +97,14 @@ class NoisyOracles:
         self._member, self._noise = member, noise
         self._draws: list[_Draw] = []
         self._past: dict[str, str] = {}
+        self._step, self._state = 0, dict[str, Vector]()
 
     def _settle(self, *vectors: Vector) -> None:
         self._past |= {symbol: vector.space for vector in vectors for symbol in vector.coefficients}
 
     def advance(self, step: Recurrence, state: State) -> State:
         self._settle(*state.values())
+        self._step, self._state = self._step + 1, state
         return Member.advance(self._member, step, state, self.call)
 
     def allowed(self, call: Call, exact: Vector, *points: Vector) -> Form | None:
@@ -116,19 +121,32 @@ class NoisyOracles:
         if (allowed := self.allowed(call, exact, *points)) is None:
             return exact
         error = Vector.basis(exact.space, f"{NOISE}{len(self._draws) + 1}")
-        self._draws.append(_Draw(error, allowed, dict(self._past)))
+        self._draws.append(_Draw(error, allowed, dict(self._past), self._step, self._state))
         self._settle(error)
         return exact + error
 
-    def _facts_of(self, draw: _Draw) -> Iterator[tuple[str, Fact]]:
+    def _facts_of(self, draw: _Draw, since: dict[str, int]) -> Iterator[tuple[str, Fact]]:
         """A function's value at a settled point is settled too, whenever a proof first looks at it."""
         (name,), space, past = draw.error.coefficients, draw.error.space, dict(draw.past)
         for symbol, where, arguments in self._member.evaluations():
             if all(other in past for point in arguments for other in point.coefficients):
                 past[symbol] = where
         yield f"variance({name})", Fact.of(draw.variance - draw.error.squared())
+        since[name] = draw.step
         for symbol in (symbol for symbol, where in past.items() if where == space):
-            yield f"unbiased({name},{symbol})", Fact(partial(draw.error.dot, Vector.basis(space, symbol)), True)
+            reach = 0 if symbol.endswith("*") else draw.step - since.setdefault(symbol, draw.step)
+            yield f"unbiased({name},{symbol})", Fact(partial(draw.error.dot, Vector.basis(space, symbol)), True, reach)
 
     def facts(self) -> dict[str, Fact]:
-        return {name: fact for draw in self._draws for name, fact in self._facts_of(draw)}
+        since: dict[str, int] = {}
+        return {name: fact for draw in self._draws for name, fact in self._facts_of(draw, since)}
+
+    def about_states(self) -> Iterator[tuple[str, Fact]]:
+        """Add up the facts about the symbols of each variable, so that a long proof can cite one in place of many."""
+        for draw in self._draws:
+            (name,), space = draw.error.coefficients, draw.error.space
+            for variable, x in draw.state.items():
+                if x.space == space:
+                    offset = x - x.coefficients.get(f"{space}*", 0) * Vector.basis(space, f"{space}*")
+                    build = partial(self._member.dot, draw.error, offset)
+                    yield f"unbiased({name},state {variable})", Fact(build, True)

@@ -28,7 +28,7 @@ from ratecert.certificates.format.fields import Field, require_common_denominato
 from ratecert.certificates.format.rationals import Weights, exact_text
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.storage import read_setting, recurrence_document, setting_document
-from ratecert.certificates.settings.unroll import Measured, mean, require_measure, unknown_run
+from ratecert.certificates.settings.unroll import Measured, citable, mean, require_measure, unknown_run
 from ratecert.certificates.witnesses.families import Witness
 from ratecert.certificates.witnesses.horizons import attained
 from ratecert.certificates.witnesses.storage import witness_document
@@ -103,7 +103,7 @@ class Bound(Claim):
         return goal
 
     def upper_bound(self, member: Unknown, run: Measured) -> Prove:
-        statement = Statement(member.facts(), [Fact.of(self.goal(run))], member.definitions)
+        statement = Statement(citable(member), [Fact.of(self.goal(run))], member.definitions)
         if self.bound < 0 or self.floor < 0:
             raise Rejected("the bound and the floor must be at least 0")
         return by_combination("the bound", statement, Combination(self.multipliers))

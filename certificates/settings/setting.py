@@ -21,6 +21,8 @@ from ratecert.certificates.methods.tracing import result_space, trace
 
 # A class that is given only in part is completed by these, where they end the default class.
 _ENDINGS = [["indicator"]], [["bounded-indicator"]], [["linear-map"]]
+# An error is one more vector, so a noisy horizon has half the calls.
+MAX_NOISY_CALLS = 200
 
 
 def built_in(name: str) -> Method:
@@ -148,13 +150,7 @@ class Setting:
     def _require_size(self, horizon: int | None) -> None:
         calls = sum(len(step.calls) for step in self.steps_up_to(horizon or 1))
         members = self.function_class
-        steps, most = (
-            members.dense_limits if members.is_dense or self.noise else (members.max_horizon, members.max_calls)
-        )
-        if (horizon or 1) > steps:
-            where = "with noise" if self.noise else f"on {members.name}"
-            raise InputError(f"the horizon must be from 1 to the limit of {steps} {where}, not {horizon}")
-        if calls > (most := min(most, members.max_calls)):
+        if calls > (most := min(members.max_calls, MAX_NOISY_CALLS) if self.noise else members.max_calls):
             raise InputError(f"this horizon takes {calls} oracle calls, past the limit of {most}")
         members.require_fit(self.recurrence)
 

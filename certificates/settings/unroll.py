@@ -6,9 +6,11 @@ from fractions import Fraction
 from typing import Any
 
 from ratecert.certificates.axioms.classes.base import FunctionClass, Member, Unknown
+from ratecert.certificates.axioms.noise import NoisyOracles
 from ratecert.certificates.axioms.quantities import FIXED_POINT, SIZES, Measure, is_formula, metric_words
 from ratecert.certificates.core.errors import InputError, require_known
 from ratecert.certificates.core.forms import Form, weighted
+from ratecert.certificates.core.statements import Fact
 from ratecert.certificates.methods.recurrence import Recurrence, State
 from ratecert.certificates.settings.setting import Setting
 from ratecert.certificates.settings.starts import from_rest, unknown_starts
@@ -62,6 +64,11 @@ def unknown_run(setting: Setting, measure: Measure) -> tuple[Unknown, Measured]:
     run = measured(member, setting, measure, unknown_starts(member, setting))
     member.bound_from_below()
     return member, run
+
+
+def citable(member: Unknown) -> dict[str, Fact]:
+    """Return the facts that a proof over a horizon may cite."""
+    return member.facts() | dict(member.noise.about_states() if isinstance(member.noise, NoisyOracles) else ())
 
 
 def mean(metrics: Mapping[str, Form]) -> Form:

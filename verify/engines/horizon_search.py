@@ -117,7 +117,10 @@ class HorizonSearch:
         columns, known = before.columns if before else self._horizon.columns(), (self.worst_cases.least_cost, math.inf)
         if before:
             columns.nearby = before.found.history[-1].active
-        return self._horizon.solved(columns, TOLERANCE, self._progress, known, is_strict=bool(before))
+        solve = partial(self._horizon.solved, columns, TOLERANCE, self._progress, known, is_strict=bool(before))
+        if not (solved := solve()).found.is_stalled:
+            return solved
+        return min(solved, solve(is_second_try=True), key=lambda either: either.found.cost)
 
     def _widest(self) -> Solved | None:
         """Double the band while that lowers the bound, or while there is none. Few facts are all taken at once."""
@@ -146,7 +149,7 @@ class HorizonSearch:
         if (
             len(found.history[-1].active) > FEW_COLUMNS
             or (found.worst and found.worst[1] is found.history[-1])
-            or solved.columns.are_all_near
+            or solved.columns.are_all(found.history[-1].active)
         ):
             return False
         return (horizon.member.interpolable and horizon.program == horizon.whole) or not solved.is_optimal(TOLERANCE)
@@ -188,6 +191,8 @@ class HorizonSearch:
                 min(proved, again, key=lambda either: either.at_size), limit=lower.limit, witness=lower.witness
             )
             proved = both if both in (proved, again) or not objection(both) else proved
+        if solved.found.is_stalled:
+            self.caveat = f"the search stalled, {MAY_BE_LOOSE}"
         if solved.found.is_cut_short:
             self.caveat = f"the search stopped at {len(solved.found.history[-1].active):,} inequalities, {MAY_BE_LOOSE}"
         self.caveat = None if _is_enclosed(proved) else self.caveat

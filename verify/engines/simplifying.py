@@ -16,7 +16,7 @@ from ratecert.certificates.claims.rate import Rate, contraction_outlook
 from ratecert.certificates.core.forms import ONE, ZERO, Form
 from ratecert.certificates.format.rationals import DOWN, UP, Weights, exact_text, rounded
 from ratecert.certificates.settings.setting import Setting
-from ratecert.certificates.settings.unroll import unknown_run
+from ratecert.certificates.settings.unroll import citable, unknown_run
 from ratecert.solvers.arrays.progress import Progress
 from ratecert.verify.engines.base import objection
 from ratecert.verify.hints import hints
@@ -112,7 +112,7 @@ def _weaker_bound(bound: Bound, sliver: Fraction, progress: Progress) -> Bound |
         return None
     member, run = unknown_run(bound.setting, bound.measure)
     weaker = replace(bound, bound=_shortest(bound.bound, sliver), floor=_shortest(bound.floor, sliver))
-    known = member.facts()
+    known = citable(member)
     goal = weaker.goal(run).substitute(member.definitions)
     facts = {name: known[name].build().substitute(member.definitions) for name in bound.multipliers}
     owed = Requirement({}, {}, ZERO, facts, frozenset(name for name in facts if known[name].equality), member)

@@ -169,9 +169,6 @@ class FunctionClass(ABC):
     # A horizon may have so many steps, and so many oracle calls.
     max_horizon: int
     max_calls: int
-    # With noise, or where the class itself is `dense`, each pair of calls has an equation. These limits then apply.
-    dense_limits: tuple[int, int]
-    is_dense: bool = False
     # A least or a mean takes in the iterates from this one on.
     first_iterate: int = 0
     # Each inequality still holds when all vectors are scaled alike.

@@ -84,7 +84,7 @@ class UnknownComposed(UnknownSum):
 
 
 class ComposedSum(Sum):
-    has_map, max_horizon = True, 25
+    has_map, max_horizon, max_calls = True, 25, 150
 
     def __init__(self, name: str, terms: list[list[str]], constants: Weights) -> None:
         *others, last, map_ = terms if len(terms) > 1 else [[], []]

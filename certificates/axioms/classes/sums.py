@@ -22,7 +22,7 @@ def _phrase(oracle: str) -> str:
 class Sum(FunctionClass):
     """A sum has a solution x* where gradients of its terms add up to zero. For functions x* is also a minimiser."""
 
-    spaces, max_horizon, max_calls, dense_limits = "x", 200, 400, (50, 150)
+    spaces, max_horizon, max_calls = "x", 200, 400
 
     def __init__(self, name: str, terms: list[list[str]], constants: Weights) -> None:
         self.name, self.parts = name, []
@@ -34,7 +34,6 @@ class Sum(FunctionClass):
         self.homogeneous = all(kind.homogeneous and not part.delta for part in self.parts for kind in part.kinds)
         if any(part.blocks for part in self.parts) and (len(self.parts) > 1 or len(self.parts[0].access) > 1):
             raise InputError("blockwise is for a problem of one term, which is reached exactly")
-        self.is_dense = self.has_map or any(p.blocks or any(kind.affine for kind in p.kinds) for p in self.parts)
         self.first_iterate = int(any(part.set_valued and not part.M for part in self.parts))
         kinds = self.parts[0].kinds if len(self.parts) == 1 else []
         is_unique = any(kind.name in _ONE_MINIMISER for kind in kinds)

@@ -150,7 +150,7 @@ class TwoSidedPL(FunctionClass):
     gap_words, initial_gap_words = "g(x) - g*", "2 g(x) - g* - f(x, y)"
     gradient_words = "|grad_x f|^2 + |grad_y f|^2"
     # The inequalities grow as the cube of the horizon.
-    max_horizon, max_calls, dense_limits = 20, 80, (6, 12)
+    max_horizon, max_calls = 20, 80
     # A subclass sets this flag if its members have only one saddle point.
     unique = False
     convexity = "f(., y) is PL with constant {}, -f(x, .) is PL with constant {}, the optima exist"

@@ -4,7 +4,7 @@ from ratecert.certificates.claims.horizon import Bound
 from ratecert.certificates.core.forms import ONE
 from ratecert.certificates.methods.recurrence import at_rest
 from ratecert.certificates.settings.starts import from_rest, unknown_starts
-from ratecert.certificates.settings.unroll import unknown_run
+from ratecert.certificates.settings.unroll import citable, unknown_run
 from ratecert.certificates.text.horizon import limit_text, measure_text
 from ratecert.certificates.text.settings import initial_text
 from ratecert.render.proofs import tex
@@ -20,7 +20,7 @@ def horizon_blocks(bound: Bound) -> list[Block]:
     state, _ = from_rest(fresh, setting, measure.initial, unknown_starts(fresh, setting))
     notation = notation_of(member, state.values())
     metric, initial = notation.short(bound.bounded(run)), notation.short(run.initial)
-    facts = cited(notation, member.facts(), bound.multipliers)
+    facts = cited(notation, citable(member), bound.multipliers)
     large = tex.total([(bound.bound, "I"), (bound.floor, "")])
     spaces, shares = setting.recurrence.spaces, at_rest(setting.schedule)
     at_start = r",\, ".join(

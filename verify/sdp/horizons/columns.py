@@ -111,10 +111,9 @@ class Columns:
         self.costs = np.array([float(column.cost) for column in columns])
         self.free = np.array([column.free for column in columns])
 
-    @property
-    def are_all_near(self) -> bool:
-        """Say whether the `nearby` columns, with which a search starts, are all the inequalities."""
-        return len(self.nearby) == len(self.costs) and self._reserve.is_empty
+    def are_all(self, chosen: Indices) -> bool:
+        """Say whether the chosen columns leave out no inequality."""
+        return len(chosen) == len(self.costs) and self._reserve.is_empty
 
     def by_urgency(self, nearness: Floats) -> Indices:
         """Order the columns, the broken first. Those at one sample say much the same, so the samples take turns."""

@@ -13,13 +13,13 @@ from ratecert.certificates.axioms.quantities import Measure
 from ratecert.certificates.core.forms import Vector
 from ratecert.certificates.core.statements import Fact
 from ratecert.certificates.settings.setting import Setting
-from ratecert.certificates.settings.unroll import unknown_run
+from ratecert.certificates.settings.unroll import citable, unknown_run
 from ratecert.solvers.arrays.progress import Progress, silent
 from ratecert.solvers.arrays.rounding import magnitude
 from ratecert.verify.hints import hints
 from ratecert.verify.sdp.horizons.columns import Columns
 from ratecert.verify.sdp.horizons.newton import Iterate
-from ratecert.verify.sdp.horizons.path import Scales, follow
+from ratecert.verify.sdp.horizons.path import LEASH, LONG_LEASH, Scales, follow
 from ratecert.verify.sdp.horizons.program import BOUND, FLOOR, Program, columns_of, confined, goal_columns, with_vectors
 from ratecert.verify.sdp.horizons.reduction import with_interior
 from ratecert.verify.sdp.horizons.reserve import Reserve
@@ -29,6 +29,10 @@ from ratecert.verify.sdp.horizons.vertices import vertex_weights
 MARGINS = (3, 1e3, 1e8)
 # So few facts are all built at once. None is added to so many columns, since a step then takes about a second.
 FEW_FACTS, MOST_COLUMNS = 150, 2500
+# Equations alone may fill those columns, and then so many inequalities are still taken in.
+LEAST_INEQUALITIES = 1500
+# Past so many equations between distant calls, only a band of them is taken.
+MOST_EQUATIONS = 2700
 # Past so many symbols, the search for rays takes too long.
 MAX_WITH_RAYS = 110
 # Two points that differ in more symbols than this are given names.
@@ -58,7 +62,8 @@ class Horizon:
     """A horizon's `program` is its `whole` without what no proof uses. The reserve needs nothing that those lack.
 
     On a min-max class each pair of an x and a y brings symbols of its own, so there is no reserve. The pairs that lie
-    further apart than the `band` are left out.
+    further apart than the `band` are left out. So they are where noise or a quadratic gives each pair an equation, and
+    those are too many.
     """
 
     def __init__(
@@ -70,6 +75,10 @@ class Horizon:
         self.size, self.curvatures = measure.size(setting.parameters), hints(setting).curvatures
         self._value = self.size / magnitude(setting, measure.initial, self.curvatures["x"])
         self._facts, calls = self.member.facts(), Counter((c.term, c.oracle) for c in setting.recurrence.calls)
+        equations = {name: fact._replace(reach=0) for name, fact in self._facts.items() if fact.equality and fact.reach}
+        is_dense = len(equations) > MOST_EQUATIONS
+        self._facts = citable(self.member) if is_dense else self._facts | equations
+        self._is_banded = is_dense or len(self.member.spaces) > 1
         if alone:
             self._facts = {name: fact for name, fact in self._facts.items() if name in chosen}
         self._facts |= {name: self._facts[name]._replace(reach=0) for name in chosen & self._facts.keys()}
@@ -80,6 +89,8 @@ class Horizon:
         facts, self.definitions = self._facts, self.member.definitions
         if len(self.member.spaces) > 1:
             facts, self.definitions = _within(self.member, facts, band)
+        elif self._is_banded:
+            facts = {name: fact for name, fact in facts.items() if fact.reach <= band}
         far = {name: fact for name, fact in facts.items() if fact.reach > band and len(facts) > FEW_FACTS}
         self._reserve, (columns, totals) = Reserve(far), goal_columns(self.setting, self.measure, self.run)
         held = self._reserve.names
@@ -94,7 +105,7 @@ class Horizon:
 
     def count_within(self, band: float) -> int:
         """Count the facts that a program with this band could use."""
-        return sum(fact.reach <= band or len(self.member.spaces) == 1 for fact in self._facts.values())
+        return sum(fact.reach <= band or not self._is_banded for fact in self._facts.values())
 
     @cached_property
     def sizes(self) -> dict[str, Fraction]:
@@ -120,13 +131,17 @@ class Horizon:
         known: tuple[float, float] = (0, math.inf),
         *,
         is_strict: bool = False,
+        is_second_try: bool = False,
         start: Iterate | None = None,
     ) -> Solved:
-        """Follow the central path. `known` encloses the least cost."""
+        """Follow the central path. `known` encloses the least cost. A second try has another start and leash."""
         natural = float(self._value * magnitude(self.setting, self.measure.metric, self.curvatures["x"]))
-        for margin, first in (*([(MARGINS[0], start)] if start else []), *((margin, None) for margin in MARGINS)):
+        most = max(MOST_COLUMNS, columns.free.sum() + LEAST_INEQUALITIES)
+        leash = LONG_LEASH if bool(self.setting.noise) != is_second_try else LEASH
+        margins = MARGINS[1:] if is_second_try else MARGINS
+        for margin, first in (*([(MARGINS[0], start)] if start else []), *((margin, None) for margin in margins)):
             scales = Scales(float(self._value), natural, margin * max(1, known[0] / natural))
-            scales = replace(scales, is_strict=is_strict, most_columns=MOST_COLUMNS)
+            scales = replace(scales, is_strict=is_strict, most_columns=most, leash=leash)
             found = follow(columns, scales, known, tolerance, progress, first)
             if first and not (found.proofs and found.history[-1].gap < 10 * tolerance * found.cost):
                 continue

@@ -29,6 +29,8 @@ STAYING = 0.3
 FIRST_SINGULAR, LEAST_SINGULAR = 1e-4, 1e-11
 # Below this residual the point no longer moves in doubles, so one linearisation serves all further steps.
 SETTLED = 1e-13
+# Newton's method takes minutes on a larger system, as where noise gives the worst case a dimension for each step.
+MOST_ENTRIES = 10**7
 # Newton's method may break down on a face that was misread.
 BREAKDOWNS = (ValueError, ArithmeticError)
 Arguments = ParamSpec("Arguments")
@@ -198,5 +200,6 @@ class Polish:
 def polished(columns: Columns, found: Findings) -> Polish | None:
     with suppress(*BREAKDOWNS):
         if columns.symbols and found.proofs and (ends := ending(columns, found)):
-            return Polish(columns, ends)
+            polish = Polish(columns, ends)
+            return polish if len(polish.support) * len(columns.symbols) * polish.rank <= MOST_ENTRIES else None
     return None

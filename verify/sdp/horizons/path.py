@@ -17,6 +17,8 @@ STEPS, STALL = 1200, 12
 EARLY = 100
 # The weight of an equation, and if need be that of an inequality, is drawn to within this share of its first size.
 LEASH = 0.1
+# The equations of noise leave the worst case room, and their weights grow with the horizon.
+LONG_LEASH = 1e4
 # A worst case this many times its natural size, and its start's, is taken to be unbounded.
 UNBOUNDED = 1e14
 # The path ends at this relative duality gap, if so many more steps reach it.
@@ -44,6 +46,8 @@ class Findings:
     unbounded: bool = False
     # The limit on the columns kept out some that are broken.
     is_cut_short: bool = False
+    # The path was lost while the best proof was still far from the worst case.
+    is_stalled: bool = False
     # These are the iterates since columns were last added.
     history: list[Iterate] = field(default_factory=list)
 
@@ -63,6 +67,7 @@ class Scales:
     negligible: float = 0
     # Inequalities that together force an equation would drive their weights up without end, unless they are leashed.
     leashed: bool = False
+    leash: float = LEASH
     # A strict search goes on until its worst case obeys every inequality. No search adds to so many active columns.
     is_strict: bool = True
     most_columns: float = np.inf
@@ -86,7 +91,7 @@ def _start(columns: Columns, scales: Scales, active: Indices) -> Iterate:
     z = scales.margin * (z + np.abs(columns.costs[active]))
     z[z == 0] = scales.margin * scales.measure
     y, signed = scales.margin**2 * scales.measure / z, ~columns.free[active]
-    leash = (~signed | scales.leashed) / (LEASH * y) ** 2
+    leash = (~signed | scales.leashed) / (scales.leash * y) ** 2
     spectrum = np.full(size, scales.margin * root)
     return Iterate(frame, spectrum, np.zeros(len(counted)), active, y * signed, z * signed, leash)
 
@@ -153,7 +158,10 @@ def follow(
             history.append(at)
             if newton.proves:
                 found.proofs.append((newton.cost, at))
-            feasible, is_late = feasible or newton.infeasibility < 0.5, at.gap < late * abs(newton.worst_case)
+            is_late = at.gap < late * abs(newton.worst_case)
+            # Equations that give may keep every iterate from counting as feasible, and must not hide what it breaks.
+            is_near_enough = is_late and not scales.is_strict and bool(at.leash.any())
+            feasible = feasible or newton.infeasibility < 0.5 or is_near_enough
             if newton.infeasibility < 0.5 or (feasible and not scales.is_strict):
                 broken = not (is_late or scales.is_strict or stalled) or bool(_breach(columns, at)[0].any())
             # Leashed columns give in step with the gap, and the worst case gains by that.
@@ -191,6 +199,7 @@ def follow(
                 or at.gap < 1e-4 * tolerance * abs(newton.cost)
             ):
                 found.unbounded, found.is_cut_short = unbounded, broken and is_due
+                found.is_stalled = is_lost and at.gap + abs(found.cost - newton.worst_case) > ROUGH * found.cost
                 break
             try:
                 at = newton.step()
