@@ -15,7 +15,7 @@ from ratecert.solvers.arrays.exact import midpoint, rational_matrix, reduced, to
 from ratecert.solvers.arrays.floats import Floats
 from ratecert.verify.sdp.horizons.columns import Columns
 from ratecert.verify.sdp.horizons.newton import Iterate
-from ratecert.verify.sdp.horizons.program import BOUND, Program
+from ratecert.verify.sdp.horizons.program import BOUND, FLOOR, Program
 
 BOUND_DIGITS, DIGITS = 6, 15
 
@@ -37,16 +37,26 @@ def _balanced(program: Program, weights: dict[int, Fraction], fixed: set[int]) -
     return {program.columns[index].name: weight for index, weight in weights.items() if weight}
 
 
+def _raised(program: Program, y: Floats, proofs: list[Floats], bound: int, short: float) -> Floats | None:
+    """Mix in a worse proof, to raise the bound. That raises a floor too, so the mix is taken that raises it least."""
+    mixes = (
+        y + (short - y[bound]) / (worse[bound] - y[bound]) * (worse - y) for worse in proofs if worse[bound] > short
+    )
+    floor = next((index for index, column in enumerate(program.columns) if column.name == FLOOR), None)
+    return next(mixes, None) if floor is None else min(mixes, key=lambda mix: mix[floor], default=None)
+
+
 def exact_weights(program: Program, proofs: list[tuple[float, Iterate]]) -> Iterator[dict[str, Fraction]]:
     """Yield exact weights by column, best proof first. Mixing in a worse proof makes the bound a short decimal."""
-    full = [np.bincount(at.active, at.y, len(program.columns)) for _, at in sorted(proofs, key=lambda pair: pair[0])]
+    ordered = sorted(proofs, key=lambda pair: pair[0])
+    full: list[Floats] = [np.bincount(at.active, at.y, len(program.columns)).astype(float) for _, at in ordered]
     bound = next((index for index, column in enumerate(program.columns) if column.name == BOUND), None)
     for y in (full[index] for index in (0, 1, 2, 4, 8, 16) if index < len(full)):
         fixed = {}
         if bound is not None:
             short = rounded(Fraction(y[bound]), BOUND_DIGITS, UP)
-            if (worse := next((other for other in full if other[bound] > short), None)) is not None:
-                y, fixed = y + (float(short) - y[bound]) / (worse[bound] - y[bound]) * (worse - y), {bound: short}
+            if (raised := _raised(program, y, full, bound, float(short))) is not None:
+                y, fixed = raised, {bound: short}
         weights = {int(index): rounded(Fraction(y[index]), DIGITS) for index in np.flatnonzero(y)} | fixed
         if exact := _balanced(program, weights, set(fixed)):
             yield exact
